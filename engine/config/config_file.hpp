@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/config/reader.hpp"
+#include "tarry/config.hpp"
+
+namespace tarry::config {
+
+/// In the order of `Ordering`.
+const Names& ordering_names();
+
+/// A further rule for Kafka properties, which throws ConfigError.
+using PropertyRule = std::function<void(const std::string& name, const std::string& value)>;
+
+/// A table of librdkafka properties, whose names may be quoted or plainly dotted.
+Properties read_properties(const Reader& table, const PropertyRule& rule = {});
+
+/// The `kafka`, `engine` and `route` tables of a file. Its other keys are the caller's to check.
+Config read_config(const Reader& root, const PropertyRule& rule = {});
+
+/// A whole configuration file, which has no other keys.
+Config read_config_file(const std::filesystem::path& file, const PropertyRule& rule = {});
+
+}  // namespace tarry::config

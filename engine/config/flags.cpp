@@ -1,0 +1,71 @@
+#include "engine/config/flags.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "engine/config/text.hpp"
+#include "engine/config/units.hpp"
+#include "engine/config/validate.hpp"
+
+namespace tarry::config {
+namespace {
+
+template <typename Action>
+void at_place(const std::string& place, Action action) {
+  try {
+    action();
+  } catch (const ConfigError& error) {
+    throw ConfigError{fmt::format("{}: {}", place, error.what())};
+  }
+}
+
+void set_property(Properties& properties, std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  // The text is not repeated, as it may be a password.
+  if (equals == std::string_view::npos) throw ConfigError{"expected name=value"};
+  const std::string name{trim(assignment.substr(0, equals))};
+  const std::string value{trim(assignment.substr(equals + 1))};
+  check_property(name, value);
+  properties[name] = value;
+}
+
+void read_properties_file(Properties& properties, const std::string& file) {
+  std::istringstream lines{read_text(file)};
+  int number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    if (trim(line).empty() || trim(line).starts_with('#')) continue;
+    at_place(fmt::format("{}:{}", file, number), [&] { set_property(properties, line); });
+  }
+}
+
+Config routes_of(const Flags& flags) {
+  if (!flags.file.empty()) {
+    if (flags.from.empty() && flags.to.empty() && flags.delay.empty()) return load_config(flags.file);
+    throw ConfigError{"give a configuration file, or --from and --to, but not both"};
+  }
+  if (flags.from.empty() || flags.to.empty())
+    throw ConfigError{"give a configuration file, or --from and --to"};
+  Route route{.from = flags.from, .to = flags.to};
+  if (!flags.delay.empty()) at_place("--delay", [&] { route.delay = parse_duration(flags.delay); });
+  return validated({.routes = {route}});
+}
+
+}  // namespace
+
+Config from_flags(const Flags& flags) {
+  Config config = routes_of(flags);
+  if (!flags.properties_file.empty()) read_properties_file(config.kafka, flags.properties_file);
+  for (const std::string& assignment : flags.properties) {
+    at_place("-X", [&] { set_property(config.kafka, assignment); });
+  }
+  if (!flags.brokers.empty()) {
+    config.kafka.erase("metadata.broker.list");
+    config.kafka["bootstrap.servers"] = flags.brokers;
+  }
+  at_place(flags.file.empty() ? "-b" : flags.file + ":1", [&] { check_runnable(config); });
+  return config;
+}
+
+}  // namespace tarry::config

@@ -1,0 +1,111 @@
+#include "engine/config/reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "engine/config/text.hpp"
+#include "engine/config/units.hpp"
+
+namespace tarry::config {
+namespace {
+
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  text = trim(text);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end()) return std::nullopt;
+  return number;
+}
+
+bool contains(const Names& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+}  // namespace
+
+void Reader::fail(std::string_view cause) const { throw ConfigError{fmt::format("{}: {}", place(), cause)}; }
+
+const std::string& Reader::text() const {
+  if (node_->kind != Node::Kind::scalar) fail(fmt::format("{} must be a single value", quote(key())));
+  return node_->text;
+}
+
+bool Reader::boolean() const { return choice({"false", "true"}) == 1; }
+
+std::int64_t Reader::integer(std::int64_t least, std::int64_t most) const {
+  const auto number = parse_number<std::int64_t>(text());
+  if (!number || *number < least || *number > most) {
+    fail(fmt::format("{} must be a whole number from {} to {}, not {}", key(), least, most, quote(text())));
+  }
+  return *number;
+}
+
+double Reader::number(double least, double most) const {
+  const auto number = parse_number<double>(text());
+  if (number && *number >= least && *number <= most) return *number;
+  fail(fmt::format("{} must be a number from {} to {}, not {}", key(), least, most, quote(text())));
+}
+
+Duration Reader::signed_duration() const {
+  const std::string& value = text();
+  return locate([&] { return parse_duration(value); });
+}
+
+Duration Reader::duration() const {
+  const Duration duration = signed_duration();
+  if (duration < Duration::zero()) fail(fmt::format("{} must not be negative", key()));
+  return duration;
+}
+
+std::size_t Reader::size() const {
+  const std::string& value = text();
+  return locate([&] { return parse_size(value); });
+}
+
+std::size_t Reader::choice(const Names& names) const {
+  const auto found = std::ranges::find(names, lower_case(trim(text())));
+  if (found == names.end()) {
+    fail(fmt::format("unknown {} {}; {} It is one of: {}", key(), quote(text()), suggest(text(), names),
+                     fmt::join(names, ", ")));
+  }
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+void Reader::expect_keys(const Names& known, const Names& unsupported) const {
+  for (const Reader& entry : entries()) {
+    if (contains(known, entry.key())) continue;
+    if (contains(unsupported, entry.key())) {
+      entry.fail(fmt::format("{} is not supported by this version of Tarry", quote(entry.key())));
+    }
+    entry.fail(fmt::format("unknown key {}; {}", quote(entry.key()), suggest(entry.key(), known)));
+  }
+}
+
+std::optional<Reader> Reader::find(std::string_view key) const {
+  for (const Reader& entry : entries()) {
+    if (entry.key() == key) return entry;
+  }
+  return std::nullopt;
+}
+
+Reader Reader::at(std::string_view key) const {
+  if (const auto found = find(key)) return *found;
+  fail(fmt::format("this {} needs {}", this->key(), quote(key)));
+}
+
+std::vector<Reader> Reader::entries() const {
+  if (!is_table()) fail(fmt::format("{} must be a table", quote(key())));
+  return {node_->children.begin(), node_->children.end()};
+}
+
+std::vector<Reader> Reader::tables(std::string_view key) const {
+  const std::optional<Reader> found = find(key);
+  if (!found) return {};
+  if (found->node_->kind != Node::Kind::array) return {*found};
+  return {found->node_->children.begin(), found->node_->children.end()};
+}
+
+}  // namespace tarry::config

@@ -1,0 +1,120 @@
+#include "engine/config/validate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "engine/config/text.hpp"
+#include "engine/config/units.hpp"
+#include "engine/kafka/properties.hpp"
+
+namespace tarry::config {
+namespace {
+
+constexpr std::size_t max_routes = 256;
+constexpr std::size_t longest_name = 249;
+constexpr std::size_t least_buffered = std::size_t{16} << 10;
+
+void check_label(const std::string& label, const char* what) {
+  const bool has_control = std::ranges::any_of(label, [](unsigned char c) { return c < ' ' || c == 0x7F; });
+  if (has_control || label.size() > longest_name + sizeof "tarry.") {
+    throw ConfigError{fmt::format("the {} {} is too long or has a control character", what, quote(label))};
+  }
+}
+
+void check_alone(const Route& route) {
+  check_topic_name(route.from);
+  if (route.to.find("://") != std::string::npos || route.to.starts_with("handler:")) {
+    throw ConfigError{
+        fmt::format("the target {} is not supported by this version of Tarry, which forwards to Kafka topics",
+                    quote(route.to.substr(0, route.to.find(':') + 1)))};
+  }
+  check_topic_name(route.to);
+  check_label(route.name, "name");
+  check_label(route.group, "group");
+  if (route.delay < Duration::zero() || route.delay > longest_duration) {
+    throw ConfigError{"delay must be from 0 to 100 years"};
+  }
+  if (route.retry.backoff <= Duration::zero() || route.retry.max_backoff < route.retry.backoff ||
+      route.retry.max_backoff > longest_duration) {
+    throw ConfigError{"backoff must be above zero, and max_backoff from backoff to 100 years"};
+  }
+}
+
+bool leads_to(const std::vector<Route>& routes, const std::string& start, const std::string& goal) {
+  std::set<std::string> reached{start};
+  for (std::size_t known = 0; known != reached.size();) {
+    known = reached.size();
+    for (const Route& route : routes) {
+      if (reached.contains(route.from)) reached.insert(route.to);
+    }
+  }
+  return reached.contains(goal);
+}
+
+}  // namespace
+
+void check_topic_name(const std::string& name) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
+  if (name.empty() || name == "." || name == ".." || name.size() > longest_name ||
+      name.find_first_not_of(allowed) != std::string::npos) {
+    throw ConfigError{
+        fmt::format("{} is not a topic name: Kafka allows 1 to {} of a-z, A-Z, 0-9, '.', '_' and '-'",
+                    quote(name), longest_name)};
+  }
+}
+
+void check_property(const std::string& name, const std::string& value) {
+  if (name.find('\0') != std::string::npos || !kafka::is_property(name)) {
+    throw ConfigError{fmt::format("librdkafka {} has no property {}; {}", rd_kafka_version_str(), quote(name),
+                                  suggest(name, kafka::property_names()))};
+  }
+  kafka::check_property(name, value);
+}
+
+void check_max_buffered(std::size_t bytes) {
+  if (bytes < least_buffered) {
+    throw ConfigError{fmt::format("max_buffered is {}, and must be at least {}", format_size(bytes),
+                                  format_size(least_buffered))};
+  }
+}
+
+void add_route(std::vector<Route>& routes, Route route) {
+  if (routes.size() == max_routes)
+    throw ConfigError{fmt::format("more than the limit of {} routes", max_routes)};
+  if (route.name.empty()) route.name = route.from;
+  if (route.group.empty()) route.group = "tarry." + route.name;
+  check_alone(route);
+  for (const Route& other : routes) {
+    if (other.name == route.name) {
+      throw ConfigError{
+          fmt::format("two routes are named {}; give one a `name` of its own", quote(route.name))};
+    }
+    if (other.group == route.group) {
+      throw ConfigError{fmt::format("two routes use the group {}; each needs its own", quote(route.group))};
+    }
+  }
+  if (leads_to(routes, route.to, route.from)) {
+    throw ConfigError{fmt::format("records would go round in a circle: {} leads back to {}", quote(route.to),
+                                  quote(route.from))};
+  }
+  routes.push_back(std::move(route));
+}
+
+Config validated(Config config) {
+  for (const auto& [name, value] : config.kafka) check_property(name, value);
+  check_max_buffered(config.max_buffered);
+  for (Route& route : std::exchange(config.routes, {})) add_route(config.routes, std::move(route));
+  return config;
+}
+
+void check_runnable(const Config& config) {
+  if (config.routes.empty()) throw ConfigError{"there is no route"};
+  if (!config.kafka.contains("bootstrap.servers") && !config.kafka.contains("metadata.broker.list")) {
+    throw ConfigError{"no broker is named: set the Kafka property bootstrap.servers"};
+  }
+}
+
+}  // namespace tarry::config

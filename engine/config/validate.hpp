@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tarry/config.hpp"
+
+// The rules for a configuration, whether it comes from a file, flags or code. All throw ConfigError.
+namespace tarry::config {
+
+void check_topic_name(const std::string& name);
+void check_property(const std::string& name, const std::string& value);
+void check_max_buffered(std::size_t bytes);
+
+/// Fills in the route's default name and group, checks it alone and beside the others, and appends it.
+void add_route(std::vector<Route>& routes, Route route);
+
+Config validated(Config config);
+
+/// What may be missing while a configuration is being built, but not when it runs.
+void check_runnable(const Config& config);
+
+}  // namespace tarry::config

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <compare>
+#include <cstdint>
+
+#include "tarry/config.hpp"
+
+namespace tarry::core {
+
+/// Due times are on the wall clock, because record timestamps are. Timeouts never are.
+using WallTime = std::chrono::sys_time<Duration>;
+using SteadyTime = std::chrono::time_point<std::chrono::steady_clock, Duration>;
+
+struct Now {
+  WallTime wall;
+  SteadyTime steady;
+};
+
+enum class PartitionId : std::int32_t {};
+
+/// Counts assignments, so that a result from an earlier ownership of a partition is recognised.
+enum class Epoch : std::uint64_t {};
+
+struct Offset {
+  std::int64_t value = 0;
+
+  auto operator<=>(const Offset&) const = default;
+  friend Offset operator+(Offset offset, std::int64_t count) { return {offset.value + count}; }
+  friend std::int64_t operator-(Offset later, Offset earlier) { return later.value - earlier.value; }
+};
+
+/// Names one send. The sink hands it back with the result.
+struct Ticket {
+  PartitionId partition{};
+  Epoch epoch{};
+  Offset offset;
+
+  bool operator==(const Ticket&) const = default;
+};
+
+}  // namespace tarry::core

@@ -1,0 +1,64 @@
+#include "engine/kafka/client.hpp"
+
+#include <spdlog/spdlog.h>
+#include <syslog.h>
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+namespace tarry::kafka {
+namespace {
+
+using ErrorText = std::array<char, 512>;
+
+void log_line(const rd_kafka_t* /*client*/, int level, const char* facility, const char* text) {
+  // One set of properties serves consumers and producers, so each is given some that are for the other.
+  if (std::string_view{text}.find("will be ignored by this") != std::string_view::npos) return;
+  spdlog::log(level <= LOG_WARNING ? spdlog::level::warn : spdlog::level::info, "librdkafka {}: {}", facility,
+              text);
+}
+
+}  // namespace
+
+void set_properties(rd_kafka_conf_t& conf, const Properties& properties) {
+  for (const auto& [name, value] : properties) {
+    ErrorText error{};
+    if (rd_kafka_conf_set(&conf, name.c_str(), value.c_str(), error.data(), error.size()) !=
+        RD_KAFKA_CONF_OK) {
+      throw ConfigError{
+          fmt::format("librdkafka {} refuses {}: {}", rd_kafka_version_str(), name, error.data())};
+    }
+  }
+}
+
+std::optional<std::string> property(const rd_kafka_conf_t& conf, const std::string& name) {
+  std::array<char, 256> value{};
+  std::size_t size = value.size();
+  if (rd_kafka_conf_get(&conf, name.c_str(), value.data(), &size) != RD_KAFKA_CONF_OK) return std::nullopt;
+  return value.data();
+}
+
+Conf make_conf(const Properties& properties) {
+  Conf conf{rd_kafka_conf_new()};
+  rd_kafka_conf_set_log_cb(conf.get(), log_line);
+  set_properties(*conf, properties);
+  return conf;
+}
+
+Client make_client(rd_kafka_type_t type, Conf conf) {
+  ErrorText error{};
+  Client client{rd_kafka_new(type, conf.get(), error.data(), error.size())};
+  if (!client) throw ConfigError{fmt::format("librdkafka refuses the Kafka properties: {}", error.data())};
+  std::ignore = conf.release();  // The client owns it now.
+  return client;
+}
+
+Inbox::Inbox(Queue queue, Doorbell& doorbell) : queue_{std::move(queue)} {
+  rd_kafka_queue_cb_event_enable(
+      queue_.get(), [](rd_kafka_t*, void* bell) { (*static_cast<Doorbell*>(bell))(); }, &doorbell);
+}
+
+Inbox::~Inbox() { rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr); }
+
+}  // namespace tarry::kafka

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "engine/kafka/handles.hpp"
+#include "tarry/config.hpp"
+
+namespace tarry::kafka {
+
+/// Applies the properties on top of what `conf` has. Throws ConfigError.
+void set_properties(rd_kafka_conf_t& conf, const Properties& properties);
+
+/// Nothing if this librdkafka has no such property.
+std::optional<std::string> property(const rd_kafka_conf_t& conf, const std::string& name);
+
+/// A configuration that logs to spdlog's default logger. Throws ConfigError.
+Conf make_conf(const Properties& properties);
+
+/// Throws ConfigError if the properties contradict each other.
+Client make_client(rd_kafka_type_t type, Conf conf);
+
+inline PartitionList make_partition_list() { return PartitionList{rd_kafka_topic_partition_list_new(0)}; }
+
+inline std::span<rd_kafka_topic_partition_t> elements(const rd_kafka_topic_partition_list_t& list) {
+  return {list.elems, static_cast<std::size_t>(list.cnt)};
+}
+
+/// Called on one of librdkafka's threads, with its locks held: it may signal, and nothing more.
+using Doorbell = std::function<void()>;
+
+/// An event queue that rings when it stops being empty. The doorbell must outlive it.
+class Inbox {
+ public:
+  Inbox(Queue queue, Doorbell& doorbell);
+  Inbox(const Inbox&) = delete;
+  Inbox& operator=(const Inbox&) = delete;
+  ~Inbox();
+
+  /// Null if it is empty. Never waits.
+  Event poll() { return Event{rd_kafka_queue_poll(queue_.get(), 0)}; }
+  [[nodiscard]] rd_kafka_queue_t* get() const { return queue_.get(); }
+
+ private:
+  Queue queue_;
+};
+
+}  // namespace tarry::kafka

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <librdkafka/rdkafka.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "engine/core/types.hpp"
+
+namespace tarry::kafka {
+
+/// Tells when a classic consumer is between two generations of its group.
+///
+/// A cooperative consumer keeps its partitions while it rejoins, and librdkafka does not say that it is
+/// rejoining. A commit made then queues behind the JoinGroup and arrives with the old generation. It is
+/// refused, and before 2.10 librdkafka takes that to mean that the whole assignment is lost.
+class JoinWatch {
+ public:
+  /// Watches the client that will be made from `conf`, which this must outlive.
+  void attach(rd_kafka_conf_t& conf);
+
+  /// A rebalance event came, so the last join is over.
+  void settled() { settled_joins_ = joins_; }
+  /// Call before giving up partitions: the client joins again right after.
+  void expect_join(core::SteadyTime now);
+
+  [[nodiscard]] bool joining(core::SteadyTime now) const;
+
+ private:
+  std::atomic<std::uint64_t> joins_ = 0;
+  std::uint64_t settled_joins_ = 0;
+  std::uint64_t expected_join_ = 0;
+  core::SteadyTime expected_until_{};
+};
+
+}  // namespace tarry::kafka

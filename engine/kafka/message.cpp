@@ -1,0 +1,70 @@
+#include "engine/kafka/message.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace tarry::kafka {
+namespace {
+
+// The end of the year 9999. Later timestamps are cut to it, so that no arithmetic on them overflows.
+constexpr std::int64_t last_timestamp_ms = 253'402'300'799'999;
+
+core::Bytes to_bytes(const void* data, std::size_t size) {
+  if (data == nullptr) return std::nullopt;
+  return std::string{static_cast<const char*>(data), size};
+}
+
+rd_kafka_vu_t bytes_field(rd_kafka_vtype_t type, const core::Bytes& bytes) {
+  if (!bytes) return {type, {.mem = {nullptr, 0}}};
+  return {type, {.mem = {const_cast<char*>(bytes->data()), bytes->size()}}};  // librdkafka only reads it.
+}
+
+}  // namespace
+
+core::Record to_record(const rd_kafka_message_t& message) {
+  core::Record record{
+      .offset = {message.offset},
+      .key = to_bytes(message.key, message.key_len),
+      .value = to_bytes(message.payload, message.len),
+  };
+  if (const std::int64_t ms = rd_kafka_message_timestamp(&message, nullptr); ms >= 0) {
+    record.timestamp = core::WallTime{std::chrono::milliseconds{std::min(ms, last_timestamp_ms)}};
+  }
+  rd_kafka_headers_t* headers = nullptr;
+  if (rd_kafka_message_headers(&message, &headers) != RD_KAFKA_RESP_ERR_NO_ERROR) return record;
+  const char* name = nullptr;
+  const void* value = nullptr;
+  std::size_t size = 0;
+  for (std::size_t i = 0;
+       rd_kafka_header_get_all(headers, i, &name, &value, &size) == RD_KAFKA_RESP_ERR_NO_ERROR; ++i) {
+    record.headers.push_back({name, to_bytes(value, size)});
+  }
+  return record;
+}
+
+Headers to_headers(const std::vector<core::Header>& headers) {
+  Headers result{rd_kafka_headers_new(headers.size() + 2)};
+  for (const auto& [name, value] : headers) {
+    rd_kafka_header_add(result.get(), name.data(), std::ssize(name), value ? value->data() : nullptr,
+                        value ? std::ssize(*value) : 0);
+  }
+  return result;
+}
+
+Error produce(rd_kafka_t& client, rd_kafka_topic_t& topic, const core::Record& record, Headers headers,
+              std::int64_t timestamp_ms, void* opaque) {
+  const std::array fields{
+      rd_kafka_vu_t{RD_KAFKA_VTYPE_RKT, {.rkt = &topic}},
+      bytes_field(RD_KAFKA_VTYPE_KEY, record.key),
+      bytes_field(RD_KAFKA_VTYPE_VALUE, record.value),
+      rd_kafka_vu_t{RD_KAFKA_VTYPE_HEADERS, {.headers = headers.get()}},
+      rd_kafka_vu_t{RD_KAFKA_VTYPE_TIMESTAMP, {.i64 = timestamp_ms}},
+      rd_kafka_vu_t{RD_KAFKA_VTYPE_OPAQUE, {.ptr = opaque}},
+  };
+  Error error{rd_kafka_produceva(&client, fields.data(), fields.size())};
+  if (!error) std::ignore = headers.release();  // The message owns them now.
+  return error;
+}
+
+}  // namespace tarry::kafka

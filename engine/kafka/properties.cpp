@@ -1,0 +1,195 @@
+#include "engine/kafka/properties.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "engine/kafka/client.hpp"
+
+namespace tarry::kafka {
+namespace {
+
+using std::chrono::milliseconds;
+
+struct Requirement {
+  const char* name;
+  const char* value;
+  const char* otherwise;
+};
+
+constexpr std::array requirements{
+    Requirement{"enable.auto.commit", "false", "records would be committed before they are forwarded"},
+    Requirement{"enable.auto.offset.store", "false", "records would count as done once they are fetched"},
+    Requirement{"auto.offset.reset", "earliest", "records at the start of a partition would be skipped"},
+    Requirement{"isolation.level", "read_committed", "records of aborted transactions would be forwarded"},
+    Requirement{"enable.idempotence", "true", "a retry could repeat or reorder records"},
+    Requirement{"enable.gapless.guarantee", "true", "later records would overtake one that failed"},
+    Requirement{"acks", "all", "an acknowledged record could vanish with its broker"},
+    Requirement{"message.timeout.ms", "0", "later records would overtake one that timed out"},
+    Requirement{"retries", "2147483647", "a send that was accepted but not answered could be repeated"},
+    Requirement{"queuing.strategy", "fifo", "records would be sent out of order"},
+    Requirement{"delivery.report.only.error", "false", "nothing could ever be committed"},
+};
+
+Properties common_defaults(const Route& route) {
+  return {
+      {"client.id", "tarry." + route.name},
+      // Records wait out each of these after a fault, and librdkafka's own run from 10 s to 5 min.
+      {"reconnect.backoff.max.ms", "1000"},
+      {"socket.timeout.ms", "12000"},
+      {"topic.metadata.refresh.interval.ms", "30000"},
+      {"metadata.max.age.ms", "900000"},
+      {"socket.nagle.disable", "true"},
+  };
+}
+
+/// For properties that only newer versions have.
+void set_if_known(rd_kafka_conf_t& conf, const std::string& name, const std::string& value) {
+  if (property(conf, name)) set_properties(conf, {{name, value}});
+}
+
+Conf finish(Conf conf, const Properties& user) {
+  // A default must not turn a setting that librdkafka would accept into a contradiction.
+  if (user.contains("reconnect.backoff.ms")) set_properties(*conf, {{"reconnect.backoff.max.ms", "10000"}});
+  set_properties(*conf, user);
+  set_properties(*conf, required_properties());
+  return conf;
+}
+
+std::string retry_ms(Duration duration) {
+  constexpr milliseconds librdkafka_limit{300'000};
+  return std::to_string(
+      std::clamp(std::chrono::ceil<milliseconds>(duration), milliseconds{1}, librdkafka_limit).count());
+}
+
+void append_names(std::vector<std::string>& names, const char** dump, std::size_t size) {
+  const std::span pairs{dump, size};
+  for (std::size_t i = 0; i < size; i += 2) names.emplace_back(pairs[i]);
+  rd_kafka_conf_dump_free(dump, size);
+}
+
+}  // namespace
+
+std::vector<std::string> property_names() {
+  // A dump has neither aliases nor properties that are unset.
+  std::vector<std::string> names{"acks",
+                                 "bootstrap.servers",
+                                 "compression.type",
+                                 "delivery.timeout.ms",
+                                 "group.instance.id",
+                                 "linger.ms",
+                                 "max.in.flight",
+                                 "max.partition.fetch.bytes",
+                                 "retries",
+                                 "sasl.mechanism",
+                                 "sasl.password",
+                                 "sasl.username",
+                                 "ssl.ca.location",
+                                 "ssl.certificate.location",
+                                 "ssl.key.location",
+                                 "ssl.key.password"};
+  const Conf conf = make_conf(required_properties());
+  std::size_t size = 0;
+  const char** dump = rd_kafka_conf_dump(conf.get(), &size);
+  append_names(names, dump, size);
+  dump = rd_kafka_topic_conf_dump(rd_kafka_conf_get_default_topic_conf(conf.get()), &size);
+  append_names(names, dump, size);
+  return names;
+}
+
+bool is_property(const std::string& name) {
+  const Conf conf = make_conf({});
+  std::array<char, 512> error{};
+  return rd_kafka_conf_set(conf.get(), name.c_str(), "", error.data(), error.size()) != RD_KAFKA_CONF_UNKNOWN;
+}
+
+void check_property(const std::string& name, const std::string& value) {
+  if (name == "group.id")
+    throw ConfigError{"group.id is refused: each route has its own, set by its `group`"};
+  if (name == "transactional.id")
+    throw ConfigError{"transactional.id is refused: Tarry uses no transactions"};
+
+  // Comparing what librdkafka reads back catches every alias of a name and every spelling of a value.
+  const Conf required = make_conf(required_properties());
+  const Conf changed = make_conf(required_properties());
+  set_properties(*changed, {{name, value}});
+  for (const Requirement& requirement : requirements) {
+    if (property(*changed, requirement.name) == property(*required, requirement.name)) continue;
+    throw ConfigError{fmt::format("{} = {} is refused: {}. Remove it, or set it to {}", name, value,
+                                  requirement.otherwise, requirement.value)};
+  }
+  if (property(*changed, "partitioner") == "random") {
+    throw ConfigError{
+        fmt::format("{} = random is refused: one key's records would be spread over partitions", name)};
+  }
+}
+
+Properties required_properties() {
+  Properties properties;
+  for (const Requirement& requirement : requirements) properties[requirement.name] = requirement.value;
+  return properties;
+}
+
+Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
+  constexpr std::size_t kib = 1024;
+  constexpr std::size_t mib = kib * kib;
+  // Three quarters for the queue, and a Fetch small enough that several brokers' answers do not fill it.
+  const std::size_t queue_kib = std::clamp(prefetch_bytes / 4 * 3 / kib, std::size_t{1}, mib);
+  const std::size_t fetch_bytes = std::clamp(prefetch_bytes / 8, kib, 32 * mib);
+  // A refill may have to wait out an idle partition's Fetch, so a small buffer needs a short one.
+  const std::size_t wait_ms = std::clamp<std::size_t>(prefetch_bytes * 500 / (8 * mib), 50, 500);
+
+  Conf conf = make_conf(common_defaults(route));
+  set_properties(*conf, {
+                            {"group.id", route.group},
+                            {"queued.max.messages.kbytes", std::to_string(queue_kib)},
+                            {"fetch.max.bytes", std::to_string(fetch_bytes)},
+                            {"max.partition.fetch.bytes", std::to_string(std::min(fetch_bytes / 2, mib))},
+                            {"fetch.wait.max.ms", std::to_string(wait_ms)},
+                        });
+  set_if_known(*conf, "fetch.queue.backoff.ms", "10");
+  const auto protocol = user.find("group.protocol");
+  if (protocol == user.end() || protocol->second != "consumer") {
+    set_properties(*conf, {{"partition.assignment.strategy", "cooperative-sticky"}});
+  }
+  conf = finish(std::move(conf), user);
+  // It means nothing to a consumer, but must not exceed fetch.max.bytes.
+  set_properties(*conf, {{"message.max.bytes", "1000"}});
+  return conf;
+}
+
+Conf producer_conf(const Route& route, const Properties& user) {
+  Conf conf = make_conf(common_defaults(route));
+  set_properties(*conf, {
+                            {"partitioner", "murmur2_random"},
+                            {"linger.ms", "0"},
+                            {"request.timeout.ms", "10000"},
+                            {"retry.backoff.ms", retry_ms(route.retry.backoff)},
+                            // A record that falls due should find its connection open.
+                            {"enable.sparse.connections", "false"},
+                            // max_buffered bounds the queue, and the broker knows what is too large.
+                            {"queue.buffering.max.messages", "10000000"},
+                            {"queue.buffering.max.kbytes", "2147483647"},
+                            {"message.max.bytes", "100000000"},
+                        });
+  set_if_known(*conf, "retry.backoff.max.ms", retry_ms(route.retry.max_backoff));
+  return finish(std::move(conf), user);
+}
+
+Timeouts timeouts(const Properties& user) {
+  const Conf conf = finish(make_conf(common_defaults({})), user);
+  const auto read = [&](const char* name) {
+    return milliseconds{std::stoll(property(*conf, name).value_or("0"))};
+  };
+  return {
+      .session = read("session.timeout.ms"),
+      .heartbeat = read("heartbeat.interval.ms"),
+      .metadata_refresh = read("topic.metadata.refresh.interval.ms"),
+      .request = read("socket.timeout.ms"),
+  };
+}
+
+}  // namespace tarry::kafka

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "engine/kafka/handles.hpp"
+#include "tarry/config.hpp"
+
+namespace tarry::kafka {
+
+/// The names that the loaded librdkafka accepts.
+std::vector<std::string> property_names();
+bool is_property(const std::string& name);
+
+/// Throws ConfigError if librdkafka refuses the value, or if it would void a guarantee.
+void check_property(const std::string& name, const std::string& value);
+
+/// The settings that the guarantees rest on, for consumers and producers alike.
+Properties required_properties();
+
+/// Tarry's defaults with the user's properties on top. `prefetch_bytes` bounds what librdkafka holds.
+Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
+Conf producer_conf(const Route& route, const Properties& user);
+
+/// The timeouts that decide how long recovery takes, as the engine's clients will have them.
+struct Timeouts {
+  Duration session;
+  Duration heartbeat;
+  Duration metadata_refresh;
+  Duration request;
+};
+Timeouts timeouts(const Properties& user);
+
+}  // namespace tarry::kafka

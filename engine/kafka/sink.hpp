@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <optional>
+#include <vector>
+
+#include "engine/core/actions.hpp"
+#include "engine/kafka/client.hpp"
+
+namespace tarry::kafka {
+
+/// Writes one route's records to its target topic. For one thread.
+///
+/// An idempotent producer retries for as long as an error is retriable, which keeps order and repeats
+/// nothing. Once a send has failed for good, or was recalled, that producer sends no more: every send that
+/// the broker has not accepted fails, and a new producer takes over when all results are in.
+class Sink {
+ public:
+  struct Result {
+    core::Ticket ticket;
+    bool acknowledged;
+  };
+
+  /// Throws ConfigError.
+  Sink(Route route, Properties properties, Doorbell doorbell);
+
+  /// False if it failed at once; there is then no later result.
+  [[nodiscard]] bool send(core::Send send);
+  void recall();
+  /// The results that have come since the last call. Never waits.
+  std::vector<Result> poll();
+
+  /// While true, `poll` has work to do that the doorbell does not announce.
+  [[nodiscard]] bool recalling() const { return retired_ && !in_flight_.empty(); }
+
+ private:
+  struct InFlight {
+    core::Send send;
+    std::list<InFlight>::iterator self;
+  };
+
+  struct Producer {
+    Producer(const Route& route, const Properties& properties, Doorbell& doorbell);
+    Producer(const Producer&) = delete;
+    Producer& operator=(const Producer&) = delete;
+    ~Producer();
+
+    Client client;
+    Topic topic;
+    Inbox inbox;
+  };
+
+  void take_reports(rd_kafka_event_t& event, std::vector<Result>& results);
+  void retire(const char* reason);
+  void withdraw_unsent();
+
+  Route route_;
+  Properties properties_;
+  Doorbell doorbell_;
+  std::list<InFlight> in_flight_;  ///< The producer points into these, so it is destroyed first.
+  std::unique_ptr<Producer> producer_;
+  bool retired_ = false;
+};
+
+}  // namespace tarry::kafka

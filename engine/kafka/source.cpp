@@ -1,0 +1,245 @@
+#include "engine/kafka/source.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+#include "engine/kafka/message.hpp"
+#include "engine/kafka/properties.hpp"
+
+namespace tarry::kafka {
+namespace {
+
+using core::PartitionId;
+
+constexpr int read_offsets_timeout_ms = 3000;
+constexpr std::chrono::milliseconds read_offsets_backoff{500};
+
+/// A request can succeed as a whole and still fail for one partition.
+rd_kafka_resp_err_t first_error(rd_kafka_resp_err_t overall, const rd_kafka_topic_partition_list_t* list) {
+  if (overall != RD_KAFKA_RESP_ERR_NO_ERROR || list == nullptr) return overall;
+  for (const auto& element : elements(*list)) {
+    if (element.err != RD_KAFKA_RESP_ERR_NO_ERROR) return element.err;
+  }
+  return overall;
+}
+
+void require(rd_kafka_resp_err_t error, const char* what) {
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
+  throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_err2str(error))};
+}
+
+void require(const Error& error, const char* what) {
+  if (error) throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_error_string(error.get()))};
+}
+
+}  // namespace
+
+Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell)
+    : route_{std::move(route)},
+      doorbell_{std::move(doorbell)},
+      client_{make_consumer(properties, prefetch_bytes)},
+      inbox_{Queue{rd_kafka_queue_get_consumer(client_.get())}, doorbell_} {
+  const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
+  require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");
+}
+
+Client Source::make_consumer(const Properties& properties, std::size_t prefetch_bytes) {
+  Conf conf = consumer_conf(route_, properties, prefetch_bytes);
+  rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_REBALANCE | RD_KAFKA_EVENT_ERROR);
+  join_watch_.attach(*conf);
+  Client client = make_client(RD_KAFKA_CONSUMER, std::move(conf));
+  rd_kafka_poll_set_consumer(client.get());
+  return client;
+}
+
+std::optional<Source::Update> Source::poll(core::SteadyTime now) {
+  while (const Event event = inbox_.poll()) {
+    std::optional<Update> update;
+    switch (rd_kafka_event_type(event.get())) {
+      case RD_KAFKA_EVENT_FETCH:
+        update = on_message(*rd_kafka_event_message_next(event.get()));
+        break;
+      case RD_KAFKA_EVENT_REBALANCE:
+        update = on_rebalance(*event, now);
+        break;
+      case RD_KAFKA_EVENT_OFFSET_COMMIT:
+        update = on_commit(*event);
+        break;
+      case RD_KAFKA_EVENT_ERROR:
+        on_error(*event);
+        break;
+      default:
+        break;
+    }
+    if (update) return update;
+  }
+  return take_assignment(now);
+}
+
+std::optional<Source::Update> Source::on_message(const rd_kafka_message_t& message) {
+  const auto found = positions_.find(PartitionId{message.partition});
+  if (found == positions_.end()) return std::nullopt;
+  core::Offset& next = found->second.next;
+  const bool backwards = message.offset < next.value;
+  if (backwards) {
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+    rd_kafka_get_watermark_offsets(client_.get(), route_.from.c_str(), message.partition, &low, &high);
+    if (high >= next.value) return std::nullopt;  // Only a record fetched twice.
+    spdlog::error("{}: partition {} ends at offset {}, before our position {}; reading it again from {}",
+                  route_.name, message.partition, high, next.value, message.offset);
+  }
+  next = {message.offset + 1};
+  return Fetched{found->first, to_record(message), backwards};
+}
+
+std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core::SteadyTime now) {
+  join_watch_.settled();
+  std::vector<PartitionId> partitions;
+  for (const auto& element : elements(*rd_kafka_event_topic_partition_list(&event))) {
+    partitions.push_back(PartitionId{element.partition});
+  }
+  if (rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
+    offered_ = std::move(partitions);
+    return take_assignment(now);
+  }
+
+  offered_.reset();
+  std::erase_if(partitions, [&](PartitionId id) { return !positions_.contains(id); });
+  revoked_ = partitions;
+  if (rd_kafka_assignment_lost(client_.get()) == 0) return Revoked{std::move(partitions)};
+  release(now);
+  return Lost{std::move(partitions)};
+}
+
+std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
+  if (!offered_) return std::nullopt;
+  if (declining_) offered_->clear();
+  const PartitionList list = list_of(*offered_);
+  if (!offered_->empty()) {
+    if (now < read_offsets_at_) return std::nullopt;
+    const auto error =
+        first_error(rd_kafka_committed(client_.get(), list.get(), read_offsets_timeout_ms), list.get());
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      spdlog::warn("{}: cannot read the committed offsets yet: {}", route_.name, rd_kafka_err2str(error));
+      read_offsets_at_ = now + std::chrono::milliseconds{read_offsets_timeout_ms} + read_offsets_backoff;
+      return std::nullopt;
+    }
+  }
+  offered_.reset();
+
+  Assigned assigned;
+  for (auto& element : elements(*list)) {
+    const PartitionId id{element.partition};
+    positions_[id] = {.next = {std::max<std::int64_t>(element.offset, 0)}};
+    if (element.offset < 0) {
+      element.offset = RD_KAFKA_OFFSET_BEGINNING;
+      assigned.starts[id] = std::nullopt;
+    } else {
+      const std::string_view metadata{static_cast<const char*>(element.metadata), element.metadata_size};
+      assigned.starts[id] = core::decode_checkpoint({element.offset}, metadata);
+    }
+  }
+  if (cooperative()) {
+    require(Error{rd_kafka_incremental_assign(client_.get(), list.get())}, "take partitions");
+  } else {
+    require(rd_kafka_assign(client_.get(), list.get()), "take partitions");
+  }
+  return assigned;
+}
+
+void Source::release(core::SteadyTime now) {
+  if (!revoked_) return;
+  const std::vector<PartitionId> partitions = std::move(*revoked_);
+  revoked_.reset();
+  std::vector<PartitionId> paused;
+  for (const PartitionId id : partitions) {
+    if (positions_.at(id).paused) paused.push_back(id);
+    positions_.erase(id);
+  }
+  // A pause would outlast the assignment, and stall the partition if it came back.
+  if (!paused.empty()) rd_kafka_resume_partitions(client_.get(), list_of(paused).get());
+
+  join_watch_.expect_join(now);
+  if (cooperative()) {
+    require(Error{rd_kafka_incremental_unassign(client_.get(), list_of(partitions).get())},
+            "release partitions");
+  } else {
+    require(rd_kafka_assign(client_.get(), nullptr), "release partitions");
+  }
+}
+
+void Source::commit(const core::Commit& commit) {
+  const PartitionList list = make_partition_list();
+  for (const auto& [id, checkpoint] : commit.checkpoints) {
+    auto* element =
+        rd_kafka_topic_partition_list_add(list.get(), route_.from.c_str(), static_cast<std::int32_t>(id));
+    element->offset = checkpoint.offset.value;
+    const std::string metadata = core::encode_metadata(checkpoint);
+    if (metadata.empty()) continue;
+    element->metadata = rd_kafka_mem_malloc(client_.get(), metadata.size());  // The list frees it.
+    element->metadata_size = metadata.copy(static_cast<char*>(element->metadata), metadata.size());
+  }
+  require(rd_kafka_commit_queue(client_.get(), list.get(), inbox_.get(), nullptr, nullptr), "commit");
+}
+
+core::CommitOutcome Source::on_commit(rd_kafka_event_t& event) {
+  const auto error = first_error(rd_kafka_event_error(&event), rd_kafka_event_topic_partition_list(&event));
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return core::CommitOutcome::stored;
+  spdlog::warn("{}: a commit failed: {}", route_.name, rd_kafka_err2str(error));
+  const bool expelled =
+      error == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID || error == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
+  return expelled ? core::CommitOutcome::expelled : core::CommitOutcome::failed;
+}
+
+void Source::on_error(rd_kafka_event_t& event) {
+  const char* text = rd_kafka_event_error_string(&event);
+  if (rd_kafka_event_error_is_fatal(&event) != 0 ||
+      rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__FATAL) {
+    throw std::runtime_error{text};
+  }
+  const auto error = rd_kafka_event_error(&event);
+  // librdkafka logs connection failures itself.
+  if (error == RD_KAFKA_RESP_ERR__TRANSPORT || error == RD_KAFKA_RESP_ERR__PARTITION_EOF) return;
+  spdlog::warn("{}: {}", route_.name, text);
+}
+
+void Source::pause(PartitionId partition) {
+  positions_.at(partition).paused = true;
+  rd_kafka_pause_partitions(client_.get(), list_of(std::array{partition}).get());
+}
+
+void Source::resume(PartitionId partition) {
+  Position& position = positions_.at(partition);
+  // Before 2.4, resuming a partition that is running rewinds it.
+  if (!std::exchange(position.paused, false)) return;
+  const PartitionList list = list_of(std::array{partition});
+  rd_kafka_resume_partitions(client_.get(), list.get());
+  // A resume leaves the fetcher asleep for up to a second. A seek, even to where it stands, wakes it.
+  elements(*list).front().offset = position.next.value;
+  const Error ignored{rd_kafka_seek_partitions(client_.get(), list.get(), 0)};
+}
+
+void Source::leave() {
+  require(Error{rd_kafka_consumer_close_queue(client_.get(), inbox_.get())}, "leave the group");
+}
+
+bool Source::cooperative() const {
+  const char* protocol = rd_kafka_rebalance_protocol(client_.get());
+  return protocol != nullptr && std::string_view{protocol} == "COOPERATIVE";
+}
+
+PartitionList Source::list_of(std::span<const PartitionId> partitions) const {
+  PartitionList list = make_partition_list();
+  for (const PartitionId id : partitions) {
+    rd_kafka_topic_partition_list_add(list.get(), route_.from.c_str(), static_cast<std::int32_t>(id));
+  }
+  return list;
+}
+
+}  // namespace tarry::kafka

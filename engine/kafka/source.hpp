@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "engine/core/forwarder.hpp"
+#include "engine/kafka/client.hpp"
+#include "engine/kafka/join_watch.hpp"
+
+namespace tarry::kafka {
+
+/// One route's member of its consumer group. For one thread, which must call `poll` at least once in
+/// every `max.poll.interval.ms`.
+class Source {
+ public:
+  struct Fetched {
+    core::PartitionId partition;
+    core::Record record;
+    /// The log ends before where we were: it was truncated or recreated, and this record starts anew.
+    bool log_restarted;
+  };
+  struct Assigned {
+    std::map<core::PartitionId, std::optional<core::Checkpoint>> starts;
+  };
+  /// The group waits until `release` is called.
+  struct Revoked {
+    std::vector<core::PartitionId> partitions;
+  };
+  /// They are released already.
+  struct Lost {
+    std::vector<core::PartitionId> partitions;
+  };
+  using Update = std::variant<Fetched, Assigned, Revoked, Lost, core::CommitOutcome>;
+
+  /// Throws ConfigError.
+  Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell);
+
+  /// Waits only to read committed offsets. Throws std::runtime_error if the consumer has failed for good.
+  std::optional<Update> poll(core::SteadyTime now);
+
+  /// The outcome comes through `poll`.
+  void commit(const core::Commit& commit);
+  void pause(core::PartitionId partition);
+  void resume(core::PartitionId partition);
+  /// Gives up the revoked partitions, if there are any.
+  void release(core::SteadyTime now);
+  [[nodiscard]] bool joining(core::SteadyTime now) const { return join_watch_.joining(now); }
+
+  /// Takes no more partitions.
+  void decline_assignments() { declining_ = true; }
+  /// Begins to leave the group. Keep polling, and releasing, until `has_left`.
+  void leave();
+  [[nodiscard]] bool has_left() const { return rd_kafka_consumer_closed(client_.get()) != 0; }
+
+ private:
+  struct Position {
+    core::Offset next;
+    bool paused = false;
+  };
+
+  Client make_consumer(const Properties& properties, std::size_t prefetch_bytes);
+  std::optional<Update> on_message(const rd_kafka_message_t& message);
+  std::optional<Update> on_rebalance(rd_kafka_event_t& event, core::SteadyTime now);
+  std::optional<Update> take_assignment(core::SteadyTime now);
+  core::CommitOutcome on_commit(rd_kafka_event_t& event);
+  void on_error(rd_kafka_event_t& event);
+  [[nodiscard]] bool cooperative() const;
+  [[nodiscard]] PartitionList list_of(std::span<const core::PartitionId> partitions) const;
+
+  Route route_;
+  Doorbell doorbell_;
+  JoinWatch join_watch_;
+  Client client_;
+  Inbox inbox_;
+  std::map<core::PartitionId, Position> positions_;
+  std::optional<std::vector<core::PartitionId>> offered_;
+  std::optional<std::vector<core::PartitionId>> revoked_;
+  core::SteadyTime read_offsets_at_{};
+  bool declining_ = false;
+};
+
+}  // namespace tarry::kafka

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+
+#include "tarry/config.hpp"
+
+namespace tarry::service {
+
+/// Lets one thread sleep until others have something for it. A ring while it is awake ends its next sleep.
+class Alarm {
+ public:
+  void ring() {
+    const std::lock_guard lock{mutex_};
+    rung_ = true;
+    changed_.notify_one();
+  }
+
+  void sleep(Duration at_most) {
+    std::unique_lock lock{mutex_};
+    changed_.wait_for(lock, at_most, [this] { return rung_; });
+    rung_ = false;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool rung_ = false;
+};
+
+}  // namespace tarry::service

@@ -1,0 +1,90 @@
+#include "tarry/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <list>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "engine/config/validate.hpp"
+#include "engine/service/route_loop.hpp"
+
+namespace tarry {
+
+struct Engine::State {
+  Config config;
+  std::mutex mutex;
+  std::list<service::RouteLoop>* running = nullptr;
+  bool stopped = false;
+  std::exception_ptr failure;
+
+  /// Makes `loops` the ones that a stop reaches, and passes on a stop that came before.
+  void publish(std::list<service::RouteLoop>* loops) {
+    const std::lock_guard lock{mutex};
+    running = loops;
+    if (stopped) stop_loops();
+  }
+
+  void stop(const std::exception_ptr& cause) {
+    const std::lock_guard lock{mutex};
+    stopped = true;
+    if (!failure) failure = cause;
+    stop_loops();
+  }
+
+  void stop_loops() const {
+    if (running == nullptr) return;
+    for (service::RouteLoop& loop : *running) loop.stop();
+  }
+
+  void run_route(service::RouteLoop& loop, const Route& route) {
+    try {
+      loop.run();
+    } catch (const std::exception& error) {
+      stop(std::make_exception_ptr(std::runtime_error{fmt::format("{}: {}", route.name, error.what())}));
+    }
+  }
+};
+
+Engine::Engine(Config config) : state_{std::make_unique<State>()} {
+  state_->config = config::validated(std::move(config));
+}
+
+Engine::Engine(const std::string& bootstrap_servers)
+    : Engine{Config{.kafka = {{"bootstrap.servers", bootstrap_servers}}}} {}
+
+Engine::~Engine() = default;
+
+Engine& Engine::route(Route route) {
+  config::add_route(state_->config.routes, std::move(route));
+  return *this;
+}
+
+void Engine::run() {
+  const Config& config = state_->config;
+  config::check_runnable(config);
+  std::list<service::RouteLoop> loops;
+  for (const Route& route : config.routes) {
+    loops.emplace_back(route, config.kafka, config.max_buffered / config.routes.size());
+  }
+
+  state_->publish(&loops);
+  std::vector<std::thread> threads;
+  try {
+    for (service::RouteLoop& loop : loops) {
+      threads.emplace_back(&State::run_route, state_.get(), std::ref(loop), config.routes[threads.size()]);
+    }
+  } catch (...) {
+    state_->stop(std::current_exception());
+  }
+  for (std::thread& thread : threads) thread.join();
+  state_->publish(nullptr);
+  if (state_->failure) std::rethrow_exception(state_->failure);
+}
+
+void Engine::stop() { state_->stop(nullptr); }
+
+}  // namespace tarry
