@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace tarry::sim {
+
+/// SplitMix64's finaliser: a bijection in which every bit of the input reaches every bit of the output.
+constexpr std::uint64_t scramble(std::uint64_t x) {
+  x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9U;
+  x = (x ^ (x >> 27U)) * 0x94D049BB133111EBU;
+  return x ^ (x >> 31U);
+}
+
+inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+
+/// A running 64-bit hash that is the same with every standard library. Not for adversaries.
+class Digest {
+ public:
+  Digest& add(std::uint64_t word) {
+    state_ = scramble((state_ + golden_ratio) ^ word);
+    return *this;
+  }
+
+  Digest& add(std::string_view bytes) {
+    add(bytes.size());
+    while (!bytes.empty()) {
+      std::uint64_t word = 0;
+      const std::size_t size = std::min(bytes.size(), sizeof word);
+      std::memcpy(&word, bytes.data(), size);
+      add(word);
+      bytes.remove_prefix(size);
+    }
+    return *this;
+  }
+
+  [[nodiscard]] std::uint64_t value() const { return state_; }
+
+ private:
+  std::uint64_t state_ = 0;
+};
+
+}  // namespace tarry::sim

@@ -1,0 +1,96 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cstdarg>
+#include <span>
+#include <string>
+
+#include "sim/runtime/libc/takeover.hpp"
+
+namespace tarry::sim::libc {
+namespace {
+
+ssize_t receive(Socket& socket, std::span<const iovec> buffers) {
+  if (socket.received().empty()) return socket.peer_closed() ? 0 : fail_with(EAGAIN);
+  std::size_t total = 0;
+  for (const iovec& buffer : buffers) {
+    const std::size_t size = socket.received().copy(static_cast<char*>(buffer.iov_base), buffer.iov_len);
+    socket.consume(size);
+    total += size;
+  }
+  return static_cast<ssize_t>(total);
+}
+
+ssize_t transmit(Socket& socket, std::string bytes) {
+  const ssize_t size = std::ssize(bytes);
+  return socket.send(std::move(bytes)) ? size : fail_with(EPIPE);
+}
+
+}  // namespace
+
+extern "C" {
+
+int pipe(int ends[2]) noexcept {  // NOLINT(modernize-avoid-c-arrays): libc's signature.
+  if (!simulated()) return TARRY_REAL(pipe)(ends);
+  Socket& reader = network().open(&this_process());
+  Socket& writer = network().open(&this_process());
+  Socket::pair(reader, writer);
+  ends[0] = reader.descriptor();
+  ends[1] = writer.descriptor();
+  return 0;
+}
+
+int fcntl(int descriptor, int command, ...) {
+  if (Network::is_simulated(descriptor)) return 0;  // They never block, which is all that is ever set.
+  std::va_list arguments;
+  va_start(arguments, command);
+  void* argument = va_arg(arguments, void*);
+  va_end(arguments);
+  return TARRY_REAL(fcntl)(descriptor, command, argument);
+}
+
+int close(int descriptor) {
+  if (!Network::is_simulated(descriptor)) return TARRY_REAL(close)(descriptor);
+  network().at(descriptor).close();
+  return 0;
+}
+
+ssize_t read(int descriptor, void* data, std::size_t size) {
+  if (!Network::is_simulated(descriptor)) return TARRY_REAL(read)(descriptor, data, size);
+  const iovec buffer{data, size};
+  return receive(network().at(descriptor), {&buffer, 1});
+}
+
+ssize_t recvmsg(int descriptor, msghdr* message, int flags) {
+  if (!Network::is_simulated(descriptor)) return TARRY_REAL(recvmsg)(descriptor, message, flags);
+  return receive(network().at(descriptor), {message->msg_iov, message->msg_iovlen});
+}
+
+ssize_t write(int descriptor, const void* data, std::size_t size) {
+  if (!Network::is_simulated(descriptor)) return TARRY_REAL(write)(descriptor, data, size);
+  return transmit(network().at(descriptor), {static_cast<const char*>(data), size});
+}
+
+ssize_t sendmsg(int descriptor, const msghdr* message, int flags) {
+  if (!Network::is_simulated(descriptor)) return TARRY_REAL(sendmsg)(descriptor, message, flags);
+  std::string bytes;
+  for (const iovec& part : std::span{message->msg_iov, message->msg_iovlen}) {
+    bytes.append(static_cast<const char*>(part.iov_base), part.iov_len);
+  }
+  return transmit(network().at(descriptor), std::move(bytes));
+}
+
+int poll(pollfd* requests, nfds_t count, int timeout_ms) {
+  if (!simulated()) return TARRY_REAL(poll)(requests, count, timeout_ms);
+  return network().poll({requests, count}, timeout_ms < 0 ? never : std::chrono::milliseconds{timeout_ms});
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): what fortified builds call.
+int __poll_chk(pollfd* requests, nfds_t count, int timeout_ms, std::size_t /*size*/) {
+  return poll(requests, count, timeout_ms);
+}
+
+}  // extern "C"
+}  // namespace tarry::sim::libc

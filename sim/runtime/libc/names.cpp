@@ -1,0 +1,26 @@
+#include <netdb.h>
+
+#include "sim/runtime/libc/takeover.hpp"
+
+namespace tarry::sim::libc {
+extern "C" {
+
+// Every name is the one simulated address. With numeric arguments, the real calls look nothing up.
+
+int getaddrinfo(const char* host, const char* service, const addrinfo* hints, addrinfo** result) {
+  if (!simulated()) return TARRY_REAL(getaddrinfo)(host, service, hints, result);
+  addrinfo numeric{};
+  numeric.ai_family = AF_INET;
+  numeric.ai_socktype = SOCK_STREAM;
+  numeric.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV;
+  return TARRY_REAL(getaddrinfo)("127.0.0.1", service, &numeric, result);
+}
+
+int getnameinfo(const sockaddr* address, socklen_t size, char* host, socklen_t host_size, char* service,
+                socklen_t service_size, int flags) {
+  if (simulated()) flags |= NI_NUMERICHOST | NI_NUMERICSERV;
+  return TARRY_REAL(getnameinfo)(address, size, host, host_size, service, service_size, flags);
+}
+
+}  // extern "C"
+}  // namespace tarry::sim::libc

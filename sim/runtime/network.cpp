@@ -1,0 +1,93 @@
+#include "sim/runtime/network.hpp"
+
+#include <algorithm>
+
+#include "sim/runtime/spin.hpp"
+
+namespace tarry::sim {
+
+Socket& Network::open(Process* owner) {
+  const int descriptor = first_descriptor + static_cast<int>(sockets_.size());
+  return *sockets_.emplace_back(std::make_unique<Socket>(*this, descriptor, owner));
+}
+
+void Network::close_all_of(const Process& process) {
+  for (const auto& socket : sockets_) {
+    if (socket->owner() == &process) socket->close();
+  }
+}
+
+int Network::poll(std::span<pollfd> requests, Duration timeout) {
+  Fiber& fiber = *Scheduler::running();
+  if (const int ready = scan(requests); ready > 0) {
+    fiber.busyness.fruitless_polls = 0;
+    return ready;
+  }
+  // An idempotent producer with five records in flight and a sixth ready polls like this until the answer.
+  const bool spinning = timeout == Duration::zero();
+  if (spinning) timeout = charge_for_fruitless_poll(fiber.busyness);
+  const Busyness busyness = fiber.busyness;
+
+  for (const pollfd& request : requests) {
+    if (is_simulated(request.fd)) at(request.fd).watch();
+  }
+  for (const Instant deadline = after(scheduler_->now(), timeout); scheduler_->now() < deadline;) {
+    await_watched(deadline);
+    if (const int ready = scan(requests); ready > 0) return ready;
+  }
+  if (spinning) fiber.busyness = busyness;
+  return 0;
+}
+
+void Network::mend(const Link& link) {
+  cuts_.erase(std::ranges::find(cuts_, link));
+  for (const auto& socket : sockets_) socket->retransmit();
+}
+
+void Network::remove_listener(const Socket& socket) {
+  std::erase_if(listeners_, [&](const auto& entry) { return entry.second.socket == &socket; });
+}
+
+Socket* Network::listener(Port port, const Process& client) const {
+  Socket* found = nullptr;
+  for (auto [entry, end] = listeners_.equal_range(port); entry != end; ++entry) {
+    const auto [socket, is_public] = entry->second;
+    if (!is_public && socket->owner() == &client) return socket;
+    if (is_public) found = socket;
+  }
+  return found;
+}
+
+bool Network::is_cut(const Link& link) const {
+  return std::ranges::any_of(
+      cuts_, [&](const Link& cut) { return cut.host == link.host && (!cut.port || cut.port == link.port); });
+}
+
+Duration Network::draw_latency(Process& client) const {
+  const Duration latency = *latencies_.rbegin();
+  return latency + client.link_jitter.up_to(latency / 5);
+}
+
+void Network::observe(const Socket& sender, std::string_view bytes) const {
+  if (tap_) tap_(sender, bytes);
+}
+
+void Network::await_watched(Instant deadline) {
+  Fiber& fiber = *Scheduler::running();
+  fiber.polling = true;
+  scheduler_->block(deadline);
+  fiber.polling = false;
+}
+
+int Network::scan(std::span<pollfd> requests) {
+  constexpr int always_reported = POLLERR | POLLHUP | POLLNVAL;
+  int ready = 0;
+  for (pollfd& request : requests) {
+    const int events = is_simulated(request.fd) ? at(request.fd).readiness() : 0;
+    request.revents = static_cast<short>(events & (request.events | always_reported));
+    ready += request.revents != 0 ? 1 : 0;
+  }
+  return ready;
+}
+
+}  // namespace tarry::sim

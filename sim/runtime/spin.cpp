@@ -1,0 +1,51 @@
+#include "sim/runtime/spin.hpp"
+
+#include <algorithm>
+
+namespace tarry::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t reads_per_charge = 64;
+// A fiber that sleeps with a lock stalls others, so the charge waits for a read without one, but not for
+// ever.
+constexpr std::uint64_t most_unpaid_reads = 4096;
+// Enough for a burst of a million records, each of which reads the clock a few times.
+constexpr std::uint64_t reads_of_real_work = 4'000'000;
+constexpr Duration longest_spin = 10min;
+constexpr std::uint64_t free_polls = 3;
+
+Duration price(const Fiber& fiber) {
+  // librdkafka 2.0.2 spins through the last millisecond before each of its timers.
+  if (fiber.runs_librdkafka_timers) return 500us;
+  return fiber.busyness.clock_reads > reads_of_real_work ? 1ms : 1us;
+}
+
+}  // namespace
+
+void charge_for_clock_read(Scheduler& scheduler) {
+  Fiber& fiber = *Scheduler::running();
+  ++fiber.busyness.clock_reads;
+  if (++fiber.busyness.unpaid_reads < (fiber.locks_held > 0 ? most_unpaid_reads : reads_per_charge)) return;
+
+  const Duration nap = price(fiber);
+  Busyness busyness = fiber.busyness;
+  busyness.unpaid_reads = 0;
+  busyness.charged += nap;
+  if (busyness.charged > longest_spin && busyness.fruitless_polls == 0) {
+    scheduler.fail(describe(fiber) + " spins: it reads the clock and never waits");
+  }
+  scheduler.sleep_until(scheduler.now() + nap);
+  fiber.busyness = busyness;
+}
+
+Duration charge_for_fruitless_poll(Busyness& busyness) {
+  if (++busyness.fruitless_polls <= free_polls) return {};
+  // A ready socket ends the wait at once, so only the spinner's own timers are late, by a quarter at most.
+  const Duration wait = std::clamp<Duration>(busyness.charged / 4, 100us, 100ms);
+  busyness.charged += wait;
+  return wait;
+}
+
+}  // namespace tarry::sim

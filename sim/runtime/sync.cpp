@@ -1,0 +1,71 @@
+#include "sim/runtime/sync.hpp"
+
+#include "sim/runtime/simulation.hpp"
+#include "sim/runtime/spin.hpp"
+
+namespace tarry::sim {
+namespace {
+
+Scheduler& scheduler() { return Simulation::current().scheduler(); }
+
+}  // namespace
+
+void Mutex::lock() {
+  while (!try_lock()) scheduler().wait(waiters_);
+}
+
+bool Mutex::try_lock() {
+  Fiber* self = Scheduler::running();
+  if (owner_ != nullptr && owner_ != self) return false;
+  owner_ = self;
+  ++depth_;
+  ++self->locks_held;
+  return true;
+}
+
+void Mutex::unlock() {
+  if (owner_ == nullptr) return;  // The KIP-848 mock unlocks a mutex that it does not hold.
+  --owner_->locks_held;
+  if (--depth_ > 0) return;
+  owner_ = nullptr;
+  if (waiters_.front() != nullptr) scheduler().wake_all(waiters_);
+}
+
+void SharedMutex::lock() {
+  while (written_ || readers_ > 0) scheduler().wait(waiters_);
+  written_ = true;
+  ++Scheduler::running()->locks_held;
+}
+
+void SharedMutex::lock_shared() {
+  while (written_) scheduler().wait(waiters_);
+  ++readers_;
+  ++Scheduler::running()->locks_held;
+}
+
+void SharedMutex::unlock() {
+  --Scheduler::running()->locks_held;
+  if (!written_) --readers_;
+  written_ = false;
+  if (waiters_.front() != nullptr) scheduler().wake_all(waiters_);
+}
+
+bool Condition::wait(Mutex& mutex, Instant deadline) {
+  mutex.unlock();
+  bool notified = false;
+  if (deadline > scheduler().now()) {
+    notified = scheduler().wait(waiters_, deadline);
+  } else {
+    charge_for_clock_read(scheduler());  // It never blocks, so it may be all that a spinning loop does.
+  }
+  mutex.lock();
+  return notified;
+}
+
+void Condition::notify_one() {
+  if (Fiber* fiber = waiters_.front()) scheduler().wake(*fiber);
+}
+
+void Condition::notify_all() { scheduler().wake_all(waiters_); }
+
+}  // namespace tarry::sim
