@@ -1,0 +1,93 @@
+#include "sim/cluster/cluster.hpp"
+
+#include <utility>
+
+#include "sim/runtime/simulation.hpp"
+
+namespace tarry::sim {
+
+Cluster::Cluster(const ClusterPlan& plan, Witness& witness)
+    : mock_{plan.brokers}, fails_over_{!plan.without.contains(Correction::failover)} {
+  create_topics_and_groups(plan);
+  add_layers(plan, witness);
+  const auto handler = [this](Connection& connection, const wire::Request& request) {
+    return layers_.back()->handle(connection, request);
+  };
+  for (std::int32_t id = 1; id <= plan.brokers; ++id) {
+    brokers_.push_back({.front = Front{BrokerId{id}, mock_.port(BrokerId{id}), handler}});
+    brokers_.back().front.open();
+  }
+}
+
+void Cluster::create_topics_and_groups(const ClusterPlan& plan) {
+  Random random = Simulation::current().random("leaders");
+  const auto any_broker = [&] {
+    return static_cast<std::int32_t>(random.below(static_cast<std::uint64_t>(plan.brokers)));
+  };
+  for (const ClusterPlan::Topic& planned : plan.topics) {
+    mock_.create_topic(planned.name, planned.final_partitions);
+    Topology::Topic& topic = topology_.topics[planned.name];
+    topic.visible = planned.partitions;
+    // As Kafka does it: in turn, from a random start. The mock would use only its first three brokers.
+    const std::int32_t start = any_broker();
+    for (std::int32_t index = 0; index < planned.final_partitions; ++index) {
+      topic.partitions.push_back({.leader = BrokerId{1 + ((start + index) % plan.brokers)}});
+      mock_.set_leader(planned.name, index, topic.partitions.back().leader);
+    }
+  }
+  for (const std::string& group : plan.groups) {
+    topology_.coordinators[group] = BrokerId{1 + any_broker()};
+    mock_.set_coordinator(group, topology_.coordinators[group]);
+  }
+}
+
+void Cluster::add_layers(const ClusterPlan& plan, Witness& witness) {
+  const auto correct = [&](Correction correction, std::unique_ptr<Layer> layer) {
+    if (!plan.without.contains(correction)) intercept(std::move(layer));
+  };
+  intercept(watch_appends(topology_, witness));
+  correct(Correction::log_guard, guard_log_size());
+  correct(Correction::producer_sequences, check_producer_sequences(topology_));
+  correct(Correction::joined_batches, join_batches());
+  correct(Correction::topic_growth, hide_future_partitions(topology_));
+  correct(Correction::commits_while_joining, accept_commits_while_joining());
+  correct(Correction::late_sync, answer_late_syncs());
+  correct(Correction::repeated_join, replace_repeated_joins());
+  correct(Correction::member_ids, issue_member_ids());
+  intercept(watch_consumers(witness));
+  correct(Correction::long_poll, hold_empty_fetches(topology_));
+}
+
+void Cluster::intercept(std::unique_ptr<Layer> layer) {
+  if (!layers_.empty()) layer->put_before(*layers_.back());
+  layers_.push_back(std::move(layer));
+}
+
+bool Cluster::stop_broker(BrokerId id, bool failover) {
+  Broker& stopped = broker(id);
+  stopped.front.close();
+  stopped.replaced = stopped.replaced || (failover && fails_over_);
+  const bool was_up = stopped.outages++ == 0;
+  move_leaders();
+  return was_up;
+}
+
+void Cluster::start_broker(BrokerId id) {
+  Broker& started = broker(id);
+  if (--started.outages > 0) return;
+  started.replaced = false;
+  started.front.open();
+  move_leaders();
+}
+
+void Cluster::move_leaders() {
+  std::set<BrokerId> replaced;
+  std::vector<BrokerId> up;
+  for (const Broker& each : brokers_) {
+    if (each.replaced) replaced.insert(each.front.broker());
+    if (each.outages == 0) up.push_back(each.front.broker());
+  }
+  fail_over(mock_, topology_, replaced, up);
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <exception>
+
+#include "sim/cluster/topology.hpp"
+#include "sim/cluster/wire/protocol.hpp"
+#include "sim/runtime/socket.hpp"
+
+namespace tarry::sim {
+
+/// Thrown to end a connection without an answer.
+struct HangUp : std::exception {};
+
+/// A client's connection to a broker, paired with one of our own to that broker of the mock.
+/// Its calls block the fiber, and throw HangUp when the side that they wait for is gone.
+class Connection {
+ public:
+  Connection(BrokerId broker, Socket& client);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  [[nodiscard]] BrokerId broker() const { return broker_; }
+  [[nodiscard]] const Process& client() const { return client_->client(); }
+
+  wire::Request next_request();
+  void answer(const wire::Request& request, const wire::Reply& reply);
+  wire::Reply ask_mock(const wire::Request& request);
+
+  /// Answers nothing more, as a broker that is stuck, until the client gives up.
+  [[noreturn]] void hang();
+  /// For another connection's fiber: breaks off the request that this one waits on the mock for.
+  void interrupt() { mock_->close(); }
+
+ private:
+  BrokerId broker_;
+  Socket* client_;
+  Socket* mock_;
+};
+
+}  // namespace tarry::sim

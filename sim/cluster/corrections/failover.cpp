@@ -1,0 +1,32 @@
+// The mock leaves a partition or a group with its broker when that goes down. Kafka elects another.
+// Nothing moves back when the broker returns, as with Kafka until its next leader rebalance.
+
+#include "sim/cluster/corrections/corrections.hpp"
+#include "sim/runtime/simulation.hpp"
+
+namespace tarry::sim {
+
+void fail_over(Mock& mock, Topology& topology, const std::set<BrokerId>& replaced,
+               std::span<const BrokerId> up) {
+  if (up.empty()) return;
+  std::size_t moves = 0;
+  const auto successor = [&] { return up[moves++ % up.size()]; };
+  for (auto& [name, topic] : topology.topics) {
+    for (std::int32_t index = 0; Topology::Partition & partition : topic.partitions) {
+      if (replaced.contains(partition.leader)) {
+        const BrokerId leader = successor();
+        mock.set_leader(name, index, leader);
+        partition.leader = leader;
+      }
+      ++index;
+    }
+  }
+  for (auto& [group, coordinator] : topology.coordinators) {
+    if (!replaced.contains(coordinator)) continue;
+    coordinator = successor();
+    mock.set_coordinator(group, coordinator);
+  }
+  Simulation::current().scheduler().wake_all(topology.changed);
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "sim/runtime/harness_error.hpp"
+
+namespace tarry::sim::wire {
+
+template <typename T>
+concept Field = std::integral<T> || std::is_enum_v<T>;
+
+/// Reads Kafka's primitive types. The views that it returns point into its input.
+class Decoder {
+ public:
+  explicit Decoder(std::string_view bytes) : rest_{bytes} {}
+
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+  /// A negative size is Kafka's null, and gives nothing.
+  std::string_view take(std::int64_t size) {
+    if (size > std::ssize(rest_)) throw HarnessError{"a Kafka message on the simulated wire is cut short"};
+    const std::string_view taken = rest_.substr(0, size < 0 ? 0 : static_cast<std::size_t>(size));
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  template <Field T>
+  T read() {
+    std::uint64_t value = 0;
+    for (const char byte : take(sizeof(T))) value = value << 8U | static_cast<unsigned char>(byte);
+    return static_cast<T>(value);
+  }
+
+  template <Field... T>
+  void skip() {
+    take((sizeof(T) + ...));
+  }
+
+  std::int32_t count() { return read<std::int32_t>(); }
+  std::string_view string() { return take(read<std::int16_t>()); }
+  std::string_view bytes() { return take(read<std::int32_t>()); }
+
+  /// Walks the usual nesting of topics and partitions. `read_rest` consumes what follows each index.
+  void each_partition(std::invocable<std::string_view, std::int32_t> auto read_rest) {
+    for (std::int32_t topics = count(); topics > 0; --topics) {
+      const std::string_view topic = string();
+      for (std::int32_t partitions = count(); partitions > 0; --partitions)
+        read_rest(topic, read<std::int32_t>());
+    }
+  }
+
+  std::int64_t varint() {
+    std::uint64_t zigzag = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const auto byte = read<std::uint8_t>();
+      zigzag |= std::uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80U) return static_cast<std::int64_t>((zigzag >> 1U) ^ -(zigzag & 1U));
+    }
+    throw HarnessError{"a varint on the simulated wire is too long"};
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+class Encoder {
+ public:
+  template <Field T>
+  Encoder& write(T value) {
+    for (int shift = 8 * (sizeof(T) - 1); shift >= 0; shift -= 8) {
+      bytes_ += static_cast<char>(static_cast<std::uint64_t>(value) >> shift);
+    }
+    return *this;
+  }
+
+  Encoder& raw(std::string_view bytes) {
+    bytes_ += bytes;
+    return *this;
+  }
+
+  Encoder& count(std::size_t size) { return write(static_cast<std::int32_t>(size)); }
+  Encoder& string(std::string_view text) { return write(static_cast<std::int16_t>(text.size())).raw(text); }
+  Encoder& null_string() { return write<std::int16_t>(-1); }
+  Encoder& bytes(std::string_view bytes) { return count(bytes.size()).raw(bytes); }
+  Encoder& no_throttle() { return write<std::int32_t>(0); }
+
+  std::string finish() { return std::move(bytes_); }
+
+ private:
+  std::string bytes_;
+};
+
+}  // namespace tarry::sim::wire

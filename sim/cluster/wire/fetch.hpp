@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "sim/cluster/wire/protocol.hpp"
+
+namespace tarry::sim::wire {
+
+struct Fetch {
+  struct Partition {
+    std::string_view topic;
+    std::int32_t index;
+    std::int64_t offset;
+    std::int32_t max_bytes;
+  };
+
+  std::chrono::milliseconds max_wait{};
+  std::int32_t max_bytes = 0;
+  std::vector<Partition> partitions{};
+
+  static Fetch decode(const Request& request);
+  [[nodiscard]] Request encode() const;
+};
+
+struct FetchReply {
+  struct Partition {
+    std::string topic{};
+    std::int32_t index = 0;
+    Error error = Error::none;
+    std::int64_t end_offset = 0;
+    std::int64_t log_start = 0;
+    std::string batches{};
+  };
+
+  std::vector<Partition> partitions;  ///< In the order of the request.
+
+  static FetchReply decode(const Reply& reply);
+  [[nodiscard]] Reply encode() const;
+};
+
+}  // namespace tarry::sim::wire

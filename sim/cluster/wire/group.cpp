@@ -1,0 +1,66 @@
+#include "sim/cluster/wire/group.hpp"
+
+namespace tarry::sim::wire {
+
+GroupRequest GroupRequest::decode(const Request& request) {
+  Decoder in{request.body};
+  GroupRequest result;
+  result.group = in.string();
+  if (request.api == Api::join_group) {
+    in.skip<std::int32_t, std::int32_t>();  // Session and rebalance timeouts.
+  } else {
+    result.generation = in.read<std::int32_t>();
+  }
+  result.member = in.string();
+  if (request.api != Api::offset_commit) in.string();  // Static instance id.
+  result.rest = in.rest();
+  return result;
+}
+
+std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit) {
+  Decoder in{commit.rest};
+  std::vector<CommittedOffset> offsets;
+  in.each_partition([&](std::string_view topic, std::int32_t partition) {
+    offsets.push_back({topic, partition, in.read<std::int64_t>()});
+    in.string();  // Metadata.
+  });
+  return offsets;
+}
+
+Error group_error(Api api, const Reply& reply) {
+  Decoder in{reply};
+  in.skip<std::int32_t>();  // Throttle.
+  if (api != Api::offset_commit) return in.read<Error>();
+  Error first = Error::none;
+  in.each_partition([&](std::string_view /*topic*/, std::int32_t /*partition*/) {
+    const auto error = in.read<Error>();
+    if (first == Error::none) first = error;
+  });
+  return first;
+}
+
+Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member) {
+  return Request::make(Api::heartbeat,
+                       Encoder{}.string(group).write(generation).string(member).null_string().finish());
+}
+
+Reply heartbeat_reply(Error error) { return Encoder{}.no_throttle().write(error).finish(); }
+
+Reply join_refusal(Error error, std::string_view member) {
+  // No generation, protocol, leader or list of members.
+  return Encoder{}
+      .no_throttle()
+      .write(error)
+      .write<std::int32_t>(-1)
+      .string("")
+      .string("")
+      .string(member)
+      .count(0)
+      .finish();
+}
+
+Reply sync_reply(std::string_view assignment) {
+  return Encoder{}.no_throttle().write(Error::none).bytes(assignment).finish();
+}
+
+}  // namespace tarry::sim::wire

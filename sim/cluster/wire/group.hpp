@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/cluster/wire/protocol.hpp"
+
+namespace tarry::sim::wire {
+
+/// The fields with which JoinGroup, SyncGroup, Heartbeat and OffsetCommit begin.
+struct GroupRequest {
+  std::string_view group;
+  std::int32_t generation = -1;  ///< A JoinGroup has none.
+  std::string_view member;
+  std::string_view rest;
+
+  static GroupRequest decode(const Request& request);
+};
+
+struct CommittedOffset {
+  std::string_view topic;
+  std::int32_t partition;
+  std::int64_t offset;
+};
+
+std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit);
+
+/// The error in the reply to one of those four requests. For a commit, the first that any partition has.
+Error group_error(Api api, const Reply& reply);
+
+Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member);
+Reply heartbeat_reply(Error error);
+Reply join_refusal(Error error, std::string_view member);
+Reply sync_reply(std::string_view assignment);
+
+}  // namespace tarry::sim::wire

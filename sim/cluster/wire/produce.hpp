@@ -1,0 +1,26 @@
+#pragma once
+
+#include "sim/cluster/wire/batch.hpp"
+#include "sim/cluster/wire/protocol.hpp"
+
+namespace tarry::sim::wire {
+
+/// librdkafka sends one batch, for one partition, in each request.
+struct Produce {
+  std::string_view topic;
+  std::int32_t partition;
+  Batch batch;
+
+  static Produce decode(const Request& request);
+};
+
+struct ProduceReply {
+  Error error = Error::none;
+  std::int64_t base_offset = -1;
+  std::int64_t log_start = -1;
+
+  static ProduceReply decode(const Reply& reply);
+  [[nodiscard]] Reply encode(const Produce& produce) const;
+};
+
+}  // namespace tarry::sim::wire

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "sim/cluster/layer.hpp"
+#include "sim/cluster/wire/group.hpp"
+#include "sim/cluster/wire/produce.hpp"
+
+namespace tarry::sim {
+
+struct Caller {
+  const Process& process;
+  std::string_view client_id;
+};
+
+struct Append {
+  const wire::Produce& produce;
+  std::int64_t offset;
+  std::int32_t partitions;  ///< How many its topic has.
+};
+
+/// Is told what the brokers saw, at the moment they saw it. It must not block.
+class Witness {
+ public:
+  virtual void appended(const Caller& /*caller*/, const Append& /*append*/) {}
+  /// The caller was sent the partition's records from `begin` up to, but without, `end`.
+  virtual void fetched(const Caller& /*caller*/, std::string_view /*topic*/, std::int32_t /*partition*/,
+                       std::int64_t /*begin*/, std::int64_t /*end*/) {}
+  virtual void committed(const Caller& /*caller*/, std::string_view /*group*/,
+                         const wire::CommittedOffset& /*offset*/) {}
+  /// The caller had been a member of the group, and turns out to be one no longer.
+  virtual void expelled(const Caller& /*caller*/, std::string_view /*group*/) {}
+
+ protected:
+  ~Witness() = default;
+};
+
+/// Goes next to the mock, where only real appends pass. It also keeps the topology's end offsets.
+std::unique_ptr<Layer> watch_appends(Topology& topology, Witness& witness);
+/// Goes outside the corrections, to see what consumers are really told.
+std::unique_ptr<Layer> watch_consumers(Witness& witness);
+
+}  // namespace tarry::sim
