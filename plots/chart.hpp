@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tarry::plots {
+
+using Point = std::pair<double, double>;
+
+struct Series {
+  std::string label;
+  std::string style;  ///< What follows gnuplot's `with`.
+  std::vector<Point> points{};
+};
+
+struct Chart {
+  std::string title;
+  std::string commands{};  ///< gnuplot commands, a line each. Users' text goes in only through `literal`.
+  std::vector<Series> series{};
+};
+
+/// A gnuplot string in which nothing is expanded or run.
+std::string literal(std::string_view text);
+
+/// Throws PlotError.
+void render(const Chart& chart, const std::filesystem::path& png);
+
+}  // namespace tarry::plots

@@ -1,0 +1,53 @@
+#include "plots/lateness_axis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tarry::plots {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::array<std::pair<props::Duration, const char*>, 10> ticks{{
+    {1ms, "1 ms"},
+    {3ms, "3 ms"},
+    {10ms, "10 ms"},
+    {100ms, "100 ms"},
+    {1s, "1 s"},
+    {10s, "10 s"},
+    {1min, "1 min"},
+    {10min, "10 min"},
+    {1h, "1 h"},
+    {24h, "1 d"},
+}};
+
+double in_milliseconds(props::Duration length) {
+  return std::chrono::duration<double, std::milli>{length}.count();
+}
+
+}  // namespace
+
+double height_of(props::Duration lateness) { return std::asinh(in_milliseconds(lateness)); }
+
+void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted, props::Duration bound,
+                       double left, double right) {
+  const double low = sorted.empty() ? 0 : std::min(0.0, height_of(sorted.front()));
+  const double high = std::max(height_of(bound), sorted.empty() ? 0 : height_of(sorted.back()));
+  const double margin = std::max(high - low, 1.0) * 0.04;
+
+  std::vector<std::string> labels{"'0' 0"};
+  for (const auto& [value, label] : ticks) {
+    labels.push_back(fmt::format("'{0}' {1}, '-{0}' -{1}", label, height_of(value)));
+  }
+  chart.commands += fmt::format("set ytics ({})\nset xrange [{}:{}]\nset yrange [{}:{}]\n",
+                                fmt::join(labels, ", "), left, right, low - margin, high + (4 * margin));
+  chart.commands += "set ylabel 'lateness: delivery after being ready'\n";
+  chart.series.push_back({fmt::format("bound: {:g} ms", in_milliseconds(bound)),
+                          "lines dashtype 2 linewidth 1.5 linecolor '#404040'",
+                          {{left, height_of(bound)}, {right, height_of(bound)}}});
+}
+
+}  // namespace tarry::plots

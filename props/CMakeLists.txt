@@ -1,0 +1,16 @@
+add_library(tarry_props STATIC
+  checks/buffered.cpp
+  checks/duplicate.cpp
+  checks/early.cpp
+  checks/exit.cpp
+  checks/integrity.cpp
+  checks/late.cpp
+  checks/loss.cpp
+  checks/order.cpp
+  evidence.cpp
+  happens_before.cpp
+  history.cpp
+  journey.cpp
+  verdict.cpp
+  windows.cpp)
+target_link_libraries(tarry_props PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)

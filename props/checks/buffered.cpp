@@ -1,0 +1,20 @@
+#include <fmt/core.h>
+
+#include "props/checks/checks.hpp"
+
+namespace tarry::props {
+
+Findings check_buffered(const Evidence& evidence) {
+  const std::size_t allowed = evidence.contract->buffered.value_or(SIZE_MAX);
+  Findings findings;
+  for (const BufferPeak* peak : evidence.buffer_peaks) {
+    if (peak->bytes <= allowed) continue;
+    findings.add(peak->reached, [&] {
+      return fmt::format("at {}, instance {} had fetched {} bytes that it had not delivered; {} are allowed",
+                         format_instant(peak->reached), peak->instance, peak->bytes, allowed);
+    });
+  }
+  return findings;
+}
+
+}  // namespace tarry::props

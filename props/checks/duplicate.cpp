@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "props/checks/checks.hpp"
+
+namespace tarry::props {
+namespace {
+
+/// Whether the brokers saw the instance lose its group in the fault's window, or it stopped in the fault
+/// itself.
+bool lost_touch(int instance, const Route& route, const Fault& fault, const Evidence& evidence) {
+  return std::ranges::any_of(evidence.instance_changes, [&](const InstanceChanged* change) {
+    if (change->instance != instance || change->t < fault.t) return false;
+    if (change->to == InstanceChanged::To::stopped) return change->t <= fault.until;
+    return change->to == InstanceChanged::To::expelled && change->detail == route.name &&
+           change->t <= window_end(fault, *evidence.contract);
+  });
+}
+
+/// `deliveries` ends with the repeat in question.
+bool explains(const Fault& fault, const Journey& journey, std::span<const Delivered* const> deliveries,
+              const Evidence& evidence) {
+  const Delivered* repeat = deliveries.back();
+  if (repeat->t < fault.t || journey.committed < fault.t || !concerns(fault, *journey.route)) return false;
+  const Effects& effects = fault.effects;
+  return std::ranges::any_of(deliveries, [&](const Delivered* delivery) {
+    if (effects.leaves_unanswered && delivery != repeat && fault.t <= delivery->t &&
+        delivery->t <= fault.until)
+      return true;
+    // A zombie's own delivery may be the second.
+    if (delivery->t > window_end(fault, *evidence.contract)) return false;
+    if (effects.silences_instance) return delivery->instance == fault.instance;
+    return effects.may_cost_membership && lost_touch(delivery->instance, *journey.route, fault, evidence);
+  });
+}
+
+}  // namespace
+
+Findings check_duplicate(const Evidence& evidence) {
+  const std::optional<std::size_t> allowed = evidence.contract->duplicates;
+  Findings findings;
+  evidence.for_each_journey([&](const Journey& journey) {
+    for (std::size_t count = 2; count <= journey.deliveries.size(); ++count) {
+      const std::span deliveries = std::span{journey.deliveries}.first(count);
+      const auto explained = [&](const Fault* fault) {
+        return explains(*fault, journey, deliveries, evidence);
+      };
+      if (allowed || std::ranges::none_of(evidence.faults, explained)) {
+        findings.add(deliveries.back()->t, [&] { return story_of(journey); });
+      }
+    }
+  });
+  if (findings.count <= allowed.value_or(0)) return {};
+  findings.example =
+      allowed ? fmt::format("more repeats than the {} allowed, such as {}", *allowed, findings.example)
+              : "no fault explains the repeat of " + findings.example;
+  return findings;
+}
+
+}  // namespace tarry::props

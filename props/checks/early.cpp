@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "props/checks/checks.hpp"
+
+namespace tarry::props {
+namespace {
+
+/// What the instance's wall clock showed just before `time`, or just after.
+Instant clock_reading(const Evidence& evidence, int instance, Instant time, bool just_before) {
+  Instant reading = time;
+  for (const Fault* fault : evidence.faults) {
+    const bool active =
+        just_before ? fault->t < time && time <= fault->until : fault->t <= time && time < fault->until;
+    if (active && fault->instance == instance) reading += fault->effects.clock_step;
+  }
+  return reading;
+}
+
+/// The latest time that the deliverer can have believed it to be: its clock peaks now, or peaked at a step.
+Instant latest_belief(const Evidence& evidence, const Delivered& delivery) {
+  Instant latest = std::max(delivery.t, clock_reading(evidence, delivery.instance, delivery.t, false));
+  for (const Fault* fault : evidence.faults) {
+    if (fault->effects.clock_step == Duration::zero()) continue;
+    for (const Instant step : {fault->t, fault->until}) {
+      if (step <= delivery.t)
+        latest = std::max(latest, clock_reading(evidence, delivery.instance, step, true));
+    }
+  }
+  return latest;
+}
+
+const Delivered* early_delivery(const Journey& journey, const Evidence& evidence) {
+  const auto found = std::ranges::find_if(journey.deliveries, [&](const Delivered* delivery) {
+    return delivery->t < journey.due && latest_belief(evidence, *delivery) < journey.due;
+  });
+  return found == journey.deliveries.end() ? nullptr : *found;
+}
+
+}  // namespace
+
+bool is_early(const Journey& journey, const Evidence& evidence) {
+  return early_delivery(journey, evidence) != nullptr;
+}
+
+Findings check_early(const Evidence& evidence) {
+  Findings findings;
+  evidence.for_each_journey([&](const Journey& journey) {
+    const Delivered* delivery = early_delivery(journey, evidence);
+    if (delivery == nullptr) return;
+    findings.add(delivery->t, [&] {
+      return fmt::format("{} early: {}", format_span(journey.due - delivery->t), story_of(journey));
+    });
+  });
+  return findings;
+}
+
+}  // namespace tarry::props

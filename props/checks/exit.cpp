@@ -1,0 +1,20 @@
+#include <fmt/core.h>
+
+#include "props/checks/checks.hpp"
+
+namespace tarry::props {
+
+// Other instances can cover for one that gives up, so no other check need notice.
+Findings check_exit(const Evidence& evidence) {
+  Findings findings;
+  for (const InstanceChanged* change : evidence.instance_changes) {
+    if (change->to != InstanceChanged::To::failed) continue;
+    findings.add(change->t, [&] {
+      return fmt::format("at {}, instance {} {}", format_instant(change->t), change->instance,
+                         change->detail);
+    });
+  }
+  return findings;
+}
+
+}  // namespace tarry::props

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "props/history.hpp"
+
+namespace tarry::props {
+
+enum class Ordering : std::uint8_t { key, partition, none };
+
+struct Route {
+  std::string name{};
+  std::string from{};
+  Duration delay{};
+  Ordering ordering = Ordering::key;
+};
+
+/// What a history is held to.
+struct Contract {
+  std::vector<Route> routes{};
+  Duration late = std::chrono::milliseconds{20};
+  Duration recovery = std::chrono::seconds{30};
+  std::optional<std::size_t> duplicates{};  ///< At most. Without it, only those that a fault explains.
+  std::optional<std::size_t> buffered{};    ///< At most, in bytes for each instance.
+};
+
+}  // namespace tarry::props

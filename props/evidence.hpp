@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "props/journey.hpp"
+#include "props/windows.hpp"
+
+namespace tarry::props {
+
+/// A history, sorted by record for the checks and plots. It points into the history and the contract.
+struct Evidence {
+  struct OfRoute {
+    const Route* route;
+    std::vector<Journey> journeys;  ///< By partition, then offset.
+    Windows windows;
+  };
+
+  Evidence(const History& history, const Contract& held_to);
+
+  const Contract* contract;
+  std::vector<OfRoute> routes;
+  std::vector<const Fault*> faults;
+  std::vector<const InstanceChanged*> instance_changes;
+  std::vector<const BufferPeak*> buffer_peaks;
+  /// Deliveries of something that was never produced to their route's source.
+  std::vector<const Delivered*> strays;
+  std::size_t produced = 0;
+
+  void for_each_journey(auto visit) const {
+    for (const OfRoute& route : routes) {
+      for (const Journey& journey : route.journeys) visit(journey);
+    }
+  }
+};
+
+}  // namespace tarry::props

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tarry::props {
+
+using Duration = std::chrono::microseconds;
+
+/// Time since the run began.
+using Instant = Duration;
+inline constexpr Instant never = Instant::max();
+
+enum class RecordId : std::uint64_t {};
+
+/// Hashes of a record's parts, in which null differs from empty. Tarry's own two headers are left out.
+struct Fingerprint {
+  std::uint64_t key = 0;
+  std::uint64_t value = 0;
+  std::uint64_t headers = 0;
+
+  bool operator==(const Fingerprint&) const = default;
+};
+
+/// A producer got the acknowledgement for a record.
+struct Produced {
+  Instant t{};
+  RecordId id{};
+  std::string topic{};
+  std::int32_t partition = 0;
+  std::int32_t partitions = 1;  ///< As many as its producer knew of.
+  std::int64_t offset = 0;
+  std::optional<std::string> key{};
+  Instant sent{};
+  Instant timestamp{};
+  Fingerprint fingerprint{};
+};
+
+/// A route's target accepted a record.
+struct Delivered {
+  Instant t{};
+  std::optional<RecordId> id{};  ///< None if it carries no id at all.
+  std::string route{};
+  std::int32_t partition = 0;
+  int instance = 0;
+  Fingerprint fingerprint{};
+  std::optional<std::string> source{};  ///< Its last tarry-source header.
+};
+
+struct Committed {
+  Instant t{};
+  std::string route{};
+  std::int32_t partition = 0;
+  std::int64_t offset = 0;
+  int instance = 0;
+};
+
+/// What a fault may fairly cause. The checks go by this, so they need not know the kinds.
+struct Effects {
+  bool delays = true;                ///< It opens a window.
+  bool moves_keys = false;           ///< Under key order it opens another, one delay later.
+  bool silences_instance = false;    ///< What its instance delivered may stay uncommitted.
+  bool leaves_unanswered = false;    ///< A send may be accepted without its sender knowing.
+  bool may_cost_membership = false;  ///< An instance may be expelled, or stop, unable to commit.
+  Duration clock_step{};             ///< Its instance's wall clock is off by this much.
+};
+
+struct Fault {
+  Instant t{};
+  std::string kind{};
+  Instant until{};
+  int instance = 0;     ///< 0 if it is not aimed at one.
+  std::string route{};  ///< Empty if it is not aimed at one.
+  Effects effects{};
+};
+
+struct InstanceChanged {
+  enum class To : std::uint8_t {
+    started,
+    stopped,  ///< When asked to.
+    killed,
+    expelled,  ///< From the group of the route in `detail`.
+    failed,    ///< It ended unasked, or did not when asked; `detail` says how.
+  };
+
+  Instant t{};
+  int instance = 0;
+  To to = To::started;
+  std::string detail{};
+};
+
+/// The most that an instance ever had fetched and not yet delivered. Comes at the end of the run.
+struct BufferPeak {
+  Instant t{};
+  int instance = 0;
+  std::size_t bytes = 0;
+  Instant reached{};
+};
+
+using Event = std::variant<Produced, Delivered, Committed, Fault, InstanceChanged, BufferPeak>;
+
+/// What was observed from outside the subject, in order of time.
+using History = std::vector<Event>;
+
+/// One line of history.jsonl, without its line feed.
+std::string to_json(const Event& event);
+
+}  // namespace tarry::props

@@ -1,0 +1,74 @@
+#include "props/verdict.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "props/checks/checks.hpp"
+
+namespace tarry::props {
+namespace {
+
+struct Check {
+  const char* name;
+  Findings (*run)(const Evidence&);
+};
+
+constexpr std::array checks{
+    Check{"loss", check_loss},           Check{"early", check_early},
+    Check{"late", check_late},           Check{"order", check_order},
+    Check{"duplicate", check_duplicate}, Check{"integrity", check_integrity},
+    Check{"buffered", check_buffered},   Check{"exit", check_exit},
+};
+
+/// By nearest rank.
+Duration percentile(const std::vector<Duration>& sorted, std::size_t percent) {
+  return sorted.empty() ? Duration::zero() : sorted[((sorted.size() * percent + 99) / 100) - 1];
+}
+
+}  // namespace
+
+std::vector<std::string> check_names() {
+  std::vector<std::string> names;
+  std::ranges::transform(checks, std::back_inserter(names), &Check::name);
+  return names;
+}
+
+std::vector<Violation> find_violations(const Evidence& evidence) {
+  std::vector<Violation> violations;
+  for (const Check& check : checks) {
+    Findings findings = check.run(evidence);
+    if (findings.count > 0) violations.push_back({check.name, findings.count, std::move(findings.example)});
+  }
+  return violations;
+}
+
+Tally tally(const Evidence& evidence) {
+  const std::vector<Duration> late = sorted_lateness(evidence);
+  Tally result{
+      .produced = evidence.produced,
+      .delivered = late.size(),
+      .late_p50 = percentile(late, 50),
+      .late_p99 = percentile(late, 99),
+      .late_max = percentile(late, 100),
+  };
+  for (const Evidence::OfRoute& of : evidence.routes) {
+    for (const Journey& journey : of.journeys) {
+      if (is_held(journey, evidence)) ++result.held;
+      if (!journey.delivered()) continue;
+      result.duplicates += journey.deliveries.size() - 1;
+      if (punctuality(journey, of, evidence) == Punctuality::excused) ++result.excused;
+    }
+  }
+  return result;
+}
+
+std::vector<Duration> sorted_lateness(const Evidence& evidence) {
+  std::vector<Duration> late;
+  evidence.for_each_journey([&](const Journey& journey) {
+    if (journey.delivered()) late.push_back(lateness(journey));
+  });
+  std::ranges::sort(late);
+  return late;
+}
+
+}  // namespace tarry::props

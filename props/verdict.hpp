@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "props/evidence.hpp"
+
+namespace tarry::props {
+
+struct Violation {
+  std::string check;
+  std::size_t count = 0;
+  std::string example;
+};
+
+/// A record that two routes read counts once in `produced`, and once for each route in the others.
+struct Tally {
+  std::size_t produced = 0;
+  std::size_t delivered = 0;
+  std::size_t duplicates = 0;
+  std::size_t held = 0;
+  std::size_t excused = 0;
+  Duration late_p50{};
+  Duration late_p99{};
+  Duration late_max{};
+};
+
+std::vector<std::string> check_names();
+
+/// Runs every check, and gives those that failed.
+std::vector<Violation> find_violations(const Evidence& evidence);
+
+Tally tally(const Evidence& evidence);
+
+/// The lateness of every first delivery, ascending.
+std::vector<Duration> sorted_lateness(const Evidence& evidence);
+
+}  // namespace tarry::props
