@@ -11,4 +11,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(engine)
 if(NOT TARRY_SANITIZE)
+  add_subdirectory(props)
+  add_subdirectory(plots)
+  add_subdirectory(sim)
 endif()

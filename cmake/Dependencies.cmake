@@ -14,7 +14,7 @@ endif()
 if(NOT TARRY_SANITIZE)
   find_package(Boost REQUIRED COMPONENTS context filesystem iostreams)
   find_package(nlohmann_json REQUIRED)
-  pkg_check_modules(codecs REQUIRED IMPORTED_TARGET liblz4 libzstd snappy zlib)
+  pkg_check_modules(codecs REQUIRED IMPORTED_TARGET liblz4 snappy)
 endif()
 
 if(TARRY_TESTS)

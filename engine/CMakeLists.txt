@@ -12,6 +12,7 @@ add_library(tarry_engine STATIC
   kafka/client.cpp
   kafka/join_watch.cpp
   kafka/message.cpp
+  kafka/partitioner.cpp
   kafka/properties.cpp
   kafka/sink.cpp
   kafka/source.cpp

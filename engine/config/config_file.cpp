@@ -77,9 +77,10 @@ Properties read_properties(const Reader& table, const PropertyRule& rule) {
   return properties;
 }
 
-Config read_config(const Reader& root, const PropertyRule& rule) {
-  Config config;
-  if (const auto table = root.find("kafka")) config.kafka = read_properties(*table, rule);
+void read_settings(const Reader& root, Config& config, const PropertyRule& rule) {
+  if (const auto table = root.find("kafka")) {
+    for (auto& [name, value] : read_properties(*table, rule)) config.kafka[name] = std::move(value);
+  }
   if (const auto table = root.find("engine")) {
     table->expect_keys({"max_buffered"});
     if (const auto value = table->find("max_buffered")) {
@@ -87,7 +88,12 @@ Config read_config(const Reader& root, const PropertyRule& rule) {
       value->locate([&] { check_max_buffered(config.max_buffered); });
     }
   }
-  for (const Reader& table : root.tables("route")) {
+}
+
+Config read_config(const Reader& root, const PropertyRule& rule) {
+  Config config;
+  read_settings(root, config, rule);
+  for (const Reader& table : root.list("route")) {
     const Route route = read_route(table);
     table.locate([&] { add_route(config.routes, route); });
   }

@@ -16,6 +16,9 @@ using PropertyRule = std::function<void(const std::string& name, const std::stri
 /// A table of librdkafka properties, whose names may be quoted or plainly dotted.
 Properties read_properties(const Reader& table, const PropertyRule& rule = {});
 
+/// Puts a file's `kafka` and `engine` tables on top of what `config` has.
+void read_settings(const Reader& root, Config& config, const PropertyRule& rule = {});
+
 /// The `kafka`, `engine` and `route` tables of a file. Its other keys are the caller's to check.
 Config read_config(const Reader& root, const PropertyRule& rule = {});
 

@@ -101,7 +101,7 @@ std::vector<Reader> Reader::entries() const {
   return {node_->children.begin(), node_->children.end()};
 }
 
-std::vector<Reader> Reader::tables(std::string_view key) const {
+std::vector<Reader> Reader::list(std::string_view key) const {
   const std::optional<Reader> found = find(key);
   if (!found) return {};
   if (found->node_->kind != Node::Kind::array) return {*found};

@@ -50,8 +50,8 @@ class Reader {
   [[nodiscard]] std::optional<Reader> find(std::string_view key) const;
   [[nodiscard]] Reader at(std::string_view key) const;
   [[nodiscard]] std::vector<Reader> entries() const;
-  /// Each `[[key]]` table. A single `[key]` counts as one.
-  [[nodiscard]] std::vector<Reader> tables(std::string_view key) const;
+  /// The elements of an array, such as each `[[key]]` table. A lone value counts as an array of one.
+  [[nodiscard]] std::vector<Reader> list(std::string_view key) const;
 
  private:
   const Node* node_;

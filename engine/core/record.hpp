@@ -25,14 +25,18 @@ struct Record {
   std::vector<Header> headers{};
 };
 
+/// The bytes of its key, value and headers.
+inline std::size_t content_size(const Record& record) {
+  const auto size = [](const Bytes& bytes) { return bytes ? bytes->size() : 0; };
+  std::size_t total = size(record.key) + size(record.value);
+  for (const Header& header : record.headers) total += header.name.size() + size(header.value);
+  return total;
+}
+
 /// What holding a record costs. Bookkeeping counts, or a backlog of empty records would have no bound.
 inline std::size_t footprint(const Record& record) {
   constexpr std::size_t bookkeeping = 256;
-  const auto size = [](const Bytes& bytes) { return bytes ? bytes->size() : 0; };
-  std::size_t total = bookkeeping + size(record.key) + size(record.value);
-  for (const Header& header : record.headers)
-    total += sizeof header + header.name.size() + size(header.value);
-  return total;
+  return bookkeeping + (record.headers.size() * sizeof(Header)) + content_size(record);
 }
 
 }  // namespace tarry::core

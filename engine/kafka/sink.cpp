@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/kafka/message.hpp"
@@ -10,8 +11,9 @@
 namespace tarry::kafka {
 namespace {
 
-Client make_producer(const Route& route, const Properties& properties) {
+Client make_producer(const Route& route, const Properties& properties, PartitionerWatch& watch) {
   Conf conf = producer_conf(route, properties);
+  watch.attach(*conf);
   rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
   return make_client(RD_KAFKA_PRODUCER, std::move(conf));
 }
@@ -20,21 +22,13 @@ void add_header(rd_kafka_headers_t& headers, const char* name, const std::string
   rd_kafka_header_add(&headers, name, -1, value.data(), std::ssize(value));
 }
 
-/// The client does not say how many partitions it knows, so this pauses until it meets an unknown one.
-void pause_all(rd_kafka_t& client, const std::string& topic) {
-  constexpr std::int32_t step = 256;
-  for (std::int32_t first = 0;; first += step) {
-    const PartitionList list = make_partition_list();
-    rd_kafka_topic_partition_list_add_range(list.get(), topic.c_str(), first, first + step - 1);
-    rd_kafka_pause_partitions(&client, list.get());
-    if (elements(*list).back().err != RD_KAFKA_RESP_ERR_NO_ERROR) return;
-  }
-}
-
 }  // namespace
 
 Sink::Producer::Producer(const Route& route, const Properties& properties, Doorbell& doorbell)
-    : client{make_producer(route, properties)},
+    : watch{[this](std::int32_t count, void* /*message*/) {
+        partitions = std::max(partitions.load(), count);
+      }},
+      client{make_producer(route, properties, watch)},
       topic{rd_kafka_topic_new(client.get(), route.to.c_str(), nullptr)},
       inbox{Queue{rd_kafka_queue_get_main(client.get())}, doorbell} {
   if (!topic) {
@@ -116,7 +110,9 @@ void Sink::retire(const char* reason) {
 void Sink::withdraw_unsent() {
   // Requests on the wire are left to finish, so that their outcome is known. One that is refused goes
   // back to the queue, and the pause keeps it from being sent again ahead of those purged before it.
-  pause_all(*producer_->client, route_.to);
+  const PartitionList used = make_partition_list();
+  rd_kafka_topic_partition_list_add_range(used.get(), route_.to.c_str(), 0, producer_->partitions - 1);
+  rd_kafka_pause_partitions(producer_->client.get(), used.get());
   rd_kafka_purge(producer_->client.get(), RD_KAFKA_PURGE_F_QUEUE);
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <cstddef>
+#include <atomic>
 #include <list>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "engine/core/actions.hpp"
 #include "engine/kafka/client.hpp"
+#include "engine/kafka/partitioner.hpp"
 
 namespace tarry::kafka {
 
@@ -46,6 +47,8 @@ class Sink {
     Producer& operator=(const Producer&) = delete;
     ~Producer();
 
+    std::atomic<std::int32_t> partitions = 0;  ///< Records may be queued for any below this.
+    PartitionerWatch watch;
     Client client;
     Topic topic;
     Inbox inbox;

@@ -1,0 +1,87 @@
+# Objects, not an archive: nothing in the program refers to these, yet it must define and export them.
+add_library(tarry_sim_libc OBJECT
+  runtime/libc/clocks.cpp
+  runtime/libc/descriptors.cpp
+  runtime/libc/futex.cpp
+  runtime/libc/locks.cpp
+  runtime/libc/names.cpp
+  runtime/libc/randomness.cpp
+  runtime/libc/sockets.cpp
+  runtime/libc/threads.cpp)
+target_compile_options(tarry_sim_libc PRIVATE -U_FORTIFY_SOURCE)
+
+add_library(tarry_sim STATIC
+  cli/cli.cpp
+  cli/run_command.cpp
+  cli/terminal.cpp
+  cluster/cluster.cpp
+  cluster/connection.cpp
+  cluster/corrections/commits_while_joining.cpp
+  cluster/corrections/failover.cpp
+  cluster/corrections/joined_batches.cpp
+  cluster/corrections/late_sync.cpp
+  cluster/corrections/log_guard.cpp
+  cluster/corrections/long_poll.cpp
+  cluster/corrections/member_ids.cpp
+  cluster/corrections/producer_sequences.cpp
+  cluster/corrections/repeated_join.cpp
+  cluster/corrections/topic_growth.cpp
+  cluster/front.cpp
+  cluster/mock.cpp
+  cluster/wire/batch.cpp
+  cluster/wire/compression.cpp
+  cluster/wire/fetch.cpp
+  cluster/wire/group.cpp
+  cluster/wire/produce.cpp
+  cluster/wire/protocol.cpp
+  cluster/witness.cpp
+  faults/broker_restart.cpp
+  faults/clock_jump.cpp
+  faults/crash.cpp
+  faults/expand.cpp
+  faults/freeze.cpp
+  faults/injection.cpp
+  faults/isolate.cpp
+  faults/join.cpp
+  faults/kinds.cpp
+  faults/leave.cpp
+  faults/rebalance.cpp
+  faults/sink_fail.cpp
+  faults/slow_network.cpp
+  run/fork_pool.cpp
+  run/play.cpp
+  run/result.cpp
+  run/run.cpp
+  run/run_log.cpp
+  run/runner.cpp
+  runtime/network.cpp
+  runtime/scheduler.cpp
+  runtime/simulation.cpp
+  runtime/socket.cpp
+  runtime/spin.cpp
+  runtime/sync.cpp
+  runtime/thread_locals.cpp
+  runtime/wait_queue.cpp
+  runtime/watchdog.cpp
+  scenario/parse.cpp
+  scenario/parse_faults.cpp
+  scenario/properties.cpp
+  scenario/scenario.cpp
+  world/instances.cpp
+  world/ledger.cpp
+  world/payload.cpp
+  world/producer.cpp
+  world/route_account.cpp
+  world/subjects.cpp
+  world/world.cpp)
+add_library(tarry::sim ALIAS tarry_sim)
+add_dependencies(tarry_sim tarry_sim_libc)
+target_sources(tarry_sim INTERFACE $<TARGET_OBJECTS:tarry_sim_libc>)
+target_link_options(tarry_sim INTERFACE LINKER:--export-dynamic)
+target_link_libraries(tarry_sim
+  PUBLIC tarry::engine
+  PRIVATE tarry_plots tarry_props Boost::context Boost::iostreams PkgConfig::codecs PkgConfig::rdkafka
+          CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog ${CMAKE_DL_LIBS})
+
+tarry_program(tarry-sim tarry-sim cli/main.cpp)
+target_link_libraries(tarry-sim PRIVATE tarry::sim)

@@ -1,0 +1,96 @@
+#include "sim/cli/run_command.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/cli/terminal.hpp"
+#include "sim/run/runner.hpp"
+#include "sim/scenario/parse.hpp"
+
+namespace tarry::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> scenario_files(const std::vector<std::string>& paths) {
+  std::vector<fs::path> files;
+  for (const std::string& path : paths) {
+    if (!fs::is_directory(path)) {
+      files.emplace_back(path);
+      continue;
+    }
+    std::vector<fs::path> found;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator{path}) {
+      // Editors and file managers leave hidden companions, such as "._crash.toml".
+      const bool hidden = entry.path().filename().string().starts_with('.');
+      if (entry.is_regular_file() && entry.path().extension() == ".toml" && !hidden)
+        found.push_back(entry.path());
+    }
+    if (found.empty()) throw ConfigError{fmt::format("{}: there is no .toml file in this folder", path)};
+    std::ranges::sort(found);
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+void prepare_output(const std::string& folder, const std::vector<fs::path>& files) {
+  for (auto file = files.begin(); file != files.end(); ++file) {
+    const auto twin = std::ranges::find(files.begin(), file, file->stem(), &fs::path::stem);
+    if (twin == file) continue;
+    throw ConfigError{fmt::format("{}: it has the name of {}, so their results would share a folder",
+                                  file->string(), twin->string())};
+  }
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw ConfigError{fmt::format("{}: cannot make this folder: {}", folder, error.message())};
+}
+
+}  // namespace
+
+ExitCode run_command(const RunOptions& options) {
+  const std::vector<fs::path> files = scenario_files(options.paths);
+  std::vector<Scenario> scenarios;
+  for (const fs::path& file : files) {
+    Scenario& scenario = scenarios.emplace_back(load_scenario(file));
+    if (!options.subject.empty()) scenario.subject = options.subject;
+    if (options.seed) scenario.seed = Seed{*options.seed};
+  }
+  if (!options.out.empty()) prepare_output(options.out, files);
+
+  ExitCode worst = ExitCode::passed;
+  ResultTable table{files};
+  Runner runner{options.jobs};
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const auto receive = [&, i](const Result& result) {
+      worst = std::max(worst, result.exit_code());
+      if (result.bad_input) throw ConfigError{fmt::format("{}:1: {}", files[i].string(), result.error)};
+      if (options.json) {
+        fmt::print("{}\n", to_json(result));
+      } else {
+        table.print(result, scenarios[i]);
+      }
+      std::fflush(stdout);
+    };
+    for (std::uint64_t n = 0; n < options.seeds; ++n) {
+      const std::uint64_t seed = static_cast<std::uint64_t>(scenarios[i].seed) + n;
+      RunRequest request{.scenario = &scenarios[i],
+                         .name = files[i].stem().string(),
+                         .seed = Seed{seed},
+                         .plots = !options.no_plots};
+      if (!options.out.empty())
+        request.out = fs::path{options.out} / fmt::format("{}-{}", request.name, seed);
+      if (options.twice) {
+        runner.run_twice(request, receive);
+      } else {
+        runner.run_once(request, receive);
+      }
+    }
+  }
+  runner.finish();
+  if (!options.json) table.print_totals();
+  return worst;
+}
+
+}  // namespace tarry::sim

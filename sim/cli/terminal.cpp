@@ -1,0 +1,71 @@
+#include "sim/cli/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "engine/config/units.hpp"
+
+namespace tarry::sim {
+namespace {
+
+constexpr std::string_view row = "{:<5}  {:<{}}  {:>6}  {:>17}  {:>7}  {:>7}  {:>9}  {:>9}  {:>9}  {:>7}\n";
+
+std::string brief(double seconds) {
+  if (std::abs(seconds) < 1) return fmt::format("{:.1f} ms", seconds * 1000);
+  return fmt::format("{:.{}f} s", seconds, seconds < 1000 ? 1 : 0);
+}
+
+std::string brief(Duration length) { return brief(std::chrono::duration<double>{length}.count()); }
+
+void note(std::string_view text) { fmt::print("       {}\n", text); }
+
+}  // namespace
+
+ResultTable::ResultTable(std::span<const std::filesystem::path> files)
+    : name_width_{std::string_view{"scenario"}.size()} {
+  for (const auto& file : files) name_width_ = std::max(name_width_, file.stem().string().size());
+}
+
+void ResultTable::print(const Result& result, const Scenario& scenario) {
+  if (totals_.empty()) {
+    fmt::print(row, "", "scenario", name_width_, "seed", "delivered", "repeats", "excused", "late p50",
+               "late max", "simulated", "took");
+  }
+  ++totals_[result.verdict];
+  constexpr std::array verdicts{"pass", "FAIL", "ERROR"};
+  const props::Tally& tally = result.tally;
+  fmt::print(row, verdicts.at(static_cast<std::size_t>(result.verdict)), result.scenario, name_width_,
+             static_cast<std::uint64_t>(result.seed),
+             fmt::format("{} of {}", tally.delivered, tally.produced), tally.duplicates, tally.excused,
+             brief(tally.late_p50), brief(tally.late_max), brief(result.virtual_s),
+             fmt::format("{:.2f} s", result.wall_s));
+
+  const bool first_of_scenario = std::exchange(last_scenario_, result.scenario) != result.scenario;
+  if (first_of_scenario && !scenario.expect.recovery && !scenario.faults.empty()) {
+    note(fmt::format("recovery is {}, derived from the timeouts",
+                     config::format_duration(recovery(scenario))));
+  }
+  for (const auto& [check, count, example] : result.violations) {
+    const bool expected = std::ranges::count(scenario.expect.violations, check) > 0;
+    note(fmt::format("{} x{}{}: {}", check, count, expected ? " (expected)" : "", example));
+  }
+  for (const std::string& check : result.missing_violations)
+    note(fmt::format("{} was expected to fail, and held", check));
+  if (tally.held > 0) note(fmt::format("{} records are held behind a fault that never heals", tally.held));
+  for (const std::string& fault : result.ineffective_faults)
+    note(fmt::format("the {} never took effect", fault));
+  if (!result.error.empty()) note(result.error);
+  if (!result.warning.empty()) note(result.warning);
+  if (!result.out.empty()) note("files in " + result.out);
+}
+
+void ResultTable::print_totals() {
+  fmt::print("{} passed, {} failed", totals_[Verdict::pass], totals_[Verdict::fail]);
+  if (totals_[Verdict::error] > 0) fmt::print(", {} could not be judged", totals_[Verdict::error]);
+  fmt::print("\n");
+}
+
+}  // namespace tarry::sim

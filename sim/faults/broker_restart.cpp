@@ -1,0 +1,13 @@
+#include "sim/faults/injection.hpp"
+
+namespace tarry::sim {
+
+void inject_broker_restart(Injection& injection) {
+  const BrokerId broker{injection.fault.broker};
+  Cluster& cluster = injection.world.cluster;
+  injection.line.effects.may_cost_membership = true;
+  injection.took_effect = cluster.stop_broker(broker, injection.fault.failover);
+  injection.heal = [&cluster, broker] { cluster.start_broker(broker); };
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,31 @@
+#include "sim/faults/injection.hpp"
+
+#include <algorithm>
+
+namespace tarry::sim {
+namespace {
+
+/// The first time from `from` on at which no crash or leave keeps the instance down.
+Instant next_time_up(const Scenario& scenario, int instance, Instant from) {
+  for (const Fault& fault : scenario.faults) {
+    const bool takes_it_down = fault.instance == instance && (fault.kind == "crash" || fault.kind == "leave");
+    if (takes_it_down && fault.at <= from) from = std::max(from, fault.end());
+  }
+  return from;
+}
+
+}  // namespace
+
+Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault) {
+  Instant soonest = never;
+  int instance = 0;
+  while (instance < scenario.instances)
+    soonest = std::min(soonest, next_time_up(scenario, ++instance, fault.at));
+  for (const Fault& other : scenario.faults) {
+    if (other.kind == "join")
+      soonest = std::min(soonest, next_time_up(scenario, ++instance, std::max(other.at, fault.at)));
+  }
+  return soonest;
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/faults/kinds.hpp"
+#include "sim/world/world.hpp"
+
+namespace tarry::sim {
+
+/// One fault as it is carried out. It lives until the run ends.
+class Injection {
+ public:
+  Injection(World& target, const Fault& planned)
+      : world{target},
+        fault{planned},
+        line{.t = planned.at,
+             .kind = planned.kind,
+             .until = planned.lasts ? planned.end() : planned.at,
+             .instance = planned.instance,
+             .route = planned.route} {}
+
+  World& world;
+  const Fault& fault;
+  /// For the history. A kind sets its effects, and may correct when it ends.
+  props::Fault line;
+  /// Called after `for`, if the fault has one.
+  std::function<void()> heal;
+  /// May be set at any later time.
+  bool took_effect = false;
+};
+
+/// When some instance is next meant to be running, from the time of `fault` on, or `never`.
+Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault);
+
+}  // namespace tarry::sim

@@ -1,0 +1,114 @@
+#include "sim/run/fork_pool.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <system_error>
+
+#include "sim/runtime/watchdog.hpp"
+
+namespace tarry::sim {
+namespace {
+
+constexpr int gave_up = 3;
+constexpr std::chrono::seconds spin_patience{20};
+// Outcomes wait in memory behind a slow one.
+constexpr std::size_t most_waiting = 64;
+
+auto checked(auto result, const char* what) {
+  if (result < 0) throw std::system_error{errno, std::generic_category(), what};
+  return result;
+}
+
+[[noreturn]] void finish(int output, std::string_view text, int exit_code) {
+  while (!text.empty()) {
+    const ssize_t written = write(output, text.data(), text.size());
+    if (written < 0) _exit(gave_up);
+    text.remove_prefix(static_cast<std::size_t>(written));
+  }
+  _exit(exit_code);
+}
+
+[[noreturn]] void be_child(const ForkPool::Job& job, int output, pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(gave_up);
+  std::signal(SIGPIPE, SIG_IGN);  // gnuplot may die; that is no reason to lose the verdict.
+  install_watchdog(output, gave_up, spin_patience);
+  try {
+    finish(output, job(), 0);
+  } catch (const std::exception& error) {
+    finish(output, error.what(), gave_up);
+  }
+}
+
+std::string read_all(int file) {
+  std::string text(static_cast<std::size_t>(checked(lseek(file, 0, SEEK_END), "lseek")), '\0');
+  for (std::size_t done = 0; done < text.size();) {
+    done += static_cast<std::size_t>(
+        checked(pread(file, &text[done], text.size() - done, static_cast<off_t>(done)), "pread"));
+  }
+  return text;
+}
+
+}  // namespace
+
+ForkPool::~ForkPool() {
+  for (const Child& child : children_) {
+    if (child.outcome) continue;
+    kill(child.pid, SIGKILL);
+    waitpid(child.pid, nullptr, 0);
+    close(child.output);
+  }
+}
+
+void ForkPool::submit(const Job& job, Receiver receiver) {
+  while (running_ >= at_once_ || children_.size() >= at_once_ + most_waiting) reap_one();
+  const int output = checked(memfd_create("outcome", MFD_CLOEXEC), "memfd_create");
+  const pid_t parent = getpid();
+  std::fflush(nullptr);
+  const pid_t pid = checked(fork(), "fork");
+  if (pid == 0) be_child(job, output, parent);
+  children_.push_back({pid, output, std::move(receiver)});
+  ++running_;
+}
+
+void ForkPool::drain() {
+  while (running_ > 0) reap_one();
+}
+
+void ForkPool::reap_one() {
+  int status = 0;
+  const auto child = std::ranges::find(children_, checked(wait(&status), "wait"), &Child::pid);
+  if (child == children_.end()) return;
+  --running_;
+  std::string text = read_all(child->output);
+  close(child->output);
+  if (WIFSIGNALED(status))
+    text = fmt::format("the run was ended by a signal: {}", strsignal(WTERMSIG(status)));
+  // Code under test may call exit itself.
+  const bool finished = status == 0 && !text.empty();
+  if (text.empty()) text = fmt::format("the run exited with code {} and no result", WEXITSTATUS(status));
+  child->outcome = {finished, std::move(text)};
+
+  while (!children_.empty()) {
+    std::optional<Outcome>& outcome = children_.front().outcome;
+    if (!outcome) break;
+    children_.front().receiver(std::move(*outcome));
+    children_.pop_front();
+  }
+}
+
+std::size_t available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<std::size_t>(CPU_COUNT(&cores)) : 1;
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,94 @@
+#include "sim/run/play.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "engine/config/units.hpp"
+#include "props/windows.hpp"
+#include "sim/faults/injection.hpp"
+
+namespace tarry::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long past every deadline a run waits before it calls a record lost rather than late.
+constexpr Duration least_patience = 2min;
+
+/// Begins and heals the faults, each at its time. At one time, healing comes first.
+void inject_faults(World& world, std::deque<Injection>& injections) {
+  Scheduler& scheduler = Simulation::current().scheduler();
+  std::multimap<Instant, Injection*> healing;
+  const auto advance_to = [&](Instant time) {
+    for (; !healing.empty() && healing.begin()->first <= time; healing.erase(healing.begin())) {
+      scheduler.sleep_until(healing.begin()->first);
+      healing.begin()->second->heal();
+    }
+    if (time != never) scheduler.sleep_until(time);
+  };
+  for (const Fault& fault : world.scenario->faults) {
+    advance_to(fault.at);
+    Injection& injection = injections.emplace_back(world, fault);
+    // Its line goes before those of its consequences.
+    const std::size_t line = world.history->size();
+    world.history->emplace_back();
+    injection.line.t = scheduler.now();
+    std::ranges::find(fault_kinds(), fault.kind, &FaultKind::name)->inject(injection);
+    (*world.history)[line] = injection.line;
+    if (fault.lasts && injection.heal) healing.emplace(fault.end(), &injection);
+  }
+  advance_to(never);
+}
+
+/// When the last window closes, leaving aside those that never do.
+Instant end_of_windows(const Scenario& scenario, Duration time_to_recover) {
+  Instant end = props::start_up;
+  for (const Fault& fault : scenario.faults)
+    end = std::max(end, fault.at + fault.lasts.value_or(0s) + time_to_recover);
+  return end;
+}
+
+void await_the_end(World& world) {
+  Simulation& simulation = Simulation::current();
+  const Scenario& scenario = *world.scenario;
+  const Duration time_to_recover = recovery(scenario);
+  const Duration patience = scenario.expect.late + std::max(time_to_recover, least_patience);
+  Instant quiet_from = end_of_windows(scenario, time_to_recover);
+  for (const Workload& workload : scenario.workloads)
+    quiet_from = std::max(quiet_from, workload.time_of(workload.records - 1));
+
+  for (;; simulation.sleep_for(1s)) {
+    simulation.scheduler().sleep_until(quiet_from);
+    if (world.unfinished_workloads == 0 && world.ledger.is_settled() && !world.instances.any_stopping())
+      return;
+    quiet_from = std::max(quiet_from, world.ledger.last_activity());
+    if (simulation.now() > quiet_from + patience) break;
+  }
+  if (world.unfinished_workloads > 0) throw HarnessError{"a workload's records were never all acknowledged"};
+  world.instances.report_stuck();
+}
+
+}  // namespace
+
+std::vector<std::string> play(const Scenario& scenario, Simulation& simulation, props::History& history) {
+  std::optional<World> world;
+  std::deque<Injection> injections;
+  simulation.run([&] {
+    world.emplace(scenario, history);
+    inject_faults(*world, injections);
+    await_the_end(*world);
+    world->ledger.report_buffer_peaks();
+  });
+  std::vector<std::string> ineffective;
+  for (const Injection& injection : injections) {
+    if (injection.took_effect) continue;
+    ineffective.push_back(
+        fmt::format("{} at {}", injection.fault.kind, config::format_duration(injection.fault.at)));
+  }
+  return ineffective;
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,91 @@
+#include "sim/run/result.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace tarry::sim {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Verdict,
+                             {{Verdict::error, "error"}, {Verdict::pass, "pass"}, {Verdict::fail, "fail"}})
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+double in_milliseconds(Duration length) { return static_cast<double>(length.count()) / 1000; }
+Duration from_milliseconds(const Json& value) { return Duration{std::llround(value.get<double>() * 1000)}; }
+
+}  // namespace
+
+ExitCode Result::exit_code() const {
+  if (verdict == Verdict::error) return bad_input ? ExitCode::bad_input : ExitCode::harness_error;
+  return verdict == Verdict::pass ? ExitCode::passed : ExitCode::failed;
+}
+
+std::string to_json(const Result& result) {
+  const props::Tally& tally = result.tally;
+  Json json;
+  json["scenario"] = result.scenario;
+  json["seed"] = result.seed;
+  json["verdict"] = result.verdict;
+  json["digest"] = result.digest;
+  json["librdkafka"] = result.librdkafka;
+  json["virtual_s"] = result.virtual_s;
+  json["wall_s"] = result.wall_s;
+  json["recovery_s"] = result.recovery_s;
+  json["produced"] = tally.produced;
+  json["delivered"] = tally.delivered;
+  json["duplicates"] = tally.duplicates;
+  json["dead_lettered"] = 0;  // No route can have a dead-letter topic.
+  json["held"] = tally.held;
+  json["excused"] = tally.excused;
+  json["late_ms"]["p50"] = in_milliseconds(tally.late_p50);
+  json["late_ms"]["p99"] = in_milliseconds(tally.late_p99);
+  json["late_ms"]["max"] = in_milliseconds(tally.late_max);
+  json["violations"] = Json::array();
+  for (const auto& [check, count, example] : result.violations) {
+    json["violations"].push_back({{"check", check}, {"count", count}, {"example", example}});
+  }
+  if (!result.missing_violations.empty()) json["missing_violations"] = result.missing_violations;
+  if (!result.ineffective_faults.empty()) json["ineffective_faults"] = result.ineffective_faults;
+  if (!result.error.empty()) json["error"] = result.error;
+  if (result.bad_input) json["bad_input"] = true;
+  if (!result.warning.empty()) json["warning"] = result.warning;
+  json["out"] = result.out.empty() ? Json{} : Json(result.out);
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Result result_from_json(std::string_view line) {
+  using Names = std::vector<std::string>;
+  const Json json = Json::parse(line);
+  Result result{
+      .scenario = json["scenario"],
+      .seed = json["seed"],
+      .verdict = json["verdict"],
+      .digest = json["digest"],
+      .librdkafka = json["librdkafka"],
+      .virtual_s = json["virtual_s"],
+      .wall_s = json["wall_s"],
+      .recovery_s = json["recovery_s"],
+      .tally = {.produced = json["produced"],
+                .delivered = json["delivered"],
+                .duplicates = json["duplicates"],
+                .held = json["held"],
+                .excused = json["excused"],
+                .late_p50 = from_milliseconds(json["late_ms"]["p50"]),
+                .late_p99 = from_milliseconds(json["late_ms"]["p99"]),
+                .late_max = from_milliseconds(json["late_ms"]["max"])},
+      .missing_violations = json.value("missing_violations", Names{}),
+      .ineffective_faults = json.value("ineffective_faults", Names{}),
+      .error = json.value("error", ""),
+      .bad_input = json.value("bad_input", false),
+      .warning = json.value("warning", ""),
+      .out = json["out"].is_null() ? "" : json["out"],
+  };
+  for (const Json& violation : json["violations"]) {
+    result.violations.push_back({violation["check"], violation["count"], violation["example"]});
+  }
+  return result;
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "props/verdict.hpp"
+#include "sim/runtime/random.hpp"
+
+namespace tarry::sim {
+
+enum class Verdict : std::uint8_t { pass, fail, error };
+
+/// Ascending in how much they matter when several runs end in one.
+enum class ExitCode : std::uint8_t { passed = 0, failed = 1, bad_input = 2, harness_error = 3 };
+
+struct Result {
+  std::string scenario{};
+  Seed seed{};
+  Verdict verdict = Verdict::error;
+  std::string digest{};
+  std::string librdkafka{};
+  double virtual_s = 0;
+  double wall_s = 0;
+  double recovery_s = 0;
+  props::Tally tally{};
+  std::vector<props::Violation> violations{};
+  std::vector<std::string> missing_violations{};  ///< Expected, and did not happen.
+  std::vector<std::string> ineffective_faults{};
+  std::string error{};     ///< Why it could not be judged.
+  bool bad_input = false;  ///< The error is the scenario's, not the harness's.
+  std::string warning{};
+  std::string out{};
+
+  [[nodiscard]] ExitCode exit_code() const;
+};
+
+/// One line, as `run --json` prints it.
+std::string to_json(const Result& result);
+Result result_from_json(std::string_view line);
+
+}  // namespace tarry::sim

@@ -1,0 +1,134 @@
+#include "sim/run/run.hpp"
+
+#include <fmt/core.h>
+#include <librdkafka/rdkafka.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "plots/plots.hpp"
+#include "sim/run/play.hpp"
+#include "sim/run/run_log.hpp"
+#include "sim/world/refusal.hpp"
+
+namespace tarry::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+double in_seconds(auto length) { return std::chrono::duration<double>{length}.count(); }
+
+props::Ordering promised(Ordering ordering) {
+  if (ordering == Ordering::key) return props::Ordering::key;
+  return ordering == Ordering::partition ? props::Ordering::partition : props::Ordering::none;
+}
+
+props::Contract contract_of(const Scenario& scenario) {
+  const Expectations& expect = scenario.expect;
+  props::Contract contract{.late = expect.late,
+                           .recovery = recovery(scenario),
+                           .duplicates = expect.duplicates,
+                           .buffered = expect.buffered};
+  for (const Route& route : scenario.config.routes) {
+    contract.routes.push_back({route.name, route.from, route.delay, promised(route.ordering)});
+  }
+  return contract;
+}
+
+void judge(const props::Evidence& evidence, const Expectations& expect, Result& result) {
+  result.violations = props::find_violations(evidence);
+  for (const std::string& check : expect.violations) {
+    if (std::ranges::count(result.violations, check, &props::Violation::check) == 0)
+      result.missing_violations.push_back(check);
+  }
+  const bool as_expected =
+      expect.violations.empty() ? result.violations.empty() : result.missing_violations.empty();
+  result.verdict = as_expected ? Verdict::pass : Verdict::fail;
+}
+
+Network::Tap wire_tap(Digest& digest, std::string* trace) {
+  return [&digest, trace](const Socket& sender, std::string_view bytes) {
+    const Instant now = Simulation::current().now();
+    digest.add(static_cast<std::uint64_t>(now.count()))
+        .add(static_cast<std::uint64_t>(sender.descriptor()))
+        .add(bytes);
+    if (trace == nullptr) return;
+    fmt::format_to(std::back_inserter(*trace), "{} us: {} sends {} bytes, {:016x}\n", now.count(),
+                   sender.owner()->host->name, bytes.size(), digest.value());
+  };
+}
+
+void write_file(const fs::path& file, const std::string& text) {
+  std::ofstream stream{file, std::ios::binary};
+  if (!(stream << text).flush()) throw HarnessError{fmt::format("cannot write {}", file.string())};
+}
+
+void write_files(const RunRequest& request, const std::string& history, const std::string& log,
+                 Result& result) {
+  fs::create_directories(request.out);
+  // An earlier run's pictures must not pass for this one's.
+  for (const char* picture : {"precision.png", "latency.png"}) fs::remove(request.out / picture);
+  write_file(request.out / "history.jsonl", history);
+  write_file(request.out / "run.log", log);
+  result.out = request.out.string();
+}
+
+void draw_plots(const RunRequest& request, const props::Evidence& evidence, Result& result) {
+  const std::string title =
+      fmt::format("{}, seed {} (simulated)", request.name, static_cast<std::uint64_t>(request.seed));
+  try {
+    plots::draw_precision(evidence, title, request.out / "precision.png");
+    plots::draw_latency(evidence, title, request.out / "latency.png");
+  } catch (const plots::PlotError& error) {
+    result.warning = fmt::format("no plots: {}", error.what());
+  }
+}
+
+}  // namespace
+
+Result harness_failure(const RunRequest& request, std::string error) {
+  return {.scenario = request.name,
+          .seed = request.seed,
+          .librdkafka = rd_kafka_version_str(),
+          .error = std::move(error)};
+}
+
+Result run(const RunRequest& request, std::string* trace) {
+  const auto started = std::chrono::steady_clock::now();
+  Result result = harness_failure(request, "");
+  const std::shared_ptr<const std::string> log = capture_log();
+  Digest digest;
+  props::History history;
+  Simulation simulation{request.seed};
+  simulation.network().set_tap(wire_tap(digest, trace));
+  try {
+    result.ineffective_faults = play(*request.scenario, simulation, history);
+  } catch (const HarnessError& error) {
+    result.error = error.what();
+    result.bad_input = dynamic_cast<const ScenarioRefused*>(&error) != nullptr;
+  }
+
+  std::string lines;
+  for (const props::Event& event : history) {
+    const std::string line = props::to_json(event);
+    digest.add(line);
+    if (trace != nullptr || !request.out.empty()) lines.append(line).push_back('\n');
+  }
+  if (trace != nullptr) *trace += lines;
+
+  const props::Contract contract = contract_of(*request.scenario);
+  const props::Evidence evidence{history, contract};
+  result.tally = props::tally(evidence);
+  if (result.error.empty()) judge(evidence, request.scenario->expect, result);
+  result.digest = fmt::format("{:016x}", digest.value());
+  result.recovery_s = in_seconds(contract.recovery);
+  result.virtual_s = in_seconds(simulation.now());
+  result.wall_s = in_seconds(std::chrono::round<Duration>(std::chrono::steady_clock::now() - started));
+
+  if (request.out.empty()) return result;
+  write_files(request, lines, *log, result);
+  if (request.plots && result.error.empty()) draw_plots(request, evidence, result);
+  return result;
+}
+
+}  // namespace tarry::sim

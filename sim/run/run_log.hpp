@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace tarry::sim {
+
+/// From now on, spdlog's default logger appends to the returned text, with the virtual time and the host
+/// on each line. Logging reads the clock, so it is always on: a run must not depend on whether it is kept.
+std::shared_ptr<const std::string> capture_log();
+
+}  // namespace tarry::sim

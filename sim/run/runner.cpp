@@ -1,0 +1,87 @@
+#include "sim/run/runner.hpp"
+
+#include <fmt/core.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace tarry::sim {
+namespace {
+
+struct Traced {
+  Result result;
+  std::string trace;
+};
+
+/// Changes the addresses that malloc gives, their order, and what is in fresh and in freed memory.
+void scramble_heap() {
+  Random random{static_cast<Seed>(getpid()), "heap"};
+  mallopt(M_PERTURB, static_cast<int>(1 + random.below(255)));
+  static std::vector<std::string> blocks(4000);
+  for (std::string& block : blocks) block.resize(16 + random.below(2000));
+  for (std::size_t i = 0; i < blocks.size(); ++i) std::string{}.swap(blocks[random.below(blocks.size())]);
+}
+
+std::string run_traced(const RunRequest& request) {
+  std::string trace;
+  const Result result = run(request, &trace);
+  return to_json(result) + '\n' + trace;
+}
+
+Traced decode(const RunRequest& request, ForkPool::Outcome outcome) {
+  if (!outcome.finished) return {harness_failure(request, std::move(outcome.text)), {}};
+  const std::size_t end = std::min(outcome.text.find('\n'), outcome.text.size());
+  return {result_from_json(std::string_view{outcome.text}.substr(0, end)), outcome.text.erase(0, end + 1)};
+}
+
+std::string first_difference(std::string_view first, std::string_view second) {
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(first, second).in1 - first.begin());
+  const std::size_t start = first.substr(0, same).rfind('\n') + 1;
+  const auto line = [&](std::string_view trace) {
+    trace.remove_prefix(start);
+    return trace.empty() ? "nothing more" : trace.substr(0, trace.find('\n'));
+  };
+  return fmt::format("two runs of one seed differ. The first has: {}. The second has: {}", line(first),
+                     line(second));
+}
+
+Result compare(const Traced& first, const Traced& second) {
+  Result result = first.result;
+  if (result.verdict == Verdict::error || result.digest == second.result.digest) return result;
+  result.verdict = Verdict::error;
+  result.error = second.result.digest.empty() ? "on the second run, " + second.result.error
+                                              : first_difference(first.trace, second.trace);
+  return result;
+}
+
+}  // namespace
+
+void Runner::run_once(const RunRequest& request, Receiver receiver) {
+  pool_.submit([&] { return to_json(run(request)); },
+               [request, receive = std::move(receiver)](ForkPool::Outcome outcome) {
+                 receive(decode(request, std::move(outcome)).result);
+               });
+}
+
+void Runner::run_twice(const RunRequest& request, Receiver receiver) {
+  const auto first = std::make_shared<Traced>();
+  pool_.submit([&] { return run_traced(request); },
+               [request, first](ForkPool::Outcome outcome) { *first = decode(request, std::move(outcome)); });
+  RunRequest again = request;
+  again.out.clear();
+  pool_.submit(
+      [&] {
+        scramble_heap();
+        return run_traced(again);
+      },
+      [request, first, receive = std::move(receiver)](ForkPool::Outcome outcome) {
+        receive(compare(*first, decode(request, std::move(outcome))));
+      });
+}
+
+}  // namespace tarry::sim

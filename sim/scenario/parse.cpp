@@ -1,0 +1,157 @@
+#include "sim/scenario/parse.hpp"
+
+#include "engine/config/config_file.hpp"
+#include "engine/config/validate.hpp"
+#include "props/verdict.hpp"
+#include "sim/scenario/fields.hpp"
+#include "sim/scenario/parse_faults.hpp"
+#include "sim/scenario/properties.hpp"
+#include "sim/world/subjects.hpp"
+
+namespace tarry::sim {
+namespace {
+
+using config::Reader;
+
+Config read_included_config(const Reader& root, const Reader& path, const std::filesystem::path& file) {
+  if (const auto clash = root.find("route"))
+    clash->fail("the routes come from `config`, so there can be none here");
+  const std::filesystem::path included = file.parent_path() / path.text();
+  if (!std::filesystem::is_regular_file(included))
+    path.fail(fmt::format("there is no file {}", config::quote(included.string())));
+  Config config = config::read_config_file(included, check_simulable);
+  config::read_settings(root, config, check_simulable);
+  return config;
+}
+
+Config read_engine(const Reader& root, const std::filesystem::path& file) {
+  const std::optional<Reader> path = root.find("config");
+  Config config = path ? read_included_config(root, *path, file) : config::read_config(root, check_simulable);
+  for (std::size_t i = 0; i < config.routes.size(); ++i) {
+    within(path ? *path : root.list("route")[i], config.routes[i].delay, limits::time);
+  }
+  return config;
+}
+
+void read_cluster(const Reader& table, Scenario& scenario) {
+  table.expect_keys({"brokers", "latency"});
+  if (const auto value = table.find("brokers")) scenario.brokers = read_count(*value, limits::brokers);
+  if (const auto value = table.find("latency")) scenario.latency = read_time(*value, limits::latency);
+}
+
+std::vector<Topic> read_topics(const Reader& root, const Config& config) {
+  std::vector<Topic> topics;
+  const auto is_known = [&](const std::string& name) {
+    return std::ranges::find(topics, name, &Topic::name) != topics.end();
+  };
+  for (const Reader& table : read_tables(root, "topic", limits::topics)) {
+    table.expect_keys({"name", "partitions"});
+    Topic topic{.name = std::string{config::trim(table.at("name").text())}};
+    table.at("name").locate([&] { config::check_topic_name(topic.name); });
+    if (is_known(topic.name))
+      table.fail(fmt::format("the topic {} is declared twice", config::quote(topic.name)));
+    if (const auto value = table.find("partitions"))
+      topic.partitions = read_count(*value, limits::partitions);
+    topics.push_back(topic);
+  }
+  for (const Route& route : config.routes) {
+    for (const std::string& name : {route.from, route.to}) {
+      if (!is_known(name)) topics.push_back({.name = name});
+    }
+  }
+  return topics;
+}
+
+Workload read_workload(const Reader& table, const Scenario& scenario) {
+  table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "kafka"},
+                    {"file", "delay", "cancel"});
+  Workload workload{
+      .topic = read_reference(table.at("topic"), scenario.topics).name,
+      .records = table.at("records").integer(1, limits::records),
+  };
+  if (const auto value = table.find("keys")) workload.keys = value->integer(1, INT32_MAX);
+  if (const auto value = table.find("start")) workload.start = read_time(*value);
+  if (const auto value = table.find("size")) {
+    workload.size = static_cast<std::int64_t>(value->size());
+    if (workload.size > limits::record_size) value->fail("size is past the simulator's limit of 4MiB");
+  }
+  if (const auto value = table.find("hot")) workload.hot = value->number(0, 1);
+  if (const auto value = table.find("odd")) workload.odd = value->number(0, 1);
+  if (const auto value = table.find("skew")) workload.skew = read_time(*value);
+  if (const auto value = table.find("kafka"))
+    workload.kafka = config::read_properties(*value, check_simulable);
+  if (const auto value = table.find("rate")) {
+    workload.rate = value->number(1e-6, 1e9);
+    if (std::chrono::duration<double>{static_cast<double>(workload.records - 1) / *workload.rate} >
+        limits::time) {
+      value->fail(fmt::format("at this rate the workload is past the simulator's limit of {}",
+                              config::format_duration(limits::time)));
+    }
+  }
+  return workload;
+}
+
+std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenario) {
+  std::vector<Workload> workloads;
+  std::int64_t records = 0;
+  std::int64_t bytes = 0;
+  bool feeds_a_route = false;
+  for (const Reader& table : read_tables(root, "workload", limits::workloads)) {
+    const Workload& workload = workloads.emplace_back(read_workload(table, scenario));
+    records += workload.records;
+    bytes += workload.records * workload.size;
+    if (records > limits::records || bytes > limits::bytes) {
+      table.fail(fmt::format("the workloads are past the limit of {} records or 2GiB", limits::records));
+    }
+    feeds_a_route =
+        feeds_a_route || std::ranges::count(scenario.config.routes, workload.topic, &Route::from) > 0;
+  }
+  if (!feeds_a_route)
+    root.fail("no [[workload]] writes to a topic that a route reads, so there would be nothing to check");
+  return workloads;
+}
+
+Expectations read_expectations(const Reader& table) {
+  table.expect_keys({"late", "recovery", "duplicates", "dead_lettered", "buffered", "violations"});
+  Expectations expect;
+  if (const auto value = table.find("late")) expect.late = read_time(*value);
+  if (const auto value = table.find("recovery")) expect.recovery = read_time(*value);
+  if (const auto value = table.find("duplicates")) expect.duplicates = value->integer(0, INT32_MAX);
+  if (const auto value = table.find("buffered")) expect.buffered = value->size();
+  if (const auto value = table.find("dead_lettered"); value && value->integer(0, INT32_MAX) != 0) {
+    value->fail("dead letters are not supported by this version of Tarry");
+  }
+  const config::Names checks = props::check_names();
+  for (const Reader& value : table.list("violations"))
+    expect.violations.push_back(checks[value.choice(checks)]);
+  return expect;
+}
+
+}  // namespace
+
+Scenario parse_scenario(std::string_view text, const std::filesystem::path& file) {
+  const config::Node document = config::parse_toml(text, file.string());
+  const Reader root{document};
+  root.expect_keys({"description", "seed", "instances", "subject", "config", "kafka", "engine", "route",
+                    "cluster", "topic", "workload", "fault", "expect"},
+                   {"handler"});
+  Scenario scenario;
+  if (const auto value = root.find("description")) scenario.description = value->text();
+  if (const auto value = root.find("seed")) scenario.seed = static_cast<Seed>(value->integer(0, INT64_MAX));
+  if (const auto value = root.find("instances")) scenario.instances = read_count(*value, limits::instances);
+  if (const auto value = root.find("subject"))
+    scenario.subject = subject_names()[value->choice(subject_names())];
+  if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
+  scenario.config = read_engine(root, file);
+  scenario.topics = read_topics(root, scenario.config);
+  scenario.faults = read_faults(root, scenario);
+  if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table);
+  scenario.workloads = read_workloads(root, scenario);
+  return scenario;
+}
+
+Scenario load_scenario(const std::filesystem::path& file) {
+  return parse_scenario(config::read_text(file), file);
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "sim/scenario/scenario.hpp"
+
+// Both throw ConfigError, with the file, the line and the cause.
+namespace tarry::sim {
+
+Scenario load_scenario(const std::filesystem::path& file);
+
+/// `file` names the text in messages, and is what a `config` path is relative to.
+Scenario parse_scenario(std::string_view text, const std::filesystem::path& file);
+
+}  // namespace tarry::sim

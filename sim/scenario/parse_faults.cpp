@@ -1,0 +1,118 @@
+#include "sim/scenario/parse_faults.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "sim/faults/kinds.hpp"
+#include "sim/scenario/fields.hpp"
+
+namespace tarry::sim {
+namespace {
+
+using config::Names;
+using config::Reader;
+
+const FaultKind& read_kind(const Reader& table) {
+  Names names;
+  Names any_key{"at", "kind"};
+  for (const FaultKind& kind : fault_kinds()) {
+    names.push_back(kind.name);
+    any_key.insert(any_key.end(), kind.required_keys.begin(), kind.required_keys.end());
+    any_key.insert(any_key.end(), kind.optional_keys.begin(), kind.optional_keys.end());
+  }
+  table.expect_keys(any_key, {"key"});
+  const FaultKind& kind = fault_kinds().at(table.at("kind").choice(names));
+
+  Names own_keys{"at", "kind"};
+  own_keys.insert(own_keys.end(), kind.required_keys.begin(), kind.required_keys.end());
+  own_keys.insert(own_keys.end(), kind.optional_keys.begin(), kind.optional_keys.end());
+  for (const Reader& entry : table.entries()) {
+    if (std::ranges::find(own_keys, entry.key()) != own_keys.end()) continue;
+    entry.fail(fmt::format("a {} fault has no {}; its keys are: {}", kind.name, config::quote(entry.key()),
+                           fmt::join(own_keys, ", ")));
+  }
+  for (const std::string& key : kind.required_keys) {
+    if (!table.find(key)) table.fail(fmt::format("a {} fault needs {}", kind.name, config::quote(key)));
+  }
+  return kind;
+}
+
+SinkFailure read_mode(const Reader& value) {
+  if (config::lower_case(value.text()) == "reject")
+    value.fail(R"(the mode "reject" is not supported by this version of Tarry)");
+  return static_cast<SinkFailure>(value.choice(sink_failure_names()));
+}
+
+/// Reads faults in order of time, and follows how they change what exists.
+class FaultReader {
+ public:
+  explicit FaultReader(const Scenario& scenario) : scenario_{&scenario}, instances_{scenario.instances} {}
+
+  Fault read(const Reader& table) {
+    Fault fault{.at = read_time(table.at("at")), .kind = read_kind(table).name};
+    if (const auto value = table.find("for")) fault.lasts = read_time(*value);
+    if (const auto value = table.find("instance")) fault.instance = read_number(*value, instances_, fault.at);
+    if (const auto value = table.find("broker"))
+      fault.broker = read_number(*value, scenario_->brokers, fault.at);
+    if (const auto value = table.find("failover")) fault.failover = value->boolean();
+    if (const auto value = table.find("latency")) fault.latency = read_time(*value, limits::latency);
+    if (const auto value = table.find("by"))
+      fault.by = within(*value, value->signed_duration(), limits::time);
+    if (const auto value = table.find("topic")) fault.topic = read_reference(*value, scenario_->topics).name;
+    if (const auto value = table.find("partitions"))
+      fault.partitions = read_growth(*value, table.at("topic"));
+    if (const auto value = table.find("mode")) fault.mode = read_mode(*value);
+    if (const auto value = table.find("route"))
+      fault.route = read_reference(*value, scenario_->config.routes).name;
+    if (const auto value = table.find("probability")) fault.probability = value->number(0, 1);
+    if (fault.kind == "join" && ++instances_ > limits::instances) {
+      table.fail(fmt::format("more than the limit of {} instances", limits::instances));
+    }
+    return fault;
+  }
+
+ private:
+  static int read_number(const Reader& value, int existing, Instant at) {
+    const std::int64_t number = value.integer(INT32_MIN, INT32_MAX);
+    if (number >= 1 && number <= existing) return static_cast<int>(number);
+    value.fail(fmt::format("there is no {} {} at {}: they are numbered from 1 to {}", value.key(), number,
+                           config::format_duration(at), existing));
+  }
+
+  std::int32_t read_growth(const Reader& value, const Reader& topic_name) {
+    const Topic& topic = read_reference(topic_name, scenario_->topics);
+    std::int32_t& present = partitions_.try_emplace(topic.name, topic.partitions).first->second;
+    const std::int32_t wanted = read_count(value, limits::partitions);
+    if (wanted <= present) {
+      value.fail(fmt::format("{} has {} partitions by then, and a topic can only grow",
+                             config::quote(topic.name), present));
+    }
+    return present = wanted;
+  }
+
+  const Scenario* scenario_;
+  int instances_;
+  std::map<std::string, std::int32_t> partitions_;
+};
+
+}  // namespace
+
+const Names& sink_failure_names() {
+  static const Names names{"error", "timeout", "ack-lost"};
+  return names;
+}
+
+std::vector<Fault> read_faults(const Reader& root, const Scenario& scenario) {
+  std::multimap<Instant, Reader> by_time;
+  for (const Reader& table : read_tables(root, "fault", limits::faults)) {
+    read_kind(table);  // First, so that a misspelt "at" is reported as such.
+    by_time.emplace(table.at("at").duration(), table);
+  }
+  FaultReader reader{scenario};
+  std::vector<Fault> faults;
+  for (const auto& [at, table] : by_time) faults.push_back(reader.read(table));
+  return faults;
+}
+
+}  // namespace tarry::sim

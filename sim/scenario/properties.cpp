@@ -1,0 +1,60 @@
+#include "sim/scenario/properties.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <string_view>
+
+#include "engine/config/text.hpp"
+
+namespace tarry::sim {
+namespace {
+
+// The mock's first rebalance takes this long, and it would expel the members that wait for it.
+constexpr long shortest_session_ms = 3000;
+
+constexpr std::array<std::string_view, 12> dropped_prefixes{
+    "api.version.",
+    "broker.address.family",
+    "broker.version.fallback",
+    "client.id",
+    "client.dns.lookup",
+    "enable.sasl.",
+    "enable.ssl.",
+    "https.",
+    "metadata.broker.list",
+    "sasl.",
+    "security.protocol",
+    "ssl.",
+};
+
+[[noreturn]] void refuse(const std::string& name, std::string_view reason) {
+  throw ConfigError{fmt::format("{} cannot be simulated: {}", name, reason)};
+}
+
+}  // namespace
+
+void check_simulable(const std::string& name, const std::string& value) {
+  if (name == "group.instance.id") refuse(name, "the mock cluster has no static membership");
+  if (name == "plugin.library.paths") refuse(name, "a scenario loads no code");
+  if (name == "test.mock.num.brokers") refuse(name, "the cluster is set by [cluster]");
+  if (name == "group.protocol" && config::lower_case(value) != "classic") {
+    refuse(name, "the simulator has only the classic group protocol");
+  }
+  if (name == "session.timeout.ms" && std::strtol(value.c_str(), nullptr, 0) <= shortest_session_ms) {
+    refuse(name, "it must be above 3000, and Kafka by default refuses less than 6000");
+  }
+}
+
+Properties for_simulation(Properties properties, const std::string& bootstrap_servers) {
+  std::erase_if(properties, [](const auto& property) {
+    return std::ranges::any_of(dropped_prefixes,
+                               [&](std::string_view prefix) { return property.first.starts_with(prefix); });
+  });
+  properties["bootstrap.servers"] = bootstrap_servers;
+  return properties;
+}
+
+}  // namespace tarry::sim

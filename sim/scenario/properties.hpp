@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "tarry/config.hpp"
+
+namespace tarry::sim {
+
+/// Throws ConfigError for a Kafka property that needs something which the mock cluster lacks.
+void check_simulable(const std::string& name, const std::string& value);
+
+/// A production file's properties, pointed at the simulated cluster and without those on how to reach and
+/// log in to a real one.
+Properties for_simulation(Properties properties, const std::string& bootstrap_servers);
+
+}  // namespace tarry::sim

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "props/history.hpp"
+#include "sim/cluster/witness.hpp"
+#include "sim/world/route_account.hpp"
+#include "tarry/config.hpp"
+
+namespace tarry::sim {
+
+/// Turns what the brokers saw into history. The subject is asked nothing.
+///
+/// Where one route feeds another, a delivery is also a new record, with an id of its own, for the next.
+class Ledger final : public Witness {
+ public:
+  /// The workloads use the ids below `workload_records`.
+  Ledger(const std::vector<Route>& routes, std::size_t workload_records, props::History& history);
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+  ~Ledger() = default;
+
+  void appended(const Caller& caller, const Append& append) override;
+  void fetched(const Caller& caller, std::string_view topic, std::int32_t partition, std::int64_t begin,
+               std::int64_t end) override;
+  void committed(const Caller& caller, std::string_view group, const wire::CommittedOffset& offset) override;
+  void expelled(const Caller& caller, std::string_view group) override;
+
+  /// The route for which an instance sends this batch. Null if the topic is no route's target.
+  [[nodiscard]] const Route* route_of(const Caller& caller, const wire::Produce& produce);
+
+  [[nodiscard]] bool is_settled() const;
+  /// The latest time at which a record was written, first delivered, or falls due.
+  [[nodiscard]] Instant last_activity() const { return last_activity_; }
+  void report_buffer_peaks() { gauge_.report_peaks(*history_); }
+
+ private:
+  struct Book {
+    const Route* route;
+    RouteAccount account;
+  };
+
+  /// One place where a workload's record waits for a route.
+  struct Copy {
+    Book* book;
+    props::RecordId id;
+    std::int32_t partition;
+    std::int64_t offset;
+  };
+
+  struct Attribution {
+    Book* book = nullptr;
+    const Copy* copy = nullptr;
+  };
+
+  Attribution attribute(const Caller& caller, std::string_view topic, const core::Record& record);
+  void note_delivery(const Caller& caller, const Append& append, const core::Record& record);
+  void note_arrival(const Caller& caller, const Append& append, const core::Record& record);
+  std::vector<Copy>* copies_of(const core::Record& record);
+  Book* book_of_group(std::string_view group);
+
+  props::History* history_;
+  BufferGauge gauge_;
+  std::vector<Book> books_;
+  std::vector<std::vector<Copy>> copies_;  ///< By the id that the workload gave.
+  std::uint64_t next_id_;
+  Instant last_activity_{};
+};
+
+}  // namespace tarry::sim

@@ -1,0 +1,96 @@
+#include "sim/world/payload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <ranges>
+
+namespace tarry::sim {
+namespace {
+
+constexpr std::string_view id_header = "sim-id";
+constexpr std::string_view source_header = "tarry-source";
+constexpr std::string_view timestamp_header = "tarry-timestamp";
+
+std::string noise(std::size_t size, Random& random) {
+  std::string bytes(size, '\0');
+  for (char& byte : bytes) byte = static_cast<char>(random.next());
+  return bytes;
+}
+
+/// Gives the record's key, value and headers each a shape that forwarders tend to get wrong, or leaves it.
+void make_odd(core::Record& record, Random& random) {
+  using namespace std::string_literals;
+  const std::array<core::Bytes, 4> keys{record.key, std::nullopt, "", "\0\xFF"s + record.key.value_or("")};
+  record.key = keys.at(random.below(keys.size()));
+  const std::array<core::Bytes, 4> values{record.value, std::nullopt, "",
+                                          noise(record.value.value_or("").size(), random)};
+  record.value = values.at(random.below(values.size()));
+  const std::array<core::Header, 5> headers{
+      {{"twice", "1"}, {"twice", "2"}, {"null", std::nullopt}, {"", ""}, {"binary", noise(8, random)}}};
+  for (const core::Header& header : headers) {
+    if (random.chance(0.5)) record.headers.push_back(header);
+  }
+}
+
+std::optional<props::RecordId> parse_id(std::string_view text) {
+  if (!text.starts_with('#')) return std::nullopt;
+  std::uint64_t id = 0;
+  const auto [end, error] = std::from_chars(text.begin() + 1, text.end(), id);
+  if (error != std::errc{} || end == text.end() || *end != ';') return std::nullopt;
+  return props::RecordId{id};
+}
+
+core::Bytes last_header(const core::Record& record, std::string_view name) {
+  for (const core::Header& header : record.headers | std::views::reverse) {
+    if (header.name == name) return header.value;
+  }
+  return std::nullopt;
+}
+
+Digest& add(Digest& digest, const core::Bytes& bytes) {
+  return bytes ? digest.add(*bytes) : digest.add(UINT64_MAX);
+}
+
+}  // namespace
+
+core::Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random) {
+  const std::int64_t key = random.chance(workload.hot) ? 0 : index % workload.keys;
+  core::Record record{
+      .key = fmt::format("key-{}", key),
+      .value = std::string(static_cast<std::size_t>(workload.size), static_cast<char>('a' + (index % 26))),
+  };
+  if (random.chance(workload.odd)) make_odd(record, random);
+
+  const std::string mark = fmt::format("#{};", static_cast<std::uint64_t>(id));
+  if (record.value && record.value->size() >= mark.size()) {
+    std::ranges::copy(mark, record.value->begin());
+  } else {
+    record.headers.push_back({std::string{id_header}, mark});
+  }
+  return record;
+}
+
+std::optional<props::RecordId> id_of(const core::Record& record) {
+  if (const core::Bytes header = last_header(record, id_header)) return parse_id(*header);
+  return record.value ? parse_id(*record.value) : std::nullopt;
+}
+
+props::Fingerprint fingerprint_of(const core::Record& record) {
+  Digest key;
+  Digest value;
+  Digest headers;
+  for (const core::Header& header : record.headers) {
+    if (header.name != source_header && header.name != timestamp_header)
+      add(headers.add(header.name), header.value);
+  }
+  return {add(key, record.key).value(), add(value, record.value).value(), headers.value()};
+}
+
+std::optional<std::string> source_of(const core::Record& record) {
+  return last_header(record, source_header);
+}
+
+}  // namespace tarry::sim

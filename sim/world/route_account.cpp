@@ -1,0 +1,72 @@
+#include "sim/world/route_account.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "sim/runtime/simulation.hpp"
+
+namespace tarry::sim {
+
+void BufferGauge::change(const Process& process, std::int64_t bytes) {
+  const auto level = static_cast<std::size_t>(levels_[&process] += bytes);
+  props::BufferPeak& peak = peaks_[process.host->instance];
+  if (level > peak.bytes)
+    peak = {.instance = process.host->instance, .bytes = level, .reached = Simulation::current().now()};
+}
+
+void BufferGauge::report_peaks(props::History& history) const {
+  for (auto [instance, peak] : peaks_) {
+    peak.t = Simulation::current().now();
+    if (peak.bytes > 0) history.emplace_back(peak);
+  }
+}
+
+void RouteAccount::append(std::int32_t partition, std::size_t bytes) {
+  partitions_[partition].slots.push_back({static_cast<std::uint32_t>(bytes)});
+  ++undelivered_;
+}
+
+void RouteAccount::fetch(const Process& process, std::int32_t partition, std::int64_t begin,
+                         std::int64_t end) {
+  Partition& state = partitions_[partition];
+  if (state.holder != &process) {
+    if (state.holder != nullptr)
+      gauge_->change(*state.holder, -state.undelivered_bytes(state.held_begin, state.held_end));
+    state.holder = &process;
+    state.held_begin = state.held_end = begin;
+  }
+  if (end <= state.held_end) return;
+  gauge_->change(process, state.undelivered_bytes(state.held_end, end));
+  state.held_end = end;
+}
+
+bool RouteAccount::deliver(std::int32_t partition, std::int64_t offset) {
+  Partition& state = partitions_.at(partition);
+  Slot& slot = state.slots.at(static_cast<std::size_t>(offset));
+  if (std::exchange(slot.delivered, true)) return false;
+  --undelivered_;
+  if (state.held_begin <= offset && offset < state.held_end)
+    gauge_->change(*state.holder, -std::int64_t{slot.bytes});
+  return true;
+}
+
+bool RouteAccount::is_delivered(std::int32_t partition, std::int64_t offset) const {
+  return partitions_.at(partition).slots.at(static_cast<std::size_t>(offset)).delivered;
+}
+
+bool RouteAccount::is_settled() const {
+  return undelivered_ == 0 && std::ranges::all_of(partitions_, [](const auto& p) {
+           return p.second.committed >= std::ssize(p.second.slots);
+         });
+}
+
+std::int64_t RouteAccount::Partition::undelivered_bytes(std::int64_t begin, std::int64_t end) const {
+  std::int64_t total = 0;
+  for (std::int64_t offset = begin; offset < end; ++offset) {
+    if (const Slot& slot = slots.at(static_cast<std::size_t>(offset)); !slot.delivered) total += slot.bytes;
+  }
+  return total;
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "props/history.hpp"
+#include "sim/runtime/process.hpp"
+
+namespace tarry::sim {
+
+/// For each instance, the record bytes that it has fetched and not yet delivered.
+class BufferGauge {
+ public:
+  void change(const Process& process, std::int64_t bytes);
+  void report_peaks(props::History& history) const;
+
+ private:
+  std::map<const Process*, std::int64_t> levels_;  ///< Never iterated: its order is by address.
+  std::map<int, props::BufferPeak> peaks_;
+};
+
+/// How far one route has got with its source, by the brokers' account.
+class RouteAccount {
+ public:
+  explicit RouteAccount(BufferGauge& gauge) : gauge_{&gauge} {}
+
+  void append(std::int32_t partition, std::size_t bytes);
+  void fetch(const Process& process, std::int32_t partition, std::int64_t begin, std::int64_t end);
+  /// False for a repeat.
+  bool deliver(std::int32_t partition, std::int64_t offset);
+  void commit(std::int32_t partition, std::int64_t offset) { partitions_[partition].committed = offset; }
+
+  [[nodiscard]] bool is_delivered(std::int32_t partition, std::int64_t offset) const;
+  /// Everything is delivered and committed, so that no hand-over can repeat anything.
+  [[nodiscard]] bool is_settled() const;
+
+ private:
+  struct Slot {
+    std::uint32_t bytes;
+    bool delivered = false;
+  };
+
+  struct Partition {
+    std::vector<Slot> slots;  ///< By offset.
+    std::int64_t committed = 0;
+    /// Whoever fetched last is taken to hold what it fetched, from `held_begin` up to `held_end`.
+    const Process* holder = nullptr;
+    std::int64_t held_begin = 0;
+    std::int64_t held_end = 0;
+
+    [[nodiscard]] std::int64_t undelivered_bytes(std::int64_t begin, std::int64_t end) const;
+  };
+
+  BufferGauge* gauge_;
+  std::map<std::int32_t, Partition> partitions_;
+  std::size_t undelivered_ = 0;
+};
+
+}  // namespace tarry::sim

@@ -1,0 +1,62 @@
+#include "sim/world/world.hpp"
+
+#include <algorithm>
+
+#include "sim/scenario/properties.hpp"
+#include "sim/world/producer.hpp"
+
+namespace tarry::sim {
+namespace {
+
+std::size_t count_records(const Scenario& scenario) {
+  std::size_t total = 0;
+  for (const Workload& workload : scenario.workloads) total += static_cast<std::size_t>(workload.records);
+  return total;
+}
+
+ClusterPlan plan_cluster(const Scenario& scenario) {
+  ClusterPlan plan{.brokers = scenario.brokers};
+  for (const Topic& topic : scenario.topics) {
+    std::int32_t most = topic.partitions;
+    for (const Fault& fault : scenario.faults) {
+      if (fault.topic == topic.name) most = std::max(most, fault.partitions);
+    }
+    plan.topics.push_back({topic.name, topic.partitions, most});
+  }
+  for (const Route& route : scenario.config.routes) plan.groups.push_back(route.group);
+  return plan;
+}
+
+Config pointed_at(const Cluster& cluster, Config config) {
+  config.kafka = for_simulation(std::move(config.kafka), cluster.bootstrap_servers());
+  return config;
+}
+
+}  // namespace
+
+World::World(const Scenario& played, props::History& written)
+    : scenario{&played},
+      history{&written},
+      ledger{played.config.routes, count_records(played), written},
+      cluster{plan_cluster(played), ledger},
+      instances{find_subject(played.subject), pointed_at(cluster, played.config), written},
+      unfinished_workloads{played.workloads.size()} {
+  Simulation& simulation = Simulation::current();
+  simulation.network().add_latency(played.latency);
+  for (int i = 0; i < played.instances; ++i) instances.add();
+
+  std::int64_t first_id = 0;
+  for (int number = 1; const Workload& workload : played.workloads) {
+    Properties properties = workload.kafka;
+    properties.insert(played.config.kafka.begin(), played.config.kafka.end());
+    Process& process = simulation.add_process(simulation.add_host("workload " + std::to_string(number++)));
+    simulation.scheduler().spawn(process, "main", [this, &workload, properties, first_id] {
+      play_workload(workload, for_simulation(properties, cluster.bootstrap_servers()),
+                    static_cast<props::RecordId>(first_id), *history);
+      --unfinished_workloads;
+    });
+    first_id += workload.records;
+  }
+}
+
+}  // namespace tarry::sim
