@@ -26,3 +26,14 @@ target_link_libraries(tarry_engine PRIVATE
 
 tarry_program(tarry tarry service/main.cpp)
 target_link_libraries(tarry PRIVATE tarry::engine CLI11::CLI11 spdlog::spdlog)
+
+tarry_tests(engine_tests BOTH_RDKAFKAS
+  SOURCES config/config_file_test.cpp service/engine_test.cpp
+  LIBRARIES tarry::engine PkgConfig::rdkafka)
+tarry_tests(core_tests
+  SOURCES config/units_test.cpp core/checkpoint_test.cpp core/forwarder_test.cpp
+  LIBRARIES tarry::engine)
+if(TARRY_TESTS)
+  add_dependencies(engine_tests tarry)
+  target_compile_definitions(engine_tests PRIVATE TARRY_PROGRAM="$<TARGET_FILE:tarry>")
+endif()

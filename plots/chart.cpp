@@ -32,7 +32,8 @@ void send(const Chart& chart, int output) {
           << fmt::format("set title {} font ',13'\n", literal(chart.title))
           << "set border 3 linecolor '#606060'\n"
           << "set tics nomirror\n"
-          << "set grid ytics back linetype 1 linewidth 0.6 linecolor '#d8d8d8'\n" << "set bmargin 7\n"
+          << "set grid ytics back linetype 1 linewidth 0.6 linecolor '#d8d8d8'\n"
+          << "set bmargin 7\n"
           << "set key at screen 0.5,0.01 center bottom horizontal reverse Left samplen 2\n"
           << chart.commands;
   std::vector<std::string> clauses;

@@ -14,3 +14,5 @@ add_library(tarry_props STATIC
   verdict.cpp
   windows.cpp)
 target_link_libraries(tarry_props PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
+
+tarry_tests(props_tests SOURCES checks_test.cpp LIBRARIES tarry_props)

@@ -85,3 +85,13 @@ target_link_libraries(tarry_sim
 
 tarry_program(tarry-sim tarry-sim cli/main.cpp)
 target_link_libraries(tarry-sim PRIVATE tarry::sim)
+
+tarry_tests(sim_tests BOTH_RDKAFKAS
+  SOURCES
+    cluster/corrections/corrections_test.cpp
+    run/fork_pool_test.cpp
+    runtime/simulation_test.cpp
+    scenario/parse_test.cpp
+  LIBRARIES tarry::sim PkgConfig::rdkafka)
+tarry_command_test(cli sim/cli/cli_test.sh $<TARGET_FILE:tarry-sim>)
+tarry_command_test(imports sim/runtime/imports_test.sh $<TARGET_FILE:tarry-sim>)

@@ -1,4 +1,4 @@
-// The mock aborts if a member sends a JoinGroup or SyncGroup on a new connection while it still holds one
+// The mock can abort if a member sends a JoinGroup or SyncGroup on a new connection while it still holds one
 // from an old connection. Kafka lets the new request replace the old.
 
 #include <map>

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The libraries depend one way, as docs/architecture.md says. Only tests may point back.
+set -euo pipefail
+engine_program=$1
+failed=0
+
+# forbid FOLDER HEADER_PATTERN
+forbid() {
+  [[ -d $1 ]] || { echo "there is no $1"; exit 1; }
+  if grep -rnE --include='*.[ch]pp' --exclude='*_test.cpp' "^#include [\"<]($2)" "$1"; then failed=1; fi
+}
+
+forbid engine 'sim/|props/|plots/'
+forbid engine/include 'engine/|librdkafka|spdlog|fmt|toml|boost'
+forbid engine/core 'engine/(kafka|config|service)|librdkafka|spdlog|thread|mutex|future|condition_variable|sys/|unistd'
+forbid engine/kafka 'engine/(config|service)'
+forbid props 'sim/|plots/|engine/|tarry/|librdkafka'
+forbid plots 'sim/|engine/|tarry/'
+forbid sim/runtime 'sim/(cluster|scenario|world|faults|run/|cli|explore)|engine/|props/'
+forbid sim/cluster 'sim/(scenario|world|faults|run/|cli|explore)|props/'
+if grep -rnE --exclude='*_test.cpp' '_clock::now' engine/core; then failed=1; fi
+if nm -C "$engine_program" | grep 'tarry::sim::'; then failed=1; fi
+exit "$failed"

@@ -1,0 +1,156 @@
+#include "engine/config/config_file.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "engine/config/flags.hpp"
+
+namespace tarry::config {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace std::string_literals;
+using testing::HasSubstr;
+
+const std::string one_route = "[[route]]\nfrom = 'a'\nto = 'b'\n";
+
+class ConfigFile : public testing::Test {
+ protected:
+  void TearDown() override { std::filesystem::remove(path); }
+
+  const std::string& save(const std::string& text) {
+    std::ofstream{path, std::ios::binary} << text;
+    return path;
+  }
+
+  /// The message, without the file's name.
+  std::string refusal_by(auto load) {
+    try {
+      load();
+    } catch (const ConfigError& error) {
+      const std::string message = error.what();
+      return message.starts_with(path) ? message.substr(path.size()) : message;
+    }
+    return "accepted";
+  }
+
+  std::string refusal(const std::string& text) {
+    return refusal_by([&] { return load_config(save(text)); });
+  }
+
+  std::string path = testing::TempDir() + "tarry-config-" + std::to_string(getpid());
+};
+
+TEST_F(ConfigFile, ReadsEveryKey) {
+  const Config expected{
+      .kafka = {{"bootstrap.servers", "x:1"}, {"linger.ms", "0.5"}, {"check.crcs", "true"}},
+      .max_buffered = 1 << 20,
+      .routes = {{"a", "b", 30min, "n", "g", Ordering::partition, {1s, 1min}},
+                 {"c", "b", 0s, "c", "tarry.c"}},
+  };
+  EXPECT_EQ(load_config(save(R"(
+    [kafka]
+    "bootstrap.servers" = "x:1"
+    linger.ms = 0.5
+    check.crcs = true
+    [engine]
+    max_buffered = "1MiB"
+    [[route]]
+    from = "a"
+    to = "b"
+    delay = "30m"
+    name = "n"
+    group = "g"
+    ordering = "Partition"
+    guarantee = "at-least-once"
+    on_give_up = "block"
+    retry = { backoff = "1s", max_backoff = "1m" }
+    [[route]]
+    from = "c"
+    to = "b")")),
+            expected);
+}
+
+TEST_F(ConfigFile, IsTheSameHoweverItWasSaved) {
+  const Config clean = load_config(save(one_route));
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : one_route) utf16 += {c, '\0'};
+  for (const std::string& text : {"\xEF\xBB\xBF" + one_route, "[[route]]\r\nfrom = 'a'\r\nto = 'b'"s,
+                                  "[route]\rfrom = 'a'\rto = 'b'\r"s, utf16}) {
+    EXPECT_EQ(load_config(save(text)), clean);
+  }
+}
+
+TEST_F(ConfigFile, NamesTheLineTheCauseAndTheNearestName) {
+  EXPECT_EQ(refusal("[[route]]\nform = 'a'"), R"(:2: unknown key "form"; did you mean "from"?)");
+  EXPECT_EQ(refusal(one_route + "delay = 30"), R"(:4: "30" has no unit; write "30s" or "30ms")");
+  EXPECT_EQ(refusal(one_route + "delay = '-1s'"), ":4: delay must not be negative");
+  EXPECT_EQ(refusal("\n[[route]]\nfrom = 'a'"), R"(:2: this route needs "to")");
+  EXPECT_EQ(refusal(""), ":1: there is no [[route]]");
+  EXPECT_THAT(refusal(one_route + "ordering = 'keys'"),
+              HasSubstr(R"(:4: unknown ordering "keys"; did you mean "key"?)"));
+  EXPECT_THAT(refusal("[kafka]\nsession.timout.ms = 1"),
+              testing::EndsWith(R"(did you mean "session.timeout.ms"?)"));
+  EXPECT_THAT(refusal("[kafka]\nlinger.ms = 'soon'"), testing::StartsWith(":2: librdkafka"));
+  EXPECT_THAT(refusal("\n\nnot toml"), testing::StartsWith(":3: "));
+}
+
+TEST_F(ConfigFile, RefusesPropertiesThatVoidAGuaranteeUnderAnyName) {
+  for (const char* property :
+       {"enable.auto.commit = true", "acks = 1", "request.required.acks = 0", "topic.acks = 1",
+        "delivery.timeout.ms = 5000", "auto.offset.reset = 'latest'", "enable.idempotence = false",
+        "partitioner = 'random'", "group.id = 'g'", "isolation.level = 'read_uncommitted'"}) {
+    EXPECT_THAT(refusal(one_route + "[kafka]\n" + property), testing::MatchesRegex(":5: .* is refused: .*"))
+        << property;
+  }
+  EXPECT_EQ(refusal(one_route + "[kafka]\nacks = -1\nauto.offset.reset = 'smallest'"), "accepted");
+}
+
+TEST_F(ConfigFile, RefusesRoutesThatClash) {
+  EXPECT_THAT(refusal(one_route + one_route), HasSubstr(":4: two routes are named"));
+  EXPECT_THAT(refusal(one_route + "[[route]]\nfrom = 'b'\nto = 'a'"),
+              HasSubstr(":4: records would go round in a circle"));
+  EXPECT_THAT(refusal("[[route]]\nfrom = '^a.*'\nto = 'b'"), HasSubstr("is not a topic name"));
+}
+
+TEST_F(ConfigFile, SaysWhatThisVersionLacks) {
+  for (const char* line :
+       {"guarantee = 'exactly-once'", "dead_letter = 'd'", "retry = { max_attempts = 3 }"}) {
+    EXPECT_THAT(refusal(one_route + line), HasSubstr("not supported by this version")) << line;
+  }
+}
+
+TEST_F(ConfigFile, RefusesInputPastItsLimits) {
+  EXPECT_THAT(refusal(std::string(2 << 20, '#')), HasSubstr("larger than the limit"));
+  EXPECT_THAT(refusal("a = " + std::string(100'000, '[')), testing::StartsWith(":1: "));
+  std::string deep;
+  for (int i = 0; i < 100'000; ++i) deep += "a.";
+  EXPECT_THAT(refusal(deep + "a = 1"), HasSubstr("dots in one line"));
+}
+
+TEST_F(ConfigFile, FlagsBuildOneRouteAndTheLastPropertyWins) {
+  const Config config = from_flags(
+      {.brokers = "b:1",
+       .from = "a",
+       .to = "b",
+       .delay = "30s",
+       .properties = {"linger.ms=2"},
+       .properties_file = save("# comment\r\nlinger.ms = 1\r\nclient.id=x=y\r\nbootstrap.servers=f:1")});
+  EXPECT_EQ(config.kafka,
+            (Properties{{"bootstrap.servers", "b:1"}, {"client.id", "x=y"}, {"linger.ms", "2"}}));
+  EXPECT_THAT(config.routes, testing::ElementsAre(Route{"a", "b", 30s, "a", "tarry.a"}));
+}
+
+TEST_F(ConfigFile, FlagsAreRefusedWithTheirName) {
+  const auto refused = [&](const Flags& flags) { return refusal_by([&] { return from_flags(flags); }); };
+  EXPECT_THAT(refused({.from = "a", .to = "b"}), HasSubstr("-b: no broker"));
+  EXPECT_THAT(refused({.from = "a", .to = "b", .delay = "5"}), HasSubstr("--delay: "));
+  EXPECT_EQ(refused({.from = "a", .to = "b", .properties_file = save("\nsecret")}),
+            ":2: expected name=value");
+}
+
+}  // namespace
+}  // namespace tarry::config

@@ -1,0 +1,275 @@
+#include "engine/core/forwarder.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tarry::core {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+constexpr PartitionId only{0};
+
+/// Drives a forwarder that owns one partition, and writes its actions down as words.
+class ForwarderTest : public testing::Test {
+ protected:
+  void start(Ordering ordering = Ordering::key, std::size_t hold_bytes = 1 << 20) {
+    forwarder = Forwarder{{.delay = 10s,
+                           .ordering = ordering,
+                           .hold_bytes = hold_bytes,
+                           .recall_after = 2s,
+                           .give_up_after = 18s}};
+    forwarder.assigned(only, std::nullopt);
+  }
+  void SetUp() override { start(); }
+
+  void fetch(std::int64_t offset, Duration timestamp = 0s, Bytes key = "k") {
+    forwarder.fetched(only, {.offset = {offset}, .timestamp = WallTime{timestamp}, .key = std::move(key)},
+                      now);
+  }
+  void acknowledge(std::int64_t offset) { forwarder.acknowledged(tickets.at(offset)); }
+  void fail(std::int64_t offset) { forwarder.failed(tickets.at(offset), now); }
+  void revoke() { forwarder.revoked(std::array{only}, now); }
+  void finish_commit(CommitOutcome outcome = CommitOutcome::stored) {
+    forwarder.commit_finished(outcome, now);
+  }
+
+  std::vector<std::string> at(Duration time) {
+    now = {WallTime{time}, SteadyTime{time}};
+    std::vector<std::string> words;
+    while (const auto action = forwarder.next_action(now)) {
+      words.push_back(std::visit([this](const auto& what) { return describe(what); }, *action));
+    }
+    return words;
+  }
+
+  /// Fetches these offsets, and runs until they are sent.
+  void send(std::initializer_list<std::int64_t> offsets) {
+    for (const std::int64_t offset : offsets) fetch(offset);
+    ASSERT_EQ(at(10s).size(), offsets.size());
+  }
+
+  Forwarder forwarder{{}};
+  Now now{};
+  std::map<std::int64_t, Ticket> tickets;
+
+ private:
+  std::string describe(const Send& send) {
+    tickets[send.ticket.offset.value] = send.ticket;
+    return "send " + std::to_string(send.ticket.offset.value);
+  }
+  static std::string describe(const Commit& commit) {
+    const Checkpoint& checkpoint = commit.checkpoints.at(only);
+    std::string text = "commit " + std::to_string(checkpoint.offset.value);
+    for (const auto& [begin, end] : checkpoint.finished)
+      text += " +" + std::to_string(begin.value) + ".." + std::to_string(end.value);
+    return text;
+  }
+  static std::string describe(Recall /*recall*/) { return "recall"; }
+  static std::string describe(Pause /*pause*/) { return "pause"; }
+  static std::string describe(Resume /*resume*/) { return "resume"; }
+  static std::string describe(Release release) { return release.clean ? "release" : "abandon"; }
+};
+
+TEST_F(ForwarderTest, SendsAtTheDueTimeAndNotBefore) {
+  fetch(0, 1500ms);
+  EXPECT_EQ(forwarder.time_to_next_action(now), 11500ms);
+  EXPECT_THAT(at(11500ms - 1us), IsEmpty());
+  EXPECT_THAT(at(11500ms), ElementsAre("send 0"));
+  EXPECT_EQ(forwarder.time_to_next_action(now), std::nullopt);
+}
+
+TEST_F(ForwarderTest, CountsTheDelayFromArrivalWhenThereIsNoTimestamp) {
+  at(5s);
+  forwarder.fetched(only, {.offset = {0}}, now);
+  EXPECT_EQ(forwarder.time_to_next_action(now), 10s);
+}
+
+TEST_F(ForwarderTest, UnderKeyOrderARecordWaitsOnlyForItsOwnKey) {
+  fetch(0, 5s, "a");
+  fetch(1, 0s, "b");
+  fetch(2, 0s, "a");
+  fetch(3, 5s, std::nullopt);
+  fetch(4, 0s, std::nullopt);
+  EXPECT_THAT(at(10s), ElementsAre("send 1", "send 4"));
+  EXPECT_THAT(at(15s), ElementsAre("send 0", "send 2", "send 3"));
+}
+
+TEST_F(ForwarderTest, UnderPartitionOrderARecordWaitsForAllBeforeIt) {
+  start(Ordering::partition);
+  fetch(0, 5s, "a");
+  fetch(1, 0s, "b");
+  EXPECT_THAT(at(10s), IsEmpty());
+  EXPECT_THAT(at(15s), ElementsAre("send 0", "send 1"));
+}
+
+TEST_F(ForwarderTest, WithNoOrderARecordWaitsForNothing) {
+  start(Ordering::none);
+  fetch(0, 5s);
+  fetch(1, 0s);
+  EXPECT_THAT(at(10s), ElementsAre("send 1"));
+}
+
+TEST_F(ForwarderTest, CommitsUpToTheLowestUnfinishedOffset) {
+  send({0, 1, 2});
+  acknowledge(1);
+  EXPECT_THAT(at(10s), ElementsAre("commit 0 +1..2"));
+  finish_commit();
+  acknowledge(0);
+  EXPECT_THAT(at(10199ms), IsEmpty());
+  EXPECT_THAT(at(10200ms), ElementsAre("commit 2"));
+}
+
+TEST_F(ForwarderTest, CommitsAcrossGapsInTheOffsets) {
+  send({3, 7, 20});
+  acknowledge(3);
+  acknowledge(20);
+  EXPECT_THAT(at(10s), ElementsAre("commit 7 +8..21"));
+  finish_commit();
+  acknowledge(7);
+  EXPECT_THAT(at(11s), ElementsAre("commit 21"));
+}
+
+TEST_F(ForwarderTest, SkipsWhatAnEarlierOwnerFinishedAndPassesOnWhatItHasNotReached) {
+  forwarder.lost(std::array{only});
+  forwarder.assigned(only, Checkpoint{{5}, {{{6}, {8}}, {{20}, {22}}}});
+  for (const int offset : {5, 6, 7, 8}) fetch(offset);
+  EXPECT_THAT(at(10s), ElementsAre("send 5", "send 8"));
+  acknowledge(8);
+  EXPECT_THAT(at(10s), ElementsAre("commit 5 +6..9 +20..22"));
+}
+
+TEST_F(ForwarderTest, IgnoresARecordThatIsFetchedAgain) {
+  send({0, 1});
+  fetch(0);
+  fetch(1);
+  EXPECT_THAT(at(20s), IsEmpty());
+}
+
+TEST_F(ForwarderTest, RetriesInOrderOnceEveryResultIsIn) {
+  send({0, 1});
+  fetch(2);
+  fail(1);
+  EXPECT_THAT(at(11s), IsEmpty());
+  fail(0);
+  EXPECT_THAT(at(11s), ElementsAre("send 0", "send 1", "send 2"));
+}
+
+TEST_F(ForwarderTest, DoublesTheBackoffUpToItsLimitAndResetsItOnSuccess) {
+  send({0});
+  for (const Duration backoff : {100ms, 200ms, 400ms, 800ms, 1600ms, 3200ms, 5000ms, 5000ms}) {
+    fail(0);
+    EXPECT_EQ(forwarder.time_to_next_action(now), backoff);
+    EXPECT_THAT(at(now.steady.time_since_epoch() + backoff), ElementsAre("send 0"));
+  }
+  acknowledge(0);
+  fetch(1);
+  EXPECT_THAT(at(100s), ElementsAre("commit 1", "send 1"));
+  fail(1);
+  EXPECT_EQ(forwarder.time_to_next_action(now), 100ms);
+}
+
+TEST_F(ForwarderTest, PausesWhenItsShareIsFullAndResumesOnceAtHalf) {
+  start(Ordering::key, 4 * footprint({.key = "k"}));
+  for (const int offset : {0, 1, 2}) fetch(offset);
+  EXPECT_THAT(at(0s), IsEmpty());
+  fetch(3);
+  EXPECT_THAT(at(10s), ElementsAre("pause", "send 0", "send 1", "send 2", "send 3"));
+  forwarder.hold_commits(true);
+  acknowledge(0);
+  EXPECT_THAT(at(10s), IsEmpty());
+  for (const int offset : {1, 2, 3}) acknowledge(offset);
+  EXPECT_THAT(at(10s), ElementsAre("resume"));
+}
+
+TEST_F(ForwarderTest, HandsOverByDrainingThenCommittingThenReleasing) {
+  send({0});
+  fetch(1, 1s);
+  revoke();
+  EXPECT_THAT(at(11s), IsEmpty());
+  acknowledge(0);
+  EXPECT_THAT(at(11s), ElementsAre("commit 1"));
+  finish_commit();
+  EXPECT_THAT(at(11s), ElementsAre("release"));
+}
+
+TEST_F(ForwarderTest, RecallsSendsThatHoldUpAHandOverAndCommitsThoseThatWentThrough) {
+  send({0, 1});
+  revoke();
+  EXPECT_EQ(forwarder.time_to_next_action(now), 2s);
+  EXPECT_THAT(at(12s), ElementsAre("recall"));
+  fail(0);
+  acknowledge(1);
+  EXPECT_THAT(at(12s), ElementsAre("commit 0 +1..2"));
+  finish_commit();
+  EXPECT_THAT(at(20s), ElementsAre("release"));
+}
+
+TEST_F(ForwarderTest, RetriesTheLastCommitUntilTheHandOverRunsOutOfTime) {
+  send({0});
+  acknowledge(0);
+  revoke();
+  for (const Duration time : {10s, 11s}) {
+    EXPECT_THAT(at(time), ElementsAre("commit 1"));
+    finish_commit(CommitOutcome::failed);
+  }
+  EXPECT_THAT(at(28s), ElementsAre("abandon"));
+}
+
+TEST_F(ForwarderTest, AbandonsAHandOverAtOnceWhenExpelled) {
+  send({0});
+  acknowledge(0);
+  revoke();
+  at(10s);
+  finish_commit(CommitOutcome::expelled);
+  EXPECT_THAT(at(10s), ElementsAre("abandon"));
+}
+
+TEST_F(ForwarderTest, HoldsCommitsWhileTheGroupIsJoining) {
+  send({0});
+  forwarder.hold_commits(true);
+  acknowledge(0);
+  EXPECT_THAT(at(20s), IsEmpty());
+  forwarder.hold_commits(false);
+  EXPECT_THAT(at(20s), ElementsAre("commit 1"));
+}
+
+TEST_F(ForwarderTest, AnAcknowledgementFromBeforeThePartitionWasRegainedMovesNoOffset) {
+  send({0});
+  const Ticket stale = tickets.at(0);
+  forwarder.lost(std::array{only});
+  forwarder.assigned(only, Checkpoint{{50}});
+  fetch(50);
+  EXPECT_THAT(at(10s), ElementsAre("recall"));
+  forwarder.acknowledged(stale);
+  EXPECT_THAT(at(10s), ElementsAre("send 50"));
+  acknowledge(50);
+  EXPECT_THAT(at(10s), ElementsAre("commit 51"));
+}
+
+TEST_F(ForwarderTest, CommitsNothingUnacknowledgedInAnyOrderOfPollRevokeAndCommit) {
+  std::array steps{'c', 'p', 'r'};
+  do {
+    start();
+    at(0s);
+    send({0});
+    acknowledge(0);
+    std::vector<std::string> actions;
+    for (const char step : steps) {
+      if (step == 'p') fetch(1, 1s);
+      if (step == 'r') revoke();
+      if (step == 'c') actions = at(10s);
+    }
+    finish_commit();
+    EXPECT_THAT(actions, ElementsAre("commit 1"));
+    EXPECT_THAT(at(60s), ElementsAre("release"));
+  } while (std::ranges::next_permutation(steps).found);
+}
+
+}  // namespace
+}  // namespace tarry::core

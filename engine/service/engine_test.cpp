@@ -1,0 +1,147 @@
+// The whole engine in real time, against librdkafka's mock on loopback. The simulator tests its behaviour
+// under faults; these cover what only real threads, real signals and the sanitizers can.
+
+#include "tarry/engine.hpp"
+
+#include <gtest/gtest.h>
+#include <librdkafka/rdkafka.h>
+#include <librdkafka/rdkafka_mock.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <future>
+
+#include "engine/kafka/client.hpp"
+#include "engine/kafka/message.hpp"
+
+namespace tarry {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace std::string_literals;
+
+constexpr int patience_ms = 60'000;
+constexpr std::int16_t produce_api = 0;
+
+class EngineTest : public testing::Test {
+ protected:
+  EngineTest() {
+    for (const char* topic : {"in", "out"}) rd_kafka_mock_topic_create(mock.get(), topic, 1, 1);
+    const kafka::PartitionList target = partition("out", 0);
+    rd_kafka_assign(consumer.get(), target.get());
+  }
+
+  static kafka::PartitionList partition(const char* topic, std::int64_t offset) {
+    kafka::PartitionList list = kafka::make_partition_list();
+    rd_kafka_topic_partition_list_add(list.get(), topic, 0)->offset = offset;
+    return list;
+  }
+
+  void write(const core::Record& record) {
+    const kafka::Topic topic{rd_kafka_topic_new(producer.get(), "in", nullptr)};
+    ASSERT_FALSE(kafka::produce(*producer, *topic, record, kafka::to_headers(record.headers), 0, nullptr));
+    ASSERT_EQ(rd_kafka_flush(producer.get(), patience_ms), RD_KAFKA_RESP_ERR_NO_ERROR);
+  }
+
+  core::Record read() {
+    const kafka::Message message{rd_kafka_consumer_poll(consumer.get(), patience_ms)};
+    if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR) return {.value = "nothing arrived"};
+    return kafka::to_record(*message);
+  }
+
+  std::int64_t committed() {
+    const kafka::PartitionList list = partition("in", RD_KAFKA_OFFSET_INVALID);
+    rd_kafka_committed(consumer.get(), list.get(), patience_ms);
+    return list->elems->offset;
+  }
+
+  /// Runs an engine with one route for as long as `body` takes.
+  void while_forwarding(Duration delay, auto body) {
+    Engine engine{brokers};
+    engine.route({.from = "in", .to = "out", .delay = delay});
+    std::future<void> running = std::async(std::launch::async, [&] { engine.run(); });
+    body();
+    engine.stop();
+    running.get();
+  }
+
+  kafka::Client host = kafka::make_client(RD_KAFKA_PRODUCER, kafka::make_conf({{"log_level", "3"}}));
+  kafka::Handle<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> mock{
+      rd_kafka_mock_cluster_new(host.get(), 1)};
+  std::string brokers = rd_kafka_mock_cluster_bootstraps(mock.get());
+  kafka::Client producer =
+      kafka::make_client(RD_KAFKA_PRODUCER, kafka::make_conf({{"bootstrap.servers", brokers}}));
+  kafka::Client consumer = kafka::make_client(
+      RD_KAFKA_CONSUMER,
+      kafka::make_conf(
+          {{"bootstrap.servers", brokers}, {"group.id", "tarry.in"}, {"enable.auto.commit", "false"}}));
+};
+
+TEST_F(EngineTest, ForwardsARecordWholeAndCommitsOnStop) {
+  write({.key = "", .value = std::nullopt, .headers = {{"h", "\0\xFF"s}, {"h", std::nullopt}}});
+  core::Record record;
+  while_forwarding(5s, [&] { record = read(); });
+  EXPECT_EQ(record.key, "");
+  EXPECT_EQ(record.value, std::nullopt);
+  ASSERT_EQ(record.headers.size(), 4);
+  EXPECT_EQ(record.headers[0].value, "\0\xFF"s);
+  EXPECT_EQ(record.headers[1].value, std::nullopt);
+  EXPECT_EQ(record.headers[2].name + "=" + record.headers[2].value.value_or(""), "tarry-source=in/0/0");
+  EXPECT_EQ(record.headers[3].name, "tarry-timestamp");
+  const core::WallTime written{std::chrono::milliseconds{std::stoll(record.headers[3].value.value_or("0"))}};
+  EXPECT_GE(record.timestamp, written + 5s);
+  EXPECT_EQ(committed(), 1);
+}
+
+TEST_F(EngineTest, KeepsOrderThroughErrorsThatTheClientDoesNotRetry) {
+  for (const char* value : {"a", "b", "c"}) write({.key = "k", .value = value});
+  // The bare mock checks no sequence numbers, so the linger is there to keep the three in one request.
+  for (int i = 0; i < 2; ++i)
+    rd_kafka_mock_push_request_errors(mock.get(), produce_api, 1, RD_KAFKA_RESP_ERR_INVALID_RECORD);
+  Engine engine{{.kafka = {{"bootstrap.servers", brokers}, {"linger.ms", "2000"}},
+                 .routes = {{.from = "in", .to = "out", .delay = 6s, .retry = {1ms, 1ms}}}}};
+  std::future<void> running = std::async(std::launch::async, [&] { engine.run(); });
+  for (const char* value : {"a", "b", "c"}) EXPECT_EQ(read().value, value);
+  engine.stop();
+}
+
+TEST_F(EngineTest, StartsAgainWhenTheLogEndsBeforeTheCommittedOffset) {
+  ASSERT_EQ(rd_kafka_commit(consumer.get(), partition("in", 1000).get(), 0), RD_KAFKA_RESP_ERR_NO_ERROR);
+  write({.value = "after the topic was recreated"});
+  while_forwarding(0s, [&] { EXPECT_EQ(read().value, "after the topic was recreated"); });
+  EXPECT_EQ(committed(), 1);
+}
+
+TEST_F(EngineTest, StopsWhileTheBrokersAreDown) {
+  rd_kafka_mock_broker_set_down(mock.get(), 1);
+  EXPECT_NO_THROW(while_forwarding(0s, [] { std::this_thread::sleep_for(300ms); }));
+}
+
+TEST_F(EngineTest, RefusesBadRoutesAndProperties) {
+  Engine engine{brokers};
+  EXPECT_THROW(engine.route({.from = "in", .to = "in"}), ConfigError);
+  EXPECT_THROW(engine.run(), ConfigError);
+  Engine contradictory{{.kafka = {{"bootstrap.servers", brokers}, {"max.poll.interval.ms", "1000"}}}};
+  EXPECT_THROW(contradictory.route({.from = "in", .to = "out"}).run(), ConfigError);
+}
+
+TEST_F(EngineTest, TheProgramForwardsAndExitsCleanlyOnSigterm) {
+  write({.value = "hello"});
+  std::vector<std::string> words{TARRY_PROGRAM, "run", "-b",      brokers, "--from", "in",
+                                 "--to",        "out", "--delay", "1s",    "-X",     "linger.ms=1"};
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  pid_t pid = 0;
+  ASSERT_EQ(posix_spawn(&pid, TARRY_PROGRAM, nullptr, nullptr, arguments.data(), environ), 0);
+  EXPECT_EQ(read().value, "hello");
+  kill(pid, SIGTERM);
+  int status = -1;
+  waitpid(pid, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(committed(), 1);
+}
+
+}  // namespace
+}  // namespace tarry

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# tarry-sim as a user runs it: exit codes, files, and the same digest whatever the surroundings.
+set -euo pipefail
+simulator=$1
+scenarios=$PWD/scenarios
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() { printf 'FAILED: %s\n' "$1"; cat output; exit 1; }
+
+# expect EXIT_CODE PATTERN ARGUMENT...
+expect() {
+  local code=0
+  "$simulator" "${@:3}" >output 2>&1 || code=$?
+  [[ $code == "$1" ]] || fail "exit code $code, not $1, from: ${*:3}"
+  grep -Eq -- "$2" output || fail "no '$2' from: ${*:3}"
+}
+
+# Writes six lines, the last in a [[workload]], and then the arguments.
+scenario() { printf '%s\n' '[[route]]' 'from = "in"' 'to = "out"' '[[workload]]' 'topic = "in"' 'records = 20' "${@:2}" >"$1"; }
+
+scenario good.toml
+expect 0 '"verdict":"pass".*"produced":20,"delivered":20,"duplicates":0' run good.toml --json
+
+scenario strict.toml '[expect]' 'late = "1us"'
+expect 1 'late x20: .*record [0-9]+ \(key "key-' run strict.toml
+scenario negative.toml '[expect]' 'late = "1us"' 'violations = ["late"]'
+expect 0 'late x20 \(expected\)' run negative.toml
+scenario not-negative.toml '[expect]' 'violations = ["loss"]'
+expect 1 'loss was expected to fail' run not-negative.toml
+scenario tight.toml '[expect]' 'buffered = 99'
+expect 1 'buffered x1' run tight.toml
+
+scenario idle.toml '[[fault]]' 'at = "1m"' 'kind = "sink-fail"' 'for = "1s"'
+expect 0 'the sink-fail at 1m never took effect' run idle.toml
+
+scenario typo.toml 'rte = 5'
+expect 2 '^typo.toml:7: unknown key "rte"; did you mean "rate"\?$' run good.toml typo.toml
+scenario contradiction.toml '[kafka]' 'max.poll.interval.ms = 1000'
+expect 2 '^contradiction.toml:[0-9]+: .*max.poll.interval.ms' run contradiction.toml
+expect 2 'absent.toml: cannot read it' run absent.toml
+expect 2 'seeds' run good.toml --seeds 0
+
+scenario huge.toml 'keys = 1' 'size = 500000' '[expect]' 'violations = ["loss"]'
+expect 3 '"verdict":"error".*outgrown the 5 MiB' run huge.toml strict.toml --json
+
+# The name is the user's text, and ends up in a path and in a plot's title.
+name="it's \`touch pwned\` \"\$(touch pwned)\" 延迟"
+cp good.toml "$name.toml"
+expect 0 'files in' run "$name.toml" --out '|results'
+for picture in precision latency; do
+  [[ $(head -c 4 "|results/$name-1/$picture.png" | tail -c 3) == PNG ]] || fail "no $picture.png"
+done
+[[ ! -e pwned ]] || fail "a scenario's name was run as a command"
+[[ $(grep -c '"type":"delivered"' "|results/$name-1/history.jsonl") == 20 ]] || fail "the history is not whole"
+without_gnuplot=$(PATH=/nonexistent "$simulator" run good.toml --out results)
+[[ $without_gnuplot == *"no plots: gnuplot is not installed"* ]] || fail "$without_gnuplot"
+
+digests() { "$simulator" run --json --seeds 8 "$@" | grep -o '"digest":"[0-9a-f]*"'; }
+first=$(digests "$scenarios/faults/four-at-once.toml" --jobs 1)
+mkdir elsewhere && cp "$scenarios/faults/four-at-once.toml" elsewhere/renamed.toml
+second=$(cd elsewhere && TZ=Asia/Tokyo MALLOC_PERTURB_=77 digests renamed.toml --jobs 3 --twice --out . --no-plots)
+[[ $first == "$second" ]] || fail "the digests depend on the surroundings"
+[[ $(sort -u <<<"$first" | wc -l) == 8 ]] || fail "different seeds gave one digest"

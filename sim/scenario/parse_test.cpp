@@ -1,0 +1,92 @@
+#include "sim/scenario/parse.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+namespace tarry::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::StartsWith;
+
+/// Six lines.
+const std::string least = "[[route]]\nfrom = 'in'\nto = 'out'\n[[workload]]\ntopic = 'in'\nrecords = 5\n";
+
+std::string refusal(const std::string& text) {
+  try {
+    parse_scenario(text, "s.toml");
+  } catch (const ConfigError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+/// The fault's table is on line 7, and `keys` start on line 9.
+std::string fault_refusal(const std::string& keys) {
+  return refusal(least + "[[fault]]\nat = '20s'\n" + keys);
+}
+
+TEST(ScenarioFile, HasTheDocumentedDefaults) {
+  const Scenario scenario = parse_scenario(least, "s.toml");
+  EXPECT_EQ(scenario.topics, (std::vector<Topic>{{"in", 4}, {"out", 4}}));
+  EXPECT_EQ(scenario.workloads,
+            (std::vector<Workload>{{.topic = "in", .records = 5, .keys = 100, .start = 10s, .size = 100}}));
+  EXPECT_EQ(std::tuple(scenario.instances, scenario.brokers, scenario.latency, scenario.expect.late),
+            std::tuple(1, 3, 500us, 20ms));
+  EXPECT_EQ(recovery(scenario), 188s);
+}
+
+TEST(ScenarioFile, SortsFaultsAndForgivesCaseAndQuotedNumbers) {
+  const Scenario scenario = parse_scenario(least + R"(
+    [[fault]]
+    at = "30 seconds"
+    kind = "Crash"
+    instance = "2"
+    [[fault]]
+    at = "PT20S"
+    kind = "JOIN")",
+                                           "s.toml");
+  EXPECT_EQ(scenario.faults,
+            (std::vector<Fault>{{.at = 20s, .kind = "join"}, {.at = 30s, .kind = "crash", .instance = 2}}));
+}
+
+TEST(ScenarioFile, RefusesABadFaultWithItsLineAndCause) {
+  EXPECT_THAT(fault_refusal("kind = 'crahs'"),
+              StartsWith(R"(s.toml:9: unknown kind "crahs"; did you mean "crash"?)"));
+  EXPECT_EQ(fault_refusal("kind = 'crash'\ninstanse = 1"),
+            R"(s.toml:10: unknown key "instanse"; did you mean "instance"?)");
+  EXPECT_EQ(fault_refusal("kind = 'freeze'\ninstance = 1"), R"(s.toml:7: a freeze fault needs "for")");
+  EXPECT_THAT(fault_refusal("kind = 'join'\nbroker = 1"),
+              StartsWith(R"(s.toml:10: a join fault has no "broker")"));
+  EXPECT_THAT(fault_refusal("kind = 'crash'\ninstance = 2"),
+              StartsWith("s.toml:10: there is no instance 2 at 20s"));
+  EXPECT_THAT(fault_refusal("kind = 'broker-restart'\nbroker = 4\nfor = '1s'"),
+              StartsWith("s.toml:10: there is no broker 4"));
+  EXPECT_EQ(fault_refusal("kind = 'sink-fail'\nroute = 'inn'"),
+            R"(s.toml:10: there is no route "inn"; did you mean "in"?)");
+  EXPECT_THAT(fault_refusal("kind = 'sink-fail'\nprobability = 30"),
+              StartsWith("s.toml:10: probability must be a number from 0 to 1"));
+  EXPECT_EQ(fault_refusal("kind = 'expand'\ntopic = 'in'\npartitions = 4"),
+            R"(s.toml:11: "in" has 4 partitions by then, and a topic can only grow)");
+}
+
+TEST(ScenarioFile, RefusesWhatCouldNotBeJudgedOrSimulated) {
+  EXPECT_THAT(refusal("[[route]]\nfrom = 'in'\nto = 'out'"), StartsWith("s.toml:1: no [[workload]]"));
+  EXPECT_THAT(refusal(least + "[expect]\nviolations = ['los']"),
+              StartsWith(R"(s.toml:8: unknown violations "los"; did you mean "loss"?)"));
+  EXPECT_THAT(refusal(least + "[kafka]\ngroup.instance.id = 'a'"),
+              StartsWith("s.toml:8: group.instance.id cannot be simulated"));
+  EXPECT_THAT(refusal(least + "kafka = { acks = 0 }"), StartsWith("s.toml:7: acks = 0 is refused"));
+  EXPECT_THAT(refusal("config = 'absent.toml'"), StartsWith("s.toml:1: there is no file"));
+}
+
+TEST(ScenarioFile, RefusesWhatIsPastALimit) {
+  for (const char* tail :
+       {"start = '1000d'", "rate = 0.000001", "size = '1GiB'", "[cluster]\nbrokers = 1000",
+        "[[topic]]\nname = 'x'\npartitions = 100000", "[[workload]]\ntopic = 'in'\nrecords = 5000000"}) {
+    EXPECT_THAT(refusal(least + tail), testing::MatchesRegex("s.toml:[789]: .*(limit|from 1 to).*")) << tail;
+  }
+}
+
+}  // namespace
+}  // namespace tarry::sim
