@@ -23,7 +23,7 @@ class Reader {
 
   /// Calls `action`, and gives any ConfigError from it this node's place.
   template <typename Action>
-  auto locate(Action action) const {
+  auto locate(Action action) const {  // NOLINT(modernize-use-nodiscard): an action may return nothing.
     try {
       return action();
     } catch (const ConfigError& error) {

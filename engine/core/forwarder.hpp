@@ -77,7 +77,7 @@ class Forwarder {
   void forget_departed();
 
   [[nodiscard]] bool may_commit() const { return any_uncommitted_ && !committing_ && !commits_held_; }
-  [[nodiscard]] bool may_send() const { return !timetable_.empty() && !(halted_ && in_flight_ > 0); }
+  [[nodiscard]] bool may_send() const { return !timetable_.empty() && (!halted_ || in_flight_ == 0); }
   [[nodiscard]] bool leavers_drained() const;
   [[nodiscard]] SteadyTime commit_time() const;
 

@@ -43,7 +43,7 @@ class ForwarderTest : public testing::Test {
     now = {WallTime{time}, SteadyTime{time}};
     std::vector<std::string> words;
     while (const auto action = forwarder.next_action(now)) {
-      words.push_back(std::visit([this](const auto& what) { return describe(what); }, *action));
+      words.push_back(std::visit([this](const auto& what) { return this->describe(what); }, *action));
     }
     return words;
   }

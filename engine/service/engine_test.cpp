@@ -105,6 +105,7 @@ TEST_F(EngineTest, KeepsOrderThroughErrorsThatTheClientDoesNotRetry) {
   std::future<void> running = std::async(std::launch::async, [&] { engine.run(); });
   for (const char* value : {"a", "b", "c"}) EXPECT_EQ(read().value, value);
   engine.stop();
+  running.get();
 }
 
 TEST_F(EngineTest, StartsAgainWhenTheLogEndsBeforeTheCommittedOffset) {

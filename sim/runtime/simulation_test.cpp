@@ -154,7 +154,7 @@ TEST_F(Runtime, NamesAndSocketsAreNeverReal) {
     EXPECT_EQ(found->ai_flags & AI_NUMERICHOST, AI_NUMERICHOST);
     const int descriptor = socket(found->ai_family, SOCK_STREAM, 0);
     ASSERT_TRUE(Network::is_simulated(descriptor));
-    ::connect(descriptor, found->ai_addr, found->ai_addrlen);
+    EXPECT_EQ(::connect(descriptor, found->ai_addr, found->ai_addrlen), -1);
     freeaddrinfo(found);
     sleep_for(1s);
     EXPECT_EQ(Simulation::current().network().at(descriptor).error(), ECONNREFUSED);

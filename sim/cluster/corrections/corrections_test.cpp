@@ -15,7 +15,7 @@ using wire::Error;
 /// Runs `observe` against two brokers, the topic "t" (1 partition, growing to 3) and the group "g".
 template <typename Observe>
 auto on_cluster(std::set<Correction> without, Observe observe) {
-  struct : Witness {
+  struct Nobody final : Witness {
   } nobody;
   Simulation simulation{Seed{1}};
   std::optional<Cluster> cluster;
