@@ -9,6 +9,7 @@ add_library(tarry_engine STATIC
   core/backlog.cpp
   core/checkpoint.cpp
   core/forwarder.cpp
+  core/placement.cpp
   kafka/client.cpp
   kafka/join_watch.cpp
   kafka/message.cpp

@@ -115,6 +115,9 @@ TEST_F(Checks, ASlowClockAllowsItsOwnInstanceExactlyThatMuch) {
   EXPECT_THAT(failed_if_delivered(30s, 32020ms), IsEmpty());
   EXPECT_THAT(failed_if_delivered(30s, 32021ms), ElementsAre("late"));
   EXPECT_THAT(failed_if_delivered(30s, 31s, 2), ElementsAre("late"));
+  fault(31s, 31s);  // A hand-over, before the slow instance thought the record due.
+  EXPECT_THAT(failed_if_delivered(30s, 36s, 2), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(28s, 36s, 2), ElementsAre("late"));
 }
 
 TEST_F(Checks, LateIsPastTheBound) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <variant>
 
 #include "engine/core/checkpoint.hpp"
@@ -14,6 +15,7 @@ namespace tarry::core {
 struct Send {
   Ticket ticket;
   std::shared_ptr<const Record> record;
+  std::optional<std::int32_t> partitions{};  ///< Place it as if the target had only this many.
 };
 
 /// Make the sink stop retrying, and fail every send that its target has not accepted.

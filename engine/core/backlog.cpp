@@ -4,6 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "engine/core/probe.hpp"
+
 namespace tarry::core {
 
 Backlog::Backlog(Ordering ordering, const std::optional<Checkpoint>& start) : ordering_{ordering} {
@@ -47,6 +49,7 @@ Checkpoint Backlog::checkpoint() const {
     if (begin < end) result.finished.push_back({begin, end});
   }
   result.finished.insert(result.finished.end(), inherited_.begin(), inherited_.end());
+  count(Probe::commit_past_unfinished, !result.finished.empty());
   return result;
 }
 

@@ -17,10 +17,19 @@ struct OffsetRange {
   bool operator==(const OffsetRange&) const = default;
 };
 
+/// The records from an offset on are spread over this many partitions of the target.
+struct Layout {
+  Offset from;
+  std::int32_t partitions;
+
+  bool operator==(const Layout&) const = default;
+};
+
 /// What is committed for a partition: all that its next owner needs in order to repeat nothing.
 struct Checkpoint {
   Offset offset;                        ///< The lowest unfinished offset.
   std::vector<OffsetRange> finished{};  ///< Beyond `offset`; ascending, and none touches another.
+  std::vector<Layout> layouts{};        ///< Ascending. Only under partition order.
 
   bool operator==(const Checkpoint&) const = default;
 };

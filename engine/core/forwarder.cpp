@@ -4,15 +4,27 @@
 #include <utility>
 #include <vector>
 
+#include "engine/core/probe.hpp"
+
 namespace tarry::core {
 
 void Forwarder::assigned(PartitionId id, const std::optional<Checkpoint>& start) {
-  partitions_.emplace(id, Partition{.epoch = Epoch{++assignments_}, .backlog = {policy_.ordering, start}});
+  partitions_.emplace(
+      id, Partition{.epoch = Epoch{++assignments_},
+                    .backlog = {policy_.ordering, start},
+                    .placement = {start && policy_.pins_placement ? start->layouts : std::vector<Layout>{},
+                                  target_partitions_}});
 }
 
 void Forwarder::revoked(std::span<const PartitionId> ids, Now now) {
   for (const PartitionId id : ids) {
-    if (const auto found = partitions_.find(id); found != partitions_.end()) found->second.leaving = true;
+    const auto found = partitions_.find(id);
+    if (found == partitions_.end()) continue;
+    Partition& partition = found->second;
+    count(Probe::revoke_with_sends_in_flight, partition.in_flight > 0);
+    count(Probe::revoke_while_paused, partition.paused);
+    count(Probe::revoke_during_hand_over, partition.leaving);
+    partition.leaving = true;
   }
   timetable_.cancel_if([&](const Ticket& ticket) { return partitions_.at(ticket.partition).leaving; });
   if (!hand_over_) hand_over_ = {now.steady + policy_.recall_after, now.steady + policy_.give_up_after};
@@ -25,23 +37,30 @@ void Forwarder::stop(Now now) {
 
 void Forwarder::lost(std::span<const PartitionId> ids) {
   for (const PartitionId id : ids) {
+    count(Probe::assignment_lost);
     const auto node = partitions_.extract(id);
     if (node && node.mapped().in_flight > 0 && !recalled_) urgent_.emplace_back(start_recall());
   }
   forget_departed();
 }
 
-void Forwarder::fetched(PartitionId id, Record record, Now now) {
+void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) {
   const auto found = partitions_.find(id);
   if (found == partitions_.end()) return;
   Partition& partition = found->second;
   const Ticket ticket{id, partition.epoch, record.offset};
   const WallTime due = record.timestamp.value_or(now.wall) + policy_.delay;
   const Backlog::Entry* entry = partition.backlog.admit(std::move(record), due);
+  count(Probe::inherited_record_skipped, entry == nullptr);
   if (entry == nullptr) return;
 
-  if (!partition.leaving) timetable_.add({entry->leaves_at, ticket});
+  if (policy_.pins_placement && partition.placement.follow(target_partitions_, log_end)) {
+    note_progress(partition);
+    routine_commit_at_ = now.steady;  // Records are waiting for it.
+  }
+  schedule(partition, ticket);
   if (!partition.paused && partition.backlog.bytes() >= share()) {
+    count(Probe::buffer_full);
     partition.paused = true;
     urgent_.emplace_back(Pause{id});
   }
@@ -72,13 +91,19 @@ void Forwarder::failed(const Ticket& ticket, Now now) {
   Partition* partition = owner_of(ticket);
   if (partition == nullptr) return;
   --partition->in_flight;
-  if (!partition->leaving) timetable_.add({partition->backlog.at(ticket.offset).leaves_at, ticket});
+  count(Probe::send_retried, !partition->leaving);
+  schedule(*partition, ticket);
 }
 
 void Forwarder::commit_finished(CommitOutcome outcome, Now now) {
+  count(Probe::commit_refused, outcome != CommitOutcome::stored);
   committing_ = false;
   for (auto& [id, partition] : partitions_) {
-    if (std::exchange(partition.committing, false) && outcome != CommitOutcome::stored) {
+    if (!std::exchange(partition.committing, false)) continue;
+    if (outcome == CommitOutcome::stored) {
+      partition.placement.commit_stored();
+      for (const Ticket& ticket : std::exchange(partition.unplaced, {})) schedule(partition, ticket);
+    } else {
       note_progress(partition);
     }
   }
@@ -114,10 +139,24 @@ std::optional<Duration> Forwarder::time_to_next_action(Now now) const {
 
 Forwarder::Partition* Forwarder::owner_of(const Ticket& ticket) {
   const auto found = partitions_.find(ticket.partition);
-  return found != partitions_.end() && found->second.epoch == ticket.epoch ? &found->second : nullptr;
+  if (found != partitions_.end() && found->second.epoch == ticket.epoch) return &found->second;
+  count(found == partitions_.end() ? Probe::result_after_release : Probe::result_after_regaining);
+  return nullptr;
 }
 
-void Forwarder::note_progress(Partition& partition) { any_uncommitted_ = partition.uncommitted = true; }
+void Forwarder::schedule(Partition& partition, const Ticket& ticket) {
+  if (partition.leaving) return;
+  if (policy_.pins_placement && !partition.placement.partitions_for(ticket.offset)) {
+    partition.unplaced.push_back(ticket);
+  } else {
+    timetable_.add({partition.backlog.at(ticket.offset).leaves_at, ticket});
+  }
+}
+
+void Forwarder::note_progress(Partition& partition) {
+  count(Probe::commit_held_for_join, commits_held_);
+  any_uncommitted_ = partition.uncommitted = true;
+}
 
 void Forwarder::forget_departed() {
   timetable_.cancel_if([&](const Ticket& ticket) { return !partitions_.contains(ticket.partition); });
@@ -141,6 +180,7 @@ std::optional<Action> Forwarder::advance_hand_over(const HandOver& hand_over, No
   });
   if (!clean && now.steady < hand_over.give_up_at) return std::nullopt;
 
+  count(Probe::hand_over_abandoned, !clean);
   std::erase_if(partitions_, [](const auto& p) { return p.second.leaving; });
   forget_departed();
   hand_over_.reset();
@@ -148,6 +188,7 @@ std::optional<Action> Forwarder::advance_hand_over(const HandOver& hand_over, No
 }
 
 Recall Forwarder::start_recall() {
+  count(Probe::sends_recalled);
   recalled_ = halted_ = true;
   return {};
 }
@@ -156,7 +197,9 @@ Commit Forwarder::start_commit(Now now) {
   Commit commit;
   for (auto& [id, partition] : partitions_) {
     partition.committing = std::exchange(partition.uncommitted, false);
-    if (partition.committing) commit.checkpoints.emplace(id, partition.backlog.checkpoint());
+    if (!partition.committing) continue;
+    Checkpoint& checkpoint = commit.checkpoints[id] = partition.backlog.checkpoint();
+    checkpoint.layouts = partition.placement.begin_commit(checkpoint.offset);
   }
   any_uncommitted_ = false;
   committing_ = true;
@@ -170,7 +213,8 @@ Send Forwarder::start_send() {
   Partition& partition = partitions_.at(ticket.partition);
   ++partition.in_flight;
   ++in_flight_;
-  return {ticket, partition.backlog.at(ticket.offset).record};
+  return {ticket, partition.backlog.at(ticket.offset).record,
+          partition.placement.partitions_for(ticket.offset)};
 }
 
 }  // namespace tarry::core

@@ -5,9 +5,11 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "engine/core/actions.hpp"
 #include "engine/core/backlog.hpp"
+#include "engine/core/placement.hpp"
 #include "engine/core/timetable.hpp"
 
 namespace tarry::core {
@@ -16,7 +18,8 @@ struct Policy {
   Duration delay{};
   Ordering ordering = Ordering::key;
   Retry retry{};
-  std::size_t hold_bytes = 0;  ///< Shared equally by the partitions.
+  bool pins_placement = false;  ///< See Placement.
+  std::size_t hold_bytes = 0;   ///< Shared equally by the partitions.
   Duration commit_interval = std::chrono::milliseconds{200};
   Duration recall_after{};   ///< How long a hand-over lets the sink retry.
   Duration give_up_after{};  ///< How long a hand-over may take in all.
@@ -37,6 +40,8 @@ class Forwarder {
  public:
   explicit Forwarder(const Policy& policy) : policy_{policy}, backoff_{policy.retry.backoff} {}
 
+  /// With `pins_placement`, this must be fresh at each `assigned`, and may lag otherwise.
+  void target_has(std::int32_t partitions) { target_partitions_ = partitions; }
   void assigned(PartitionId id, const std::optional<Checkpoint>& start);
   /// Begins a hand-over, which ends in one `Release` however many calls it took in.
   void revoked(std::span<const PartitionId> ids, Now now);
@@ -44,7 +49,8 @@ class Forwarder {
   void stop(Now now);
   /// Someone else may own these already: forgets them at once, with no commit and no `Release`.
   void lost(std::span<const PartitionId> ids);
-  void fetched(PartitionId id, Record record, Now now);
+  /// `log_end` is where the partition ended when the record was fetched.
+  void fetched(PartitionId id, Record record, Offset log_end, Now now);
   void acknowledged(const Ticket& ticket);
   void failed(const Ticket& ticket, Now now);
   void commit_finished(CommitOutcome outcome, Now now);
@@ -59,6 +65,8 @@ class Forwarder {
   struct Partition {
     Epoch epoch;
     Backlog backlog;
+    Placement placement;
+    std::vector<Ticket> unplaced{};  ///< Waiting for their layout to be committed.
     std::size_t in_flight = 0;
     bool paused = false;
     bool leaving = false;
@@ -73,6 +81,7 @@ class Forwarder {
 
   Partition* owner_of(const Ticket& ticket);
   [[nodiscard]] std::size_t share() const { return policy_.hold_bytes / partitions_.size(); }
+  void schedule(Partition& partition, const Ticket& ticket);
   void note_progress(Partition& partition);
   void forget_departed();
 
@@ -92,6 +101,7 @@ class Forwarder {
   std::deque<Action> urgent_;
   std::optional<HandOver> hand_over_;
   std::uint64_t assignments_ = 0;
+  std::int32_t target_partitions_ = 1;
 
   std::size_t in_flight_ = 0;  ///< Of every epoch.
   /// After a failure nothing is sent until all results are in, so that the retry starts in order.

@@ -30,7 +30,7 @@ class ForwarderTest : public testing::Test {
 
   void fetch(std::int64_t offset, Duration timestamp = 0s, Bytes key = "k") {
     forwarder.fetched(only, {.offset = {offset}, .timestamp = WallTime{timestamp}, .key = std::move(key)},
-                      now);
+                      log_end, now);
   }
   void acknowledge(std::int64_t offset) { forwarder.acknowledged(tickets.at(offset)); }
   void fail(std::int64_t offset) { forwarder.failed(tickets.at(offset), now); }
@@ -56,18 +56,22 @@ class ForwarderTest : public testing::Test {
 
   Forwarder forwarder{{}};
   Now now{};
+  Offset log_end{};
   std::map<std::int64_t, Ticket> tickets;
 
  private:
   std::string describe(const Send& send) {
     tickets[send.ticket.offset.value] = send.ticket;
-    return "send " + std::to_string(send.ticket.offset.value);
+    return "send " + std::to_string(send.ticket.offset.value) +
+           (send.partitions ? " of " + std::to_string(*send.partitions) : "");
   }
   static std::string describe(const Commit& commit) {
     const Checkpoint& checkpoint = commit.checkpoints.at(only);
     std::string text = "commit " + std::to_string(checkpoint.offset.value);
     for (const auto& [begin, end] : checkpoint.finished)
       text += " +" + std::to_string(begin.value) + ".." + std::to_string(end.value);
+    for (const auto& [from, partitions] : checkpoint.layouts)
+      text += " " + std::to_string(from.value) + ":" + std::to_string(partitions);
     return text;
   }
   static std::string describe(Recall /*recall*/) { return "recall"; }
@@ -86,7 +90,7 @@ TEST_F(ForwarderTest, SendsAtTheDueTimeAndNotBefore) {
 
 TEST_F(ForwarderTest, CountsTheDelayFromArrivalWhenThereIsNoTimestamp) {
   at(5s);
-  forwarder.fetched(only, {.offset = {0}}, now);
+  forwarder.fetched(only, {.offset = {0}}, log_end, now);
   EXPECT_EQ(forwarder.time_to_next_action(now), 10s);
 }
 
@@ -228,6 +232,31 @@ TEST_F(ForwarderTest, AbandonsAHandOverAtOnceWhenExpelled) {
   at(10s);
   finish_commit(CommitOutcome::expelled);
   EXPECT_THAT(at(10s), ElementsAre("abandon"));
+}
+
+TEST_F(ForwarderTest, SpreadsOverAGrownTargetOnlyWhatIsNewAndOnlyOnceThatIsCommitted) {
+  forwarder = Forwarder{{.ordering = Ordering::partition, .pins_placement = true, .hold_bytes = 1 << 20}};
+  forwarder.target_has(6);
+  forwarder.assigned(only, Checkpoint{.offset = {0}, .layouts = {{{0}, 4}}});
+  log_end = {2};
+  for (const int offset : {0, 1, 2}) fetch(offset);
+  EXPECT_THAT(at(0s), ElementsAre("commit 0 0:4 2:6", "send 0 of 4", "send 1 of 4"));
+  finish_commit(CommitOutcome::failed);
+  EXPECT_THAT(at(1s), ElementsAre("commit 0 0:4 2:6"));
+  finish_commit();
+  acknowledge(0);
+  acknowledge(1);
+  EXPECT_THAT(at(2s), ElementsAre("commit 2 2:6", "send 2 of 6"));
+}
+
+TEST_F(ForwarderTest, DropsALayoutThatWasForALargerTarget) {
+  forwarder = Forwarder{{.ordering = Ordering::partition, .pins_placement = true, .hold_bytes = 1 << 20}};
+  forwarder.target_has(2);
+  forwarder.assigned(only, Checkpoint{.offset = {0}, .layouts = {{{0}, 4}}});
+  fetch(0);
+  EXPECT_THAT(at(0s), ElementsAre("commit 0 0:2"));
+  finish_commit();
+  EXPECT_THAT(at(0s), ElementsAre("send 0 of 2"));
 }
 
 TEST_F(ForwarderTest, HoldsCommitsWhileTheGroupIsJoining) {

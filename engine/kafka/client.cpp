@@ -15,6 +15,8 @@ using ErrorText = std::array<char, 512>;
 void log_line(const rd_kafka_t* /*client*/, int level, const char* facility, const char* text) {
   // One set of properties serves consumers and producers, so each is given some that are for the other.
   if (std::string_view{text}.find("will be ignored by this") != std::string_view::npos) return;
+  // We set this one ourselves, so the user could do nothing about the warning.
+  if (std::string_view{text}.find("gapless.guarantee is experimental") != std::string_view::npos) return;
   spdlog::log(level <= LOG_WARNING ? spdlog::level::warn : spdlog::level::info, "librdkafka {}: {}", facility,
               text);
 }

@@ -23,16 +23,16 @@ void JoinWatch::attach(rd_kafka_conf_t& conf) {
       [](rd_kafka_t* client, const rd_kafka_conf_t*, void* joins, char*, std::size_t) {
         return rd_kafka_interceptor_add_on_request_sent(client, interceptor_name, count_join, joins);
       },
-      &joins_);
+      joins_.get());
 }
 
 void JoinWatch::expect_join(core::SteadyTime now) {
-  expected_join_ = joins_ + 1;
+  expected_join_ = *joins_ + 1;
   expected_until_ = now + longest_wait_for_join;
 }
 
 bool JoinWatch::joining(core::SteadyTime now) const {
-  const std::uint64_t joins = joins_;
+  const std::uint64_t joins = *joins_;
   return joins != settled_joins_ || (joins < expected_join_ && now < expected_until_);
 }
 

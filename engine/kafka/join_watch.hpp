@@ -4,6 +4,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
+#include <tuple>
 
 #include "engine/core/types.hpp"
 
@@ -20,14 +22,18 @@ class JoinWatch {
   void attach(rd_kafka_conf_t& conf);
 
   /// A rebalance event came, so the last join is over.
-  void settled() { settled_joins_ = joins_; }
+  void settled() { settled_joins_ = *joins_; }
   /// Call before giving up partitions: the client joins again right after.
   void expect_join(core::SteadyTime now);
 
   [[nodiscard]] bool joining(core::SteadyTime now) const;
+  [[nodiscard]] bool has_joined() const { return *joins_ > 0; }
+
+  /// For a client that is never destroyed: leaves it what it writes to. Nothing may be called afterwards.
+  void abandon() { std::ignore = joins_.release(); }
 
  private:
-  std::atomic<std::uint64_t> joins_ = 0;
+  std::unique_ptr<std::atomic<std::uint64_t>> joins_ = std::make_unique<std::atomic<std::uint64_t>>(0);
   std::uint64_t settled_joins_ = 0;
   std::uint64_t expected_join_ = 0;
   core::SteadyTime expected_until_{};

@@ -7,28 +7,31 @@
 
 namespace tarry::kafka {
 
-void PartitionerWatch::attach(rd_kafka_conf_t& conf) {
-  const std::map<std::string, decltype(partitioner_)> by_name{
+void Partitioner::attach(rd_kafka_conf_t& conf) {
+  const std::map<std::string, decltype(by_key_)> hashes{
       {"consistent", rd_kafka_msg_partitioner_consistent},
-      {"consistent_random", rd_kafka_msg_partitioner_consistent_random},
       {"fnv1a", rd_kafka_msg_partitioner_fnv1a},
-      {"fnv1a_random", rd_kafka_msg_partitioner_fnv1a_random},
       {"murmur2", rd_kafka_msg_partitioner_murmur2},
-      {"murmur2_random", rd_kafka_msg_partitioner_murmur2_random},
   };
   const std::string name = property(conf, "partitioner").value_or("");
-  if (!by_name.contains(name)) throw ConfigError{"the partitioner " + name + " is not supported"};
-  partitioner_ = by_name.at(name);
+  const auto hash = hashes.find(name.substr(0, name.find('_')));
+  if (hash == hashes.end()) throw ConfigError{"the partitioner " + name + " is not supported"};
+  by_key_ = hash->second;
+  spreads_null_keys_ = name.ends_with("_random");
+
+  set_properties(conf, {{"sticky.partitioning.linger.ms", "0"}});  // Or null keys would bypass us.
   rd_kafka_topic_conf_t* topic_conf = rd_kafka_conf_get_default_topic_conf(&conf);
   rd_kafka_topic_conf_set_opaque(topic_conf, this);
   rd_kafka_topic_conf_set_partitioner_cb(topic_conf, place);
 }
 
-std::int32_t PartitionerWatch::place(const rd_kafka_topic_t* topic, const void* key, std::size_t size,
-                                     std::int32_t partitions, void* watch, void* message) {
-  const auto& self = *static_cast<const PartitionerWatch*>(watch);
-  self.observer_(partitions, message);
-  return self.partitioner_(topic, key, size, partitions, nullptr, message);
+std::int32_t Partitioner::place(const rd_kafka_topic_t* topic, const void* key, std::size_t size,
+                                std::int32_t known, void* partitioner, void* message) {
+  const auto& self = *static_cast<const Partitioner*>(partitioner);
+  const auto [partitions, spread] = self.placer_(known, message);
+  if (key == nullptr && self.spreads_null_keys_)
+    return static_cast<std::int32_t>(spread % static_cast<std::uint64_t>(partitions));
+  return self.by_key_(topic, key, size, partitions, nullptr, message);
 }
 
 }  // namespace tarry::kafka

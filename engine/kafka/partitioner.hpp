@@ -7,23 +7,30 @@
 
 namespace tarry::kafka {
 
-/// Watches a producer's partitioner, the only place where it says how many partitions it knows of.
-class PartitionerWatch {
+/// Places keys as the configured partitioner does, but leaves nothing to chance: a record that is sent again
+/// must go where it went before. It is also the only place where a producer says how many partitions it knows
+/// of.
+class Partitioner {
  public:
-  /// Called on any thread, with the opaque of the message that is being placed.
-  using Observer = std::function<void(std::int32_t partitions, void* message)>;
+  struct Choice {
+    std::int32_t partitions;  ///< To choose among.
+    std::uint64_t spread;     ///< Taken modulo that, for a message that would have gone to a random one.
+  };
+  /// Called for every message, on any thread, with its opaque.
+  using Placer = std::function<Choice(std::int32_t known_partitions, void* message)>;
 
-  explicit PartitionerWatch(Observer observer) : observer_{std::move(observer)} {}
+  explicit Partitioner(Placer placer) : placer_{std::move(placer)} {}
 
-  /// Wraps the partitioner that `conf` names. This must outlive the client, and not move.
+  /// This must outlive the client that is made from `conf`, and not move.
   void attach(rd_kafka_conf_t& conf);
 
  private:
   static std::int32_t place(const rd_kafka_topic_t* topic, const void* key, std::size_t size,
-                            std::int32_t partitions, void* watch, void* message);
+                            std::int32_t partitions, void* partitioner, void* message);
 
-  Observer observer_;
-  decltype(&place) partitioner_ = nullptr;
+  Placer placer_;
+  decltype(&place) by_key_ = nullptr;
+  bool spreads_null_keys_ = false;
 };
 
 }  // namespace tarry::kafka

@@ -30,7 +30,7 @@ constexpr std::array requirements{
     Requirement{"acks", "all", "an acknowledged record could vanish with its broker"},
     Requirement{"message.timeout.ms", "0", "later records would overtake one that timed out"},
     Requirement{"retries", "2147483647", "a send that was accepted but not answered could be repeated"},
-    Requirement{"queuing.strategy", "fifo", "records would be sent out of order"},
+
     Requirement{"delivery.report.only.error", "false", "nothing could ever be committed"},
 };
 

@@ -11,11 +11,18 @@
 namespace tarry::kafka {
 namespace {
 
-Client make_producer(const Route& route, const Properties& properties, PartitionerWatch& watch) {
+Client make_producer(const Route& route, const Properties& properties, Partitioner& partitioner) {
   Conf conf = producer_conf(route, properties);
-  watch.attach(*conf);
+  partitioner.attach(*conf);
   rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
   return make_client(RD_KAFKA_PRODUCER, std::move(conf));
+}
+
+/// Neighbours stay together, to share a batch or, where the partition is what has an order, to keep it.
+std::uint64_t place_without_key(const core::Ticket& ticket, Ordering ordering) {
+  constexpr std::int64_t run_length = 64;
+  const std::int64_t run = ordering == Ordering::partition ? 0 : ticket.offset.value / run_length;
+  return static_cast<std::uint64_t>(static_cast<std::int32_t>(ticket.partition) + run);
 }
 
 void add_header(rd_kafka_headers_t& headers, const char* name, const std::string& value) {
@@ -25,10 +32,12 @@ void add_header(rd_kafka_headers_t& headers, const char* name, const std::string
 }  // namespace
 
 Sink::Producer::Producer(const Route& route, const Properties& properties, Doorbell& doorbell)
-    : watch{[this](std::int32_t count, void* /*message*/) {
+    : partitioner{[this, ordering = route.ordering](std::int32_t count, void* message) {
         partitions = std::max(partitions.load(), count);
+        const core::Send& send = static_cast<const InFlight*>(message)->send;
+        return Partitioner::Choice{send.partitions.value_or(count), place_without_key(send.ticket, ordering)};
       }},
-      client{make_producer(route, properties, watch)},
+      client{make_producer(route, properties, partitioner)},
       topic{rd_kafka_topic_new(client.get(), route.to.c_str(), nullptr)},
       inbox{Queue{rd_kafka_queue_get_main(client.get())}, doorbell} {
   if (!topic) {
@@ -69,6 +78,24 @@ bool Sink::send(core::Send send) {
   spdlog::error("{}: cannot send {} to {}, and will try again: {}", route_.name, source, route_.to,
                 rd_kafka_error_string(error.get()));
   in_flight_.erase(entry);
+  return false;
+}
+
+bool Sink::measure_target() {
+  constexpr int timeout_ms = 3000;
+  const rd_kafka_metadata_t* raw = nullptr;
+  rd_kafka_resp_err_t error =
+      rd_kafka_metadata(producer_->client.get(), 0, producer_->topic.get(), &raw, timeout_ms);
+  const Handle<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata{raw};
+  if (metadata && metadata->topic_cnt == 1) {
+    if (metadata->topics->partition_cnt > 0) {
+      measured_ = metadata->topics->partition_cnt;
+      return true;
+    }
+    error = metadata->topics->err;
+  }
+  spdlog::warn("{}: cannot count the partitions of {} yet: {}", route_.name, route_.to,
+               rd_kafka_err2str(error));
   return false;
 }
 

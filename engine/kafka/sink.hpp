@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <list>
 #include <memory>
@@ -32,6 +33,14 @@ class Sink {
   /// The results that have come since the last call. Never waits.
   std::vector<Result> poll();
 
+  /// Asks a broker how many partitions the target has, and waits a few seconds at most. False if it cannot
+  /// tell.
+  bool measure_target();
+  /// The most that it is known to have.
+  [[nodiscard]] std::int32_t target_partitions() const {
+    return std::max(measured_, producer_->partitions.load());
+  }
+
   /// While true, `poll` has work to do that the doorbell does not announce.
   [[nodiscard]] bool recalling() const { return retired_ && !in_flight_.empty(); }
 
@@ -48,7 +57,7 @@ class Sink {
     ~Producer();
 
     std::atomic<std::int32_t> partitions = 0;  ///< Records may be queued for any below this.
-    PartitionerWatch watch;
+    Partitioner partitioner;
     Client client;
     Topic topic;
     Inbox inbox;
@@ -64,6 +73,7 @@ class Sink {
   std::list<InFlight> in_flight_;  ///< The producer points into these, so it is destroyed first.
   std::unique_ptr<Producer> producer_;
   bool retired_ = false;
+  std::int32_t measured_ = 1;
 };
 
 }  // namespace tarry::kafka

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "engine/core/probe.hpp"
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/properties.hpp"
 
@@ -17,7 +18,8 @@ namespace {
 using core::PartitionId;
 
 constexpr int read_offsets_timeout_ms = 3000;
-constexpr std::chrono::milliseconds read_offsets_backoff{500};
+// Longer than an attempt that times out, so that the partitions we have are served in between.
+constexpr std::chrono::milliseconds prepare_interval{3500};
 
 /// A request can succeed as a whole and still fail for one partition.
 rd_kafka_resp_err_t first_error(rd_kafka_resp_err_t overall, const rd_kafka_topic_partition_list_t* list) {
@@ -39,13 +41,24 @@ void require(const Error& error, const char* what) {
 
 }  // namespace
 
-Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell)
+Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell,
+               std::function<bool()> ready)
     : route_{std::move(route)},
       doorbell_{std::move(doorbell)},
+      ready_{std::move(ready)},
       client_{make_consumer(properties, prefetch_bytes)},
       inbox_{Queue{rd_kafka_queue_get_consumer(client_.get())}, doorbell_} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
   require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");
+}
+
+Source::~Source() {
+  // Before 2.3, destroying a sticky consumer that has joined but was never assigned anything aborts the
+  // process. It has left its group by now, so we let it be.
+  constexpr int fixed_in = 0x02030000;
+  if (rd_kafka_version() >= fixed_in || ever_assigned_ || !join_watch_.has_joined()) return;
+  join_watch_.abandon();
+  std::ignore = client_.release();
 }
 
 Client Source::make_consumer(const Properties& properties, std::size_t prefetch_bytes) {
@@ -85,17 +98,17 @@ std::optional<Source::Update> Source::on_message(const rd_kafka_message_t& messa
   const auto found = positions_.find(PartitionId{message.partition});
   if (found == positions_.end()) return std::nullopt;
   core::Offset& next = found->second.next;
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  rd_kafka_get_watermark_offsets(client_.get(), route_.from.c_str(), message.partition, &low, &high);
   const bool backwards = message.offset < next.value;
   if (backwards) {
-    std::int64_t low = 0;
-    std::int64_t high = 0;
-    rd_kafka_get_watermark_offsets(client_.get(), route_.from.c_str(), message.partition, &low, &high);
     if (high >= next.value) return std::nullopt;  // Only a record fetched twice.
     spdlog::error("{}: partition {} ends at offset {}, before our position {}; reading it again from {}",
                   route_.name, message.partition, high, next.value, message.offset);
   }
   next = {message.offset + 1};
-  return Fetched{found->first, to_record(message), backwards};
+  return Fetched{found->first, to_record(message), std::max(next, {high}), backwards};
 }
 
 std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core::SteadyTime now) {
@@ -105,6 +118,7 @@ std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core
     partitions.push_back(PartitionId{element.partition});
   }
   if (rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
+    ever_assigned_ = true;
     offered_ = std::move(partitions);
     return take_assignment(now);
   }
@@ -122,12 +136,9 @@ std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
   if (declining_) offered_->clear();
   const PartitionList list = list_of(*offered_);
   if (!offered_->empty()) {
-    if (now < read_offsets_at_) return std::nullopt;
-    const auto error =
-        first_error(rd_kafka_committed(client_.get(), list.get(), read_offsets_timeout_ms), list.get());
-    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      spdlog::warn("{}: cannot read the committed offsets yet: {}", route_.name, rd_kafka_err2str(error));
-      read_offsets_at_ = now + std::chrono::milliseconds{read_offsets_timeout_ms} + read_offsets_backoff;
+    if (now < prepare_at_) return std::nullopt;
+    if (!ready_() || !read_committed(*list)) {
+      prepare_at_ = now + prepare_interval;
       return std::nullopt;
     }
   }
@@ -151,6 +162,14 @@ std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
     require(rd_kafka_assign(client_.get(), list.get()), "take partitions");
   }
   return assigned;
+}
+
+bool Source::read_committed(rd_kafka_topic_partition_list_t& list) {
+  const auto error = first_error(rd_kafka_committed(client_.get(), &list, read_offsets_timeout_ms), &list);
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return true;
+  core::count(core::Probe::offsets_unreadable);
+  spdlog::warn("{}: cannot read the committed offsets yet: {}", route_.name, rd_kafka_err2str(error));
+  return false;
 }
 
 void Source::release(core::SteadyTime now) {

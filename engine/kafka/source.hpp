@@ -18,6 +18,7 @@ class Source {
   struct Fetched {
     core::PartitionId partition;
     core::Record record;
+    core::Offset log_end;
     /// The log ends before where we were: it was truncated or recreated, and this record starts anew.
     bool log_restarted;
   };
@@ -34,8 +35,12 @@ class Source {
   };
   using Update = std::variant<Fetched, Assigned, Revoked, Lost, core::CommitOutcome>;
 
-  /// Throws ConfigError.
-  Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell);
+  /// New partitions are taken only once `ready` returns true. Throws ConfigError.
+  Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell,
+         std::function<bool()> ready);
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  ~Source();
 
   /// Waits only to read committed offsets. Throws std::runtime_error if the consumer has failed for good.
   std::optional<Update> poll(core::SteadyTime now);
@@ -64,6 +69,7 @@ class Source {
   std::optional<Update> on_message(const rd_kafka_message_t& message);
   std::optional<Update> on_rebalance(rd_kafka_event_t& event, core::SteadyTime now);
   std::optional<Update> take_assignment(core::SteadyTime now);
+  bool read_committed(rd_kafka_topic_partition_list_t& list);
   core::CommitOutcome on_commit(rd_kafka_event_t& event);
   void on_error(rd_kafka_event_t& event);
   [[nodiscard]] bool cooperative() const;
@@ -71,14 +77,16 @@ class Source {
 
   Route route_;
   Doorbell doorbell_;
+  std::function<bool()> ready_;
   JoinWatch join_watch_;
   Client client_;
   Inbox inbox_;
   std::map<core::PartitionId, Position> positions_;
   std::optional<std::vector<core::PartitionId>> offered_;
   std::optional<std::vector<core::PartitionId>> revoked_;
-  core::SteadyTime read_offsets_at_{};
+  core::SteadyTime prepare_at_{};
   bool declining_ = false;
+  bool ever_assigned_ = false;
 };
 
 }  // namespace tarry::kafka

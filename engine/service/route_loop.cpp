@@ -31,6 +31,7 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
       .delay = route.delay,
       .ordering = route.ordering,
       .retry = route.retry,
+      .pins_placement = route.ordering == Ordering::partition,
       .hold_bytes = hold_bytes,
       .recall_after = timeouts.session / 3,
       // Long enough for a join to end and for a silent request to time out.
@@ -44,7 +45,10 @@ RouteLoop::RouteLoop(const Route& route, const Properties& properties, std::size
     : name_{route.name},
       forwarder_{make_policy(route, properties, max_buffered / 2)},
       sink_{route, properties, [this] { alarm_.ring(); }},
-      source_{route, properties, max_buffered / 2, [this] { alarm_.ring(); }} {}
+      source_{route, properties, max_buffered / 2, [this] { alarm_.ring(); },
+              [this, ordering = route.ordering] {
+                return ordering != Ordering::partition || sink_.measure_target();
+              }} {}
 
 void RouteLoop::run() {
   for (;;) {
@@ -78,6 +82,7 @@ bool RouteLoop::step() {
 
   std::optional<kafka::Source::Update> update = source_.poll(now_.steady);
   if (!update) return false;
+  forwarder_.target_has(sink_.target_partitions());
   std::visit([this](auto& event) { on(event); }, *update);
   act();
   return true;
@@ -103,7 +108,7 @@ void RouteLoop::on(kafka::Source::Fetched& fetched) {
     forwarder_.lost(std::array{fetched.partition});
     forwarder_.assigned(fetched.partition, std::nullopt);
   }
-  forwarder_.fetched(fetched.partition, std::move(fetched.record), now_);
+  forwarder_.fetched(fetched.partition, std::move(fetched.record), fetched.log_end, now_);
 }
 
 void RouteLoop::on(const kafka::Source::Assigned& assigned) {

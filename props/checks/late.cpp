@@ -6,19 +6,22 @@ namespace tarry::props {
 namespace {
 
 /// A slow clock makes a record seem ready later, by exactly as much as it is behind.
-Instant ready_by_own_clock(const Journey& journey, const Evidence& evidence) {
+Instant ready_by_own_clock(const Journey& journey, const Evidence::OfRoute& of, const Evidence& evidence) {
   const Delivered& delivery = journey.first_delivery();
+  // Within a window, the record may have come from the instance with the slow clock to this one.
+  const bool may_have_moved = of.windows.deadline(delivery.t - evidence.contract->late) > delivery.t;
   Instant ready = journey.ready;
   for (const Fault* fault : evidence.faults) {
     const Duration behind = -fault->effects.clock_step;
     const bool overlaps = fault->t <= delivery.t && journey.ready <= window_end(*fault, *evidence.contract);
-    if (behind > Duration::zero() && fault->instance == delivery.instance && overlaps) ready += behind;
+    if (behind > Duration::zero() && (fault->instance == delivery.instance || may_have_moved) && overlaps)
+      ready += behind;
   }
   return ready;
 }
 
 Instant deadline(const Journey& journey, const Evidence::OfRoute& of, const Evidence& evidence) {
-  return of.windows.deadline(ready_by_own_clock(journey, evidence));
+  return of.windows.deadline(ready_by_own_clock(journey, of, evidence));
 }
 
 }  // namespace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace tarry::core {
+
+/// Rare situations that the engine counts, for the whole process. They show what a test has exercised, and
+/// decide nothing.
+enum class Probe : std::uint8_t {
+  buffer_full,
+  revoke_with_sends_in_flight,
+  revoke_while_paused,
+  revoke_during_hand_over,
+  assignment_lost,
+  sends_recalled,
+  send_retried,
+  result_after_release,
+  result_after_regaining,
+  commit_refused,
+  commit_held_for_join,
+  commit_past_unfinished,
+  inherited_record_skipped,
+  hand_over_abandoned,
+  offsets_unreadable,
+};
+
+inline constexpr std::array<std::string_view, 15> probe_names{
+    "buffer full",
+    "revoke with sends in flight",
+    "revoke while paused",
+    "revoke during a hand-over",
+    "assignment lost",
+    "sends recalled",
+    "send retried",
+    "result after its partition was released",
+    "result after its partition was regained",
+    "commit refused",
+    "commit held for a join",
+    "commit past an unfinished record",
+    "record skipped as finished",
+    "hand-over abandoned",
+    "committed offsets unreadable",
+};
+
+inline std::array<std::atomic<std::uint64_t>, probe_names.size()> probe_counts{};
+
+inline void count(Probe probe, bool reached = true) {
+  if (reached) probe_counts.at(static_cast<std::size_t>(probe)).fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace tarry::core
