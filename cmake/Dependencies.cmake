@@ -14,6 +14,7 @@ endif()
 if(NOT TARRY_SANITIZE)
   find_package(Boost REQUIRED COMPONENTS context filesystem iostreams)
   find_package(nlohmann_json REQUIRED)
+  find_package(rapidcheck REQUIRED)
   pkg_check_modules(codecs REQUIRED IMPORTED_TARGET liblz4 snappy)
 endif()
 

@@ -18,6 +18,8 @@ forbid props 'sim/|plots/|engine/|tarry/|librdkafka'
 forbid plots 'sim/|engine/|tarry/'
 forbid sim/runtime 'sim/(cluster|scenario|world|faults|run/|cli|explore)|engine/|props/'
 forbid sim/cluster 'sim/(scenario|world|faults|run/|cli|explore)|props/'
+forbid sim/recipes 'engine/|props/|sim/[^r]|sim/run'
+forbid examples 'engine/|props/|sim/'
 if grep -rnE --exclude='*_test.cpp' '_clock::now' engine/core; then failed=1; fi
 if nm -C "$engine_program" | grep 'tarry::sim::'; then failed=1; fi
 exit "$failed"

@@ -12,6 +12,8 @@ target_compile_options(tarry_sim_libc PRIVATE -U_FORTIFY_SOURCE)
 
 add_library(tarry_sim STATIC
   cli/cli.cpp
+  cli/explore_command.cpp
+  cli/junit.cpp
   cli/run_command.cpp
   cli/terminal.cpp
   cluster/cluster.cpp
@@ -35,6 +37,13 @@ add_library(tarry_sim STATIC
   cluster/wire/produce.cpp
   cluster/wire/protocol.cpp
   cluster/witness.cpp
+  explore/bounds.cpp
+  explore/failure.cpp
+  explore/generate.cpp
+  explore/generate_faults.cpp
+  explore/hunt.cpp
+  explore/shrink.cpp
+  explore/simplify.cpp
   faults/broker_restart.cpp
   faults/clock_jump.cpp
   faults/crash.cpp
@@ -48,6 +57,7 @@ add_library(tarry_sim STATIC
   faults/rebalance.cpp
   faults/sink_fail.cpp
   faults/slow_network.cpp
+  run/files.cpp
   run/fork_pool.cpp
   run/play.cpp
   run/result.cpp
@@ -65,6 +75,7 @@ add_library(tarry_sim STATIC
   runtime/watchdog.cpp
   scenario/parse.cpp
   scenario/parse_faults.cpp
+  scenario/print.cpp
   scenario/properties.cpp
   scenario/scenario.cpp
   world/instances.cpp
@@ -75,23 +86,37 @@ add_library(tarry_sim STATIC
   world/subjects.cpp
   world/world.cpp)
 add_library(tarry::sim ALIAS tarry_sim)
+target_include_directories(tarry_sim PUBLIC include)
 add_dependencies(tarry_sim tarry_sim_libc)
-target_sources(tarry_sim INTERFACE $<TARGET_OBJECTS:tarry_sim_libc>)
+target_link_libraries(tarry_sim INTERFACE $<TARGET_OBJECTS:tarry_sim_libc>)
 target_link_options(tarry_sim INTERFACE LINKER:--export-dynamic)
 target_link_libraries(tarry_sim
   PUBLIC tarry::engine
   PRIVATE tarry_plots tarry_props Boost::context Boost::iostreams PkgConfig::codecs PkgConfig::rdkafka
-          CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog ${CMAKE_DL_LIBS})
+          CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json rapidcheck spdlog::spdlog ${CMAKE_DL_LIBS})
+
+add_library(tarry_recipes STATIC
+  recipes/clients.cpp
+  recipes/partition_workers.cpp
+  recipes/pause_seek.cpp
+  recipes/recipes.cpp
+  recipes/seek_retry.cpp)
+target_link_libraries(tarry_recipes PUBLIC tarry::sim PRIVATE PkgConfig::rdkafka)
 
 tarry_program(tarry-sim tarry-sim cli/main.cpp)
-target_link_libraries(tarry-sim PRIVATE tarry::sim)
+target_link_libraries(tarry-sim PRIVATE tarry_recipes)
 
 tarry_tests(sim_tests BOTH_RDKAFKAS
   SOURCES
     cluster/corrections/corrections_test.cpp
+    recipes/stray_resume_test.cpp
     run/fork_pool_test.cpp
     runtime/simulation_test.cpp
     scenario/parse_test.cpp
-  LIBRARIES tarry::sim PkgConfig::rdkafka)
+  LIBRARIES tarry_recipes PkgConfig::rdkafka)
 tarry_command_test(cli sim/cli/cli_test.sh $<TARGET_FILE:tarry-sim>)
 tarry_command_test(imports sim/runtime/imports_test.sh $<TARGET_FILE:tarry-sim>)
+tarry_command_test(explore sim/cli/explore_test.sh $<TARGET_FILE:tarry-sim>)
+if(TARRY_TESTS)
+  add_subdirectory(planted)
+endif()

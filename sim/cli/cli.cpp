@@ -1,10 +1,9 @@
-#include "sim/cli/cli.hpp"
-
 #include <fmt/core.h>
 #include <librdkafka/rdkafka.h>
 
 #include <CLI/CLI.hpp>
 
+#include "sim/cli/explore_command.hpp"
 #include "sim/cli/run_command.hpp"
 #include "sim/run/fork_pool.hpp"
 #include "sim/world/subjects.hpp"
@@ -16,23 +15,59 @@ CLI::Validator whole_number(std::int64_t least, std::int64_t most) {
   return CLI::Range{least, most}.description("");
 }
 
+/// The options that every command has.
+void add_common(CLI::App& command, auto& options, const char* seed_help) {
+  options.jobs = available_cores();
+  command.add_option("--seed", options.seed, seed_help)->check(whole_number(0, INT64_MAX / 2));
+  command.add_option("--jobs", options.jobs, "Runs at once (default: one for each core)")
+      ->check(whole_number(1, 512));
+  command.add_option("--subject", options.subject, "The code to test")->check(CLI::IsMember{subject_names()});
+}
+
+void add_shrinking(CLI::App& command, ShrinkOptions& options) {
+  command.add_option("--out", options.out, "The folder for failing scenarios")->capture_default_str();
+  command.add_option("--shrink-for", options.shrink_for, "The time limit for shrinking each")
+      ->capture_default_str();
+}
+
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* run = app.add_subcommand("run", "Run scenario files, or every one in a folder, and judge them");
   run->add_option("FILE|DIR", options.paths, "Scenarios")->required();
-  run->add_option("--seed", options.seed, "The first seed (default: the scenario's)")
-      ->check(whole_number(0, INT64_MAX));
+  add_common(*run, options, "The first seed (default: the scenario's)");
   run->add_option("--seeds", options.seeds, "How many seeds to run")->check(whole_number(1, INT32_MAX));
-  run->add_option("--jobs", options.jobs, "Runs at once (default: one for each core)")
-      ->check(whole_number(1, 512));
-  run->add_option("--subject", options.subject, "The code to test (default: the scenario's)")
-      ->check(CLI::IsMember{subject_names()});
   run->add_flag("--twice", options.twice,
                 "Run each again on a scrambled heap, and show the first difference");
   run->add_option("--out", options.out, "Write each run's history, log and plots to a folder in this one");
   run->add_flag("--no-plots", options.no_plots, "With --out, draw nothing");
   run->add_flag("--json", options.json, "Print one JSON object for each run");
+  run->add_option("--junit", options.junit, "Also write the results to this file, as JUnit XML");
   run->footer("Example: tarry-sim run scenarios/core --seeds 10");
   return run;
+}
+
+CLI::App* add_explore(CLI::App& app, ExploreOptions& options, ShrinkOptions& common) {
+  CLI::App* explore = app.add_subcommand("explore", "Run random scenarios until one fails, and shrink it");
+  explore->add_option("--for", options.time_limit, "How long to hunt (default: 60s, unless --runs is given)");
+  explore->add_option("--runs", options.runs, "How many scenarios, over all shards")
+      ->check(whole_number(1, INT64_MAX / 2));
+  add_common(*explore, common, "The seed of the first scenario (default: 1)");
+  explore->add_option("--shard", options.shard, "I/N: take only the Ith of every N scenarios");
+  explore->add_option("--config", options.config, "Use the routes and properties of this production file");
+  explore->add_flag("--keep-going", options.keep_going,
+                    "Hunt on after a failure, and keep the first for each check");
+  add_shrinking(*explore, common);
+  explore->add_flag("--json", options.json, "Print one JSON object");
+  explore->footer("Example: tarry-sim explore --for 8s --subject recipe-pause-seek");
+  return explore;
+}
+
+void add_shrink(CLI::App& app, std::string& file, ShrinkOptions& options) {
+  CLI::App* shrink =
+      app.add_subcommand("shrink", "Reduce a failing scenario while the same check still fails");
+  shrink->add_option("FILE", file, "A scenario")->required();
+  add_common(*shrink, options, "The seed on which it fails (default: the scenario's)");
+  add_shrinking(*shrink, options);
+  shrink->footer("Example: tarry-sim shrink scenarios/core/crash.toml --subject recipe-pause-seek");
 }
 
 ExitCode dispatch(int argc, char** argv) {
@@ -43,14 +78,20 @@ ExitCode dispatch(int argc, char** argv) {
   app.set_version_flag("--version",
                        fmt::format("tarry-sim {} (librdkafka {})", TARRY_VERSION, rd_kafka_version_str()));
   RunOptions run_options;
-  run_options.jobs = available_cores();
-  add_run(app, run_options);
+  ExploreOptions explore_options;
+  ShrinkOptions shrink_options;
+  std::string failing_file;
+  const CLI::App* run = add_run(app, run_options);
+  const CLI::App* explore = add_explore(app, explore_options, shrink_options);
+  add_shrink(app, failing_file, shrink_options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::passed : ExitCode::bad_input;
   }
-  return run_command(run_options);
+  if (run->parsed()) return run_command(run_options);
+  return explore->parsed() ? explore_command(explore_options, shrink_options)
+                           : shrink_command(failing_file, shrink_options);
 }
 
 }  // namespace

@@ -1,21 +1,8 @@
 #!/usr/bin/env bash
 # tarry-sim as a user runs it: exit codes, files, and the same digest whatever the surroundings.
 set -euo pipefail
-simulator=$1
-scenarios=$PWD/scenarios
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-
-fail() { printf 'FAILED: %s\n' "$1"; cat output; exit 1; }
-
-# expect EXIT_CODE PATTERN ARGUMENT...
-expect() {
-  local code=0
-  "$simulator" "${@:3}" >output 2>&1 || code=$?
-  [[ $code == "$1" ]] || fail "exit code $code, not $1, from: ${*:3}"
-  grep -Eq -- "$2" output || fail "no '$2' from: ${*:3}"
-}
+# shellcheck source=sim/cli/testing.sh
+source sim/cli/testing.sh
 
 # Writes six lines, the last in a [[workload]], and then the arguments.
 scenario() { printf '%s\n' '[[route]]' 'from = "in"' 'to = "out"' '[[workload]]' 'topic = "in"' 'records = 20' "${@:2}" >"$1"; }
@@ -45,6 +32,12 @@ expect 2 'seeds' run good.toml --seeds 0
 scenario huge.toml 'keys = 1' 'size = 500000' '[expect]' 'violations = ["loss"]'
 expect 3 '"verdict":"error".*outgrown the 5 MiB' run huge.toml strict.toml --json
 
+cp strict.toml 'a<b&c.toml'
+expect 3 ERROR run good.toml 'a<b&c.toml' huge.toml --junit reports/junit.xml
+for part in 'tests="3" failures="1" errors="1"' 'classname="a&#60;b&#38;c"' '<failure message="late x20'; do
+  grep -qF "$part" reports/junit.xml || fail "the JUnit report lacks $part"
+done
+
 # The name is the user's text, and ends up in a path and in a plot's title.
 name="it's \`touch pwned\` \"\$(touch pwned)\" 延迟"
 cp good.toml "$name.toml"
@@ -58,8 +51,8 @@ without_gnuplot=$(PATH=/nonexistent "$simulator" run good.toml --out results)
 [[ $without_gnuplot == *"no plots: gnuplot is not installed"* ]] || fail "$without_gnuplot"
 
 digests() { "$simulator" run --json --seeds 8 "$@" | grep -o '"digest":"[0-9a-f]*"'; }
-first=$(digests "$scenarios/faults/four-at-once.toml" --jobs 1)
-mkdir elsewhere && cp "$scenarios/faults/four-at-once.toml" elsewhere/renamed.toml
+first=$(digests "$repository/scenarios/faults/four-at-once.toml" --jobs 1)
+mkdir elsewhere && cp "$repository/scenarios/faults/four-at-once.toml" elsewhere/renamed.toml
 second=$(cd elsewhere && TZ=Asia/Tokyo MALLOC_PERTURB_=77 digests renamed.toml --jobs 3 --twice --out . --no-plots)
 [[ $first == "$second" ]] || fail "the digests depend on the surroundings"
 [[ $(sort -u <<<"$first" | wc -l) == 8 ]] || fail "different seeds gave one digest"

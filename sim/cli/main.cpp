@@ -1,3 +1,7 @@
-#include "sim/cli/cli.hpp"
+#include "sim/recipes/recipes.hpp"
+#include "tarry/sim.hpp"
 
-int main(int argc, char** argv) { return tarry::sim::command_line(argc, argv); }
+int main(int argc, char** argv) {
+  tarry::recipes::add_subjects();
+  return tarry::sim::command_line(argc, argv);
+}

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "sim/cli/junit.hpp"
 #include "sim/cli/terminal.hpp"
+#include "sim/run/files.hpp"
 #include "sim/run/runner.hpp"
 #include "sim/scenario/parse.hpp"
 
@@ -42,9 +44,7 @@ void prepare_output(const std::string& folder, const std::vector<fs::path>& file
     throw ConfigError{fmt::format("{}: it has the name of {}, so their results would share a folder",
                                   file->string(), twin->string())};
   }
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw ConfigError{fmt::format("{}: cannot make this folder: {}", folder, error.message())};
+  make_output_folder(folder);
 }
 
 }  // namespace
@@ -58,14 +58,17 @@ ExitCode run_command(const RunOptions& options) {
     if (options.seed) scenario.seed = Seed{*options.seed};
   }
   if (!options.out.empty()) prepare_output(options.out, files);
+  make_output_folder(fs::path{options.junit}.parent_path());
 
   ExitCode worst = ExitCode::passed;
+  std::vector<Result> for_junit;
   ResultTable table{files};
   Runner runner{options.jobs};
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto receive = [&, i](const Result& result) {
       worst = std::max(worst, result.exit_code());
       if (result.bad_input) throw ConfigError{fmt::format("{}:1: {}", files[i].string(), result.error)};
+      if (!options.junit.empty()) for_junit.push_back(result);
       if (options.json) {
         fmt::print("{}\n", to_json(result));
       } else {
@@ -82,7 +85,7 @@ ExitCode run_command(const RunOptions& options) {
       if (!options.out.empty())
         request.out = fs::path{options.out} / fmt::format("{}-{}", request.name, seed);
       if (options.twice) {
-        runner.run_twice(request, receive);
+        runner.run_twice(request, request.out.empty() ? "" : request.out / "run", receive);
       } else {
         runner.run_once(request, receive);
       }
@@ -90,6 +93,7 @@ ExitCode run_command(const RunOptions& options) {
   }
   runner.finish();
   if (!options.json) table.print_totals();
+  if (!options.junit.empty()) write_file(options.junit, to_junit(for_junit));
   return worst;
 }
 

@@ -19,6 +19,7 @@ struct RunOptions {
   std::string out;
   bool no_plots = false;
   bool json = false;
+  std::string junit;
 };
 
 /// `tarry-sim run`. Throws ConfigError before anything runs, if any file is bad.

@@ -1,5 +1,7 @@
 #include "sim/faults/kinds.hpp"
 
+#include <algorithm>
+
 namespace tarry::sim {
 
 const std::vector<FaultKind>& fault_kinds() {
@@ -17,6 +19,10 @@ const std::vector<FaultKind>& fault_kinds() {
       {"sink-fail", {}, {"mode", "route", "topic", "probability", "for"}, inject_sink_fail},
   };
   return kinds;
+}
+
+const FaultKind& find_fault_kind(const std::string& name) {
+  return *std::ranges::find(fault_kinds(), name, &FaultKind::name);
 }
 
 }  // namespace tarry::sim

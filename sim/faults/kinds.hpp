@@ -16,6 +16,8 @@ struct FaultKind {
 };
 
 const std::vector<FaultKind>& fault_kinds();
+/// The name must be that of one of them.
+const FaultKind& find_fault_kind(const std::string& name);
 
 void inject_rebalance(Injection& injection);
 void inject_join(Injection& injection);

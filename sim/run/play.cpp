@@ -36,7 +36,7 @@ void inject_faults(World& world, std::deque<Injection>& injections) {
     const std::size_t line = world.history->size();
     world.history->emplace_back();
     injection.line.t = scheduler.now();
-    std::ranges::find(fault_kinds(), fault.kind, &FaultKind::name)->inject(injection);
+    find_fault_kind(fault.kind).inject(injection);
     (*world.history)[line] = injection.line;
     if (fault.lasts && injection.heal) healing.emplace(fault.end(), &injection);
   }

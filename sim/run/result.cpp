@@ -50,6 +50,7 @@ std::string to_json(const Result& result) {
   if (!result.ineffective_faults.empty()) json["ineffective_faults"] = result.ineffective_faults;
   if (!result.error.empty()) json["error"] = result.error;
   if (result.bad_input) json["bad_input"] = true;
+  if (!result.probes.empty()) json["probes"] = result.probes;
   if (!result.warning.empty()) json["warning"] = result.warning;
   json["out"] = result.out.empty() ? Json{} : Json(result.out);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -79,6 +80,7 @@ Result result_from_json(std::string_view line) {
       .ineffective_faults = json.value("ineffective_faults", Names{}),
       .error = json.value("error", ""),
       .bad_input = json.value("bad_input", false),
+      .probes = json.value("probes", std::map<std::string, std::uint64_t>{}),
       .warning = json.value("warning", ""),
       .out = json["out"].is_null() ? "" : json["out"],
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,8 +29,10 @@ struct Result {
   std::vector<props::Violation> violations{};
   std::vector<std::string> missing_violations{};  ///< Expected, and did not happen.
   std::vector<std::string> ineffective_faults{};
-  std::string error{};     ///< Why it could not be judged.
-  bool bad_input = false;  ///< The error is the scenario's, not the harness's.
+  std::string error{};                            ///< Why it could not be judged.
+  bool bad_input = false;                         ///< The error is the scenario's, not the harness's.
+  bool differs = false;                           ///< The error is that a second run was not the same.
+  std::map<std::string, std::uint64_t> probes{};  ///< How often the engine met each rare situation.
   std::string warning{};
   std::string out{};
 

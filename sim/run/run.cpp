@@ -4,9 +4,10 @@
 #include <librdkafka/rdkafka.h>
 
 #include <algorithm>
-#include <fstream>
 
+#include "engine/core/probe.hpp"
 #include "plots/plots.hpp"
+#include "sim/run/files.hpp"
 #include "sim/run/play.hpp"
 #include "sim/run/run_log.hpp"
 #include "sim/world/refusal.hpp"
@@ -58,9 +59,11 @@ Network::Tap wire_tap(Digest& digest, std::string* trace) {
   };
 }
 
-void write_file(const fs::path& file, const std::string& text) {
-  std::ofstream stream{file, std::ios::binary};
-  if (!(stream << text).flush()) throw HarnessError{fmt::format("cannot write {}", file.string())};
+std::map<std::string, std::uint64_t> read_probes() {
+  std::map<std::string, std::uint64_t> counts;
+  for (std::size_t i = 0; i < core::probe_names.size(); ++i)
+    counts.emplace(core::probe_names.at(i), core::probe_counts.at(i));
+  return counts;
 }
 
 void write_files(const RunRequest& request, const std::string& history, const std::string& log,
@@ -120,6 +123,7 @@ Result run(const RunRequest& request, std::string* trace) {
   const props::Evidence evidence{history, contract};
   result.tally = props::tally(evidence);
   if (result.error.empty()) judge(evidence, request.scenario->expect, result);
+  if (request.scenario->subject == "tarry") result.probes = read_probes();
   result.digest = fmt::format("{:016x}", digest.value());
   result.recovery_s = in_seconds(contract.recovery);
   result.virtual_s = in_seconds(simulation.now());

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "sim/run/files.hpp"
+
 namespace tarry::sim {
 namespace {
 
@@ -50,12 +52,17 @@ std::string first_difference(std::string_view first, std::string_view second) {
                      line(second));
 }
 
-Result compare(const Traced& first, const Traced& second) {
+Result compare(const Traced& first, const Traced& second, const std::filesystem::path& traces) {
   Result result = first.result;
   if (result.verdict == Verdict::error || result.digest == second.result.digest) return result;
   result.verdict = Verdict::error;
   result.error = second.result.digest.empty() ? "on the second run, " + second.result.error
                                               : first_difference(first.trace, second.trace);
+  result.differs = true;
+  if (!traces.empty()) {
+    write_file(traces.string() + ".first.trace", first.trace);
+    write_file(traces.string() + ".second.trace", second.trace);
+  }
   return result;
 }
 
@@ -68,7 +75,7 @@ void Runner::run_once(const RunRequest& request, Receiver receiver) {
                });
 }
 
-void Runner::run_twice(const RunRequest& request, Receiver receiver) {
+void Runner::run_twice(const RunRequest& request, const std::filesystem::path& traces, Receiver receiver) {
   const auto first = std::make_shared<Traced>();
   pool_.submit([&] { return run_traced(request); },
                [request, first](ForkPool::Outcome outcome) { *first = decode(request, std::move(outcome)); });
@@ -79,8 +86,8 @@ void Runner::run_twice(const RunRequest& request, Receiver receiver) {
         scramble_heap();
         return run_traced(again);
       },
-      [request, first, receive = std::move(receiver)](ForkPool::Outcome outcome) {
-        receive(compare(*first, decode(request, std::move(outcome))));
+      [request, first, traces, receive = std::move(receiver)](ForkPool::Outcome outcome) {
+        receive(compare(*first, decode(request, std::move(outcome)), traces));
       });
 }
 

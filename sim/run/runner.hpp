@@ -15,8 +15,9 @@ class Runner {
   explicit Runner(std::size_t jobs) : pool_{jobs} {}
 
   void run_once(const RunRequest& request, Receiver receiver);
-  /// The second time on a scrambled heap. If the two differ, the result is an error that shows where.
-  void run_twice(const RunRequest& request, Receiver receiver);
+  /// The second time on a scrambled heap. If the two differ, the result is an error that shows where, and
+  /// both traces are kept in files whose names start with `traces`, unless that is empty.
+  void run_twice(const RunRequest& request, const std::filesystem::path& traces, Receiver receiver);
   /// Waits for every result.
   void finish() { pool_.drain(); }
 

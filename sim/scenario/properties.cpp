@@ -15,8 +15,9 @@ namespace {
 // The mock's first rebalance takes this long, and it would expel the members that wait for it.
 constexpr long shortest_session_ms = 3000;
 
-constexpr std::array<std::string_view, 12> dropped_prefixes{
+constexpr std::array<std::string_view, 13> dropped_prefixes{
     "api.version.",
+    "bootstrap.servers",
     "broker.address.family",
     "broker.version.fallback",
     "client.id",
@@ -48,11 +49,16 @@ void check_simulable(const std::string& name, const std::string& value) {
   }
 }
 
-Properties for_simulation(Properties properties, const std::string& bootstrap_servers) {
+Properties without_connection(Properties properties) {
   std::erase_if(properties, [](const auto& property) {
     return std::ranges::any_of(dropped_prefixes,
                                [&](std::string_view prefix) { return property.first.starts_with(prefix); });
   });
+  return properties;
+}
+
+Properties for_simulation(Properties properties, const std::string& bootstrap_servers) {
+  properties = without_connection(std::move(properties));
   properties["bootstrap.servers"] = bootstrap_servers;
   return properties;
 }

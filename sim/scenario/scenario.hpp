@@ -84,6 +84,11 @@ struct Scenario {
   bool operator==(const Scenario&) const = default;
 };
 
+std::size_t count_records(const Scenario& scenario);
+
+/// How many partitions the topic has after every expansion.
+std::int32_t final_partitions(const Scenario& scenario, const std::string& topic);
+
 /// `expect.recovery`, or else the time that the configured timeouts can take.
 Duration recovery(const Scenario& scenario);
 

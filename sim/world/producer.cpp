@@ -70,17 +70,17 @@ class Producer {
     });
     kafka::set_properties(*conf, properties);
     kafka::set_properties(*conf, kafka::required_properties());
-    // Nothing is dropped for want of room, and every record, null keys too, goes through the partitioner.
-    kafka::set_properties(*conf, {{"queue.buffering.max.messages", "10000000"},
-                                  {"queue.buffering.max.kbytes", "2147483647"},
-                                  {"sticky.partitioning.linger.ms", "0"}});
-    watch_.attach(*conf);
+    kafka::set_properties(
+        *conf, {{"queue.buffering.max.messages", "10000000"}, {"queue.buffering.max.kbytes", "2147483647"}});
+    partitioner_.attach(*conf);
     rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
     return conf;
   }
 
-  kafka::PartitionerWatch watch_{[](std::int32_t partitions, void* pending) {
-    static_cast<Pending*>(pending)->line.partitions = partitions;
+  kafka::Partitioner partitioner_{[](std::int32_t partitions, void* pending) {
+    props::Produced& line = static_cast<Pending*>(pending)->line;
+    line.partitions = partitions;
+    return kafka::Partitioner::Choice{partitions, scramble(static_cast<std::uint64_t>(line.id))};
   }};
   kafka::Client client_;
   kafka::Topic topic_;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/config/text.hpp"
 #include "tarry/engine.hpp"
 
 namespace tarry::sim {
@@ -13,12 +14,20 @@ void run_engine(const Config& config, const std::stop_token& stop) {
   engine.run();
 }
 
-const std::map<std::string, Subject>& subjects() {
-  static const std::map<std::string, Subject> all{{"tarry", run_engine}};
+std::map<std::string, Subject>& subjects() {
+  static std::map<std::string, Subject> all{{"tarry", run_engine}};
   return all;
 }
 
 }  // namespace
+
+void add_subject(const std::string& name, Subject subject) {
+  if (name.empty() || name != config::lower_case(config::trim(name)) ||
+      !subjects().emplace(name, std::move(subject)).second) {
+    throw ConfigError{"a subject needs a name of its own, in lower case, and " + config::quote(name) +
+                      " is not one"};
+  }
+}
 
 std::vector<std::string> subject_names() {
   std::vector<std::string> names;

@@ -1,27 +1,15 @@
 #include "sim/world/world.hpp"
 
-#include <algorithm>
-
 #include "sim/scenario/properties.hpp"
 #include "sim/world/producer.hpp"
 
 namespace tarry::sim {
 namespace {
 
-std::size_t count_records(const Scenario& scenario) {
-  std::size_t total = 0;
-  for (const Workload& workload : scenario.workloads) total += static_cast<std::size_t>(workload.records);
-  return total;
-}
-
 ClusterPlan plan_cluster(const Scenario& scenario) {
   ClusterPlan plan{.brokers = scenario.brokers};
   for (const Topic& topic : scenario.topics) {
-    std::int32_t most = topic.partitions;
-    for (const Fault& fault : scenario.faults) {
-      if (fault.topic == topic.name) most = std::max(most, fault.partitions);
-    }
-    plan.topics.push_back({topic.name, topic.partitions, most});
+    plan.topics.push_back({topic.name, topic.partitions, final_partitions(scenario, topic.name)});
   }
   for (const Route& route : scenario.config.routes) plan.groups.push_back(route.group);
   return plan;

@@ -1,0 +1,208 @@
+#include "sim/cli/explore_command.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "engine/config/config_file.hpp"
+#include "engine/config/text.hpp"
+#include "engine/config/units.hpp"
+#include "sim/explore/hunt.hpp"
+#include "sim/explore/shrink.hpp"
+#include "sim/run/files.hpp"
+#include "sim/run/runner.hpp"
+#include "sim/scenario/limits.hpp"
+#include "sim/scenario/parse.hpp"
+#include "sim/scenario/properties.hpp"
+
+namespace tarry::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>{Clock::now() - start}.count();
+}
+
+Duration read_duration(const char* flag, const std::string& text) {
+  try {
+    const Duration length = config::parse_duration(text);
+    if (length < Duration::zero()) throw ConfigError{"it must not be negative"};
+    return length;
+  } catch (const ConfigError& error) {
+    throw ConfigError{fmt::format("{}: {}", flag, error.what())};
+  }
+}
+
+/// N/N and 0/N are the same shard, so a CI matrix may count from either 0 or 1.
+void read_shard(const std::string& text, HuntPlan& plan) {
+  std::istringstream in{text};
+  int index = -1;
+  int count = 0;
+  char slash = 0;
+  if (!(in >> index >> slash >> count) || !in.eof() || slash != '/' || count < 1 || index < 0 ||
+      index > count) {
+    throw ConfigError{fmt::format("--shard: {} is not I/N with I from 1 to N", config::quote(text))};
+  }
+  plan.shards = static_cast<std::uint64_t>(count);
+  plan.shard = static_cast<std::uint64_t>((index + count - 1) % count);
+}
+
+Config read_production_file(const std::string& file) {
+  Config config = config::read_config_file(file, check_simulable);
+  for (const Route& route : config.routes) {
+    if (route.delay <= limits::time / 2) continue;
+    throw ConfigError{
+        fmt::format("{}:1: the delay of {} is too long to explore", file, config::quote(route.name))};
+  }
+  // What is saved must not carry production's addresses or secrets.
+  config.kafka = without_connection(std::move(config.kafka));
+  return config;
+}
+
+HuntPlan make_plan(const ExploreOptions& options, const ShrinkOptions& common) {
+  HuntPlan plan{.first_seed = Seed{common.seed.value_or(1)},
+                .runs = options.runs,
+                .jobs = common.jobs,
+                .keep_going = options.keep_going,
+                .out = common.out};
+  if (!options.time_limit.empty()) plan.time_limit = read_duration("--for", options.time_limit);
+  if (!plan.time_limit && !plan.runs) plan.time_limit = 60s;
+  if (!common.subject.empty()) plan.subject = common.subject;
+  if (!options.config.empty()) plan.config = read_production_file(options.config);
+  read_shard(options.shard, plan);
+  return plan;
+}
+
+/// One line on standard error: rewritten on a terminal, and repeated now and then in a log.
+class Progress {
+ public:
+  void show(const HuntReport& report) {
+    for (; announced_ < report.failures.size(); ++announced_) {
+      const Failure& failure = report.failures[announced_];
+      fmt::print(stderr, "{}run {} fails {}; saved as {}\n", wipe(), report.runs, failure.check,
+                 failure.file.string());
+    }
+    if (Clock::now() - shown_ < (on_terminal_ ? 200ms : 10'000ms)) return;
+    shown_ = Clock::now();
+    fmt::print(stderr, "{}{} runs in {:.0f} s, {:.1f} simulated hours, {} failed{}", wipe(), report.runs,
+               seconds_since(started_), report.virtual_s / 3600, report.failed, on_terminal_ ? "" : "\n");
+  }
+
+  [[nodiscard]] const char* wipe() const { return on_terminal_ ? "\r\x1b[K" : ""; }
+
+ private:
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point shown_ = started_;
+  std::size_t announced_ = 0;
+};
+
+ExitCode exit_code(const std::vector<Failure>& failures) {
+  const auto unjudged = [](const Failure& failure) {
+    return failure.check == "harness" || failure.check == "determinism";
+  };
+  if (std::ranges::any_of(failures, unjudged)) return ExitCode::harness_error;
+  return failures.empty() ? ExitCode::passed : ExitCode::failed;
+}
+
+void print_failure(const Failure& failure) {
+  fmt::print("{}: {}\n  {} (faults: {}, records: {})\n", failure.check, failure.example,
+             failure.file.string(), failure.scenario.faults.size(), count_records(failure.scenario));
+}
+
+std::vector<std::string> unreached_probes(const HuntReport& report) {
+  std::vector<std::string> names;
+  for (const auto& [name, runs] : report.probes) {
+    if (runs == 0) names.push_back(name);
+  }
+  return names;
+}
+
+void print_json(const HuntReport& report, double wall_s) {
+  nlohmann::ordered_json json{{"runs", report.runs}, {"wall_s", wall_s}, {"virtual_s", report.virtual_s}};
+  json["failures"] = nlohmann::ordered_json::array();
+  for (const Failure& failure : report.failures) {
+    json["failures"].push_back(
+        {{"check", failure.check}, {"file", failure.file.string()}, {"example", failure.example}});
+  }
+  json["failed_runs"] = report.failed;
+  json["repeated_runs"] = report.repeated;
+  json["probes"] = report.probes;
+  json["unreached_probes"] = unreached_probes(report);
+  fmt::print("{}\n", json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
+}
+
+void print_summary(const HuntReport& report, double wall_s) {
+  std::ranges::for_each(report.failures, print_failure);
+  if (report.failures.empty() && !report.probes.empty()) {
+    fmt::print("Runs that reached each rare situation:\n");
+    for (const auto& [name, runs] : report.probes)
+      fmt::print("{:>9}  {}\n", runs == 0 ? "NEVER" : std::to_string(runs), name);
+  }
+  fmt::print("{} runs ({} of them twice) in {:.1f} s, {:.1f} simulated hours: {} failed\n", report.runs,
+             report.repeated, wall_s, report.virtual_s / 3600, report.failed);
+}
+
+}  // namespace
+
+ExitCode explore_command(const ExploreOptions& options, const ShrinkOptions& common) {
+  const auto started = Clock::now();
+  const HuntPlan plan = make_plan(options, common);
+  const Duration shrink_for = read_duration("--shrink-for", common.shrink_for);
+  make_output_folder(plan.out);
+
+  Progress progress;
+  HuntReport report;
+  try {
+    report = hunt(plan, [&](const HuntReport& so_far) { progress.show(so_far); });
+  } catch (const ConfigError& error) {
+    throw ConfigError{options.config.empty() ? error.what()
+                                             : fmt::format("{}:1: {}", options.config, error.what())};
+  }
+  fmt::print(stderr, "{}", progress.wipe());
+  if (report.runs == 0) throw ConfigError{"nothing was run: --for, --runs or --shard leaves no room"};
+  for (Failure& failure : report.failures) shrink(failure, plan.jobs, shrink_for);
+  (options.json ? print_json : print_summary)(report, seconds_since(started));
+  return exit_code(report.failures);
+}
+
+ExitCode shrink_command(const std::string& file, const ShrinkOptions& options) {
+  const Duration shrink_for = read_duration("--shrink-for", options.shrink_for);
+  Scenario scenario = load_scenario(file);
+  if (options.seed) scenario.seed = Seed{*options.seed};
+  if (!options.subject.empty()) scenario.subject = options.subject;
+  scenario.config.kafka = without_connection(std::move(scenario.config.kafka));
+  for (Workload& workload : scenario.workloads)
+    workload.kafka = without_connection(std::move(workload.kafka));
+  // Neither would be true of what is left.
+  scenario.description.clear();
+  scenario.expect.violations.clear();
+
+  std::vector<Failure> failures;
+  Runner runner{1};
+  runner.run_once({.scenario = &scenario, .seed = scenario.seed}, [&](const Result& result) {
+    if (result.bad_input) throw ConfigError{fmt::format("{}:1: {}", file, result.error)};
+    failures = failures_of(scenario, result);
+  });
+  runner.finish();
+  if (failures.empty())
+    fmt::print("{} fails no check on seed {}, so there is nothing to shrink\n", file,
+               static_cast<std::uint64_t>(scenario.seed));
+
+  for (Failure& failure : failures) {
+    make_output_folder(options.out);
+    failure.file = std::filesystem::path{options.out} /
+                   fmt::format("{}-{}.toml", std::filesystem::path{file}.stem().string(), failure.check);
+    save(failure);
+    shrink(failure, options.jobs, shrink_for);
+    print_failure(failure);
+  }
+  return exit_code(failures);
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,54 @@
+#include "sim/cli/junit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tarry::sim {
+namespace {
+
+/// Results have been through JSON, so they are UTF-8.
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (std::string_view{"<>&\"\n"}.find(c) != std::string_view::npos) {
+      result += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      result += static_cast<unsigned char>(c) < ' ' ? '?' : c;  // XML cannot hold control characters at all.
+    }
+  }
+  return result;
+}
+
+std::string outcome(const Result& result) {
+  if (result.verdict == Verdict::pass) return "";
+  if (result.verdict == Verdict::error) return fmt::format(R"(<error message="{}"/>)", escaped(result.error));
+  std::string text;
+  for (const auto& [check, count, example] : result.violations)
+    text += fmt::format("{} x{}: {}\n", check, count, example);
+  for (const std::string& check : result.missing_violations)
+    text += check + " was expected to fail, and held\n";
+  return fmt::format(R"(<failure message="{}">{}</failure>)", escaped(text.substr(0, text.find('\n'))),
+                     escaped(text));
+}
+
+}  // namespace
+
+std::string to_junit(std::span<const Result> results) {
+  std::string cases;
+  double seconds = 0;
+  for (const Result& result : results) {
+    cases += fmt::format(
+        "    <testcase classname=\"{0}\" name=\"{0} seed {1}\" time=\"{2:.3f}\">{3}</testcase>\n",
+        escaped(result.scenario), static_cast<std::uint64_t>(result.seed), result.wall_s, outcome(result));
+    seconds += result.wall_s;
+  }
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+      "  <testsuite name=\"tarry-sim\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  "
+      "</testsuite>\n</testsuites>\n",
+      results.size(), std::ranges::count(results, Verdict::fail, &Result::verdict),
+      std::ranges::count(results, Verdict::error, &Result::verdict), seconds, cases);
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# Sourced by the command-line tests, which then run in a folder of their own.
+simulator=$1
+export repository=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit 1
+
+fail() { printf 'FAILED: %s\n' "$1"; cat output; exit 1; }
+
+# expect EXIT_CODE PATTERN ARGUMENT...
+expect() {
+  local code=0
+  "$simulator" "${@:3}" >output 2>&1 || code=$?
+  [[ $code == "$1" ]] || fail "exit code $code, not $1, from: ${*:3}"
+  grep -Eq -- "$2" output || fail "no '$2' from: ${*:3}"
+}

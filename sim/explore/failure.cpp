@@ -1,0 +1,62 @@
+#include "sim/explore/failure.hpp"
+
+#include <fmt/core.h>
+#include <librdkafka/rdkafka.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "sim/run/files.hpp"
+#include "sim/scenario/print.hpp"
+
+namespace tarry::sim {
+namespace {
+
+constexpr std::size_t comment_width = 110;
+
+std::string shell_word(const std::string& text) {
+  if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/") ==
+      std::string::npos)
+    return text;
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string{R"('\'')"} : std::string{c};
+  return quoted + '\'';
+}
+
+/// Wrapped at spaces, unless it must stay on one line. No text can end a comment early.
+std::string comment(std::string text, bool wrap) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  std::string lines;
+  for (std::size_t cut = 0;
+       wrap && text.size() > comment_width && (cut = text.rfind(' ', comment_width)) != std::string::npos;) {
+    lines += fmt::format("# {}\n", text.substr(0, cut));
+    text.erase(0, cut + 1);
+  }
+  return lines + fmt::format("# {}\n", text);
+}
+
+}  // namespace
+
+std::vector<Failure> failures_of(const Scenario& scenario, const Result& result) {
+  if (result.verdict == Verdict::error)
+    return {{scenario, result.differs ? "determinism" : "harness", result.error}};
+  std::vector<Failure> failures;
+  for (const props::Violation& violation : result.violations)
+    failures.push_back({scenario, violation.check, violation.example});
+  return failures;
+}
+
+void save(const Failure& failure) {
+  const std::string header =
+      comment(fmt::format("{}: {}", failure.check, failure.example), true) +
+      comment(fmt::format("Found with Tarry {} and librdkafka {}. To replay:", TARRY_VERSION,
+                          rd_kafka_version_str()),
+              true) +
+      comment(
+          fmt::format("  {} run {}{}", shell_word(program_invocation_short_name),
+                      shell_word(failure.file.string()), failure.check == "determinism" ? " --twice" : ""),
+          false);
+  write_file(failure.file, header + '\n' + to_toml(failure.scenario));
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,114 @@
+#include "sim/explore/generate.hpp"
+
+#include <algorithm>
+
+#include "engine/config/validate.hpp"
+#include "sim/explore/bounds.hpp"
+#include "sim/explore/draw.hpp"
+#include "sim/explore/generate_faults.hpp"
+#include "sim/explore/simplify.hpp"
+
+namespace tarry::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace draw;
+
+Properties draw_properties() {
+  Properties properties{
+      {"session.timeout.ms", one_of({"6000", "6000", "6000", "10000"})},
+      {"heartbeat.interval.ms", one_of({"1000", "1000", "2000"})},
+      {"topic.metadata.refresh.interval.ms", one_of({"2000", "5000", "10000"})},
+  };
+  if (percent(40)) properties["partition.assignment.strategy"] = one_of({"range", "roundrobin"});
+  if (percent(10)) properties["compression.type"] = one_of({"gzip", "snappy", "lz4", "zstd"});
+  if (percent(15)) properties["linger.ms"] = one_of({"5", "50"});
+  if (percent(10)) properties["max.poll.interval.ms"] = "15000";
+  return properties;
+}
+
+Config draw_config() {
+  Config config{.kafka = draw_properties()};
+  if (percent(30)) config.max_buffered = one_of<std::size_t>({16 << 10, 64 << 10, 256 << 10});
+  // The second route may stand alone, share a source or a target with the first, or follow it.
+  using Ends = std::pair<const char*, const char*>;
+  std::vector<Ends> ends{{"in", "out"}};
+  if (percent(20))
+    ends.push_back(
+        one_of<Ends>({{"in-2", "out-2"}, {"in", "out-2"}, {"in-2", "out"}, {"in", "out"}, {"out", "out-2"}}));
+  for (const auto& [source, target] : ends) {
+    Route route{
+        .from = source,
+        .to = target,
+        .delay = one_of<Duration>({0s, 0s, 50ms, 1500ms, 5s, 20s}),
+        .name = config.routes.empty() ? "" : "second",
+        .ordering =
+            one_of({Ordering::key, Ordering::key, Ordering::partition, Ordering::partition, Ordering::none}),
+    };
+    if (percent(25)) route.retry = one_of<Retry>({{10ms, 100ms}, {500ms, 2s}, {2s, 2s}});
+    config::add_route(config.routes, route);
+  }
+  return config;
+}
+
+std::vector<Topic> draw_topics(const Config& config) {
+  std::vector<Topic> topics;
+  for (const Route& route : config.routes) {
+    for (const std::string& name : {route.from, route.to}) {
+      if (std::ranges::count(topics, name, &Topic::name) == 0)
+        topics.push_back({name, one_of({1, 2, 3, 4, 6, 12})});
+    }
+  }
+  return topics;
+}
+
+Workload draw_workload(const std::string& topic) {
+  Workload workload{
+      .topic = topic,
+      .records = between(1, one_of({10, 60, 200})),
+      .keys = one_of({1, 3, 20, 100}),
+      .start = percent(10) ? up_to(10s) : 10s + up_to(10s),
+      .size = one_of({0, 20, 100, 100, 2000}),
+  };
+  // Otherwise a burst.
+  if (percent(80))
+    workload.rate = std::max(static_cast<double>(workload.records) / 40, one_of({1.0, 4.0, 20.0, 500.0}));
+  if (percent(20)) workload.hot = one_of({0.5, 0.9});
+  if (percent(30)) workload.odd = one_of({0.1, 0.9});
+  if (percent(25)) workload.skew = one_of<Duration>({2ms, 500ms, 8s, 30s});
+  if (percent(20)) workload.kafka["linger.ms"] = one_of({"0", "100"});
+  if (percent(10)) workload.kafka["topic.metadata.refresh.interval.ms"] = "15000";
+  return workload;
+}
+
+Scenario draw_scenario(const std::optional<Config>& config) {
+  Scenario scenario{
+      .seed = static_cast<Seed>(between(1, 1'000'000'000)),
+      .instances = one_of({1, 2, 2, 3}),
+      .config = config ? *config : draw_config(),
+      .brokers = one_of({1, 2, 3, 3, 5}),
+      .latency = one_of<Duration>({50us, 500us, 500us, 5ms, 40ms}),
+  };
+  scenario.topics = draw_topics(scenario.config);
+  for (int count = one_of({1, 1, 2, 3}); count > 0; --count)
+    scenario.workloads.push_back(draw_workload(from(scenario.config.routes).from));
+  scenario.faults = draw_faults(scenario);
+  scenario.expect = bounds_for(scenario);
+  return scenario;
+}
+
+}  // namespace
+
+rc::Gen<Scenario> any_scenario(const std::optional<Config>& config) {
+  return rc::gen::shrink(
+      rc::gen::noShrink(rc::gen::exec([config] { return draw_scenario(config); })),
+      [](const Scenario& scenario) { return rc::seq::fromContainer(simplifications(scenario)); });
+}
+
+Scenario generate_scenario(Seed seed, const std::optional<Config>& config) {
+  Scenario scenario = any_scenario(config)(rc::Random{static_cast<std::uint64_t>(seed)}).value();
+  scenario.seed = seed;
+  return scenario;
+}
+
+}  // namespace tarry::sim

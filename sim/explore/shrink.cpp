@@ -1,0 +1,55 @@
+#include "sim/explore/shrink.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "sim/explore/simplify.hpp"
+#include "sim/run/runner.hpp"
+
+namespace tarry::sim {
+namespace {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+struct Step {
+  std::size_t index;
+  Failure failure;
+};
+
+/// The first candidate, from `start` on and round again, that still fails the check.
+std::optional<Step> first_failing(const Failure& failure, std::size_t start, std::size_t jobs,
+                                  Deadline deadline) {
+  const std::vector<Scenario> candidates = simplifications(failure.scenario);
+  std::optional<Step> found;
+  Runner runner{jobs};
+  for (std::size_t n = 0; n < candidates.size() && !found && std::chrono::steady_clock::now() < deadline;
+       ++n) {
+    const std::size_t index = (start + n) % candidates.size();
+    const Scenario& candidate = candidates[index];
+    runner.run_once({.scenario = &candidate, .seed = candidate.seed}, [&, index](const Result& result) {
+      if (found || result.bad_input) return;
+      for (Failure& each : failures_of(candidates[index], result)) {
+        if (each.check == failure.check) found = Step{index, std::move(each)};
+      }
+    });
+  }
+  if (!found) runner.finish();
+  return found;
+}
+
+}  // namespace
+
+void shrink(Failure& failure, std::size_t jobs, Duration time_limit) {
+  if (failure.check == "determinism") return;  // It need not happen again, even as it is.
+  const Deadline deadline = std::chrono::steady_clock::now() + time_limit;
+  // Going on from the last success saves trying, after every step, all that did not work before it.
+  std::size_t start = 0;
+  while (std::optional<Step> step = first_failing(failure, start, jobs, deadline)) {
+    start = step->index;
+    failure.scenario = std::move(step->failure.scenario);
+    failure.example = std::move(step->failure.example);
+    save(failure);
+  }
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,17 @@
+add_custom_target(planted)
+
+# The edited file defines all that the original does, so the linker never takes that from the engine's archive.
+function(plant name file old new)
+  set(edited "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  add_custom_command(OUTPUT "${edited}"
+    COMMAND "${CMAKE_COMMAND}" -DBUG=${name} "-DENGINE=${PROJECT_SOURCE_DIR}/engine" "-DOUTPUT=${edited}"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/edit.cmake"
+    DEPENDS bugs.cmake edit.cmake "${PROJECT_SOURCE_DIR}/engine/${file}")
+  add_executable(${name} EXCLUDE_FROM_ALL "${edited}" ../cli/main.cpp)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/planted")
+  target_compile_options(${name} PRIVATE -w)
+  target_link_libraries(${name} PRIVATE tarry_recipes PkgConfig::rdkafka spdlog::spdlog)
+  add_dependencies(planted ${name})
+endfunction()
+
+include(bugs.cmake)

@@ -1,0 +1,30 @@
+#include "sim/run/files.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "sim/runtime/harness_error.hpp"
+#include "tarry/config.hpp"
+
+namespace tarry::sim {
+
+namespace fs = std::filesystem;
+
+void make_output_folder(const fs::path& folder) {
+  std::error_code error;
+  if (!folder.empty()) fs::create_directories(folder, error);
+  if (error)
+    throw ConfigError{fmt::format("{}: cannot make this folder: {}", folder.string(), error.message())};
+}
+
+void write_file(const fs::path& file, std::string_view text) {
+  // A device or a link, such as /dev/stdout, must be written to and not replaced.
+  const bool in_place = fs::is_symlink(file) || (fs::exists(file) && !fs::is_regular_file(file));
+  const fs::path draft = in_place ? file : fs::path{file.string() + ".part"};
+  std::ofstream stream{draft, std::ios::binary};
+  if (!(stream << text).flush()) throw HarnessError{fmt::format("cannot write {}", file.string())};
+  if (!in_place) fs::rename(draft, file);
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,158 @@
+#include "sim/scenario/print.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/config/config_file.hpp"
+#include "engine/config/units.hpp"
+#include "sim/faults/kinds.hpp"
+#include "sim/scenario/parse_faults.hpp"
+
+namespace tarry::sim {
+namespace {
+
+std::string value(const std::string& text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += byte < ' ' || byte == 0x7F ? fmt::format("\\u{:04x}", byte) : std::string{c};
+  }
+  return quoted + '"';
+}
+
+std::string value(Duration length) { return value(config::format_duration(length)); }
+std::string value(Ordering ordering) {
+  return value(config::ordering_names().at(static_cast<std::size_t>(ordering)));
+}
+std::string value(SinkFailure mode) { return value(sink_failure_names().at(static_cast<std::size_t>(mode))); }
+
+template <typename Number>
+  requires std::is_arithmetic_v<Number>
+std::string value(Number number) {
+  return fmt::format("{}", number);
+}
+
+std::string value(const Retry& retry) {
+  return fmt::format("{{ backoff = {}, max_backoff = {} }}", value(retry.backoff), value(retry.max_backoff));
+}
+
+std::string value(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted;
+  std::ranges::transform(texts, std::back_inserter(quoted),
+                         [](const std::string& text) { return value(text); });
+  return fmt::format("[{}]", fmt::join(quoted, ", "));
+}
+
+std::vector<std::string> assignments(const Properties& properties) {
+  std::vector<std::string> lines;
+  for (const auto& [name, text] : properties) {
+    const bool is_number = !text.empty() && text.size() < 10 && (text == "0" || text.front() != '0') &&
+                           text.find_first_not_of("0123456789") == std::string::npos;
+    lines.push_back(fmt::format("{} = {}", value(name), is_number ? text : value(text)));
+  }
+  return lines;
+}
+
+std::string value(const Properties& properties) {
+  return fmt::format("{{ {} }}", fmt::join(assignments(properties), ", "));
+}
+
+/// Writes a table's header only once it has a key.
+class Printer {
+ public:
+  Printer& table(std::string_view header) {
+    header_ = fmt::format("\n{}\n", header);
+    return *this;
+  }
+
+  Printer& line(std::string_view line) {
+    text += fmt::format("{}{}\n", std::exchange(header_, ""), line);
+    return *this;
+  }
+
+  Printer& key(std::string_view name, const auto& actual) {
+    return line(fmt::format("{} = {}", name, value(actual)));
+  }
+
+  template <typename T>
+  Printer& key(std::string_view name, const std::optional<T>& actual) {
+    return actual ? key(name, *actual) : *this;
+  }
+
+  template <typename T>
+  Printer& unless_default(std::string_view name, const T& actual, const std::type_identity_t<T>& usual = {}) {
+    return actual == usual ? *this : key(name, actual);
+  }
+
+  std::string text;
+
+ private:
+  std::string header_;
+};
+
+void print(Printer& out, const Route& route) {
+  out.table("[[route]]").key("from", route.from).key("to", route.to).unless_default("delay", route.delay);
+  out.unless_default("name", route.name, route.from)
+      .unless_default("group", route.group, "tarry." + route.name);
+  out.unless_default("ordering", route.ordering).unless_default("retry", route.retry);
+}
+
+void print(Printer& out, const Workload& workload) {
+  const Workload usual;
+  out.table("[[workload]]").key("topic", workload.topic).key("records", workload.records);
+  out.unless_default("keys", workload.keys, usual.keys).unless_default("start", workload.start, usual.start);
+  out.key("rate", workload.rate).unless_default("size", workload.size, usual.size);
+  out.unless_default("hot", workload.hot)
+      .unless_default("odd", workload.odd)
+      .unless_default("skew", workload.skew);
+  out.unless_default("kafka", workload.kafka);
+}
+
+void print(Printer& out, const Fault& fault) {
+  const std::vector<std::string>& required = find_fault_kind(fault.kind).required_keys;
+  out.table("[[fault]]").key("at", fault.at).key("kind", fault.kind);
+  out.unless_default("instance", fault.instance).unless_default("broker", fault.broker);
+  out.unless_default("topic", fault.topic)
+      .unless_default("partitions", fault.partitions)
+      .unless_default("route", fault.route);
+  out.unless_default("mode", fault.mode).unless_default("probability", fault.probability, 1.0);
+  if (std::ranges::count(required, "latency") > 0) out.key("latency", fault.latency);
+  if (std::ranges::count(required, "by") > 0) out.key("by", fault.by);
+  out.key("for", fault.lasts).unless_default("failover", fault.failover, true);
+}
+
+}  // namespace
+
+std::string to_toml(const Scenario& scenario) {
+  const Scenario usual;
+  Printer out;
+  out.unless_default("description", scenario.description)
+      .key("seed", static_cast<std::uint64_t>(scenario.seed));
+  out.key("subject", scenario.subject).key("instances", scenario.instances);
+  out.table("[kafka]");
+  for (const std::string& line : assignments(scenario.config.kafka)) out.line(line);
+  out.table("[engine]")
+      .unless_default("max_buffered", config::format_size(scenario.config.max_buffered),
+                      config::format_size(usual.config.max_buffered));
+  out.table("[cluster]")
+      .unless_default("brokers", scenario.brokers, usual.brokers)
+      .unless_default("latency", scenario.latency, usual.latency);
+  for (const Topic& topic : scenario.topics)
+    out.table("[[topic]]").key("name", topic.name).key("partitions", topic.partitions);
+  for (const Route& route : scenario.config.routes) print(out, route);
+  for (const Workload& workload : scenario.workloads) print(out, workload);
+  for (const Fault& fault : scenario.faults) print(out, fault);
+
+  const Expectations& expect = scenario.expect;
+  out.table("[expect]")
+      .key("late", expect.late)
+      .key("recovery", expect.recovery)
+      .key("duplicates", expect.duplicates);
+  if (expect.buffered) out.key("buffered", config::format_size(*expect.buffered));
+  return out.unless_default("violations", expect.violations).text;
+}
+
+}  // namespace tarry::sim
