@@ -163,6 +163,12 @@ void Forwarder::forget_departed() {
   any_uncommitted_ = std::ranges::any_of(partitions_, [](const auto& p) { return p.second.uncommitted; });
 }
 
+bool Forwarder::may_send() const {
+  // A hand-over that needed a recall was slow, and the group may have gone on without us. The join will tell.
+  if (recalled_ && commits_held_) return false;
+  return !timetable_.empty() && (!halted_ || in_flight_ == 0);
+}
+
 bool Forwarder::leavers_drained() const {
   return std::ranges::none_of(partitions_,
                               [](const auto& p) { return p.second.leaving && p.second.in_flight > 0; });

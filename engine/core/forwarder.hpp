@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <map>
@@ -41,7 +42,7 @@ class Forwarder {
   explicit Forwarder(const Policy& policy) : policy_{policy}, backoff_{policy.retry.backoff} {}
 
   /// With `pins_placement`, this must be fresh at each `assigned`, and may lag otherwise.
-  void target_has(std::int32_t partitions) { target_partitions_ = partitions; }
+  void target_has(std::int32_t partitions) { target_partitions_ = std::max(target_partitions_, partitions); }
   void assigned(PartitionId id, const std::optional<Checkpoint>& start);
   /// Begins a hand-over, which ends in one `Release` however many calls it took in.
   void revoked(std::span<const PartitionId> ids, Now now);
@@ -86,7 +87,7 @@ class Forwarder {
   void forget_departed();
 
   [[nodiscard]] bool may_commit() const { return any_uncommitted_ && !committing_ && !commits_held_; }
-  [[nodiscard]] bool may_send() const { return !timetable_.empty() && (!halted_ || in_flight_ == 0); }
+  [[nodiscard]] bool may_send() const;
   [[nodiscard]] bool leavers_drained() const;
   [[nodiscard]] SteadyTime commit_time() const;
 

@@ -81,24 +81,6 @@ bool Sink::send(core::Send send) {
   return false;
 }
 
-bool Sink::measure_target() {
-  constexpr int timeout_ms = 3000;
-  const rd_kafka_metadata_t* raw = nullptr;
-  rd_kafka_resp_err_t error =
-      rd_kafka_metadata(producer_->client.get(), 0, producer_->topic.get(), &raw, timeout_ms);
-  const Handle<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata{raw};
-  if (metadata && metadata->topic_cnt == 1) {
-    if (metadata->topics->partition_cnt > 0) {
-      measured_ = metadata->topics->partition_cnt;
-      return true;
-    }
-    error = metadata->topics->err;
-  }
-  spdlog::warn("{}: cannot count the partitions of {} yet: {}", route_.name, route_.to,
-               rd_kafka_err2str(error));
-  return false;
-}
-
 void Sink::recall() { retire("its partitions are moving to another instance"); }
 
 std::vector<Sink::Result> Sink::poll() {

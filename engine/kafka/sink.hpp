@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <list>
 #include <memory>
@@ -33,13 +32,8 @@ class Sink {
   /// The results that have come since the last call. Never waits.
   std::vector<Result> poll();
 
-  /// Asks a broker how many partitions the target has, and waits a few seconds at most. False if it cannot
-  /// tell.
-  bool measure_target();
-  /// The most that it is known to have.
-  [[nodiscard]] std::int32_t target_partitions() const {
-    return std::max(measured_, producer_->partitions.load());
-  }
+  /// How many partitions the target had at the last send, as far as the producer knew, or 0.
+  [[nodiscard]] std::int32_t target_partitions() const { return producer_->partitions; }
 
   /// While true, `poll` has work to do that the doorbell does not announce.
   [[nodiscard]] bool recalling() const { return retired_ && !in_flight_.empty(); }
@@ -73,7 +67,6 @@ class Sink {
   std::list<InFlight> in_flight_;  ///< The producer points into these, so it is destroyed first.
   std::unique_ptr<Producer> producer_;
   bool retired_ = false;
-  std::int32_t measured_ = 1;
 };
 
 }  // namespace tarry::kafka

@@ -17,7 +17,7 @@ namespace {
 
 using core::PartitionId;
 
-constexpr int read_offsets_timeout_ms = 3000;
+constexpr int request_timeout_ms = 3000;
 // Longer than an attempt that times out, so that the partitions we have are served in between.
 constexpr std::chrono::milliseconds prepare_interval{3500};
 
@@ -41,11 +41,10 @@ void require(const Error& error, const char* what) {
 
 }  // namespace
 
-Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell,
-               std::function<bool()> ready)
+Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell)
     : route_{std::move(route)},
       doorbell_{std::move(doorbell)},
-      ready_{std::move(ready)},
+
       client_{make_consumer(properties, prefetch_bytes)},
       inbox_{Queue{rd_kafka_queue_get_consumer(client_.get())}, doorbell_} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
@@ -135,16 +134,16 @@ std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
   if (!offered_) return std::nullopt;
   if (declining_) offered_->clear();
   const PartitionList list = list_of(*offered_);
+  Assigned assigned;
   if (!offered_->empty()) {
     if (now < prepare_at_) return std::nullopt;
-    if (!ready_() || !read_committed(*list)) {
+    if (!count_target(assigned.target_partitions) || !read_committed(*list)) {
       prepare_at_ = now + prepare_interval;
       return std::nullopt;
     }
   }
   offered_.reset();
 
-  Assigned assigned;
   for (auto& element : elements(*list)) {
     const PartitionId id{element.partition};
     positions_[id] = {.next = {std::max<std::int64_t>(element.offset, 0)}};
@@ -164,8 +163,25 @@ std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
   return assigned;
 }
 
+// The consumer asks, because the producer's connections may be stuck behind sends that get no answer.
+bool Source::count_target(std::int32_t& partitions) {
+  if (route_.ordering != Ordering::partition) return true;
+  const Topic topic{rd_kafka_topic_new(client_.get(), route_.to.c_str(), nullptr)};
+  const rd_kafka_metadata_t* raw = nullptr;
+  rd_kafka_resp_err_t error = rd_kafka_metadata(client_.get(), 0, topic.get(), &raw, request_timeout_ms);
+  const Handle<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata{raw};
+  if (metadata && metadata->topic_cnt == 1) {
+    partitions = metadata->topics->partition_cnt;
+    error = metadata->topics->err;
+  }
+  if (partitions > 0) return true;
+  spdlog::warn("{}: cannot count the partitions of {} yet: {}", route_.name, route_.to,
+               rd_kafka_err2str(error));
+  return false;
+}
+
 bool Source::read_committed(rd_kafka_topic_partition_list_t& list) {
-  const auto error = first_error(rd_kafka_committed(client_.get(), &list, read_offsets_timeout_ms), &list);
+  const auto error = first_error(rd_kafka_committed(client_.get(), &list, request_timeout_ms), &list);
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return true;
   core::count(core::Probe::offsets_unreadable);
   spdlog::warn("{}: cannot read the committed offsets yet: {}", route_.name, rd_kafka_err2str(error));

@@ -24,6 +24,7 @@ class Source {
   };
   struct Assigned {
     std::map<core::PartitionId, std::optional<core::Checkpoint>> starts;
+    std::int32_t target_partitions = 0;  ///< Counted just now if the route has partition order, or 0.
   };
   /// The group waits until `release` is called.
   struct Revoked {
@@ -35,14 +36,13 @@ class Source {
   };
   using Update = std::variant<Fetched, Assigned, Revoked, Lost, core::CommitOutcome>;
 
-  /// New partitions are taken only once `ready` returns true. Throws ConfigError.
-  Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell,
-         std::function<bool()> ready);
+  /// Throws ConfigError.
+  Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();
 
-  /// Waits only to read committed offsets. Throws std::runtime_error if the consumer has failed for good.
+  /// Waits only while it takes new partitions. Throws std::runtime_error if the consumer has failed for good.
   std::optional<Update> poll(core::SteadyTime now);
 
   /// The outcome comes through `poll`.
@@ -69,6 +69,7 @@ class Source {
   std::optional<Update> on_message(const rd_kafka_message_t& message);
   std::optional<Update> on_rebalance(rd_kafka_event_t& event, core::SteadyTime now);
   std::optional<Update> take_assignment(core::SteadyTime now);
+  bool count_target(std::int32_t& partitions);
   bool read_committed(rd_kafka_topic_partition_list_t& list);
   core::CommitOutcome on_commit(rd_kafka_event_t& event);
   void on_error(rd_kafka_event_t& event);
@@ -77,7 +78,7 @@ class Source {
 
   Route route_;
   Doorbell doorbell_;
-  std::function<bool()> ready_;
+
   JoinWatch join_watch_;
   Client client_;
   Inbox inbox_;

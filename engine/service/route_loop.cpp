@@ -45,10 +45,7 @@ RouteLoop::RouteLoop(const Route& route, const Properties& properties, std::size
     : name_{route.name},
       forwarder_{make_policy(route, properties, max_buffered / 2)},
       sink_{route, properties, [this] { alarm_.ring(); }},
-      source_{route, properties, max_buffered / 2, [this] { alarm_.ring(); },
-              [this, ordering = route.ordering] {
-                return ordering != Ordering::partition || sink_.measure_target();
-              }} {}
+      source_{route, properties, max_buffered / 2, [this] { alarm_.ring(); }} {}
 
 void RouteLoop::run() {
   for (;;) {
@@ -112,6 +109,7 @@ void RouteLoop::on(kafka::Source::Fetched& fetched) {
 }
 
 void RouteLoop::on(const kafka::Source::Assigned& assigned) {
+  forwarder_.target_has(assigned.target_partitions);
   for (const auto& [id, start] : assigned.starts) forwarder_.assigned(id, start);
   if (!assigned.starts.empty()) spdlog::info("{}: took {} partitions", name_, assigned.starts.size());
 }
