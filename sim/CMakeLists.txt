@@ -19,6 +19,7 @@ add_library(tarry_sim STATIC
   cluster/cluster.cpp
   cluster/connection.cpp
   cluster/corrections/commits_while_joining.cpp
+  cluster/corrections/coordinator_load.cpp
   cluster/corrections/failover.cpp
   cluster/corrections/joined_batches.cpp
   cluster/corrections/late_sync.cpp

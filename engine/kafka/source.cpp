@@ -116,22 +116,42 @@ std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core
   for (const auto& element : elements(*rd_kafka_event_topic_partition_list(&event))) {
     partitions.push_back(PartitionId{element.partition});
   }
-  if (rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
-    ever_assigned_ = true;
-    offered_ = std::move(partitions);
-    return take_assignment(now);
+  if (rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS)
+    return on_offer(std::move(partitions), now);
+  if (offered_) {
+    std::erase_if(*offered_, [&](PartitionId id) { return std::ranges::count(partitions, id) > 0; });
+    if (offered_->empty()) offered_.reset();
   }
+  return on_revoke(partitions, now);
+}
 
-  offered_.reset();
-  std::erase_if(partitions, [&](PartitionId id) { return !positions_.contains(id); });
-  revoked_ = partitions;
-  if (rd_kafka_assignment_lost(client_.get()) == 0) return Revoked{std::move(partitions)};
+// When the topic's metadata changes, librdkafka joins again without waiting for our answer to its last
+// event. So here and in on_revoke, an earlier offer or revoke may still be open.
+std::optional<Source::Update> Source::on_offer(std::vector<PartitionId> partitions, core::SteadyTime now) {
+  ever_assigned_ = true;
+  const bool adds = cooperative();
+  if (adds && offered_) partitions.insert(partitions.end(), offered_->begin(), offered_->end());
+  offered_ = std::move(partitions);
+  if (adds || revoked_ || positions_.empty()) return take_assignment(now);
+
+  std::vector<PartitionId> replaced;
+  for (const auto& [id, position] : positions_) replaced.push_back(id);
+  return on_revoke(replaced, now);
+}
+
+Source::Update Source::on_revoke(std::span<const PartitionId> partitions, core::SteadyTime now) {
+  std::vector<PartitionId> all = revoked_.value_or(std::vector<PartitionId>{});
+  for (const PartitionId id : partitions) {
+    if (positions_.contains(id) && std::ranges::count(all, id) == 0) all.push_back(id);
+  }
+  revoked_ = all;
+  if (rd_kafka_assignment_lost(client_.get()) == 0) return Revoked{std::move(all)};
   release(now);
-  return Lost{std::move(partitions)};
+  return Lost{std::move(all)};
 }
 
 std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
-  if (!offered_) return std::nullopt;
+  if (!offered_ || revoked_) return std::nullopt;
   if (declining_) offered_->clear();
   const PartitionList list = list_of(*offered_);
   Assigned assigned;

@@ -68,6 +68,8 @@ class Source {
   Client make_consumer(const Properties& properties, std::size_t prefetch_bytes);
   std::optional<Update> on_message(const rd_kafka_message_t& message);
   std::optional<Update> on_rebalance(rd_kafka_event_t& event, core::SteadyTime now);
+  std::optional<Update> on_offer(std::vector<core::PartitionId> partitions, core::SteadyTime now);
+  Update on_revoke(std::span<const core::PartitionId> partitions, core::SteadyTime now);
   std::optional<Update> take_assignment(core::SteadyTime now);
   bool count_target(std::int32_t& partitions);
   bool read_committed(rd_kafka_topic_partition_list_t& list);

@@ -36,8 +36,8 @@ void Cluster::create_topics_and_groups(const ClusterPlan& plan) {
     }
   }
   for (const std::string& group : plan.groups) {
-    topology_.coordinators[group] = BrokerId{1 + any_broker()};
-    mock_.set_coordinator(group, topology_.coordinators[group]);
+    topology_.coordinators[group].broker = BrokerId{1 + any_broker()};
+    mock_.set_coordinator(group, topology_.coordinators[group].broker);
   }
 }
 
@@ -51,6 +51,7 @@ void Cluster::add_layers(const ClusterPlan& plan, Witness& witness) {
   correct(Correction::joined_batches, join_batches());
   correct(Correction::topic_growth, hide_future_partitions(topology_));
   correct(Correction::commits_while_joining, accept_commits_while_joining());
+  correct(Correction::coordinator_load, refuse_commits_while_loading(topology_));
   correct(Correction::late_sync, answer_late_syncs());
   correct(Correction::repeated_join, replace_repeated_joins());
   correct(Correction::member_ids, issue_member_ids());

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/runtime/time.hpp"
 #include "sim/runtime/wait_queue.hpp"
 
 namespace tarry::sim {
@@ -25,8 +26,13 @@ struct Topology {
     std::vector<Partition> partitions;  ///< All that it will ever have.
   };
 
+  struct Coordinator {
+    BrokerId broker{};
+    Instant loaded_at{};  ///< When it has read the offsets of the group that it took over.
+  };
+
   std::map<std::string, Topic, std::less<>> topics;
-  std::map<std::string, BrokerId> coordinators;
+  std::map<std::string, Coordinator, std::less<>> coordinators;  ///< By group.
   WaitQueue changed;  ///< Woken by an append, and when a leader moves.
 
   /// Null for one that the scenario does not have.

@@ -15,6 +15,7 @@ namespace tarry::sim {
 
 enum class Correction : std::uint8_t {
   commits_while_joining,
+  coordinator_load,
   failover,
   joined_batches,
   late_sync,
@@ -27,6 +28,7 @@ enum class Correction : std::uint8_t {
 };
 
 std::unique_ptr<Layer> accept_commits_while_joining();
+std::unique_ptr<Layer> refuse_commits_while_loading(const Topology& topology);
 std::unique_ptr<Layer> join_batches();
 std::unique_ptr<Layer> answer_late_syncs();
 std::unique_ptr<Layer> guard_log_size();

@@ -172,6 +172,27 @@ TEST(Corrections, LeadersAndCoordinatorsLeaveABrokerThatIsDown) {
   EXPECT_GT(without(Correction::failover, still_there), 0);
 }
 
+TEST(Corrections, ANewCoordinatorRefusesCommitsForAMoment) {
+  const auto stored = [](Cluster& cluster) {
+    RawClient before = at_coordinator(cluster);
+    before.join_alone();
+    before.commit(5);
+    const BrokerId old = before.coordinator();
+    cluster.stop_broker(old, true);
+    cluster.start_broker(old);
+    RawClient after = at_coordinator(cluster);
+    after.member = before.member;
+    after.generation = before.generation;
+    after.commit(6);
+    const std::int64_t at_once = after.committed();
+    Simulation::current().sleep_for(1s);
+    after.commit(7);
+    return std::vector{at_once, after.committed()};
+  };
+  EXPECT_THAT(corrected(stored), ElementsAre(5, 7));
+  EXPECT_THAT(without(Correction::coordinator_load, stored), ElementsAre(6, 7));
+}
+
 TEST(Corrections, ATrimmedLogEndsTheRun) {
   const auto log_start = [](Cluster& cluster) {
     RawClient client = at_leader(cluster);

@@ -22,9 +22,10 @@ void fail_over(Mock& mock, Topology& topology, const std::set<BrokerId>& replace
     }
   }
   for (auto& [group, coordinator] : topology.coordinators) {
-    if (!replaced.contains(coordinator)) continue;
-    coordinator = successor();
-    mock.set_coordinator(group, coordinator);
+    if (!replaced.contains(coordinator.broker)) continue;
+    constexpr std::chrono::seconds time_to_load{1};
+    coordinator = {successor(), Simulation::current().now() + time_to_load};
+    mock.set_coordinator(group, coordinator.broker);
   }
   Simulation::current().scheduler().wake_all(topology.changed);
 }

@@ -44,6 +44,15 @@ Request heartbeat_request(std::string_view group, std::int32_t generation, std::
                        Encoder{}.string(group).write(generation).string(member).null_string().finish());
 }
 
+Reply commit_refusal(const GroupRequest& commit, Error error) {
+  const std::vector<CommittedOffset> offsets = committed_offsets(commit);
+  Encoder out;
+  out.no_throttle().count(offsets.size());
+  for (const CommittedOffset& offset : offsets)
+    out.string(offset.topic).count(1).write(offset.partition).write(error);
+  return out.finish();
+}
+
 Reply heartbeat_reply(Error error) { return Encoder{}.no_throttle().write(error).finish(); }
 
 Reply join_refusal(Error error, std::string_view member) {

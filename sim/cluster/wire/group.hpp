@@ -28,6 +28,7 @@ std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit);
 Error group_error(Api api, const Reply& reply);
 
 Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member);
+Reply commit_refusal(const GroupRequest& commit, Error error);
 Reply heartbeat_reply(Error error);
 Reply join_refusal(Error error, std::string_view member);
 Reply sync_reply(std::string_view assignment);

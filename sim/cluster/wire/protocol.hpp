@@ -26,6 +26,7 @@ enum class Api : std::int16_t {
 enum class Error : std::int16_t {
   none = 0,
   not_leader = 6,
+  coordinator_loading = 14,
   not_enough_replicas = 19,
   illegal_generation = 22,
   unknown_member_id = 25,
