@@ -255,7 +255,9 @@ TEST_F(Repeats, AreExcusedByTheDeliverersCrashUnlessCommittedBeforeIt) {
 TEST_F(Repeats, AreExcusedByAnUnansweredSend) {
   fault(31s, 50s, {.leaves_unanswered = true});
   EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  fault(29s, 30s, {.leaves_unanswered = true});
+  fault(28s, 29s, {.leaves_unanswered = true});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  fault(28s, 29s, {.leaves_unanswered = true, .in_transit = 1s});
   EXPECT_THAT(failed(), IsEmpty());
 }
 

@@ -66,6 +66,7 @@ struct Effects {
   bool silences_instance = false;    ///< What its instance delivered may stay uncommitted.
   bool leaves_unanswered = false;    ///< A send may be accepted without its sender knowing.
   bool may_cost_membership = false;  ///< An instance may be expelled, or stop, unable to commit.
+  Duration in_transit{};             ///< A send from its last moment may take this long to arrive.
   Duration clock_step{};             ///< Its instance's wall clock is off by this much.
 };
 

@@ -27,7 +27,7 @@ bool explains(const Fault& fault, const Journey& journey, std::span<const Delive
   const Effects& effects = fault.effects;
   return std::ranges::any_of(deliveries, [&](const Delivered* delivery) {
     if (effects.leaves_unanswered && delivery != repeat && fault.t <= delivery->t &&
-        delivery->t <= fault.until)
+        delivery->t - effects.in_transit <= fault.until)
       return true;
     // A zombie's own delivery may be the second.
     if (delivery->t > window_end(fault, *evidence.contract)) return false;

@@ -4,6 +4,7 @@
 
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/properties.hpp"
+#include "sim/runtime/network.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -22,7 +23,7 @@ Duration setting(const kafka::Conf& conf, const char* name) {
 Duration lateness_bound(const Scenario& scenario, const Route& route) {
   const auto half =
       static_cast<std::int64_t>(scenario.config.max_buffered / scenario.config.routes.size() / 2);
-  const Duration round_trip = 2 * scenario.latency * 6 / 5;
+  const Duration round_trip = 2 * Network::with_most_jitter(scenario.latency);
   const Duration linger = setting(kafka::producer_conf(route, scenario.config.kafka), "linger.ms");
   // The Produce requests for all the target's partitions take turns, and a record can just miss its turn.
   const std::int64_t turns =

@@ -27,7 +27,8 @@ class FaultDrawer {
       const Instant cause = from(earlier);
       // In a rebalance that it caused: as a round ends and the members sync, or at any point.
       if (percent(30)) return cause + (between(1, 2) * (session_ - 1s)) + up_to(30 * crossing);
-      return cause + up_to(one_of<Duration>({100ms, 2s, 2 * session_}));
+      // On its heels, while the clients are still reacting, or later in its course.
+      return cause + up_to(one_of<Duration>({100ms, 1s, 2s, 2 * session_}));
     }
     const Workload& workload = from(scenario_->workloads);
     const Instant written = workload.time_of(between(0, static_cast<int>(workload.records) - 1));
