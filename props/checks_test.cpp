@@ -268,6 +268,14 @@ TEST_F(Repeats, AreExcusedByAnOutageOnlyIfItCostTheAssignment) {
   EXPECT_THAT(failed(), IsEmpty());
 }
 
+TEST_F(Repeats, AreNotExcusedByAStopInAShortOutage) {
+  add(InstanceChanged{32s, 1, To::stopped});
+  fault(31s, 33s, {.may_cost_membership = true});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  fault(31s, 44s, {.may_cost_membership = true, .outlasts_session = true});
+  EXPECT_THAT(failed(), IsEmpty());
+}
+
 TEST_F(Repeats, AreCountedAgainstAStatedBound) {
   fault(31s, 31s, {.silences_instance = true});
   contract.duplicates = 0;

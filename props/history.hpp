@@ -65,7 +65,8 @@ struct Effects {
   bool moves_keys = false;           ///< Under key order it opens another, one delay later.
   bool silences_instance = false;    ///< What its instance delivered may stay uncommitted.
   bool leaves_unanswered = false;    ///< A send may be accepted without its sender knowing.
-  bool may_cost_membership = false;  ///< An instance may be expelled, or stop, unable to commit.
+  bool may_cost_membership = false;  ///< An instance may be expelled, unable to commit.
+  bool outlasts_session = false;     ///< So long that one that is asked to stop may give up on its commit.
   Duration in_transit{};             ///< A send from its last moment may take this long to arrive.
   Duration clock_step{};             ///< Its instance's wall clock is off by this much.
 };

@@ -83,7 +83,7 @@ bool Sink::send(core::Send send) {
 
 void Sink::recall() { retire("its partitions are moving to another instance"); }
 
-std::vector<Sink::Result> Sink::poll() {
+std::vector<Sink::Result> Sink::poll(core::SteadyTime now) {
   if (recalling()) withdraw_unsent();
   std::vector<Result> results;
   while (const Event event = producer_->inbox.poll()) {
@@ -93,7 +93,9 @@ std::vector<Sink::Result> Sink::poll() {
       retire(rd_kafka_event_error_string(event.get()));
     }
   }
-  if (retired_ && in_flight_.empty()) {
+  if (retired_ && in_flight_.empty() && now >= replace_at_) {
+    // A producer can fail as soon as it connects, for want of a permission, and so can every next one.
+    replace_at_ = now + std::chrono::seconds{1};
     producer_ = std::make_unique<Producer>(route_, properties_, doorbell_);
     retired_ = false;
   }

@@ -30,7 +30,7 @@ class Sink {
   [[nodiscard]] bool send(core::Send send);
   void recall();
   /// The results that have come since the last call. Never waits.
-  std::vector<Result> poll();
+  std::vector<Result> poll(core::SteadyTime now);
 
   /// How many partitions the target had at the last send, as far as the producer knew, or 0.
   [[nodiscard]] std::int32_t target_partitions() const { return producer_->partitions; }
@@ -67,6 +67,7 @@ class Sink {
   std::list<InFlight> in_flight_;  ///< The producer points into these, so it is destroyed first.
   std::unique_ptr<Producer> producer_;
   bool retired_ = false;
+  core::SteadyTime replace_at_{};
 };
 
 }  // namespace tarry::kafka

@@ -67,7 +67,7 @@ bool RouteLoop::step() {
     source_.decline_assignments();
     forwarder_.stop(now_);
   }
-  for (const auto& [ticket, acknowledged] : sink_.poll()) {
+  for (const auto& [ticket, acknowledged] : sink_.poll(now_.steady)) {
     if (acknowledged) {
       forwarder_.acknowledged(ticket);
     } else {

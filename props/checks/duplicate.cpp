@@ -8,14 +8,15 @@
 namespace tarry::props {
 namespace {
 
-/// Whether the brokers saw the instance lose its group in the fault's window, or it stopped in the fault
-/// itself.
+/// Whether, within the fault's window, the brokers saw the instance lose its group, or it stopped without
+/// them.
 bool lost_touch(int instance, const Route& route, const Fault& fault, const Evidence& evidence) {
   return std::ranges::any_of(evidence.instance_changes, [&](const InstanceChanged* change) {
-    if (change->instance != instance || change->t < fault.t) return false;
-    if (change->to == InstanceChanged::To::stopped) return change->t <= fault.until;
-    return change->to == InstanceChanged::To::expelled && change->detail == route.name &&
-           change->t <= window_end(fault, *evidence.contract);
+    if (change->instance != instance || change->t < fault.t ||
+        change->t > window_end(fault, *evidence.contract))
+      return false;
+    if (change->to == InstanceChanged::To::stopped) return fault.effects.outlasts_session;
+    return change->to == InstanceChanged::To::expelled && change->detail == route.name;
   });
 }
 

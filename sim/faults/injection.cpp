@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/kafka/properties.hpp"
+
 namespace tarry::sim {
 namespace {
 
@@ -14,8 +16,7 @@ Instant next_time_up(const Scenario& scenario, int instance, Instant from) {
   return from;
 }
 
-}  // namespace
-
+/// When some instance is next meant to be running, from the time of `fault` on, or `never`.
 Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault) {
   Instant soonest = never;
   int instance = 0;
@@ -26,6 +27,18 @@ Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault)
       soonest = std::min(soonest, next_time_up(scenario, ++instance, std::max(other.at, fault.at)));
   }
   return soonest;
+}
+
+}  // namespace
+
+void Injection::mark_as_outage() {
+  line.effects.may_cost_membership = true;
+  line.effects.outlasts_session = fault.lasts >= kafka::timeouts(world.scenario->config.kafka).session;
+}
+
+void Injection::keep_instance_down() {
+  if (!fault.lasts) line.until = next_time_with_an_instance(*world.scenario, fault);
+  heal = [this] { world.instances.restore(fault.instance); };
 }
 
 }  // namespace tarry::sim

@@ -27,9 +27,11 @@ class Injection {
   std::function<void()> heal;
   /// May be set at any later time.
   bool took_effect = false;
-};
 
-/// When some instance is next meant to be running, from the time of `fault` on, or `never`.
-Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault);
+  /// Notes that the fault comes between the instances and their groups.
+  void mark_as_outage();
+  /// For a crash or a leave: notes when it ends if it has no `for`, and arranges the restart if it has.
+  void keep_instance_down();
+};
 
 }  // namespace tarry::sim
