@@ -108,7 +108,7 @@ void Forwarder::commit_finished(CommitOutcome outcome, Now now) {
     }
   }
   if (outcome != CommitOutcome::stored) commit_retry_at_ = now.steady + policy_.commit_interval;
-  if (outcome == CommitOutcome::expelled && hand_over_) hand_over_ = {now.steady, now.steady};
+  if (outcome == CommitOutcome::expelled && hand_over_) hand_over_ = {now.steady, now.steady, 0};
 }
 
 std::optional<Action> Forwarder::next_action(Now now) {
@@ -179,11 +179,15 @@ SteadyTime Forwarder::commit_time() const {
   return awaited ? commit_retry_at_ : std::max(commit_retry_at_, routine_commit_at_);
 }
 
-std::optional<Action> Forwarder::advance_hand_over(const HandOver& hand_over, Now now) {
+std::optional<Action> Forwarder::advance_hand_over(HandOver& hand_over, Now now) {
   if (!recalled_ && now.steady >= hand_over.recall_at && !leavers_drained()) return start_recall();
   const bool clean = std::ranges::none_of(partitions_, [](const auto& p) {
     return p.second.leaving && (p.second.in_flight > 0 || p.second.uncommitted || p.second.committing);
   });
+  if (now.steady >= hand_over.give_up_at && std::exchange(hand_over.rejoined, false) &&
+      hand_over.extensions_left-- > 0) {
+    hand_over.give_up_at = now.steady + policy_.give_up_after;
+  }
   if (!clean && now.steady < hand_over.give_up_at) return std::nullopt;
 
   count(Probe::hand_over_abandoned, !clean);

@@ -23,7 +23,7 @@ struct Policy {
   std::size_t hold_bytes = 0;   ///< Shared equally by the partitions.
   Duration commit_interval = std::chrono::milliseconds{200};
   Duration recall_after{};   ///< How long a hand-over lets the sink retry.
-  Duration give_up_after{};  ///< How long a hand-over may take in all.
+  Duration give_up_after{};  ///< How long a hand-over may take if its group shows no sign of life.
 };
 
 enum class CommitOutcome : std::uint8_t {
@@ -57,6 +57,10 @@ class Forwarder {
   void commit_finished(CommitOutcome outcome, Now now);
   /// While the group is between generations, a commit can only fail, and may cost the assignment.
   void hold_commits(bool hold) { commits_held_ = hold; }
+  /// Another round of joining has begun, so the group is alive and a hand-over is worth more time.
+  void rejoined() {
+    if (hand_over_) hand_over_->rejoined = true;
+  }
 
   std::optional<Action> next_action(Now now);
   /// Nothing if only an event can lead to an action.
@@ -78,6 +82,8 @@ class Forwarder {
   struct HandOver {
     SteadyTime recall_at;
     SteadyTime give_up_at;
+    int extensions_left = 3;
+    bool rejoined = false;  ///< Since `give_up_at` was set.
   };
 
   Partition* owner_of(const Ticket& ticket);
@@ -91,7 +97,7 @@ class Forwarder {
   [[nodiscard]] bool leavers_drained() const;
   [[nodiscard]] SteadyTime commit_time() const;
 
-  std::optional<Action> advance_hand_over(const HandOver& hand_over, Now now);
+  std::optional<Action> advance_hand_over(HandOver& hand_over, Now now);
   Recall start_recall();
   Commit start_commit(Now now);
   Send start_send();

@@ -225,6 +225,19 @@ TEST_F(ForwarderTest, RetriesTheLastCommitUntilTheHandOverRunsOutOfTime) {
   EXPECT_THAT(at(28s), ElementsAre("abandon"));
 }
 
+TEST_F(ForwarderTest, GivesAGroupThatKeepsRejoiningMoreTimeButNotForEver) {
+  send({0});
+  forwarder.hold_commits(true);
+  acknowledge(0);
+  revoke();
+  for (const Duration time : {28s, 46s, 64s}) {
+    forwarder.rejoined();
+    EXPECT_THAT(at(time), IsEmpty());
+  }
+  forwarder.rejoined();
+  EXPECT_THAT(at(82s), ElementsAre("abandon"));
+}
+
 TEST_F(ForwarderTest, AbandonsAHandOverAtOnceWhenExpelled) {
   send({0});
   acknowledge(0);

@@ -27,7 +27,8 @@ class JoinWatch {
   void expect_join(core::SteadyTime now);
 
   [[nodiscard]] bool joining(core::SteadyTime now) const;
-  [[nodiscard]] bool has_joined() const { return *joins_ > 0; }
+  /// How many JoinGroup requests have been sent.
+  [[nodiscard]] std::uint64_t joins() const { return *joins_; }
 
   /// For a client that is never destroyed: leaves it what it writes to. Nothing may be called afterwards.
   void abandon() { std::ignore = joins_.release(); }

@@ -55,7 +55,7 @@ Source::~Source() {
   // Before 2.3, destroying a sticky consumer that has joined but was never assigned anything aborts the
   // process. It has left its group by now, so we let it be.
   constexpr int fixed_in = 0x02030000;
-  if (rd_kafka_version() >= fixed_in || ever_assigned_ || !join_watch_.has_joined()) return;
+  if (rd_kafka_version() >= fixed_in || ever_assigned_ || joins() == 0) return;
   join_watch_.abandon();
   std::ignore = client_.release();
 }

@@ -53,6 +53,8 @@ class Source {
   void release(core::SteadyTime now);
   [[nodiscard]] bool joining(core::SteadyTime now) const { return join_watch_.joining(now); }
 
+  [[nodiscard]] std::uint64_t joins() const { return join_watch_.joins(); }
+
   /// Takes no more partitions.
   void decline_assignments() { declining_ = true; }
   /// Begins to leave the group. Keep polling, and releasing, until `has_left`.

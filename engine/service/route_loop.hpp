@@ -49,6 +49,7 @@ class RouteLoop {
   kafka::Sink sink_;
   kafka::Source source_;
   core::Now now_{};
+  std::uint64_t joins_ = 0;
   Phase phase_ = Phase::forwarding;
   core::SteadyTime leave_by_{};
 };
