@@ -110,6 +110,7 @@ target_link_libraries(tarry-sim PRIVATE tarry_recipes)
 tarry_tests(sim_tests BOTH_RDKAFKAS
   SOURCES
     cluster/corrections/corrections_test.cpp
+    explore/hunt_test.cpp
     recipes/stray_resume_test.cpp
     run/fork_pool_test.cpp
     runtime/simulation_test.cpp

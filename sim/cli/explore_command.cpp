@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <sstream>
 
 #include "engine/config/config_file.hpp"
@@ -90,7 +91,8 @@ class Progress {
     if (Clock::now() - shown_ < (on_terminal_ ? 200ms : 10'000ms)) return;
     shown_ = Clock::now();
     fmt::print(stderr, "{}{} runs in {:.0f} s, {:.1f} simulated hours, {} failed{}", wipe(), report.runs,
-               seconds_since(started_), report.virtual_s / 3600, report.failed, on_terminal_ ? "" : "\n");
+               seconds_since(started_), report.virtual_s / 3600, report.failed_seeds.size(),
+               on_terminal_ ? "" : "\n");
   }
 
   [[nodiscard]] const char* wipe() const { return on_terminal_ ? "\r\x1b[K" : ""; }
@@ -130,7 +132,7 @@ void print_json(const HuntReport& report, double wall_s) {
     json["failures"].push_back(
         {{"check", failure.check}, {"file", failure.file.string()}, {"example", failure.example}});
   }
-  json["failed_runs"] = report.failed;
+  json["failed_seeds"] = report.failed_seeds;
   json["repeated_runs"] = report.repeated;
   json["probes"] = report.probes;
   json["unreached_probes"] = unreached_probes(report);
@@ -139,13 +141,18 @@ void print_json(const HuntReport& report, double wall_s) {
 
 void print_summary(const HuntReport& report, double wall_s) {
   std::ranges::for_each(report.failures, print_failure);
+  if (report.failed_seeds.size() > 1) {
+    const auto shown =
+        std::span{report.failed_seeds}.first(std::min<std::size_t>(report.failed_seeds.size(), 20));
+    fmt::print("The first failing seeds, each for --runs 1 --seed N: {}\n", fmt::join(shown, " "));
+  }
   if (report.failures.empty() && !report.probes.empty()) {
     fmt::print("Runs that reached each rare situation:\n");
     for (const auto& [name, runs] : report.probes)
       fmt::print("{:>9}  {}\n", runs == 0 ? "NEVER" : std::to_string(runs), name);
   }
   fmt::print("{} runs ({} of them twice) in {:.1f} s, {:.1f} simulated hours: {} failed\n", report.runs,
-             report.repeated, wall_s, report.virtual_s / 3600, report.failed);
+             report.repeated, wall_s, report.virtual_s / 3600, report.failed_seeds.size());
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ struct HuntPlan {
 struct HuntReport {
   std::uint64_t runs = 0;
   std::uint64_t repeated = 0;  ///< Run twice, to check determinism.
-  std::uint64_t failed = 0;
+  std::vector<std::uint64_t> failed_seeds;
   double virtual_s = 0;
   std::vector<Failure> failures;                ///< The first for each check.
   std::map<std::string, std::uint64_t> probes;  ///< In how many runs each was reached.

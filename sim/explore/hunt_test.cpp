@@ -1,0 +1,84 @@
+#include "sim/explore/hunt.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "sim/explore/generate.hpp"
+#include "sim/faults/kinds.hpp"
+#include "sim/recipes/clients.hpp"
+#include "sim/scenario/parse.hpp"
+#include "tarry/sim.hpp"
+
+namespace tarry::sim {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+class Hunt : public testing::Test {
+ protected:
+  void SetUp() override { fs::create_directories(folder); }
+  void TearDown() override { fs::remove_all(folder); }
+
+  Failure first_failure(const std::string& name, Subject subject) {
+    add_subject(name, std::move(subject));
+    const HuntReport report =
+        hunt({.runs = 1, .subject = name, .out = folder}, [&](const HuntReport& so_far) {
+          EXPECT_EQ(load_scenario(so_far.failures.at(0).file), so_far.failures.at(0).scenario);
+        });
+    return report.failures.at(0);
+  }
+
+  fs::path folder = testing::TempDir() + "tarry-hunt-" + std::to_string(getpid());
+};
+
+TEST_F(Hunt, KeepsBothTracesOfARunThatDiffersWhenRepeated) {
+  const Failure failure = first_failure("fickle", [](const Config& config, const std::stop_token& stop) {
+    std::this_thread::sleep_for(Duration{getpid()});
+    const recipes::Producer producer{config.kafka, config.routes.front()};
+    std::mutex mutex;
+    std::unique_lock lock{mutex};
+    std::condition_variable_any{}.wait(lock, stop, [] { return false; });
+  });
+  EXPECT_EQ(failure.check, "determinism");
+  EXPECT_THAT(failure.example, HasSubstr(" sends "));
+  EXPECT_GT(fs::file_size(folder / "determinism-1.first.trace"), 0);
+  EXPECT_GT(fs::file_size(folder / "determinism-1.second.trace"), 0);
+}
+
+TEST_F(Hunt, BlamesASpinOnItsThreadAndOnNoCheck) {
+  const Failure failure =
+      first_failure("restless", [](const Config& /*config*/, const std::stop_token& /*stop*/) {
+        while (std::chrono::steady_clock::now().time_since_epoch().count() > 0) {
+        }
+      });
+  EXPECT_EQ(failure.check, "harness");
+  EXPECT_THAT(failure.example, testing::ContainsRegex("the thread \"main\" of instance [0-9] spins"));
+}
+
+TEST_F(Hunt, FailsASubjectThatGivesUp) {
+  add_subject("quitter", [](const Config& /*config*/, const std::stop_token& /*stop*/) {
+    throw std::runtime_error{"no"};
+  });
+  const HuntReport report =
+      hunt({.runs = 1, .subject = "quitter", .out = folder}, [](const HuntReport& /*so_far*/) {});
+  EXPECT_THAT(report.failures,
+              testing::Contains(testing::Field(&Failure::example, HasSubstr("stopped on an error: no"))));
+}
+
+TEST(Generator, UsesEveryFaultKind) {
+  std::set<std::string> kinds;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    for (const Fault& fault : generate_scenario(Seed{seed}, std::nullopt).faults) kinds.insert(fault.kind);
+  }
+  EXPECT_EQ(kinds.size(), fault_kinds().size());
+}
+
+}  // namespace
+}  // namespace tarry::sim
