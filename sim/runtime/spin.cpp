@@ -13,7 +13,8 @@ constexpr std::uint64_t reads_per_charge = 64;
 constexpr std::uint64_t most_unpaid_reads = 4096;
 // Enough for a burst of a million records, each of which reads the clock a few times.
 constexpr std::uint64_t reads_of_real_work = 4'000'000;
-constexpr Duration longest_spin = 10min;
+// Less than any run waits for its records, so that a spin is not mistaken for a loss.
+constexpr Duration longest_spin = 1min;
 constexpr std::uint64_t free_polls = 3;
 
 Duration price(const Fiber& fiber) {

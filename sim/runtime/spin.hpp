@@ -6,7 +6,7 @@
 // for ever. Such a fiber is made to sleep a little: to it, that is time spent on the CPU.
 namespace tarry::sim {
 
-/// Call on every clock read. Ends the run, naming the fiber, if it has done nothing else for ten minutes.
+/// Call on every clock read. Ends the run, naming the fiber, if it has done nothing else for a minute.
 void charge_for_clock_read(Scheduler& scheduler);
 
 /// Call when a poll with no timeout found nothing. Returns how long it should wait all the same.

@@ -18,6 +18,8 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr Duration time_to_connect = std::chrono::seconds{10};
+// A burst lets others run after this many records, or a long one would be taken for a spin.
+constexpr std::int64_t breather = 10'000;
 
 struct Pending {
   core::Record record;
@@ -91,7 +93,8 @@ void send_all(Producer& producer, const Workload& workload, props::RecordId firs
   Simulation& simulation = Simulation::current();
   Random random = simulation.random(this_process().host->name);
   for (std::int64_t index = 0; index < workload.records; ++index) {
-    if (const Instant time = workload.time_of(index); time > simulation.now())
+    if (const Instant time = workload.time_of(index);
+        time > simulation.now() || index % breather == breather - 1)
       simulation.scheduler().sleep_until(time);
     const auto id = static_cast<props::RecordId>(static_cast<std::int64_t>(first_id) + index);
     auto pending = std::make_unique<Pending>();

@@ -1,10 +1,13 @@
 // The mock names a member after a heap address, by which assignors sort, and takes back a member that it
 // has expelled without telling it. Kafka issues an id that the member must come back with, and refuses one
 // that it does not know. That is how a cooperative consumer learns that its partitions are gone.
+//
+// The mock also lets a member's session run out while it waits for its SyncGroup to be answered. Kafka starts
+// the session again with the answer.
 
 #include <fmt/core.h>
 
-#include <set>
+#include <map>
 
 #include "sim/cluster/corrections/corrections.hpp"
 #include "sim/cluster/wire/group.hpp"
@@ -18,20 +21,41 @@ using wire::Error;
 class MemberIds final : public Layer {
  public:
   wire::Reply handle(Connection& connection, const wire::Request& request) override {
-    if (request.api != wire::Api::join_group) return pass(connection, request);
+    if (request.api == wire::Api::join_group) return handle_join(connection, request);
+    wire::Reply reply = pass(connection, request);
+    if (request.api == wire::Api::sync_group &&
+        wire::group_error(request.api, reply) == Error::rebalance_in_progress) {
+      expect_back(members_[std::string{wire::GroupRequest::decode(request).member}]);
+    }
+    return reply;
+  }
+
+ private:
+  struct Member {
+    Duration session{};
+    Instant welcome_until{};  ///< Whether or not the mock knows of it.
+  };
+
+  static void expect_back(Member& member) {
+    member.welcome_until = Simulation::current().now() + member.session;
+  }
+
+  wire::Reply handle_join(Connection& connection, const wire::Request& request) {
     const auto join = wire::GroupRequest::decode(request);
+    const std::string id =
+        join.member.empty() ? fmt::format("member-{:016x}", random_.next()) : std::string{join.member};
+    Member& member = members_[id];
+    member.session = join.session;
     if (join.member.empty()) {
-      const std::string id = fmt::format("member-{:016x}", random_.next());
-      issued_.insert(id);
+      expect_back(member);
       return wire::join_refusal(Error::member_id_required, id);
     }
-    if (issued_.erase(std::string{join.member}) == 0 && !is_member(connection, join)) {
+    if (Simulation::current().now() >= member.welcome_until && !is_member(connection, join)) {
       return wire::join_refusal(Error::unknown_member_id, "");
     }
     return pass(connection, request);
   }
 
- private:
   /// The mock looks the member up before the generation, and a wrong generation has no effect on it.
   bool is_member(Connection& connection, const wire::GroupRequest& join) {
     const wire::Request probe = wire::heartbeat_request(join.group, -1, join.member);
@@ -39,7 +63,7 @@ class MemberIds final : public Layer {
   }
 
   Random random_ = Simulation::current().random("member ids");
-  std::set<std::string> issued_;  ///< And not yet used.
+  std::map<std::string, Member> members_;
 };
 
 }  // namespace

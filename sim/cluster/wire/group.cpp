@@ -7,7 +7,8 @@ GroupRequest GroupRequest::decode(const Request& request) {
   GroupRequest result;
   result.group = in.string();
   if (request.api == Api::join_group) {
-    in.skip<std::int32_t, std::int32_t>();  // Session and rebalance timeouts.
+    result.session = std::chrono::milliseconds{in.read<std::int32_t>()};
+    in.skip<std::int32_t>();  // Rebalance timeout.
   } else {
     result.generation = in.read<std::int32_t>();
   }

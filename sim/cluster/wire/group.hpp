@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <vector>
 
 #include "sim/cluster/wire/protocol.hpp"
@@ -9,7 +10,8 @@ namespace tarry::sim::wire {
 /// The fields with which JoinGroup, SyncGroup, Heartbeat and OffsetCommit begin.
 struct GroupRequest {
   std::string_view group;
-  std::int32_t generation = -1;  ///< A JoinGroup has none.
+  std::int32_t generation = -1;         ///< A JoinGroup has none.
+  std::chrono::milliseconds session{};  ///< Only a JoinGroup has one.
   std::string_view member;
   std::string_view rest;
 
