@@ -18,8 +18,9 @@ rd_kafka_t* connect(rd_kafka_type_t type, const tarry::Config& config, tarry::Pr
   std::array<char, 512> error{};
   rd_kafka_conf_t* conf = rd_kafka_conf_new();
   rd_kafka_conf_set_log_cb(conf, nullptr);
-  for (const auto& [name, value] : properties)
+  for (const auto& [name, value] : properties) {
     rd_kafka_conf_set(conf, name.c_str(), value.c_str(), nullptr, 0);
+  }
   rd_kafka_t* client = rd_kafka_new(type, conf, error.data(), error.size());
   if (client == nullptr) throw tarry::ConfigError{error.data()};
   return client;

@@ -67,8 +67,9 @@ void render(const Chart& chart, const std::filesystem::path& png) {
   } catch (const std::ios_base::failure& error) {
     throw PlotError{fmt::format("gnuplot stopped reading: {}", error.what())};
   }
-  if (std::filesystem::file_size(png) == 0)
+  if (std::filesystem::file_size(png) == 0) {
     throw PlotError{fmt::format("gnuplot did not draw {}", png.string())};
+  }
 }
 
 }  // namespace tarry::plots

@@ -218,8 +218,9 @@ TEST_F(Checks, KeyOrderHoldsAcrossPartitionsUnlessConcurrentOrStale) {
 TEST_F(Checks, OrderCopesWithOneKeyInManyRecordsAcrossPartitions) {
   constexpr int count = 200'000;
   contract.late = 1h;
-  for (int id = 0; id < count; ++id)
+  for (int id = 0; id < count; ++id) {
     add(Produced{20s + (id * 2ms), RecordId(id), "in", id % 2, 4, id / 2, "k", 20s + (id * 2ms) - 1ms, 20s});
+  }
   for (int id = 1; id <= count; ++id) deliver(id % count, 1000s);
   const std::vector<Violation> violations = find_violations({history, contract});
   ASSERT_EQ(violations.size(), 1);

@@ -60,8 +60,9 @@ void add_commits(Evidence::OfRoute& of, std::span<const Committed* const> commit
 void add_ready_times(Evidence::OfRoute& of) {
   std::vector<std::int64_t> own;
   own.reserve(of.journeys.size());
-  for (const Journey& journey : of.journeys)
+  for (const Journey& journey : of.journeys) {
     own.push_back(std::max(journey.due, journey.produced->t).count());
+  }
   const HappensBefore order{of.journeys, of.route->ordering, HappensBefore::Scope::source_partition};
   const std::vector<std::size_t> latest = order.heaviest_ancestors(own);
   for (std::size_t i = 0; i < own.size(); ++i) of.journeys[i].ready = Instant{own[latest[i]]};

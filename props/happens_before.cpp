@@ -56,8 +56,9 @@ class Builder {
 
   void link_key(const std::vector<Vertex>& records) {
     for (std::size_t i = 1; i < records.size(); ++i) {
-      if (at(records[i - 1]).partition == at(records[i]).partition)
+      if (at(records[i - 1]).partition == at(records[i]).partition) {
         edges.emplace_back(records[i - 1], records[i]);
+      }
     }
     if (at(records.front()).partition == at(records.back()).partition) return;
     std::set<std::int32_t> counts;
@@ -115,8 +116,9 @@ std::vector<std::size_t> HappensBefore::heaviest_ancestors(std::span<const std::
   std::iota(heaviest.begin(), heaviest.begin() + static_cast<std::ptrdiff_t>(records_), 0);
   for (const Vertex from : last_first | std::views::reverse) {
     for (const Vertex to : boost::make_iterator_range(adjacent_vertices(from, links))) {
-      if (heaviest[to] == no_vertex || weights[heaviest[from]] > weights[heaviest[to]])
+      if (heaviest[to] == no_vertex || weights[heaviest[from]] > weights[heaviest[to]]) {
         heaviest[to] = heaviest[from];
+      }
     }
   }
   heaviest.resize(records_);

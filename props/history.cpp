@@ -50,8 +50,9 @@ std::string fields(const Fault& e) {
                                  e.until == never ? "null" : std::to_string(e.until.count()));
   if (e.instance != 0) text += fmt::format(R"(,"instance":{})", e.instance);
   if (!e.route.empty()) text += fmt::format(R"(,"route":{})", json_string(e.route));
-  if (e.effects.clock_step != Duration::zero())
+  if (e.effects.clock_step != Duration::zero()) {
     text += fmt::format(R"(,"by":{})", e.effects.clock_step.count());
+  }
   return text;
 }
 

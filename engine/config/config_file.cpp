@@ -58,8 +58,9 @@ Route read_route(const Reader& table) {
   if (const auto value = table.find("delay")) route.delay = value->duration();
   if (const auto value = table.find("name")) route.name = trim(value->text());
   if (const auto value = table.find("group")) route.group = trim(value->text());
-  if (const auto value = table.find("ordering"))
+  if (const auto value = table.find("ordering")) {
     route.ordering = static_cast<Ordering>(value->choice(ordering_names()));
+  }
   if (const auto value = table.find("retry")) route.retry = read_retry(*value);
   return route;
 }

@@ -45,8 +45,9 @@ Config routes_of(const Flags& flags) {
     if (flags.from.empty() && flags.to.empty() && flags.delay.empty()) return load_config(flags.file);
     throw ConfigError{"give a configuration file, or --from and --to, but not both"};
   }
-  if (flags.from.empty() || flags.to.empty())
+  if (flags.from.empty() || flags.to.empty()) {
     throw ConfigError{"give a configuration file, or --from and --to"};
+  }
   Route route{.from = flags.from, .to = flags.to};
   if (!flags.delay.empty()) at_place("--delay", [&] { route.delay = parse_duration(flags.delay); });
   return validated({.routes = {route}});

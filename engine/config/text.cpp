@@ -71,8 +71,9 @@ std::string read_text(const std::filesystem::path& file) {
         fmt::format("{}: cannot read it: {}", file.string(), std::generic_category().message(errno))};
   }
   text.resize(static_cast<std::size_t>(stream.gcount()));
-  if (text.size() > max_file_bytes)
+  if (text.size() > max_file_bytes) {
     throw ConfigError{fmt::format("{}:1: larger than the limit of 1 MiB", file.string())};
+  }
 
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(std::move(text), file);
   if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark)) text.erase(0, mark.size());

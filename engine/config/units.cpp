@@ -40,8 +40,9 @@ constexpr std::string_view number_characters = "0123456789.";
 std::optional<std::int64_t> scale_of(std::string_view name, std::span<const Unit> units) {
   const std::string padded = fmt::format(" {} ", name);
   for (const Unit& unit : units) {
-    if (lower_case(unit.symbol) == name || unit.other_names.find(padded) != std::string_view::npos)
+    if (lower_case(unit.symbol) == name || unit.other_names.find(padded) != std::string_view::npos) {
       return unit.scale;
+    }
   }
   return std::nullopt;
 }

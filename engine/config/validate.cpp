@@ -82,8 +82,9 @@ void check_max_buffered(std::size_t bytes) {
 }
 
 void add_route(std::vector<Route>& routes, Route route) {
-  if (routes.size() == max_routes)
+  if (routes.size() == max_routes) {
     throw ConfigError{fmt::format("more than the limit of {} routes", max_routes)};
+  }
   if (route.name.empty()) route.name = route.from;
   if (route.group.empty()) route.group = "tarry." + route.name;
   check_alone(route);

@@ -56,8 +56,9 @@ bool read_layouts(std::string_view text, std::vector<Layout>& layouts) {
     const Layout previous = layouts.empty() ? Layout{{}, 0} : layouts.back();
     std::string_view pair = take_until(text, ',');
     Layout& layout = layouts.emplace_back();
-    if (!read_number(take_until(pair, ':'), layout.from.value) || !read_number(pair, layout.partitions))
+    if (!read_number(take_until(pair, ':'), layout.from.value) || !read_number(pair, layout.partitions)) {
       return false;
+    }
     if (layout.from < previous.from || layout.partitions <= previous.partitions) return false;
   }
   return true;

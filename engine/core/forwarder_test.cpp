@@ -68,10 +68,12 @@ class ForwarderTest : public testing::Test {
   static std::string describe(const Commit& commit) {
     const Checkpoint& checkpoint = commit.checkpoints.at(only);
     std::string text = "commit " + std::to_string(checkpoint.offset.value);
-    for (const auto& [begin, end] : checkpoint.finished)
+    for (const auto& [begin, end] : checkpoint.finished) {
       text += " +" + std::to_string(begin.value) + ".." + std::to_string(end.value);
-    for (const auto& [from, partitions] : checkpoint.layouts)
+    }
+    for (const auto& [from, partitions] : checkpoint.layouts) {
       text += " " + std::to_string(from.value) + ":" + std::to_string(partitions);
+    }
     return text;
   }
   static std::string describe(Recall /*recall*/) { return "recall"; }

@@ -29,8 +29,9 @@ std::int32_t Partitioner::place(const rd_kafka_topic_t* topic, const void* key, 
                                 std::int32_t known, void* partitioner, void* message) {
   const auto& self = *static_cast<const Partitioner*>(partitioner);
   const auto [partitions, spread] = self.placer_(known, message);
-  if (key == nullptr && self.spreads_null_keys_)
+  if (key == nullptr && self.spreads_null_keys_) {
     return static_cast<std::int32_t>(spread % static_cast<std::uint64_t>(partitions));
+  }
   return self.by_key_(topic, key, size, partitions, nullptr, message);
 }
 

@@ -107,10 +107,12 @@ bool is_property(const std::string& name) {
 }
 
 void check_property(const std::string& name, const std::string& value) {
-  if (name == "group.id")
+  if (name == "group.id") {
     throw ConfigError{"group.id is refused: each route has its own, set by its `group`"};
-  if (name == "transactional.id")
+  }
+  if (name == "transactional.id") {
     throw ConfigError{"transactional.id is refused: Tarry uses no transactions"};
+  }
 
   // Comparing what librdkafka reads back catches every alias of a name and every spelling of a value.
   const Conf required = make_conf(required_properties());

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <stdexcept>
 #include <utility>
 
@@ -18,6 +17,7 @@ namespace {
 using core::PartitionId;
 
 constexpr int request_timeout_ms = 3000;
+constexpr int patient_timeout_ms = 60'000;
 // Longer than an attempt that times out, so that the partitions we have are served in between.
 constexpr std::chrono::milliseconds prepare_interval{3500};
 
@@ -44,7 +44,6 @@ void require(const Error& error, const char* what) {
 Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell)
     : route_{std::move(route)},
       doorbell_{std::move(doorbell)},
-
       client_{make_consumer(properties, prefetch_bytes)},
       inbox_{Queue{rd_kafka_queue_get_consumer(client_.get())}, doorbell_} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
@@ -102,6 +101,12 @@ std::optional<Source::Update> Source::on_message(const rd_kafka_message_t& messa
   rd_kafka_get_watermark_offsets(client_.get(), route_.from.c_str(), message.partition, &low, &high);
   const bool backwards = message.offset < next.value;
   if (backwards) {
+    // A Fetch that failed since has wiped the figure, and guessing would repeat records or lose them.
+    if (high <= message.offset) {
+      require(rd_kafka_query_watermark_offsets(client_.get(), route_.from.c_str(), message.partition, &low,
+                                               &high, patient_timeout_ms),
+              "find the end of a partition that went backwards");
+    }
     if (high >= next.value) return std::nullopt;  // Only a record fetched twice.
     spdlog::error("{}: partition {} ends at offset {}, before our position {}; reading it again from {}",
                   route_.name, message.partition, high, next.value, message.offset);
@@ -116,8 +121,9 @@ std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core
   for (const auto& element : elements(*rd_kafka_event_topic_partition_list(&event))) {
     partitions.push_back(PartitionId{element.partition});
   }
-  if (rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS)
+  if (rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
     return on_offer(std::move(partitions), now);
+  }
   if (offered_) {
     std::erase_if(*offered_, [&](PartitionId id) { return std::ranges::count(partitions, id) > 0; });
     if (offered_->empty()) offered_.reset();

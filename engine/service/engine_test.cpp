@@ -98,8 +98,9 @@ TEST_F(EngineTest, ForwardsARecordWholeAndCommitsOnStop) {
 TEST_F(EngineTest, KeepsOrderThroughErrorsThatTheClientDoesNotRetry) {
   for (const char* value : {"a", "b", "c"}) write({.key = "k", .value = value});
   // The bare mock checks no sequence numbers, so the linger is there to keep the three in one request.
-  for (int i = 0; i < 2; ++i)
+  for (int i = 0; i < 2; ++i) {
     rd_kafka_mock_push_request_errors(mock.get(), produce_api, 1, RD_KAFKA_RESP_ERR_INVALID_RECORD);
+  }
   Engine engine{{.kafka = {{"bootstrap.servers", brokers}, {"linger.ms", "2000"}},
                  .routes = {{.from = "in", .to = "out", .delay = 6s, .retry = {1ms, 1ms}}}}};
   std::future<void> running = std::async(std::launch::async, [&] { engine.run(); });

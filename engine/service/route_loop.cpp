@@ -62,8 +62,9 @@ void RouteLoop::stop() {
 
 bool RouteLoop::step() {
   now_ = read_clocks();
-  if (const std::uint64_t joins = source_.joins(); std::exchange(joins_, joins) != joins)
+  if (const std::uint64_t joins = source_.joins(); std::exchange(joins_, joins) != joins) {
     forwarder_.rejoined();
+  }
   if (phase_ == Phase::forwarding && stop_requested_) {
     phase_ = Phase::handing_over;
     source_.decline_assignments();

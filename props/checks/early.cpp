@@ -24,8 +24,9 @@ Instant latest_belief(const Evidence& evidence, const Delivered& delivery) {
   for (const Fault* fault : evidence.faults) {
     if (fault->effects.clock_step == Duration::zero()) continue;
     for (const Instant step : {fault->t, fault->until}) {
-      if (step <= delivery.t)
+      if (step <= delivery.t) {
         latest = std::max(latest, clock_reading(evidence, delivery.instance, step, true));
+      }
     }
   }
   return latest;

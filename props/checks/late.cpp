@@ -14,8 +14,9 @@ Instant ready_by_own_clock(const Journey& journey, const Evidence::OfRoute& of, 
   for (const Fault* fault : evidence.faults) {
     const Duration behind = -fault->effects.clock_step;
     const bool overlaps = fault->t <= delivery.t && journey.ready <= window_end(*fault, *evidence.contract);
-    if (behind > Duration::zero() && (fault->instance == delivery.instance || may_have_moved) && overlaps)
+    if (behind > Duration::zero() && (fault->instance == delivery.instance || may_have_moved) && overlaps) {
       ready += behind;
+    }
   }
   return ready;
 }

@@ -14,8 +14,9 @@ bool is_held(const Journey& journey, const Evidence& evidence) {
 Findings check_loss(const Evidence& evidence) {
   Findings findings;
   evidence.for_each_journey([&](const Journey& journey) {
-    if (!journey.delivered() && !is_held(journey, evidence))
+    if (!journey.delivered() && !is_held(journey, evidence)) {
       findings.add(journey.due, [&] { return story_of(journey); });
+    }
   });
   return findings;
 }

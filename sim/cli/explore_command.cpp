@@ -148,8 +148,9 @@ void print_summary(const HuntReport& report, double wall_s) {
   }
   if (report.failures.empty() && !report.probes.empty()) {
     fmt::print("Runs that reached each rare situation:\n");
-    for (const auto& [name, runs] : report.probes)
+    for (const auto& [name, runs] : report.probes) {
       fmt::print("{:>9}  {}\n", runs == 0 ? "NEVER" : std::to_string(runs), name);
+    }
   }
   fmt::print("{} runs ({} of them twice) in {:.1f} s, {:.1f} simulated hours: {} failed\n", report.runs,
              report.repeated, wall_s, report.virtual_s / 3600, report.failed_seeds.size());
@@ -184,8 +185,9 @@ ExitCode shrink_command(const std::string& file, const ShrinkOptions& options) {
   if (options.seed) scenario.seed = Seed{*options.seed};
   if (!options.subject.empty()) scenario.subject = options.subject;
   scenario.config.kafka = without_connection(std::move(scenario.config.kafka));
-  for (Workload& workload : scenario.workloads)
+  for (Workload& workload : scenario.workloads) {
     workload.kafka = without_connection(std::move(workload.kafka));
+  }
   // Neither would be true of what is left.
   scenario.description.clear();
   scenario.expect.violations.clear();
@@ -197,9 +199,10 @@ ExitCode shrink_command(const std::string& file, const ShrinkOptions& options) {
     failures = failures_of(scenario, result);
   });
   runner.finish();
-  if (failures.empty())
+  if (failures.empty()) {
     fmt::print("{} fails no check on seed {}, so there is nothing to shrink\n", file,
                static_cast<std::uint64_t>(scenario.seed));
+  }
 
   for (Failure& failure : failures) {
     make_output_folder(options.out);

@@ -24,10 +24,12 @@ std::string outcome(const Result& result) {
   if (result.verdict == Verdict::pass) return "";
   if (result.verdict == Verdict::error) return fmt::format(R"(<error message="{}"/>)", escaped(result.error));
   std::string text;
-  for (const auto& [check, count, example] : result.violations)
+  for (const auto& [check, count, example] : result.violations) {
     text += fmt::format("{} x{}: {}\n", check, count, example);
-  for (const std::string& check : result.missing_violations)
+  }
+  for (const std::string& check : result.missing_violations) {
     text += check + " was expected to fail, and held\n";
+  }
   return fmt::format(R"(<failure message="{}">{}</failure>)", escaped(text.substr(0, text.find('\n'))),
                      escaped(text));
 }

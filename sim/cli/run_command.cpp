@@ -27,8 +27,9 @@ std::vector<fs::path> scenario_files(const std::vector<std::string>& paths) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator{path}) {
       // Editors and file managers leave hidden companions, such as "._crash.toml".
       const bool hidden = entry.path().filename().string().starts_with('.');
-      if (entry.is_regular_file() && entry.path().extension() == ".toml" && !hidden)
+      if (entry.is_regular_file() && entry.path().extension() == ".toml" && !hidden) {
         found.push_back(entry.path());
+      }
     }
     if (found.empty()) throw ConfigError{fmt::format("{}: there is no .toml file in this folder", path)};
     std::ranges::sort(found);
@@ -82,8 +83,9 @@ ExitCode run_command(const RunOptions& options) {
                          .name = files[i].stem().string(),
                          .seed = Seed{seed},
                          .plots = !options.no_plots};
-      if (!options.out.empty())
+      if (!options.out.empty()) {
         request.out = fs::path{options.out} / fmt::format("{}-{}", request.name, seed);
+      }
       if (options.twice) {
         runner.run_twice(request, request.out.empty() ? "" : request.out / "run", receive);
       } else {

@@ -52,11 +52,13 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
     const bool expected = std::ranges::count(scenario.expect.violations, check) > 0;
     note(fmt::format("{} x{}{}: {}", check, count, expected ? " (expected)" : "", example));
   }
-  for (const std::string& check : result.missing_violations)
+  for (const std::string& check : result.missing_violations) {
     note(fmt::format("{} was expected to fail, and held", check));
+  }
   if (tally.held > 0) note(fmt::format("{} records are held behind a fault that never heals", tally.held));
-  for (const std::string& fault : result.ineffective_faults)
+  for (const std::string& fault : result.ineffective_faults) {
     note(fmt::format("the {} never took effect", fault));
+  }
   if (!result.error.empty()) note(result.error);
   if (!result.warning.empty()) note(result.warning);
   if (!result.out.empty()) note("files in " + result.out);

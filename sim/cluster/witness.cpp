@@ -83,14 +83,16 @@ class ConsumerWatch final : public Layer {
     const auto call = wire::GroupRequest::decode(request);
     if (error == Error::none && request.api == Api::sync_group) members_.emplace(&caller.process, call.group);
     if (error == Error::none && request.api == Api::offset_commit) {
-      for (const auto& offset : wire::committed_offsets(call))
+      for (const auto& offset : wire::committed_offsets(call)) {
         witness_->committed(caller, call.group, offset);
+      }
     }
     // A client whose own session timer has run out comes back without its member id.
     const bool outsider =
         error == Error::unknown_member_id || error == Error::illegal_generation || call.member.empty();
-    if (outsider && members_.erase({&caller.process, std::string{call.group}}) > 0)
+    if (outsider && members_.erase({&caller.process, std::string{call.group}}) > 0) {
       witness_->expelled(caller, call.group);
+    }
   }
 
   Witness* witness_;

@@ -52,8 +52,9 @@ Duration lateness_bound(const Scenario& scenario, const Route& route) {
 
 Expectations bounds_for(const Scenario& scenario) {
   Expectations expect{.late = 0s};
-  for (const Route& route : scenario.config.routes)
+  for (const Route& route : scenario.config.routes) {
     expect.late = std::max(expect.late, lateness_bound(scenario, route));
+  }
   expect.late = std::chrono::ceil<std::chrono::milliseconds>(expect.late);
   return expect;
 }

@@ -38,11 +38,13 @@ std::string comment(std::string text, bool wrap) {
 }  // namespace
 
 std::vector<Failure> failures_of(const Scenario& scenario, const Result& result) {
-  if (result.verdict == Verdict::error)
+  if (result.verdict == Verdict::error) {
     return {{scenario, result.differs ? "determinism" : "harness", result.error}};
+  }
   std::vector<Failure> failures;
-  for (const props::Violation& violation : result.violations)
+  for (const props::Violation& violation : result.violations) {
     failures.push_back({scenario, violation.check, violation.example});
+  }
   return failures;
 }
 

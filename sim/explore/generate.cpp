@@ -33,9 +33,10 @@ Config draw_config() {
   // The second route may stand alone, share a source or a target with the first, or follow it.
   using Ends = std::pair<const char*, const char*>;
   std::vector<Ends> ends{{"in", "out"}};
-  if (percent(20))
+  if (percent(20)) {
     ends.push_back(
         one_of<Ends>({{"in-2", "out-2"}, {"in", "out-2"}, {"in-2", "out"}, {"in", "out"}, {"out", "out-2"}}));
+  }
   for (const auto& [source, target] : ends) {
     Route route{
         .from = source,
@@ -55,8 +56,9 @@ std::vector<Topic> draw_topics(const Config& config) {
   std::vector<Topic> topics;
   for (const Route& route : config.routes) {
     for (const std::string& name : {route.from, route.to}) {
-      if (std::ranges::count(topics, name, &Topic::name) == 0)
+      if (std::ranges::count(topics, name, &Topic::name) == 0) {
         topics.push_back({name, one_of({1, 2, 3, 4, 6, 12})});
+      }
     }
   }
   return topics;
@@ -71,8 +73,9 @@ Workload draw_workload(const std::string& topic) {
       .size = one_of({0, 20, 100, 100, 2000}),
   };
   // Otherwise a burst.
-  if (percent(80))
+  if (percent(80)) {
     workload.rate = std::max(static_cast<double>(workload.records) / 40, one_of({1.0, 4.0, 20.0, 500.0}));
+  }
   if (percent(20)) workload.hot = one_of({0.5, 0.9});
   if (percent(30)) workload.odd = one_of({0.1, 0.9});
   if (percent(25)) workload.skew = one_of<Duration>({2ms, 500ms, 8s, 30s});
@@ -90,8 +93,9 @@ Scenario draw_scenario(const std::optional<Config>& config) {
       .latency = one_of<Duration>({50us, 500us, 500us, 5ms, 40ms}),
   };
   scenario.topics = draw_topics(scenario.config);
-  for (int count = one_of({1, 1, 2, 3}); count > 0; --count)
+  for (int count = one_of({1, 1, 2, 3}); count > 0; --count) {
     scenario.workloads.push_back(draw_workload(from(scenario.config.routes).from));
+  }
   scenario.faults = draw_faults(scenario);
   scenario.expect = bounds_for(scenario);
   return scenario;

@@ -52,14 +52,16 @@ class FaultDrawer {
 
  private:
   static int optional_key_chance(const FaultKind& kind, const std::string& key) {
-    if (key == "for")
+    if (key == "for") {
       return kind.name == "sink-fail" ? 97 : 75;  // One that never heals excuses all that follows.
+    }
     return key == "route" || key == "topic" ? 15 : 60;
   }
 
   void draw_key(Fault& fault, const std::string& key) const {
-    if (key == "for")
+    if (key == "for") {
       fault.lasts = 1ms + up_to(one_of<Duration>({200ms, session_, 2 * session_, 5 * session_}));
+    }
     if (key == "instance") fault.instance = between(1, instances_);
     if (key == "broker") fault.broker = between(1, scenario_->brokers);
     if (key == "failover") fault.failover = percent(30);
@@ -107,8 +109,9 @@ std::vector<Fault> draw_faults(const Scenario& scenario) {
 
   FaultDrawer drawer{scenario};
   std::vector<Instant> times;
-  for (int count = kinds.empty() ? 0 : between(1, 8); count > 0; --count)
+  for (int count = kinds.empty() ? 0 : between(1, 8); count > 0; --count) {
     times.push_back(drawer.draw_time(times));
+  }
   std::ranges::sort(times);
   std::vector<Fault> faults;
   for (const Instant at : times) {

@@ -22,8 +22,9 @@ void record(const HuntPlan& plan, const Scenario& scenario, const Result& result
   ++report.runs;
   report.virtual_s += result.virtual_s;
   for (const auto& [probe, count] : result.probes) report.probes[probe] += count > 0 ? 1 : 0;
-  if (result.verdict != Verdict::pass)
+  if (result.verdict != Verdict::pass) {
     report.failed_seeds.push_back(static_cast<std::uint64_t>(scenario.seed));
+  }
   for (Failure& failure : failures_of(scenario, result)) {
     if (std::ranges::count(report.failures, failure.check, &Failure::check) > 0) continue;
     failure.file = plan.out / (file_stem(failure.check, scenario.seed) + ".toml");

@@ -20,21 +20,24 @@ class Steps {
     Scenario edited = *from_;
     edit(edited);
     std::ranges::stable_sort(edited.faults, {}, &Fault::at);
-    if (edited != *from_ && std::ranges::find(found, edited) == found.end())
+    if (edited != *from_ && std::ranges::find(found, edited) == found.end()) {
       found.push_back(std::move(edited));
+    }
   }
 
   /// One step for each element of a list, with that element edited.
   template <typename T>
   void add_for_each(std::vector<T> Scenario::* list,
                     const std::type_identity_t<std::function<void(T&)>>& edit) {
-    for (std::size_t i = 0; i < (from_->*list).size(); ++i)
+    for (std::size_t i = 0; i < (from_->*list).size(); ++i) {
       add([&](Scenario& scenario) { edit((scenario.*list)[i]); });
+    }
   }
 
   void add_for_each_route(const std::function<void(Route&)>& edit) {
-    for (std::size_t i = 0; i < from_->config.routes.size(); ++i)
+    for (std::size_t i = 0; i < from_->config.routes.size(); ++i) {
       add([&](Scenario& scenario) { edit(scenario.config.routes[i]); });
+    }
   }
 
   /// Steps without the second half of a list, without the first, and without each element.

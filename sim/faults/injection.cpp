@@ -20,11 +20,13 @@ Instant next_time_up(const Scenario& scenario, int instance, Instant from) {
 Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault) {
   Instant soonest = never;
   int instance = 0;
-  while (instance < scenario.instances)
+  while (instance < scenario.instances) {
     soonest = std::min(soonest, next_time_up(scenario, ++instance, fault.at));
+  }
   for (const Fault& other : scenario.faults) {
-    if (other.kind == "join")
+    if (other.kind == "join") {
       soonest = std::min(soonest, next_time_up(scenario, ++instance, std::max(other.at, fault.at)));
+    }
   }
   return soonest;
 }

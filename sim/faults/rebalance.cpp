@@ -15,8 +15,9 @@ class ForcedRebalance final : public Layer {
 
   wire::Reply handle(Connection& connection, const wire::Request& request) override {
     wire::Reply reply = pass(connection, request);
-    if (groups_.empty() || (request.api != wire::Api::heartbeat && request.api != wire::Api::sync_group))
+    if (groups_.empty() || (request.api != wire::Api::heartbeat && request.api != wire::Api::sync_group)) {
       return reply;
+    }
     if (wire::group_error(request.api, reply) != wire::Error::none) return reply;
     if (groups_.erase(std::string{wire::GroupRequest::decode(request).group}) == 0) return reply;
     // A group that was rebalancing anyway is not made to again, outside this fault's window perhaps.

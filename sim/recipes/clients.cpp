@@ -31,8 +31,9 @@ Client make_client(rd_kafka_type_t type, const Properties& properties) {
   std::array<char, 512> error{};
   rd_kafka_conf_t* conf = rd_kafka_conf_new();
   rd_kafka_conf_set_log_cb(conf, nullptr);
-  for (const auto& [name, value] : properties)
+  for (const auto& [name, value] : properties) {
     rd_kafka_conf_set(conf, name.c_str(), value.c_str(), error.data(), error.size());
+  }
   if (type == RD_KAFKA_PRODUCER) {
     rd_kafka_conf_set_events(conf, RD_KAFKA_EVENT_DR);
     rd_kafka_conf_set_background_event_cb(conf, report_deliveries);

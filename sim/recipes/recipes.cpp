@@ -12,8 +12,9 @@ sim::Subject for_every_route(void (*recipe)(const Properties&, const Route&, con
   return [recipe](const Config& config, const std::stop_token& stop) {
     std::vector<std::future<void>> threads;
     threads.reserve(config.routes.size());
-    for (const Route& route : config.routes)
+    for (const Route& route : config.routes) {
       threads.push_back(std::async(std::launch::async, recipe, config.kafka, route, stop));
+    }
     for (std::future<void>& thread : threads) thread.get();
   };
 }

@@ -14,8 +14,9 @@ namespace fs = std::filesystem;
 void make_output_folder(const fs::path& folder) {
   std::error_code error;
   if (!folder.empty()) fs::create_directories(folder, error);
-  if (error)
+  if (error) {
     throw ConfigError{fmt::format("{}: cannot make this folder: {}", folder.string(), error.message())};
+  }
 }
 
 void write_file(const fs::path& file, std::string_view text) {

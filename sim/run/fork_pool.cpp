@@ -91,8 +91,9 @@ void ForkPool::reap_one() {
   --running_;
   std::string text = read_all(child->output);
   close(child->output);
-  if (WIFSIGNALED(status))
+  if (WIFSIGNALED(status)) {
     text = fmt::format("the run was ended by a signal: {}", strsignal(WTERMSIG(status)));
+  }
   // Code under test may call exit itself.
   const bool finished = status == 0 && !text.empty();
   if (text.empty()) text = fmt::format("the run exited with code {} and no result", WEXITSTATUS(status));

@@ -46,8 +46,9 @@ void inject_faults(World& world, std::deque<Injection>& injections) {
 /// When the last window closes, leaving aside those that never do.
 Instant end_of_windows(const Scenario& scenario, Duration time_to_recover) {
   Instant end = props::start_up;
-  for (const Fault& fault : scenario.faults)
+  for (const Fault& fault : scenario.faults) {
     end = std::max(end, fault.at + fault.lasts.value_or(0s) + time_to_recover);
+  }
   return end;
 }
 
@@ -57,13 +58,15 @@ void await_the_end(World& world) {
   const Duration time_to_recover = recovery(scenario);
   const Duration patience = scenario.expect.late + std::max(time_to_recover, least_patience);
   Instant quiet_from = end_of_windows(scenario, time_to_recover);
-  for (const Workload& workload : scenario.workloads)
+  for (const Workload& workload : scenario.workloads) {
     quiet_from = std::max(quiet_from, workload.time_of(workload.records - 1));
+  }
 
   for (;; simulation.sleep_for(1s)) {
     simulation.scheduler().sleep_until(quiet_from);
-    if (world.unfinished_workloads == 0 && world.ledger.is_settled() && !world.instances.any_stopping())
+    if (world.unfinished_workloads == 0 && world.ledger.is_settled() && !world.instances.any_stopping()) {
       return;
+    }
     quiet_from = std::max(quiet_from, world.ledger.last_activity());
     if (simulation.now() > quiet_from + patience) break;
   }

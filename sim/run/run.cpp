@@ -39,8 +39,9 @@ props::Contract contract_of(const Scenario& scenario) {
 void judge(const props::Evidence& evidence, const Expectations& expect, Result& result) {
   result.violations = props::find_violations(evidence);
   for (const std::string& check : expect.violations) {
-    if (std::ranges::count(result.violations, check, &props::Violation::check) == 0)
+    if (std::ranges::count(result.violations, check, &props::Violation::check) == 0) {
       result.missing_violations.push_back(check);
+    }
   }
   const bool as_expected =
       expect.violations.empty() ? result.violations.empty() : result.missing_violations.empty();
@@ -61,8 +62,9 @@ Network::Tap wire_tap(Digest& digest, std::string* trace) {
 
 std::map<std::string, std::uint64_t> read_probes() {
   std::map<std::string, std::uint64_t> counts;
-  for (std::size_t i = 0; i < core::probe_names.size(); ++i)
+  for (std::size_t i = 0; i < core::probe_names.size(); ++i) {
     counts.emplace(core::probe_names.at(i), core::probe_counts.at(i));
+  }
   return counts;
 }
 

@@ -67,8 +67,9 @@ TEST(RuntimeSeed, PicksTheOrderOfThreads) {
     std::string letters;
     Simulation{seed}.run([&] {
       std::vector<std::jthread> threads;
-      for (char letter = 'a'; letter <= 'j'; ++letter)
+      for (char letter = 'a'; letter <= 'j'; ++letter) {
         threads.emplace_back([&letters, letter] { letters += letter; });
+      }
     });
     return letters;
   };

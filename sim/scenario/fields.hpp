@@ -42,8 +42,9 @@ const Named& read_reference(const config::Reader& value, const std::vector<Named
 inline std::vector<config::Reader> read_tables(const config::Reader& root, std::string_view key,
                                                std::size_t limit) {
   std::vector<config::Reader> tables = root.list(key);
-  if (tables.size() > limit)
+  if (tables.size() > limit) {
     tables[limit].fail(fmt::format("more than the limit of {} [[{}]] tables", limit, key));
+  }
   return tables;
 }
 

@@ -14,11 +14,13 @@ namespace {
 using config::Reader;
 
 Config read_included_config(const Reader& root, const Reader& path, const std::filesystem::path& file) {
-  if (const auto clash = root.find("route"))
+  if (const auto clash = root.find("route")) {
     clash->fail("the routes come from `config`, so there can be none here");
+  }
   const std::filesystem::path included = file.parent_path() / path.text();
-  if (!std::filesystem::is_regular_file(included))
+  if (!std::filesystem::is_regular_file(included)) {
     path.fail(fmt::format("there is no file {}", config::quote(included.string())));
+  }
   Config config = config::read_config_file(included, check_simulable);
   config::read_settings(root, config, check_simulable);
   return config;
@@ -48,10 +50,12 @@ std::vector<Topic> read_topics(const Reader& root, const Config& config) {
     table.expect_keys({"name", "partitions"});
     Topic topic{.name = std::string{config::trim(table.at("name").text())}};
     table.at("name").locate([&] { config::check_topic_name(topic.name); });
-    if (is_known(topic.name))
+    if (is_known(topic.name)) {
       table.fail(fmt::format("the topic {} is declared twice", config::quote(topic.name)));
-    if (const auto value = table.find("partitions"))
+    }
+    if (const auto value = table.find("partitions")) {
       topic.partitions = read_count(*value, limits::partitions);
+    }
     topics.push_back(topic);
   }
   for (const Route& route : config.routes) {
@@ -78,8 +82,9 @@ Workload read_workload(const Reader& table, const Scenario& scenario) {
   if (const auto value = table.find("hot")) workload.hot = value->number(0, 1);
   if (const auto value = table.find("odd")) workload.odd = value->number(0, 1);
   if (const auto value = table.find("skew")) workload.skew = read_time(*value);
-  if (const auto value = table.find("kafka"))
+  if (const auto value = table.find("kafka")) {
     workload.kafka = config::read_properties(*value, check_simulable);
+  }
   if (const auto value = table.find("rate")) {
     workload.rate = value->number(1e-6, 1e9);
     if (std::chrono::duration<double>{static_cast<double>(workload.records - 1) / *workload.rate} >
@@ -106,8 +111,9 @@ std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenari
     feeds_a_route =
         feeds_a_route || std::ranges::count(scenario.config.routes, workload.topic, &Route::from) > 0;
   }
-  if (!feeds_a_route)
+  if (!feeds_a_route) {
     root.fail("no [[workload]] writes to a topic that a route reads, so there would be nothing to check");
+  }
   return workloads;
 }
 
@@ -122,8 +128,9 @@ Expectations read_expectations(const Reader& table) {
     value->fail("dead letters are not supported by this version of Tarry");
   }
   const config::Names checks = props::check_names();
-  for (const Reader& value : table.list("violations"))
+  for (const Reader& value : table.list("violations")) {
     expect.violations.push_back(checks[value.choice(checks)]);
+  }
   return expect;
 }
 
@@ -139,8 +146,9 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   if (const auto value = root.find("description")) scenario.description = value->text();
   if (const auto value = root.find("seed")) scenario.seed = static_cast<Seed>(value->integer(0, INT64_MAX));
   if (const auto value = root.find("instances")) scenario.instances = read_count(*value, limits::instances);
-  if (const auto value = root.find("subject"))
+  if (const auto value = root.find("subject")) {
     scenario.subject = subject_names()[value->choice(subject_names())];
+  }
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
   scenario.config = read_engine(root, file);
   scenario.topics = read_topics(root, scenario.config);

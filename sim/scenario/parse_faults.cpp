@@ -39,8 +39,9 @@ const FaultKind& read_kind(const Reader& table) {
 }
 
 SinkFailure read_mode(const Reader& value) {
-  if (config::lower_case(value.text()) == "reject")
+  if (config::lower_case(value.text()) == "reject") {
     value.fail(R"(the mode "reject" is not supported by this version of Tarry)");
+  }
   return static_cast<SinkFailure>(value.choice(sink_failure_names()));
 }
 
@@ -53,18 +54,22 @@ class FaultReader {
     Fault fault{.at = read_time(table.at("at")), .kind = read_kind(table).name};
     if (const auto value = table.find("for")) fault.lasts = read_time(*value);
     if (const auto value = table.find("instance")) fault.instance = read_number(*value, instances_, fault.at);
-    if (const auto value = table.find("broker"))
+    if (const auto value = table.find("broker")) {
       fault.broker = read_number(*value, scenario_->brokers, fault.at);
+    }
     if (const auto value = table.find("failover")) fault.failover = value->boolean();
     if (const auto value = table.find("latency")) fault.latency = read_time(*value, limits::latency);
-    if (const auto value = table.find("by"))
+    if (const auto value = table.find("by")) {
       fault.by = within(*value, value->signed_duration(), limits::time);
+    }
     if (const auto value = table.find("topic")) fault.topic = read_reference(*value, scenario_->topics).name;
-    if (const auto value = table.find("partitions"))
+    if (const auto value = table.find("partitions")) {
       fault.partitions = read_growth(*value, table.at("topic"));
+    }
     if (const auto value = table.find("mode")) fault.mode = read_mode(*value);
-    if (const auto value = table.find("route"))
+    if (const auto value = table.find("route")) {
       fault.route = read_reference(*value, scenario_->config.routes).name;
+    }
     if (const auto value = table.find("probability")) fault.probability = value->number(0, 1);
     if (fault.kind == "join" && ++instances_ > limits::instances) {
       table.fail(fmt::format("more than the limit of {} instances", limits::instances));

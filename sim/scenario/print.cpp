@@ -140,8 +140,9 @@ std::string to_toml(const Scenario& scenario) {
   out.table("[cluster]")
       .unless_default("brokers", scenario.brokers, usual.brokers)
       .unless_default("latency", scenario.latency, usual.latency);
-  for (const Topic& topic : scenario.topics)
+  for (const Topic& topic : scenario.topics) {
     out.table("[[topic]]").key("name", topic.name).key("partitions", topic.partitions);
+  }
   for (const Route& route : scenario.config.routes) print(out, route);
   for (const Workload& workload : scenario.workloads) print(out, workload);
   for (const Fault& fault : scenario.faults) print(out, fault);

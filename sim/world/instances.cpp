@@ -47,8 +47,9 @@ bool Instances::any_stopping() const { return std::ranges::any_of(instances_, &I
 
 void Instances::report_stuck() {
   for (const Instance& instance : instances_) {
-    if (instance.stopping())
+    if (instance.stopping()) {
       record(instance, To::failed, "had still not stopped, long after it was asked to");
+    }
   }
 }
 

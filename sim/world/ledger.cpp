@@ -47,8 +47,9 @@ void Ledger::note_delivery(const Caller& caller, const Append& append, const cor
       .fingerprint = fingerprint_of(record),
       .source = source_of(record),
   });
-  if (copy != nullptr && book->account.deliver(copy->partition, copy->offset))
+  if (copy != nullptr && book->account.deliver(copy->partition, copy->offset)) {
     last_activity_ = std::max(last_activity_, now());
+  }
 }
 
 void Ledger::note_arrival(const Caller& caller, const Append& append, const core::Record& record) {
@@ -76,8 +77,9 @@ void Ledger::note_arrival(const Caller& caller, const Append& append, const core
   for (Book& book : books_) {
     if (!reads_it(book)) continue;
     book.account.append(append.produce.partition, core::content_size(record));
-    if (auto* copies = copies_of(record))
+    if (auto* copies = copies_of(record)) {
       copies->push_back({&book, id, append.produce.partition, record.offset.value});
+    }
     last_activity_ = std::max({last_activity_, now(), timestamp + book.route->delay});
   }
 }
@@ -94,8 +96,9 @@ Ledger::Attribution Ledger::attribute(const Caller& caller, std::string_view top
   const Copy* best = nullptr;
   if (const std::vector<Copy>* copies = copies_of(record)) {
     for (const Copy& copy : *copies) {
-      if (copy.book->route->to == topic && (best == nullptr || likelihood(copy) > likelihood(*best)))
+      if (copy.book->route->to == topic && (best == nullptr || likelihood(copy) > likelihood(*best))) {
         best = &copy;
+      }
     }
   }
   if (best != nullptr) return {best->book, best};

@@ -83,8 +83,9 @@ props::Fingerprint fingerprint_of(const core::Record& record) {
   Digest value;
   Digest headers;
   for (const core::Header& header : record.headers) {
-    if (header.name != source_header && header.name != timestamp_header)
+    if (header.name != source_header && header.name != timestamp_header) {
       add(headers.add(header.name), header.value);
+    }
   }
   return {add(key, record.key).value(), add(value, record.value).value(), headers.value()};
 }

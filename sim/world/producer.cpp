@@ -38,9 +38,10 @@ class Producer {
     const kafka::Error error =
         kafka::produce(*client_, *topic_, pending->record, kafka::to_headers(pending->record.headers),
                        timestamp.count(), pending.get());
-    if (error)
+    if (error) {
       throw ScenarioRefused{
           fmt::format("a workload cannot send its record: {}", rd_kafka_error_string(error.get()))};
+    }
     std::ignore = pending.release();  // Until its delivery report.
   }
 

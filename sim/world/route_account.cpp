@@ -11,8 +11,9 @@ namespace tarry::sim {
 void BufferGauge::change(const Process& process, std::int64_t bytes) {
   const auto level = static_cast<std::size_t>(levels_[&process] += bytes);
   props::BufferPeak& peak = peaks_[process.host->instance];
-  if (level > peak.bytes)
+  if (level > peak.bytes) {
     peak = {.instance = process.host->instance, .bytes = level, .reached = Simulation::current().now()};
+  }
 }
 
 void BufferGauge::report_peaks(props::History& history) const {
@@ -31,8 +32,9 @@ void RouteAccount::fetch(const Process& process, std::int32_t partition, std::in
                          std::int64_t end) {
   Partition& state = partitions_[partition];
   if (state.holder != &process) {
-    if (state.holder != nullptr)
+    if (state.holder != nullptr) {
       gauge_->change(*state.holder, -state.undelivered_bytes(state.held_begin, state.held_end));
+    }
     state.holder = &process;
     state.held_begin = state.held_end = begin;
   }
@@ -46,8 +48,9 @@ bool RouteAccount::deliver(std::int32_t partition, std::int64_t offset) {
   Slot& slot = state.slots.at(static_cast<std::size_t>(offset));
   if (std::exchange(slot.delivered, true)) return false;
   --undelivered_;
-  if (state.held_begin <= offset && offset < state.held_end)
+  if (state.held_begin <= offset && offset < state.held_end) {
     gauge_->change(*state.holder, -std::int64_t{slot.bytes});
+  }
   return true;
 }
 

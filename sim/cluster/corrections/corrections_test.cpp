@@ -50,8 +50,9 @@ TEST(Corrections, ARetriedBatchIsWrittenOnce) {
   const auto offsets = [](Cluster& cluster) {
     RawClient client = at_leader(cluster);
     std::vector<std::int64_t> result;
-    for (const int sequence : {0, 1, 0, 2})
+    for (const int sequence : {0, 1, 0, 2}) {
       result.push_back(client.produce({.sequence = sequence}).base_offset);
+    }
     return result;
   };
   EXPECT_THAT(corrected(offsets), ElementsAre(0, 1, 0, 2));
@@ -196,8 +197,9 @@ TEST(Corrections, ANewCoordinatorRefusesCommitsForAMoment) {
 TEST(Corrections, ATrimmedLogEndsTheRun) {
   const auto log_start = [](Cluster& cluster) {
     RawClient client = at_leader(cluster);
-    for (int sequence = 0; sequence < 5; ++sequence)
+    for (int sequence = 0; sequence < 5; ++sequence) {
       client.produce({.sequence = sequence, .bytes = 1'000'000});
+    }
     return client.produce({.sequence = 5, .bytes = 1'000'000}).log_start;
   };
   EXPECT_THAT([&] { corrected(log_start); },

@@ -63,8 +63,9 @@ class ProducerSequences final : public Layer {
     const auto produce = wire::Produce::decode(request);
     const Topology::Partition* partition = topology_->find(produce.topic, produce.partition);
     if (partition == nullptr || produce.batch.producer_id < 0) return pass(connection, request);
-    if (partition->leader != connection.broker())
+    if (partition->leader != connection.broker()) {
       return wire::ProduceReply{Error::not_leader}.encode(produce);
+    }
 
     // The mock draws producer ids at random from 900,000, so two processes can get the same one.
     ProducerState& state = producers_[{partition, &connection.client(), produce.batch.producer_id}];

@@ -13,8 +13,9 @@ namespace {
 class RepeatedJoin final : public Layer {
  public:
   wire::Reply handle(Connection& connection, const wire::Request& request) override {
-    if (request.api != wire::Api::join_group && request.api != wire::Api::sync_group)
+    if (request.api != wire::Api::join_group && request.api != wire::Api::sync_group) {
       return pass(connection, request);
+    }
     Connection*& waiting = waiting_[std::string{wire::GroupRequest::decode(request).member}];
     while (waiting != nullptr) {
       waiting->interrupt();

@@ -49,8 +49,9 @@ class Decoder {
   void each_partition(std::invocable<std::string_view, std::int32_t> auto read_rest) {
     for (std::int32_t topics = count(); topics > 0; --topics) {
       const std::string_view topic = string();
-      for (std::int32_t partitions = count(); partitions > 0; --partitions)
+      for (std::int32_t partitions = count(); partitions > 0; --partitions) {
         read_rest(topic, read<std::int32_t>());
+      }
     }
   }
 

@@ -49,8 +49,9 @@ Reply commit_refusal(const GroupRequest& commit, Error error) {
   const std::vector<CommittedOffset> offsets = committed_offsets(commit);
   Encoder out;
   out.no_throttle().count(offsets.size());
-  for (const CommittedOffset& offset : offsets)
+  for (const CommittedOffset& offset : offsets) {
     out.string(offset.topic).count(1).write(offset.partition).write(error);
+  }
   return out.finish();
 }
 

@@ -4,8 +4,9 @@ namespace tarry::sim::wire {
 namespace {
 
 void expect_one(Decoder& in) {
-  if (in.count() != 1)
+  if (in.count() != 1) {
     throw HarnessError{"a Produce has several partitions, which the simulator does not read"};
+  }
 }
 
 }  // namespace

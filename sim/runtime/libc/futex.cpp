@@ -41,8 +41,9 @@ extern "C" long syscall(long number, ...) noexcept {
   va_start(arguments, number);
   for (long& argument : a) argument = va_arg(arguments, long);
   va_end(arguments);
-  if (!simulated() || number != SYS_futex)
+  if (!simulated() || number != SYS_futex) {
     return TARRY_REAL(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+  }
   return futex(std::bit_cast<const std::uint32_t*>(a[0]), static_cast<int>(a[1]),
                static_cast<std::uint32_t>(a[2]), std::bit_cast<const timespec*>(a[3]));
 }

@@ -67,8 +67,9 @@ int getsockname(int descriptor, sockaddr* address, socklen_t* size) noexcept {
 }
 
 int getsockopt(int descriptor, int level, int option, void* value, socklen_t* size) noexcept {
-  if (!Network::is_simulated(descriptor))
+  if (!Network::is_simulated(descriptor)) {
     return TARRY_REAL(getsockopt)(descriptor, level, option, value, size);
+  }
   constexpr int buffer_bytes = 1 << 20;  // The only other things that librdkafka asks about.
   *static_cast<int*>(value) = option == SO_ERROR ? network().at(descriptor).error() : buffer_bytes;
   return 0;

@@ -90,8 +90,9 @@ thrd_t thrd_current() { return pthread_self(); }
 // Some compilers call this without aligning the stack.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the ABI's name.
 [[gnu::force_align_arg_pointer]] void* __tls_get_addr(TlsIndex* variable) {
-  if (!simulated() || !ThreadLocals::is_librdkafka(variable->module))
+  if (!simulated() || !ThreadLocals::is_librdkafka(variable->module)) {
     return TARRY_REAL(__tls_get_addr)(variable);
+  }
   return Scheduler::running()->locals.librdkafka_block() + variable->offset;
 }
 
