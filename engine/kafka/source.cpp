@@ -141,6 +141,7 @@ std::optional<Source::Update> Source::on_offer(std::vector<PartitionId> partitio
   if (adds || revoked_ || positions_.empty()) return take_assignment(now);
 
   std::vector<PartitionId> replaced;
+  replaced.reserve(positions_.size());
   for (const auto& [id, position] : positions_) replaced.push_back(id);
   return on_revoke(replaced, now);
 }

@@ -48,6 +48,21 @@ void prepare_output(const std::string& folder, const std::vector<fs::path>& file
   make_output_folder(folder);
 }
 
+void submit_seeds(Runner& runner, const RunOptions& options, const Scenario& scenario, const fs::path& file,
+                  const Runner::Receiver& receive) {
+  for (std::uint64_t n = 0; n < options.seeds; ++n) {
+    const std::uint64_t seed = static_cast<std::uint64_t>(scenario.seed) + n;
+    RunRequest request{
+        .scenario = &scenario, .name = file.stem().string(), .seed = Seed{seed}, .plots = !options.no_plots};
+    if (!options.out.empty()) request.out = fs::path{options.out} / fmt::format("{}-{}", request.name, seed);
+    if (options.twice) {
+      runner.run_twice(request, request.out.empty() ? "" : request.out / "run", receive);
+    } else {
+      runner.run_once(request, receive);
+    }
+  }
+}
+
 }  // namespace
 
 ExitCode run_command(const RunOptions& options) {
@@ -77,21 +92,7 @@ ExitCode run_command(const RunOptions& options) {
       }
       std::fflush(stdout);
     };
-    for (std::uint64_t n = 0; n < options.seeds; ++n) {
-      const std::uint64_t seed = static_cast<std::uint64_t>(scenarios[i].seed) + n;
-      RunRequest request{.scenario = &scenarios[i],
-                         .name = files[i].stem().string(),
-                         .seed = Seed{seed},
-                         .plots = !options.no_plots};
-      if (!options.out.empty()) {
-        request.out = fs::path{options.out} / fmt::format("{}-{}", request.name, seed);
-      }
-      if (options.twice) {
-        runner.run_twice(request, request.out.empty() ? "" : request.out / "run", receive);
-      } else {
-        runner.run_once(request, receive);
-      }
-    }
+    submit_seeds(runner, options, scenarios[i], files[i], receive);
   }
   runner.finish();
   if (!options.json) table.print_totals();

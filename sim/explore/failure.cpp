@@ -42,6 +42,7 @@ std::vector<Failure> failures_of(const Scenario& scenario, const Result& result)
     return {{scenario, result.differs ? "determinism" : "harness", result.error}};
   }
   std::vector<Failure> failures;
+  failures.reserve(result.violations.size());
   for (const props::Violation& violation : result.violations) {
     failures.push_back({scenario, violation.check, violation.example});
   }
