@@ -7,18 +7,28 @@ add_library(tarry_engine STATIC
   config/units.cpp
   config/validate.cpp
   core/backlog.cpp
-  core/checkpoint.cpp
+  core/dispatcher.cpp
+  core/fence.cpp
   core/forwarder.cpp
+  core/metadata.cpp
   core/placement.cpp
+  core/retry.cpp
+  kafka/channel.cpp
   kafka/client.cpp
   kafka/join_watch.cpp
   kafka/message.cpp
   kafka/partitioner.cpp
   kafka/properties.cpp
+  kafka/queries.cpp
   kafka/sink.cpp
   kafka/source.cpp
+  kafka/surveyor.cpp
   service/engine.cpp
-  service/route_loop.cpp)
+  service/journal.cpp
+  service/producer.cpp
+  service/route_loop.cpp
+  sinks/handler_sink.cpp
+  sinks/labels.cpp)
 add_library(tarry::engine ALIAS tarry_engine)
 target_include_directories(tarry_engine PUBLIC include)
 target_compile_features(tarry_engine PUBLIC cxx_std_20)
@@ -29,10 +39,10 @@ tarry_program(tarry tarry service/main.cpp)
 target_link_libraries(tarry PRIVATE tarry::engine CLI11::CLI11 spdlog::spdlog)
 
 tarry_tests(engine_tests BOTH_RDKAFKAS
-  SOURCES config/config_file_test.cpp service/engine_test.cpp
+  SOURCES config/config_file_test.cpp service/engine_test.cpp service/handler_test.cpp service/producer_test.cpp
   LIBRARIES tarry::engine PkgConfig::rdkafka)
 tarry_tests(core_tests
-  SOURCES config/units_test.cpp core/checkpoint_test.cpp core/forwarder_test.cpp
+  SOURCES config/units_test.cpp core/dispatcher_test.cpp core/fence_test.cpp core/forwarder_test.cpp core/metadata_test.cpp
   LIBRARIES tarry::engine)
 if(TARRY_TESTS)
   add_dependencies(engine_tests tarry)

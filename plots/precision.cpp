@@ -42,7 +42,9 @@ void add_faults(Chart& chart, const props::Evidence& evidence, Point range) {
         from, to, colour);
   };
   for (const props::Evidence::OfRoute& of : evidence.routes) {
-    for (const auto& [begin, end] : of.windows.all()) shade(begin, end, window_colour);
+    for (const auto& [faults, windows] : of.windows) {
+      for (const auto& [begin, end] : windows.all()) shade(begin, end, window_colour);
+    }
   }
   int labels = 0;
   for (const props::Fault* fault : evidence.faults) {
@@ -66,7 +68,7 @@ void add_records(Chart& chart, const props::Evidence& evidence) {
   for (const props::Evidence::OfRoute& of : evidence.routes) {
     for (const props::Journey& journey : of.journeys) {
       if (!journey.delivered()) continue;
-      const props::Punctuality punctuality = props::punctuality(journey, of, evidence);
+      const props::Punctuality punctuality = props::punctuality(journey, evidence);
       Series* series = punctuality == props::Punctuality::excused ? &excused : &on_time;
       if (punctuality == props::Punctuality::late || props::is_early(journey, evidence)) series = &violating;
       series->points.emplace_back(in_seconds(journey.ready), height_of(props::lateness(journey)));

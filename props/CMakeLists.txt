@@ -3,6 +3,7 @@ add_library(tarry_props STATIC
   checks/duplicate.cpp
   checks/early.cpp
   checks/exit.cpp
+  checks/give_up.cpp
   checks/integrity.cpp
   checks/late.cpp
   checks/loss.cpp

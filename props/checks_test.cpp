@@ -306,6 +306,71 @@ TEST_F(Checks, IntegrityRefusesAWrongSourceAndWhatWasNeverProduced) {
   EXPECT_EQ(find_violations(evidence())[0].count, 3);
 }
 
+TEST_F(Checks, AFaultOnOneKeyExcusesOnlyThatKeyOrItsTargetPartition) {
+  fault(25s, 35s).key = "other";
+  EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
+  fault(25s, 35s, {.stalls_partitions = {1}}).key = "other";
+  EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
+  fault(25s, 35s, {.stalls_partitions = {0}}).key = "other";
+  EXPECT_THAT(failed_if_delivered(30s, 31s), IsEmpty());
+  restart();
+  fault(25s, 35s).key = "k";
+  EXPECT_THAT(failed_if_delivered(30s, 31s), IsEmpty());
+}
+
+TEST_F(Checks, ADeadLetterNeedsItsCountAFaultOnItsKeyAndEnoughTime) {
+  const auto failed_if_given_up = [&](Instant t, const char* key, std::size_t count) {
+    restart();
+    contract.dead_lettered = count;
+    fault(0s, never, {.fails_sends = true}).key = key;
+    produce(0);
+    deliver(0, t).dead_letter = true;
+    return failed();
+  };
+  contract.routes[0].patience = 20s;
+  EXPECT_THAT(failed_if_given_up(50s, "k", 1), IsEmpty());
+  EXPECT_THAT(failed_if_given_up(50s, "k", 0), ElementsAre("give-up"));
+  EXPECT_THAT(failed_if_given_up(50s, "other", 1), ElementsAre("give-up"));
+  EXPECT_THAT(failed_if_given_up(50s - 1us, "k", 1), ElementsAre("give-up"));
+}
+
+TEST_F(Checks, ADropNeedsACauseAndARecordThatShouldBeGivenUpIsNotHeld) {
+  contract.routes[0].gives_up = true;
+  produce(0);
+  add(Dropped{31s, RecordId{0}, "r"});
+  EXPECT_THAT(failed(), ElementsAre("give-up"));
+  fault(0s, never, {.fails_sends = true, .refuses = true});
+  EXPECT_THAT(failed(), IsEmpty());
+  produce(1);
+  EXPECT_THAT(failed(), ElementsAre("loss"));
+}
+
+TEST_F(Checks, AHandlerHasOneRecordOfAKeyAtATime) {
+  for (const Instant started : {30'005ms, 30'004ms}) {
+    restart();
+    produce(0);
+    produce(1);
+    deliver(0, 30'005ms).started = 30s;
+    deliver(1, 30'010ms).started = started;
+    EXPECT_EQ(failed().empty(), started == 30'005ms);
+  }
+  EXPECT_THAT(example(), HasSubstr("at once"));
+}
+
+TEST_F(Checks, AnOrderedProducerIsHeldToItsCallsAndSoIsTheRoute) {
+  const auto failed_if = [&](std::uint64_t first_appended, Instant first_delivered) {
+    restart();
+    produce(0, 20s, "k", 0).call = {RecordId{0}, first_appended};
+    produce(1, 20s, "k", 1).call = {RecordId{0}, 5};
+    deliver(0, first_delivered);
+    deliver(1, 30'005ms);
+    return failed();
+  };
+  EXPECT_THAT(failed_if(4, 30s), IsEmpty());
+  EXPECT_THAT(failed_if(6, 30s), ElementsAre("order"));
+  EXPECT_THAT(failed_if(4, 30'010ms), ElementsAre("order"));
+}
+
 TEST_F(Checks, BufferedIsBoundOnlyWhenStated) {
   add(BufferPeak{60s, 1, 1001, 30s});
   EXPECT_THAT(failed(), IsEmpty());

@@ -16,6 +16,10 @@ struct Route {
   std::string from{};
   Duration delay{};
   Ordering ordering = Ordering::key;
+  bool kafka_target = true;
+  bool gives_up = false;  ///< It dead-letters or drops, rather than blocks.
+  /// The least time for which it must retry a record before it gives up. None if it has no limit.
+  std::optional<Duration> patience{};
 };
 
 /// What a history is held to.
@@ -23,8 +27,9 @@ struct Contract {
   std::vector<Route> routes{};
   Duration late = std::chrono::milliseconds{20};
   Duration recovery = std::chrono::seconds{30};
-  std::optional<std::size_t> duplicates{};  ///< At most. Without it, only those that a fault explains.
-  std::optional<std::size_t> buffered{};    ///< At most, in bytes for each instance.
+  std::optional<std::size_t> duplicates{};       ///< At most. Without it, only those that a fault explains.
+  std::optional<std::size_t> buffered{};         ///< At most, in bytes for each instance.
+  std::optional<std::size_t> dead_lettered = 0;  ///< Exactly. Without it, any that a fault explains.
 };
 
 }  // namespace tarry::props

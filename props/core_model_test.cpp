@@ -8,6 +8,7 @@
 #include <array>
 
 #include "engine/core/forwarder.hpp"
+#include "engine/core/metadata.hpp"
 
 namespace tarry::core {
 namespace {
@@ -19,10 +20,11 @@ constexpr Duration delay = 1s;
 
 class Model {
  public:
-  Model(Ordering ordering, std::size_t hold_bytes)
+  Model(Ordering ordering, std::optional<std::size_t> concurrency, std::size_t hold_bytes)
       : ordering_{ordering},
+        concurrency_{concurrency},
         forwarder_{{.delay = delay,
-                    .ordering = ordering,
+                    .dispatch = {.ordering = ordering, .concurrency = concurrency},
                     .hold_bytes = hold_bytes,
                     .recall_after = 1s,
                     .give_up_after = 24h}} {
@@ -43,7 +45,7 @@ class Model {
         acknowledge(detail);
         break;
       case 5:
-        fail_all();
+        fail_all(detail % 2 == 0 ? Outcome::returned : Outcome::suspected);
         break;
       case 6:
         finish_commit(detail % 3 == 0 ? CommitOutcome::failed : CommitOutcome::stored);
@@ -73,8 +75,11 @@ class Model {
     RC_ASSERT(entry->state == State::unsent);
     RC_ASSERT(now_.wall >= entry->due);
     RC_ASSERT(std::none_of(log_.begin(), entry, [&](const Entry& earlier) {
-      return earlier.state == State::unsent && precedes(earlier, *entry);
+      const bool in_turn = send.alone || concurrency_;
+      return (earlier.state == State::unsent || (in_turn && earlier.state != State::done)) &&
+             precedes(earlier, *entry);
     }));
+    RC_ASSERT(in_flight_.size() < concurrency_.value_or(SIZE_MAX));
     entry->state = State::in_flight;
     in_flight_.push_back(send.ticket);
   }
@@ -86,7 +91,9 @@ class Model {
     for (const Entry& entry : log_) RC_ASSERT(covers(checkpoint, entry) == (entry.state == State::done));
   }
 
-  void operator()(Recall /*recall*/) { fail_all(); }
+  void operator()(Recall /*recall*/) { fail_all(Outcome::returned); }
+  void operator()(Survey /*survey*/) { RC_FAIL("there is no fence"); }
+  void operator()(const Misplaced& /*misplaced*/) { RC_FAIL("there is no fence"); }
   void operator()(Pause /*pause*/) { RC_ASSERT(!std::exchange(paused_, true)); }
   void operator()(Resume /*resume*/) { RC_ASSERT(std::exchange(paused_, false)); }
 
@@ -141,13 +148,13 @@ class Model {
     const Ticket ticket = in_flight_[which % in_flight_.size()];
     std::erase(in_flight_, ticket);
     find(ticket)->state = State::done;
-    forwarder_.acknowledged(ticket);
+    forwarder_.finished({ticket, Outcome::accepted}, now_);
   }
 
-  void fail_all() {
+  void fail_all(Outcome outcome) {
     for (const Ticket& ticket : std::exchange(in_flight_, {})) {
       find(ticket)->state = State::unsent;
-      forwarder_.failed(ticket, now_);
+      forwarder_.finished({ticket, concurrency_ ? Outcome::failed : outcome}, now_);
     }
   }
 
@@ -168,6 +175,7 @@ class Model {
   }
 
   Ordering ordering_;
+  std::optional<std::size_t> concurrency_;
   Forwarder forwarder_;
   Now now_{};
   std::vector<Entry> log_;
@@ -182,6 +190,7 @@ class Model {
 RC_GTEST_PROP(CoreModel, AgreesOnEverySendAndCommit,
               (const std::vector<std::pair<unsigned, unsigned>>& steps)) {
   Model model{*rc::gen::element(Ordering::key, Ordering::partition, Ordering::none),
+              *rc::gen::element<std::optional<std::size_t>>(std::nullopt, 1, 3),
               *rc::gen::element<std::size_t>(1 << 20, 1500, 1)};
   for (const auto& [choice, detail] : steps) model.step(choice, detail);
   model.settle();

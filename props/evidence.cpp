@@ -33,13 +33,17 @@ std::vector<Journey> begin_journeys(const Route& route, std::span<const Produced
 }
 
 void add_deliveries(Evidence::OfRoute& of, std::span<const Delivered* const> deliveries,
-                    std::vector<const Delivered*>& strays) {
+                    std::span<const Dropped* const> drops, std::vector<const Delivered*>& strays) {
   std::unordered_map<RecordId, Journey*> by_id{of.journeys.size()};
   for (Journey& journey : of.journeys) by_id.emplace(journey.produced->id, &journey);
   for (const Delivered* delivery : deliveries) {
     if (delivery->route != of.route->name) continue;
     const auto found = delivery->id ? by_id.find(*delivery->id) : by_id.end();
     (found == by_id.end() ? strays : found->second->deliveries).push_back(delivery);
+  }
+  for (const Dropped* drop : drops) {
+    const auto found = by_id.find(drop->id);
+    if (drop->route == of.route->name && found != by_id.end()) found->second->dropped = drop->t;
   }
 }
 
@@ -68,6 +72,21 @@ void add_ready_times(Evidence::OfRoute& of) {
   for (std::size_t i = 0; i < own.size(); ++i) of.journeys[i].ready = Instant{own[latest[i]]};
 }
 
+void add_windows(Evidence::OfRoute& of, std::span<const Fault* const> faults, const Contract& contract) {
+  std::vector<bool> opening(faults.size());
+  for (Journey& journey : of.journeys) {
+    for (std::size_t i = 0; i < faults.size(); ++i) opening[i] = holds_up(*faults[i], journey);
+    auto found = of.windows.find(opening);
+    if (found == of.windows.end()) {
+      std::vector<const Fault*> own;
+      std::ranges::copy_if(faults, std::back_inserter(own),
+                           [&](const Fault* fault) { return holds_up(*fault, journey); });
+      found = of.windows.try_emplace(opening, own, *of.route, contract).first;
+    }
+    journey.windows = &found->second;
+  }
+}
+
 }  // namespace
 
 Evidence::Evidence(const History& history, const Contract& held_to)
@@ -78,11 +97,13 @@ Evidence::Evidence(const History& history, const Contract& held_to)
   const auto records = all_of_type<Produced>(history);
   const auto deliveries = all_of_type<Delivered>(history);
   const auto commits = all_of_type<Committed>(history);
+  const auto drops = all_of_type<Dropped>(history);
   produced = records.size();
+  routes.reserve(held_to.routes.size());
   for (const Route& route : held_to.routes) {
-    OfRoute& of =
-        routes.emplace_back(OfRoute{&route, begin_journeys(route, records), {faults, route, held_to}});
-    add_deliveries(of, deliveries, strays);
+    OfRoute& of = routes.emplace_back(OfRoute{&route, begin_journeys(route, records)});
+    add_deliveries(of, deliveries, drops, strays);
+    add_windows(of, faults, held_to);
     add_commits(of, commits);
     add_ready_times(of);
   }

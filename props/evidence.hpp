@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "props/journey.hpp"
@@ -12,10 +13,14 @@ struct Evidence {
   struct OfRoute {
     const Route* route;
     std::vector<Journey> journeys;  ///< By partition, then offset.
-    Windows windows;
+    /// By the faults that open them. Most records share the same.
+    std::map<std::vector<bool>, Windows> windows{};
   };
 
   Evidence(const History& history, const Contract& held_to);
+  Evidence(const Evidence&) = delete;
+  Evidence& operator=(const Evidence&) = delete;
+  ~Evidence() = default;
 
   const Contract* contract;
   std::vector<OfRoute> routes;

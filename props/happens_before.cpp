@@ -27,8 +27,11 @@ class Builder {
     for (Vertex record = 0; record < journeys_.size(); ++record) {
       std::int32_t target = 0;
       if (scope == HappensBefore::Scope::target_partition) {
-        if (!journeys_[record].delivered()) continue;
-        target = journeys_[record].first_delivery().partition;
+        if (!journeys_[record].arrived()) continue;
+        const Delivered& delivery = journeys_[record].first_delivery();
+        // A handler's dead letters keep their place among its calls. A topic's are a target of their own.
+        if (journeys_[record].route->kafka_target)
+          target = delivery.dead_letter ? -1 : delivery.partition.value_or(0);
       }
       const auto [entry, first] = last.try_emplace({at(record).partition, target}, record);
       if (!first) edges.emplace_back(std::exchange(entry->second, record), record);
@@ -64,6 +67,20 @@ class Builder {
     std::set<std::int32_t> counts;
     for (const Vertex record : records) counts.insert(at(record).partitions);
     for (const std::int32_t count : counts) link_by_time(records, count);
+    link_by_call(records);
+  }
+
+  /// Calls that the brokers appended out of order are reported apart, since an edge for them could close a
+  /// cycle.
+  void link_by_call(std::vector<Vertex> records) {
+    std::ranges::sort(records, {}, [&](Vertex record) { return at(record).id; });
+    for (std::size_t i = 1; i < records.size(); ++i) {
+      const std::optional<Call>& earlier = at(records[i - 1]).call;
+      const std::optional<Call>& later = at(records[i]).call;
+      if (earlier && later && earlier->producer == later->producer && earlier->appended < later->appended) {
+        edges.emplace_back(records[i - 1], records[i]);
+      }
+    }
   }
 
   /// Links each record whose producer knew of `count` partitions to every one that was acknowledged before

@@ -35,9 +35,14 @@ std::string fields(const Produced& e) {
 }
 
 std::string fields(const Delivered& e) {
-  return fmt::format(R"("delivered","id":{},"route":{},"partition":{},"instance":{})",
-                     e.id ? std::to_string(number(*e.id)) : "null", json_string(e.route), e.partition,
-                     e.instance);
+  std::string text = fmt::format(R"("{}","id":{},"route":{})", e.dead_letter ? "dead_lettered" : "delivered",
+                                 e.id ? std::to_string(number(*e.id)) : "null", json_string(e.route));
+  if (e.partition) text += fmt::format(R"(,"partition":{})", *e.partition);
+  return text + fmt::format(R"(,"instance":{})", e.instance);
+}
+
+std::string fields(const Dropped& e) {
+  return fmt::format(R"("dropped","id":{},"route":{})", number(e.id), json_string(e.route));
 }
 
 std::string fields(const Committed& e) {
@@ -50,6 +55,7 @@ std::string fields(const Fault& e) {
                                  e.until == never ? "null" : std::to_string(e.until.count()));
   if (e.instance != 0) text += fmt::format(R"(,"instance":{})", e.instance);
   if (!e.route.empty()) text += fmt::format(R"(,"route":{})", json_string(e.route));
+  if (e.key) text += fmt::format(R"(,"key":{})", json_string(*e.key));
   if (e.effects.clock_step != Duration::zero()) {
     text += fmt::format(R"(,"by":{})", e.effects.clock_step.count());
   }

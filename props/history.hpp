@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -17,13 +18,19 @@ inline constexpr Instant never = Instant::max();
 
 enum class RecordId : std::uint64_t {};
 
-/// Hashes of a record's parts, in which null differs from empty. Tarry's own two headers are left out.
+/// Hashes of a record's parts, in which null differs from empty. The headers that Tarry adds are left out.
 struct Fingerprint {
   std::uint64_t key = 0;
   std::uint64_t value = 0;
   std::uint64_t headers = 0;
 
   bool operator==(const Fingerprint&) const = default;
+};
+
+/// Marks a record from a producer that promises the order of its calls. Its ids ascend in that order.
+struct Call {
+  RecordId producer{};       ///< The id of its first record.
+  std::uint64_t appended{};  ///< Ascending in the order in which the brokers appended records.
 };
 
 /// A producer got the acknowledgement for a record.
@@ -38,17 +45,27 @@ struct Produced {
   Instant sent{};
   Instant timestamp{};
   Fingerprint fingerprint{};
+  std::optional<Call> call{};
 };
 
-/// A route's target accepted a record.
+/// A route's target, or its dead-letter topic, accepted a record.
 struct Delivered {
   Instant t{};
   std::optional<RecordId> id{};  ///< None if it carries no id at all.
   std::string route{};
-  std::int32_t partition = 0;
+  std::optional<std::int32_t> partition{};  ///< None for a handler.
   int instance = 0;
   Fingerprint fingerprint{};
-  std::optional<std::string> source{};  ///< Its last tarry-source header.
+  std::optional<std::string> source{};  ///< Where it says that it came from, as "topic/partition/offset".
+  bool dead_letter = false;
+  std::optional<Instant> started{};  ///< When the handler was called.
+};
+
+/// A route that may drop records committed this one, which had reached no sink.
+struct Dropped {
+  Instant t{};
+  RecordId id{};
+  std::string route{};
 };
 
 struct Committed {
@@ -69,6 +86,12 @@ struct Effects {
   bool outlasts_session = false;     ///< So long that one that is asked to stop may give up on its commit.
   Duration in_transit{};             ///< A send from its last moment may take this long to arrive.
   Duration clock_step{};             ///< Its instance's wall clock is off by this much.
+  bool fails_sends = false;          ///< To the route's target, whatever that is.
+  bool refuses = false;              ///< For good.
+  bool cuts_off_kafka = false;       ///< Sends to any topic may fail.
+  bool hits_any_key = false;         ///< Though it is aimed at one.
+  /// Though it is aimed at one key, all that goes to these partitions of the target has had to wait.
+  std::set<std::int32_t> stalls_partitions{};
 };
 
 struct Fault {
@@ -78,6 +101,7 @@ struct Fault {
   int instance = 0;     ///< 0 if it is not aimed at one.
   std::string route{};  ///< Empty if it is not aimed at one.
   Effects effects{};
+  std::optional<std::string> key{};
 };
 
 struct InstanceChanged {
@@ -103,7 +127,7 @@ struct BufferPeak {
   Instant reached{};
 };
 
-using Event = std::variant<Produced, Delivered, Committed, Fault, InstanceChanged, BufferPeak>;
+using Event = std::variant<Produced, Delivered, Dropped, Committed, Fault, InstanceChanged, BufferPeak>;
 
 /// What was observed from outside the subject, in order of time.
 using History = std::vector<Event>;

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ranges>
+
+#include "props/windows.hpp"
 
 namespace tarry::props {
 namespace {
@@ -10,6 +13,24 @@ namespace {
 constexpr std::size_t deliveries_told = 4;
 
 }  // namespace
+
+const Delivered* Journey::dead_letter() const {
+  const auto found = std::ranges::find_if(deliveries, &Delivered::dead_letter);
+  return found == deliveries.end() ? nullptr : *found;
+}
+
+bool strikes(const Fault& fault, const Journey& journey) {
+  return concerns(fault, *journey.route) &&
+         (!fault.key || fault.effects.hits_any_key || fault.key == journey.produced->key);
+}
+
+bool holds_up(const Fault& fault, const Journey& journey) {
+  if (!concerns(fault, *journey.route)) return false;
+  if (strikes(fault, journey) || journey.route->ordering == Ordering::partition) return true;
+  const std::set<std::int32_t>& stalled = fault.effects.stalls_partitions;
+  if (stalled.empty() || !journey.route->kafka_target) return false;
+  return !journey.delivered() || stalled.contains(journey.first_delivery().partition.value_or(0));
+}
 
 std::string name_of(const Journey& journey) {
   const Produced& record = *journey.produced;
@@ -23,12 +44,14 @@ std::string story_of(const Journey& journey) {
       fmt::format("{} on route {:?}: produced at {}, due at {}", name_of(journey), journey.route->name,
                   format_instant(journey.produced->t), format_instant(journey.due));
   for (const Delivered* delivery : journey.deliveries | std::views::take(deliveries_told)) {
-    story += fmt::format(", delivered at {} by instance {}", format_instant(delivery->t), delivery->instance);
+    story += fmt::format(", {} at {} by instance {}", delivery->dead_letter ? "dead-lettered" : "delivered",
+                         format_instant(delivery->t), delivery->instance);
   }
   if (journey.deliveries.size() > deliveries_told) {
     story += fmt::format(" and {} more times", journey.deliveries.size() - deliveries_told);
   }
-  if (!journey.delivered()) story += ", never delivered";
+  if (journey.dropped != never) story += ", dropped at " + format_instant(journey.dropped);
+  if (!journey.arrived()) story += ", never delivered";
   return story + (journey.committed == never ? ", never committed"
                                              : ", committed at " + format_instant(journey.committed));
 }

@@ -7,20 +7,36 @@
 
 namespace tarry::props {
 
+class Windows;
+
 /// All that happened to one record on one route. It points into the history and the contract.
 struct Journey {
   const Route* route = nullptr;
   const Produced* produced = nullptr;
-  std::vector<const Delivered*> deliveries{};  ///< In the order of the history.
+  std::vector<const Delivered*> deliveries{};  ///< Dead letters too, in the order of the history.
   Instant due{};
   /// The latest of its due time, its acknowledgement, and the ready time of a record that must precede it.
   Instant ready{};
   /// When the committed offset first passed it.
   Instant committed = never;
+  Instant dropped = never;
+  const Windows* windows = nullptr;  ///< Those that its route and its key have.
 
-  [[nodiscard]] bool delivered() const { return !deliveries.empty(); }
+  /// Its first outcome was a delivery to the target.
+  [[nodiscard]] bool delivered() const {
+    return arrived() && !first_delivery().dead_letter && first_delivery().t <= dropped;
+  }
+  /// It reached the target or the dead-letter topic.
+  [[nodiscard]] bool arrived() const { return !deliveries.empty(); }
   [[nodiscard]] const Delivered& first_delivery() const { return *deliveries.front(); }
+  /// The first, or null.
+  [[nodiscard]] const Delivered* dead_letter() const;
 };
+
+/// Whether the fault can fail this very record.
+bool strikes(const Fault& fault, const Journey& journey);
+/// Whether it can make this record wait, if only behind another.
+bool holds_up(const Fault& fault, const Journey& journey);
 
 /// `record 17 (key "key-17", delayed/3/0)`
 std::string name_of(const Journey& journey);

@@ -48,7 +48,8 @@ RC_GTEST_PROP(Property, NothingIsLostOrDamaged, ()) {
   const Result result = run_forked(draw(1));
   require(result, "loss");
   require(result, "integrity");
-  RC_ASSERT(result.tally.delivered + result.tally.held >= result.tally.produced);
+  const props::Tally& tally = result.tally;
+  RC_ASSERT(tally.delivered + tally.dead_lettered + tally.dropped + tally.held >= tally.produced);
 }
 
 RC_GTEST_PROP(Property, NothingIsEarlyOrLate, ()) {

@@ -14,10 +14,9 @@ struct Check {
 };
 
 constexpr std::array checks{
-    Check{"loss", check_loss},           Check{"early", check_early},
-    Check{"late", check_late},           Check{"order", check_order},
-    Check{"duplicate", check_duplicate}, Check{"integrity", check_integrity},
-    Check{"buffered", check_buffered},   Check{"exit", check_exit},
+    Check{"loss", check_loss},       Check{"early", check_early},         Check{"late", check_late},
+    Check{"order", check_order},     Check{"duplicate", check_duplicate}, Check{"integrity", check_integrity},
+    Check{"give-up", check_give_up}, Check{"buffered", check_buffered},   Check{"exit", check_exit},
 };
 
 /// By nearest rank.
@@ -46,7 +45,7 @@ Tally tally(const Evidence& evidence) {
   const std::vector<Duration> late = sorted_lateness(evidence);
   Tally result{
       .produced = evidence.produced,
-      .delivered = late.size(),
+
       .late_p50 = percentile(late, 50),
       .late_p99 = percentile(late, 99),
       .late_max = percentile(late, 100),
@@ -54,9 +53,12 @@ Tally tally(const Evidence& evidence) {
   for (const Evidence::OfRoute& of : evidence.routes) {
     for (const Journey& journey : of.journeys) {
       if (is_held(journey, evidence)) ++result.held;
-      if (!journey.delivered()) continue;
+      if (journey.dropped != never) ++result.dropped;
+      if (!journey.arrived()) continue;
+      if (journey.dead_letter() != nullptr) ++result.dead_lettered;
+      if (!std::ranges::all_of(journey.deliveries, &Delivered::dead_letter)) ++result.delivered;
       result.duplicates += journey.deliveries.size() - 1;
-      if (punctuality(journey, of, evidence) == Punctuality::excused) ++result.excused;
+      if (journey.delivered() && punctuality(journey, evidence) == Punctuality::excused) ++result.excused;
     }
   }
   return result;

@@ -8,7 +8,7 @@ Windows::Windows(std::span<const Fault* const> faults, const Route& route, const
     : late_{contract.late} {
   std::vector<Window> raw{{Instant::zero(), start_up}};
   for (const Fault* fault : faults) {
-    if (!fault->effects.delays || !concerns(*fault, route)) continue;
+    if (!fault->effects.delays) continue;
     raw.push_back({fault->t, window_end(*fault, contract)});
     if (fault->effects.moves_keys && route.ordering == Ordering::key) {
       raw.push_back({raw.back().begin + route.delay, raw.back().end + route.delay});

@@ -19,7 +19,7 @@ inline bool concerns(const Fault& fault, const Route& route) {
   return fault.route.empty() || fault.route == route.name;
 }
 
-/// The spans in which one route may be late.
+/// The spans in which a record may be late, given the faults that can hold it up.
 class Windows {
  public:
   struct Window {

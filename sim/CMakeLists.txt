@@ -26,8 +26,10 @@ add_library(tarry_sim STATIC
   cluster/corrections/log_guard.cpp
   cluster/corrections/long_poll.cpp
   cluster/corrections/member_ids.cpp
+  cluster/corrections/metadata_limit.cpp
   cluster/corrections/producer_sequences.cpp
   cluster/corrections/repeated_join.cpp
+  cluster/corrections/slow_members.cpp
   cluster/corrections/topic_growth.cpp
   cluster/front.cpp
   cluster/mock.cpp
@@ -38,6 +40,7 @@ add_library(tarry_sim STATIC
   cluster/wire/produce.cpp
   cluster/wire/protocol.cpp
   cluster/witness.cpp
+  explore/assumptions.cpp
   explore/bounds.cpp
   explore/failure.cpp
   explore/generate.cpp
@@ -79,8 +82,10 @@ add_library(tarry_sim STATIC
   scenario/print.cpp
   scenario/properties.cpp
   scenario/scenario.cpp
+  world/handlers.cpp
   world/instances.cpp
   world/ledger.cpp
+  world/ordered_producer.cpp
   world/payload.cpp
   world/producer.cpp
   world/route_account.cpp

@@ -36,7 +36,7 @@ void expect_default(const Reader& table, std::string_view key, const Names& valu
 }
 
 Retry read_retry(const Reader& table) {
-  table.expect_keys({"backoff", "max_backoff"}, {"max_attempts", "give_up_after"});
+  table.expect_keys({"backoff", "max_backoff", "max_attempts", "give_up_after"});
   Retry retry;
   if (const auto value = table.find("backoff")) retry.backoff = value->duration();
   retry.max_backoff = std::max(retry.max_backoff, retry.backoff);
@@ -44,14 +44,17 @@ Retry read_retry(const Reader& table) {
     retry.max_backoff = value->duration();
     if (!table.find("backoff")) retry.backoff = std::min(retry.backoff, retry.max_backoff);
   }
+  if (const auto value = table.find("max_attempts")) retry.max_attempts = value->integer(1, INT32_MAX);
+  if (const auto value = table.find("give_up_after")) retry.give_up_after = value->duration();
   return retry;
 }
 
 Route read_route(const Reader& table) {
-  table.expect_keys({"from", "to", "delay", "name", "group", "ordering", "retry", "guarantee", "on_give_up"},
-                    {"partitioner", "settle", "concurrency", "dead_letter", "amqp", "schedule"});
+  table.expect_keys({"from", "to", "delay", "name", "group", "ordering", "retry", "guarantee", "on_give_up",
+                     "partitioner", "settle", "concurrency", "dead_letter"},
+                    {"amqp", "schedule"});
   expect_default(table, "guarantee", {"at-least-once", "exactly-once"});
-  expect_default(table, "on_give_up", {"block", "dead-letter", "drop"});
+
   Route route;
   route.from = trim(table.at("from").text());
   route.to = trim(table.at("to").text());
@@ -62,6 +65,17 @@ Route read_route(const Reader& table) {
     route.ordering = static_cast<Ordering>(value->choice(ordering_names()));
   }
   if (const auto value = table.find("retry")) route.retry = read_retry(*value);
+  if (const auto value = table.find("partitioner")) {
+    route.partitioner = static_cast<KeyHash>(value->choice(key_hash_names()));
+  }
+  if (const auto value = table.find("settle")) route.settle = value->duration();
+  if (const auto value = table.find("concurrency")) {
+    route.concurrency = static_cast<int>(value->integer(1, max_concurrency));
+  }
+  if (const auto value = table.find("on_give_up")) {
+    route.on_give_up = static_cast<GiveUp>(value->choice(give_up_names()));
+  }
+  if (const auto value = table.find("dead_letter")) route.dead_letter = trim(value->text());
   return route;
 }
 
@@ -69,6 +83,16 @@ Route read_route(const Reader& table) {
 
 const Names& ordering_names() {
   static const Names names{"key", "partition", "none"};
+  return names;
+}
+
+const Names& key_hash_names() {
+  static const Names names{"murmur2", "crc32", "none"};
+  return names;
+}
+
+const Names& give_up_names() {
+  static const Names names{"block", "dead-letter", "drop"};
   return names;
 }
 

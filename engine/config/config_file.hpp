@@ -7,8 +7,10 @@
 
 namespace tarry::config {
 
-/// In the order of `Ordering`.
+/// Each in the order of its enumeration.
 const Names& ordering_names();
+const Names& key_hash_names();
+const Names& give_up_names();
 
 /// A further rule for Kafka properties, which throws ConfigError.
 using PropertyRule = std::function<void(const std::string& name, const std::string& value)>;

@@ -48,8 +48,19 @@ TEST_F(ConfigFile, ReadsEveryKey) {
   const Config expected{
       .kafka = {{"bootstrap.servers", "x:1"}, {"linger.ms", "0.5"}, {"check.crcs", "true"}},
       .max_buffered = 1 << 20,
-      .routes = {{"a", "b", 30min, "n", "g", Ordering::partition, {1s, 1min}},
-                 {"c", "b", 0s, "c", "tarry.c"}},
+      .routes = {{"a",
+                  "b",
+                  30min,
+                  "n",
+                  "g",
+                  Ordering::partition,
+                  KeyHash::crc32,
+                  1min,
+                  3,
+                  {1s, 1min, 5, 2h},
+                  GiveUp::dead_letter,
+                  "d"},
+                 {.from = "c", .to = "b", .name = "c", .group = "tarry.c", .on_give_up = GiveUp::block}},
   };
   EXPECT_EQ(load_config(save(R"(
     [kafka]
@@ -66,8 +77,12 @@ TEST_F(ConfigFile, ReadsEveryKey) {
     group = "g"
     ordering = "Partition"
     guarantee = "at-least-once"
-    on_give_up = "block"
-    retry = { backoff = "1s", max_backoff = "1m" }
+    partitioner = "CRC32"
+    settle = "1m"
+    concurrency = 3
+    on_give_up = "dead-letter"
+    dead_letter = "d"
+    retry = { backoff = "1s", max_backoff = "1m", max_attempts = 5, give_up_after = "2h" }
     [[route]]
     from = "c"
     to = "b")")),
@@ -116,9 +131,16 @@ TEST_F(ConfigFile, RefusesRoutesThatClash) {
   EXPECT_THAT(refusal("[[route]]\nfrom = '^a.*'\nto = 'b'"), HasSubstr("is not a topic name"));
 }
 
+TEST_F(ConfigFile, RefusesAFailurePolicyThatContradictsItself) {
+  EXPECT_THAT(refusal(one_route + "on_give_up = 'dead-letter'"), HasSubstr("needs a topic in dead_letter"));
+  EXPECT_THAT(refusal(one_route + "on_give_up = 'drop'\ndead_letter = 'd'"),
+              HasSubstr("would never be used"));
+  EXPECT_THAT(refusal(one_route + "dead_letter = 'a'"), HasSubstr("other than the route's source"));
+  EXPECT_THAT(refusal(one_route + "retry = { max_attempts = 0 }"), HasSubstr("max_attempts"));
+}
+
 TEST_F(ConfigFile, SaysWhatThisVersionLacks) {
-  for (const char* line :
-       {"guarantee = 'exactly-once'", "dead_letter = 'd'", "retry = { max_attempts = 3 }"}) {
+  for (const char* line : {"guarantee = 'exactly-once'", "schedule = 'tarry'"}) {
     EXPECT_THAT(refusal(one_route + line), HasSubstr("not supported by this version")) << line;
   }
 }
@@ -141,7 +163,12 @@ TEST_F(ConfigFile, FlagsBuildOneRouteAndTheLastPropertyWins) {
        .properties_file = save("# comment\r\nlinger.ms = 1\r\nclient.id=x=y\r\nbootstrap.servers=f:1")});
   EXPECT_EQ(config.kafka,
             (Properties{{"bootstrap.servers", "b:1"}, {"client.id", "x=y"}, {"linger.ms", "2"}}));
-  EXPECT_THAT(config.routes, testing::ElementsAre(Route{"a", "b", 30s, "a", "tarry.a"}));
+  EXPECT_THAT(config.routes, testing::ElementsAre(Route{.from = "a",
+                                                        .to = "b",
+                                                        .delay = 30s,
+                                                        .name = "a",
+                                                        .group = "tarry.a",
+                                                        .on_give_up = GiveUp::block}));
 }
 
 TEST_F(ConfigFile, FlagsAreRefusedWithTheirName) {

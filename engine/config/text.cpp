@@ -16,8 +16,6 @@
 namespace tarry::config {
 namespace {
 
-constexpr std::size_t longest_quote = 80;
-
 /// Windows editors and PowerShell write UTF-16, with a byte-order mark.
 std::string from_utf16(std::string bytes, const std::filesystem::path& file) {
   const std::unique_ptr<void, int (*)(iconv_t)> converter{iconv_open("UTF-8", "UTF-16"), iconv_close};
@@ -94,12 +92,12 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
-std::string quote(std::string_view text) {
+std::string quote(std::string_view text, std::size_t longest) {
   std::string result = "\"";
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     const bool within_character = (byte & 0xC0U) == 0x80U;
-    if (result.size() > longest_quote && !within_character) return result + "...\"";
+    if (result.size() > longest && !within_character) return result + "...\"";
     result += byte < ' ' || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string{c};
   }
   return result + '"';

@@ -8,6 +8,7 @@
 
 #include "engine/config/text.hpp"
 #include "engine/config/units.hpp"
+#include "engine/core/target.hpp"
 #include "engine/kafka/properties.hpp"
 
 namespace tarry::config {
@@ -24,22 +25,48 @@ void check_label(const std::string& label, const char* what) {
   }
 }
 
+void check_target(const Route& route) {
+  if (const std::optional<std::string> name = handler_name(route)) {
+    if (name->empty()) throw ConfigError{R"(the target "handler:" lacks the handler's name)"};
+    check_label(*name, "handler name");
+  } else if (route.to.find("://") != std::string::npos) {
+    throw ConfigError{
+        fmt::format("the target {} is not supported by this version of Tarry, which forwards to Kafka topics "
+                    "and handlers",
+                    quote(route.to.substr(0, route.to.find(':') + 1)))};
+  } else {
+    check_topic_name(route.to);
+  }
+}
+
+void check_dead_letter(const Route& route) {
+  if ((route.on_give_up == GiveUp::dead_letter) == route.dead_letter.empty()) {
+    throw ConfigError{
+        route.dead_letter.empty()
+            ? R"(on_give_up = "dead-letter" needs a topic in dead_letter)"
+            : R"(dead_letter would never be used: remove it, or set on_give_up = "dead-letter")"};
+  }
+  if (route.dead_letter.empty()) return;
+  check_topic_name(route.dead_letter);
+  if (route.dead_letter == route.from || route.dead_letter == route.to) {
+    throw ConfigError{"dead_letter must be a topic other than the route's source and target"};
+  }
+}
+
 void check_alone(const Route& route) {
   check_topic_name(route.from);
-  if (route.to.find("://") != std::string::npos || route.to.starts_with("handler:")) {
-    throw ConfigError{
-        fmt::format("the target {} is not supported by this version of Tarry, which forwards to Kafka topics",
-                    quote(route.to.substr(0, route.to.find(':') + 1)))};
-  }
-  check_topic_name(route.to);
+  check_target(route);
+  check_dead_letter(route);
   check_label(route.name, "name");
   check_label(route.group, "group");
-  if (route.delay < Duration::zero() || route.delay > longest_duration) {
-    throw ConfigError{"delay must be from 0 to 100 years"};
+  check_retry(route.retry);
+  for (const auto& [what, length] : {std::pair{"delay", route.delay}, std::pair{"settle", route.settle}}) {
+    if (length < Duration::zero() || length > longest_duration) {
+      throw ConfigError{fmt::format("{} must be from 0 to 100 years", what)};
+    }
   }
-  if (route.retry.backoff <= Duration::zero() || route.retry.max_backoff < route.retry.backoff ||
-      route.retry.max_backoff > longest_duration) {
-    throw ConfigError{"backoff must be above zero, and max_backoff from backoff to 100 years"};
+  if (route.concurrency < 1 || route.concurrency > max_concurrency) {
+    throw ConfigError{fmt::format("concurrency must be from 1 to {}", max_concurrency)};
   }
 }
 
@@ -81,12 +108,31 @@ void check_max_buffered(std::size_t bytes) {
   }
 }
 
+void check_retry(const Retry& retry) {
+  if (retry.backoff <= Duration::zero() || retry.max_backoff < retry.backoff ||
+      retry.max_backoff > longest_duration) {
+    throw ConfigError{"backoff must be above zero, and max_backoff from backoff to 100 years"};
+  }
+  if (retry.max_attempts.value_or(1) < 1) throw ConfigError{"max_attempts must be at least 1"};
+  const Duration limit = retry.give_up_after.value_or(Duration::zero());
+  if (limit < Duration::zero() || limit > longest_duration) {
+    throw ConfigError{"give_up_after must be from 0 to 100 years"};
+  }
+}
+
+void check_brokers(const Properties& properties) {
+  if (!properties.contains("bootstrap.servers") && !properties.contains("metadata.broker.list")) {
+    throw ConfigError{"no broker is named: set the Kafka property bootstrap.servers"};
+  }
+}
+
 void add_route(std::vector<Route>& routes, Route route) {
   if (routes.size() == max_routes) {
     throw ConfigError{fmt::format("more than the limit of {} routes", max_routes)};
   }
   if (route.name.empty()) route.name = route.from;
   if (route.group.empty()) route.group = "tarry." + route.name;
+  if (!route.on_give_up) route.on_give_up = route.dead_letter.empty() ? GiveUp::block : GiveUp::dead_letter;
   check_alone(route);
   for (const Route& other : routes) {
     if (other.name == route.name) {
@@ -113,9 +159,7 @@ Config validated(Config config) {
 
 void check_runnable(const Config& config) {
   if (config.routes.empty()) throw ConfigError{"there is no route"};
-  if (!config.kafka.contains("bootstrap.servers") && !config.kafka.contains("metadata.broker.list")) {
-    throw ConfigError{"no broker is named: set the Kafka property bootstrap.servers"};
-  }
+  check_brokers(config.kafka);
 }
 
 }  // namespace tarry::config

@@ -8,11 +8,15 @@
 // The rules for a configuration, whether it comes from a file, flags or code. All throw ConfigError.
 namespace tarry::config {
 
+inline constexpr int max_concurrency = 4096;
+
 void check_topic_name(const std::string& name);
 void check_property(const std::string& name, const std::string& value);
 void check_max_buffered(std::size_t bytes);
+void check_retry(const Retry& retry);
+void check_brokers(const Properties& properties);
 
-/// Fills in the route's default name and group, checks it alone and beside the others, and appends it.
+/// Fills in the route's defaults, checks it alone and beside the others, and appends it.
 void add_route(std::vector<Route>& routes, Route route);
 
 Config validated(Config config);

@@ -1,24 +1,15 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <variant>
 
 #include "engine/core/checkpoint.hpp"
-#include "engine/core/record.hpp"
+#include "engine/core/send.hpp"
 
 namespace tarry::core {
 
-/// Give the record to the sink, and report exactly one `acknowledged` or `failed` for the ticket.
-/// The sink must keep the order of these, and must not let a record overtake one that fails.
-struct Send {
-  Ticket ticket;
-  std::shared_ptr<const Record> record;
-  std::optional<std::int32_t> partitions{};  ///< Place it as if the target had only this many.
-};
-
-/// Make the sink stop retrying, and fail every send that its target has not accepted.
+/// Make the sinks stop retrying, and return every send that its target has not accepted.
 struct Recall {};
 
 /// Commit these, and report one `commit_finished`.
@@ -41,6 +32,21 @@ struct Release {
   bool clean;  ///< False if some forwarded records may be uncommitted, so that the next owner repeats them.
 };
 
-using Action = std::variant<Send, Recall, Commit, Pause, Resume, Release>;
+/// Count the source's partitions, and report one `surveyed`. Unless there are `settled`, also find where
+/// each ends and what is committed for it.
+struct Survey {
+  std::int32_t settled;
+  bool urgent;  ///< Records are waiting for it, or soon will be.
+};
+
+/// Tell the operator that this record is not where the route's partitioner puts its key.
+struct Misplaced {
+  Ticket ticket;
+  std::shared_ptr<const Record> record;
+  std::int32_t partitions;
+  std::uint64_t so_far;
+};
+
+using Action = std::variant<Send, Recall, Commit, Pause, Resume, Release, Survey, Misplaced>;
 
 }  // namespace tarry::core

@@ -1,48 +1,49 @@
 #include "engine/core/backlog.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
+#include "engine/core/metadata.hpp"
 #include "engine/core/probe.hpp"
 
 namespace tarry::core {
 
-Backlog::Backlog(Ordering ordering, const std::optional<Checkpoint>& start) : ordering_{ordering} {
+Backlog::Backlog(const std::optional<Checkpoint>& start) {
   if (!start) return;
   unread_ = start->offset;
   inherited_.assign(start->finished.begin(), start->finished.end());
 }
 
-const Backlog::Entry* Backlog::admit(Record record, WallTime due) {
+Backlog::Entry* Backlog::admit(Record record) {
   const Offset offset = record.offset;
-  unread_ = std::max(unread_, offset);
-  skip_inherited();
+  skip_to(offset);
   if (offset < unread_) return nullptr;
-  unread_ = offset + 1;
-  skip_inherited();
-
-  Entry entry{.record = nullptr, .leaves_at = due, .lane = lane_of(record)};
-  if (entry.lane) {
-    Lane& lane = lanes_[*entry.lane];
-    entry.leaves_at = lane.leaves_at = std::max(lane.leaves_at, due);
-    ++lane.records;
-  }
+  skip_to(offset + 1);
+  ++changes_;
   bytes_ += footprint(record);
-  entry.record = std::make_shared<const Record>(std::move(record));
+  Entry entry{std::make_shared<const Record>(std::move(record))};
   return &unfinished_.emplace_hint(unfinished_.end(), offset, std::move(entry))->second;
 }
 
+bool Backlog::skip_to(Offset offset) {
+  if (offset <= unread_) return false;
+  unread_ = offset;
+  for (; !inherited_.empty() && inherited_.front().begin <= unread_; inherited_.pop_front()) {
+    finished_end_ = inherited_.front().end;
+    unread_ = std::max(unread_, finished_end_);
+  }
+  return true;
+}
+
 void Backlog::finish(Offset offset) {
-  const Entry& entry = at(offset);
-  if (entry.lane && --lanes_.at(*entry.lane).records == 0) lanes_.erase(*entry.lane);
-  bytes_ -= footprint(*entry.record);
+  ++changes_;
+  bytes_ -= footprint(*at(offset).record);
   finished_end_ = std::max(finished_end_, offset + 1);
   unfinished_.erase(offset);
 }
 
 Checkpoint Backlog::checkpoint() const {
-  Checkpoint result{unfinished_.empty() ? unread_ : unfinished_.begin()->first};
+  Checkpoint result{first_unfinished()};
   for (auto hole = unfinished_.begin(); hole != unfinished_.end() && hole->first < finished_end_;) {
     const Offset begin = hole->first + 1;
     const Offset end = ++hole == unfinished_.end() ? unread_ : hole->first;
@@ -53,16 +54,27 @@ Checkpoint Backlog::checkpoint() const {
   return result;
 }
 
-std::optional<std::size_t> Backlog::lane_of(const Record& record) const {
-  if (ordering_ == Ordering::partition) return 0;
-  if (ordering_ == Ordering::key && record.key) return std::hash<std::string>{}(*record.key);
-  return std::nullopt;
+Offset Backlog::reach() const {
+  return std::max(measured_reach_, first_unfinished() + ((finished_budget - 1) * block_size));
 }
 
-void Backlog::skip_inherited() {
-  for (; !inherited_.empty() && inherited_.front().begin <= unread_; inherited_.pop_front()) {
-    finished_end_ = inherited_.front().end;
-    unread_ = std::max(unread_, finished_end_);
+void Backlog::measure_reach() {
+  changes_ = 0;
+  std::int64_t room = finished_budget - 1;
+  std::int64_t block = first_unfinished().value / block_size;
+  const auto move_to = [&](Offset offset) {
+    const std::int64_t distance =
+        (offset.value / block_size) - std::exchange(block, offset.value / block_size);
+    if (distance > 0) room -= cost_of_finished_blocks(distance - 1) + 1;
+    return room >= 0;
+  };
+  const auto beyond =
+      std::ranges::find_if(unfinished_, [&](const auto& entry) { return !move_to(entry.first); });
+  if (beyond != unfinished_.end()) {
+    measured_reach_ = std::max(measured_reach_, beyond->first);
+  } else {
+    move_to(unread_);
+    measured_reach_ = std::max(measured_reach_, unread_ + (std::max<std::int64_t>(room, 0) * block_size));
   }
 }
 

@@ -5,50 +5,58 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 
 #include "engine/core/checkpoint.hpp"
 #include "engine/core/record.hpp"
 
 namespace tarry::core {
 
-/// The head of one partition: records that were fetched and are not yet acknowledged.
+struct Sample;
+
+/// The head of one partition: records that were fetched and are not yet finished.
 class Backlog {
  public:
   struct Entry {
     std::shared_ptr<const Record> record;
-    /// Its due time, or that of a record that must precede it, whichever is later.
-    WallTime leaves_at;
-    std::optional<std::size_t> lane;
+    std::shared_ptr<const Sample> sample{};  ///< Only if the Fence has a say.
+    bool fenced = false;                     ///< It is due, and the Fence holds it.
   };
 
   /// Without a checkpoint, it starts wherever the log does.
-  Backlog(Ordering ordering, const std::optional<Checkpoint>& start);
+  explicit Backlog(const std::optional<Checkpoint>& start);
 
   /// Returns null, and holds nothing, for a record that was seen before or that an earlier owner finished.
-  const Entry* admit(Record record, WallTime due);
+  Entry* admit(Record record);
+  /// There is no record left below this offset. Returns false if that is no news.
+  bool skip_to(Offset offset);
   void finish(Offset offset);
 
-  [[nodiscard]] const Entry& at(Offset offset) const { return unfinished_.at(offset); }
+  [[nodiscard]] Entry& at(Offset offset) { return unfinished_.at(offset); }
+  [[nodiscard]] const std::map<Offset, Entry>& unfinished() const { return unfinished_; }
+  [[nodiscard]] Offset unread() const { return unread_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  /// Its offset and finished ranges.
   [[nodiscard]] Checkpoint checkpoint() const;
 
+  /// Whichever of the records below this offset are finished, the commit metadata can say so. It only grows.
+  [[nodiscard]] Offset reach() const;
+  /// Brings `reach` up to date, at the cost of a walk over the records.
+  void measure_reach();
+  /// Whether enough has changed since the last walk to pay for another.
+  [[nodiscard]] bool worth_measuring() const { return changes_ * 16 >= unfinished_.size(); }
+  [[nodiscard]] bool changed_since_measuring() const { return changes_ > 0; }
+
  private:
-  /// Records that must keep their order. Keys whose hashes collide share one, which is merely stricter.
-  struct Lane {
-    WallTime leaves_at = WallTime::min();
-    std::size_t records = 0;
-  };
+  [[nodiscard]] Offset first_unfinished() const {
+    return unfinished_.empty() ? unread_ : unfinished_.begin()->first;
+  }
 
-  [[nodiscard]] std::optional<std::size_t> lane_of(const Record& record) const;
-  void skip_inherited();
-
-  Ordering ordering_;
   std::map<Offset, Entry> unfinished_;
-  std::unordered_map<std::size_t, Lane> lanes_;
   std::deque<OffsetRange> inherited_;  ///< Finished by an earlier owner, and beyond `unread_`.
   Offset unread_;                      ///< Every offset below it is in `unfinished_`, finished, or a gap.
   Offset finished_end_;                ///< Nothing from here to `unread_` is finished.
+  Offset measured_reach_;
+  std::size_t changes_ = 0;
   std::size_t bytes_ = 0;
 };
 

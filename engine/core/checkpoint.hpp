@@ -1,10 +1,11 @@
 #pragma once
 
-#include <cstddef>
-#include <string>
-#include <string_view>
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
+#include "engine/core/hash.hpp"
 #include "engine/core/types.hpp"
 
 namespace tarry::core {
@@ -25,23 +26,39 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
-/// What is committed for a partition: all that its next owner needs in order to repeat nothing.
+/// What a partition's owner tells the others while the source's growth has not settled. See Fence.
+struct Mark {
+  std::int32_t partitions = 0;  ///< As many as the owner knew of.
+  /// Below this, every record whose key has moved on is finished, but for the keys in `waiting`.
+  Offset cleared{};
+  /// Only while `cleared` cannot advance: whatever lies beyond it was acknowledged after this.
+  std::optional<WallTime> passed{};
+  /// The timestamp of each such key's first unfinished record.
+  std::map<KeyTag, WallTime> waiting{};
+
+  bool operator==(const Mark&) const = default;
+};
+
+/// One record's failures so far.
+struct Failures {
+  WallTime since{};
+  std::int64_t count = 0;
+
+  bool operator==(const Failures&) const = default;
+};
+
+/// What is committed for a partition: all that its next owner needs in order to go on where this one stopped.
 struct Checkpoint {
   Offset offset;                        ///< The lowest unfinished offset.
   std::vector<OffsetRange> finished{};  ///< Beyond `offset`; ascending, and none touches another.
   std::vector<Layout> layouts{};        ///< Ascending. Only under partition order.
+  /// Under key order, a partition count of the source such that no record placed by a smaller one is
+  /// unfinished, in any partition. Otherwise 0.
+  std::int32_t settled = 0;
+  std::optional<Mark> mark{};
+  std::map<Offset, Failures> failing{};
 
   bool operator==(const Checkpoint&) const = default;
 };
-
-/// Kafka's default `offset.metadata.max.bytes`.
-inline constexpr std::size_t max_metadata_bytes = 4096;
-
-/// The commit metadata (docs/guarantees.md has the format). Ranges that do not fit are left out,
-/// which can repeat records but never lose one.
-std::string encode_metadata(const Checkpoint& checkpoint);
-
-/// Metadata that is damaged, another program's, or written for another offset says nothing is finished.
-Checkpoint decode_checkpoint(Offset committed, std::string_view metadata);
 
 }  // namespace tarry::core

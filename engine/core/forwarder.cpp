@@ -5,15 +5,23 @@
 #include <vector>
 
 #include "engine/core/probe.hpp"
+#include "engine/core/retry.hpp"
 
 namespace tarry::core {
 
 void Forwarder::assigned(PartitionId id, const std::optional<Checkpoint>& start) {
-  partitions_.emplace(
-      id, Partition{.epoch = Epoch{++assignments_},
-                    .backlog = {policy_.ordering, start},
-                    .placement = {start && policy_.pins_placement ? start->layouts : std::vector<Layout>{},
-                                  target_partitions_}});
+  const Dispatcher::StreamId stream{id, Epoch{++assignments_}};
+  const Checkpoint stored = start.value_or(Checkpoint{});
+  Partition partition{
+      .stream = stream,
+      .backlog = Backlog{start},
+      .placement = {policy_.pins_placement ? stored.layouts : std::vector<Layout>{}, target_partitions_},
+  };
+  Partition& added = partitions_.emplace(id, std::move(partition)).first->second;
+  dispatcher_.open(stream, stored.failing);
+  fence_.assigned(start);
+  const auto [settled, present] = fence_.counts();
+  if (present > 0 && (stored.settled != settled || fence_.is_up())) note_progress(added);
 }
 
 void Forwarder::revoked(std::span<const PartitionId> ids, Now now) {
@@ -21,36 +29,41 @@ void Forwarder::revoked(std::span<const PartitionId> ids, Now now) {
     const auto found = partitions_.find(id);
     if (found == partitions_.end()) continue;
     Partition& partition = found->second;
-    count(Probe::revoke_with_sends_in_flight, partition.in_flight > 0);
+    count(Probe::revoke_with_sends_in_flight, dispatcher_.in_flight(partition.stream) > 0);
+    count(Probe::hand_over_awaits_handler, dispatcher_.calls(partition.stream) > 0);
     count(Probe::revoke_while_paused, partition.paused);
     count(Probe::revoke_during_hand_over, partition.leaving);
     partition.leaving = true;
+    dispatcher_.close(partition.stream);
   }
-  timetable_.cancel_if([&](const Ticket& ticket) { return partitions_.at(ticket.partition).leaving; });
   if (!hand_over_) hand_over_ = {now.steady + policy_.recall_after, now.steady + policy_.give_up_after};
 }
 
 void Forwarder::stop(Now now) {
-  for (auto& [id, partition] : partitions_) partition.leaving = true;
+  for (auto& [id, partition] : partitions_) {
+    partition.leaving = true;
+    dispatcher_.close(partition.stream);
+  }
   revoked({}, now);
 }
 
 void Forwarder::lost(std::span<const PartitionId> ids) {
   for (const PartitionId id : ids) {
     count(Probe::assignment_lost);
-    const auto node = partitions_.extract(id);
-    if (node && node.mapped().in_flight > 0 && !recalled_) urgent_.emplace_back(start_recall());
+    const auto found = partitions_.find(id);
+    if (found == partitions_.end()) continue;
+    if (dispatcher_.in_flight(found->second.stream) > 0 && !recalled_) urgent_.emplace_back(start_recall());
+    forget(found);
   }
-  forget_departed();
 }
 
 void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) {
   const auto found = partitions_.find(id);
   if (found == partitions_.end()) return;
   Partition& partition = found->second;
-  const Ticket ticket{id, partition.epoch, record.offset};
+  const Ticket ticket{id, partition.stream.second, record.offset};
   const WallTime due = record.timestamp.value_or(now.wall) + policy_.delay;
-  const Backlog::Entry* entry = partition.backlog.admit(std::move(record), due);
+  Backlog::Entry* entry = partition.backlog.admit(std::move(record));
   count(Probe::inherited_record_skipped, entry == nullptr);
   if (entry == nullptr) return;
 
@@ -58,7 +71,9 @@ void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) 
     note_progress(partition);
     routine_commit_at_ = now.steady;  // Records are waiting for it.
   }
-  schedule(partition, ticket);
+  entry->sample = fence_.sample_for(ticket, entry->record, now.steady);
+  dispatcher_.add(ticket, entry->record, due);
+  note_for_fence(partition);
   if (!partition.paused && partition.backlog.bytes() >= share()) {
     count(Probe::buffer_full);
     partition.paused = true;
@@ -66,33 +81,53 @@ void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) 
   }
 }
 
-void Forwarder::acknowledged(const Ticket& ticket) {
-  --in_flight_;
-  if (!halted_) backoff_ = policy_.retry.backoff;
-  Partition* partition = owner_of(ticket);
-  if (partition == nullptr) return;
-  --partition->in_flight;
-  partition->backlog.finish(ticket.offset);
-  note_progress(*partition);
-
-  // Refilling at half leaves the other half to cover the time that the fetch takes.
-  if (partition->paused && !partition->leaving && partition->backlog.bytes() <= share() / 2) {
-    partition->paused = false;
-    urgent_.emplace_back(Resume{ticket.partition});
-  }
+void Forwarder::caught_up(PartitionId id, Offset end) {
+  const auto found = partitions_.find(id);
+  if (found != partitions_.end() && found->second.backlog.skip_to(end)) note_progress(found->second);
 }
 
-void Forwarder::failed(const Ticket& ticket, Now now) {
-  --in_flight_;
-  if (!std::exchange(halted_, true)) {
-    retry_at_ = now.steady + backoff_;
-    backoff_ = std::min(backoff_ * 2, policy_.retry.max_backoff);
+Fate Forwarder::finished(const Result& result, Now now) {
+  const Ticket& ticket = result.ticket;
+  const bool awaited = leavers_calling();
+  const Fate fate = dispatcher_.report(result, now);
+  if (awaited && hand_over_) {
+    hand_over_->recall_at = now.steady + policy_.recall_after;
+    hand_over_->give_up_at = now.steady + policy_.give_up_after;
   }
-  Partition* partition = owner_of(ticket);
-  if (partition == nullptr) return;
-  --partition->in_flight;
-  count(Probe::send_retried, !partition->leaving);
-  schedule(*partition, ticket);
+  if (fate == Fate::forgotten) {
+    count(partitions_.contains(ticket.partition) ? Probe::result_after_regaining
+                                                 : Probe::result_after_release);
+    return fate;
+  }
+  Partition& partition = partitions_.at(ticket.partition);
+  if (!is_final(fate)) {
+    if (fate != Fate::resent && has_limit(policy_.dispatch.retry)) note_progress(partition);
+    return fate;
+  }
+  if (fate != Fate::delivered) {
+    partition.giving_up[dispatcher_.lane_of(*partition.backlog.at(ticket.offset).record)] = false;
+    routine_commit_at_ = now.steady;
+  }
+  partition.backlog.finish(ticket.offset);
+  note_progress(partition);
+  extend_reach(partition);
+
+  // Refilling at half leaves the other half to cover the time that the fetch takes.
+  if (partition.paused && !partition.leaving && partition.backlog.bytes() <= share() / 2) {
+    partition.paused = false;
+    urgent_.emplace_back(Resume{ticket.partition});
+  }
+  return fate;
+}
+
+void Forwarder::surveyed(Census census, Now now) {
+  const auto counts = fence_.counts();
+  if (auto misplaced = fence_.surveyed(std::move(census), now.steady))
+    urgent_.emplace_back(std::move(*misplaced));
+  for (auto& [id, partition] : partitions_) {
+    if (fence_.counts() != counts) note_progress(partition);
+    dispatcher_.reconsider(partition.stream, {{}, partition.reach});
+  }
 }
 
 void Forwarder::commit_finished(CommitOutcome outcome, Now now) {
@@ -101,14 +136,15 @@ void Forwarder::commit_finished(CommitOutcome outcome, Now now) {
   for (auto& [id, partition] : partitions_) {
     if (!std::exchange(partition.committing, false)) continue;
     if (outcome == CommitOutcome::stored) {
-      partition.placement.commit_stored();
-      for (const Ticket& ticket : std::exchange(partition.unplaced, {})) schedule(partition, ticket);
+      confirm(partition);
     } else {
       note_progress(partition);
     }
   }
   if (outcome != CommitOutcome::stored) commit_retry_at_ = now.steady + policy_.commit_interval;
-  if (outcome == CommitOutcome::expelled && hand_over_) hand_over_ = {now.steady, now.steady, 0};
+  if (outcome == CommitOutcome::expelled && hand_over_) {
+    hand_over_ = {.recall_at = now.steady, .give_up_at = now.steady, .extensions_left = 0, .expelled = true};
+  }
 }
 
 std::optional<Action> Forwarder::next_action(Now now) {
@@ -120,37 +156,61 @@ std::optional<Action> Forwarder::next_action(Now now) {
   if (hand_over_) {
     if (auto action = advance_hand_over(*hand_over_, now)) return action;
   }
+  if (auto send = start_send(now)) return send;
   if (may_commit() && now.steady >= commit_time()) return start_commit(now);
-  if (may_send() && now.steady >= retry_at_ && now.wall >= timetable_.next().at) return start_send();
+  if (const auto time = survey_time(); time && now.steady >= *time) return fence_.start_survey(now.steady);
   return std::nullopt;
 }
 
 std::optional<Duration> Forwarder::time_to_next_action(Now now) const {
   std::optional<Duration> soonest;
-  const auto consider = [&](Duration wait) { soonest = std::min(soonest.value_or(wait), wait); };
-  if (hand_over_) {
-    consider((!recalled_ && !leavers_drained() ? hand_over_->recall_at : hand_over_->give_up_at) -
-             now.steady);
+  if (hand_over_ && !leavers_calling()) {
+    soonest =
+        (!recalled_ && !leavers_drained() ? hand_over_->recall_at : hand_over_->give_up_at) - now.steady;
   }
-  if (may_commit()) consider(commit_time() - now.steady);
-  if (may_send()) consider(std::max(retry_at_ - now.steady, timetable_.next().at - now.wall));
-  return soonest;
+  if (may_commit()) soonest = sooner(soonest, commit_time() - now.steady);
+  if (const auto time = survey_time()) soonest = sooner(soonest, *time - now.steady);
+  return may_send() ? sooner(soonest, dispatcher_.time_to_next(now)) : soonest;
 }
 
-Forwarder::Partition* Forwarder::owner_of(const Ticket& ticket) {
-  const auto found = partitions_.find(ticket.partition);
-  if (found != partitions_.end() && found->second.epoch == ticket.epoch) return &found->second;
-  count(found == partitions_.end() ? Probe::result_after_release : Probe::result_after_regaining);
-  return nullptr;
+bool Forwarder::lets_pass(const Ticket& ticket) {
+  Partition& partition = partitions_.at(ticket.partition);
+  Backlog& backlog = partition.backlog;
+  if (ticket.offset >= partition.reach) {
+    if (ticket.offset >= backlog.reach() && backlog.worth_measuring()) backlog.measure_reach();
+    extend_reach(partition);
+    if (ticket.offset >= partition.reach) {
+      if (backlog.changed_since_measuring()) note_progress(partition);  // Each commit measures it.
+      return false;
+    }
+  }
+  if (policy_.pins_placement && !partition.placement.partitions_for(ticket.offset)) return false;
+
+  Backlog::Entry& entry = backlog.at(ticket.offset);
+  if (!partition.giving_up.empty() && partition.giving_up.contains(dispatcher_.lane_of(*entry.record)))
+    return false;
+  if (!entry.sample) return true;
+  if (fence_.clears(ticket.partition, *entry.record, *entry.sample)) {
+    entry.sample.reset();
+    return true;
+  }
+  if (!std::exchange(entry.fenced, true)) {
+    count(Probe::record_fenced, fence_.is_up());
+    fence_.hurry();
+    note_for_fence(partition);
+  }
+  return false;
 }
 
-void Forwarder::schedule(Partition& partition, const Ticket& ticket) {
-  if (partition.leaving) return;
-  if (policy_.pins_placement && !partition.placement.partitions_for(ticket.offset)) {
-    partition.unplaced.push_back(ticket);
-  } else {
-    timetable_.add({partition.backlog.at(ticket.offset).leaves_at, ticket});
-  }
+void Forwarder::extend_reach(Partition& partition) {
+  const Offset before = std::exchange(partition.reach, partition.backlog.reach());
+  dispatcher_.reconsider(partition.stream, {before, partition.reach});
+}
+
+void Forwarder::confirm(Partition& partition) {
+  partition.placement.commit_stored();
+  const bool freed = std::erase_if(partition.giving_up, [](const auto& lane) { return lane.second; }) > 0;
+  if (freed || policy_.pins_placement) dispatcher_.reconsider(partition.stream, {{}, partition.reach});
 }
 
 void Forwarder::note_progress(Partition& partition) {
@@ -158,20 +218,34 @@ void Forwarder::note_progress(Partition& partition) {
   any_uncommitted_ = partition.uncommitted = true;
 }
 
-void Forwarder::forget_departed() {
-  timetable_.cancel_if([&](const Ticket& ticket) { return !partitions_.contains(ticket.partition); });
+void Forwarder::note_for_fence(Partition& partition) {
+  if (fence_.is_up() && !partition.leaving) note_progress(partition);
+}
+
+void Forwarder::forget(std::map<PartitionId, Partition>::iterator partition) {
+  dispatcher_.forget(partition->second.stream);
+  partitions_.erase(partition);
   any_uncommitted_ = std::ranges::any_of(partitions_, [](const auto& p) { return p.second.uncommitted; });
 }
 
-bool Forwarder::may_send() const {
-  // A hand-over that needed a recall was slow, and the group may have gone on without us. The join will tell.
-  if (recalled_ && commits_held_) return false;
-  return !timetable_.empty() && (!halted_ || in_flight_ == 0);
-}
+// A hand-over that needed a recall was slow, and the group may have gone on without us. The join will tell.
+bool Forwarder::may_send() const { return !recalled_ || !commits_held_; }
 
 bool Forwarder::leavers_drained() const {
-  return std::ranges::none_of(partitions_,
-                              [](const auto& p) { return p.second.leaving && p.second.in_flight > 0; });
+  return std::ranges::none_of(partitions_, [&](const auto& p) {
+    return p.second.leaving && dispatcher_.in_flight(p.second.stream) > 0;
+  });
+}
+
+// A handler's call cannot be recalled, and the next owner would repeat it. So it gets all the time it takes.
+bool Forwarder::leavers_calling() const {
+  return hand_over_ && !hand_over_->expelled && std::ranges::any_of(partitions_, [&](const auto& p) {
+           return p.second.leaving && dispatcher_.calls(p.second.stream) > 0;
+         });
+}
+
+std::optional<SteadyTime> Forwarder::survey_time() const {
+  return partitions_.empty() ? std::nullopt : fence_.survey_time();
 }
 
 SteadyTime Forwarder::commit_time() const {
@@ -180,10 +254,12 @@ SteadyTime Forwarder::commit_time() const {
 }
 
 std::optional<Action> Forwarder::advance_hand_over(HandOver& hand_over, Now now) {
+  if (leavers_calling()) return std::nullopt;
   if (!recalled_ && now.steady >= hand_over.recall_at && !leavers_drained()) return start_recall();
-  const bool clean = std::ranges::none_of(partitions_, [](const auto& p) {
-    return p.second.leaving && (p.second.in_flight > 0 || p.second.uncommitted || p.second.committing);
+  const bool committed = std::ranges::none_of(partitions_, [](const auto& p) {
+    return p.second.leaving && (p.second.uncommitted || p.second.committing);
   });
+  const bool clean = leavers_drained() && committed;
   if (now.steady >= hand_over.give_up_at && std::exchange(hand_over.rejoined, false) &&
       hand_over.extensions_left-- > 0) {
     hand_over.give_up_at = now.steady + policy_.give_up_after;
@@ -191,15 +267,17 @@ std::optional<Action> Forwarder::advance_hand_over(HandOver& hand_over, Now now)
   if (!clean && now.steady < hand_over.give_up_at) return std::nullopt;
 
   count(Probe::hand_over_abandoned, !clean);
-  std::erase_if(partitions_, [](const auto& p) { return p.second.leaving; });
-  forget_departed();
+  for (auto partition = partitions_.begin(); partition != partitions_.end();) {
+    const auto current = partition++;
+    if (current->second.leaving) forget(current);
+  }
   hand_over_.reset();
   return Release{clean};
 }
 
 Recall Forwarder::start_recall() {
   count(Probe::sends_recalled);
-  recalled_ = halted_ = true;
+  recalled_ = true;
   return {};
 }
 
@@ -208,23 +286,34 @@ Commit Forwarder::start_commit(Now now) {
   for (auto& [id, partition] : partitions_) {
     partition.committing = std::exchange(partition.uncommitted, false);
     if (!partition.committing) continue;
+    for (auto& [lane, carried] : partition.giving_up) carried = true;
+    partition.backlog.measure_reach();
+    extend_reach(partition);
     Checkpoint& checkpoint = commit.checkpoints[id] = partition.backlog.checkpoint();
     checkpoint.layouts = partition.placement.begin_commit(checkpoint.offset);
+    fence_.annotate(checkpoint, id, partition.backlog, partition.paused);
+    if (has_limit(policy_.dispatch.retry)) {
+      const std::map<Offset, Failures>& failing = dispatcher_.failing(partition.stream);
+      checkpoint.failing.insert(failing.lower_bound(checkpoint.offset), failing.end());
+    }
   }
   any_uncommitted_ = false;
   committing_ = true;
-  routine_commit_at_ = now.steady + policy_.commit_interval;
+  // Records in other partitions may be waiting to hear of it.
+  routine_commit_at_ = now.steady + (policy_.commit_interval / (fence_.is_up() ? 4 : 1));
   return commit;
 }
 
-Send Forwarder::start_send() {
-  halted_ = recalled_ = false;
-  const Ticket ticket = timetable_.take();
-  Partition& partition = partitions_.at(ticket.partition);
-  ++partition.in_flight;
-  ++in_flight_;
-  return {ticket, partition.backlog.at(ticket.offset).record,
-          partition.placement.partitions_for(ticket.offset)};
+std::optional<Send> Forwarder::start_send(Now now) {
+  if (!may_send()) return std::nullopt;
+  std::optional<Send> send =
+      dispatcher_.next(now, [this](const Ticket& ticket) { return lets_pass(ticket); });
+  if (!send) return std::nullopt;
+  recalled_ = false;
+  if (!send->given_up) {
+    send->partitions = partitions_.at(send->ticket.partition).placement.partitions_for(send->ticket.offset);
+  }
+  return send;
 }
 
 }  // namespace tarry::core

@@ -10,15 +10,16 @@
 
 #include "engine/core/actions.hpp"
 #include "engine/core/backlog.hpp"
+#include "engine/core/dispatcher.hpp"
+#include "engine/core/fence.hpp"
 #include "engine/core/placement.hpp"
-#include "engine/core/timetable.hpp"
 
 namespace tarry::core {
 
 struct Policy {
   Duration delay{};
-  Ordering ordering = Ordering::key;
-  Retry retry{};
+  Dispatcher::Policy dispatch{};
+  Fence::Policy fence{};
   bool pins_placement = false;  ///< See Placement.
   std::size_t hold_bytes = 0;   ///< Shared equally by the partitions.
   Duration commit_interval = std::chrono::milliseconds{200};
@@ -39,7 +40,8 @@ enum class CommitOutcome : std::uint8_t {
 ///  3. if there are no more events, sleep until one comes or `time_to_next_action` has passed.
 class Forwarder {
  public:
-  explicit Forwarder(const Policy& policy) : policy_{policy}, backoff_{policy.retry.backoff} {}
+  explicit Forwarder(const Policy& policy)
+      : policy_{policy}, dispatcher_{policy.dispatch}, fence_{policy.fence} {}
 
   /// With `pins_placement`, this must be fresh at each `assigned`, and may lag otherwise.
   void target_has(std::int32_t partitions) { target_partitions_ = std::max(target_partitions_, partitions); }
@@ -52,8 +54,12 @@ class Forwarder {
   void lost(std::span<const PartitionId> ids);
   /// `log_end` is where the partition ended when the record was fetched.
   void fetched(PartitionId id, Record record, Offset log_end, Now now);
-  void acknowledged(const Ticket& ticket);
-  void failed(const Ticket& ticket, Now now);
+  /// Every record below `end` has been fetched.
+  void caught_up(PartitionId id, Offset end);
+  Fate finished(const Result& result, Now now);
+  /// The sink no longer keeps new sends behind those in flight.
+  void barrier() { dispatcher_.barrier(); }
+  void surveyed(Census census, Now now);
   void commit_finished(CommitOutcome outcome, Now now);
   /// While the group is between generations, a commit can only fail, and may cost the assignment.
   void hold_commits(bool hold) { commits_held_ = hold; }
@@ -68,11 +74,13 @@ class Forwarder {
 
  private:
   struct Partition {
-    Epoch epoch;
+    Dispatcher::StreamId stream;
     Backlog backlog;
     Placement placement;
-    std::vector<Ticket> unplaced{};  ///< Waiting for their layout to be committed.
-    std::size_t in_flight = 0;
+    Offset reach{};  ///< Records from here on wait for room in the commit metadata.
+    /// Lanes that wait for a commit to carry the record that they gave up, and whether the one in flight
+    /// does. The next owner could otherwise deliver that record after all, behind its successors.
+    std::map<LaneId, bool> giving_up{};
     bool paused = false;
     bool leaving = false;
     bool uncommitted = false;  ///< Has progress that no commit carries.
@@ -84,38 +92,39 @@ class Forwarder {
     SteadyTime give_up_at;
     int extensions_left = 3;
     bool rejoined = false;  ///< Since `give_up_at` was set.
+    bool expelled = false;
   };
 
-  Partition* owner_of(const Ticket& ticket);
   [[nodiscard]] std::size_t share() const { return policy_.hold_bytes / partitions_.size(); }
-  void schedule(Partition& partition, const Ticket& ticket);
+  bool lets_pass(const Ticket& ticket);
+  void extend_reach(Partition& partition);
+  void confirm(Partition& partition);
   void note_progress(Partition& partition);
-  void forget_departed();
+  void note_for_fence(Partition& partition);
+  void forget(std::map<PartitionId, Partition>::iterator partition);
 
   [[nodiscard]] bool may_commit() const { return any_uncommitted_ && !committing_ && !commits_held_; }
   [[nodiscard]] bool may_send() const;
   [[nodiscard]] bool leavers_drained() const;
+  [[nodiscard]] bool leavers_calling() const;
   [[nodiscard]] SteadyTime commit_time() const;
+  [[nodiscard]] std::optional<SteadyTime> survey_time() const;
 
   std::optional<Action> advance_hand_over(HandOver& hand_over, Now now);
   Recall start_recall();
   Commit start_commit(Now now);
-  Send start_send();
+  std::optional<Send> start_send(Now now);
 
   Policy policy_;
   std::map<PartitionId, Partition> partitions_;
-  Timetable timetable_;
+  Dispatcher dispatcher_;
+  Fence fence_;
   std::deque<Action> urgent_;
   std::optional<HandOver> hand_over_;
   std::uint64_t assignments_ = 0;
   std::int32_t target_partitions_ = 1;
 
-  std::size_t in_flight_ = 0;  ///< Of every epoch.
-  /// After a failure nothing is sent until all results are in, so that the retry starts in order.
-  bool halted_ = false;
   bool recalled_ = false;  ///< Since the last send.
-  Duration backoff_;
-  SteadyTime retry_at_{};
 
   bool any_uncommitted_ = false;
   bool committing_ = false;

@@ -20,7 +20,7 @@ class ForwarderTest : public testing::Test {
  protected:
   void start(Ordering ordering = Ordering::key, std::size_t hold_bytes = 1 << 20) {
     forwarder = Forwarder{{.delay = 10s,
-                           .ordering = ordering,
+                           .dispatch = {.ordering = ordering},
                            .hold_bytes = hold_bytes,
                            .recall_after = 2s,
                            .give_up_after = 18s}};
@@ -32,8 +32,8 @@ class ForwarderTest : public testing::Test {
     forwarder.fetched(only, {.offset = {offset}, .timestamp = WallTime{timestamp}, .key = std::move(key)},
                       log_end, now);
   }
-  void acknowledge(std::int64_t offset) { forwarder.acknowledged(tickets.at(offset)); }
-  void fail(std::int64_t offset) { forwarder.failed(tickets.at(offset), now); }
+  void acknowledge(std::int64_t offset) { forwarder.finished({tickets.at(offset), Outcome::accepted}, now); }
+  void fail(std::int64_t offset) { forwarder.finished({tickets.at(offset), Outcome::returned}, now); }
   void revoke() { forwarder.revoked(std::array{only}, now); }
   void finish_commit(CommitOutcome outcome = CommitOutcome::stored) {
     forwarder.commit_finished(outcome, now);
@@ -77,6 +77,8 @@ class ForwarderTest : public testing::Test {
     return text;
   }
   static std::string describe(Recall /*recall*/) { return "recall"; }
+  static std::string describe(Survey /*survey*/) { return "survey"; }
+  static std::string describe(const Misplaced& /*misplaced*/) { return "misplaced"; }
   static std::string describe(Pause /*pause*/) { return "pause"; }
   static std::string describe(Resume /*resume*/) { return "resume"; }
   static std::string describe(Release release) { return release.clean ? "release" : "abandon"; }
@@ -157,27 +159,32 @@ TEST_F(ForwarderTest, IgnoresARecordThatIsFetchedAgain) {
   EXPECT_THAT(at(20s), IsEmpty());
 }
 
-TEST_F(ForwarderTest, RetriesInOrderOnceEveryResultIsIn) {
-  send({0, 1});
-  fetch(2);
-  fail(1);
-  EXPECT_THAT(at(11s), IsEmpty());
-  fail(0);
-  EXPECT_THAT(at(11s), ElementsAre("send 0", "send 1", "send 2"));
+TEST_F(ForwarderTest, CommitsAnEndThatHoldsNoRecord) {
+  forwarder.caught_up(only, {9});
+  EXPECT_THAT(at(0s), ElementsAre("commit 9"));
 }
 
-TEST_F(ForwarderTest, DoublesTheBackoffUpToItsLimitAndResetsItOnSuccess) {
+TEST_F(ForwarderTest, SendsAKeysNextRecordOnlyOnceADropIsCommitted) {
+  forwarder = Forwarder{{.dispatch = {.on_give_up = GiveUp::drop, .concurrency = 4}, .hold_bytes = 1 << 20}};
+  forwarder.assigned(only, std::nullopt);
+  for (const int offset : {0, 1}) fetch(offset);
+  at(0s);
+  forwarder.finished({tickets.at(0), Outcome::refused}, now);
+  EXPECT_THAT(at(0s), ElementsAre("commit 1"));
+  finish_commit();
+  EXPECT_THAT(at(0s), ElementsAre("send 1"));
+}
+
+TEST_F(ForwarderTest, AHandOverWaitsForACallHoweverLongItTakes) {
+  forwarder = Forwarder{{.dispatch = {.concurrency = 4}, .hold_bytes = 1 << 20, .give_up_after = 18s}};
+  forwarder.assigned(only, std::nullopt);
   send({0});
-  for (const Duration backoff : {100ms, 200ms, 400ms, 800ms, 1600ms, 3200ms, 5000ms, 5000ms}) {
-    fail(0);
-    EXPECT_EQ(forwarder.time_to_next_action(now), backoff);
-    EXPECT_THAT(at(now.steady.time_since_epoch() + backoff), ElementsAre("send 0"));
-  }
+  revoke();
+  EXPECT_THAT(at(1h), IsEmpty());
   acknowledge(0);
-  fetch(1);
-  EXPECT_THAT(at(100s), ElementsAre("commit 1", "send 1"));
-  fail(1);
-  EXPECT_EQ(forwarder.time_to_next_action(now), 100ms);
+  EXPECT_THAT(at(1h), ElementsAre("commit 1"));
+  finish_commit();
+  EXPECT_THAT(at(1h), ElementsAre("release"));
 }
 
 TEST_F(ForwarderTest, PausesWhenItsShareIsFullAndResumesOnceAtHalf) {
@@ -250,22 +257,24 @@ TEST_F(ForwarderTest, AbandonsAHandOverAtOnceWhenExpelled) {
 }
 
 TEST_F(ForwarderTest, SpreadsOverAGrownTargetOnlyWhatIsNewAndOnlyOnceThatIsCommitted) {
-  forwarder = Forwarder{{.ordering = Ordering::partition, .pins_placement = true, .hold_bytes = 1 << 20}};
+  forwarder = Forwarder{
+      {.dispatch = {.ordering = Ordering::partition}, .pins_placement = true, .hold_bytes = 1 << 20}};
   forwarder.target_has(6);
   forwarder.assigned(only, Checkpoint{.offset = {0}, .layouts = {{{0}, 4}}});
   log_end = {2};
   for (const int offset : {0, 1, 2}) fetch(offset);
-  EXPECT_THAT(at(0s), ElementsAre("commit 0 0:4 2:6", "send 0 of 4", "send 1 of 4"));
+  EXPECT_THAT(at(0s), ElementsAre("send 0 of 4", "send 1 of 4", "commit 0 0:4 2:6"));
   finish_commit(CommitOutcome::failed);
   EXPECT_THAT(at(1s), ElementsAre("commit 0 0:4 2:6"));
   finish_commit();
   acknowledge(0);
   acknowledge(1);
-  EXPECT_THAT(at(2s), ElementsAre("commit 2 2:6", "send 2 of 6"));
+  EXPECT_THAT(at(2s), ElementsAre("send 2 of 6", "commit 2 2:6"));
 }
 
 TEST_F(ForwarderTest, DropsALayoutThatWasForALargerTarget) {
-  forwarder = Forwarder{{.ordering = Ordering::partition, .pins_placement = true, .hold_bytes = 1 << 20}};
+  forwarder = Forwarder{
+      {.dispatch = {.ordering = Ordering::partition}, .pins_placement = true, .hold_bytes = 1 << 20}};
   forwarder.target_has(2);
   forwarder.assigned(only, Checkpoint{.offset = {0}, .layouts = {{{0}, 4}}});
   fetch(0);
@@ -290,7 +299,7 @@ TEST_F(ForwarderTest, AnAcknowledgementFromBeforeThePartitionWasRegainedMovesNoO
   forwarder.assigned(only, Checkpoint{{50}});
   fetch(50);
   EXPECT_THAT(at(10s), ElementsAre("recall"));
-  forwarder.acknowledged(stale);
+  forwarder.finished({stale, Outcome::accepted}, now);
   EXPECT_THAT(at(10s), ElementsAre("send 50"));
   acknowledge(50);
   EXPECT_THAT(at(10s), ElementsAre("commit 51"));

@@ -26,9 +26,16 @@ enum class Probe : std::uint8_t {
   inherited_record_skipped,
   hand_over_abandoned,
   offsets_unreadable,
+  batch_refused,
+  record_given_up,
+  hand_over_awaits_handler,
+  record_fenced,
+  fence_passed_by_time,
+  fence_lifted,
+  target_grew,
 };
 
-inline constexpr std::array<std::string_view, 15> probe_names{
+inline constexpr std::array<std::string_view, 22> probe_names{
     "buffer full",
     "revoke with sends in flight",
     "revoke while paused",
@@ -44,6 +51,13 @@ inline constexpr std::array<std::string_view, 15> probe_names{
     "record skipped as finished",
     "hand-over abandoned",
     "committed offsets unreadable",
+    "batch refused",
+    "record given up",
+    "hand-over waits for a handler",
+    "record held by the fence",
+    "fence passed by timestamp",
+    "fence lifted",
+    "target grew",
 };
 
 inline std::array<std::atomic<std::uint64_t>, probe_names.size()> probe_counts{};

@@ -6,16 +6,9 @@
 #include <vector>
 
 #include "engine/core/types.hpp"
+#include "tarry/message.hpp"
 
 namespace tarry::core {
-
-/// Kafka tells null from empty, so we do too.
-using Bytes = std::optional<std::string>;
-
-struct Header {
-  std::string name;
-  Bytes value;
-};
 
 struct Record {
   Offset offset{};

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <queue>
 #include <tuple>
 #include <vector>
 
@@ -8,42 +10,30 @@
 
 namespace tarry::core {
 
-/// Records waiting to be sent, earliest first. Ties go by offset, so a lane's order is kept.
-class Timetable {
- public:
-  struct Departure {
-    WallTime at;
-    Ticket ticket;
-  };
+/// Names the records of a partition that must keep their order. Keys whose hashes collide share one.
+enum class LaneId : std::uint64_t {};
 
-  [[nodiscard]] bool empty() const { return heap_.empty(); }
-  [[nodiscard]] const Departure& next() const { return heap_.front(); }
-
-  void add(Departure departure) {
-    heap_.push_back(departure);
-    std::ranges::push_heap(heap_, later);
-  }
-
-  Ticket take() {
-    std::ranges::pop_heap(heap_, later);
-    const Ticket ticket = heap_.back().ticket;
-    heap_.pop_back();
-    return ticket;
-  }
-
-  template <typename Predicate>
-  void cancel_if(Predicate cancelled) {
-    std::erase_if(heap_, [&](const Departure& departure) { return cancelled(departure.ticket); });
-    std::ranges::make_heap(heap_, later);
-  }
-
- private:
-  static constexpr auto later = [](const Departure& a, const Departure& b) {
-    return std::tie(a.at, a.ticket.offset, a.ticket.partition) >
-           std::tie(b.at, b.ticket.offset, b.ticket.partition);
-  };
-
-  std::vector<Departure> heap_;
+/// A lane's place in a queue. It lapses when the lane takes another, so nothing need ever be taken out.
+struct Turn {
+  Ticket ticket;
+  LaneId lane;
+  std::uint64_t number;
 };
+
+template <typename Time>
+struct Departure {
+  Time at;
+  Turn turn;
+
+  /// Ties go by offset, which keeps the finished offsets close together.
+  bool operator>(const Departure& other) const {
+    return std::tie(at, turn.ticket.offset, turn.number) >
+           std::tie(other.at, other.turn.ticket.offset, other.turn.number);
+  }
+};
+
+/// Earliest first.
+template <typename Time>
+using Timetable = std::priority_queue<Departure<Time>, std::vector<Departure<Time>>, std::greater<>>;
 
 }  // namespace tarry::core

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <compare>
 #include <cstdint>
+#include <optional>
 
 #include "tarry/config.hpp"
 
@@ -16,6 +18,11 @@ struct Now {
   WallTime wall;
   SteadyTime steady;
 };
+
+/// The shorter of two waits, where nothing means for ever.
+inline std::optional<Duration> sooner(std::optional<Duration> one, std::optional<Duration> other) {
+  return one && other ? std::min(one, other) : std::max(one, other);
+}
 
 enum class PartitionId : std::int32_t {};
 
@@ -34,7 +41,7 @@ struct Offset {
 struct Ticket {
   PartitionId partition{};
   Epoch epoch{};
-  Offset offset;
+  Offset offset{};
 
   bool operator==(const Ticket&) const = default;
 };

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 
 #include "engine/kafka/handles.hpp"
+#include "engine/sinks/sink.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::kafka {
@@ -27,9 +27,6 @@ inline PartitionList make_partition_list() { return PartitionList{rd_kafka_topic
 inline std::span<rd_kafka_topic_partition_t> elements(const rd_kafka_topic_partition_list_t& list) {
   return {list.elems, static_cast<std::size_t>(list.cnt)};
 }
-
-/// Called on one of librdkafka's threads, with its locks held: it may signal, and nothing more.
-using Doorbell = std::function<void()>;
 
 /// An event queue that rings when it stops being empty. The doorbell must outlive it.
 class Inbox {

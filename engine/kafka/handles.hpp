@@ -26,6 +26,7 @@ using Error = Handle<rd_kafka_error_t, rd_kafka_error_destroy>;
 using Event = Handle<rd_kafka_event_t, rd_kafka_event_destroy>;
 using Headers = Handle<rd_kafka_headers_t, rd_kafka_headers_destroy>;
 using Message = Handle<rd_kafka_message_t, rd_kafka_message_destroy>;
+using Metadata = Handle<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
 using PartitionList = Handle<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
 using Queue = Handle<rd_kafka_queue_t, rd_kafka_queue_destroy>;
 using Topic = Handle<rd_kafka_topic_t, rd_kafka_topic_destroy>;

@@ -23,9 +23,11 @@ class JoinWatch {
 
   /// A rebalance event came, so the last join is over.
   void settled() { settled_joins_ = *joins_; }
-  /// Call before giving up partitions: the client joins again right after.
+  /// Call when the client is about to join again, as it does after giving up partitions.
   void expect_join(core::SteadyTime now);
 
+  /// Since the last rebalance event.
+  [[nodiscard]] bool has_joined() const { return *joins_ != settled_joins_; }
   [[nodiscard]] bool joining(core::SteadyTime now) const;
   /// How many JoinGroup requests have been sent.
   [[nodiscard]] std::uint64_t joins() const { return *joins_; }

@@ -10,12 +10,12 @@ namespace {
 // The end of the year 9999. Later timestamps are cut to it, so that no arithmetic on them overflows.
 constexpr std::int64_t last_timestamp_ms = 253'402'300'799'999;
 
-core::Bytes to_bytes(const void* data, std::size_t size) {
+Bytes to_bytes(const void* data, std::size_t size) {
   if (data == nullptr) return std::nullopt;
   return std::string{static_cast<const char*>(data), size};
 }
 
-rd_kafka_vu_t bytes_field(rd_kafka_vtype_t type, const core::Bytes& bytes) {
+rd_kafka_vu_t bytes_field(rd_kafka_vtype_t type, const Bytes& bytes) {
   if (!bytes) return {type, {.mem = {nullptr, 0}}};
   return {type, {.mem = {const_cast<char*>(bytes->data()), bytes->size()}}};  // librdkafka only reads it.
 }
@@ -43,11 +43,13 @@ core::Record to_record(const rd_kafka_message_t& message) {
   return record;
 }
 
-Headers to_headers(const std::vector<core::Header>& headers) {
-  Headers result{rd_kafka_headers_new(headers.size() + 2)};
-  for (const auto& [name, value] : headers) {
-    rd_kafka_header_add(result.get(), name.data(), std::ssize(name), value ? value->data() : nullptr,
-                        value ? std::ssize(*value) : 0);
+Headers to_headers(const std::vector<Header>& own, const std::vector<Header>& added) {
+  Headers result{rd_kafka_headers_new(own.size() + added.size())};
+  for (const std::vector<Header>* headers : {&own, &added}) {
+    for (const auto& [name, value] : *headers) {
+      rd_kafka_header_add(result.get(), name.data(), std::ssize(name), value ? value->data() : nullptr,
+                          value ? std::ssize(*value) : 0);
+    }
   }
   return result;
 }

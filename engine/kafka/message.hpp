@@ -10,7 +10,7 @@ namespace tarry::kafka {
 /// A copy, because a message keeps the whole Fetch response that it came in alive.
 core::Record to_record(const rd_kafka_message_t& message);
 
-Headers to_headers(const std::vector<core::Header>& headers);
+Headers to_headers(const std::vector<Header>& own, const std::vector<Header>& added = {});
 
 /// Queues a record. Its value is not copied, and must live until the delivery report, which carries `opaque`.
 /// A `timestamp_ms` of zero means now. Returns null on success.

@@ -7,6 +7,16 @@
 
 namespace tarry::kafka {
 
+core::HomeOf home_of(KeyHash hash) {
+  if (hash == KeyHash::none) return {};
+  return [hash](std::string_view key, std::int32_t partitions) -> std::optional<core::PartitionId> {
+    if (hash == KeyHash::crc32 && key.empty()) return std::nullopt;  // librdkafka takes it for null.
+    const auto place =
+        hash == KeyHash::crc32 ? rd_kafka_msg_partitioner_consistent : rd_kafka_msg_partitioner_murmur2;
+    return core::PartitionId{place(nullptr, key.data(), key.size(), partitions, nullptr, nullptr)};
+  };
+}
+
 void Partitioner::attach(rd_kafka_conf_t& conf) {
   const std::map<std::string, decltype(by_key_)> hashes{
       {"consistent", rd_kafka_msg_partitioner_consistent},
@@ -29,6 +39,7 @@ std::int32_t Partitioner::place(const rd_kafka_topic_t* topic, const void* key, 
                                 std::int32_t known, void* partitioner, void* message) {
   const auto& self = *static_cast<const Partitioner*>(partitioner);
   const auto [partitions, spread] = self.placer_(known, message);
+  if (partitions == 0) return known;
   if (key == nullptr && self.spreads_null_keys_) {
     return static_cast<std::int32_t>(spread % static_cast<std::uint64_t>(partitions));
   }

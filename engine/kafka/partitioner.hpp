@@ -5,7 +5,12 @@
 #include <cstdint>
 #include <functional>
 
+#include "engine/core/fence.hpp"
+
 namespace tarry::kafka {
+
+/// Empty for KeyHash::none.
+core::HomeOf home_of(KeyHash hash);
 
 /// Places keys as the configured partitioner does, but leaves nothing to chance: a record that is sent again
 /// must go where it went before. It is also the only place where a producer says how many partitions it knows
@@ -13,7 +18,7 @@ namespace tarry::kafka {
 class Partitioner {
  public:
   struct Choice {
-    std::int32_t partitions;  ///< To choose among.
+    std::int32_t partitions;  ///< To choose among. Zero fails the message, as for an unknown partition.
     std::uint64_t spread;     ///< Taken modulo that, for a message that would have gone to a random one.
   };
   /// Called for every message, on any thread, with its opaque.

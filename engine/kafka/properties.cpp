@@ -34,9 +34,9 @@ constexpr std::array requirements{
     Requirement{"delivery.report.only.error", "false", "nothing could ever be committed"},
 };
 
-Properties common_defaults(const Route& route) {
+Properties common_defaults(const std::string& name) {
   return {
-      {"client.id", "tarry." + route.name},
+      {"client.id", "tarry." + name},
       // Records wait out each of these after a fault, and librdkafka's own run from 10 s to 5 min.
       {"reconnect.backoff.max.ms", "1000"},
       {"socket.timeout.ms", "12000"},
@@ -144,7 +144,7 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   // A refill may have to wait out an idle partition's Fetch, so a small buffer needs a short one.
   const std::size_t wait_ms = std::clamp<std::size_t>(prefetch_bytes * 500 / (8 * mib), 50, 500);
 
-  Conf conf = make_conf(common_defaults(route));
+  Conf conf = make_conf(common_defaults(route.name));
   set_properties(*conf, {
                             {"group.id", route.group},
                             {"queued.max.messages.kbytes", std::to_string(queue_kib)},
@@ -159,17 +159,26 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   }
   conf = finish(std::move(conf), user);
   // It means nothing to a consumer, but must not exceed fetch.max.bytes.
-  set_properties(*conf, {{"message.max.bytes", "1000"}});
+  set_properties(*conf, {{"message.max.bytes", "1000"}, {"enable.partition.eof", "true"}});
   return conf;
 }
 
-Conf producer_conf(const Route& route, const Properties& user) {
-  Conf conf = make_conf(common_defaults(route));
+Conf observer_conf(const Route& route, const Properties& user) {
+  Conf conf = finish(make_conf(common_defaults(route.name)), user);
+  // A partition ends at its last acknowledged record, whatever transaction is open before that.
+  set_properties(*conf, {{"group.id", route.group},
+                         {"isolation.level", "read_uncommitted"},
+                         {"enable.sparse.connections", "false"}});
+  return conf;
+}
+
+Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user) {
+  Conf conf = make_conf(common_defaults(name));
   set_properties(*conf, {
                             {"partitioner", "murmur2_random"},
                             {"linger.ms", "0"},
                             {"request.timeout.ms", "10000"},
-                            {"retry.backoff.ms", retry_ms(route.retry.backoff)},
+                            {"retry.backoff.ms", retry_ms(retry.backoff)},
                             // A record that falls due should find its connection open.
                             {"enable.sparse.connections", "false"},
                             // max_buffered bounds the queue, and the broker knows what is too large.
@@ -177,8 +186,21 @@ Conf producer_conf(const Route& route, const Properties& user) {
                             {"queue.buffering.max.kbytes", "2147483647"},
                             {"message.max.bytes", "100000000"},
                         });
-  set_if_known(*conf, "retry.backoff.max.ms", retry_ms(route.retry.max_backoff));
+  set_if_known(*conf, "retry.backoff.max.ms", retry_ms(retry.max_backoff));
   return finish(std::move(conf), user);
+}
+
+Conf single_attempt_conf(const std::string& name, const Retry& retry, const Properties& user) {
+  Conf conf = producer_conf(name, retry, user);
+  set_properties(*conf, {
+                            {"enable.idempotence", "false"},
+                            {"enable.gapless.guarantee", "false"},
+                            {"retries", "0"},
+                            {"batch.num.messages", "1"},
+                            {"linger.ms", "0"},
+                            {"message.timeout.ms", property(*conf, "socket.timeout.ms").value_or("")},
+                        });
+  return conf;
 }
 
 Timeouts timeouts(const Properties& user) {
@@ -191,7 +213,13 @@ Timeouts timeouts(const Properties& user) {
       .heartbeat = read("heartbeat.interval.ms"),
       .metadata_refresh = read("topic.metadata.refresh.interval.ms"),
       .request = read("socket.timeout.ms"),
+      .rebalance = read("max.poll.interval.ms"),
   };
+}
+
+Duration recount_interval(const Timeouts& timeouts) {
+  using namespace std::chrono_literals;
+  return timeouts.metadata_refresh > 0s ? std::max<Duration>(timeouts.metadata_refresh, 1s) : 30s;
 }
 
 }  // namespace tarry::kafka

@@ -21,7 +21,11 @@ Properties required_properties();
 
 /// Tarry's defaults with the user's properties on top. `prefetch_bytes` bounds what librdkafka holds.
 Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
-Conf producer_conf(const Route& route, const Properties& user);
+/// A consumer that joins no group and fetches nothing: it only asks about offsets.
+Conf observer_conf(const Route& route, const Properties& user);
+Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user);
+/// A producer that puts each record in a batch of its own, and does not retry.
+Conf single_attempt_conf(const std::string& name, const Retry& retry, const Properties& user);
 
 /// The timeouts that decide how long recovery takes, as the engine's clients will have them.
 struct Timeouts {
@@ -29,7 +33,11 @@ struct Timeouts {
   Duration heartbeat;
   Duration metadata_refresh;
   Duration request;
+  Duration rebalance;
 };
 Timeouts timeouts(const Properties& user);
+
+/// How often a route with key order counts its source's partitions.
+Duration recount_interval(const Timeouts& timeouts);
 
 }  // namespace tarry::kafka

@@ -1,73 +1,82 @@
 #pragma once
 
-#include <atomic>
+#include <functional>
 #include <list>
 #include <memory>
+#include <utility>
 #include <vector>
 
-#include "engine/core/actions.hpp"
-#include "engine/kafka/client.hpp"
-#include "engine/kafka/partitioner.hpp"
+#include "engine/kafka/channel.hpp"
+#include "engine/sinks/sink.hpp"
 
 namespace tarry::kafka {
 
-/// Writes one route's records to its target topic. For one thread.
+/// Writes records to a topic.
 ///
-/// An idempotent producer retries for as long as an error is retriable, which keeps order and repeats
-/// nothing. Once a send has failed for good, or was recalled, that producer sends no more: every send that
-/// the broker has not accepted fails, and a new producer takes over when all results are in.
-class Sink {
+/// They go in batches through an idempotent producer, which retries for as long as an error is retriable.
+/// That keeps order and repeats nothing. Once a batch has failed for good, or was recalled, that producer
+/// sends no more: it returns every send that the broker has not accepted, and a new one takes over.
+///
+/// A record that must be judged on its own goes through a second producer, which makes one attempt at each.
+class Sink final : public sinks::Sink {
  public:
-  struct Result {
-    core::Ticket ticket;
-    bool acknowledged;
+  struct Settings {
+    std::string name;  ///< For logs and the client id.
+    std::string topic;
+    Ordering ordering = Ordering::key;
+    Retry retry{};
+    /// Records may be given up, so the batches may not retry for ever.
+    bool gives_up = false;
+    std::function<std::vector<Header>(const core::Send&)> labels{};
   };
 
   /// Throws ConfigError.
-  Sink(Route route, Properties properties, Doorbell doorbell);
+  Sink(Settings settings, Properties properties, Doorbell doorbell);
 
-  /// False if it failed at once; there is then no later result.
-  [[nodiscard]] bool send(core::Send send);
-  void recall();
-  /// The results that have come since the last call. Never waits.
-  std::vector<Result> poll(core::SteadyTime now);
-
-  /// How many partitions the target had at the last send, as far as the producer knew, or 0.
-  [[nodiscard]] std::int32_t target_partitions() const { return producer_->partitions; }
-
-  /// While true, `poll` has work to do that the doorbell does not announce.
-  [[nodiscard]] bool recalling() const { return retired_ && !in_flight_.empty(); }
+  void send(core::Send send, core::SteadyTime now) override;
+  std::vector<core::Result> poll(core::SteadyTime now) override;
+  void recall() override;
+  [[nodiscard]] std::optional<Duration> time_to_poll(core::SteadyTime now) const override;
+  bool take_barrier() override { return std::exchange(barrier_, false); }
+  [[nodiscard]] std::int32_t partitions() const override { return partitions_; }
 
  private:
-  struct InFlight {
-    core::Send send;
-    std::list<InFlight>::iterator self;
+  /// A channel, and what waits while it has none.
+  struct Slot {
+    bool alone;
+    std::unique_ptr<Channel> channel{};
+    std::vector<Channel::Parcel> waiting{};
+    /// A producer can fail as soon as it connects, for want of a permission, and so can every next one.
+    Duration reopen_gap{};
+    core::SteadyTime opened_at{};
+    std::optional<core::SteadyTime> hasten_at{};
   };
 
-  struct Producer {
-    Producer(const Route& route, const Properties& properties, Doorbell& doorbell);
-    Producer(const Producer&) = delete;
-    Producer& operator=(const Producer&) = delete;
-    ~Producer();
-
-    std::atomic<std::int32_t> partitions = 0;  ///< Records may be queued for any below this.
-    Partitioner partitioner;
-    Client client;
-    Topic topic;
-    Inbox inbox;
+  struct Retired {
+    std::unique_ptr<Channel> channel;
+    bool stalled;
+    Duration gap{};  ///< librdkafka does not announce that a refused request is back in its queue.
+    core::SteadyTime withdraw_at{};
   };
 
-  void take_reports(rd_kafka_event_t& event, std::vector<Result>& results);
-  void retire(const char* reason);
-  void withdraw_unsent();
+  void open(Slot& slot, core::SteadyTime now);
+  void submit(Channel::Parcel parcel);
+  void serve(Slot& slot, core::SteadyTime now);
+  void take(Slot& slot, Channel::Report report);
+  void conclude(Channel::Report report, bool stalled);
+  void retire(Slot& slot, const std::string& reason, bool stalled = false);
+  [[nodiscard]] std::optional<core::SteadyTime> stall_time() const;
 
-  Route route_;
+  Settings settings_;
   Properties properties_;
   Doorbell doorbell_;
-  std::list<InFlight> in_flight_;  ///< The producer points into these, so it is destroyed first.
-  std::unique_ptr<Producer> producer_;
-  bool retired_ = false;
-  core::SteadyTime replace_at_{};
+  std::optional<Duration> patience_;
+  Slot batches_{.alone = false};
+  Slot singles_{.alone = true};
+  std::list<Retired> retired_;
+  std::vector<core::Result> results_;
+  std::int32_t partitions_ = 0;
+  bool barrier_ = false;
 };
 
 }  // namespace tarry::kafka

@@ -7,28 +7,21 @@
 #include <stdexcept>
 #include <utility>
 
+#include "engine/core/metadata.hpp"
 #include "engine/core/probe.hpp"
+#include "engine/core/target.hpp"
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/properties.hpp"
+#include "engine/kafka/queries.hpp"
 
 namespace tarry::kafka {
 namespace {
 
 using core::PartitionId;
 
-constexpr int request_timeout_ms = 3000;
 constexpr int patient_timeout_ms = 60'000;
 // Longer than an attempt that times out, so that the partitions we have are served in between.
-constexpr std::chrono::milliseconds prepare_interval{3500};
-
-/// A request can succeed as a whole and still fail for one partition.
-rd_kafka_resp_err_t first_error(rd_kafka_resp_err_t overall, const rd_kafka_topic_partition_list_t* list) {
-  if (overall != RD_KAFKA_RESP_ERR_NO_ERROR || list == nullptr) return overall;
-  for (const auto& element : elements(*list)) {
-    if (element.err != RD_KAFKA_RESP_ERR_NO_ERROR) return element.err;
-  }
-  return overall;
-}
+constexpr std::chrono::milliseconds prepare_interval = query_timeout + std::chrono::milliseconds{500};
 
 void require(rd_kafka_resp_err_t error, const char* what) {
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
@@ -45,7 +38,8 @@ Source::Source(Route route, const Properties& properties, std::size_t prefetch_b
     : route_{std::move(route)},
       doorbell_{std::move(doorbell)},
       client_{make_consumer(properties, prefetch_bytes)},
-      inbox_{Queue{rd_kafka_queue_get_consumer(client_.get())}, doorbell_} {
+      inbox_{Queue{rd_kafka_queue_get_consumer(client_.get())}, doorbell_},
+      surveyor_{route_, properties, *client_, doorbell_} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
   require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");
 }
@@ -69,6 +63,10 @@ Client Source::make_consumer(const Properties& properties, std::size_t prefetch_
 }
 
 std::optional<Source::Update> Source::poll(core::SteadyTime now) {
+  if (std::optional<core::Census> census = surveyor_.poll()) {
+    if (surveyor_.take_news()) join_watch_.expect_join(now);
+    return std::move(*census);
+  }
   while (const Event event = inbox_.poll()) {
     std::optional<Update> update;
     switch (rd_kafka_event_type(event.get())) {
@@ -82,7 +80,11 @@ std::optional<Source::Update> Source::poll(core::SteadyTime now) {
         update = on_commit(*event);
         break;
       case RD_KAFKA_EVENT_ERROR:
-        on_error(*event);
+        if (rd_kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+          update = on_end(*event);
+        } else {
+          on_error(*event);
+        }
         break;
       default:
         break;
@@ -113,6 +115,16 @@ std::optional<Source::Update> Source::on_message(const rd_kafka_message_t& messa
   }
   next = {message.offset + 1};
   return Fetched{found->first, to_record(message), std::max(next, {high}), backwards};
+}
+
+std::optional<Source::Update> Source::on_end(rd_kafka_event_t& event) {
+  const Handle<rd_kafka_topic_partition_t, rd_kafka_topic_partition_destroy> end{
+      rd_kafka_event_topic_partition(&event)};
+  if (!end) return std::nullopt;
+  const auto found = positions_.find(PartitionId{end->partition});
+  if (found == positions_.end() || end->offset <= found->second.next.value) return std::nullopt;
+  found->second.next = {end->offset};
+  return CaughtUp{found->first, found->second.next};
 }
 
 std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core::SteadyTime now) {
@@ -161,58 +173,42 @@ std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
   if (!offered_ || revoked_) return std::nullopt;
   if (declining_) offered_->clear();
   const PartitionList list = list_of(*offered_);
-  Assigned assigned;
-  if (!offered_->empty()) {
-    if (now < prepare_at_) return std::nullopt;
-    if (!count_target(assigned.target_partitions) || !read_committed(*list)) {
-      prepare_at_ = now + prepare_interval;
-      return std::nullopt;
-    }
+  if (!offered_->empty() && now < prepare_at_) return std::nullopt;
+  std::optional<Assigned> assigned = offered_->empty() ? Assigned{} : prepare(*list);
+  if (!assigned) {
+    prepare_at_ = now + prepare_interval;
+    return std::nullopt;
   }
   offered_.reset();
+  // An eager member that has joined again meanwhile owns nothing, and will get another offer.
+  if (!cooperative() && join_watch_.has_joined()) return std::nullopt;
 
   for (auto& element : elements(*list)) {
-    const PartitionId id{element.partition};
-    positions_[id] = {.next = {std::max<std::int64_t>(element.offset, 0)}};
-    if (element.offset < 0) {
-      element.offset = RD_KAFKA_OFFSET_BEGINNING;
-      assigned.starts[id] = std::nullopt;
-    } else {
-      const std::string_view metadata{static_cast<const char*>(element.metadata), element.metadata_size};
-      assigned.starts[id] = core::decode_checkpoint({element.offset}, metadata);
-    }
+    positions_[PartitionId{element.partition}] = {.next = {std::max<std::int64_t>(element.offset, 0)}};
+    if (element.offset < 0) element.offset = RD_KAFKA_OFFSET_BEGINNING;
   }
   if (cooperative()) {
     require(Error{rd_kafka_incremental_assign(client_.get(), list.get())}, "take partitions");
   } else {
     require(rd_kafka_assign(client_.get(), list.get()), "take partitions");
   }
-  return assigned;
+  return std::move(*assigned);
 }
 
-// The consumer asks, because the producer's connections may be stuck behind sends that get no answer.
-bool Source::count_target(std::int32_t& partitions) {
-  if (route_.ordering != Ordering::partition) return true;
-  const Topic topic{rd_kafka_topic_new(client_.get(), route_.to.c_str(), nullptr)};
-  const rd_kafka_metadata_t* raw = nullptr;
-  rd_kafka_resp_err_t error = rd_kafka_metadata(client_.get(), 0, topic.get(), &raw, request_timeout_ms);
-  const Handle<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata{raw};
-  if (metadata && metadata->topic_cnt == 1) {
-    partitions = metadata->topics->partition_cnt;
-    error = metadata->topics->err;
+std::optional<Source::Assigned> Source::prepare(rd_kafka_topic_partition_list_t& list) {
+  try {
+    Assigned assigned;
+    // The consumer asks, because the producer's connections may be stuck behind sends that get no answer.
+    if (pins_placement(route_)) assigned.target_partitions = count_partitions(*client_, route_.to);
+    for (std::size_t index = 0; auto& start : read_commits(*client_, list)) {
+      assigned.starts[PartitionId{elements(list)[index++].partition}] = std::move(start);
+    }
+    return assigned;
+  } catch (const QueryError& error) {
+    core::count(core::Probe::offsets_unreadable);
+    spdlog::warn("{}: {}", route_.name, error.what());
+    return std::nullopt;
   }
-  if (partitions > 0) return true;
-  spdlog::warn("{}: cannot count the partitions of {} yet: {}", route_.name, route_.to,
-               rd_kafka_err2str(error));
-  return false;
-}
-
-bool Source::read_committed(rd_kafka_topic_partition_list_t& list) {
-  const auto error = first_error(rd_kafka_committed(client_.get(), &list, request_timeout_ms), &list);
-  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return true;
-  core::count(core::Probe::offsets_unreadable);
-  spdlog::warn("{}: cannot read the committed offsets yet: {}", route_.name, rd_kafka_err2str(error));
-  return false;
 }
 
 void Source::release(core::SteadyTime now) {
@@ -265,9 +261,8 @@ void Source::on_error(rd_kafka_event_t& event) {
       rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__FATAL) {
     throw std::runtime_error{text};
   }
-  const auto error = rd_kafka_event_error(&event);
   // librdkafka logs connection failures itself.
-  if (error == RD_KAFKA_RESP_ERR__TRANSPORT || error == RD_KAFKA_RESP_ERR__PARTITION_EOF) return;
+  if (rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__TRANSPORT) return;
   spdlog::warn("{}: {}", route_.name, text);
 }
 

@@ -8,6 +8,7 @@
 #include "engine/core/forwarder.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/join_watch.hpp"
+#include "engine/kafka/surveyor.hpp"
 
 namespace tarry::kafka {
 
@@ -22,6 +23,11 @@ class Source {
     /// The log ends before where we were: it was truncated or recreated, and this record starts anew.
     bool log_restarted;
   };
+  /// A partition can end in offsets that hold no record, such as a transaction's marker.
+  struct CaughtUp {
+    core::PartitionId partition;
+    core::Offset end;
+  };
   struct Assigned {
     std::map<core::PartitionId, std::optional<core::Checkpoint>> starts;
     std::int32_t target_partitions = 0;  ///< Counted just now if the route has partition order, or 0.
@@ -34,7 +40,7 @@ class Source {
   struct Lost {
     std::vector<core::PartitionId> partitions;
   };
-  using Update = std::variant<Fetched, Assigned, Revoked, Lost, core::CommitOutcome>;
+  using Update = std::variant<Fetched, CaughtUp, Assigned, Revoked, Lost, core::CommitOutcome, core::Census>;
 
   /// Throws ConfigError.
   Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell);
@@ -45,8 +51,9 @@ class Source {
   /// Waits only while it takes new partitions. Throws std::runtime_error if the consumer has failed for good.
   std::optional<Update> poll(core::SteadyTime now);
 
-  /// The outcome comes through `poll`.
+  /// The outcomes of these two come through `poll`.
   void commit(const core::Commit& commit);
+  void survey(core::Survey survey) { surveyor_.start(survey); }
   void pause(core::PartitionId partition);
   void resume(core::PartitionId partition);
   /// Gives up the revoked partitions, if there are any.
@@ -73,8 +80,8 @@ class Source {
   std::optional<Update> on_offer(std::vector<core::PartitionId> partitions, core::SteadyTime now);
   Update on_revoke(std::span<const core::PartitionId> partitions, core::SteadyTime now);
   std::optional<Update> take_assignment(core::SteadyTime now);
-  bool count_target(std::int32_t& partitions);
-  bool read_committed(rd_kafka_topic_partition_list_t& list);
+  std::optional<Assigned> prepare(rd_kafka_topic_partition_list_t& list);
+  std::optional<Update> on_end(rd_kafka_event_t& event);
   core::CommitOutcome on_commit(rd_kafka_event_t& event);
   void on_error(rd_kafka_event_t& event);
   [[nodiscard]] bool cooperative() const;
@@ -86,6 +93,7 @@ class Source {
   JoinWatch join_watch_;
   Client client_;
   Inbox inbox_;
+  Surveyor surveyor_;
   std::map<core::PartitionId, Position> positions_;
   std::optional<std::vector<core::PartitionId>> offered_;
   std::optional<std::vector<core::PartitionId>> revoked_;

@@ -4,18 +4,23 @@
 
 #include <exception>
 #include <list>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "engine/config/text.hpp"
 #include "engine/config/validate.hpp"
+#include "engine/core/target.hpp"
 #include "engine/service/route_loop.hpp"
 
 namespace tarry {
 
 struct Engine::State {
   Config config;
+  std::map<std::string, Handler> handlers;
+  std::map<std::string, service::Journal> journals;  ///< By route.
   std::mutex mutex;
   std::list<service::RouteLoop>* running = nullptr;
   bool stopped = false;
@@ -40,6 +45,16 @@ struct Engine::State {
     for (service::RouteLoop& loop : *running) loop.stop();
   }
 
+  [[nodiscard]] Handler handler_of(const Route& route) const {
+    const std::optional<std::string> name = handler_name(route);
+    if (!name) return nullptr;
+    if (const auto found = handlers.find(*name); found != handlers.end()) return found->second;
+    throw ConfigError{
+        fmt::format("the route {} needs the handler {}, which a C++ program must register with "
+                    "Engine::handler",
+                    config::quote(route.name), config::quote(*name))};
+  }
+
   void run_route(service::RouteLoop& loop, const Route& route) {
     try {
       loop.run();
@@ -51,6 +66,7 @@ struct Engine::State {
 
 Engine::Engine(Config config) : state_{std::make_unique<State>()} {
   state_->config = config::validated(std::move(config));
+  for (const Route& route : state_->config.routes) state_->journals.try_emplace(route.name, route);
 }
 
 Engine::Engine(const std::string& bootstrap_servers)
@@ -60,15 +76,27 @@ Engine::~Engine() = default;
 
 Engine& Engine::route(Route route) {
   config::add_route(state_->config.routes, std::move(route));
+  const Route& added = state_->config.routes.back();
+  state_->journals.try_emplace(added.name, added);
   return *this;
 }
+
+Engine& Engine::handler(const std::string& name, Handler handler) {
+  if (!handler || !state_->handlers.try_emplace(name, std::move(handler)).second) {
+    throw ConfigError{fmt::format("the handler {} is empty, or is registered twice", config::quote(name))};
+  }
+  return *this;
+}
+
+Totals Engine::totals(const std::string& route) const { return state_->journals.at(route).totals(); }
 
 void Engine::run() {
   const Config& config = state_->config;
   config::check_runnable(config);
   std::list<service::RouteLoop> loops;
   for (const Route& route : config.routes) {
-    loops.emplace_back(route, config.kafka, config.max_buffered / config.routes.size());
+    loops.emplace_back(route, state_->handler_of(route), config.kafka,
+                       config.max_buffered / config.routes.size(), state_->journals.at(route.name));
   }
 
   state_->publish(&loops);

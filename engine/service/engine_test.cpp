@@ -3,18 +3,13 @@
 
 #include "tarry/engine.hpp"
 
-#include <gtest/gtest.h>
-#include <librdkafka/rdkafka.h>
-#include <librdkafka/rdkafka_mock.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
-#include <future>
 
-#include "engine/kafka/client.hpp"
-#include "engine/kafka/message.hpp"
+#include "engine/testing/mock_cluster.hpp"
 
 namespace tarry {
 namespace {
@@ -22,61 +17,12 @@ namespace {
 using namespace std::chrono_literals;
 using namespace std::string_literals;
 
-constexpr int patience_ms = 60'000;
-constexpr std::int16_t produce_api = 0;
-
-class EngineTest : public testing::Test {
+class EngineTest : public MockClusterTest {
  protected:
-  EngineTest() {
-    for (const char* topic : {"in", "out"}) rd_kafka_mock_topic_create(mock.get(), topic, 1, 1);
-    const kafka::PartitionList target = partition("out", 0);
-    rd_kafka_assign(consumer.get(), target.get());
-  }
-
-  static kafka::PartitionList partition(const char* topic, std::int64_t offset) {
-    kafka::PartitionList list = kafka::make_partition_list();
-    rd_kafka_topic_partition_list_add(list.get(), topic, 0)->offset = offset;
-    return list;
-  }
-
-  void write(const core::Record& record) {
-    const kafka::Topic topic{rd_kafka_topic_new(producer.get(), "in", nullptr)};
-    ASSERT_FALSE(kafka::produce(*producer, *topic, record, kafka::to_headers(record.headers), 0, nullptr));
-    ASSERT_EQ(rd_kafka_flush(producer.get(), patience_ms), RD_KAFKA_RESP_ERR_NO_ERROR);
-  }
-
-  core::Record read() {
-    const kafka::Message message{rd_kafka_consumer_poll(consumer.get(), patience_ms)};
-    if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR) return {.value = "nothing arrived"};
-    return kafka::to_record(*message);
-  }
-
-  std::int64_t committed() {
-    const kafka::PartitionList list = partition("in", RD_KAFKA_OFFSET_INVALID);
-    rd_kafka_committed(consumer.get(), list.get(), patience_ms);
-    return list->elems->offset;
-  }
-
-  /// Runs an engine with one route for as long as `body` takes.
   void while_forwarding(Duration delay, auto body) {
     Engine engine{brokers};
-    engine.route({.from = "in", .to = "out", .delay = delay});
-    std::future<void> running = std::async(std::launch::async, [&] { engine.run(); });
-    body();
-    engine.stop();
-    running.get();
+    while_running(engine.route({.from = "in", .to = "out", .delay = delay}), body);
   }
-
-  kafka::Client host = kafka::make_client(RD_KAFKA_PRODUCER, kafka::make_conf({{"log_level", "3"}}));
-  kafka::Handle<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> mock{
-      rd_kafka_mock_cluster_new(host.get(), 1)};
-  std::string brokers = rd_kafka_mock_cluster_bootstraps(mock.get());
-  kafka::Client producer =
-      kafka::make_client(RD_KAFKA_PRODUCER, kafka::make_conf({{"bootstrap.servers", brokers}}));
-  kafka::Client consumer = kafka::make_client(
-      RD_KAFKA_CONSUMER,
-      kafka::make_conf(
-          {{"bootstrap.servers", brokers}, {"group.id", "tarry.in"}, {"enable.auto.commit", "false"}}));
 };
 
 TEST_F(EngineTest, ForwardsARecordWholeAndCommitsOnStop) {
@@ -98,15 +44,12 @@ TEST_F(EngineTest, ForwardsARecordWholeAndCommitsOnStop) {
 TEST_F(EngineTest, KeepsOrderThroughErrorsThatTheClientDoesNotRetry) {
   for (const char* value : {"a", "b", "c"}) write({.key = "k", .value = value});
   // The bare mock checks no sequence numbers, so the linger is there to keep the three in one request.
-  for (int i = 0; i < 2; ++i) {
-    rd_kafka_mock_push_request_errors(mock.get(), produce_api, 1, RD_KAFKA_RESP_ERR_INVALID_RECORD);
-  }
+  for (int i = 0; i < 2; ++i) refuse_produce(RD_KAFKA_RESP_ERR_INVALID_RECORD);
   Engine engine{{.kafka = {{"bootstrap.servers", brokers}, {"linger.ms", "2000"}},
                  .routes = {{.from = "in", .to = "out", .delay = 6s, .retry = {1ms, 1ms}}}}};
-  std::future<void> running = std::async(std::launch::async, [&] { engine.run(); });
-  for (const char* value : {"a", "b", "c"}) EXPECT_EQ(read().value, value);
-  engine.stop();
-  running.get();
+  while_running(engine, [&] {
+    for (const char* value : {"a", "b", "c"}) EXPECT_EQ(read().value, value);
+  });
 }
 
 TEST_F(EngineTest, StartsAgainWhenTheLogEndsBeforeTheCommittedOffset) {

@@ -6,7 +6,12 @@
 #include <array>
 #include <utility>
 
+#include "engine/core/target.hpp"
 #include "engine/kafka/properties.hpp"
+#include "engine/kafka/sink.hpp"
+#include "engine/service/clocks.hpp"
+#include "engine/sinks/handler_sink.hpp"
+#include "engine/sinks/labels.hpp"
 
 namespace tarry::service {
 namespace {
@@ -15,23 +20,24 @@ using namespace std::chrono_literals;
 
 // Polling keeps the assignment, and a step of the wall clock wakes nobody.
 constexpr Duration longest_sleep = 1s;
-constexpr Duration longest_sleep_unannounced =
-    20ms;  // librdkafka announces neither a refusal nor the end of a leave.
+// librdkafka does not announce the end of a leave.
+constexpr Duration longest_sleep_leaving = 20ms;
 // Everything is committed by then. Without a goodbye the group only takes longer to notice.
 constexpr Duration longest_leave = 5s;
-
-core::Now read_clocks() {
-  return {std::chrono::floor<Duration>(std::chrono::system_clock::now()),
-          std::chrono::floor<Duration>(std::chrono::steady_clock::now())};
-}
 
 core::Policy make_policy(const Route& route, const Properties& properties, std::size_t hold_bytes) {
   const kafka::Timeouts timeouts = kafka::timeouts(properties);
   return {
       .delay = route.delay,
-      .ordering = route.ordering,
-      .retry = route.retry,
-      .pins_placement = route.ordering == Ordering::partition,
+      .dispatch = {.ordering = route.ordering,
+                   .retry = route.retry,
+                   .on_give_up = route.on_give_up.value_or(GiveUp::block),
+                   .concurrency = has_kafka_target(route) ? std::nullopt
+                                                          : std::optional<std::size_t>{route.concurrency}},
+      .fence = {.home_of = route.ordering == Ordering::key ? kafka::home_of(route.partitioner) : nullptr,
+                .settle = route.settle,
+                .recount_interval = kafka::recount_interval(timeouts)},
+      .pins_placement = pins_placement(route),
       .hold_bytes = hold_bytes,
       .recall_after = timeouts.session / 3,
       // Long enough for a join to end and for a silent request to time out.
@@ -39,12 +45,32 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
   };
 }
 
+std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
+                                                     const Properties& properties, const Doorbell& doorbell) {
+  std::vector<std::unique_ptr<sinks::Sink>> made;
+  const auto add_topic = [&](const std::string& topic, bool gives_up) {
+    const auto labels = [route](const core::Send& send) { return sinks::labels_for(route, send); };
+    made.push_back(std::make_unique<kafka::Sink>(
+        kafka::Sink::Settings{route.name, topic, route.ordering, route.retry, gives_up, labels}, properties,
+        doorbell));
+  };
+  if (has_kafka_target(route)) {
+    add_topic(route.to, route.on_give_up != GiveUp::block);
+  } else {
+    made.push_back(std::make_unique<sinks::HandlerSink>(route.from, handler, doorbell));
+  }
+  if (route.on_give_up == GiveUp::dead_letter) add_topic(route.dead_letter, false);
+  return made;
+}
+
 }  // namespace
 
-RouteLoop::RouteLoop(const Route& route, const Properties& properties, std::size_t max_buffered)
+RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Properties& properties,
+                     std::size_t max_buffered, Journal& journal)
     : name_{route.name},
+      journal_{&journal},
       forwarder_{make_policy(route, properties, max_buffered / 2)},
-      sink_{route, properties, [this] { alarm_.ring(); }},
+      sinks_{make_sinks(route, handler, properties, [this] { alarm_.ring(); })},
       source_{route, properties, max_buffered / 2, [this] { alarm_.ring(); }} {}
 
 void RouteLoop::run() {
@@ -70,11 +96,9 @@ bool RouteLoop::step() {
     source_.decline_assignments();
     forwarder_.stop(now_);
   }
-  for (const auto& [ticket, acknowledged] : sink_.poll(now_.steady)) {
-    if (acknowledged) {
-      forwarder_.acknowledged(ticket);
-    } else {
-      forwarder_.failed(ticket, now_);
+  for (const auto& sink : sinks_) {
+    for (const core::Result& result : sink->poll(now_.steady)) {
+      journal_->note(result, forwarder_.finished(result, now_), now_.steady);
     }
   }
   // A Resume must be carried out before an update can take its partition away.
@@ -82,7 +106,7 @@ bool RouteLoop::step() {
 
   std::optional<kafka::Source::Update> update = source_.poll(now_.steady);
   if (!update) return false;
-  forwarder_.target_has(sink_.target_partitions());
+  forwarder_.target_has(sinks_.front()->partitions());
   std::visit([this](auto& event) { on(event); }, *update);
   act();
   return true;
@@ -90,6 +114,7 @@ bool RouteLoop::step() {
 
 void RouteLoop::act() {
   for (;;) {
+    if (sinks_.front()->take_barrier()) forwarder_.barrier();
     forwarder_.hold_commits(source_.joining(now_.steady));
     std::optional<core::Action> action = forwarder_.next_action(now_);
     if (!action) return;
@@ -98,9 +123,11 @@ void RouteLoop::act() {
 }
 
 Duration RouteLoop::time_to_sleep() const {
-  const Duration limit =
-      sink_.recalling() || phase_ == Phase::leaving ? longest_sleep_unannounced : longest_sleep;
-  return std::min(limit, forwarder_.time_to_next_action(read_clocks()).value_or(limit));
+  const core::Now now = read_clocks();
+  std::optional<Duration> wait = forwarder_.time_to_next_action(now);
+  for (const auto& sink : sinks_) wait = core::sooner(wait, sink->time_to_poll(now.steady));
+  const Duration limit = phase_ == Phase::leaving ? longest_sleep_leaving : longest_sleep;
+  return std::min(limit, wait.value_or(limit));
 }
 
 void RouteLoop::on(kafka::Source::Fetched& fetched) {
@@ -129,8 +156,12 @@ void RouteLoop::on(const kafka::Source::Lost& lost) {
 }
 
 void RouteLoop::perform(core::Send& send) {
-  const core::Ticket ticket = send.ticket;
-  if (!sink_.send(std::move(send))) forwarder_.failed(ticket, now_);
+  sinks::Sink& sink = send.given_up ? *sinks_.back() : *sinks_.front();
+  sink.send(std::move(send), now_.steady);
+}
+
+void RouteLoop::perform(core::Recall /*recall*/) {
+  for (const auto& sink : sinks_) sink->recall();
 }
 
 void RouteLoop::perform(core::Release release) {

@@ -2,20 +2,23 @@
 
 #include <atomic>
 #include <cstddef>
-#include <optional>
+#include <memory>
+#include <vector>
 
 #include "engine/core/forwarder.hpp"
-#include "engine/kafka/sink.hpp"
 #include "engine/kafka/source.hpp"
 #include "engine/service/alarm.hpp"
+#include "engine/service/journal.hpp"
+#include "engine/sinks/sink.hpp"
 
 namespace tarry::service {
 
-/// Joins one route's source, core and sink to each other and to the clock. It decides nothing itself.
+/// Joins one route's source, core and sinks to each other and to the clock. It decides nothing itself.
 class RouteLoop {
  public:
-  /// Throws ConfigError.
-  RouteLoop(const Route& route, const Properties& properties, std::size_t max_buffered);
+  /// `handler` is the route's target, if it has one. The journal must outlive it. Throws ConfigError.
+  RouteLoop(const Route& route, const Handler& handler, const Properties& properties,
+            std::size_t max_buffered, Journal& journal);
 
   /// Returns once `stop` was called and the partitions are handed over.
   void run();
@@ -30,23 +33,29 @@ class RouteLoop {
   [[nodiscard]] Duration time_to_sleep() const;
 
   void on(kafka::Source::Fetched& fetched);
+  void on(kafka::Source::CaughtUp caught_up) { forwarder_.caught_up(caught_up.partition, caught_up.end); }
   void on(const kafka::Source::Assigned& assigned);
   void on(const kafka::Source::Revoked& revoked);
   void on(const kafka::Source::Lost& lost);
   void on(core::CommitOutcome outcome) { forwarder_.commit_finished(outcome, now_); }
+  void on(core::Census& census) { forwarder_.surveyed(std::move(census), now_); }
 
   void perform(core::Send& send);
-  void perform(core::Recall /*recall*/) { sink_.recall(); }
+  void perform(core::Recall recall);
   void perform(const core::Commit& commit) { source_.commit(commit); }
   void perform(core::Pause pause) { source_.pause(pause.partition); }
   void perform(core::Resume resume) { source_.resume(resume.partition); }
   void perform(core::Release release);
+  void perform(core::Survey survey) { source_.survey(survey); }
+  void perform(const core::Misplaced& misplaced) { journal_->note(misplaced); }
 
   std::string name_;
+  Journal* journal_;
   Alarm alarm_;
   std::atomic<bool> stop_requested_ = false;
   core::Forwarder forwarder_;
-  kafka::Sink sink_;
+  /// The target, and then the dead-letter topic if there is one.
+  std::vector<std::unique_ptr<sinks::Sink>> sinks_;
   kafka::Source source_;
   core::Now now_{};
   std::uint64_t joins_ = 0;

@@ -28,10 +28,11 @@ Findings check_late(const Evidence& evidence);
 Findings check_order(const Evidence& evidence);
 Findings check_duplicate(const Evidence& evidence);
 Findings check_integrity(const Evidence& evidence);
+Findings check_give_up(const Evidence& evidence);
 Findings check_buffered(const Evidence& evidence);
 Findings check_exit(const Evidence& evidence);
 
-/// Not delivered and not lost: still uncommitted, behind a fault that never heals.
+/// Not finished and not lost: still uncommitted, behind a fault that never heals.
 bool is_held(const Journey& journey, const Evidence& evidence);
 
 /// For a delivered record.
@@ -40,7 +41,7 @@ bool is_early(const Journey& journey, const Evidence& evidence);
 enum class Punctuality : std::uint8_t { on_time, excused, late };
 
 /// For a delivered record.
-Punctuality punctuality(const Journey& journey, const Evidence::OfRoute& of, const Evidence& evidence);
+Punctuality punctuality(const Journey& journey, const Evidence& evidence);
 inline Duration lateness(const Journey& journey) { return journey.first_delivery().t - journey.ready; }
 
 }  // namespace tarry::props

@@ -24,7 +24,7 @@ bool lost_touch(int instance, const Route& route, const Fault& fault, const Evid
 bool explains(const Fault& fault, const Journey& journey, std::span<const Delivered* const> deliveries,
               const Evidence& evidence) {
   const Delivered* repeat = deliveries.back();
-  if (repeat->t < fault.t || journey.committed < fault.t || !concerns(fault, *journey.route)) return false;
+  if (repeat->t < fault.t || journey.committed < fault.t || !strikes(fault, journey)) return false;
   const Effects& effects = fault.effects;
   return std::ranges::any_of(deliveries, [&](const Delivered* delivery) {
     if (effects.leaves_unanswered && delivery != repeat && fault.t <= delivery->t &&

@@ -12,7 +12,8 @@ const char* damage(const Produced& record, const Delivered& delivery) {
   if (delivery.fingerprint.headers != record.fingerprint.headers) return "the headers changed";
   if (delivery.source &&
       *delivery.source != fmt::format("{}/{}/{}", record.topic, record.partition, record.offset)) {
-    return "tarry-source names another record";
+    return delivery.dead_letter ? "its dead-letter headers name another record"
+                                : "tarry-source names another record";
   }
   return nullptr;
 }

@@ -6,10 +6,10 @@ namespace tarry::props {
 namespace {
 
 /// A slow clock makes a record seem ready later, by exactly as much as it is behind.
-Instant ready_by_own_clock(const Journey& journey, const Evidence::OfRoute& of, const Evidence& evidence) {
+Instant ready_by_own_clock(const Journey& journey, const Evidence& evidence) {
   const Delivered& delivery = journey.first_delivery();
   // Within a window, the record may have come from the instance with the slow clock to this one.
-  const bool may_have_moved = of.windows.deadline(delivery.t - evidence.contract->late) > delivery.t;
+  const bool may_have_moved = journey.windows->deadline(delivery.t - evidence.contract->late) > delivery.t;
   Instant ready = journey.ready;
   for (const Fault* fault : evidence.faults) {
     const Duration behind = -fault->effects.clock_step;
@@ -21,26 +21,25 @@ Instant ready_by_own_clock(const Journey& journey, const Evidence::OfRoute& of, 
   return ready;
 }
 
-Instant deadline(const Journey& journey, const Evidence::OfRoute& of, const Evidence& evidence) {
-  return of.windows.deadline(ready_by_own_clock(journey, of, evidence));
+Instant deadline(const Journey& journey, const Evidence& evidence) {
+  return journey.windows->deadline(ready_by_own_clock(journey, evidence));
 }
 
 }  // namespace
 
-Punctuality punctuality(const Journey& journey, const Evidence::OfRoute& of, const Evidence& evidence) {
+Punctuality punctuality(const Journey& journey, const Evidence& evidence) {
   if (lateness(journey) <= evidence.contract->late) return Punctuality::on_time;
-  return journey.first_delivery().t <= deadline(journey, of, evidence) ? Punctuality::excused
-                                                                       : Punctuality::late;
+  return journey.first_delivery().t <= deadline(journey, evidence) ? Punctuality::excused : Punctuality::late;
 }
 
 Findings check_late(const Evidence& evidence) {
   Findings findings;
   for (const Evidence::OfRoute& of : evidence.routes) {
     for (const Journey& journey : of.journeys) {
-      if (!journey.delivered() || punctuality(journey, of, evidence) != Punctuality::late) continue;
+      if (!journey.delivered() || punctuality(journey, evidence) != Punctuality::late) continue;
       findings.add(journey.ready, [&] {
         return fmt::format("{} late, being ready at {} and wanted by {}: {}", format_span(lateness(journey)),
-                           format_instant(journey.ready), format_instant(deadline(journey, of, evidence)),
+                           format_instant(journey.ready), format_instant(deadline(journey, evidence)),
                            story_of(journey));
       });
     }

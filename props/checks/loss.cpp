@@ -5,16 +5,19 @@
 namespace tarry::props {
 
 bool is_held(const Journey& journey, const Evidence& evidence) {
-  if (journey.delivered() || journey.committed != never) return false;
+  if (journey.arrived() || journey.dropped != never || journey.committed != never) return false;
   return std::ranges::any_of(evidence.faults, [&](const Fault* fault) {
-    return fault->until == never && concerns(*fault, *journey.route);
+    const Route& route = *journey.route;
+    const bool gets_past =
+        fault->effects.fails_sends && route.gives_up && (fault->effects.refuses || route.patience);
+    return fault->until == never && holds_up(*fault, journey) && !gets_past;
   });
 }
 
 Findings check_loss(const Evidence& evidence) {
   Findings findings;
   evidence.for_each_journey([&](const Journey& journey) {
-    if (!journey.delivered() && !is_held(journey, evidence)) {
+    if (!journey.arrived() && journey.dropped == never && !is_held(journey, evidence)) {
       findings.add(journey.due, [&] { return story_of(journey); });
     }
   });

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <tuple>
+#include <utility>
 
 #include "props/checks/checks.hpp"
 #include "props/happens_before.hpp"
@@ -9,14 +12,15 @@
 namespace tarry::props {
 namespace {
 
-/// Orders first deliveries, also those of one batch, which share a time. A record that was never
-/// delivered is the loss check's business, and overtakes nothing and is overtaken by nothing.
+/// Orders first deliveries, also those of one batch, which share a time. A record that was dropped or never
+/// arrived is other checks' business, and overtakes nothing and is overtaken by nothing.
 std::vector<std::int64_t> delivery_ranks(const std::vector<Journey>& journeys) {
   std::vector<std::int64_t> ranks;
   ranks.reserve(journeys.size());
   for (const Journey& journey : journeys) {
     // The history is one array, so its order is that of the addresses.
-    ranks.push_back(journey.delivered() ? std::bit_cast<std::intptr_t>(&journey.first_delivery()) : 0);
+    const bool ranked = journey.arrived() && journey.first_delivery().t <= journey.dropped;
+    ranks.push_back(ranked ? std::bit_cast<std::intptr_t>(&journey.first_delivery()) : 0);
   }
   return ranks;
 }
@@ -32,18 +36,60 @@ std::string explain(const std::vector<Journey>& journeys, const std::vector<std:
                      name_of(overtaker), between, story_of(overtaken), story_of(overtaker));
 }
 
+/// A handler is not called for a record until its call for the one before has returned.
+void check_turns(const Evidence::OfRoute& of, Findings& findings) {
+  if (of.route->ordering == Ordering::none) return;
+  std::map<std::pair<std::int32_t, std::string_view>, const Journey*> last;
+  for (const Journey& journey : of.journeys) {
+    const Produced& record = *journey.produced;
+    const bool by_key = of.route->ordering == Ordering::key;
+    if (!journey.delivered() || (by_key && !record.key)) continue;
+    const std::string_view lane = by_key && record.key ? std::string_view{*record.key} : "";
+    const Journey* before = std::exchange(last[{record.partition, lane}], &journey);
+    const Delivered& delivery = journey.first_delivery();
+    if (before == nullptr || before->first_delivery().t > delivery.t) continue;
+    if (delivery.started.value_or(never) >= before->first_delivery().t) continue;
+    findings.add(delivery.t, [&] {
+      return fmt::format("the handler had {} and {} at once. {}; {}", name_of(*before), name_of(journey),
+                         story_of(*before), story_of(journey));
+    });
+  }
+}
+
+/// An ordered producer's records of one key are appended in the order of its calls.
+void check_calls(const Evidence::OfRoute& of, Findings& findings) {
+  std::map<std::tuple<RecordId, std::string_view, RecordId>, std::pair<const Journey*, std::uint64_t>> calls;
+  for (const Journey& journey : of.journeys) {
+    const Produced& record = *journey.produced;
+    if (record.call && record.key)
+      calls[{record.call->producer, *record.key, record.id}] = {&journey, record.call->appended};
+  }
+  for (auto later = calls.begin(); later != calls.end() && std::next(later) != calls.end();) {
+    const auto earlier = later++;
+    const bool same_lane = std::get<0>(earlier->first) == std::get<0>(later->first) &&
+                           std::get<1>(earlier->first) == std::get<1>(later->first);
+    if (!same_lane || earlier->second.second < later->second.second) continue;
+    findings.add(later->second.first->produced->t, [&] {
+      return fmt::format("{} was sent before {}, but written after it", name_of(*earlier->second.first),
+                         name_of(*later->second.first));
+    });
+  }
+}
+
 }  // namespace
 
 Findings check_order(const Evidence& evidence) {
   Findings findings;
   for (const Evidence::OfRoute& of : evidence.routes) {
+    check_turns(of, findings);
+    check_calls(of, findings);
     const HappensBefore order{of.journeys, of.route->ordering, HappensBefore::Scope::target_partition};
     const std::vector<std::int64_t> ranks = delivery_ranks(of.journeys);
     const std::vector<std::size_t> last = order.heaviest_ancestors(ranks);
 
     std::vector<std::size_t> overtakers;
     for (std::size_t record = 0; record < ranks.size(); ++record) {
-      if (of.journeys[record].delivered() && last[record] != record) overtakers.push_back(record);
+      if (ranks[record] != 0 && last[record] != record) overtakers.push_back(record);
     }
     // Earliest first, so that the graph is searched for one example only.
     std::ranges::sort(overtakers, {}, [&](std::size_t record) { return ranks[record]; });

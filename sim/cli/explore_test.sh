@@ -18,11 +18,11 @@ for recipe in pause-seek partition-workers seek-retry; do
   for file in "$recipe"/*.toml; do expect_small_failure "$file"; done
 done
 
-# What catches a recipe, the engine passes. It does not keep key order across an expansion.
+# What catches a recipe, the engine passes. 
 for file in "$repository"/scenarios/recipes/*.toml; do
-  [[ $file == *reorders-on-growth* ]] || grep -v '^violations' "$file" >"$(basename "$file")"
+  grep -v '^violations' "$file" >"$(basename "$file")"
 done
-expect 0 '^24 passed' run ./*.toml --subject tarry --seeds 3
+expect 0 '^27 passed' run ./*.toml --subject tarry --seeds 3
 
 negative=$repository/scenarios/recipes/pause-seek-commits-unsent.toml
 expect 1 '^loss: ' shrink "$negative" --shrink-for 10m --out shrunk

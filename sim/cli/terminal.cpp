@@ -55,6 +55,8 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
   for (const std::string& check : result.missing_violations) {
     note(fmt::format("{} was expected to fail, and held", check));
   }
+  if (tally.dead_lettered > 0) note(fmt::format("{} records were dead-lettered", tally.dead_lettered));
+  if (tally.dropped > 0) note(fmt::format("{} records were dropped", tally.dropped));
   if (tally.held > 0) note(fmt::format("{} records are held behind a fault that never heals", tally.held));
   for (const std::string& fault : result.ineffective_faults) {
     note(fmt::format("the {} never took effect", fault));

@@ -50,7 +50,9 @@ void Cluster::add_layers(const ClusterPlan& plan, Witness& witness) {
   correct(Correction::producer_sequences, check_producer_sequences(topology_));
   correct(Correction::joined_batches, join_batches());
   correct(Correction::topic_growth, hide_future_partitions(topology_));
+  correct(Correction::slow_members, await_slow_members());
   correct(Correction::commits_while_joining, accept_commits_while_joining());
+  correct(Correction::metadata_limit, limit_commit_metadata());
   correct(Correction::coordinator_load, refuse_commits_while_loading(topology_));
   correct(Correction::late_sync, answer_late_syncs());
   correct(Correction::repeated_join, replace_repeated_joins());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/core/target.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/properties.hpp"
 #include "sim/runtime/network.hpp"
@@ -19,41 +20,85 @@ Duration setting(const kafka::Conf& conf, const char* name) {
       std::chrono::duration<double, std::milli>{std::stod(kafka::property(*conf, name).value_or("0"))});
 }
 
-/// Every figure is the worst case: all records on one partition of one instance, and one broker.
-Duration lateness_bound(const Scenario& scenario, const Route& route) {
-  const auto half =
-      static_cast<std::int64_t>(scenario.config.max_buffered / scenario.config.routes.size() / 2);
-  const Duration round_trip = 2 * Network::with_most_jitter(scenario.latency);
-  const Duration linger = setting(kafka::producer_conf(route, scenario.config.kafka), "linger.ms");
+std::int64_t half_of_buffer(const Scenario& scenario) {
+  return static_cast<std::int64_t>(scenario.config.max_buffered / scenario.config.routes.size() / 2);
+}
+
+std::int64_t share_of(const Scenario& scenario, const Route& route) {
+  return half_of_buffer(scenario) / final_partitions(scenario, route.from);
+}
+
+std::int64_t total_bytes(const Scenario& scenario) {
+  std::int64_t bytes = 0;
+  for (const Workload& workload : scenario.workloads)
+    bytes += workload.records * (workload.size + bytes_beside_a_value);
+  return bytes;
+}
+
+Duration round_trip(const Scenario& scenario) { return 2 * Network::with_most_jitter(scenario.latency); }
+
+/// One Fetch and one Produce.
+Duration pass_of(const Scenario& scenario, const Route& route) {
+  if (!has_kafka_target(route)) return 5ms + (2 * round_trip(scenario));
+  const Duration linger =
+      setting(kafka::producer_conf(route.name, route.retry, scenario.config.kafka), "linger.ms");
   // The Produce requests for all the target's partitions take turns, and a record can just miss its turn.
   const std::int64_t turns =
       2 * ((final_partitions(scenario, route.to) + requests_in_flight - 1) / requests_in_flight);
-  const Duration pass = 5ms + linger + ((2 + turns) * round_trip);
+  return 5ms + linger + ((2 + turns) * round_trip(scenario));
+}
 
-  std::int64_t bytes = 0;
-  std::int64_t records = 0;
-  Duration disorder{};
-  for (const Workload& workload : scenario.workloads) {
-    bytes += workload.records * (workload.size + bytes_beside_a_value);
-    records += workload.records;
-    disorder = std::max(disorder, 2 * workload.skew);
+/// What a fault on one key may cost the others.
+Duration spill_of(const Fault& fault, const Scenario& scenario, const Route& route) {
+  const auto records = static_cast<std::int64_t>(count_records(scenario));
+  if (!has_kafka_target(route)) {
+    // Its attempts take turns with theirs for the workers.
+    return records *
+           (handler_time(scenario, route) + (fault.mode == SinkFailure::timeout ? handler_timeout : 0s));
   }
-  const std::int64_t share = half / final_partitions(scenario, route.from);
-  if (bytes < share) return pass;
+  // The producer is replaced, and those that shared a batch with it go one by one.
+  return 100ms + ((12 + records) * pass_of(scenario, route));
+}
 
-  // A record may now have to wait in Kafka, behind others that are due later than it is.
-  for (const Fault& fault : scenario.faults) disorder += std::chrono::abs(fault.by);
-  const std::int64_t refills = std::min(records, 1 + (2 * bytes / share));
-  const auto consumer = kafka::consumer_conf(route, scenario.config.kafka, static_cast<std::size_t>(half));
-  return pass + disorder + (refills * (setting(consumer, "fetch.wait.max.ms") + pass));
+/// Every figure is the worst case: all records on one partition of one instance, and one broker.
+Duration lateness_bound(const Scenario& scenario, const Route& route) {
+  const auto records = static_cast<std::int64_t>(count_records(scenario));
+  const bool fills = share_can_fill(scenario, route);
+  const Duration pass = pass_of(scenario, route);
+  Duration bound = pass + (records * handler_time(scenario, route));
+  Duration spill{};
+  bool fenced = false;
+  for (const Fault& fault : scenario.faults) {
+    fenced = fenced || (fault.topic == route.from && moves_ordered_keys(fault, scenario));
+    if (fault.key) spill = std::max(spill, spill_of(fault, scenario, route));
+    // A record may have to wait in Kafka, behind others that are stuck or are due later than it is.
+    if (fills && fault.key) bound += fault.lasts.value_or(0s) + recovery(scenario);
+    if (fills) bound += std::chrono::abs(fault.by);
+  }
+  bound += spill;
+  // A commit, and a survey that sees it.
+  const Duration hop = 150ms + (6 * round_trip(scenario));
+  if (fenced && (fills || handler_time(scenario, route) > 0s)) bound += records * hop;
+  if (!fills) return bound;
+
+  const auto skewed = std::ranges::max(scenario.workloads, {}, &Workload::skew);
+  const std::int64_t refills = std::min(records, 1 + (2 * total_bytes(scenario) / share_of(scenario, route)));
+  const auto consumer =
+      kafka::consumer_conf(route, scenario.config.kafka, static_cast<std::size_t>(half_of_buffer(scenario)));
+  return bound + (2 * skewed.skew) + (refills * (setting(consumer, "fetch.wait.max.ms") + pass));
 }
 
 }  // namespace
+
+bool share_can_fill(const Scenario& scenario, const Route& route) {
+  return total_bytes(scenario) >= share_of(scenario, route);
+}
 
 Expectations bounds_for(const Scenario& scenario) {
   Expectations expect{.late = 0s};
   for (const Route& route : scenario.config.routes) {
     expect.late = std::max(expect.late, lateness_bound(scenario, route));
+    if (route.on_give_up == GiveUp::dead_letter) expect.dead_lettered.reset();
   }
   expect.late = std::chrono::ceil<std::chrono::milliseconds>(expect.late);
   return expect;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "engine/config/validate.hpp"
+#include "engine/core/target.hpp"
+#include "sim/explore/assumptions.hpp"
 #include "sim/explore/bounds.hpp"
 #include "sim/explore/draw.hpp"
 #include "sim/explore/generate_faults.hpp"
@@ -24,10 +26,18 @@ Properties draw_properties() {
   if (percent(10)) properties["compression.type"] = one_of({"gzip", "snappy", "lz4", "zstd"});
   if (percent(15)) properties["linger.ms"] = one_of({"5", "50"});
   if (percent(10)) properties["max.poll.interval.ms"] = "15000";
+  if (percent(15)) properties["partitioner"] = "consistent_random";
   return properties;
 }
 
-Config draw_config() {
+void draw_failure_policy(Route& route) {
+  if (percent(35)) route.retry.max_attempts = one_of({1, 3, 10});
+  if (percent(45)) route.retry.give_up_after = one_of<Duration>({300ms, 4s, 20s});
+  route.on_give_up = one_of({GiveUp::block, GiveUp::dead_letter, GiveUp::dead_letter, GiveUp::drop});
+  if (route.on_give_up == GiveUp::dead_letter) route.dead_letter = "dead";
+}
+
+Config draw_config(bool plain) {
   Config config{.kafka = draw_properties()};
   if (percent(30)) config.max_buffered = one_of<std::size_t>({16 << 10, 64 << 10, 256 << 10});
   // The second route may stand alone, share a source or a target with the first, or follow it.
@@ -43,10 +53,16 @@ Config draw_config() {
         .to = target,
         .delay = one_of<Duration>({0s, 0s, 50ms, 1500ms, 5s, 20s}),
         .name = config.routes.empty() ? "" : "second",
-        .ordering =
-            one_of({Ordering::key, Ordering::key, Ordering::partition, Ordering::partition, Ordering::none}),
+        .ordering = one_of({Ordering::key, Ordering::key, Ordering::key, Ordering::partition,
+                            Ordering::partition, Ordering::none}),
+        .partitioner = config.kafka.contains("partitioner") ? KeyHash::crc32 : KeyHash::murmur2,
     };
     if (percent(25)) route.retry = one_of<Retry>({{10ms, 100ms}, {500ms, 2s}, {2s, 2s}});
+    if (!plain && route.to != ends.back().first && percent(30)) {
+      route.to = "handler:work";
+      route.concurrency = one_of({1, 4, 16, 100});
+    }
+    if (!plain && percent(40)) draw_failure_policy(route);
     config::add_route(config.routes, route);
   }
   return config;
@@ -55,7 +71,7 @@ Config draw_config() {
 std::vector<Topic> draw_topics(const Config& config) {
   std::vector<Topic> topics;
   for (const Route& route : config.routes) {
-    for (const std::string& name : {route.from, route.to}) {
+    for (const std::string& name : topics_of(route)) {
       if (std::ranges::count(topics, name, &Topic::name) == 0) {
         topics.push_back({name, one_of({1, 2, 3, 4, 6, 12})});
       }
@@ -64,9 +80,22 @@ std::vector<Topic> draw_topics(const Config& config) {
   return topics;
 }
 
-Workload draw_workload(const std::string& topic) {
+/// One call may outlast a session and `max.poll.interval.ms`, if there are few enough.
+std::vector<StandIn> draw_handlers(const Scenario& scenario) {
+  const Duration most = Duration{200s} / static_cast<std::int64_t>(count_records(scenario));
+  std::vector<StandIn> handlers;
+  for (const Route& route : scenario.config.routes) {
+    const std::optional<std::string> name = handler_name(route);
+    if (!name || std::ranges::count(handlers, *name, &StandIn::name) > 0) continue;
+    const Duration takes = std::min(most, one_of<Duration>({0s, 1ms, 1ms, 100ms, 2s, 20s}));
+    handlers.push_back({*name, std::chrono::floor<std::chrono::milliseconds>(takes)});
+  }
+  return handlers;
+}
+
+Workload draw_workload(const Route& route, const Config& config) {
   Workload workload{
-      .topic = topic,
+      .topic = route.from,
       .records = between(1, one_of({10, 60, 200})),
       .keys = one_of({1, 3, 20, 100}),
       .start = percent(10) ? up_to(10s) : 10s + up_to(10s),
@@ -81,36 +110,41 @@ Workload draw_workload(const std::string& topic) {
   if (percent(25)) workload.skew = one_of<Duration>({2ms, 500ms, 8s, 30s});
   if (percent(20)) workload.kafka["linger.ms"] = one_of({"0", "100"});
   if (percent(10)) workload.kafka["topic.metadata.refresh.interval.ms"] = "15000";
+  if (workload.skew == 0s && percent(25)) workload.producer = ProducerKind::tarry;
+  if (route.partitioner == KeyHash::crc32 && !config.kafka.contains("partitioner"))
+    workload.kafka["partitioner"] = "consistent_random";
   return workload;
 }
 
-Scenario draw_scenario(const std::optional<Config>& config) {
+Scenario draw_scenario(const Ground& ground) {
   Scenario scenario{
       .seed = static_cast<Seed>(between(1, 1'000'000'000)),
       .instances = one_of({1, 2, 2, 3}),
-      .config = config ? *config : draw_config(),
+      .config = ground.config ? *ground.config : draw_config(ground.plain),
       .brokers = one_of({1, 2, 3, 3, 5}),
       .latency = one_of<Duration>({50us, 500us, 500us, 5ms, 40ms}),
   };
   scenario.topics = draw_topics(scenario.config);
   for (int count = one_of({1, 1, 2, 3}); count > 0; --count) {
-    scenario.workloads.push_back(draw_workload(from(scenario.config.routes).from));
+    scenario.workloads.push_back(draw_workload(from(scenario.config.routes), scenario.config));
   }
-  scenario.faults = draw_faults(scenario);
+  scenario.handlers = draw_handlers(scenario);
+  scenario.faults = draw_faults(scenario, ground.plain);
+  meet_assumptions(scenario, ground.config.has_value());
   scenario.expect = bounds_for(scenario);
   return scenario;
 }
 
 }  // namespace
 
-rc::Gen<Scenario> any_scenario(const std::optional<Config>& config) {
+rc::Gen<Scenario> any_scenario(const Ground& ground) {
   return rc::gen::shrink(
-      rc::gen::noShrink(rc::gen::exec([config] { return draw_scenario(config); })),
+      rc::gen::noShrink(rc::gen::exec([ground] { return draw_scenario(ground); })),
       [](const Scenario& scenario) { return rc::seq::fromContainer(simplifications(scenario)); });
 }
 
-Scenario generate_scenario(Seed seed, const std::optional<Config>& config) {
-  Scenario scenario = any_scenario(config)(rc::Random{static_cast<std::uint64_t>(seed)}).value();
+Scenario generate_scenario(Seed seed, const Ground& ground) {
+  Scenario scenario = any_scenario(ground)(rc::Random{static_cast<std::uint64_t>(seed)}).value();
   scenario.seed = seed;
   return scenario;
 }

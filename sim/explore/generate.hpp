@@ -11,11 +11,18 @@ class Gen;
 
 namespace tarry::sim {
 
-/// Whole scenarios that the engine should pass, with the bounds of bounds.hpp. Given a configuration, they
-/// keep it as it is and vary the world around it. They shrink by `simplifications`.
-rc::Gen<Scenario> any_scenario(const std::optional<Config>& config = std::nullopt);
+struct Ground {
+  /// If given, it is kept as it is, and the world varies around it.
+  std::optional<Config> config{};
+  /// For other subjects than the engine: routes only to topics, and no record refused or given up.
+  bool plain = false;
+};
+
+/// Whole scenarios that the engine should pass, with the bounds of bounds.hpp. They shrink by
+/// `simplifications`.
+rc::Gen<Scenario> any_scenario(const Ground& ground = {});
 
 /// The one that `seed` picks, to be run with that seed.
-Scenario generate_scenario(Seed seed, const std::optional<Config>& config);
+Scenario generate_scenario(Seed seed, const Ground& ground = {});
 
 }  // namespace tarry::sim

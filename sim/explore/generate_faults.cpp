@@ -15,8 +15,9 @@ using namespace draw;
 
 class FaultDrawer {
  public:
-  explicit FaultDrawer(const Scenario& scenario)
+  FaultDrawer(const Scenario& scenario, bool plain)
       : scenario_{&scenario},
+        plain_{plain},
         session_{kafka::timeouts(scenario.config.kafka).session},
         instances_{scenario.instances} {}
 
@@ -38,8 +39,8 @@ class FaultDrawer {
     return std::max(Instant::zero(), (percent(30) ? written : due) - up_to(session_));
   }
 
-  /// In order of time. Nothing if the scenario has no room for one of this kind.
-  std::optional<Fault> draw_fault(Instant at, const FaultKind& kind) {
+  /// In order of time.
+  Fault draw_fault(Instant at, const FaultKind& kind) {
     Fault fault{.at = at, .kind = kind.name};
     if (kind.name == "expand") return draw_expansion(std::move(fault));
     if (kind.name == "join") ++instances_;
@@ -55,6 +56,8 @@ class FaultDrawer {
     if (key == "for") {
       return kind.name == "sink-fail" ? 97 : 75;  // One that never heals excuses all that follows.
     }
+    if (key == "over") return 5;
+    if (key == "key") return 40;
     return key == "route" || key == "topic" ? 15 : 60;
   }
 
@@ -67,28 +70,29 @@ class FaultDrawer {
     if (key == "failover") fault.failover = percent(30);
     if (key == "latency") fault.latency = one_of<Duration>({60ms, 300ms, 1s, 4s});
     if (key == "by") fault.by = one_of({-1, 1}) * one_of<Duration>({5ms, 700ms, 10s, 1min});
-    if (key == "mode") fault.mode = one_of({SinkFailure::error, SinkFailure::timeout, SinkFailure::ack_lost});
+    if (fault.kind == "sink-fail") draw_sink_key(fault, key);
+  }
+
+  void draw_sink_key(Fault& fault, const std::string& key) const {
+    if (key == "mode") fault.mode = static_cast<SinkFailure>(between(0, plain_ ? 2 : 3));
+    if (key == "key" && !plain_) fault.key = one_of({"key-0", "key-0", "key-1", "key-2"});
+    if (key == "over") fault.over = one_of<std::size_t>({400, 3000});
     if (key == "route") fault.route = from(scenario_->config.routes).name;
-    if (key == "topic") fault.topic = from(scenario_->config.routes).to;
+    if (key == "topic") fault.topic = from(scenario_->topics).name;
     if (key == "probability") fault.probability = one_of({0.1, 0.5, 0.9});
   }
 
-  /// Key order is not promised across an expansion, so only topics that no such route touches can grow.
-  std::optional<Fault> draw_expansion(Fault fault) {
-    std::vector<Topic> growable = scenario_->topics;
-    for (const Route& route : scenario_->config.routes) {
-      if (route.ordering != Ordering::key) continue;
-      std::erase_if(growable,
-                    [&](const Topic& topic) { return topic.name == route.from || topic.name == route.to; });
-    }
-    if (growable.empty()) return std::nullopt;
-    const Topic& topic = from(growable);
+  Fault draw_expansion(Fault fault) {
+    const std::string& source = from(scenario_->config.routes).from;
+    const Topic& topic =
+        percent(40) ? *std::ranges::find(scenario_->topics, source, &Topic::name) : from(scenario_->topics);
     fault.topic = topic.name;
     fault.partitions = partitions_.try_emplace(topic.name, topic.partitions).first->second += between(1, 4);
     return fault;
   }
 
   const Scenario* scenario_;
+  bool plain_;
   Duration session_;
   int instances_;
   std::map<std::string, std::int32_t> partitions_;
@@ -96,27 +100,26 @@ class FaultDrawer {
 
 }  // namespace
 
-std::vector<Fault> draw_faults(const Scenario& scenario) {
+std::vector<Fault> draw_faults(const Scenario& scenario, bool plain) {
   // With most kinds switched off, the rest come often enough to meet themselves and each other.
   std::vector<const FaultKind*> kinds;
   const int share = one_of({20, 35, 60});
   for (const FaultKind& kind : fault_kinds()) {
-    const bool has_modes = kind.name == "sink-fail";
-    for (int turn = has_modes ? 3 : 1; turn > 0; --turn) {
+    const bool has_many_forms = kind.name == "sink-fail" || kind.name == "expand";
+    for (int turn = has_many_forms ? 3 : 1; turn > 0; --turn) {
       if (percent(share)) kinds.push_back(&kind);
     }
   }
 
-  FaultDrawer drawer{scenario};
+  FaultDrawer drawer{scenario, plain};
   std::vector<Instant> times;
   for (int count = kinds.empty() ? 0 : between(1, 8); count > 0; --count) {
     times.push_back(drawer.draw_time(times));
   }
   std::ranges::sort(times);
   std::vector<Fault> faults;
-  for (const Instant at : times) {
-    if (std::optional<Fault> fault = drawer.draw_fault(at, *from(kinds))) faults.push_back(std::move(*fault));
-  }
+  faults.reserve(times.size());
+  for (const Instant at : times) faults.push_back(drawer.draw_fault(at, *from(kinds)));
   return faults;
 }
 

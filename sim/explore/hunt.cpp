@@ -47,7 +47,8 @@ HuntReport hunt(const HuntPlan& plan, const std::function<void(const HuntReport&
   for (std::uint64_t n = plan.shard; n < plan.runs.value_or(UINT64_MAX) && !found_enough() && !out_of_time();
        n += plan.shards) {
     const auto seed = static_cast<Seed>(static_cast<std::uint64_t>(plan.first_seed) + n);
-    const auto scenario = std::make_shared<Scenario>(generate_scenario(seed, plan.config));
+    const auto scenario =
+        std::make_shared<Scenario>(generate_scenario(seed, {plan.config, plan.subject != "tarry"}));
     scenario->subject = plan.subject;
     const bool twice = n / plan.shards % repeat_every == 0;
     const auto receive = [&, scenario, twice](const Result& result) {

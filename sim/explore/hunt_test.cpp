@@ -13,6 +13,7 @@
 #include "sim/faults/kinds.hpp"
 #include "sim/recipes/clients.hpp"
 #include "sim/scenario/parse.hpp"
+#include "sim/scenario/print.hpp"
 #include "tarry/sim.hpp"
 
 namespace tarry::sim {
@@ -72,10 +73,23 @@ TEST_F(Hunt, FailsASubjectThatGivesUp) {
               testing::Contains(testing::Field(&Failure::example, HasSubstr("stopped on an error: no"))));
 }
 
+TEST(Generator, UsesEveryFeature) {
+  std::set<std::string> lines;
+  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+    std::istringstream text{to_toml(generate_scenario(Seed{seed}))};
+    for (std::string line; std::getline(text, line);) lines.insert(line);
+  }
+  for (const char* feature :
+       {"[[handler]]", "concurrency", "max_attempts", "give_up_after", "dead_letter =", "\"drop\"",
+        "\"crc32\"", "settle", "\"reject\"", "key = ", "over = ", "producer = \"tarry\""}) {
+    EXPECT_THAT(lines, testing::Contains(HasSubstr(feature)));
+  }
+}
+
 TEST(Generator, UsesEveryFaultKind) {
   std::set<std::string> kinds;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
-    for (const Fault& fault : generate_scenario(Seed{seed}, std::nullopt).faults) kinds.insert(fault.kind);
+    for (const Fault& fault : generate_scenario(Seed{seed}).faults) kinds.insert(fault.kind);
   }
   EXPECT_EQ(kinds.size(), fault_kinds().size());
 }

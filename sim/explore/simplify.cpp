@@ -107,6 +107,10 @@ void defaults(Steps& steps, const Scenario& scenario) {
   }
   steps.add_for_each_route([](Route& r) { r.delay = {}; });
   steps.add_for_each_route([](Route& r) { r.delay = std::min<Duration>(r.delay, 5s); });
+  steps.add_for_each_route([](Route& r) { r.retry = {}; });
+  steps.add_for_each_route([](Route& r) { r.concurrency = std::max(r.concurrency, Route{}.concurrency); });
+  steps.add_for_each(&Scenario::handlers, [](StandIn& h) { h.takes = {}; });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.producer = ProducerKind::librdkafka; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.odd = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.hot = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.skew = {}; });
@@ -114,6 +118,7 @@ void defaults(Steps& steps, const Scenario& scenario) {
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.size = std::min(w.size, Workload{}.size); });
   steps.add_for_each(&Scenario::faults, [](Fault& f) { f.probability = 1; });
   steps.add_for_each(&Scenario::faults, [](Fault& f) { f.mode = SinkFailure::error; });
+  steps.add_for_each(&Scenario::faults, [](Fault& f) { f.over.reset(); });
   steps.add_for_each(&Scenario::faults, [](Fault& f) { f.route.clear(); });
   steps.add_for_each(&Scenario::faults, [](Fault& f) { f.topic.clear(); });
 }
@@ -148,6 +153,7 @@ std::vector<Scenario> simplifications(const Scenario& scenario) {
   steps.add_removals([](Scenario& s) -> auto& { return s.workloads; });
   steps.add_removals([](Scenario& s) -> auto& { return s.config.routes; });
   steps.add_removals([](Scenario& s) -> auto& { return s.topics; });
+  steps.add_removals([](Scenario& s) -> auto& { return s.handlers; });
   fewer_records(steps);
   smaller_world(steps);
   defaults(steps, scenario);

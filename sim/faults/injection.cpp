@@ -33,13 +33,23 @@ Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault)
 
 }  // namespace
 
+Injection::Injection(World& target, const Fault& planned)
+    : world{target}, fault{planned}, line_{target.history->size()} {
+  world.history->emplace_back(props::Fault{.t = Simulation::current().now(),
+                                           .kind = fault.kind,
+                                           .until = fault.lasts ? fault.end() : fault.at,
+                                           .instance = fault.instance,
+                                           .route = fault.route});
+}
+
 void Injection::mark_as_outage() {
-  line.effects.may_cost_membership = true;
-  line.effects.outlasts_session = fault.lasts >= kafka::timeouts(world.scenario->config.kafka).session;
+  line().effects.cuts_off_kafka = true;
+  line().effects.may_cost_membership = true;
+  line().effects.outlasts_session = fault.lasts >= kafka::timeouts(world.scenario->config.kafka).session;
 }
 
 void Injection::keep_instance_down() {
-  if (!fault.lasts) line.until = next_time_with_an_instance(*world.scenario, fault);
+  if (!fault.lasts) line().until = next_time_with_an_instance(*world.scenario, fault);
   heal = [this] { world.instances.restore(fault.instance); };
 }
 

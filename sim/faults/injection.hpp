@@ -10,19 +10,14 @@ namespace tarry::sim {
 /// One fault as it is carried out. It lives until the run ends.
 class Injection {
  public:
-  Injection(World& target, const Fault& planned)
-      : world{target},
-        fault{planned},
-        line{.t = planned.at,
-             .kind = planned.kind,
-             .until = planned.lasts ? planned.end() : planned.at,
-             .instance = planned.instance,
-             .route = planned.route} {}
+  /// Writes its line, which so goes before those of its consequences.
+  Injection(World& target, const Fault& planned);
+
+  /// In the history. A kind sets its effects, and may correct when it ends.
+  props::Fault& line() { return std::get<props::Fault>(world.history->at(line_)); }
 
   World& world;
   const Fault& fault;
-  /// For the history. A kind sets its effects, and may correct when it ends.
-  props::Fault line;
   /// Called after `for`, if the fault has one.
   std::function<void()> heal;
   /// May be set at any later time.
@@ -32,6 +27,9 @@ class Injection {
   void mark_as_outage();
   /// For a crash or a leave: notes when it ends if it has no `for`, and arranges the restart if it has.
   void keep_instance_down();
+
+ private:
+  std::size_t line_;
 };
 
 }  // namespace tarry::sim

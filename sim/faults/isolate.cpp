@@ -6,7 +6,7 @@ void inject_isolate(Injection& injection) {
   const Fault& fault = injection.fault;
   Network::Link link{.host = &injection.world.instances.host(fault.instance), .port = std::nullopt};
   if (fault.broker != 0) link.port = injection.world.cluster.port(BrokerId{fault.broker});
-  injection.line.effects.silences_instance = true;
+  injection.line().effects = {.silences_instance = true, .cuts_off_kafka = true};
   injection.took_effect = injection.world.instances.process(fault.instance) != nullptr;
   Simulation::current().network().cut(link);
   injection.heal = [&injection, link] {

@@ -3,7 +3,7 @@
 namespace tarry::sim {
 
 void inject_join(Injection& injection) {
-  injection.line.instance = injection.world.instances.add();
+  injection.line().instance = injection.world.instances.add();
   injection.took_effect = true;
 }
 

@@ -16,7 +16,7 @@ const std::vector<FaultKind>& fault_kinds() {
       {"clock-jump", {"instance", "by", "for"}, {}, inject_clock_jump},
       {"expand", {"topic", "partitions"}, {}, inject_expand},
       {"broker-restart", {"broker", "for"}, {"failover"}, inject_broker_restart},
-      {"sink-fail", {}, {"mode", "route", "topic", "probability", "for"}, inject_sink_fail},
+      {"sink-fail", {}, {"mode", "route", "topic", "key", "over", "probability", "for"}, inject_sink_fail},
   };
   return kinds;
 }

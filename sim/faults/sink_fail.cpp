@@ -1,48 +1,89 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "engine/core/target.hpp"
 #include "sim/faults/injection.hpp"
 
 namespace tarry::sim {
 namespace {
 
+/// Fails Produce requests on the wire, and calls of handlers.
 class FailingSink final : public Layer {
  public:
   explicit FailingSink(Injection& injection)
       : injection_{&injection},
+        fault_{&injection.fault},
         random_{Simulation::current().random(fmt::format("sink-fail {}", injection.fault.at.count()))} {}
 
   wire::Reply handle(Connection& connection, const wire::Request& request) override {
-    if (!strikes(connection, request)) return pass(connection, request);
-    injection_->took_effect = true;
-    if (injection_->fault.mode == SinkFailure::timeout) connection.hang();
-    if (injection_->fault.mode == SinkFailure::ack_lost) {
+    if (request.api != wire::Api::produce || connection.client().host->instance == 0 || has_healed()) {
+      return pass(connection, request);
+    }
+    const auto produce = wire::Produce::decode(request);
+    const Route* route = injection_->world.ledger.route_of({connection.client(), request.client_id}, produce);
+    if (route == nullptr ||
+        !strikes(*route, produce.topic, produce.batch.records(0), produce.batch.bytes.size())) {
+      return pass(connection, request);
+    }
+    if (fault_->mode == SinkFailure::timeout) connection.hang();
+    if (fault_->mode == SinkFailure::ack_lost) {
       pass(connection, request);
       throw HangUp{};
     }
-    return wire::ProduceReply{wire::Error::not_enough_replicas}.encode(wire::Produce::decode(request));
+    if (fault_->mode == SinkFailure::reject) {
+      return wire::ProduceReply{fault_->over ? wire::Error::message_too_large : wire::Error::invalid_record}
+          .encode(produce);
+    }
+    if (produce.topic == route->to) injection_->line().effects.stalls_partitions.insert(produce.partition);
+    return wire::ProduceReply{wire::Error::not_enough_replicas}.encode(produce);
+  }
+
+  std::optional<SinkFailure> call(const Route& route, const core::Record& record) {
+    if (has_healed() || !strikes(route, route.to, std::span{&record, 1}, core::content_size(record)))
+      return std::nullopt;
+    return fault_->mode;
   }
 
  private:
-  bool strikes(const Connection& connection, const wire::Request& request) {
-    const Fault& fault = injection_->fault;
-    if (request.api != wire::Api::produce || connection.client().host->instance == 0) return false;
-    if (Simulation::current().now() >= fault.end()) return false;
-    const Route* route = injection_->world.ledger.route_of({connection.client(), request.client_id},
-                                                           wire::Produce::decode(request));
-    return route != nullptr && (fault.route.empty() || fault.route == route->name) &&
-           (fault.topic.empty() || fault.topic == route->to) && random_.chance(fault.probability);
+  [[nodiscard]] bool has_healed() const { return Simulation::current().now() >= fault_->end(); }
+
+  bool strikes(const Route& route, std::string_view target, std::span<const core::Record> records,
+               std::size_t bytes) {
+    const bool aimed = (fault_->route.empty() || fault_->route == route.name) &&
+                       target == (fault_->topic.empty() ? route.to : fault_->topic) &&
+                       (!fault_->key || std::ranges::count(records, fault_->key, &core::Record::key) > 0) &&
+                       (!fault_->over || bytes > *fault_->over);
+    const bool struck = aimed && random_.chance(fault_->probability);
+    injection_->took_effect |= struck;
+    // Kafka answers a connection's requests in turn, so whatever shares it goes unanswered too.
+    const bool unanswered = fault_->mode == SinkFailure::timeout || fault_->mode == SinkFailure::ack_lost;
+    if (struck && unanswered && (has_kafka_target(route) || target != route.to)) {
+      injection_->line().effects.hits_any_key = true;
+    }
+    return struck;
   }
 
   Injection* injection_;
+  const Fault* fault_;
   Random random_;
 };
 
 }  // namespace
 
 void inject_sink_fail(Injection& injection) {
-  injection.line.until = injection.fault.end();
-  injection.line.effects.leaves_unanswered = injection.fault.mode != SinkFailure::error;
-  injection.world.cluster.intercept(std::make_unique<FailingSink>(injection));
+  const Fault& fault = injection.fault;
+  const std::vector<Route>& routes = injection.world.scenario->config.routes;
+  props::Fault& line = injection.line();
+  line.until = fault.end();
+  line.key = fault.key;
+  line.effects.leaves_unanswered = fault.mode == SinkFailure::timeout || fault.mode == SinkFailure::ack_lost;
+  line.effects.fails_sends = fault.topic.empty() || std::ranges::count(routes, fault.topic, &Route::to) > 0;
+  line.effects.refuses = fault.mode == SinkFailure::reject;
+
+  auto sink = std::make_unique<FailingSink>(injection);
+  injection.world.handlers.add(std::bind_front(&FailingSink::call, sink.get()));
+  injection.world.cluster.intercept(std::move(sink));
 }
 
 }  // namespace tarry::sim

@@ -3,7 +3,7 @@
 # text to find matches any white space.
 
 plant(commit-before-acknowledgement core/backlog.cpp
-  [[Checkpoint result{unfinished_.empty() ? unread_ : unfinished_.begin()->first};]]
+  [[Checkpoint result{first_unfinished()};]]
   [[if (!unfinished_.empty()) return {unread_}; Checkpoint result{unread_};]])
 
 plant(commit-one-too-far kafka/source.cpp
@@ -18,17 +18,17 @@ plant(finished-offsets-ignored core/backlog.cpp
   [[inherited_.assign(start->finished.begin(), start->finished.end());]]
   [[]])
 
-plant(stale-epoch-accepted core/forwarder.cpp
-  [[ && found->second.epoch == ticket.epoch]]
-  [[]])
+plant(stale-epoch-accepted core/dispatcher.cpp
+  [[erase_if_drained(found); return Fate::forgotten;]]
+  [[erase_if_drained(found); return Fate::delivered;]])
 
 plant(release-without-draining core/forwarder.cpp
-  [[(p.second.in_flight > 0 || p.second.uncommitted || p.second.committing)]]
-  [[(p.second.uncommitted || p.second.committing)]])
+  [[const bool clean = leavers_drained() && committed;]]
+  [[const bool clean = committed;]])
 
 plant(release-without-committing core/forwarder.cpp
-  [[(p.second.in_flight > 0 || p.second.uncommitted || p.second.committing)]]
-  [[p.second.in_flight > 0]])
+  [[const bool clean = leavers_drained() && committed;]]
+  [[const bool clean = leavers_drained();]])
 
 plant(lost-partitions-kept service/route_loop.cpp
   [[forwarder_.lost(lost.partitions);]]
@@ -46,13 +46,13 @@ plant(new-partition-read-from-end kafka/source.cpp
   [[RD_KAFKA_OFFSET_BEGINNING]]
   [[RD_KAFKA_OFFSET_END]])
 
-plant(retry-overtaken core/forwarder.cpp
-  [[schedule(*partition, ticket);]]
-  [[if (!partition->leaving) timetable_.add({now.wall + backoff_, ticket});]])
+plant(retry-overtaken core/dispatcher.cpp
+  [[lane.halted = send.alone || send.given_up || policy_.concurrency;]]
+  [[lane.halted = policy_.concurrency.has_value();]])
 
 plant(failure-taken-for-success kafka/sink.cpp
-  [[results.push_back({entry->send.ticket, acknowledged});]]
-  [[results.push_back({entry->send.ticket, true});]])
+  [[return stalled ? Outcome::stalled : Outcome::returned;]]
+  [[return Outcome::accepted;]])
 
 plant(producer-not-idempotent kafka/properties.cpp
   [[return finish(std::move(conf), user); }]]
@@ -60,9 +60,29 @@ plant(producer-not-idempotent kafka/properties.cpp
     set_properties(*conf, {{"enable.idempotence", "false"}, {"enable.gapless.guarantee", "false"}});
     return conf; }]])
 
-plant(due-time-ignores-key-order core/backlog.cpp
-  [[lane.leaves_at = std::max(lane.leaves_at, due);]]
-  [[lane.leaves_at = due;]])
+plant(one-key-called-at-once core/dispatcher.cpp
+  [[lane.halted = send.alone || send.given_up || policy_.concurrency;]]
+  [[lane.halted = send.alone || send.given_up;]])
+
+plant(neighbours-given-up kafka/sink.cpp
+  [[if (!report.parcel.send.alone) return Outcome::suspected;]]
+  [[]])
+
+plant(growth-noticed-too-late core/fence.cpp
+  [[if (count_is_fresh && at_home(partitions_)) {]]
+  [[if (count_is_fresh && (!is_up() || at_home(partitions_))) {]])
+
+plant(fence-lifted-by-a-timer core/fence.cpp
+  [[ && std::ranges::equal(commits_, final_->ends, drained)]]
+  [[]])
+
+plant(settled-count-not-stored core/fence.cpp
+  [[checkpoint.settled = settled_;]]
+  [[]])
+
+plant(target-growth-overtakes kafka/channel.cpp
+  [[if (placing_ == 0) placing_ = known;]]
+  [[placing_ = known;]])
 
 plant(timestamp-rounded-down kafka/message.cpp
   [[std::min(ms, last_timestamp_ms)]]

@@ -13,6 +13,10 @@ sim::Subject for_every_route(void (*recipe)(const Properties&, const Route&, con
     std::vector<std::future<void>> threads;
     threads.reserve(config.routes.size());
     for (const Route& route : config.routes) {
+      if (route.to.find(':') != std::string::npos)
+        throw ConfigError{"the recipes forward only to Kafka topics"};
+    }
+    for (const Route& route : config.routes) {
       threads.push_back(std::async(std::launch::async, recipe, config.kafka, route, stop));
     }
     for (std::future<void>& thread : threads) thread.get();

@@ -7,8 +7,11 @@
 #include <map>
 
 #include "engine/config/units.hpp"
+#include "engine/core/retry.hpp"
+#include "engine/kafka/properties.hpp"
 #include "props/windows.hpp"
 #include "sim/faults/injection.hpp"
+#include "sim/scenario/limits.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -32,12 +35,8 @@ void inject_faults(World& world, std::deque<Injection>& injections) {
   for (const Fault& fault : world.scenario->faults) {
     advance_to(fault.at);
     Injection& injection = injections.emplace_back(world, fault);
-    // Its line goes before those of its consequences.
-    const std::size_t line = world.history->size();
-    world.history->emplace_back();
-    injection.line.t = scheduler.now();
     find_fault_kind(fault.kind).inject(injection);
-    (*world.history)[line] = injection.line;
+
     if (fault.lasts && injection.heal) healing.emplace(fault.end(), &injection);
   }
   advance_to(never);
@@ -52,11 +51,29 @@ Instant end_of_windows(const Scenario& scenario, Duration time_to_recover) {
   return end;
 }
 
+/// The longest that a route can spend on one record before it is delivered or given up.
+Duration longest_struggle(const Scenario& scenario) {
+  Duration longest{};
+  for (const Route& route : scenario.config.routes) {
+    const Duration attempt = handler_time(scenario, route) + kafka::timeouts(scenario.config.kafka).request;
+    Duration struggle = attempt;
+    if (const auto backoffs = core::time_to_give_up(route.retry);
+        backoffs && route.on_give_up != GiveUp::block) {
+      const std::int64_t attempts = std::min(route.retry.max_attempts.value_or(1), limits::time / attempt);
+      struggle +=
+          std::min(*backoffs + (attempts * attempt), route.retry.give_up_after.value_or(limits::time));
+    }
+    longest = std::max(longest, struggle);
+  }
+  return std::min(longest, limits::time);
+}
+
 void await_the_end(World& world) {
   Simulation& simulation = Simulation::current();
   const Scenario& scenario = *world.scenario;
   const Duration time_to_recover = recovery(scenario);
-  const Duration patience = scenario.expect.late + std::max(time_to_recover, least_patience);
+  const Duration patience =
+      scenario.expect.late + longest_struggle(scenario) + std::max(time_to_recover, least_patience);
   Instant quiet_from = end_of_windows(scenario, time_to_recover);
   for (const Workload& workload : scenario.workloads) {
     quiet_from = std::max(quiet_from, workload.time_of(workload.records - 1));

@@ -36,7 +36,8 @@ std::string to_json(const Result& result) {
   json["produced"] = tally.produced;
   json["delivered"] = tally.delivered;
   json["duplicates"] = tally.duplicates;
-  json["dead_lettered"] = 0;  // No route can have a dead-letter topic.
+  json["dead_lettered"] = tally.dead_lettered;
+  json["dropped"] = tally.dropped;
   json["held"] = tally.held;
   json["excused"] = tally.excused;
   json["late_ms"]["p50"] = in_milliseconds(tally.late_p50);
@@ -71,6 +72,8 @@ Result result_from_json(std::string_view line) {
       .tally = {.produced = json["produced"],
                 .delivered = json["delivered"],
                 .duplicates = json["duplicates"],
+                .dead_lettered = json["dead_lettered"],
+                .dropped = json["dropped"],
                 .held = json["held"],
                 .excused = json["excused"],
                 .late_p50 = from_milliseconds(json["late_ms"]["p50"]),

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/core/probe.hpp"
+#include "engine/core/target.hpp"
 #include "plots/plots.hpp"
 #include "sim/run/files.hpp"
 #include "sim/run/play.hpp"
@@ -29,9 +30,18 @@ props::Contract contract_of(const Scenario& scenario) {
   props::Contract contract{.late = expect.late,
                            .recovery = recovery(scenario),
                            .duplicates = expect.duplicates,
-                           .buffered = expect.buffered};
+                           .buffered = expect.buffered,
+                           .dead_lettered = expect.dead_lettered};
   for (const Route& route : scenario.config.routes) {
-    contract.routes.push_back({route.name, route.from, route.delay, promised(route.ordering)});
+    contract.routes.push_back({
+        .name = route.name,
+        .from = route.from,
+        .delay = route.delay,
+        .ordering = promised(route.ordering),
+        .kafka_target = has_kafka_target(route),
+        .gives_up = route.on_give_up != GiveUp::block,
+        .patience = route.retry.max_attempts ? Duration::zero() : route.retry.give_up_after,
+    });
   }
   return contract;
 }

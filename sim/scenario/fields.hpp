@@ -30,13 +30,14 @@ inline int read_count(const config::Reader& value, int most) {
 
 /// The one of `all` that the value names.
 template <typename Named>
-const Named& read_reference(const config::Reader& value, const std::vector<Named>& all) {
+const Named& read_reference(const config::Reader& value, const std::vector<Named>& all,
+                            std::string_view what = {}) {
   const std::string name{config::trim(value.text())};
   if (const auto found = std::ranges::find(all, name, &Named::name); found != all.end()) return *found;
   config::Names names;
   std::ranges::transform(all, std::back_inserter(names), &Named::name);
-  value.fail(
-      fmt::format("there is no {} {}; {}", value.key(), config::quote(name), config::suggest(name, names)));
+  value.fail(fmt::format("there is no {} {}; {}", what.empty() ? value.key() : what, config::quote(name),
+                         config::suggest(name, names)));
 }
 
 inline std::vector<config::Reader> read_tables(const config::Reader& root, std::string_view key,

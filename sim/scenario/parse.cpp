@@ -2,6 +2,7 @@
 
 #include "engine/config/config_file.hpp"
 #include "engine/config/validate.hpp"
+#include "engine/core/target.hpp"
 #include "props/verdict.hpp"
 #include "sim/scenario/fields.hpp"
 #include "sim/scenario/parse_faults.hpp"
@@ -59,16 +60,43 @@ std::vector<Topic> read_topics(const Reader& root, const Config& config) {
     topics.push_back(topic);
   }
   for (const Route& route : config.routes) {
-    for (const std::string& name : {route.from, route.to}) {
+    for (const std::string& name : topics_of(route)) {
       if (!is_known(name)) topics.push_back({.name = name});
     }
   }
   return topics;
 }
 
+std::vector<StandIn> read_handlers(const Reader& root, const Config& config) {
+  std::vector<StandIn> used;
+  for (const Route& route : config.routes) {
+    if (const std::optional<std::string> name = handler_name(route)) used.push_back({*name});
+  }
+  std::vector<StandIn> handlers;
+  for (const Reader& table : read_tables(root, "handler", limits::topics)) {
+    table.expect_keys({"name", "takes"});
+    StandIn handler = read_reference(table.at("name"), used, "route to a handler named");
+    if (std::ranges::count(handlers, handler.name, &StandIn::name) > 0) {
+      table.fail(fmt::format("the handler {} is declared twice", config::quote(handler.name)));
+    }
+    if (const auto value = table.find("takes")) handler.takes = read_time(*value);
+    handlers.push_back(handler);
+  }
+  return handlers;
+}
+
+ProducerKind read_producer(const Reader& value, const Workload& workload) {
+  const auto kind = static_cast<ProducerKind>(value.choice(producer_names()));
+  if (kind == ProducerKind::tarry && workload.skew != Duration::zero()) {
+    value.fail("Tarry's producer sets its own timestamps, so this workload can have no skew");
+  }
+  return kind;
+}
+
 Workload read_workload(const Reader& table, const Scenario& scenario) {
-  table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "kafka"},
-                    {"file", "delay", "cancel"});
+  table.expect_keys(
+      {"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer", "kafka"},
+      {"file", "delay", "cancel"});
   Workload workload{
       .topic = read_reference(table.at("topic"), scenario.topics).name,
       .records = table.at("records").integer(1, limits::records),
@@ -82,6 +110,7 @@ Workload read_workload(const Reader& table, const Scenario& scenario) {
   if (const auto value = table.find("hot")) workload.hot = value->number(0, 1);
   if (const auto value = table.find("odd")) workload.odd = value->number(0, 1);
   if (const auto value = table.find("skew")) workload.skew = read_time(*value);
+  if (const auto value = table.find("producer")) workload.producer = read_producer(*value, workload);
   if (const auto value = table.find("kafka")) {
     workload.kafka = config::read_properties(*value, check_simulable);
   }
@@ -124,8 +153,9 @@ Expectations read_expectations(const Reader& table) {
   if (const auto value = table.find("recovery")) expect.recovery = read_time(*value);
   if (const auto value = table.find("duplicates")) expect.duplicates = value->integer(0, INT32_MAX);
   if (const auto value = table.find("buffered")) expect.buffered = value->size();
-  if (const auto value = table.find("dead_lettered"); value && value->integer(0, INT32_MAX) != 0) {
-    value->fail("dead letters are not supported by this version of Tarry");
+  if (const auto value = table.find("dead_lettered")) {
+    const bool any = config::lower_case(config::trim(value->text())) == "explained";
+    expect.dead_lettered = any ? std::nullopt : std::optional<std::size_t>{value->integer(0, INT32_MAX)};
   }
   const config::Names checks = props::check_names();
   for (const Reader& value : table.list("violations")) {
@@ -136,12 +166,16 @@ Expectations read_expectations(const Reader& table) {
 
 }  // namespace
 
+const config::Names& producer_names() {
+  static const config::Names names{"librdkafka", "tarry"};
+  return names;
+}
+
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file) {
   const config::Node document = config::parse_toml(text, file.string());
   const Reader root{document};
   root.expect_keys({"description", "seed", "instances", "subject", "config", "kafka", "engine", "route",
-                    "cluster", "topic", "workload", "fault", "expect"},
-                   {"handler"});
+                    "cluster", "topic", "workload", "handler", "fault", "expect"});
   Scenario scenario;
   if (const auto value = root.find("description")) scenario.description = value->text();
   if (const auto value = root.find("seed")) scenario.seed = static_cast<Seed>(value->integer(0, INT64_MAX));
@@ -152,6 +186,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
   scenario.config = read_engine(root, file);
   scenario.topics = read_topics(root, scenario.config);
+  scenario.handlers = read_handlers(root, scenario.config);
   scenario.faults = read_faults(root, scenario);
   if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table);
   scenario.workloads = read_workloads(root, scenario);

@@ -13,4 +13,7 @@ Scenario load_scenario(const std::filesystem::path& file);
 /// `file` names the text in messages, and is what a `config` path is relative to.
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file);
 
+/// In the order of `ProducerKind`.
+const std::vector<std::string>& producer_names();
+
 }  // namespace tarry::sim

@@ -21,7 +21,7 @@ const FaultKind& read_kind(const Reader& table) {
     any_key.insert(any_key.end(), kind.required_keys.begin(), kind.required_keys.end());
     any_key.insert(any_key.end(), kind.optional_keys.begin(), kind.optional_keys.end());
   }
-  table.expect_keys(any_key, {"key"});
+  table.expect_keys(any_key);
   const FaultKind& kind = fault_kinds().at(table.at("kind").choice(names));
 
   Names own_keys{"at", "kind"};
@@ -36,13 +36,6 @@ const FaultKind& read_kind(const Reader& table) {
     if (!table.find(key)) table.fail(fmt::format("a {} fault needs {}", kind.name, config::quote(key)));
   }
   return kind;
-}
-
-SinkFailure read_mode(const Reader& value) {
-  if (config::lower_case(value.text()) == "reject") {
-    value.fail(R"(the mode "reject" is not supported by this version of Tarry)");
-  }
-  return static_cast<SinkFailure>(value.choice(sink_failure_names()));
 }
 
 /// Reads faults in order of time, and follows how they change what exists.
@@ -66,7 +59,11 @@ class FaultReader {
     if (const auto value = table.find("partitions")) {
       fault.partitions = read_growth(*value, table.at("topic"));
     }
-    if (const auto value = table.find("mode")) fault.mode = read_mode(*value);
+    if (const auto value = table.find("mode")) {
+      fault.mode = static_cast<SinkFailure>(value->choice(sink_failure_names()));
+    }
+    if (const auto value = table.find("key")) fault.key = value->text();
+    if (const auto value = table.find("over")) fault.over = value->size();
     if (const auto value = table.find("route")) {
       fault.route = read_reference(*value, scenario_->config.routes).name;
     }
@@ -104,7 +101,7 @@ class FaultReader {
 }  // namespace
 
 const Names& sink_failure_names() {
-  static const Names names{"error", "timeout", "ack-lost"};
+  static const Names names{"error", "timeout", "ack-lost", "reject"};
   return names;
 }
 

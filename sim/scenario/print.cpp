@@ -8,6 +8,7 @@
 #include "engine/config/config_file.hpp"
 #include "engine/config/units.hpp"
 #include "sim/faults/kinds.hpp"
+#include "sim/scenario/parse.hpp"
 #include "sim/scenario/parse_faults.hpp"
 
 namespace tarry::sim {
@@ -24,10 +25,14 @@ std::string value(const std::string& text) {
 }
 
 std::string value(Duration length) { return value(config::format_duration(length)); }
-std::string value(Ordering ordering) {
-  return value(config::ordering_names().at(static_cast<std::size_t>(ordering)));
+std::string name_of(auto choice, const config::Names& names) {
+  return value(names.at(static_cast<std::size_t>(choice)));
 }
-std::string value(SinkFailure mode) { return value(sink_failure_names().at(static_cast<std::size_t>(mode))); }
+std::string value(Ordering ordering) { return name_of(ordering, config::ordering_names()); }
+std::string value(KeyHash hash) { return name_of(hash, config::key_hash_names()); }
+std::string value(GiveUp policy) { return name_of(policy, config::give_up_names()); }
+std::string value(SinkFailure mode) { return name_of(mode, sink_failure_names()); }
+std::string value(ProducerKind kind) { return name_of(kind, producer_names()); }
 
 template <typename Number>
   requires std::is_arithmetic_v<Number>
@@ -36,7 +41,11 @@ std::string value(Number number) {
 }
 
 std::string value(const Retry& retry) {
-  return fmt::format("{{ backoff = {}, max_backoff = {} }}", value(retry.backoff), value(retry.max_backoff));
+  std::string text =
+      fmt::format("{{ backoff = {}, max_backoff = {}", value(retry.backoff), value(retry.max_backoff));
+  if (retry.max_attempts) text += ", max_attempts = " + value(*retry.max_attempts);
+  if (retry.give_up_after) text += ", give_up_after = " + value(*retry.give_up_after);
+  return text + " }";
 }
 
 std::string value(const std::vector<std::string>& texts) {
@@ -98,6 +107,11 @@ void print(Printer& out, const Route& route) {
   out.unless_default("name", route.name, route.from)
       .unless_default("group", route.group, "tarry." + route.name);
   out.unless_default("ordering", route.ordering).unless_default("retry", route.retry);
+  const Route usual;
+  out.unless_default("partitioner", route.partitioner).unless_default("settle", route.settle, usual.settle);
+  out.unless_default("concurrency", route.concurrency, usual.concurrency);
+  if (route.on_give_up == GiveUp::drop) out.key("on_give_up", route.on_give_up);
+  out.unless_default("dead_letter", route.dead_letter);
 }
 
 void print(Printer& out, const Workload& workload) {
@@ -108,7 +122,7 @@ void print(Printer& out, const Workload& workload) {
   out.unless_default("hot", workload.hot)
       .unless_default("odd", workload.odd)
       .unless_default("skew", workload.skew);
-  out.unless_default("kafka", workload.kafka);
+  out.unless_default("producer", workload.producer).unless_default("kafka", workload.kafka);
 }
 
 void print(Printer& out, const Fault& fault) {
@@ -118,6 +132,8 @@ void print(Printer& out, const Fault& fault) {
   out.unless_default("topic", fault.topic)
       .unless_default("partitions", fault.partitions)
       .unless_default("route", fault.route);
+  out.key("key", fault.key);
+  if (fault.over) out.key("over", config::format_size(*fault.over));
   out.unless_default("mode", fault.mode).unless_default("probability", fault.probability, 1.0);
   if (std::ranges::count(required, "latency") > 0) out.key("latency", fault.latency);
   if (std::ranges::count(required, "by") > 0) out.key("by", fault.by);
@@ -143,6 +159,9 @@ std::string to_toml(const Scenario& scenario) {
   for (const Topic& topic : scenario.topics) {
     out.table("[[topic]]").key("name", topic.name).key("partitions", topic.partitions);
   }
+  for (const StandIn& handler : scenario.handlers) {
+    out.table("[[handler]]").key("name", handler.name).key("takes", handler.takes);
+  }
   for (const Route& route : scenario.config.routes) print(out, route);
   for (const Workload& workload : scenario.workloads) print(out, workload);
   for (const Fault& fault : scenario.faults) print(out, fault);
@@ -152,6 +171,8 @@ std::string to_toml(const Scenario& scenario) {
       .key("late", expect.late)
       .key("recovery", expect.recovery)
       .key("duplicates", expect.duplicates);
+  if (!expect.dead_lettered) out.key("dead_lettered", std::string{"explained"});
+  out.unless_default("dead_lettered", expect.dead_lettered, 0);
   if (expect.buffered) out.key("buffered", config::format_size(*expect.buffered));
   return out.unless_default("violations", expect.violations).text;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/core/target.hpp"
 #include "engine/kafka/properties.hpp"
 
 namespace tarry::sim {
@@ -25,15 +26,45 @@ std::int32_t final_partitions(const Scenario& scenario, const std::string& topic
   return most;
 }
 
+std::vector<std::string> topics_of(const Route& route) {
+  std::vector<std::string> topics{route.from};
+  if (has_kafka_target(route)) topics.push_back(route.to);
+  if (!route.dead_letter.empty()) topics.push_back(route.dead_letter);
+  return topics;
+}
+
+Duration handler_time(const Scenario& scenario, const Route& route) {
+  const auto found = std::ranges::find(scenario.handlers, handler_name(route), &StandIn::name);
+  return found == scenario.handlers.end() ? Duration::zero() : found->takes;
+}
+
+Properties properties_of(const Workload& workload, const Scenario& scenario) {
+  Properties properties = workload.kafka;
+  properties.insert(scenario.config.kafka.begin(), scenario.config.kafka.end());
+  return properties;
+}
+
+bool moves_ordered_keys(const Fault& fault, const Scenario& scenario) {
+  return fault.kind == "expand" && std::ranges::any_of(scenario.config.routes, [&](const Route& route) {
+           return route.from == fault.topic && route.ordering == Ordering::key;
+         });
+}
+
 Duration recovery(const Scenario& scenario) {
   if (scenario.expect.recovery) return *scenario.expect.recovery;
   const kafka::Timeouts timeouts = kafka::timeouts(scenario.config.kafka);
-  Duration backoff{};
-  for (const Route& route : scenario.config.routes) backoff = std::max(backoff, route.retry.max_backoff);
+  Duration slowest{};
+  for (const Route& route : scenario.config.routes) {
+    const bool settles = std::ranges::any_of(scenario.faults, [&](const Fault& fault) {
+      return fault.topic == route.from && moves_ordered_keys(fault, scenario);
+    });
+    slowest = std::max(slowest, route.retry.max_backoff + (2 * handler_time(scenario, route)) +
+                                    (settles ? route.settle : Duration::zero()));
+  }
   // One session to notice a death, then two rounds of a cooperative rebalance, which in the mock take a
   // session each and begin with a heartbeat.
   const Duration regrouping = 3 * timeouts.session + 2 * timeouts.heartbeat;
-  return regrouping + std::max(timeouts.metadata_refresh, Duration::zero()) + timeouts.request + backoff;
+  return regrouping + std::max(timeouts.metadata_refresh, Duration::zero()) + timeouts.request + slowest;
 }
 
 }  // namespace tarry::sim

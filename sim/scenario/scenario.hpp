@@ -19,6 +19,19 @@ struct Topic {
   bool operator==(const Topic&) const = default;
 };
 
+/// Stands in for the function behind "handler:NAME".
+struct StandIn {
+  std::string name{};
+  Duration takes{};
+
+  bool operator==(const StandIn&) const = default;
+};
+
+/// How long a handler hangs under a `timeout` fault, before it throws.
+inline constexpr Duration handler_timeout = std::chrono::seconds{3};
+
+enum class ProducerKind : std::uint8_t { librdkafka, tarry };
+
 struct Workload {
   std::string topic{};
   std::int64_t records = 0;
@@ -29,6 +42,7 @@ struct Workload {
   double hot = 0;
   double odd = 0;
   Duration skew{};
+  ProducerKind producer = ProducerKind::librdkafka;
   Properties kafka{};
 
   /// When its record number `index` is sent.
@@ -36,7 +50,7 @@ struct Workload {
   bool operator==(const Workload&) const = default;
 };
 
-enum class SinkFailure : std::uint8_t { error, timeout, ack_lost };
+enum class SinkFailure : std::uint8_t { error, timeout, ack_lost, reject };
 
 /// Each kind uses some of the fields; the others keep their defaults.
 struct Fault {
@@ -52,6 +66,8 @@ struct Fault {
   std::int32_t partitions = 0;
   SinkFailure mode = SinkFailure::error;
   std::string route{};
+  std::optional<std::string> key{};
+  std::optional<std::size_t> over{};
   double probability = 1;
 
   [[nodiscard]] Instant end() const { return lasts ? at + *lasts : never; }
@@ -62,6 +78,7 @@ struct Expectations {
   Duration late = std::chrono::milliseconds{20};
   std::optional<Duration> recovery{};
   std::optional<std::size_t> duplicates{};
+  std::optional<std::size_t> dead_lettered = 0;  ///< Nothing: any that a fault explains.
   std::optional<std::size_t> buffered{};
   std::vector<std::string> violations{};
 
@@ -77,6 +94,7 @@ struct Scenario {
   int brokers = 3;
   Duration latency = std::chrono::microseconds{500};
   std::vector<Topic> topics{};  ///< Every one that is mentioned anywhere.
+  std::vector<StandIn> handlers{};
   std::vector<Workload> workloads{};
   std::vector<Fault> faults{};  ///< In order of time.
   Expectations expect{};
@@ -88,6 +106,14 @@ std::size_t count_records(const Scenario& scenario);
 
 /// How many partitions the topic has after every expansion.
 std::int32_t final_partitions(const Scenario& scenario, const std::string& topic);
+
+/// The topics that the route reads and writes.
+std::vector<std::string> topics_of(const Route& route);
+/// How long a call of the route's handler takes. Zero if it has none.
+Duration handler_time(const Scenario& scenario, const Route& route);
+Properties properties_of(const Workload& workload, const Scenario& scenario);
+/// Whether it grows the source of a route with key order.
+bool moves_ordered_keys(const Fault& fault, const Scenario& scenario);
 
 /// `expect.recovery`, or else the time that the configured timeouts can take.
 Duration recovery(const Scenario& scenario);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/core/metadata.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/world/payload.hpp"
 
@@ -21,44 +22,95 @@ bool names_route(const Caller& caller, const Route& route) {
   return caller.client_id.starts_with(prefix) && caller.client_id.substr(prefix.size()) == route.name;
 }
 
+bool writes_to(const Route& route, std::string_view topic) {
+  return route.to == topic || route.dead_letter == topic;
+}
+
 }  // namespace
 
-Ledger::Ledger(const std::vector<Route>& routes, std::size_t workload_records, props::History& history)
-    : history_{&history}, copies_(workload_records), next_id_{workload_records} {
-  for (const Route& route : routes) books_.push_back({&route, RouteAccount{gauge_}});
+Ledger::Ledger(const Scenario& scenario, props::History& history)
+    : scenario_{&scenario}, history_{&history}, copies_(count_records(scenario)), next_id_{copies_.size()} {
+  for (const Route& route : scenario.config.routes) books_.push_back({&route, RouteAccount{gauge_}});
 }
 
 void Ledger::appended(const Caller& caller, const Append& append) {
+  const std::string_view topic = append.produce.topic;
   for (const core::Record& record : append.produce.batch.records(append.offset)) {
-    if (instance_of(caller) != 0) note_delivery(caller, append, record);
+    const Attribution attribution =
+        instance_of(caller) != 0 ? attribute(caller, topic, record) : Attribution{};
+    if (attribution.book != nullptr) {
+      const bool dead = attribution.book->route->dead_letter == topic;
+      note_delivery(attribution, record,
+                    {.partition = append.produce.partition,
+                     .instance = instance_of(caller),
+                     .source = dead ? origin_of(record) : source_of(record),
+                     .dead_letter = dead});
+    }
     note_arrival(caller, append, record);
   }
 }
 
-void Ledger::note_delivery(const Caller& caller, const Append& append, const core::Record& record) {
-  const auto [book, copy] = attribute(caller, append.produce.topic, record);
-  if (book == nullptr) return;
-  history_->emplace_back(props::Delivered{
-      .t = now(),
-      .id = copy != nullptr ? copy->id : id_of(record),
-      .route = book->route->name,
-      .partition = append.produce.partition,
-      .instance = instance_of(caller),
-      .fingerprint = fingerprint_of(record),
-      .source = source_of(record),
-  });
+void Ledger::handled(const Route& route, const core::Record& record, const std::string& source,
+                     Instant started) {
+  Attribution attribution{book_of_group(route.group)};
+  if (const std::vector<Copy>* copies = copies_of(record)) {
+    for (const Copy& copy : *copies) {
+      const bool better = attribution.copy == nullptr || copy.offset == record.offset.value;
+      if (copy.book == attribution.book && better) attribution.copy = &copy;
+    }
+  }
+  note_delivery(attribution, record,
+                {.instance = this_process().host->instance, .source = source, .started = started});
+}
+
+void Ledger::note_delivery(const Attribution& attribution, const core::Record& record,
+                           props::Delivered line) {
+  const auto [book, copy] = attribution;
+  line.t = now();
+  line.id = copy != nullptr ? copy->id : id_of(record);
+  line.route = book->route->name;
+  line.fingerprint = fingerprint_of(record);
+  history_->emplace_back(std::move(line));
   if (copy != nullptr && book->account.deliver(copy->partition, copy->offset)) {
     last_activity_ = std::max(last_activity_, now());
   }
 }
 
+// A drop leaves no other trace at the brokers. The commit only makes the claim; the checks want a cause for
+// it.
+void Ledger::note_drops(Book& book, const wire::CommittedOffset& commit) {
+  std::vector<core::OffsetRange> claimed = core::decode_checkpoint({commit.offset}, commit.metadata).finished;
+  claimed.push_back({{book.account.committed(commit.partition)}, {commit.offset}});
+  for (const auto& [begin, end] : claimed) {
+    for (const props::RecordId id : book.account.write_off(commit.partition, begin.value, end.value)) {
+      history_->emplace_back(props::Dropped{now(), id, book.route->name});
+      last_activity_ = std::max(last_activity_, now());
+    }
+  }
+}
+
+const Workload* Ledger::ordered_workload_of(props::RecordId id) const {
+  auto index = static_cast<std::int64_t>(id);
+  for (const Workload& workload : scenario_->workloads) {
+    if (index < workload.records) return workload.producer == ProducerKind::tarry ? &workload : nullptr;
+    index -= workload.records;
+  }
+  return nullptr;
+}
+
 void Ledger::note_arrival(const Caller& caller, const Append& append, const core::Record& record) {
   const auto reads_it = [&](const Book& book) { return book.route->from == append.produce.topic; };
-  if (std::ranges::none_of(books_, reads_it)) return;
   const Instant timestamp =
       record.timestamp ? record.timestamp->time_since_epoch() - wall_clock_at_start : now();
 
   props::RecordId id = id_of(record).value_or(props::RecordId{});
+  if (const Workload* workload = instance_of(caller) == 0 ? ordered_workload_of(id) : nullptr) {
+    const Properties properties = properties_of(*workload, *scenario_);
+    arrivals_.try_emplace(
+        id, arrivals_.size(), timestamp,
+        count_that_fits(record.key, append.produce.partition, append.partitions, properties));
+  }
+  if (std::ranges::none_of(books_, reads_it)) return;
   if (instance_of(caller) != 0) {
     id = props::RecordId{next_id_++};
     history_->emplace_back(props::Produced{
@@ -66,7 +118,8 @@ void Ledger::note_arrival(const Caller& caller, const Append& append, const core
         .id = id,
         .topic = std::string{append.produce.topic},
         .partition = append.produce.partition,
-        .partitions = append.partitions,
+        .partitions =
+            count_that_fits(record.key, append.produce.partition, append.partitions, scenario_->config.kafka),
         .offset = record.offset.value,
         .key = record.key,
         .sent = timestamp - caller.process.host->wall_clock_offset,
@@ -76,7 +129,7 @@ void Ledger::note_arrival(const Caller& caller, const Append& append, const core
   }
   for (Book& book : books_) {
     if (!reads_it(book)) continue;
-    book.account.append(append.produce.partition, core::content_size(record));
+    book.account.append(append.produce.partition, id, core::content_size(record));
     if (auto* copies = copies_of(record)) {
       copies->push_back({&book, id, append.produce.partition, record.offset.value});
     }
@@ -96,13 +149,14 @@ Ledger::Attribution Ledger::attribute(const Caller& caller, std::string_view top
   const Copy* best = nullptr;
   if (const std::vector<Copy>* copies = copies_of(record)) {
     for (const Copy& copy : *copies) {
-      if (copy.book->route->to == topic && (best == nullptr || likelihood(copy) > likelihood(*best))) {
+      if (writes_to(*copy.book->route, topic) && (best == nullptr || likelihood(copy) > likelihood(*best))) {
         best = &copy;
       }
     }
   }
   if (best != nullptr) return {best->book, best};
-  const auto any = std::ranges::find_if(books_, [&](const Book& book) { return book.route->to == topic; });
+  const auto any =
+      std::ranges::find_if(books_, [&](const Book& book) { return writes_to(*book.route, topic); });
   return {any == books_.end() ? nullptr : &*any, nullptr};
 }
 
@@ -123,6 +177,7 @@ void Ledger::fetched(const Caller& caller, std::string_view topic, std::int32_t 
 void Ledger::committed(const Caller& caller, std::string_view group, const wire::CommittedOffset& offset) {
   Book* book = book_of_group(group);
   if (book == nullptr || book->route->from != offset.topic) return;
+  if (book->route->on_give_up == GiveUp::drop) note_drops(*book, offset);
   book->account.commit(offset.partition, offset.offset);
   history_->emplace_back(
       props::Committed{now(), book->route->name, offset.partition, offset.offset, instance_of(caller)});

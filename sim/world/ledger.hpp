@@ -5,8 +5,8 @@
 
 #include "props/history.hpp"
 #include "sim/cluster/witness.hpp"
+#include "sim/scenario/scenario.hpp"
 #include "sim/world/route_account.hpp"
-#include "tarry/config.hpp"
 
 namespace tarry::sim {
 
@@ -15,8 +15,14 @@ namespace tarry::sim {
 /// Where one route feeds another, a delivery is also a new record, with an id of its own, for the next.
 class Ledger final : public Witness {
  public:
-  /// The workloads use the ids below `workload_records`.
-  Ledger(const std::vector<Route>& routes, std::size_t workload_records, props::History& history);
+  /// How a workload's record came to the brokers.
+  struct Arrival {
+    std::uint64_t rank = 0;  ///< Among all appends.
+    Instant timestamp{};
+    std::int32_t partitions = 0;  ///< The most that its producer can have known of.
+  };
+
+  Ledger(const Scenario& scenario, props::History& history);
   Ledger(const Ledger&) = delete;
   Ledger& operator=(const Ledger&) = delete;
   ~Ledger() = default;
@@ -27,11 +33,15 @@ class Ledger final : public Witness {
   void committed(const Caller& caller, std::string_view group, const wire::CommittedOffset& offset) override;
   void expelled(const Caller& caller, std::string_view group) override;
 
-  /// The route for which an instance sends this batch. Null if the topic is no route's target.
+  /// The route's handler is about to return, in the calling fiber.
+  void handled(const Route& route, const core::Record& record, const std::string& source, Instant started);
+
+  [[nodiscard]] const Arrival& arrival(props::RecordId id) const { return arrivals_.at(id); }
+  /// The route for which an instance sends this batch. Null if no route writes to the topic.
   [[nodiscard]] const Route* route_of(const Caller& caller, const wire::Produce& produce);
 
   [[nodiscard]] bool is_settled() const;
-  /// The latest time at which a record was written, first delivered, or falls due.
+  /// The latest time at which a record was written, first dealt with, or falls due.
   [[nodiscard]] Instant last_activity() const { return last_activity_; }
   void report_buffer_peaks() { gauge_.report_peaks(*history_); }
 
@@ -55,15 +65,19 @@ class Ledger final : public Witness {
   };
 
   Attribution attribute(const Caller& caller, std::string_view topic, const core::Record& record);
-  void note_delivery(const Caller& caller, const Append& append, const core::Record& record);
+  void note_delivery(const Attribution& attribution, const core::Record& record, props::Delivered line);
+  void note_drops(Book& book, const wire::CommittedOffset& commit);
+  [[nodiscard]] const Workload* ordered_workload_of(props::RecordId id) const;
   void note_arrival(const Caller& caller, const Append& append, const core::Record& record);
   std::vector<Copy>* copies_of(const core::Record& record);
   Book* book_of_group(std::string_view group);
 
+  const Scenario* scenario_;
   props::History* history_;
   BufferGauge gauge_;
   std::vector<Book> books_;
-  std::vector<std::vector<Copy>> copies_;  ///< By the id that the workload gave.
+  std::vector<std::vector<Copy>> copies_;        ///< By the id that the workload gave.
+  std::map<props::RecordId, Arrival> arrivals_;  ///< Only for the workloads of an ordered producer.
   std::uint64_t next_id_;
   Instant last_activity_{};
 };

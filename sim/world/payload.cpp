@@ -1,11 +1,14 @@
 #include "sim/world/payload.hpp"
 
 #include <fmt/core.h>
+#include <librdkafka/rdkafka.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <ranges>
+
+#include "sim/cluster/wire/codec.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -23,14 +26,14 @@ std::string noise(std::size_t size, Random& random) {
 /// Gives the record's key, value and headers each a shape that forwarders tend to get wrong, or leaves it.
 void make_odd(core::Record& record, Random& random) {
   using namespace std::string_literals;
-  const std::array<core::Bytes, 4> keys{record.key, std::nullopt, "", "\0\xFF"s + record.key.value_or("")};
+  const std::array<Bytes, 4> keys{record.key, std::nullopt, "", "\0\xFF"s + record.key.value_or("")};
   record.key = keys.at(random.below(keys.size()));
-  const std::array<core::Bytes, 4> values{record.value, std::nullopt, "",
-                                          noise(record.value.value_or("").size(), random)};
+  const std::array<Bytes, 4> values{record.value, std::nullopt, "",
+                                    noise(record.value.value_or("").size(), random)};
   record.value = values.at(random.below(values.size()));
-  const std::array<core::Header, 5> headers{
+  const std::array<Header, 5> headers{
       {{"twice", "1"}, {"twice", "2"}, {"null", std::nullopt}, {"", ""}, {"binary", noise(8, random)}}};
-  for (const core::Header& header : headers) {
+  for (const Header& header : headers) {
     if (random.chance(0.5)) record.headers.push_back(header);
   }
 }
@@ -43,14 +46,14 @@ std::optional<props::RecordId> parse_id(std::string_view text) {
   return props::RecordId{id};
 }
 
-core::Bytes last_header(const core::Record& record, std::string_view name) {
-  for (const core::Header& header : record.headers | std::views::reverse) {
+Bytes last_header(const core::Record& record, std::string_view name) {
+  for (const Header& header : record.headers | std::views::reverse) {
     if (header.name == name) return header.value;
   }
   return std::nullopt;
 }
 
-Digest& add(Digest& digest, const core::Bytes& bytes) {
+Digest& add(Digest& digest, const Bytes& bytes) {
   return bytes ? digest.add(*bytes) : digest.add(UINT64_MAX);
 }
 
@@ -74,7 +77,7 @@ core::Record make_record(const Workload& workload, std::int64_t index, props::Re
 }
 
 std::optional<props::RecordId> id_of(const core::Record& record) {
-  if (const core::Bytes header = last_header(record, id_header)) return parse_id(*header);
+  if (const Bytes header = last_header(record, id_header)) return parse_id(*header);
   return record.value ? parse_id(*record.value) : std::nullopt;
 }
 
@@ -82,8 +85,9 @@ props::Fingerprint fingerprint_of(const core::Record& record) {
   Digest key;
   Digest value;
   Digest headers;
-  for (const core::Header& header : record.headers) {
-    if (header.name != source_header && header.name != timestamp_header) {
+  for (const Header& header : record.headers) {
+    if (header.name != source_header && header.name != timestamp_header &&
+        !header.name.starts_with("kafka_dlt-")) {
       add(headers.add(header.name), header.value);
     }
   }
@@ -92,6 +96,28 @@ props::Fingerprint fingerprint_of(const core::Record& record) {
 
 std::optional<std::string> source_of(const core::Record& record) {
   return last_header(record, source_header);
+}
+
+std::optional<std::string> origin_of(const core::Record& dead_letter) {
+  const Bytes topic = last_header(dead_letter, "kafka_dlt-original-topic");
+  const std::string partition = last_header(dead_letter, "kafka_dlt-original-partition").value_or("");
+  const std::string offset = last_header(dead_letter, "kafka_dlt-original-offset").value_or("");
+  if (!topic || partition.size() != sizeof(std::int32_t) || offset.size() != sizeof(std::int64_t))
+    return topic;
+  return fmt::format("{}/{}/{}", *topic, wire::Decoder{partition}.read<std::int32_t>(),
+                     wire::Decoder{offset}.read<std::int64_t>());
+}
+
+std::int32_t count_that_fits(const Bytes& key, std::int32_t partition, std::int32_t most,
+                             const Properties& properties) {
+  const std::string name = properties.contains("partitioner") ? properties.at("partitioner") : "";
+  auto place = rd_kafka_msg_partitioner_murmur2;
+  if (name.starts_with("consistent")) place = rd_kafka_msg_partitioner_consistent;
+  if (name.starts_with("fnv1a")) place = rd_kafka_msg_partitioner_fnv1a;
+  for (std::int32_t count = most; key && count > partition; --count) {
+    if (place(nullptr, key->data(), key->size(), count, nullptr, nullptr) == partition) return count;
+  }
+  return most;
 }
 
 }  // namespace tarry::sim

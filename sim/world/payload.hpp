@@ -17,5 +17,12 @@ std::optional<props::RecordId> id_of(const core::Record& record);
 props::Fingerprint fingerprint_of(const core::Record& record);
 /// The last tarry-source header.
 std::optional<std::string> source_of(const core::Record& record);
+/// What Spring Kafka's dead-letter headers say, in the form of a tarry-source. Nothing if it has none.
+std::optional<std::string> origin_of(const core::Record& dead_letter);
+
+/// The largest partition count, up to `most`, under which a producer with these properties puts the key in
+/// that partition. `most` if there is none.
+std::int32_t count_that_fits(const Bytes& key, std::int32_t partition, std::int32_t most,
+                             const Properties& properties);
 
 }  // namespace tarry::sim

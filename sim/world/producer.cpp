@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <optional>
-
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/partitioner.hpp"
@@ -90,44 +88,55 @@ class Producer {
   kafka::Queue reports_;
 };
 
-void send_all(Producer& producer, const Workload& workload, props::RecordId first_id) {
+void play_through_librdkafka(const Performance& performance) {
+  Scheduler& scheduler = Simulation::current().scheduler();
+  Producer producer{*performance.workload, performance.properties};
+  Fiber& sender = scheduler.spawn(this_process(), "sender", [&] {
+    send_all(performance, [&](core::Record record, props::Produced line) {
+      producer.send(std::make_unique<Pending>(Pending{std::move(record), std::move(line)}));
+    });
+  });
+  producer.record_acknowledgements(performance.workload->records, *performance.history);
+  while (sender.state != Fiber::State::finished) scheduler.wait(sender.joiners);
+}
+
+}  // namespace
+
+void send_all(const Performance& performance,
+              const std::function<void(core::Record, props::Produced)>& send) {
+  const Workload& workload = *performance.workload;
   Simulation& simulation = Simulation::current();
   Random random = simulation.random(this_process().host->name);
   for (std::int64_t index = 0; index < workload.records; ++index) {
     if (const Instant time = workload.time_of(index);
         time > simulation.now() || index % breather == breather - 1)
       simulation.scheduler().sleep_until(time);
-    const auto id = static_cast<props::RecordId>(static_cast<std::int64_t>(first_id) + index);
-    auto pending = std::make_unique<Pending>();
-    pending->record = make_record(workload, index, id, random);
-    pending->line = {
+    const auto id = static_cast<props::RecordId>(static_cast<std::int64_t>(performance.first_id) + index);
+    core::Record record = make_record(workload, index, id, random);
+    props::Produced line{
         .id = id,
         .topic = workload.topic,
-        .key = pending->record.key,
+        .key = record.key,
         .sent = simulation.now(),
         .timestamp = std::chrono::floor<milliseconds>(simulation.now() - workload.skew +
                                                       random.up_to(2 * workload.skew)),
-        .fingerprint = fingerprint_of(pending->record),
+        .fingerprint = fingerprint_of(record),
     };
-    producer.send(std::move(pending));
+    send(std::move(record), std::move(line));
   }
 }
 
-}  // namespace
-
-void play_workload(const Workload& workload, const Properties& properties, props::RecordId first_id,
-                   props::History& history) {
-  Scheduler& scheduler = Simulation::current().scheduler();
-  scheduler.sleep_until(workload.start - time_to_connect);
-  std::optional<Producer> producer;
+void play_workload(const Performance& performance, const Ledger& ledger) {
+  Simulation::current().scheduler().sleep_until(performance.workload->start - time_to_connect);
   try {
-    producer.emplace(workload, properties);
+    if (performance.workload->producer == ProducerKind::tarry) {
+      play_through_tarry(performance, ledger);
+    } else {
+      play_through_librdkafka(performance);
+    }
   } catch (const ConfigError& error) {
     throw ScenarioRefused{error.what()};
   }
-  Fiber& sender = scheduler.spawn(this_process(), "sender", [&] { send_all(*producer, workload, first_id); });
-  producer->record_acknowledgements(workload.records, history);
-  while (sender.state != Fiber::State::finished) scheduler.wait(sender.joiners);
 }
 
 }  // namespace tarry::sim

@@ -23,8 +23,8 @@ void BufferGauge::report_peaks(props::History& history) const {
   }
 }
 
-void RouteAccount::append(std::int32_t partition, std::size_t bytes) {
-  partitions_[partition].slots.push_back({static_cast<std::uint32_t>(bytes)});
+void RouteAccount::append(std::int32_t partition, props::RecordId id, std::size_t bytes) {
+  partitions_[partition].slots.push_back({id, static_cast<std::uint32_t>(bytes)});
   ++undelivered_;
 }
 
@@ -52,6 +52,16 @@ bool RouteAccount::deliver(std::int32_t partition, std::int64_t offset) {
     gauge_->change(*state.holder, -std::int64_t{slot.bytes});
   }
   return true;
+}
+
+std::vector<props::RecordId> RouteAccount::write_off(std::int32_t partition, std::int64_t begin,
+                                                     std::int64_t end) {
+  const std::vector<Slot>& slots = partitions_[partition].slots;
+  std::vector<props::RecordId> ids;
+  for (std::int64_t offset = begin; offset < std::min(end, std::ssize(slots)); ++offset) {
+    if (deliver(partition, offset)) ids.push_back(slots[static_cast<std::size_t>(offset)].id);
+  }
+  return ids;
 }
 
 bool RouteAccount::is_delivered(std::int32_t partition, std::int64_t offset) const {

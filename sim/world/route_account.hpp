@@ -25,18 +25,22 @@ class RouteAccount {
  public:
   explicit RouteAccount(BufferGauge& gauge) : gauge_{&gauge} {}
 
-  void append(std::int32_t partition, std::size_t bytes);
+  void append(std::int32_t partition, props::RecordId id, std::size_t bytes);
   void fetch(const Process& process, std::int32_t partition, std::int64_t begin, std::int64_t end);
   /// False for a repeat.
   bool deliver(std::int32_t partition, std::int64_t offset);
+  /// Counts those in the range that are undelivered as dealt with, and gives their ids.
+  std::vector<props::RecordId> write_off(std::int32_t partition, std::int64_t begin, std::int64_t end);
   void commit(std::int32_t partition, std::int64_t offset) { partitions_[partition].committed = offset; }
 
+  [[nodiscard]] std::int64_t committed(std::int32_t partition) { return partitions_[partition].committed; }
   [[nodiscard]] bool is_delivered(std::int32_t partition, std::int64_t offset) const;
   /// Everything is delivered and committed, so that no hand-over can repeat anything.
   [[nodiscard]] bool is_settled() const;
 
  private:
   struct Slot {
+    props::RecordId id;
     std::uint32_t bytes;
     bool delivered = false;
   };

@@ -3,13 +3,21 @@
 #include <map>
 
 #include "engine/config/text.hpp"
+#include "engine/core/target.hpp"
 #include "tarry/engine.hpp"
 
 namespace tarry::sim {
 namespace {
 
-void run_engine(const Config& config, const std::stop_token& stop) {
+void run_engine(Config config, const std::stop_token& stop) {
+  // Routes may share a handler, and the ledger must know which one calls.
+  for (Route& route : config.routes) {
+    if (handler_name(route)) route.to = "handler:" + route.name;
+  }
   Engine engine{config};
+  for (const Route& route : config.routes) {
+    if (handler_name(route)) engine.handler(route.name, handler_for(route));
+  }
   const std::stop_callback on_stop{stop, [&] { engine.stop(); }};
   engine.run();
 }

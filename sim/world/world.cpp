@@ -25,7 +25,8 @@ Config pointed_at(const Cluster& cluster, Config config) {
 World::World(const Scenario& played, props::History& written)
     : scenario{&played},
       history{&written},
-      ledger{played.config.routes, count_records(played), written},
+      ledger{played, written},
+      handlers{played, ledger},
       cluster{plan_cluster(played), ledger},
       instances{find_subject(played.subject), pointed_at(cluster, played.config), written},
       unfinished_workloads{played.workloads.size()} {
@@ -35,12 +36,12 @@ World::World(const Scenario& played, props::History& written)
 
   std::int64_t first_id = 0;
   for (int number = 1; const Workload& workload : played.workloads) {
-    Properties properties = workload.kafka;
-    properties.insert(played.config.kafka.begin(), played.config.kafka.end());
+    const Performance performance{
+        &workload, for_simulation(properties_of(workload, played), cluster.bootstrap_servers()),
+        static_cast<props::RecordId>(first_id), history};
     Process& process = simulation.add_process(simulation.add_host("workload " + std::to_string(number++)));
-    simulation.scheduler().spawn(process, "main", [this, &workload, properties, first_id] {
-      play_workload(workload, for_simulation(properties, cluster.bootstrap_servers()),
-                    static_cast<props::RecordId>(first_id), *history);
+    simulation.scheduler().spawn(process, "main", [this, performance] {
+      play_workload(performance, ledger);
       --unfinished_workloads;
     });
     first_id += workload.records;

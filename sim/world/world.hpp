@@ -2,6 +2,7 @@
 
 #include "sim/cluster/cluster.hpp"
 #include "sim/scenario/scenario.hpp"
+#include "sim/world/handlers.hpp"
 #include "sim/world/instances.hpp"
 #include "sim/world/ledger.hpp"
 
@@ -15,6 +16,7 @@ struct World {
   const Scenario* scenario;
   props::History* history;
   Ledger ledger;
+  Handlers handlers;
   Cluster cluster;
   Instances instances;
   std::size_t unfinished_workloads;

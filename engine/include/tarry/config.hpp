@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -23,23 +24,46 @@ enum class Ordering : std::uint8_t {
   none,
 };
 
-/// The wait after a failed send doubles from `backoff` up to `max_backoff`.
+/// How a topic's producers choose the partition for a key.
+enum class KeyHash : std::uint8_t {
+  murmur2,  ///< Java's default.
+  crc32,    ///< librdkafka's default.
+  none,     ///< Some other way. Key order is then kept only within each partition.
+};
+
+/// The wait after a failed send doubles from `backoff` up to `max_backoff`, less a jitter of up to a quarter.
+/// A record is given up at whichever limit it reaches first, and at once if it is refused for good.
 struct Retry {
   Duration backoff = std::chrono::milliseconds{100};
   Duration max_backoff = std::chrono::seconds{5};
+  std::optional<std::int64_t> max_attempts{};
+  std::optional<Duration> give_up_after{};  ///< Counted from that record's first failure.
 
   bool operator==(const Retry&) const = default;
 };
 
-/// Forwards each record of the topic `from` to the topic `to`, `delay` after its timestamp.
+/// What becomes of a record that is given up.
+enum class GiveUp : std::uint8_t {
+  block,  ///< It is reported and retried still, and whatever must follow it waits.
+  dead_letter,
+  drop,
+};
+
+/// Forwards each record of the topic `from` to `to`, `delay` after its timestamp.
 struct Route {
   std::string from{};
-  std::string to{};
+  std::string to{};  ///< A topic, or "handler:NAME".
   Duration delay{};
   std::string name{};   ///< Empty: the same as `from`.
   std::string group{};  ///< The consumer group. Empty: "tarry." and the name.
   Ordering ordering = Ordering::key;
+  KeyHash partitioner = KeyHash::murmur2;
+  /// How long the source's producers may go on writing by its old partition count after it has grown.
+  Duration settle = std::chrono::minutes{6};
+  int concurrency = 16;  ///< Calls of a handler at once.
   Retry retry{};
+  std::optional<GiveUp> on_give_up{};  ///< Empty: `dead_letter` if a topic is named, and otherwise `block`.
+  std::string dead_letter{};
 
   bool operator==(const Route&) const = default;
 };

@@ -1,11 +1,33 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "tarry/config.hpp"
+#include "tarry/message.hpp"
 
 namespace tarry {
+
+/// An ordered consumer. Returning finishes the record, and any exception is a failure, for the route's retry
+/// policy. It is called on several threads at once, but never for two records that must keep their order.
+using Handler = std::function<void(const Message&)>;
+
+/// For a handler to throw when no retry can help: the record is given up at once.
+class Reject : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What one route has done in this process.
+struct Totals {
+  std::uint64_t delivered = 0;
+  std::uint64_t failed_attempts = 0;
+  std::uint64_t dead_lettered = 0;
+  std::uint64_t dropped = 0;
+};
 
 /// Delays and forwards records, at least once and in order:
 ///
@@ -27,14 +49,20 @@ class Engine {
   /// Adds a route, before `run`. Throws ConfigError and then leaves the engine as it was.
   Engine& route(Route route);
 
+  /// Registers, before `run`, the function behind the target "handler:NAME". Throws ConfigError.
+  Engine& handler(const std::string& name, Handler handler);
+
   /// Forwards until `stop`, on a thread for each route. Unreachable brokers are waited for. Throws
   /// ConfigError if librdkafka refuses the properties, and std::runtime_error if a route cannot go on;
   /// the other routes have then handed over, and whatever was not forwarded is still uncommitted.
   void run();
 
-  /// Makes `run` finish its sends, commit, leave the groups and return. It is final, and may be called
-  /// from any thread, before `run` too, but not from a signal handler.
+  /// Makes `run` finish its sends and calls, commit, leave the groups and return. It is final, and may be
+  /// called from any thread, before `run` too, but not from a signal handler.
   void stop();
+
+  /// From any thread, once the routes are added. Throws std::out_of_range if no route has that name.
+  [[nodiscard]] Totals totals(const std::string& route) const;
 
  private:
   struct State;

@@ -22,8 +22,10 @@ enum class Correction : std::uint8_t {
   log_guard,
   long_poll,
   member_ids,
+  metadata_limit,
   producer_sequences,
   repeated_join,
+  slow_members,
   topic_growth,
 };
 
@@ -34,8 +36,10 @@ std::unique_ptr<Layer> answer_late_syncs();
 std::unique_ptr<Layer> guard_log_size();
 std::unique_ptr<Layer> hold_empty_fetches(Topology& topology);
 std::unique_ptr<Layer> issue_member_ids();
+std::unique_ptr<Layer> limit_commit_metadata();
 std::unique_ptr<Layer> check_producer_sequences(Topology& topology);
 std::unique_ptr<Layer> replace_repeated_joins();
+std::unique_ptr<Layer> await_slow_members();
 std::unique_ptr<Layer> hide_future_partitions(const Topology& topology);
 
 /// Spreads what the `replaced` brokers lead or coordinate over those that are `up`, if any is.

@@ -132,6 +132,35 @@ TEST(Corrections, ACommitIsStoredWhileTheGroupIsJoiningButNotFromAnOldGeneration
   EXPECT_THAT(without(Correction::commits_while_joining, stored), ElementsAre(5, 5));
 }
 
+TEST(Corrections, ARebalanceWaitsForAMemberThatIsStillHandingOver) {
+  const auto stored = [](Cluster& cluster) {
+    RawClient slow = at_coordinator(cluster);
+    slow.join_alone();
+    RawClient newcomer = at_coordinator(cluster);
+    newcomer.begin_join();
+    for (int second = 0; second < 20; ++second) {
+      slow.heartbeat();
+      Simulation::current().sleep_for(1s);
+    }
+    slow.commit(7);
+    return slow.committed();
+  };
+  EXPECT_EQ(corrected(stored), 7);
+  EXPECT_EQ(without(Correction::slow_members, stored), -1);
+}
+
+TEST(Corrections, CommitMetadataIsLimited) {
+  const auto stored = [](Cluster& cluster) {
+    RawClient client = at_coordinator(cluster);
+    client.join_alone();
+    client.commit(1, std::string(4096, 'x'));
+    client.commit(2, std::string(4097, 'x'));
+    return client.committed();
+  };
+  EXPECT_EQ(corrected(stored), 1);
+  EXPECT_EQ(without(Correction::metadata_limit, stored), 2);
+}
+
 TEST(Corrections, AnExpelledMemberIsToldSo) {
   const auto rejoin = [](Cluster& cluster) {
     RawClient zombie = at_coordinator(cluster);

@@ -72,7 +72,7 @@ class RawClient {
     send(wire::Api::join_group, Out{}
                                     .string("g")
                                     .write(6000)
-                                    .write(6000)
+                                    .write(60000)
                                     .string(member)
                                     .null_string()
                                     .string("consumer")
@@ -107,7 +107,12 @@ class RawClient {
     sync({{member, "all"}});
   }
 
-  void commit(std::int64_t offset) {
+  void heartbeat() {
+    socket_->send(wire::heartbeat_request("g", generation, member).encode());
+    receive();
+  }
+
+  void commit(std::int64_t offset, const std::string& metadata = "") {
     ask(wire::Api::offset_commit, Out{}
                                       .string("g")
                                       .write(generation)
@@ -117,7 +122,7 @@ class RawClient {
                                       .count(1)
                                       .write(0)
                                       .write(offset)
-                                      .string(""));
+                                      .string(metadata));
   }
 
   std::int64_t committed() {

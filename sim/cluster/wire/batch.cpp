@@ -8,7 +8,7 @@ namespace {
 
 constexpr int compression_mask = 0x7;
 
-core::Bytes nullable_bytes(Decoder& in) {
+Bytes nullable_bytes(Decoder& in) {
   const std::int64_t size = in.varint();
   if (size < 0) return std::nullopt;
   return std::string{in.take(size)};

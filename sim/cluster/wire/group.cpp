@@ -8,7 +8,7 @@ GroupRequest GroupRequest::decode(const Request& request) {
   result.group = in.string();
   if (request.api == Api::join_group) {
     result.session = std::chrono::milliseconds{in.read<std::int32_t>()};
-    in.skip<std::int32_t>();  // Rebalance timeout.
+    result.rebalance_timeout = std::chrono::milliseconds{in.read<std::int32_t>()};
   } else {
     result.generation = in.read<std::int32_t>();
   }
@@ -22,8 +22,7 @@ std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit) {
   Decoder in{commit.rest};
   std::vector<CommittedOffset> offsets;
   in.each_partition([&](std::string_view topic, std::int32_t partition) {
-    offsets.push_back({topic, partition, in.read<std::int64_t>()});
-    in.string();  // Metadata.
+    offsets.push_back({topic, partition, in.read<std::int64_t>(), in.string()});
   });
   return offsets;
 }

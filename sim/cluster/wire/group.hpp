@@ -11,7 +11,8 @@ namespace tarry::sim::wire {
 struct GroupRequest {
   std::string_view group;
   std::int32_t generation = -1;         ///< A JoinGroup has none.
-  std::chrono::milliseconds session{};  ///< Only a JoinGroup has one.
+  std::chrono::milliseconds session{};  ///< Only a JoinGroup has this and the next.
+  std::chrono::milliseconds rebalance_timeout{};
   std::string_view member;
   std::string_view rest;
 
@@ -22,6 +23,7 @@ struct CommittedOffset {
   std::string_view topic;
   std::int32_t partition;
   std::int64_t offset;
+  std::string_view metadata;
 };
 
 std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit);

@@ -26,6 +26,8 @@ enum class Api : std::int16_t {
 enum class Error : std::int16_t {
   none = 0,
   not_leader = 6,
+  message_too_large = 10,
+  offset_metadata_too_large = 12,
   coordinator_loading = 14,
   not_enough_replicas = 19,
   illegal_generation = 22,
@@ -35,6 +37,7 @@ enum class Error : std::int16_t {
   out_of_order_sequence = 45,
   invalid_producer_epoch = 47,
   member_id_required = 79,
+  invalid_record = 87,
 };
 
 /// The mock is held to these versions, which every supported librdkafka speaks and which have only

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "tarry/config.hpp"
+#include "tarry/engine.hpp"
 
 namespace tarry::sim {
 
@@ -19,6 +19,10 @@ using Subject = std::function<void(const Config& config, const std::stop_token& 
 /// Makes `name`, in lower case, a value for `subject` and `--subject`. "tarry" is always one.
 /// Throws ConfigError if the name is taken.
 void add_subject(const std::string& name, Subject subject);
+
+/// For a subject: the target of a route whose `to` is "handler:NAME". It takes the scenario's time, and
+/// throws under a `sink-fail`. A record is delivered when it returns.
+Handler handler_for(const Route& route);
 
 /// The whole of `tarry-sim`, with the subjects added so far. Returns the exit code. Call it from `main`,
 /// before the program has started any thread.

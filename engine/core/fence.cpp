@@ -1,0 +1,207 @@
+#include "engine/core/fence.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "engine/core/metadata.hpp"
+#include "engine/core/probe.hpp"
+
+namespace tarry::core {
+namespace {
+
+// After so many misplaced records, no more are taken for a sign of growth until they stop coming.
+constexpr std::uint64_t benefit_of_doubt = 16;
+// Timestamps are whole milliseconds.
+constexpr Duration tick = std::chrono::milliseconds{1};
+
+WallTime stamp_of(const Record& record) { return record.timestamp.value_or(WallTime{}); }
+
+bool is_power_of_ten(std::uint64_t number) {
+  while (number % 10 == 0) number /= 10;
+  return number == 1;
+}
+
+}  // namespace
+
+void Fence::assigned(const std::optional<Checkpoint>& start) {
+  recount_ = true;
+  if (partitions_ == 0 && start) settled_ = std::max(settled_, start->settled);
+}
+
+std::shared_ptr<const Sample> Fence::sample_for(const Ticket& ticket,
+                                                const std::shared_ptr<const Record>& record, SteadyTime now) {
+  if (!policy_.home_of || !record->key || !policy_.home_of(*record->key, 1)) return nullptr;
+  const auto at_home = [&](std::int32_t count) { return is_home(ticket.partition, *record->key, count); };
+
+  // A key that is at home under the count we know can have been elsewhere only if we missed two growths.
+  const bool count_is_fresh = partitions_ > 0 && now < counted_at_ + (2 * policy_.recount_interval);
+  if (count_is_fresh && at_home(partitions_)) {
+    std::int32_t count = settled_;
+    while (count < partitions_ && at_home(count)) ++count;
+    if (count == partitions_) return nullptr;
+    if (final_) return final_;
+  } else if (count_is_fresh && !is_up() && misplaced_ >= forgiven_ + benefit_of_doubt) {
+    if (doubtful_.size() < benefit_of_doubt) doubtful_.push_back({ticket, record, 0, 0});
+    return nullptr;
+  } else if (doubtful_.size() < benefit_of_doubt && (partitions_ == 0 || !at_home(partitions_))) {
+    doubtful_.push_back({ticket, record, 0, 0});
+  }
+  if (!wanted_) wanted_ = std::make_shared<Sample>();
+  return wanted_;
+}
+
+bool Fence::clears(PartitionId partition, const Record& record, const Sample& sample) {
+  if (sample.partitions == 0) return false;
+  const std::string_view key = record.key ? std::string_view{*record.key} : std::string_view{};
+  std::int32_t newest = std::min(sample.partitions, partitions_);
+  while (newest > settled_ && !is_home(partition, key, newest)) --newest;
+
+  // A key can come back to a partition. On a tie, the home that it had first goes first.
+  std::vector<PartitionId> homes;
+  for (std::int32_t count = settled_; count < newest; ++count) {
+    const PartitionId home = policy_.home_of(key, count).value_or(partition);
+    if (std::ranges::count(homes, home) > 0) continue;
+    homes.push_back(home);
+    const bool wins_ties = std::ranges::count(homes, partition) > 0;
+    if (home == partition || is_past(static_cast<std::size_t>(home), record, sample, newest, wins_ties))
+      continue;
+    waiting_ = true;
+    return false;
+  }
+  return true;
+}
+
+bool Fence::is_past(std::size_t earlier, const Record& record, const Sample& sample, std::int32_t count,
+                    bool wins_ties) const {
+  if (earlier >= sample.ends.size()) return true;  // It was taken of another topic of the same name.
+  const Checkpoint& commit = commits_.at(earlier);
+  Offset end = sample.ends.at(earlier);
+  if (final_) end = std::min(end, final_->ends.at(earlier));
+  if (commit.offset >= end) return true;
+  if (!commit.mark || commit.mark->partitions < count) return false;
+
+  const Mark& mark = *commit.mark;
+  const WallTime stamp = stamp_of(record);
+  if (const auto first = mark.waiting.find(tag_of(record.key.value_or(""))); first != mark.waiting.end()) {
+    return stamp < first->second || (stamp == first->second && wins_ties);
+  }
+  const bool by_time = mark.cleared < end && mark.passed && stamp <= *mark.passed;
+  core::count(Probe::fence_passed_by_time, by_time);
+  return mark.cleared >= end || by_time;
+}
+
+std::optional<SteadyTime> Fence::survey_time() const {
+  if (!policy_.home_of || surveying_) return std::nullopt;
+  if (failed_) return surveyed_at_ + (4 * shortest_gap);
+  if (recount_) return surveyed_at_;
+  if (wanted_) return surveyed_at_ + (is_up() ? shortest_gap : Duration::zero());
+  return surveyed_at_ + (is_up() ? gap_ : policy_.recount_interval);
+}
+
+Survey Fence::start_survey(SteadyTime now) {
+  const bool urgent = is_up() || (!recount_ && (wanted_ || !awaited_.empty()));
+  if (!urgent && doubtful_.empty()) forgiven_ = misplaced_;
+
+  if (wanted_) awaited_.push_back(std::exchange(wanted_, nullptr));
+  surveying_ = true;
+  recount_ = false;
+  surveyed_at_ = now;
+  doubtful_surveyed_ = doubtful_.size();
+  return {is_up() ? 0 : settled_, urgent};
+}
+
+std::optional<Misplaced> Fence::surveyed(Census census, SteadyTime now) {
+  surveying_ = false;
+  // Right after a growth, a broker may not have heard of it. Later, it is another topic of the same name.
+  const bool outdated = census.partitions < partitions_ && now < grown_at_ + policy_.recount_interval;
+  failed_ = census.partitions == 0 || outdated;
+  if (failed_) return std::nullopt;
+  counted_at_ = surveyed_at_;
+  for (const auto& sample : std::exchange(awaited_, {})) *sample = {census.partitions, census.ends};
+  const std::int32_t oldest = settled_;
+  take_in(std::move(census), now);
+  return find_misplaced(oldest == 0 ? settled_ : std::min(oldest, settled_));
+}
+
+void Fence::take_in(Census census, SteadyTime now) {
+  if (census.partitions != std::exchange(partitions_, census.partitions)) {
+    grown_at_ = now;
+    final_.reset();
+  }
+  for (const Checkpoint& commit : census.commits) settled_ = std::max(settled_, commit.settled);
+  if (settled_ == 0 || settled_ > partitions_) settled_ = partitions_;
+
+  const bool news = commits_ != census.commits;
+  gap_ = std::exchange(waiting_, false) && news ? shortest_gap : std::min(2 * gap_, longest_gap);
+  commits_ = std::move(census.commits);
+  if (is_up() && !final_ && surveyed_at_ >= grown_at_ + policy_.settle) {
+    final_ = std::make_shared<const Sample>(Sample{partitions_, std::move(census.ends)});
+  }
+  const auto drained = [](const Checkpoint& commit, Offset end) { return commit.offset >= end; };
+  if (is_up() && final_ && std::ranges::equal(commits_, final_->ends, drained)) {
+    count(Probe::fence_lifted);
+    settled_ = partitions_;
+  }
+}
+
+std::optional<Misplaced> Fence::find_misplaced(std::int32_t oldest) {
+  std::optional<Misplaced> notable;
+  const auto judged = doubtful_.begin() + static_cast<std::ptrdiff_t>(std::exchange(doubtful_surveyed_, 0));
+  for (const Misplaced& doubt : std::span{doubtful_.begin(), judged}) {
+    std::int32_t count = oldest;
+    while (count <= partitions_ && !is_home(doubt.ticket.partition, doubt.record->key.value_or(""), count))
+      ++count;
+    if (count > partitions_ && is_power_of_ten(++misplaced_)) {
+      notable = {doubt.ticket, doubt.record, partitions_, misplaced_};
+    }
+  }
+  doubtful_.erase(doubtful_.begin(), judged);
+  return notable;
+}
+
+void Fence::annotate(Checkpoint& checkpoint, PartitionId partition, const Backlog& backlog,
+                     bool paused) const {
+  if (!policy_.home_of) return;
+  checkpoint.settled = settled_;
+  if (is_up()) checkpoint.mark = mark_of(partition, backlog, paused);
+}
+
+Mark Fence::mark_of(PartitionId partition, const Backlog& backlog, bool paused) const {
+  Mark mark{.partitions = partitions_, .cleared = backlog.unread()};
+  // Whatever follows a record in its partition was acknowledged after that one was stamped. Within one
+  // millisecond that proves nothing, so a tie is given away only where it could otherwise be a deadlock.
+  WallTime passed{};
+  bool stalled = paused;
+  const Offset reach = backlog.reach();
+  for (const auto& [offset, entry] : backlog.unfinished()) {
+    const Record& record = *entry.record;
+    passed = std::max(passed, stamp_of(record) - (entry.fenced ? Duration::zero() : tick));
+    const bool listed = record.key && moves_on(partition, *record.key);
+    if (offset >= reach ||
+        (listed && mark.waiting.size() == max_waiting_keys && !mark.waiting.contains(tag_of(*record.key)))) {
+      mark.cleared = offset;
+      stalled = true;
+      break;
+    }
+    if (listed) mark.waiting.try_emplace(tag_of(*record.key), stamp_of(record));
+  }
+  if (stalled) mark.passed = passed;
+  return mark;
+}
+
+bool Fence::is_home(PartitionId partition, std::string_view key, std::int32_t count) const {
+  return policy_.home_of(key, count) == partition;
+}
+
+bool Fence::moves_on(PartitionId partition, std::string_view key) const {
+  bool was_home = false;
+  for (std::int32_t count = settled_; count <= partitions_; ++count) {
+    const bool home = is_home(partition, key, count);
+    if (was_home && !home) return true;
+    was_home = home;
+  }
+  return false;
+}
+
+}  // namespace tarry::core

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/core/record.hpp"
+
+namespace tarry::core {
+
+/// Give the record to a sink, and report exactly one Result for the ticket. A sink that takes several of one
+/// key at once must keep their order, and must not let a record overtake one that fails.
+struct Send {
+  Ticket ticket;
+  std::shared_ptr<const Record> record;
+  std::optional<std::int32_t> partitions{};  ///< Place it as if the target had only this many.
+  bool alone = false;                        ///< Try it once, sharing its fate with no other record.
+  std::optional<std::string> given_up{};     ///< Why. It then goes to the dead-letter topic.
+};
+
+enum class Outcome : std::uint8_t {
+  accepted,
+  returned,   ///< Through no fault of its own.
+  stalled,    ///< It was taken back from a queue that had stopped moving.
+  suspected,  ///< It failed together with others, and any of them may be the cause.
+  failed,     ///< Worth another try.
+  refused,    ///< For good.
+};
+
+/// Where Kafka wrote a record.
+struct Receipt {
+  std::int32_t partition = 0;
+  Offset offset{};
+  WallTime timestamp{};
+};
+
+struct Result {
+  Ticket ticket;
+  Outcome outcome;
+  std::string reason{};
+  Receipt receipt{};
+};
+
+/// What a Result meant for its record.
+enum class Fate : std::uint8_t {
+  delivered,
+  dead_lettered,
+  dropped,
+  resent,     ///< It goes again, and that attempt does not count.
+  retried,    ///< It goes again after a backoff.
+  given_up,   ///< From now on it is blocked, or on its way to the dead-letter topic.
+  forgotten,  ///< Its partition has gone.
+};
+
+inline bool is_final(Fate fate) { return fate <= Fate::dropped; }
+
+}  // namespace tarry::core

@@ -1,0 +1,78 @@
+#include "engine/kafka/queries.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/core/metadata.hpp"
+#include "engine/kafka/client.hpp"
+
+namespace tarry::kafka {
+namespace {
+
+constexpr int timeout_ms = query_timeout.count();
+
+void require(rd_kafka_resp_err_t error, const std::string& what) {
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
+  throw QueryError{fmt::format("cannot {} yet: {}", what, rd_kafka_err2str(error))};
+}
+
+}  // namespace
+
+rd_kafka_resp_err_t first_error(rd_kafka_resp_err_t overall, const rd_kafka_topic_partition_list_t* list) {
+  if (overall != RD_KAFKA_RESP_ERR_NO_ERROR || list == nullptr) return overall;
+  for (const auto& element : elements(*list)) {
+    if (element.err != RD_KAFKA_RESP_ERR_NO_ERROR) return element.err;
+  }
+  return overall;
+}
+
+PartitionList all_partitions(const std::string& topic, std::int32_t count) {
+  PartitionList list = make_partition_list();
+  rd_kafka_topic_partition_list_add_range(list.get(), topic.c_str(), 0, count - 1);
+  return list;
+}
+
+std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic) {
+  const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
+  const rd_kafka_metadata_t* raw = nullptr;
+  rd_kafka_resp_err_t error = rd_kafka_metadata(&client, 0, handle.get(), &raw, timeout_ms);
+  const Metadata metadata{raw};
+  if (metadata && metadata->topic_cnt == 1) {
+    if (metadata->topics->partition_cnt > 0) return metadata->topics->partition_cnt;
+    error = metadata->topics->err;
+  }
+  throw QueryError{fmt::format("cannot count the partitions of {} yet: {}", topic, rd_kafka_err2str(error))};
+}
+
+std::vector<core::Offset> read_ends(rd_kafka_t& client, const std::string& topic, std::int32_t count) {
+  const PartitionList list = all_partitions(topic, count);
+  for (auto& element : elements(*list)) element.offset = RD_KAFKA_OFFSET_END;
+  const std::string what = "find where the partitions of " + topic + " end";
+  require(first_error(rd_kafka_offsets_for_times(&client, list.get(), timeout_ms), list.get()), what);
+  std::vector<core::Offset> ends(static_cast<std::size_t>(count));
+  for (const auto& element : elements(*list)) {
+    if (element.offset < 0) require(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
+    ends.at(static_cast<std::size_t>(element.partition)) = {element.offset};
+  }
+  return ends;
+}
+
+std::vector<std::optional<core::Checkpoint>> read_commits(rd_kafka_t& consumer,
+                                                          rd_kafka_topic_partition_list_t& list) {
+  require(first_error(rd_kafka_committed(&consumer, &list, timeout_ms), &list), "read the committed offsets");
+  std::vector<std::optional<core::Checkpoint>> commits;
+  for (const auto& element : elements(list)) {
+    const std::string_view metadata{static_cast<const char*>(element.metadata), element.metadata_size};
+    commits.emplace_back();
+    if (element.offset >= 0) commits.back() = core::decode_checkpoint({element.offset}, metadata);
+  }
+  return commits;
+}
+
+void refresh_subscription(rd_kafka_t& consumer) {
+  // Only an answer about all topics is compared with the subscription.
+  const rd_kafka_metadata_t* raw = nullptr;
+  rd_kafka_metadata(&consumer, 1, nullptr, &raw, timeout_ms);
+  const Metadata metadata{raw};
+}
+
+}  // namespace tarry::kafka

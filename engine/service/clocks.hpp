@@ -1,0 +1,14 @@
+#pragma once
+
+#include <chrono>
+
+#include "engine/core/types.hpp"
+
+namespace tarry::service {
+
+inline core::Now read_clocks() {
+  return {std::chrono::floor<Duration>(std::chrono::system_clock::now()),
+          std::chrono::floor<Duration>(std::chrono::steady_clock::now())};
+}
+
+}  // namespace tarry::service

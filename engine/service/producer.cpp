@@ -1,0 +1,160 @@
+#include "tarry/producer.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/config/units.hpp"
+#include "engine/config/validate.hpp"
+#include "engine/core/dispatcher.hpp"
+#include "engine/kafka/sink.hpp"
+#include "engine/service/alarm.hpp"
+#include "engine/service/clocks.hpp"
+
+namespace tarry {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration longest_farewell = 30s;
+constexpr core::Dispatcher::StreamId only_stream{};
+
+Producer::Options validated(Producer::Options options) {
+  config::check_topic_name(options.topic);
+  config::check_retry(options.retry);
+  config::check_max_buffered(options.max_buffered);
+  for (const auto& [name, value] : options.kafka) config::check_property(name, value);
+  config::check_brokers(options.kafka);
+  return options;
+}
+
+}  // namespace
+
+/// The calls of `send` are a partition with no delay, and a record's offset is the number of its call.
+class Producer::Loop {
+ public:
+  explicit Loop(const Options& options)
+      : max_buffered_{options.max_buffered},
+        dispatcher_{{.retry = options.retry, .on_give_up = GiveUp::drop}},
+        sink_{{.name = "producer", .topic = options.topic, .retry = options.retry, .gives_up = true},
+              options.kafka,
+              [this] { alarm_.ring(); }} {
+    dispatcher_.open(only_stream, {});
+    thread_ = std::thread{&Loop::run, this};
+  }
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+
+  ~Loop() {
+    flush(longest_farewell);
+    end(std::make_exception_ptr(DeliveryError{"the producer was destroyed before the broker answered"}));
+    alarm_.ring();
+    thread_.join();
+  }
+
+  std::future<Delivery> send(core::Record record) {
+    std::unique_lock lock{mutex_};
+    drained_.wait(lock, [this] { return bytes_ < max_buffered_; });
+    if (ended_) std::rethrow_exception(ended_);
+    record.offset = {calls_++};
+    Pending& pending = pending_[record.offset.value];
+    bytes_ += pending.bytes = footprint(record);
+    arrived_.push_back(std::make_shared<const core::Record>(std::move(record)));
+    alarm_.ring();
+    return pending.promise.get_future();
+  }
+
+  bool flush(Duration at_most) {
+    std::unique_lock lock{mutex_};
+    return drained_.wait_for(lock, std::min(at_most, config::longest_duration),
+                             [this] { return pending_.empty(); });
+  }
+
+ private:
+  struct Pending {
+    std::promise<Delivery> promise;
+    std::size_t bytes = 0;
+  };
+
+  void run() {
+    try {
+      while (take_arrivals()) {
+        const core::Now now = service::read_clocks();
+        for (const core::Result& result : sink_.poll(now.steady))
+          conclude(result, dispatcher_.report(result, now));
+        for (;;) {
+          if (sink_.take_barrier()) dispatcher_.barrier();
+          std::optional<core::Send> send = dispatcher_.next(now, [](const core::Ticket&) { return true; });
+          if (!send) break;
+          sink_.send(std::move(*send), now.steady);
+        }
+        alarm_.sleep(
+            core::sooner(dispatcher_.time_to_next(now), sink_.time_to_poll(now.steady)).value_or(1h));
+      }
+    } catch (const std::exception& error) {
+      end(std::make_exception_ptr(DeliveryError{error.what()}));
+    }
+  }
+
+  bool take_arrivals() {
+    const std::lock_guard lock{mutex_};
+    for (const auto& record : std::exchange(arrived_, {}))
+      dispatcher_.add({.offset = record->offset}, record, {});
+    return !ended_;
+  }
+
+  void conclude(const core::Result& result, core::Fate fate) {
+    if (!is_final(fate)) return;
+    const std::lock_guard lock{mutex_};
+    auto node = pending_.extract(result.ticket.offset.value);
+    if (!node) return;
+    auto& [promise, bytes] = node.mapped();
+    if (fate == core::Fate::delivered) {
+      const auto& [partition, offset, timestamp] = result.receipt;
+      promise.set_value({partition, offset.value, std::chrono::floor<Timestamp::duration>(timestamp)});
+    } else {
+      promise.set_exception(std::make_exception_ptr(DeliveryError{result.reason}));
+    }
+    bytes_ -= bytes;
+    drained_.notify_all();
+  }
+
+  void end(const std::exception_ptr& cause) {
+    const std::lock_guard lock{mutex_};
+    ended_ = cause;
+    for (auto& [call, pending] : std::exchange(pending_, {})) pending.promise.set_exception(cause);
+    bytes_ = 0;
+    drained_.notify_all();
+  }
+
+  std::size_t max_buffered_;
+  service::Alarm alarm_;
+  core::Dispatcher dispatcher_;
+  kafka::Sink sink_;
+
+  std::mutex mutex_;
+  std::condition_variable drained_;
+  std::vector<std::shared_ptr<const core::Record>> arrived_;
+  std::unordered_map<std::int64_t, Pending> pending_;
+  std::int64_t calls_ = 0;
+  std::size_t bytes_ = 0;
+  std::exception_ptr ended_;
+  std::thread thread_;
+};
+
+Producer::Producer(Options options) : loop_{std::make_unique<Loop>(validated(std::move(options)))} {}
+
+Producer::Producer(const std::string& bootstrap_servers, const std::string& topic)
+    : Producer{Options{.kafka = {{"bootstrap.servers", bootstrap_servers}}, .topic = topic}} {}
+
+Producer::~Producer() = default;
+
+std::future<Delivery> Producer::send(Bytes key, Bytes value, std::vector<Header> headers) {
+  return loop_->send({.key = std::move(key), .value = std::move(value), .headers = std::move(headers)});
+}
+
+bool Producer::flush(Duration at_most) { return loop_->flush(at_most); }
+
+}  // namespace tarry

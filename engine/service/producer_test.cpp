@@ -1,0 +1,57 @@
+#include "tarry/producer.hpp"
+
+#include "engine/testing/mock_cluster.hpp"
+
+namespace tarry {
+namespace {
+
+using namespace std::chrono_literals;
+
+using ProducerTest = MockClusterTest;
+
+TEST_F(ProducerTest, SaysWhereARecordWentAndAddsNothingToIt) {
+  Producer out{brokers, "out"};
+  out.send("k", "first");
+  const Delivery delivery = out.send("k", std::nullopt, {{"h", "v"}}).get();
+  EXPECT_EQ(delivery.offset, 1);
+  EXPECT_EQ(read().value, "first");
+  const core::Record second = read();
+  EXPECT_EQ(second.value, std::nullopt);
+  EXPECT_EQ(second.headers.size(), 1);
+}
+
+// Kafka's UtilsTest has their murmur2 hashes as -973932308, -790332482 and 479470107.
+TEST_F(ProducerTest, PlacesKeysAsJavaDoes) {
+  rd_kafka_mock_topic_create(mock.get(), "wide", 1000, 1);
+  Producer wide{brokers, "wide"};
+  EXPECT_EQ(wide.send("21", "").get().partition, 340);
+  EXPECT_EQ(wide.send("foobar", "").get().partition, 166);
+  EXPECT_EQ(wide.send("abc", "").get().partition, 107);
+}
+
+TEST_F(ProducerTest, ReportsARefusedRecordAndGoesOnWithItsKey) {
+  Producer out{brokers, "out"};
+  for (int i = 0; i < 2; ++i) refuse_produce(RD_KAFKA_RESP_ERR_INVALID_RECORD);  // In a batch, then alone.
+  EXPECT_THROW(out.send("k", "refused").get(), DeliveryError);
+  EXPECT_EQ(out.send("k", "next").get().offset, 0);
+}
+
+TEST_F(ProducerTest, GivesUpAtItsLimit) {
+  rd_kafka_mock_broker_set_down(mock.get(), 1);
+  Producer out{{.kafka = {{"bootstrap.servers", brokers}, {"socket.timeout.ms", "1000"}},
+                .topic = "out",
+                .retry = {.max_attempts = 1}}};
+  std::future<Delivery> delivery = out.send("k", "v");
+  EXPECT_FALSE(out.flush(10ms));
+  EXPECT_THROW(delivery.get(), DeliveryError);
+  EXPECT_TRUE(out.flush(0ms));
+}
+
+TEST_F(ProducerTest, RefusesWhatWouldVoidItsOrder) {
+  EXPECT_THROW((Producer{{.kafka = {{"bootstrap.servers", brokers}, {"acks", "1"}}, .topic = "out"}}),
+               ConfigError);
+  EXPECT_THROW((Producer{brokers, "not a topic"}), ConfigError);
+}
+
+}  // namespace
+}  // namespace tarry

@@ -1,0 +1,69 @@
+#include "engine/sinks/handler_sink.hpp"
+
+#include <utility>
+
+namespace tarry::sinks {
+
+HandlerSink::HandlerSink(std::string topic, Handler handler, Doorbell doorbell)
+    : topic_{std::move(topic)}, handler_{std::move(handler)}, doorbell_{std::move(doorbell)} {}
+
+HandlerSink::~HandlerSink() {
+  {
+    const std::lock_guard lock{mutex_};
+    closing_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void HandlerSink::send(core::Send send, core::SteadyTime /*now*/) {
+  const std::lock_guard lock{mutex_};
+  waiting_.push_back(std::move(send));
+  if (++unfinished_ > workers_.size()) workers_.emplace_back(&HandlerSink::work, this);
+  changed_.notify_one();
+}
+
+std::vector<core::Result> HandlerSink::poll(core::SteadyTime /*now*/) {
+  const std::lock_guard lock{mutex_};
+  return std::exchange(results_, {});
+}
+
+void HandlerSink::work() {
+  for (std::unique_lock lock{mutex_};;) {
+    changed_.wait(lock, [this] { return closing_ || !waiting_.empty(); });
+    if (closing_) return;
+    const core::Send send = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    core::Result result = call(send);
+    lock.lock();
+    --unfinished_;
+    results_.push_back(std::move(result));
+    if (results_.size() == 1) doorbell_();
+  }
+}
+
+core::Result HandlerSink::call(const core::Send& send) const {
+  const core::Record& record = *send.record;
+  Message message{
+      .topic = topic_,
+      .partition = static_cast<std::int32_t>(send.ticket.partition),
+      .offset = record.offset.value,
+      .key = record.key,
+      .value = record.value,
+      .headers = record.headers,
+  };
+  if (record.timestamp) message.timestamp = std::chrono::floor<Timestamp::duration>(*record.timestamp);
+  try {
+    handler_(message);
+    return {send.ticket, core::Outcome::accepted};
+  } catch (const Reject& refusal) {
+    return {send.ticket, core::Outcome::refused, refusal.what()};
+  } catch (const std::exception& error) {
+    return {send.ticket, core::Outcome::failed, error.what()};
+  } catch (...) {
+    return {send.ticket, core::Outcome::failed, "the handler threw something other than a std::exception"};
+  }
+}
+
+}  // namespace tarry::sinks
