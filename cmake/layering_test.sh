@@ -12,9 +12,9 @@ forbid() {
 
 forbid engine 'sim/|props/|plots/'
 forbid engine/include 'engine/|librdkafka|spdlog|fmt|toml|boost'
-forbid engine/core 'engine/(kafka|sinks|config|service)|librdkafka|spdlog|thread|mutex|future|condition_variable|sys/|unistd'
-forbid engine/kafka 'engine/(config|service)'
-forbid engine/sinks 'engine/(kafka|config|service)|librdkafka'
+forbid engine/core 'engine/(kafka|sinks|config|service|os|program)|librdkafka|spdlog|thread|mutex|future|condition_variable|sys/|unistd'
+forbid engine/kafka 'engine/(config|service|program)'
+forbid engine/sinks 'engine/(kafka|config|service|program)|librdkafka'
 forbid props 'sim/|plots/|engine/|tarry/|librdkafka'
 forbid plots 'sim/|engine/|tarry/'
 forbid sim/runtime 'sim/(cluster|scenario|world|faults|run/|cli|explore)|engine/|props/'

@@ -1,5 +1,6 @@
 add_library(tarry_engine STATIC
   config/config_file.cpp
+  config/environment.cpp
   config/flags.cpp
   config/node.cpp
   config/reader.cpp
@@ -17,12 +18,17 @@ add_library(tarry_engine STATIC
   kafka/client.cpp
   kafka/join_watch.cpp
   kafka/message.cpp
+  kafka/outlet.cpp
+  kafka/parcel.cpp
   kafka/partitioner.cpp
+  kafka/preflight.cpp
   kafka/properties.cpp
   kafka/queries.cpp
   kafka/sink.cpp
   kafka/source.cpp
   kafka/surveyor.cpp
+  kafka/transactional_sink.cpp
+  kafka/transactor.cpp
   service/engine.cpp
   service/journal.cpp
   service/producer.cpp
@@ -35,8 +41,12 @@ target_compile_features(tarry_engine PUBLIC cxx_std_20)
 target_link_libraries(tarry_engine PRIVATE
   PkgConfig::rdkafka Threads::Threads fmt::fmt spdlog::spdlog tomlplusplus::tomlplusplus)
 
-tarry_program(tarry tarry service/main.cpp)
-target_link_libraries(tarry PRIVATE tarry::engine CLI11::CLI11 spdlog::spdlog)
+add_library(tarry_program STATIC program/logging.cpp program/monitor.cpp)
+target_link_libraries(tarry_program
+  PUBLIC tarry::engine
+  PRIVATE civetweb::civetweb-cpp nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog)
+tarry_program(tarry tarry program/main.cpp)
+target_link_libraries(tarry PRIVATE tarry_program CLI11::CLI11 spdlog::spdlog)
 
 tarry_tests(engine_tests BOTH_RDKAFKAS
   SOURCES config/config_file_test.cpp service/engine_test.cpp service/handler_test.cpp service/producer_test.cpp

@@ -10,6 +10,7 @@
 #include <ranges>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 namespace tarry::props {
 namespace {

@@ -54,11 +54,12 @@ struct Delivered {
   std::optional<RecordId> id{};  ///< None if it carries no id at all.
   std::string route{};
   std::optional<std::int32_t> partition{};  ///< None for a handler.
-  int instance = 0;
+  int instance = 0;                         ///< 0 if it is not known.
   Fingerprint fingerprint{};
   std::optional<std::string> source{};  ///< Where it says that it came from, as "topic/partition/offset".
   bool dead_letter = false;
-  std::optional<Instant> started{};  ///< When the handler was called.
+  std::optional<Instant> started{};   ///< When the handler was called.
+  std::optional<Instant> appended{};  ///< If that is not `t`, as in a transaction. Order goes by it.
 };
 
 /// A route that may drop records committed this one, which had reached no sink.
@@ -92,6 +93,8 @@ struct Effects {
   bool hits_any_key = false;         ///< Though it is aimed at one.
   /// Though it is aimed at one key, all that goes to these partitions of the target has had to wait.
   std::set<std::int32_t> stalls_partitions{};
+  /// Whatever it is aimed at, it has kept a transaction open, and these routes have had to wait for that.
+  std::set<std::string> stalls_routes{};
 };
 
 struct Fault {

@@ -25,6 +25,7 @@ bool strikes(const Fault& fault, const Journey& journey) {
 }
 
 bool holds_up(const Fault& fault, const Journey& journey) {
+  if (fault.effects.stalls_routes.contains(journey.route->name)) return true;
   if (!concerns(fault, *journey.route)) return false;
   if (strikes(fault, journey) || journey.route->ordering == Ordering::partition) return true;
   const std::set<std::int32_t>& stalled = fault.effects.stalls_partitions;

@@ -30,15 +30,19 @@ add_library(tarry_sim STATIC
   cluster/corrections/producer_sequences.cpp
   cluster/corrections/repeated_join.cpp
   cluster/corrections/slow_members.cpp
+  cluster/corrections/stable_reads.cpp
   cluster/corrections/topic_growth.cpp
+  cluster/corrections/transactions.cpp
   cluster/front.cpp
   cluster/mock.cpp
+  cluster/topology.cpp
   cluster/wire/batch.cpp
   cluster/wire/compression.cpp
   cluster/wire/fetch.cpp
   cluster/wire/group.cpp
   cluster/wire/produce.cpp
   cluster/wire/protocol.cpp
+  cluster/wire/transaction.cpp
   cluster/witness.cpp
   explore/assumptions.cpp
   explore/bounds.cpp
@@ -61,6 +65,12 @@ add_library(tarry_sim STATIC
   faults/rebalance.cpp
   faults/sink_fail.cpp
   faults/slow_network.cpp
+  live/admin.cpp
+  live/child.cpp
+  live/fleet.cpp
+  live/live.cpp
+  live/observer.cpp
+  live/saboteur.cpp
   run/files.cpp
   run/fork_pool.cpp
   run/play.cpp

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/config/environment.hpp"
 #include "engine/config/text.hpp"
 #include "engine/config/validate.hpp"
 
@@ -18,20 +19,16 @@ void add_properties(Properties& properties, const Reader& table, const std::stri
       add_properties(properties, entry, name + '.', rule);
       continue;
     }
+    if (rule.ignores && rule.ignores(name)) {
+      entry.locate([&] { check_property_name(name); });
+      continue;
+    }
     const std::string& value = entry.text();
     entry.locate([&] {
-      if (rule) rule(name, value);
+      if (rule.check) rule.check(name, value);
       check_property(name, value);
     });
     if (!properties.emplace(name, value).second) entry.fail(fmt::format("{} is set twice", name));
-  }
-}
-
-/// For a key of which this version has only the first value.
-void expect_default(const Reader& table, std::string_view key, const Names& values) {
-  const std::optional<Reader> value = table.find(key);
-  if (value && value->choice(values) != 0) {
-    value->fail(fmt::format("{} = {} is not supported by this version of Tarry", key, quote(value->text())));
   }
 }
 
@@ -53,7 +50,6 @@ Route read_route(const Reader& table) {
   table.expect_keys({"from", "to", "delay", "name", "group", "ordering", "retry", "guarantee", "on_give_up",
                      "partitioner", "settle", "concurrency", "dead_letter"},
                     {"amqp", "schedule"});
-  expect_default(table, "guarantee", {"at-least-once", "exactly-once"});
 
   Route route;
   route.from = trim(table.at("from").text());
@@ -76,7 +72,25 @@ Route read_route(const Reader& table) {
     route.on_give_up = static_cast<GiveUp>(value->choice(give_up_names()));
   }
   if (const auto value = table.find("dead_letter")) route.dead_letter = trim(value->text());
+  if (const auto value = table.find("guarantee")) {
+    route.guarantee = static_cast<Guarantee>(value->choice(guarantee_names()));
+  }
   return route;
+}
+
+void read_engine(const Reader& table, Config& config) {
+  table.expect_keys({"max_buffered", "metrics", "log_format", "shutdown_timeout"});
+  if (const auto value = table.find("max_buffered")) {
+    config.max_buffered = value->size();
+    value->locate([&] { check_max_buffered(config.max_buffered); });
+  }
+  if (const auto value = table.find("metrics"); value && !value->text().empty()) {
+    const std::string& text = value->text();
+    config.metrics = value->locate([&] { return listening_address(text); });
+  }
+  if (const auto value = table.find("log_format"))
+    config.log_format = static_cast<LogFormat>(value->choice({"text", "json"}));
+  if (const auto value = table.find("shutdown_timeout")) config.shutdown_timeout = value->duration();
 }
 
 }  // namespace
@@ -96,6 +110,11 @@ const Names& give_up_names() {
   return names;
 }
 
+const Names& guarantee_names() {
+  static const Names names{"at-least-once", "exactly-once"};
+  return names;
+}
+
 Properties read_properties(const Reader& table, const PropertyRule& rule) {
   Properties properties;
   add_properties(properties, table, "", rule);
@@ -106,13 +125,7 @@ void read_settings(const Reader& root, Config& config, const PropertyRule& rule)
   if (const auto table = root.find("kafka")) {
     for (auto& [name, value] : read_properties(*table, rule)) config.kafka[name] = std::move(value);
   }
-  if (const auto table = root.find("engine")) {
-    table->expect_keys({"max_buffered"});
-    if (const auto value = table->find("max_buffered")) {
-      config.max_buffered = value->size();
-      value->locate([&] { check_max_buffered(config.max_buffered); });
-    }
-  }
+  if (const auto table = root.find("engine")) read_engine(*table, config);
 }
 
 Config read_config(const Reader& root, const PropertyRule& rule) {
@@ -127,7 +140,8 @@ Config read_config(const Reader& root, const PropertyRule& rule) {
 }
 
 Config read_config_file(const std::filesystem::path& file, const PropertyRule& rule) {
-  const Node document = load_toml(file);
+  Node document = load_toml(file);
+  expand_environment(document);
   const Reader root{document};
   root.expect_keys({"kafka", "engine", "route"});
   return read_config(root, rule);

@@ -11,9 +11,15 @@ namespace tarry::config {
 const Names& ordering_names();
 const Names& key_hash_names();
 const Names& give_up_names();
+const Names& guarantee_names();
 
-/// A further rule for Kafka properties, which throws ConfigError.
-using PropertyRule = std::function<void(const std::string& name, const std::string& value)>;
+/// Further rules for Kafka properties.
+struct PropertyRule {
+  /// Its value is then not even read.
+  std::function<bool(const std::string& name)> ignores{};
+  /// Throws ConfigError.
+  std::function<void(const std::string& name, const std::string& value)> check{};
+};
 
 /// A table of librdkafka properties, whose names may be quoted or plainly dotted.
 Properties read_properties(const Reader& table, const PropertyRule& rule = {});

@@ -65,6 +65,10 @@ Config from_flags(const Flags& flags) {
     config.kafka.erase("metadata.broker.list");
     config.kafka["bootstrap.servers"] = flags.brokers;
   }
+  if (!flags.metrics.empty())
+    at_place("--metrics", [&] { config.metrics = listening_address(flags.metrics); });
+  if (!flags.log_format.empty())
+    config.log_format = flags.log_format == "json" ? LogFormat::json : LogFormat::text;
   at_place(flags.file.empty() ? "-b" : flags.file + ":1", [&] { check_runnable(config); });
   return config;
 }

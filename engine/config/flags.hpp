@@ -14,6 +14,8 @@ struct Flags {
   std::string from{};
   std::string to{};
   std::string delay{};
+  std::string metrics{};
+  std::string log_format{};
   std::vector<std::string> properties{};
   std::string properties_file{};
 };

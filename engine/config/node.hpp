@@ -17,6 +17,7 @@ struct Node {
   std::string place;           ///< "file:line"
   std::string text;            ///< A scalar of any type, so that 3 and "3" read alike.
   std::vector<Node> children;  ///< In the order of the file.
+  std::string problem{};       ///< Why its text cannot be used.
 };
 
 /// Both throw ConfigError.

@@ -30,6 +30,7 @@ void Reader::fail(std::string_view cause) const { throw ConfigError{fmt::format(
 
 const std::string& Reader::text() const {
   if (node_->kind != Node::Kind::scalar) fail(fmt::format("{} must be a single value", quote(key())));
+  if (!node_->problem.empty()) fail(node_->problem);
   return node_->text;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 #include <utility>
 
@@ -56,6 +57,10 @@ void check_dead_letter(const Route& route) {
 void check_alone(const Route& route) {
   check_topic_name(route.from);
   check_target(route);
+  if (route.guarantee == Guarantee::exactly_once && !has_kafka_target(route)) {
+    throw ConfigError{
+        R"(guarantee = "exactly-once" needs a Kafka topic as the target. Any other target must drop repeats itself, by their id)"};
+  }
   check_dead_letter(route);
   check_label(route.name, "name");
   check_label(route.group, "group");
@@ -93,11 +98,15 @@ void check_topic_name(const std::string& name) {
   }
 }
 
-void check_property(const std::string& name, const std::string& value) {
+void check_property_name(const std::string& name) {
   if (name.find('\0') != std::string::npos || !kafka::is_property(name)) {
     throw ConfigError{fmt::format("librdkafka {} has no property {}; {}", rd_kafka_version_str(), quote(name),
                                   suggest(name, kafka::property_names()))};
   }
+}
+
+void check_property(const std::string& name, const std::string& value) {
+  check_property_name(name);
   kafka::check_property(name, value);
 }
 
@@ -124,6 +133,20 @@ void check_brokers(const Properties& properties) {
   if (!properties.contains("bootstrap.servers") && !properties.contains("metadata.broker.list")) {
     throw ConfigError{"no broker is named: set the Kafka property bootstrap.servers"};
   }
+}
+
+std::string listening_address(std::string_view text) {
+  text = trim(text);
+  const std::size_t colon = text.rfind(':');
+  const std::string_view host = text.substr(0, colon);
+  const std::string_view digits = colon == std::string_view::npos ? "" : text.substr(colon + 1);
+  std::uint16_t port = 0;
+  const bool whole = std::from_chars(digits.begin(), digits.end(), port).ptr == digits.end();
+  if (!whole || port == 0 || host.find_first_of(", +") != std::string_view::npos) {
+    throw ConfigError{
+        fmt::format(R"({} is not an address and a port, such as "127.0.0.1:9464")", quote(text))};
+  }
+  return fmt::format("{}:{}", host.empty() ? "0.0.0.0" : host, port);
 }
 
 void add_route(std::vector<Route>& routes, Route route) {

@@ -11,10 +11,14 @@ namespace tarry::config {
 inline constexpr int max_concurrency = 4096;
 
 void check_topic_name(const std::string& name);
+void check_property_name(const std::string& name);
 void check_property(const std::string& name, const std::string& value);
 void check_max_buffered(std::size_t bytes);
 void check_retry(const Retry& retry);
 void check_brokers(const Properties& properties);
+
+/// As "address:port". With no address before the colon, it is every one of IPv4.
+std::string listening_address(std::string_view text);
 
 /// Fills in the route's defaults, checks it alone and beside the others, and appends it.
 void add_route(std::vector<Route>& routes, Route route);

@@ -12,9 +12,16 @@ namespace tarry::core {
 /// Make the sinks stop retrying, and return every send that its target has not accepted.
 struct Recall {};
 
-/// Commit these, and report one `commit_finished`.
+/// Commit these, and report one `commit_finished`. On a transactional route they count the sends since the
+/// last commit as finished, so all must happen or none, and the results of those sends come first.
 struct Commit {
   std::map<PartitionId, Checkpoint> checkpoints;
+};
+
+enum class CommitOutcome : std::uint8_t {
+  stored,
+  failed,    ///< Worth another try.
+  expelled,  ///< The group no longer counts us a member.
 };
 
 /// Stop fetching the partition, before the next record is read.

@@ -35,6 +35,11 @@ bool Backlog::skip_to(Offset offset) {
   return true;
 }
 
+void Backlog::stage(Offset offset) {
+  at(offset).staged = true;
+  finished_end_ = std::max(finished_end_, offset + 1);
+}
+
 void Backlog::finish(Offset offset) {
   ++changes_;
   bytes_ -= footprint(*at(offset).record);
@@ -43,11 +48,16 @@ void Backlog::finish(Offset offset) {
 }
 
 Checkpoint Backlog::checkpoint() const {
-  Checkpoint result{first_unfinished()};
-  for (auto hole = unfinished_.begin(); hole != unfinished_.end() && hole->first < finished_end_;) {
+  const auto hole_from = [this](auto entry) {
+    return std::find_if(entry, unfinished_.end(), [](const auto& each) { return !each.second.staged; });
+  };
+  const auto offset_of = [this](auto hole) { return hole == unfinished_.end() ? unread_ : hole->first; };
+  auto hole = hole_from(unfinished_.begin());
+  Checkpoint result{offset_of(hole)};
+  while (hole != unfinished_.end() && hole->first < finished_end_) {
     const Offset begin = hole->first + 1;
-    const Offset end = ++hole == unfinished_.end() ? unread_ : hole->first;
-    if (begin < end) result.finished.push_back({begin, end});
+    hole = hole_from(std::next(hole));
+    if (begin < offset_of(hole)) result.finished.push_back({begin, offset_of(hole)});
   }
   result.finished.insert(result.finished.end(), inherited_.begin(), inherited_.end());
   count(Probe::commit_past_unfinished, !result.finished.empty());

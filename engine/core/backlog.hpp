@@ -18,8 +18,10 @@ class Backlog {
  public:
   struct Entry {
     std::shared_ptr<const Record> record;
+    WallTime due{};
     std::shared_ptr<const Sample> sample{};  ///< Only if the Fence has a say.
     bool fenced = false;                     ///< It is due, and the Fence holds it.
+    bool staged = false;  ///< It is part of a transaction, whose commit counts it as finished.
   };
 
   /// Without a checkpoint, it starts wherever the log does.
@@ -29,10 +31,14 @@ class Backlog {
   Entry* admit(Record record);
   /// There is no record left below this offset. Returns false if that is no news.
   bool skip_to(Offset offset);
+  void stage(Offset offset);
   void finish(Offset offset);
 
   [[nodiscard]] Entry& at(Offset offset) { return unfinished_.at(offset); }
   [[nodiscard]] const std::map<Offset, Entry>& unfinished() const { return unfinished_; }
+  [[nodiscard]] Offset first_unfinished() const {
+    return unfinished_.empty() ? unread_ : unfinished_.begin()->first;
+  }
   [[nodiscard]] Offset unread() const { return unread_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   /// Its offset and finished ranges.
@@ -47,14 +53,10 @@ class Backlog {
   [[nodiscard]] bool changed_since_measuring() const { return changes_ > 0; }
 
  private:
-  [[nodiscard]] Offset first_unfinished() const {
-    return unfinished_.empty() ? unread_ : unfinished_.begin()->first;
-  }
-
   std::map<Offset, Entry> unfinished_;
   std::deque<OffsetRange> inherited_;  ///< Finished by an earlier owner, and beyond `unread_`.
   Offset unread_;                      ///< Every offset below it is in `unfinished_`, finished, or a gap.
-  Offset finished_end_;                ///< Nothing from here to `unread_` is finished.
+  Offset finished_end_;                ///< Nothing from here to `unread_` is finished or staged.
   Offset measured_reach_;
   std::size_t changes_ = 0;
   std::size_t bytes_ = 0;

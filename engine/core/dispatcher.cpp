@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "engine/core/probe.hpp"
 #include "engine/core/retry.hpp"
@@ -50,18 +51,33 @@ std::optional<Send> Dispatcher::next(Now now, const Gate& gate) {
   while (has_room()) {
     const std::optional<Turn> ready = take_ready(now);
     if (!ready) break;
-    const Turn& turn = *ready;
-    Lane* lane = holder_of(turn);
-    const auto stream = streams_.find(stream_of(turn.ticket));
-    const bool follows_another =
-        stream != streams_.begin() && std::prev(stream)->first.first == turn.ticket.partition;
-    if (!may_go(*lane)) {
-      lane->turn = 0;
-    } else if (follows_another || !gate(turn.ticket)) {
-      stream->second.gated.insert_or_assign(turn.ticket.offset, turn);
-    } else {
-      return start(turn, stream->second, *lane);
+    if (policy_.transactional && goes_alone(*holder_of(*ready)->unsent)) {
+      trials_.push_back(*ready);
+    } else if (std::optional<Send> send = try_turn(*ready, gate)) {
+      return send;
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<Send> Dispatcher::next_trial(const Gate& gate) {
+  std::optional<Send> send;
+  for (; !send && !trials_.empty(); trials_.pop_front()) send = try_turn(trials_.front(), gate);
+  return send;
+}
+
+std::optional<Send> Dispatcher::try_turn(const Turn& turn, const Gate& gate) {
+  Lane* lane = holder_of(turn);
+  if (lane == nullptr) return std::nullopt;
+  const auto stream = streams_.find(stream_of(turn.ticket));
+  const bool follows_another =
+      stream != streams_.begin() && std::prev(stream)->first.first == turn.ticket.partition;
+  if (!may_go(*lane)) {
+    lane->turn = 0;
+  } else if (follows_another || !gate(turn.ticket)) {
+    stream->second.gated.insert_or_assign(turn.ticket.offset, turn);
+  } else {
+    return start(turn, stream->second, *lane);
   }
   return std::nullopt;
 }
@@ -117,6 +133,7 @@ Fate Dispatcher::report(const Result& result, Now now) {
 
 std::optional<Duration> Dispatcher::time_to_next(Now now) const {
   if (!has_room()) return std::nullopt;
+  if (!trials_.empty()) return Duration::zero();
   std::optional<Duration> wait;
   if (!retries_.empty()) wait = retries_.top().at - now.steady;
   if (!timetable_.empty()) wait = sooner(wait, timetable_.top().at - now.wall);
@@ -217,7 +234,7 @@ Fate Dispatcher::count_failure(const Result& result, Stream& stream, Lane& lane,
   if (entry.record->key && !policy_.concurrency) notorious_.insert(hash_of(*entry.record->key));
   if (policy_.on_give_up == GiveUp::drop) return Fate::dropped;
   entry.given_up = std::make_unique<const std::string>(result.reason);
-  entry.alone = false;
+  entry.alone = policy_.transactional;
   return Fate::given_up;
 }
 

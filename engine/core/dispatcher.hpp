@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <list>
 #include <map>
@@ -25,6 +26,8 @@ class Dispatcher {
     GiveUp on_give_up = GiveUp::block;
     /// For a sink that keeps no order itself: this many sends at once, and one for each lane.
     std::optional<std::size_t> concurrency{};
+    /// Dead letters too go alone, and all that does comes from `next_trial` rather than `next`.
+    bool transactional = false;
   };
 
   /// One ownership of a partition.
@@ -47,6 +50,7 @@ class Dispatcher {
   /// What is sent from now on may overtake what is in flight.
   void barrier() { ++barriers_; }
   std::optional<Send> next(Now now, const Gate& gate);
+  std::optional<Send> next_trial(const Gate& gate);
   Fate report(const Result& result, Now now);
   /// Nothing if only an event can lead to a send.
   [[nodiscard]] std::optional<Duration> time_to_next(Now now) const;
@@ -97,6 +101,7 @@ class Dispatcher {
   Lane* holder_of(const Turn& turn);
   std::optional<Turn> take_ready(Now now);
   void take_turn(StreamId stream, LaneId id, Lane& lane);
+  std::optional<Send> try_turn(const Turn& turn, const Gate& gate);
   Send start(const Turn& turn, Stream& stream, Lane& lane);
   Fate judge(const Result& result, Stream& stream, Lane& lane, Entry& entry, Now now);
   Fate count_failure(const Result& result, Stream& stream, Lane& lane, Entry& entry, Now now);
@@ -106,6 +111,7 @@ class Dispatcher {
   Streams streams_;
   Timetable<WallTime> timetable_;
   Timetable<SteadyTime> retries_;
+  std::deque<Turn> trials_;
   /// Keys whose last record was given up. Their next goes alone at once, and spoils no batch.
   std::unordered_set<std::uint64_t> notorious_;
   std::uint64_t turns_ = 0;

@@ -175,6 +175,7 @@ Mark Fence::mark_of(PartitionId partition, const Backlog& backlog, bool paused) 
   bool stalled = paused;
   const Offset reach = backlog.reach();
   for (const auto& [offset, entry] : backlog.unfinished()) {
+    if (entry.staged) continue;
     const Record& record = *entry.record;
     passed = std::max(passed, stamp_of(record) - (entry.fenced ? Duration::zero() : tick));
     const bool listed = record.key && moves_on(partition, *record.key);

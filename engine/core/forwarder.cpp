@@ -62,7 +62,7 @@ void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) 
   if (found == partitions_.end()) return;
   Partition& partition = found->second;
   const Ticket ticket{id, partition.stream.second, record.offset};
-  const WallTime due = record.timestamp.value_or(now.wall) + policy_.delay;
+  const WallTime due = believable_timestamp(record, now.wall).value_or(now.wall) + policy_.delay;
   Backlog::Entry* entry = partition.backlog.admit(std::move(record));
   count(Probe::inherited_record_skipped, entry == nullptr);
   if (entry == nullptr) return;
@@ -71,6 +71,7 @@ void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) 
     note_progress(partition);
     routine_commit_at_ = now.steady;  // Records are waiting for it.
   }
+  entry->due = due;
   entry->sample = fence_.sample_for(ticket, entry->record, now.steady);
   dispatcher_.add(ticket, entry->record, due);
   note_for_fence(partition);
@@ -86,7 +87,7 @@ void Forwarder::caught_up(PartitionId id, Offset end) {
   if (found != partitions_.end() && found->second.backlog.skip_to(end)) note_progress(found->second);
 }
 
-Fate Forwarder::finished(const Result& result, Now now) {
+Conclusion Forwarder::finished(const Result& result, Now now) {
   const Ticket& ticket = result.ticket;
   const bool awaited = leavers_calling();
   const Fate fate = dispatcher_.report(result, now);
@@ -97,19 +98,24 @@ Fate Forwarder::finished(const Result& result, Now now) {
   if (fate == Fate::forgotten) {
     count(partitions_.contains(ticket.partition) ? Probe::result_after_regaining
                                                  : Probe::result_after_release);
-    return fate;
+    return {fate};
   }
   Partition& partition = partitions_.at(ticket.partition);
+  Backlog::Entry& entry = partition.backlog.at(ticket.offset);
+  const Conclusion conclusion{fate, entry.due};
+  const bool staged = std::exchange(entry.staged, false);
   if (!is_final(fate)) {
     if (fate != Fate::resent && has_limit(policy_.dispatch.retry)) note_progress(partition);
-    return fate;
+    return conclusion;
   }
-  if (fate != Fate::delivered) {
-    partition.giving_up[dispatcher_.lane_of(*partition.backlog.at(ticket.offset).record)] = false;
-    routine_commit_at_ = now.steady;
+  if (!staged || fate == Fate::dropped) {
+    note_progress(partition);
+    if (fate != Fate::delivered) {
+      partition.giving_up[dispatcher_.lane_of(*entry.record)] = false;
+      routine_commit_at_ = now.steady;
+    }
   }
   partition.backlog.finish(ticket.offset);
-  note_progress(partition);
   extend_reach(partition);
 
   // Refilling at half leaves the other half to cover the time that the fetch takes.
@@ -117,7 +123,7 @@ Fate Forwarder::finished(const Result& result, Now now) {
     partition.paused = false;
     urgent_.emplace_back(Resume{ticket.partition});
   }
-  return fate;
+  return conclusion;
 }
 
 void Forwarder::surveyed(Census census, Now now) {
@@ -141,7 +147,12 @@ void Forwarder::commit_finished(CommitOutcome outcome, Now now) {
       note_progress(partition);
     }
   }
-  if (outcome != CommitOutcome::stored) commit_retry_at_ = now.steady + policy_.commit_interval;
+  batching_.conclude(outcome == CommitOutcome::stored);
+  // A transaction's sink sets its own pace, and one poison record should cost the others no more than it
+  // must.
+  if (outcome != CommitOutcome::stored)
+    commit_retry_at_ =
+        now.steady + (transactional() ? policy_.commit_interval / 40 : policy_.commit_interval);
   if (outcome == CommitOutcome::expelled && hand_over_) {
     hand_over_ = {.recall_at = now.steady, .give_up_at = now.steady, .extensions_left = 0, .expelled = true};
   }
@@ -157,7 +168,8 @@ std::optional<Action> Forwarder::next_action(Now now) {
     if (auto action = advance_hand_over(*hand_over_, now)) return action;
   }
   if (auto send = start_send(now)) return send;
-  if (may_commit() && now.steady >= commit_time()) return start_commit(now);
+  if (now.steady >= renew_at_) renew_commits(now);
+  if (!batching_.empty() || (may_commit() && now.steady >= commit_time())) return start_commit(now);
   if (const auto time = survey_time(); time && now.steady >= *time) return fence_.start_survey(now.steady);
   return std::nullopt;
 }
@@ -170,7 +182,28 @@ std::optional<Duration> Forwarder::time_to_next_action(Now now) const {
   }
   if (may_commit()) soonest = sooner(soonest, commit_time() - now.steady);
   if (const auto time = survey_time()) soonest = sooner(soonest, *time - now.steady);
-  return may_send() ? sooner(soonest, dispatcher_.time_to_next(now)) : soonest;
+  std::optional<Duration> send = may_send() ? dispatcher_.time_to_next(now) : std::nullopt;
+  if (send && transactional()) send = std::max(*send, commit_retry_at_ - now.steady);
+  return sooner(soonest, send);
+}
+
+std::vector<Standing> Forwarder::standing() const {
+  std::vector<Standing> all;
+  all.reserve(partitions_.size());
+  for (const auto& [id, partition] : partitions_) {
+    const Backlog& backlog = partition.backlog;
+    all.push_back({id, backlog.first_unfinished(), std::nullopt, backlog.bytes()});
+    if (!backlog.unfinished().empty()) all.back().due = backlog.unfinished().begin()->second.due;
+  }
+  return all;
+}
+
+// It needs no deadline of its own, since the caller never sleeps for long.
+void Forwarder::renew_commits(Now now) {
+  if (std::exchange(renew_at_, now.steady + policy_.renewal_interval) == SteadyTime{}) return;
+  for (auto& [id, partition] : partitions_) {
+    if (!partition.leaving) note_progress(partition);
+  }
 }
 
 bool Forwarder::lets_pass(const Ticket& ticket) {
@@ -228,8 +261,11 @@ void Forwarder::forget(std::map<PartitionId, Partition>::iterator partition) {
   any_uncommitted_ = std::ranges::any_of(partitions_, [](const auto& p) { return p.second.uncommitted; });
 }
 
-// A hand-over that needed a recall was slow, and the group may have gone on without us. The join will tell.
-bool Forwarder::may_send() const { return !recalled_ || !commits_held_; }
+bool Forwarder::may_send() const {
+  if (transactional()) return !committing_ && !commits_held_ && !batching_.full();
+  // A hand-over that needed a recall was slow, and the group may have gone on without us. The join will tell.
+  return !recalled_ || !commits_held_;
+}
 
 bool Forwarder::leavers_drained() const {
   return std::ranges::none_of(partitions_, [&](const auto& p) {
@@ -297,6 +333,7 @@ Commit Forwarder::start_commit(Now now) {
       checkpoint.failing.insert(failing.lower_bound(checkpoint.offset), failing.end());
     }
   }
+  batching_.close();
   any_uncommitted_ = false;
   committing_ = true;
   // Records in other partitions may be waiting to hear of it.
@@ -305,13 +342,20 @@ Commit Forwarder::start_commit(Now now) {
 }
 
 std::optional<Send> Forwarder::start_send(Now now) {
-  if (!may_send()) return std::nullopt;
-  std::optional<Send> send =
-      dispatcher_.next(now, [this](const Ticket& ticket) { return lets_pass(ticket); });
+  if (!may_send() || (transactional() && now.steady < commit_retry_at_)) return std::nullopt;
+  const Dispatcher::Gate gate = [this](const Ticket& ticket) { return lets_pass(ticket); };
+  std::optional<Send> send = batching_.wants_trial() ? dispatcher_.next_trial(gate) : std::nullopt;
+  if (!send) send = dispatcher_.next(now, gate);
+  if (!send && batching_.empty()) send = dispatcher_.next_trial(gate);
   if (!send) return std::nullopt;
+
   recalled_ = false;
-  if (!send->given_up) {
-    send->partitions = partitions_.at(send->ticket.partition).placement.partitions_for(send->ticket.offset);
+  Partition& partition = partitions_.at(send->ticket.partition);
+  if (!send->given_up) send->partitions = partition.placement.partitions_for(send->ticket.offset);
+  if (transactional()) {
+    batching_.add(*send);
+    partition.backlog.stage(send->ticket.offset);
+    note_progress(partition);
   }
   return send;
 }

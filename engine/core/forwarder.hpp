@@ -10,6 +10,7 @@
 
 #include "engine/core/actions.hpp"
 #include "engine/core/backlog.hpp"
+#include "engine/core/batching.hpp"
 #include "engine/core/dispatcher.hpp"
 #include "engine/core/fence.hpp"
 #include "engine/core/placement.hpp"
@@ -23,14 +24,23 @@ struct Policy {
   bool pins_placement = false;  ///< See Placement.
   std::size_t hold_bytes = 0;   ///< Shared equally by the partitions.
   Duration commit_interval = std::chrono::milliseconds{200};
+  /// Of every commit, so that none expires, and nor does a transactional id.
+  Duration renewal_interval = std::chrono::hours{1};
   Duration recall_after{};   ///< How long a hand-over lets the sink retry.
   Duration give_up_after{};  ///< How long a hand-over may take if its group shows no sign of life.
 };
 
-enum class CommitOutcome : std::uint8_t {
-  stored,
-  failed,    ///< Worth another try.
-  expelled,  ///< The group no longer counts us a member.
+struct Conclusion {
+  Fate fate;
+  WallTime due{};  ///< If the fate is final.
+};
+
+/// How far a partition has got.
+struct Standing {
+  PartitionId partition;
+  Offset first;                 ///< The lowest unfinished offset.
+  std::optional<WallTime> due;  ///< Of the record there, if it has been read.
+  std::size_t bytes;
 };
 
 /// Every decision of one route, with no clock, thread or socket. The caller's loop is:
@@ -56,7 +66,7 @@ class Forwarder {
   void fetched(PartitionId id, Record record, Offset log_end, Now now);
   /// Every record below `end` has been fetched.
   void caught_up(PartitionId id, Offset end);
-  Fate finished(const Result& result, Now now);
+  Conclusion finished(const Result& result, Now now);
   /// The sink no longer keeps new sends behind those in flight.
   void barrier() { dispatcher_.barrier(); }
   void surveyed(Census census, Now now);
@@ -71,6 +81,8 @@ class Forwarder {
   std::optional<Action> next_action(Now now);
   /// Nothing if only an event can lead to an action.
   [[nodiscard]] std::optional<Duration> time_to_next_action(Now now) const;
+
+  [[nodiscard]] std::vector<Standing> standing() const;
 
  private:
   struct Partition {
@@ -103,6 +115,7 @@ class Forwarder {
   void note_for_fence(Partition& partition);
   void forget(std::map<PartitionId, Partition>::iterator partition);
 
+  [[nodiscard]] bool transactional() const { return policy_.dispatch.transactional; }
   [[nodiscard]] bool may_commit() const { return any_uncommitted_ && !committing_ && !commits_held_; }
   [[nodiscard]] bool may_send() const;
   [[nodiscard]] bool leavers_drained() const;
@@ -111,6 +124,7 @@ class Forwarder {
   [[nodiscard]] std::optional<SteadyTime> survey_time() const;
 
   std::optional<Action> advance_hand_over(HandOver& hand_over, Now now);
+  void renew_commits(Now now);
   Recall start_recall();
   Commit start_commit(Now now);
   std::optional<Send> start_send(Now now);
@@ -119,6 +133,7 @@ class Forwarder {
   std::map<PartitionId, Partition> partitions_;
   Dispatcher dispatcher_;
   Fence fence_;
+  Batching batching_;
   std::deque<Action> urgent_;
   std::optional<HandOver> hand_over_;
   std::uint64_t assignments_ = 0;
@@ -131,6 +146,7 @@ class Forwarder {
   bool commits_held_ = false;
   SteadyTime routine_commit_at_{};
   SteadyTime commit_retry_at_{};
+  SteadyTime renew_at_{};
 };
 
 }  // namespace tarry::core

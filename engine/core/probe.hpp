@@ -33,9 +33,11 @@ enum class Probe : std::uint8_t {
   fence_passed_by_time,
   fence_lifted,
   target_grew,
+  transaction_aborted,
+  commit_in_doubt,
 };
 
-inline constexpr std::array<std::string_view, 22> probe_names{
+inline constexpr std::array<std::string_view, 24> probe_names{
     "buffer full",
     "revoke with sends in flight",
     "revoke while paused",
@@ -58,6 +60,8 @@ inline constexpr std::array<std::string_view, 22> probe_names{
     "fence passed by timestamp",
     "fence lifted",
     "target grew",
+    "transaction aborted",
+    "commit of unknown outcome",
 };
 
 inline std::array<std::atomic<std::uint64_t>, probe_names.size()> probe_counts{};

@@ -18,6 +18,14 @@ struct Record {
   std::vector<Header> headers{};
 };
 
+/// A timestamp further ahead than this comes from a wrong clock. Kafka 4 refuses such records by default.
+inline constexpr Duration furthest_ahead = std::chrono::hours{1};
+
+/// When its delay begins, if not when it is read.
+inline std::optional<WallTime> believable_timestamp(const Record& record, WallTime now) {
+  return record.timestamp > now + furthest_ahead ? std::nullopt : record.timestamp;
+}
+
 /// The bytes of its key, value and headers.
 inline std::size_t content_size(const Record& record) {
   const auto size = [](const Bytes& bytes) { return bytes ? bytes->size() : 0; };

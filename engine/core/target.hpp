@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tarry/config.hpp"
 
@@ -17,6 +18,14 @@ inline std::optional<std::string> handler_name(const Route& route) {
 }
 
 inline bool has_kafka_target(const Route& route) { return route.to.find(':') == std::string::npos; }
+
+/// The topics that the route reads and writes.
+inline std::vector<std::string> topics_of(const Route& route) {
+  std::vector<std::string> topics{route.from};
+  if (has_kafka_target(route)) topics.push_back(route.to);
+  if (!route.dead_letter.empty()) topics.push_back(route.dead_letter);
+  return topics;
+}
 
 /// See core::Placement.
 inline bool pins_placement(const Route& route) {

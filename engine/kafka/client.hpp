@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engine/kafka/handles.hpp"
-#include "engine/sinks/sink.hpp"
+#include "engine/os/alarm.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::kafka {
@@ -21,6 +21,12 @@ Conf make_conf(const Properties& properties);
 
 /// Throws ConfigError if the properties contradict each other.
 Client make_client(rd_kafka_type_t type, Conf conf);
+
+/// A consumer's place in its group, by which the coordinator tells an owner from a zombie.
+struct Membership {
+  std::string member_id;
+  Handle<rd_kafka_consumer_group_metadata_t, rd_kafka_consumer_group_metadata_destroy> metadata;
+};
 
 inline PartitionList make_partition_list() { return PartitionList{rd_kafka_topic_partition_list_new(0)}; }
 

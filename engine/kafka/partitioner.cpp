@@ -35,15 +35,21 @@ void Partitioner::attach(rd_kafka_conf_t& conf) {
   rd_kafka_topic_conf_set_partitioner_cb(topic_conf, place);
 }
 
-std::int32_t Partitioner::place(const rd_kafka_topic_t* topic, const void* key, std::size_t size,
+std::int32_t Partitioner::choose(std::optional<std::string_view> key, Choice choice) const {
+  if (!key && spreads_null_keys_) {
+    return static_cast<std::int32_t>(choice.spread % static_cast<std::uint64_t>(choice.partitions));
+  }
+  const std::string_view bytes = key.value_or("");
+  return by_key_(nullptr, bytes.data(), bytes.size(), choice.partitions, nullptr, nullptr);
+}
+
+std::int32_t Partitioner::place(const rd_kafka_topic_t* /*topic*/, const void* key, std::size_t size,
                                 std::int32_t known, void* partitioner, void* message) {
   const auto& self = *static_cast<const Partitioner*>(partitioner);
-  const auto [partitions, spread] = self.placer_(known, message);
-  if (partitions == 0) return known;
-  if (key == nullptr && self.spreads_null_keys_) {
-    return static_cast<std::int32_t>(spread % static_cast<std::uint64_t>(partitions));
-  }
-  return self.by_key_(topic, key, size, partitions, nullptr, message);
+  const Choice choice = self.placer_(known, message);
+  if (choice.partitions == 0) return known;
+  if (key == nullptr) return self.choose(std::nullopt, choice);
+  return self.choose(std::string_view{static_cast<const char*>(key), size}, choice);
 }
 
 }  // namespace tarry::kafka

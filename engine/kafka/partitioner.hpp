@@ -29,6 +29,9 @@ class Partitioner {
   /// This must outlive the client that is made from `conf`, and not move.
   void attach(rd_kafka_conf_t& conf);
 
+  /// Where a message goes if the placer makes this choice.
+  [[nodiscard]] std::int32_t choose(std::optional<std::string_view> key, Choice choice) const;
+
  private:
   static std::int32_t place(const rd_kafka_topic_t* topic, const void* key, std::size_t size,
                             std::int32_t partitions, void* partitioner, void* message);

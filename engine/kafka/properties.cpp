@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "engine/core/target.hpp"
 #include "engine/kafka/client.hpp"
 
 namespace tarry::kafka {
@@ -43,6 +44,8 @@ Properties common_defaults(const std::string& name) {
       {"topic.metadata.refresh.interval.ms", "30000"},
       {"metadata.max.age.ms", "900000"},
       {"socket.nagle.disable", "true"},
+      // A crashed instance's open transaction holds up every reader of its partitions for this long.
+      {"transaction.timeout.ms", "10000"},
   };
 }
 
@@ -111,7 +114,7 @@ void check_property(const std::string& name, const std::string& value) {
     throw ConfigError{"group.id is refused: each route has its own, set by its `group`"};
   }
   if (name == "transactional.id") {
-    throw ConfigError{"transactional.id is refused: Tarry uses no transactions"};
+    throw ConfigError{"transactional.id is refused: an exactly-once route makes its own"};
   }
 
   // Comparing what librdkafka reads back catches every alias of a name and every spelling of a value.
@@ -153,22 +156,30 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
                             {"fetch.wait.max.ms", std::to_string(wait_ms)},
                         });
   set_if_known(*conf, "fetch.queue.backoff.ms", "10");
-  const auto protocol = user.find("group.protocol");
-  if (protocol == user.end() || protocol->second != "consumer") {
+  conf = finish(std::move(conf), user);
+  // An eager group would stop for every long call of a handler, and may go on without waiting for it.
+  const bool own_assignor = user.contains("partition.assignment.strategy") && !handler_name(route);
+  if (!own_assignor && property(*conf, "group.protocol") != "consumer") {
     set_properties(*conf, {{"partition.assignment.strategy", "cooperative-sticky"}});
   }
-  conf = finish(std::move(conf), user);
   // It means nothing to a consumer, but must not exceed fetch.max.bytes.
   set_properties(*conf, {{"message.max.bytes", "1000"}, {"enable.partition.eof", "true"}});
   return conf;
 }
 
-Conf observer_conf(const Route& route, const Properties& user) {
+Conf observer_conf(const Route& route, const Properties& user, const char* isolation) {
   Conf conf = finish(make_conf(common_defaults(route.name)), user);
-  // A partition ends at its last acknowledged record, whatever transaction is open before that.
-  set_properties(*conf, {{"group.id", route.group},
-                         {"isolation.level", "read_uncommitted"},
-                         {"enable.sparse.connections", "false"}});
+  set_properties(
+      *conf,
+      {{"group.id", route.group}, {"isolation.level", isolation}, {"enable.sparse.connections", "false"}});
+  return conf;
+}
+
+Conf inspector_conf(const Properties& user) {
+  Conf conf = finish(make_conf(common_defaults("check")), user);
+  // Its errors are reported once in a while, rather than logged at each attempt to connect.
+  set_properties(*conf, {{"log_level", "2"}, {"enable.sparse.connections", "false"}});
+  rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_ERROR);
   return conf;
 }
 
@@ -203,6 +214,17 @@ Conf single_attempt_conf(const std::string& name, const Retry& retry, const Prop
   return conf;
 }
 
+Conf transactional_conf(const Route& route, const std::string& id, const Properties& user) {
+  const Timeouts limits = timeouts(user);
+  const auto request = std::chrono::floor<milliseconds>(std::min(limits.request, limits.transaction));
+  Conf conf = producer_conf(route.name, route.retry, user);
+  // Any failure aborts the transaction, so there can be no gap.
+  set_properties(*conf, {{"transactional.id", id},
+                         {"enable.gapless.guarantee", "false"},
+                         {"socket.timeout.ms", std::to_string(request.count())}});
+  return conf;
+}
+
 Timeouts timeouts(const Properties& user) {
   const Conf conf = finish(make_conf(common_defaults({})), user);
   const auto read = [&](const char* name) {
@@ -214,6 +236,7 @@ Timeouts timeouts(const Properties& user) {
       .metadata_refresh = read("topic.metadata.refresh.interval.ms"),
       .request = read("socket.timeout.ms"),
       .rebalance = read("max.poll.interval.ms"),
+      .transaction = read("transaction.timeout.ms"),
   };
 }
 

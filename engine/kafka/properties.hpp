@@ -22,10 +22,14 @@ Properties required_properties();
 /// Tarry's defaults with the user's properties on top. `prefetch_bytes` bounds what librdkafka holds.
 Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 /// A consumer that joins no group and fetches nothing: it only asks about offsets.
-Conf observer_conf(const Route& route, const Properties& user);
+Conf observer_conf(const Route& route, const Properties& user, const char* isolation);
+/// A consumer with no group, that asks about topics and creates none.
+Conf inspector_conf(const Properties& user);
 Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user);
 /// A producer that puts each record in a batch of its own, and does not retry.
 Conf single_attempt_conf(const std::string& name, const Retry& retry, const Properties& user);
+
+Conf transactional_conf(const Route& route, const std::string& id, const Properties& user);
 
 /// The timeouts that decide how long recovery takes, as the engine's clients will have them.
 struct Timeouts {
@@ -34,6 +38,7 @@ struct Timeouts {
   Duration metadata_refresh;
   Duration request;
   Duration rebalance;
+  Duration transaction;
 };
 Timeouts timeouts(const Properties& user);
 

@@ -31,6 +31,37 @@ PartitionList all_partitions(const std::string& topic, std::int32_t count) {
   return list;
 }
 
+PartitionList to_offsets(const std::string& topic, const core::Commit& commit) {
+  PartitionList list = make_partition_list();
+  for (const auto& [id, checkpoint] : commit.checkpoints) {
+    auto* element =
+        rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), static_cast<std::int32_t>(id));
+    element->offset = checkpoint.offset.value;
+    const std::string metadata = core::encode_metadata(checkpoint);
+    if (metadata.empty()) continue;
+    element->metadata = rd_kafka_mem_malloc(nullptr, metadata.size());  // The list frees it.
+    element->metadata_size = metadata.copy(static_cast<char*>(element->metadata), metadata.size());
+  }
+  return list;
+}
+
+core::CommitOutcome commit_outcome(rd_kafka_resp_err_t error) {
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return core::CommitOutcome::stored;
+  const bool expelled =
+      error == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID || error == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
+  return expelled ? core::CommitOutcome::expelled : core::CommitOutcome::failed;
+}
+
+void await_brokers(rd_kafka_t& client, const std::string& topic) {
+  const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
+  // The first answer may come from a bootstrap connection, which is then closed.
+  for (int answers = 0; answers < 2; ++answers) {
+    const rd_kafka_metadata_t* raw = nullptr;
+    rd_kafka_metadata(&client, 0, handle.get(), &raw, 500);
+    if (!Metadata{raw}) return;
+  }
+}
+
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic) {
   const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
   const rd_kafka_metadata_t* raw = nullptr;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/core/checkpoint.hpp"
+#include "engine/core/actions.hpp"
 #include "engine/kafka/handles.hpp"
 
 // Questions to the brokers. Each blocks for up to `query_timeout`, and throws QueryError.
@@ -21,6 +21,8 @@ class QueryError : public std::runtime_error {
 /// A request can succeed as a whole and still fail for one partition.
 rd_kafka_resp_err_t first_error(rd_kafka_resp_err_t overall, const rd_kafka_topic_partition_list_t* list);
 PartitionList all_partitions(const std::string& topic, std::int32_t count);
+PartitionList to_offsets(const std::string& topic, const core::Commit& commit);
+core::CommitOutcome commit_outcome(rd_kafka_resp_err_t error);
 
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic);
 /// By partition.
@@ -28,6 +30,10 @@ std::vector<core::Offset> read_ends(rd_kafka_t& client, const std::string& topic
 /// What the consumer's group has committed, in the order of the list.
 std::vector<std::optional<core::Checkpoint>> read_commits(rd_kafka_t& consumer,
                                                           rd_kafka_topic_partition_list_t& list);
+
+/// Gives a new client a moment to connect, since librdkafka waits 500 ms after finding no broker up. It does
+/// not throw.
+void await_brokers(rd_kafka_t& client, const std::string& topic);
 
 /// Makes the consumer look now for new partitions of its topic. It does not throw.
 void refresh_subscription(rd_kafka_t& consumer);

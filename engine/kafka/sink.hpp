@@ -20,18 +20,8 @@ namespace tarry::kafka {
 /// A record that must be judged on its own goes through a second producer, which makes one attempt at each.
 class Sink final : public sinks::Sink {
  public:
-  struct Settings {
-    std::string name;  ///< For logs and the client id.
-    std::string topic;
-    Ordering ordering = Ordering::key;
-    Retry retry{};
-    /// Records may be given up, so the batches may not retry for ever.
-    bool gives_up = false;
-    std::function<std::vector<Header>(const core::Send&)> labels{};
-  };
-
   /// Throws ConfigError.
-  Sink(Settings settings, Properties properties, Doorbell doorbell);
+  Sink(Destination destination, Properties properties, Doorbell doorbell);
 
   void send(core::Send send, core::SteadyTime now) override;
   std::vector<core::Result> poll(core::SteadyTime now) override;
@@ -45,7 +35,7 @@ class Sink final : public sinks::Sink {
   struct Slot {
     bool alone;
     std::unique_ptr<Channel> channel{};
-    std::vector<Channel::Parcel> waiting{};
+    std::vector<Parcel> waiting{};
     /// A producer can fail as soon as it connects, for want of a permission, and so can every next one.
     Duration reopen_gap{};
     core::SteadyTime opened_at{};
@@ -60,14 +50,14 @@ class Sink final : public sinks::Sink {
   };
 
   void open(Slot& slot, core::SteadyTime now);
-  void submit(Channel::Parcel parcel);
+  void submit(Parcel parcel);
   void serve(Slot& slot, core::SteadyTime now);
-  void take(Slot& slot, Channel::Report report);
-  void conclude(Channel::Report report, bool stalled);
+
+  void conclude(Report report, bool stalled);
   void retire(Slot& slot, const std::string& reason, bool stalled = false);
   [[nodiscard]] std::optional<core::SteadyTime> stall_time() const;
 
-  Settings settings_;
+  Destination destination_;
   Properties properties_;
   Doorbell doorbell_;
   std::optional<Duration> patience_;

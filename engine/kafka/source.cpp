@@ -7,7 +7,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "engine/core/metadata.hpp"
 #include "engine/core/probe.hpp"
 #include "engine/core/target.hpp"
 #include "engine/kafka/message.hpp"
@@ -97,10 +96,9 @@ std::optional<Source::Update> Source::poll(core::SteadyTime now) {
 std::optional<Source::Update> Source::on_message(const rd_kafka_message_t& message) {
   const auto found = positions_.find(PartitionId{message.partition});
   if (found == positions_.end()) return std::nullopt;
-  core::Offset& next = found->second.next;
+  const core::Offset next = found->second.next;
   std::int64_t low = 0;
-  std::int64_t high = 0;
-  rd_kafka_get_watermark_offsets(client_.get(), route_.from.c_str(), message.partition, &low, &high);
+  std::int64_t high = extent(found->first).end.value;
   const bool backwards = message.offset < next.value;
   if (backwards) {
     // A Fetch that failed since has wiped the figure, and guessing would repeat records or lose them.
@@ -113,8 +111,9 @@ std::optional<Source::Update> Source::on_message(const rd_kafka_message_t& messa
     spdlog::error("{}: partition {} ends at offset {}, before our position {}; reading it again from {}",
                   route_.name, message.partition, high, next.value, message.offset);
   }
-  next = {message.offset + 1};
-  return Fetched{found->first, to_record(message), std::max(next, {high}), backwards};
+  const core::OffsetRange expired = advance(found->first, {message.offset});
+  found->second.next = {message.offset + 1};
+  return Fetched{found->first, to_record(message), {std::max(message.offset + 1, high)}, backwards, expired};
 }
 
 std::optional<Source::Update> Source::on_end(rd_kafka_event_t& event) {
@@ -123,8 +122,7 @@ std::optional<Source::Update> Source::on_end(rd_kafka_event_t& event) {
   if (!end) return std::nullopt;
   const auto found = positions_.find(PartitionId{end->partition});
   if (found == positions_.end() || end->offset <= found->second.next.value) return std::nullopt;
-  found->second.next = {end->offset};
-  return CaughtUp{found->first, found->second.next};
+  return CaughtUp{found->first, {end->offset}, advance(found->first, {end->offset})};
 }
 
 std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core::SteadyTime now) {
@@ -184,7 +182,8 @@ std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
   if (!cooperative() && join_watch_.has_joined()) return std::nullopt;
 
   for (auto& element : elements(*list)) {
-    positions_[PartitionId{element.partition}] = {.next = {std::max<std::int64_t>(element.offset, 0)}};
+    positions_[PartitionId{element.partition}] = {.next = {std::max<std::int64_t>(element.offset, 0)},
+                                                  .known = element.offset > 0};
     if (element.offset < 0) element.offset = RD_KAFKA_OFFSET_BEGINNING;
   }
   if (cooperative()) {
@@ -233,26 +232,44 @@ void Source::release(core::SteadyTime now) {
 }
 
 void Source::commit(const core::Commit& commit) {
-  const PartitionList list = make_partition_list();
-  for (const auto& [id, checkpoint] : commit.checkpoints) {
-    auto* element =
-        rd_kafka_topic_partition_list_add(list.get(), route_.from.c_str(), static_cast<std::int32_t>(id));
-    element->offset = checkpoint.offset.value;
-    const std::string metadata = core::encode_metadata(checkpoint);
-    if (metadata.empty()) continue;
-    element->metadata = rd_kafka_mem_malloc(client_.get(), metadata.size());  // The list frees it.
-    element->metadata_size = metadata.copy(static_cast<char*>(element->metadata), metadata.size());
-  }
+  const PartitionList list = to_offsets(route_.from, commit);
   require(rd_kafka_commit_queue(client_.get(), list.get(), inbox_.get(), nullptr, nullptr), "commit");
 }
 
 core::CommitOutcome Source::on_commit(rd_kafka_event_t& event) {
   const auto error = first_error(rd_kafka_event_error(&event), rd_kafka_event_topic_partition_list(&event));
-  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return core::CommitOutcome::stored;
-  spdlog::warn("{}: a commit failed: {}", route_.name, rd_kafka_err2str(error));
-  const bool expelled =
-      error == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID || error == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
-  return expelled ? core::CommitOutcome::expelled : core::CommitOutcome::failed;
+  if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
+    spdlog::warn("{}: a commit failed: {}", route_.name, rd_kafka_err2str(error));
+  return commit_outcome(error);
+}
+
+std::optional<Membership> Source::membership(core::SteadyTime now) const {
+  Membership result;
+  result.metadata.reset(rd_kafka_consumer_group_metadata(client_.get()));
+  if (char* id = rd_kafka_memberid(client_.get())) {
+    result.member_id = id;
+    rd_kafka_mem_free(client_.get(), id);
+  }
+  // Asked afterwards, so that the generation is one whose assignment we have acted on.
+  if (!result.metadata || result.member_id.empty() || joining(now) ||
+      rd_kafka_assignment_lost(client_.get()) != 0)
+    return std::nullopt;
+  return result;
+}
+
+core::OffsetRange Source::extent(PartitionId partition) const {
+  core::OffsetRange range{};
+  rd_kafka_get_watermark_offsets(client_.get(), route_.from.c_str(), static_cast<std::int32_t>(partition),
+                                 &range.begin.value, &range.end.value);
+  return range;
+}
+
+core::OffsetRange Source::advance(PartitionId partition, core::Offset to) {
+  Position& position = positions_.at(partition);
+  const core::Offset from = std::exchange(position.next, to);
+  // Compaction and transactions leave gaps too, but only retention moves the start of the log.
+  if (!std::exchange(position.known, true) || to <= from) return {from, from};
+  return {from, std::clamp(extent(partition).begin, from, to)};
 }
 
 void Source::on_error(rd_kafka_event_t& event) {

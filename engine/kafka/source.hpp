@@ -22,11 +22,13 @@ class Source {
     core::Offset log_end;
     /// The log ends before where we were: it was truncated or recreated, and this record starts anew.
     bool log_restarted;
+    core::OffsetRange expired;  ///< Deleted before we could read it. Usually empty.
   };
   /// A partition can end in offsets that hold no record, such as a transaction's marker.
   struct CaughtUp {
     core::PartitionId partition;
     core::Offset end;
+    core::OffsetRange expired;
   };
   struct Assigned {
     std::map<core::PartitionId, std::optional<core::Checkpoint>> starts;
@@ -60,6 +62,10 @@ class Source {
   void release(core::SteadyTime now);
   [[nodiscard]] bool joining(core::SteadyTime now) const { return join_watch_.joining(now); }
 
+  /// Nothing while it is in doubt.
+  [[nodiscard]] std::optional<Membership> membership(core::SteadyTime now) const;
+  /// As of its last fetch.
+  [[nodiscard]] core::OffsetRange extent(core::PartitionId partition) const;
   [[nodiscard]] std::uint64_t joins() const { return join_watch_.joins(); }
 
   /// Takes no more partitions.
@@ -71,6 +77,7 @@ class Source {
  private:
   struct Position {
     core::Offset next;
+    bool known = false;  ///< Rather than wherever the log begins.
     bool paused = false;
   };
 
@@ -81,6 +88,8 @@ class Source {
   Update on_revoke(std::span<const core::PartitionId> partitions, core::SteadyTime now);
   std::optional<Update> take_assignment(core::SteadyTime now);
   std::optional<Assigned> prepare(rd_kafka_topic_partition_list_t& list);
+  /// Returns what retention took on the way.
+  core::OffsetRange advance(core::PartitionId partition, core::Offset to);
   std::optional<Update> on_end(rd_kafka_event_t& event);
   core::CommitOutcome on_commit(rd_kafka_event_t& event);
   void on_error(rd_kafka_event_t& event);

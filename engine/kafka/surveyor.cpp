@@ -76,7 +76,9 @@ core::Census Surveyor::carry_out(core::Survey survey) {
 }
 
 rd_kafka_t& Surveyor::own_client() {
-  if (!own_client_) own_client_ = make_client(RD_KAFKA_CONSUMER, observer_conf(route_, properties_));
+  // A partition ends at its last acknowledged record, whatever transaction is open before that.
+  if (!own_client_)
+    own_client_ = make_client(RD_KAFKA_CONSUMER, observer_conf(route_, properties_, "read_uncommitted"));
   // Nobody else takes its error events.
   while (const Event event{rd_kafka_queue_poll(Queue{rd_kafka_queue_get_main(own_client_.get())}.get(), 0)}) {
   }

@@ -1,6 +1,6 @@
 #include "tarry/engine.hpp"
 
-#include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <exception>
 #include <list>
@@ -13,6 +13,8 @@
 #include "engine/config/text.hpp"
 #include "engine/config/validate.hpp"
 #include "engine/core/target.hpp"
+#include "engine/kafka/preflight.hpp"
+#include "engine/os/clocks.hpp"
 #include "engine/service/route_loop.hpp"
 
 namespace tarry {
@@ -55,6 +57,27 @@ struct Engine::State {
                     config::quote(route.name), config::quote(*name))};
   }
 
+  [[nodiscard]] std::string absence(const kafka::Preflight& preflight) const {
+    const auto named = config.kafka.find("bootstrap.servers");
+    return fmt::format("no broker answers at {}{}{}",
+                       named != config.kafka.end() ? named->second : config.kafka.at("metadata.broker.list"),
+                       preflight.last_error().empty() ? "" : ": ", preflight.last_error());
+  }
+
+  /// False if it was stopped first.
+  bool await_cluster() {
+    kafka::Preflight preflight{config};
+    for (core::SteadyTime remind_at{}; !preflight.reach();) {
+      if (const std::lock_guard lock{mutex}; stopped) return false;
+      if (const core::SteadyTime now = os::read_clocks().steady; now >= remind_at) {
+        spdlog::warn("waiting, because {}", absence(preflight));
+        remind_at = now + std::chrono::seconds{10};
+      }
+    }
+    preflight.check();
+    return true;
+  }
+
   void run_route(service::RouteLoop& loop, const Route& route) {
     try {
       loop.run();
@@ -88,11 +111,24 @@ Engine& Engine::handler(const std::string& name, Handler handler) {
   return *this;
 }
 
-Totals Engine::totals(const std::string& route) const { return state_->journals.at(route).totals(); }
+Stats Engine::stats(const std::string& route) const { return state_->journals.at(route).stats(); }
+
+void Engine::check(Duration patience) {
+  config::check_runnable(state_->config);
+  kafka::Preflight preflight{state_->config};
+  for (const core::SteadyTime start = os::read_clocks().steady; !preflight.reach();) {
+    if (os::read_clocks().steady - start >= patience) throw std::runtime_error{state_->absence(preflight)};
+  }
+  preflight.check();
+}
 
 void Engine::run() {
   const Config& config = state_->config;
   config::check_runnable(config);
+  // Mistakes that need no broker to be found come first.
+  for (const Route& route : config.routes) std::ignore = state_->handler_of(route);
+  if (!state_->await_cluster()) return;
+
   std::list<service::RouteLoop> loops;
   for (const Route& route : config.routes) {
     loops.emplace_back(route, state_->handler_of(route), config.kafka,

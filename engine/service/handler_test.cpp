@@ -54,8 +54,8 @@ TEST_F(HandlerTest, ThePoolCallsKeysAtOnceAndEachInTurnThroughFailures) {
   std::iota(expected.begin(), expected.end(), 0);
   for (const Key& key : state) EXPECT_EQ(key.seen, expected);
   EXPECT_EQ(committed(), keys * each);
-  EXPECT_EQ(engine.totals("in").delivered, keys * each);
-  EXPECT_EQ(engine.totals("in").failed_attempts, keys * (state[0].calls - each));
+  EXPECT_EQ(engine.stats("in").delivered, keys * each);
+  EXPECT_EQ(engine.stats("in").retries, keys * (state[0].calls - each));
 }
 
 TEST_F(HandlerTest, ADeadLetterKeepsItsBytesAndHasSpringsHeaders) {
@@ -84,7 +84,7 @@ TEST_F(HandlerTest, ADeadLetterKeepsItsBytesAndHasSpringsHeaders) {
   }
   EXPECT_EQ(headers["tarry-timestamp"], std::to_string(timestamp));
   EXPECT_EQ(committed(), 2);
-  EXPECT_EQ(engine.totals("in").dead_lettered, 1);
+  EXPECT_EQ(engine.stats("in").dead_lettered, 1);
 }
 
 TEST_F(HandlerTest, ADropIsCountedAndAStopWaitsForTheCall) {
@@ -97,7 +97,7 @@ TEST_F(HandlerTest, ADropIsCountedAndAStopWaitsForTheCall) {
     throw Reject{"no"};
   });
   engine.run();
-  EXPECT_EQ(engine.totals("in").dropped, 1);
+  EXPECT_EQ(engine.stats("in").dropped, 1);
   EXPECT_EQ(committed(), 1);
 }
 

@@ -2,31 +2,59 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 #include "engine/config/text.hpp"
 #include "engine/kafka/partitioner.hpp"
+#include "engine/os/clocks.hpp"
 #include "engine/sinks/labels.hpp"
 
 namespace tarry::service {
 
-void Journal::note(const core::Result& result, core::Fate fate, core::SteadyTime now) {
-  using core::Fate;
-  if (fate == Fate::delivered) ++delivered_;
-  if (fate == Fate::dead_lettered) ++dead_lettered_;
-  if (fate != Fate::retried && fate != Fate::given_up && fate != Fate::dropped) return;
+namespace {
 
-  ++failed_attempts_;
+using namespace std::chrono_literals;
+using core::Fate;
+
+constexpr Duration stalled_after = 30s;
+
+}  // namespace
+
+void Journal::note(const core::Result& result, core::Conclusion conclusion, core::Now now) {
+  const Fate fate = conclusion.fate;
+  {
+    const std::lock_guard lock{mutex_};
+    if (fate == Fate::delivered) {
+      const Duration late = std::max(now.wall - conclusion.due, Duration::zero());
+      const auto bucket =
+          std::lower_bound(Lateness::bounds.begin(), Lateness::bounds.end(), late) - Lateness::bounds.begin();
+      ++stats_.lateness.counts.at(static_cast<std::size_t>(bucket));
+      stats_.lateness.total += late;
+      ++stats_.delivered;
+    }
+    if (fate == Fate::dead_lettered) ++stats_.dead_lettered;
+    if (fate == Fate::dropped) ++stats_.dropped;
+    if (fate == Fate::retried || fate == Fate::resent) ++stats_.retries;
+  }
+  if (fate == Fate::retried || fate == Fate::given_up || fate == Fate::dropped)
+    log_failure(result, fate, now.steady);
+}
+
+void Journal::log_failure(const core::Result& result, Fate fate, core::SteadyTime now) {
   const std::string id = sinks::source_id(route_.from, result.ticket);
   const std::string reason = config::quote(result.reason, 300);
   if (fate == Fate::dropped) {
-    spdlog::error("{}: dropped {} ({} so far): {}", route_.name, id, ++dropped_, reason);
+    spdlog::error("{}: dropped {} ({} so far): {}", route_.name, id, stats_.dropped, reason);
   } else if (fate == Fate::given_up && route_.on_give_up == GiveUp::dead_letter) {
     spdlog::error("{}: gave up on {}, which goes to {}: {}", route_.name, id, route_.dead_letter, reason);
   } else if (fate == Fate::given_up) {
     spdlog::error("{}: {} is blocked, with all that must follow it: {}", route_.name, id, reason);
   } else if (now >= quiet_until_) {
-    quiet_until_ = now + std::chrono::seconds{1};
-    spdlog::warn("{}: {} failed and will be tried again ({} failures so far): {}", route_.name, id,
-                 failed_attempts_.load(), reason);
+    quiet_until_ = now + 1s;
+    spdlog::warn("{}: {} failed and will be tried again ({} retries so far): {}", route_.name, id,
+                 stats_.retries, reason);
   }
 }
 
@@ -47,6 +75,62 @@ void Journal::note(const core::Misplaced& misplaced) const {
                         other_name)
           : "Either `partitioner` is wrong, or `settle` is too short, or the topic grew before this "
             "route first ran and that backlog must drain");
+}
+
+void Journal::note_expired(core::PartitionId partition, core::OffsetRange range) {
+  spdlog::error(
+      "{}: offsets {} to {} of partition {} were deleted before they were forwarded; raise the retention of "
+      "{}",
+      route_.name, range.begin.value, range.end.value - 1, static_cast<int>(partition), route_.from);
+  const std::lock_guard lock{mutex_};
+  stats_.expired += static_cast<std::uint64_t>(range.end - range.begin);
+}
+
+void Journal::note_odd_timestamp(core::PartitionId partition, const core::Record& record) {
+  const std::lock_guard lock{mutex_};
+  if (!std::has_single_bit(++stats_.odd_timestamps)) return;
+  spdlog::warn("{}: {} has {}, so its delay counts from now ({} such records so far)", route_.name,
+               sinks::source_id(route_.from, {.partition = partition, .offset = record.offset}),
+               record.timestamp ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
+}
+
+bool Journal::wants_standing(core::SteadyTime now) const { return !taken_at_ || now >= *taken_at_ + 900ms; }
+
+void Journal::note_standing(const std::vector<core::Standing>& partitions,
+                            const std::function<core::Offset(core::PartitionId)>& end_of, bool ready,
+                            core::Now now) {
+  const auto earlier = std::exchange(waits_, {});
+  const std::lock_guard lock{mutex_};
+  stats_.lag = stats_.buffered_bytes = stats_.stalled_partitions = 0;
+  for (const auto& [id, first, due, bytes] : partitions) {
+    const std::int64_t lag = std::max<std::int64_t>(end_of(id) - first, 0);
+    stats_.lag += static_cast<std::uint64_t>(lag);
+    stats_.buffered_bytes += bytes;
+    if (due ? *due > now.wall : lag == 0) continue;
+    const auto found = earlier.find(id);
+    Wait& wait = waits_[id] =
+        found != earlier.end() && found->second.first == first ? found->second : Wait{first, now.steady};
+    if (is_stalled(id, wait, now.steady)) ++stats_.stalled_partitions;
+  }
+  stats_.partitions = partitions.size();
+  stats_.ready = ready;
+  taken_at_ = now.steady;
+}
+
+bool Journal::is_stalled(core::PartitionId partition, Wait& wait, core::SteadyTime now) const {
+  if (now < wait.since + stalled_after) return false;
+  if (!std::exchange(wait.reported, true)) {
+    spdlog::warn("{}: partition {} has been stalled at offset {} for 30 s", route_.name,
+                 static_cast<int>(partition), wait.first.value);
+  }
+  return true;
+}
+
+Stats Journal::stats() const {
+  const std::lock_guard lock{mutex_};
+  Stats copy = stats_;
+  if (taken_at_) copy.age = os::read_clocks().steady - *taken_at_;
+  return copy;
 }
 
 }  // namespace tarry::service

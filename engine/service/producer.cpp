@@ -10,8 +10,8 @@
 #include "engine/config/validate.hpp"
 #include "engine/core/dispatcher.hpp"
 #include "engine/kafka/sink.hpp"
-#include "engine/service/alarm.hpp"
-#include "engine/service/clocks.hpp"
+#include "engine/os/alarm.hpp"
+#include "engine/os/clocks.hpp"
 
 namespace tarry {
 namespace {
@@ -81,7 +81,7 @@ class Producer::Loop {
   void run() {
     try {
       while (take_arrivals()) {
-        const core::Now now = service::read_clocks();
+        const core::Now now = os::read_clocks();
         for (const core::Result& result : sink_.poll(now.steady))
           conclude(result, dispatcher_.report(result, now));
         for (;;) {
@@ -130,7 +130,7 @@ class Producer::Loop {
   }
 
   std::size_t max_buffered_;
-  service::Alarm alarm_;
+  os::Alarm alarm_;
   core::Dispatcher dispatcher_;
   kafka::Sink sink_;
 

@@ -9,7 +9,7 @@
 #include "engine/core/target.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/sink.hpp"
-#include "engine/service/clocks.hpp"
+#include "engine/os/clocks.hpp"
 #include "engine/sinks/handler_sink.hpp"
 #include "engine/sinks/labels.hpp"
 
@@ -32,8 +32,9 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
       .dispatch = {.ordering = route.ordering,
                    .retry = route.retry,
                    .on_give_up = route.on_give_up.value_or(GiveUp::block),
-                   .concurrency = has_kafka_target(route) ? std::nullopt
-                                                          : std::optional<std::size_t>{route.concurrency}},
+                   .concurrency =
+                       has_kafka_target(route) ? std::nullopt : std::optional<std::size_t>{route.concurrency},
+                   .transactional = route.guarantee == Guarantee::exactly_once},
       .fence = {.home_of = route.ordering == Ordering::key ? kafka::home_of(route.partitioner) : nullptr,
                 .settle = route.settle,
                 .recount_interval = kafka::recount_interval(timeouts)},
@@ -48,18 +49,25 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
 std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
                                                      const Properties& properties, const Doorbell& doorbell) {
   std::vector<std::unique_ptr<sinks::Sink>> made;
-  const auto add_topic = [&](const std::string& topic, bool gives_up) {
+  const auto destination = [&](const std::string& topic, bool gives_up) {
     const auto labels = [route](const core::Send& send) { return sinks::labels_for(route, send); };
-    made.push_back(std::make_unique<kafka::Sink>(
-        kafka::Sink::Settings{route.name, topic, route.ordering, route.retry, gives_up, labels}, properties,
-        doorbell));
+    return kafka::Destination{route.name, topic, route.ordering, route.retry, gives_up, labels};
   };
+  const bool gives_up = route.on_give_up != GiveUp::block;
+  if (route.guarantee == Guarantee::exactly_once) {
+    made.push_back(std::make_unique<kafka::TransactionalSink>(route, destination(route.to, gives_up),
+                                                              properties, doorbell));
+    return made;
+  }
   if (has_kafka_target(route)) {
-    add_topic(route.to, route.on_give_up != GiveUp::block);
+    made.push_back(std::make_unique<kafka::Sink>(destination(route.to, gives_up), properties, doorbell));
   } else {
     made.push_back(std::make_unique<sinks::HandlerSink>(route.from, handler, doorbell));
   }
-  if (route.on_give_up == GiveUp::dead_letter) add_topic(route.dead_letter, false);
+  if (route.on_give_up == GiveUp::dead_letter) {
+    made.push_back(
+        std::make_unique<kafka::Sink>(destination(route.dead_letter, false), properties, doorbell));
+  }
   return made;
 }
 
@@ -71,6 +79,7 @@ RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Propertie
       journal_{&journal},
       forwarder_{make_policy(route, properties, max_buffered / 2)},
       sinks_{make_sinks(route, handler, properties, [this] { alarm_.ring(); })},
+      transactions_{dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
       source_{route, properties, max_buffered / 2, [this] { alarm_.ring(); }} {}
 
 void RouteLoop::run() {
@@ -87,7 +96,7 @@ void RouteLoop::stop() {
 }
 
 bool RouteLoop::step() {
-  now_ = read_clocks();
+  now_ = os::read_clocks();
   if (const std::uint64_t joins = source_.joins(); std::exchange(joins_, joins) != joins) {
     forwarder_.rejoined();
   }
@@ -96,10 +105,10 @@ bool RouteLoop::step() {
     source_.decline_assignments();
     forwarder_.stop(now_);
   }
-  for (const auto& sink : sinks_) {
-    for (const core::Result& result : sink->poll(now_.steady)) {
-      journal_->note(result, forwarder_.finished(result, now_), now_.steady);
-    }
+  take_results();
+  if (journal_->wants_standing(now_.steady)) {
+    const auto end_of = [this](core::PartitionId id) { return source_.extent(id).end; };
+    journal_->note_standing(forwarder_.standing(), end_of, member_ && phase_ == Phase::forwarding, now_);
   }
   // A Resume must be carried out before an update can take its partition away.
   act();
@@ -110,6 +119,15 @@ bool RouteLoop::step() {
   std::visit([this](auto& event) { on(event); }, *update);
   act();
   return true;
+}
+
+void RouteLoop::take_results() {
+  for (const auto& sink : sinks_) {
+    for (const core::Result& result : sink->poll(now_.steady))
+      journal_->note(result, forwarder_.finished(result, now_), now_);
+  }
+  if (transactions_ == nullptr) return;
+  if (const std::optional<core::CommitOutcome> outcome = transactions_->take_outcome()) on(*outcome);
 }
 
 void RouteLoop::act() {
@@ -123,7 +141,7 @@ void RouteLoop::act() {
 }
 
 Duration RouteLoop::time_to_sleep() const {
-  const core::Now now = read_clocks();
+  const core::Now now = os::read_clocks();
   std::optional<Duration> wait = forwarder_.time_to_next_action(now);
   for (const auto& sink : sinks_) wait = core::sooner(wait, sink->time_to_poll(now.steady));
   const Duration limit = phase_ == Phase::leaving ? longest_sleep_leaving : longest_sleep;
@@ -135,10 +153,20 @@ void RouteLoop::on(kafka::Source::Fetched& fetched) {
     forwarder_.lost(std::array{fetched.partition});
     forwarder_.assigned(fetched.partition, std::nullopt);
   }
+  if (fetched.expired.begin < fetched.expired.end) journal_->note_expired(fetched.partition, fetched.expired);
+  if (!core::believable_timestamp(fetched.record, now_.wall))
+    journal_->note_odd_timestamp(fetched.partition, fetched.record);
   forwarder_.fetched(fetched.partition, std::move(fetched.record), fetched.log_end, now_);
 }
 
+void RouteLoop::on(kafka::Source::CaughtUp caught_up) {
+  if (caught_up.expired.begin < caught_up.expired.end)
+    journal_->note_expired(caught_up.partition, caught_up.expired);
+  forwarder_.caught_up(caught_up.partition, caught_up.end);
+}
+
 void RouteLoop::on(const kafka::Source::Assigned& assigned) {
+  member_ = true;
   forwarder_.target_has(assigned.target_partitions);
   for (const auto& [id, start] : assigned.starts) forwarder_.assigned(id, start);
   if (!assigned.starts.empty()) spdlog::info("{}: took {} partitions", name_, assigned.starts.size());
@@ -150,8 +178,9 @@ void RouteLoop::on(const kafka::Source::Revoked& revoked) {
 }
 
 void RouteLoop::on(const kafka::Source::Lost& lost) {
-  spdlog::warn("{}: lost {} partitions; their next owner repeats what is uncommitted", name_,
+  spdlog::warn("{}: lost {} partitions; their next owner takes up what is uncommitted", name_,
                lost.partitions.size());
+  member_ = false;
   forwarder_.lost(lost.partitions);
 }
 
@@ -160,12 +189,21 @@ void RouteLoop::perform(core::Send& send) {
   sink.send(std::move(send), now_.steady);
 }
 
+void RouteLoop::perform(core::Commit& commit) {
+  if (transactions_ != nullptr) {
+    transactions_->commit(std::move(commit), source_.membership(now_.steady));
+  } else {
+    source_.commit(commit);
+  }
+}
+
 void RouteLoop::perform(core::Recall /*recall*/) {
   for (const auto& sink : sinks_) sink->recall();
 }
 
 void RouteLoop::perform(core::Release release) {
-  if (!release.clean) spdlog::warn("{}: the hand-over did not finish; records may be repeated", name_);
+  if (!release.clean && transactions_ == nullptr)
+    spdlog::warn("{}: the hand-over did not finish; records may be repeated", name_);
   source_.release(now_.steady);
   if (phase_ != Phase::handing_over) return;
   phase_ = Phase::leaving;

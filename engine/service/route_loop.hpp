@@ -7,9 +7,11 @@
 
 #include "engine/core/forwarder.hpp"
 #include "engine/kafka/source.hpp"
-#include "engine/service/alarm.hpp"
+#include "engine/kafka/transactional_sink.hpp"
+#include "engine/os/alarm.hpp"
 #include "engine/service/journal.hpp"
 #include "engine/sinks/sink.hpp"
+#include "tarry/engine.hpp"
 
 namespace tarry::service {
 
@@ -29,11 +31,12 @@ class RouteLoop {
   enum class Phase : std::uint8_t { forwarding, handing_over, leaving };
 
   bool step();
+  void take_results();
   void act();
   [[nodiscard]] Duration time_to_sleep() const;
 
   void on(kafka::Source::Fetched& fetched);
-  void on(kafka::Source::CaughtUp caught_up) { forwarder_.caught_up(caught_up.partition, caught_up.end); }
+  void on(kafka::Source::CaughtUp caught_up);
   void on(const kafka::Source::Assigned& assigned);
   void on(const kafka::Source::Revoked& revoked);
   void on(const kafka::Source::Lost& lost);
@@ -42,7 +45,7 @@ class RouteLoop {
 
   void perform(core::Send& send);
   void perform(core::Recall recall);
-  void perform(const core::Commit& commit) { source_.commit(commit); }
+  void perform(core::Commit& commit);
   void perform(core::Pause pause) { source_.pause(pause.partition); }
   void perform(core::Resume resume) { source_.resume(resume.partition); }
   void perform(core::Release release);
@@ -51,14 +54,16 @@ class RouteLoop {
 
   std::string name_;
   Journal* journal_;
-  Alarm alarm_;
+  os::Alarm alarm_;
   std::atomic<bool> stop_requested_ = false;
   core::Forwarder forwarder_;
-  /// The target, and then the dead-letter topic if there is one.
+  /// Records go to the first, and dead letters to the last.
   std::vector<std::unique_ptr<sinks::Sink>> sinks_;
+  kafka::TransactionalSink* transactions_;  ///< The one sink of an exactly-once route, or null.
   kafka::Source source_;
   core::Now now_{};
   std::uint64_t joins_ = 0;
+  bool member_ = false;
   Phase phase_ = Phase::forwarding;
   core::SteadyTime leave_by_{};
 };

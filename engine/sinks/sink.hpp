@@ -1,18 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
 #include "engine/core/send.hpp"
+#include "engine/os/alarm.hpp"
 
-namespace tarry {
-
-/// Wakes the thread that polls. It is called on other threads, perhaps with their locks held, so it may
-/// signal and nothing more.
-using Doorbell = std::function<void()>;
-
-namespace sinks {
+namespace tarry::sinks {
 
 /// Where a route's records go. For one thread, which no call ever blocks.
 class Sink {
@@ -39,5 +33,4 @@ class Sink {
   [[nodiscard]] virtual std::int32_t partitions() const { return 0; }
 };
 
-}  // namespace sinks
-}  // namespace tarry
+}  // namespace tarry::sinks

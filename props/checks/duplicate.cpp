@@ -23,6 +23,7 @@ bool lost_touch(int instance, const Route& route, const Fault& fault, const Evid
 /// `deliveries` ends with the repeat in question.
 bool explains(const Fault& fault, const Journey& journey, std::span<const Delivered* const> deliveries,
               const Evidence& evidence) {
+  if (journey.route->exactly_once) return false;
   const Delivered* repeat = deliveries.back();
   if (repeat->t < fault.t || journey.committed < fault.t || !strikes(fault, journey)) return false;
   const Effects& effects = fault.effects;
@@ -32,7 +33,7 @@ bool explains(const Fault& fault, const Journey& journey, std::span<const Delive
       return true;
     // A zombie's own delivery may be the second.
     if (delivery->t > window_end(fault, *evidence.contract)) return false;
-    if (effects.silences_instance) return delivery->instance == fault.instance;
+    if (effects.silences_instance) return delivery->instance == fault.instance || delivery->instance == 0;
     return effects.may_cost_membership && lost_touch(delivery->instance, *journey.route, fault, evidence);
   });
 }

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+
 #include <map>
 #include <tuple>
 #include <utility>
@@ -15,13 +15,17 @@ namespace {
 /// Orders first deliveries, also those of one batch, which share a time. A record that was dropped or never
 /// arrived is other checks' business, and overtakes nothing and is overtaken by nothing.
 std::vector<std::int64_t> delivery_ranks(const std::vector<Journey>& journeys) {
-  std::vector<std::int64_t> ranks;
-  ranks.reserve(journeys.size());
-  for (const Journey& journey : journeys) {
+  std::vector<std::tuple<Instant, const Delivered*, std::size_t>> firsts;
+  for (std::size_t record = 0; record < journeys.size(); ++record) {
+    const Journey& journey = journeys[record];
+    if (!journey.arrived() || journey.first_delivery().t > journey.dropped) continue;
     // The history is one array, so its order is that of the addresses.
-    const bool ranked = journey.arrived() && journey.first_delivery().t <= journey.dropped;
-    ranks.push_back(ranked ? std::bit_cast<std::intptr_t>(&journey.first_delivery()) : 0);
+    const Delivered& first = journey.first_delivery();
+    firsts.emplace_back(first.appended.value_or(first.t), &first, record);
   }
+  std::ranges::sort(firsts);
+  std::vector<std::int64_t> ranks(journeys.size());
+  for (std::int64_t rank = 0; const auto& first : firsts) ranks[std::get<std::size_t>(first)] = ++rank;
   return ranks;
 }
 

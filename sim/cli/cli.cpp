@@ -41,6 +41,12 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   run->add_flag("--no-plots", options.no_plots, "With --out, draw nothing");
   run->add_flag("--json", options.json, "Print one JSON object for each run");
   run->add_option("--junit", options.junit, "Also write the results to this file, as JUnit XML");
+  CLI::Option* live =
+      run->add_option("--live", options.live.brokers, "Run in real time on these Kafka brokers")
+          ->excludes("--twice");
+  run->add_option("--broker-command", options.live.broker_command,
+                  "With --live, a program that takes `stop N` and `start N`")
+      ->needs(live);
   run->footer("Example: tarry-sim run scenarios/core --seeds 10");
   return run;
 }

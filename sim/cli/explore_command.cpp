@@ -54,15 +54,13 @@ void read_shard(const std::string& text, HuntPlan& plan) {
 }
 
 Config read_production_file(const std::string& file) {
-  Config config = config::read_config_file(file, check_simulable);
+  Config config = config::read_config_file(file, simulation_rule());
   for (const Route& route : config.routes) {
     if (route.delay <= limits::time / 2) continue;
     throw ConfigError{
         fmt::format("{}:1: the delay of {} is too long to explore", file, config::quote(route.name))};
   }
-  // What is saved must not carry production's addresses or secrets.
-  config.kafka = without_connection(std::move(config.kafka));
-  return config;
+  return engine_only(std::move(config));
 }
 
 HuntPlan make_plan(const ExploreOptions& options, const ShrinkOptions& common) {
@@ -184,10 +182,6 @@ ExitCode shrink_command(const std::string& file, const ShrinkOptions& options) {
   Scenario scenario = load_scenario(file);
   if (options.seed) scenario.seed = Seed{*options.seed};
   if (!options.subject.empty()) scenario.subject = options.subject;
-  scenario.config.kafka = without_connection(std::move(scenario.config.kafka));
-  for (Workload& workload : scenario.workloads) {
-    workload.kafka = without_connection(std::move(workload.kafka));
-  }
   // Neither would be true of what is left.
   scenario.description.clear();
   scenario.expect.violations.clear();

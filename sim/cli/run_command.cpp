@@ -55,7 +55,9 @@ void submit_seeds(Runner& runner, const RunOptions& options, const Scenario& sce
     RunRequest request{
         .scenario = &scenario, .name = file.stem().string(), .seed = Seed{seed}, .plots = !options.no_plots};
     if (!options.out.empty()) request.out = fs::path{options.out} / fmt::format("{}-{}", request.name, seed);
-    if (options.twice) {
+    if (!options.live.brokers.empty()) {
+      receive(run_live(request, options.live));
+    } else if (options.twice) {
       runner.run_twice(request, request.out.empty() ? "" : request.out / "run", receive);
     } else {
       runner.run_once(request, receive);
@@ -69,9 +71,15 @@ ExitCode run_command(const RunOptions& options) {
   const std::vector<fs::path> files = scenario_files(options.paths);
   std::vector<Scenario> scenarios;
   for (const fs::path& file : files) {
-    Scenario& scenario = scenarios.emplace_back(load_scenario(file));
+    const Venue venue = options.live.brokers.empty() ? Venue::simulated : Venue::live;
+    Scenario& scenario = scenarios.emplace_back(load_scenario(file, venue));
     if (!options.subject.empty()) scenario.subject = options.subject;
     if (options.seed) scenario.seed = Seed{*options.seed};
+    try {
+      if (venue == Venue::live) check_can_run_live(scenario, options.live);
+    } catch (const ConfigError& error) {
+      throw ConfigError{fmt::format("{}:1: {}", file.string(), error.what())};
+    }
   }
   if (!options.out.empty()) prepare_output(options.out, files);
   make_output_folder(fs::path{options.junit}.parent_path());

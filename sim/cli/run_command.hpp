@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/run/result.hpp"
+#include "sim/live/live.hpp"
 
 namespace tarry::sim {
 
@@ -20,6 +20,7 @@ struct RunOptions {
   bool no_plots = false;
   bool json = false;
   std::string junit;
+  LiveOptions live;
 };
 
 /// `tarry-sim run`. Throws ConfigError before anything runs, if any file is bad.

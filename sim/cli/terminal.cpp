@@ -32,7 +32,7 @@ ResultTable::ResultTable(std::span<const std::filesystem::path> files)
 void ResultTable::print(const Result& result, const Scenario& scenario) {
   if (totals_.empty()) {
     fmt::print(row, "", "scenario", name_width_, "seed", "delivered", "repeats", "excused", "late p50",
-               "late max", "simulated", "took");
+               "late max", result.live ? "live" : "simulated", "took");
   }
   ++totals_[result.verdict];
   constexpr std::array verdicts{"pass", "FAIL", "ERROR"};

@@ -35,7 +35,9 @@ void Cluster::create_topics_and_groups(const ClusterPlan& plan) {
       mock_.set_leader(planned.name, index, topic.partitions.back().leader);
     }
   }
-  for (const std::string& group : plan.groups) {
+  std::vector<std::string> groups = plan.groups;
+  groups.emplace_back(transaction_group);
+  for (const std::string& group : groups) {
     topology_.coordinators[group].broker = BrokerId{1 + any_broker()};
     mock_.set_coordinator(group, topology_.coordinators[group].broker);
   }
@@ -45,7 +47,7 @@ void Cluster::add_layers(const ClusterPlan& plan, Witness& witness) {
   const auto correct = [&](Correction correction, std::unique_ptr<Layer> layer) {
     if (!plan.without.contains(correction)) intercept(std::move(layer));
   };
-  intercept(watch_appends(topology_, witness));
+  intercept(watch_appends(topology_, witness, !plan.without.contains(Correction::transactions)));
   correct(Correction::log_guard, guard_log_size());
   correct(Correction::producer_sequences, check_producer_sequences(topology_));
   correct(Correction::joined_batches, join_batches());
@@ -57,6 +59,8 @@ void Cluster::add_layers(const ClusterPlan& plan, Witness& witness) {
   correct(Correction::late_sync, answer_late_syncs());
   correct(Correction::repeated_join, replace_repeated_joins());
   correct(Correction::member_ids, issue_member_ids());
+  correct(Correction::transactions, coordinate_transactions(topology_, mock_, witness));
+  correct(Correction::transactions, serve_stable_reads(topology_));
   intercept(watch_consumers(witness));
   correct(Correction::long_poll, hold_empty_fetches(topology_));
 }

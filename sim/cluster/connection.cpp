@@ -26,12 +26,18 @@ auto read_frame(Socket& socket, auto decode) {
 
 }  // namespace
 
-Connection::Connection(BrokerId broker, Socket& client)
-    : broker_{broker}, client_{&client}, mock_{&Simulation::current().network().open(&this_process())} {
-  mock_->connect(client.port());
+Connection::Connection(BrokerId broker, Port port)
+    : broker_{broker}, mock_{&Simulation::current().network().open(&this_process())} {
+  mock_->connect(port);
 }
 
+Connection::Connection(BrokerId broker, Socket& client) : Connection{broker, client.port()} {
+  client_ = &client;
+}
+
+// One with no client lasts as long as the cluster, and so beyond the end of the simulation.
 Connection::~Connection() {
+  if (client_ == nullptr) return;
   client_->close();
   mock_->close();
 }

@@ -16,12 +16,16 @@ struct HangUp : std::exception {};
 class Connection {
  public:
   Connection(BrokerId broker, Socket& client);
+  /// One with no client, for what the brokers write themselves.
+  Connection(BrokerId broker, Port port);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection();
 
   [[nodiscard]] BrokerId broker() const { return broker_; }
-  [[nodiscard]] const Process& client() const { return client_->client(); }
+  [[nodiscard]] const Process& client() const {
+    return client_ != nullptr ? client_->client() : *mock_->owner();
+  }
 
   wire::Request next_request();
   void answer(const wire::Request& request, const wire::Reply& reply);
@@ -34,7 +38,7 @@ class Connection {
 
  private:
   BrokerId broker_;
-  Socket* client_;
+  Socket* client_ = nullptr;
   Socket* mock_;
 };
 

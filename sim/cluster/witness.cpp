@@ -15,7 +15,8 @@ using wire::Error;
 
 class AppendWatch final : public Layer {
  public:
-  AppendWatch(Topology& topology, Witness& witness) : topology_{&topology}, witness_{&witness} {}
+  AppendWatch(Topology& topology, Witness& witness, bool transactions)
+      : topology_{&topology}, witness_{&witness}, transactions_{transactions} {}
 
   wire::Reply handle(Connection& connection, const wire::Request& request) override {
     std::unique_lock appending{mutex_, std::defer_lock};
@@ -30,8 +31,20 @@ class AppendWatch final : public Layer {
     if (result.error != Error::none || partition == nullptr) return reply;
 
     partition->end_offset = std::max(partition->end_offset, result.base_offset + produce.batch.count);
-    witness_->appended({connection.client(), request.client_id},
-                       {produce, result.base_offset, topology_->topics.find(produce.topic)->second.visible});
+    const auto tell = [witness = witness_, client = &connection.client(), offset = result.base_offset,
+                       partitions = topology_->topics.find(produce.topic)->second.visible,
+                       time = Simulation::current().now()](const wire::Request& appended, bool visible) {
+      const auto notify = visible ? &Witness::appended : &Witness::withheld;
+      (witness->*notify)({*client, appended.client_id},
+                         {wire::Produce::decode(appended), offset, partitions, time});
+    };
+    if (!produce.batch.is_transactional() || !transactions_) {
+      tell(request, true);
+    } else if (!produce.batch.is_marker()) {
+      partition->open.try_emplace(produce.batch.producer_id, result.base_offset);
+      partition->unseen.push_back(
+          {produce.batch.producer_id, result.base_offset, std::bind_front(tell, request)});
+    }
     Simulation::current().scheduler().wake_all(topology_->changed);
     return reply;
   }
@@ -39,6 +52,7 @@ class AppendWatch final : public Layer {
  private:
   Topology* topology_;
   Witness* witness_;
+  bool transactions_;
   Mutex mutex_;
 };
 
@@ -101,8 +115,8 @@ class ConsumerWatch final : public Layer {
 
 }  // namespace
 
-std::unique_ptr<Layer> watch_appends(Topology& topology, Witness& witness) {
-  return std::make_unique<AppendWatch>(topology, witness);
+std::unique_ptr<Layer> watch_appends(Topology& topology, Witness& witness, bool transactions) {
+  return std::make_unique<AppendWatch>(topology, witness, transactions);
 }
 
 std::unique_ptr<Layer> watch_consumers(Witness& witness) { return std::make_unique<ConsumerWatch>(witness); }

@@ -37,15 +37,34 @@ std::int64_t total_bytes(const Scenario& scenario) {
 
 Duration round_trip(const Scenario& scenario) { return 2 * Network::with_most_jitter(scenario.latency); }
 
-/// One Fetch and one Produce.
-Duration pass_of(const Scenario& scenario, const Route& route) {
-  if (!has_kafka_target(route)) return 5ms + (2 * round_trip(scenario));
+/// A round of Produce requests to a topic.
+Duration writing(const Scenario& scenario, const Route& route, const std::string& topic) {
   const Duration linger =
       setting(kafka::producer_conf(route.name, route.retry, scenario.config.kafka), "linger.ms");
   // The Produce requests for all the target's partitions take turns, and a record can just miss its turn.
   const std::int64_t turns =
-      2 * ((final_partitions(scenario, route.to) + requests_in_flight - 1) / requests_in_flight);
-  return 5ms + linger + ((2 + turns) * round_trip(scenario));
+      2 * ((final_partitions(scenario, topic) + requests_in_flight - 1) / requests_in_flight);
+  return linger + (turns * round_trip(scenario));
+}
+
+/// With a round that opens the partitions, and the requests to the coordinators, which may have to connect.
+Duration transaction(const Scenario& scenario, const Route& route, const std::string& topic) {
+  return 10ms + (2 * writing(scenario, route, topic)) + (8 * round_trip(scenario));
+}
+
+/// One Fetch, and what it takes to write its records.
+Duration pass_of(const Scenario& scenario, const Route& route) {
+  Duration pass = 5ms + (2 * round_trip(scenario));
+  const bool source_has_transactions =
+      std::ranges::count(scenario.workloads, ProducerKind::transactional, &Workload::producer) > 0 ||
+      std::ranges::any_of(scenario.config.routes, [&](const Route& other) {
+        return other.to == route.from && other.guarantee == Guarantee::exactly_once;
+      });
+  if (source_has_transactions) pass += 200ms + transaction(scenario, route, route.from);  // Workloads linger.
+  if (!has_kafka_target(route)) return pass;
+  // The transaction before its own, and another instance's that readers must wait for.
+  if (route.guarantee == Guarantee::exactly_once) return pass + (3 * transaction(scenario, route, route.to));
+  return pass + (2 * writing(scenario, route, route.to));  // The first round may only open the partitions.
 }
 
 /// What a fault on one key may cost the others.
@@ -70,14 +89,20 @@ Duration lateness_bound(const Scenario& scenario, const Route& route) {
   bool fenced = false;
   for (const Fault& fault : scenario.faults) {
     fenced = fenced || (fault.topic == route.from && moves_ordered_keys(fault, scenario));
-    if (fault.key) spill = std::max(spill, spill_of(fault, scenario, route));
+    // Under exactly-once, each record that a fault has struck then has a transaction to itself.
+    const bool fails_sends =
+        fault.lasts && fault.kind != "crash" && fault.kind != "leave" && fault.kind != "clock-jump";
+    const bool tries_alone = route.guarantee == Guarantee::exactly_once &&
+                             (fails_sends || fault.kind == "sink-fail") &&
+                             (route.on_give_up != GiveUp::block || fault.mode == SinkFailure::reject);
+    if (fault.key || tries_alone) spill = std::max(spill, spill_of(fault, scenario, route));
     // A record may have to wait in Kafka, behind others that are stuck or are due later than it is.
     if (fills && fault.key) bound += fault.lasts.value_or(0s) + recovery(scenario);
     if (fills) bound += std::chrono::abs(fault.by);
   }
   bound += spill;
   // A commit, and a survey that sees it.
-  const Duration hop = 150ms + (6 * round_trip(scenario));
+  const Duration hop = 150ms + (4 * round_trip(scenario)) + pass;
   if (fenced && (fills || handler_time(scenario, route) > 0s)) bound += records * hop;
   if (!fills) return bound;
 

@@ -62,6 +62,7 @@ Config draw_config(bool plain) {
       route.to = "handler:work";
       route.concurrency = one_of({1, 4, 16, 100});
     }
+    if (!plain && has_kafka_target(route) && percent(35)) route.guarantee = Guarantee::exactly_once;
     if (!plain && percent(40)) draw_failure_policy(route);
     config::add_route(config.routes, route);
   }
@@ -111,6 +112,10 @@ Workload draw_workload(const Route& route, const Config& config) {
   if (percent(20)) workload.kafka["linger.ms"] = one_of({"0", "100"});
   if (percent(10)) workload.kafka["topic.metadata.refresh.interval.ms"] = "15000";
   if (workload.skew == 0s && percent(25)) workload.producer = ProducerKind::tarry;
+  if (percent(15)) {
+    workload.producer = ProducerKind::transactional;
+    workload.aborts = one_of({0.0, 0.5});
+  }
   if (route.partitioner == KeyHash::crc32 && !config.kafka.contains("partitioner"))
     workload.kafka["partitioner"] = "consistent_random";
   return workload;

@@ -110,7 +110,10 @@ void defaults(Steps& steps, const Scenario& scenario) {
   steps.add_for_each_route([](Route& r) { r.retry = {}; });
   steps.add_for_each_route([](Route& r) { r.concurrency = std::max(r.concurrency, Route{}.concurrency); });
   steps.add_for_each(&Scenario::handlers, [](StandIn& h) { h.takes = {}; });
-  steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.producer = ProducerKind::librdkafka; });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) {
+    w.producer = ProducerKind::librdkafka;
+    w.aborts = 0;
+  });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.odd = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.hot = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.skew = {}; });

@@ -16,7 +16,8 @@ Instant next_time_up(const Scenario& scenario, int instance, Instant from) {
   return from;
 }
 
-/// When some instance is next meant to be running, from the time of `fault` on, or `never`.
+}  // namespace
+
 Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault) {
   Instant soonest = never;
   int instance = 0;
@@ -30,8 +31,6 @@ Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault)
   }
   return soonest;
 }
-
-}  // namespace
 
 Injection::Injection(World& target, const Fault& planned)
     : world{target}, fault{planned}, line_{target.history->size()} {

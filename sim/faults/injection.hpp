@@ -7,6 +7,9 @@
 
 namespace tarry::sim {
 
+/// When some instance is next meant to be running, from the time of `fault` on, or `never`.
+Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault);
+
 /// One fault as it is carried out. It lives until the run ends.
 class Injection {
  public:

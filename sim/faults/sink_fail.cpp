@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/core/target.hpp"
+#include "sim/cluster/wire/transaction.hpp"
 #include "sim/faults/injection.hpp"
 
 namespace tarry::sim {
@@ -17,9 +18,9 @@ class FailingSink final : public Layer {
         random_{Simulation::current().random(fmt::format("sink-fail {}", injection.fault.at.count()))} {}
 
   wire::Reply handle(Connection& connection, const wire::Request& request) override {
-    if (request.api != wire::Api::produce || connection.client().host->instance == 0 || has_healed()) {
-      return pass(connection, request);
-    }
+    if (connection.client().host->instance == 0 || has_healed()) return pass(connection, request);
+    if (request.api == wire::Api::end_txn) return end_transaction(connection, request);
+    if (request.api != wire::Api::produce) return pass(connection, request);
     const auto produce = wire::Produce::decode(request);
     const Route* route = injection_->world.ledger.route_of({connection.client(), request.client_id}, produce);
     if (route == nullptr ||
@@ -46,6 +47,27 @@ class FailingSink final : public Layer {
   }
 
  private:
+  /// A transaction's records are accepted when it commits, so that answer can be lost too.
+  wire::Reply end_transaction(Connection& connection, const wire::Request& request) {
+    wire::Reply reply = pass(connection, request);
+    if (fault_->mode != SinkFailure::ack_lost) return reply;
+    for (const Route& route : injection_->world.scenario->config.routes) {
+      const bool its_own = wire::TransactionRequest::decode(request).id.starts_with(route.group + '.');
+      if (its_own && strikes(route, route.to, {}, 0)) throw HangUp{};
+    }
+    return reply;
+  }
+
+  /// Readers stop at an open transaction, whoever wrote what follows it.
+  void stall_all_beside(const Route& route) {
+    for (const Route& other : injection_->world.scenario->config.routes) {
+      for (const std::string& topic : topics_of(other)) {
+        if (topic == route.to || topic == route.dead_letter)
+          injection_->line().effects.stalls_routes.insert(other.name);
+      }
+    }
+  }
+
   [[nodiscard]] bool has_healed() const { return Simulation::current().now() >= fault_->end(); }
 
   bool strikes(const Route& route, std::string_view target, std::span<const core::Record> records,
@@ -61,6 +83,8 @@ class FailingSink final : public Layer {
     if (struck && unanswered && (has_kafka_target(route) || target != route.to)) {
       injection_->line().effects.hits_any_key = true;
     }
+    if (struck && route.guarantee == Guarantee::exactly_once && fault_->mode != SinkFailure::reject)
+      stall_all_beside(route);
     return struck;
   }
 

@@ -3,10 +3,10 @@
 # text to find matches any white space.
 
 plant(commit-before-acknowledgement core/backlog.cpp
-  [[Checkpoint result{first_unfinished()};]]
+  [[Checkpoint result{offset_of(hole)};]]
   [[if (!unfinished_.empty()) return {unread_}; Checkpoint result{unread_};]])
 
-plant(commit-one-too-far kafka/source.cpp
+plant(commit-one-too-far kafka/queries.cpp
   [[element->offset = checkpoint.offset.value;]]
   [[element->offset = checkpoint.offset.value + 1;]])
 
@@ -50,8 +50,8 @@ plant(retry-overtaken core/dispatcher.cpp
   [[lane.halted = send.alone || send.given_up || policy_.concurrency;]]
   [[lane.halted = policy_.concurrency.has_value();]])
 
-plant(failure-taken-for-success kafka/sink.cpp
-  [[return stalled ? Outcome::stalled : Outcome::returned;]]
+plant(failure-taken-for-success kafka/parcel.cpp
+  [[case RD_KAFKA_RESP_ERR_UNKNOWN_PRODUCER_ID: return Outcome::returned;]]
   [[return Outcome::accepted;]])
 
 plant(producer-not-idempotent kafka/properties.cpp
@@ -64,7 +64,7 @@ plant(one-key-called-at-once core/dispatcher.cpp
   [[lane.halted = send.alone || send.given_up || policy_.concurrency;]]
   [[lane.halted = send.alone || send.given_up;]])
 
-plant(neighbours-given-up kafka/sink.cpp
+plant(neighbours-given-up kafka/parcel.cpp
   [[if (!report.parcel.send.alone) return Outcome::suspected;]]
   [[]])
 
@@ -80,9 +80,21 @@ plant(settled-count-not-stored core/fence.cpp
   [[checkpoint.settled = settled_;]]
   [[]])
 
-plant(target-growth-overtakes kafka/channel.cpp
-  [[if (placing_ == 0) placing_ = known;]]
-  [[placing_ = known;]])
+plant(target-growth-overtakes kafka/outlet.cpp
+  [[if (self.placing_ == 0) self.placing_ = known;]]
+  [[self.placing_ = known;]])
+
+plant(first-batch-overtaken kafka/outlet.cpp
+  [[} else if (!wiring_.sequenced) {]]
+  [[} else if (true) {]])
+
+plant(offsets-lag-their-transaction core/forwarder.cpp
+  [[partition.backlog.stage(send->ticket.offset);]]
+  [[]])
+
+plant(aborted-records-read kafka/properties.cpp
+  [[Requirement{"isolation.level", "read_committed",]]
+  [[Requirement{"isolation.level", "read_uncommitted",]])
 
 plant(timestamp-rounded-down kafka/message.cpp
   [[std::min(ms, last_timestamp_ms)]]

@@ -50,6 +50,7 @@ std::string to_json(const Result& result) {
   if (!result.missing_violations.empty()) json["missing_violations"] = result.missing_violations;
   if (!result.ineffective_faults.empty()) json["ineffective_faults"] = result.ineffective_faults;
   if (!result.error.empty()) json["error"] = result.error;
+  if (result.live) json["live"] = true;
   if (result.bad_input) json["bad_input"] = true;
   if (!result.probes.empty()) json["probes"] = result.probes;
   if (!result.warning.empty()) json["warning"] = result.warning;

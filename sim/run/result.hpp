@@ -35,6 +35,7 @@ struct Result {
   std::map<std::string, std::uint64_t> probes{};  ///< How often the engine met each rare situation.
   std::string warning{};
   std::string out{};
+  bool live = false;
 
   [[nodiscard]] ExitCode exit_code() const;
 };

@@ -39,6 +39,7 @@ props::Contract contract_of(const Scenario& scenario) {
         .delay = route.delay,
         .ordering = promised(route.ordering),
         .kafka_target = has_kafka_target(route),
+        .exactly_once = route.guarantee == Guarantee::exactly_once,
         .gives_up = route.on_give_up != GiveUp::block,
         .patience = route.retry.max_attempts ? Duration::zero() : route.retry.give_up_after,
     });
@@ -90,7 +91,8 @@ void write_files(const RunRequest& request, const std::string& history, const st
 
 void draw_plots(const RunRequest& request, const props::Evidence& evidence, Result& result) {
   const std::string title =
-      fmt::format("{}, seed {} (simulated)", request.name, static_cast<std::uint64_t>(request.seed));
+      fmt::format("{}, seed {} ({})", request.name, static_cast<std::uint64_t>(request.seed),
+                  result.live ? "live" : "simulated");
   try {
     plots::draw_precision(evidence, title, request.out / "precision.png");
     plots::draw_latency(evidence, title, request.out / "latency.png");
@@ -110,19 +112,29 @@ Result harness_failure(const RunRequest& request, std::string error) {
 
 Result run(const RunRequest& request, std::string* trace) {
   const auto started = std::chrono::steady_clock::now();
-  Result result = harness_failure(request, "");
   const std::shared_ptr<const std::string> log = capture_log();
-  Digest digest;
-  props::History history;
+  Played played;
   Simulation simulation{request.seed};
-  simulation.network().set_tap(wire_tap(digest, trace));
+  simulation.network().set_tap(wire_tap(played.wire, trace));
   try {
-    result.ineffective_faults = play(*request.scenario, simulation, history);
+    played.ineffective_faults = play(*request.scenario, simulation, played.history);
   } catch (const HarnessError& error) {
-    result.error = error.what();
-    result.bad_input = dynamic_cast<const ScenarioRefused*>(&error) != nullptr;
+    played.error = error.what();
+    played.bad_input = dynamic_cast<const ScenarioRefused*>(&error) != nullptr;
   }
+  played.length = simulation.now();
+  if (!request.out.empty()) played.log = *log;
+  return conclude(request, played, started, trace);
+}
 
+Result conclude(const RunRequest& request, const Played& played,
+                std::chrono::steady_clock::time_point started, std::string* trace) {
+  Result result = harness_failure(request, played.error);
+  result.bad_input = played.bad_input;
+  result.ineffective_faults = played.ineffective_faults;
+  result.live = played.live;
+  const props::History& history = played.history;
+  Digest digest = played.wire;
   std::string lines;
   for (const props::Event& event : history) {
     const std::string line = props::to_json(event);
@@ -135,14 +147,14 @@ Result run(const RunRequest& request, std::string* trace) {
   const props::Evidence evidence{history, contract};
   result.tally = props::tally(evidence);
   if (result.error.empty()) judge(evidence, request.scenario->expect, result);
-  if (request.scenario->subject == "tarry") result.probes = read_probes();
+  if (request.scenario->subject == "tarry" && !played.live) result.probes = read_probes();
   result.digest = fmt::format("{:016x}", digest.value());
   result.recovery_s = in_seconds(contract.recovery);
-  result.virtual_s = in_seconds(simulation.now());
+  result.virtual_s = in_seconds(played.length);
   result.wall_s = in_seconds(std::chrono::round<Duration>(std::chrono::steady_clock::now() - started));
 
   if (request.out.empty()) return result;
-  write_files(request, lines, *log, result);
+  write_files(request, lines, played.log, result);
   if (request.plots && result.error.empty()) draw_plots(request, evidence, result);
   return result;
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 
 #include "sim/run/result.hpp"
+#include "sim/runtime/digest.hpp"
 #include "sim/scenario/scenario.hpp"
 
 namespace tarry::sim {
@@ -20,6 +22,22 @@ struct RunRequest {
 /// changes the default logger, so it is meant for a forked child. With a `trace`, each thing that goes into
 /// the digest is also appended to that as a line.
 Result run(const RunRequest& request, std::string* trace = nullptr);
+
+/// What came of playing a scenario, before it is judged.
+struct Played {
+  props::History history{};
+  Duration length{};
+  std::vector<std::string> ineffective_faults{};
+  Digest wire{};
+  std::string log{};
+  std::string error{};
+  bool bad_input = false;
+  bool live = false;
+};
+
+/// Judges it, and writes the run's files.
+Result conclude(const RunRequest& request, const Played& played,
+                std::chrono::steady_clock::time_point started, std::string* trace);
 
 /// For a run that gave no result of its own.
 Result harness_failure(const RunRequest& request, std::string error);

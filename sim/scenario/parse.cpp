@@ -1,6 +1,7 @@
 #include "sim/scenario/parse.hpp"
 
 #include "engine/config/config_file.hpp"
+#include "engine/config/environment.hpp"
 #include "engine/config/validate.hpp"
 #include "engine/core/target.hpp"
 #include "props/verdict.hpp"
@@ -14,7 +15,8 @@ namespace {
 
 using config::Reader;
 
-Config read_included_config(const Reader& root, const Reader& path, const std::filesystem::path& file) {
+Config read_included_config(const Reader& root, const Reader& path, const std::filesystem::path& file,
+                            const config::PropertyRule& rule) {
   if (const auto clash = root.find("route")) {
     clash->fail("the routes come from `config`, so there can be none here");
   }
@@ -22,18 +24,18 @@ Config read_included_config(const Reader& root, const Reader& path, const std::f
   if (!std::filesystem::is_regular_file(included)) {
     path.fail(fmt::format("there is no file {}", config::quote(included.string())));
   }
-  Config config = config::read_config_file(included, check_simulable);
-  config::read_settings(root, config, check_simulable);
+  Config config = config::read_config_file(included, rule);
+  config::read_settings(root, config, rule);
   return config;
 }
 
-Config read_engine(const Reader& root, const std::filesystem::path& file) {
+Config read_engine(const Reader& root, const std::filesystem::path& file, const config::PropertyRule& rule) {
   const std::optional<Reader> path = root.find("config");
-  Config config = path ? read_included_config(root, *path, file) : config::read_config(root, check_simulable);
+  Config config = path ? read_included_config(root, *path, file, rule) : config::read_config(root, rule);
   for (std::size_t i = 0; i < config.routes.size(); ++i) {
     within(path ? *path : root.list("route")[i], config.routes[i].delay, limits::time);
   }
-  return config;
+  return engine_only(std::move(config));
 }
 
 void read_cluster(const Reader& table, Scenario& scenario) {
@@ -93,10 +95,10 @@ ProducerKind read_producer(const Reader& value, const Workload& workload) {
   return kind;
 }
 
-Workload read_workload(const Reader& table, const Scenario& scenario) {
-  table.expect_keys(
-      {"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer", "kafka"},
-      {"file", "delay", "cancel"});
+Workload read_workload(const Reader& table, const Scenario& scenario, const config::PropertyRule& rule) {
+  table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer",
+                     "aborts", "kafka"},
+                    {"file", "delay", "cancel"});
   Workload workload{
       .topic = read_reference(table.at("topic"), scenario.topics).name,
       .records = table.at("records").integer(1, limits::records),
@@ -111,8 +113,13 @@ Workload read_workload(const Reader& table, const Scenario& scenario) {
   if (const auto value = table.find("odd")) workload.odd = value->number(0, 1);
   if (const auto value = table.find("skew")) workload.skew = read_time(*value);
   if (const auto value = table.find("producer")) workload.producer = read_producer(*value, workload);
+  if (const auto value = table.find("aborts")) {
+    workload.aborts = value->number(0, 1);
+    if (workload.producer != ProducerKind::transactional)
+      value->fail(R"(aborts needs producer = "transactional")");
+  }
   if (const auto value = table.find("kafka")) {
-    workload.kafka = config::read_properties(*value, check_simulable);
+    workload.kafka = config::read_properties(*value, rule);
   }
   if (const auto value = table.find("rate")) {
     workload.rate = value->number(1e-6, 1e9);
@@ -125,13 +132,14 @@ Workload read_workload(const Reader& table, const Scenario& scenario) {
   return workload;
 }
 
-std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenario) {
+std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenario,
+                                     const config::PropertyRule& rule) {
   std::vector<Workload> workloads;
   std::int64_t records = 0;
   std::int64_t bytes = 0;
   bool feeds_a_route = false;
   for (const Reader& table : read_tables(root, "workload", limits::workloads)) {
-    const Workload& workload = workloads.emplace_back(read_workload(table, scenario));
+    const Workload& workload = workloads.emplace_back(read_workload(table, scenario, rule));
     records += workload.records;
     bytes += workload.records * workload.size;
     if (records > limits::records || bytes > limits::bytes) {
@@ -167,12 +175,15 @@ Expectations read_expectations(const Reader& table) {
 }  // namespace
 
 const config::Names& producer_names() {
-  static const config::Names names{"librdkafka", "tarry"};
+  static const config::Names names{"librdkafka", "tarry", "transactional"};
   return names;
 }
 
-Scenario parse_scenario(std::string_view text, const std::filesystem::path& file) {
-  const config::Node document = config::parse_toml(text, file.string());
+Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, Venue venue) {
+  config::Node document = config::parse_toml(text, file.string());
+  // A simulated run depends on no environment, and needs no credentials.
+  if (venue == Venue::live) config::expand_environment(document);
+  const config::PropertyRule rule = venue == Venue::live ? config::PropertyRule{} : simulation_rule();
   const Reader root{document};
   root.expect_keys({"description", "seed", "instances", "subject", "config", "kafka", "engine", "route",
                     "cluster", "topic", "workload", "handler", "fault", "expect"});
@@ -184,17 +195,17 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
     scenario.subject = subject_names()[value->choice(subject_names())];
   }
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
-  scenario.config = read_engine(root, file);
+  scenario.config = read_engine(root, file, rule);
   scenario.topics = read_topics(root, scenario.config);
   scenario.handlers = read_handlers(root, scenario.config);
   scenario.faults = read_faults(root, scenario);
   if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table);
-  scenario.workloads = read_workloads(root, scenario);
+  scenario.workloads = read_workloads(root, scenario, rule);
   return scenario;
 }
 
-Scenario load_scenario(const std::filesystem::path& file) {
-  return parse_scenario(config::read_text(file), file);
+Scenario load_scenario(const std::filesystem::path& file, Venue venue) {
+  return parse_scenario(config::read_text(file), file, venue);
 }
 
 }  // namespace tarry::sim

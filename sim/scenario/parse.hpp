@@ -8,10 +8,13 @@
 // Both throw ConfigError, with the file, the line and the cause.
 namespace tarry::sim {
 
-Scenario load_scenario(const std::filesystem::path& file);
+enum class Venue : std::uint8_t { simulated, live };
+
+Scenario load_scenario(const std::filesystem::path& file, Venue venue = Venue::simulated);
 
 /// `file` names the text in messages, and is what a `config` path is relative to.
-Scenario parse_scenario(std::string_view text, const std::filesystem::path& file);
+Scenario parse_scenario(std::string_view text, const std::filesystem::path& file,
+                        Venue venue = Venue::simulated);
 
 /// In the order of `ProducerKind`.
 const std::vector<std::string>& producer_names();

@@ -30,6 +30,7 @@ std::string name_of(auto choice, const config::Names& names) {
 }
 std::string value(Ordering ordering) { return name_of(ordering, config::ordering_names()); }
 std::string value(KeyHash hash) { return name_of(hash, config::key_hash_names()); }
+std::string value(Guarantee guarantee) { return name_of(guarantee, config::guarantee_names()); }
 std::string value(GiveUp policy) { return name_of(policy, config::give_up_names()); }
 std::string value(SinkFailure mode) { return name_of(mode, sink_failure_names()); }
 std::string value(ProducerKind kind) { return name_of(kind, producer_names()); }
@@ -111,7 +112,7 @@ void print(Printer& out, const Route& route) {
   out.unless_default("partitioner", route.partitioner).unless_default("settle", route.settle, usual.settle);
   out.unless_default("concurrency", route.concurrency, usual.concurrency);
   if (route.on_give_up == GiveUp::drop) out.key("on_give_up", route.on_give_up);
-  out.unless_default("dead_letter", route.dead_letter);
+  out.unless_default("dead_letter", route.dead_letter).unless_default("guarantee", route.guarantee);
 }
 
 void print(Printer& out, const Workload& workload) {
@@ -122,7 +123,9 @@ void print(Printer& out, const Workload& workload) {
   out.unless_default("hot", workload.hot)
       .unless_default("odd", workload.odd)
       .unless_default("skew", workload.skew);
-  out.unless_default("producer", workload.producer).unless_default("kafka", workload.kafka);
+  out.unless_default("producer", workload.producer)
+      .unless_default("aborts", workload.aborts)
+      .unless_default("kafka", workload.kafka);
 }
 
 void print(Printer& out, const Fault& fault) {
@@ -140,7 +143,25 @@ void print(Printer& out, const Fault& fault) {
   out.key("for", fault.lasts).unless_default("failover", fault.failover, true);
 }
 
+void print_settings(Printer& out, const Config& config) {
+  out.table("[kafka]");
+  for (const std::string& line : assignments(config.kafka)) out.line(line);
+  out.table("[engine]")
+      .unless_default("max_buffered", config::format_size(config.max_buffered),
+                      config::format_size(Config{}.max_buffered));
+}
+
 }  // namespace
+
+std::string to_toml(const Config& config) {
+  Printer out;
+  print_settings(out, config);
+  for (const Route& route : config.routes) print(out, route);
+  // Its values are final, and must not be taken for references to the environment.
+  for (std::size_t at = 0; (at = out.text.find("${", at)) != std::string::npos; at += 3)
+    out.text.insert(at, "$");
+  return out.text;
+}
 
 std::string to_toml(const Scenario& scenario) {
   const Scenario usual;
@@ -148,11 +169,7 @@ std::string to_toml(const Scenario& scenario) {
   out.unless_default("description", scenario.description)
       .key("seed", static_cast<std::uint64_t>(scenario.seed));
   out.key("subject", scenario.subject).key("instances", scenario.instances);
-  out.table("[kafka]");
-  for (const std::string& line : assignments(scenario.config.kafka)) out.line(line);
-  out.table("[engine]")
-      .unless_default("max_buffered", config::format_size(scenario.config.max_buffered),
-                      config::format_size(usual.config.max_buffered));
+  print_settings(out, scenario.config);
   out.table("[cluster]")
       .unless_default("brokers", scenario.brokers, usual.brokers)
       .unless_default("latency", scenario.latency, usual.latency);

@@ -10,4 +10,7 @@ namespace tarry::sim {
 /// subject.
 std::string to_toml(const Scenario& scenario);
 
+/// A file for `tarry run`.
+std::string to_toml(const Config& config);
+
 }  // namespace tarry::sim

@@ -35,8 +35,6 @@ constexpr std::array<std::string_view, 13> dropped_prefixes{
   throw ConfigError{fmt::format("{} cannot be simulated: {}", name, reason)};
 }
 
-}  // namespace
-
 void check_simulable(const std::string& name, const std::string& value) {
   if (name == "group.instance.id") refuse(name, "the mock cluster has no static membership");
   if (name == "plugin.library.paths") refuse(name, "a scenario loads no code");
@@ -49,16 +47,22 @@ void check_simulable(const std::string& name, const std::string& value) {
   }
 }
 
-Properties without_connection(Properties properties) {
-  std::erase_if(properties, [](const auto& property) {
-    return std::ranges::any_of(dropped_prefixes,
-                               [&](std::string_view prefix) { return property.first.starts_with(prefix); });
-  });
-  return properties;
+bool is_about_connecting(const std::string& name) {
+  return std::ranges::any_of(dropped_prefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+}  // namespace
+
+config::PropertyRule simulation_rule() { return {is_about_connecting, check_simulable}; }
+
+Config engine_only(Config config) {
+  return {.kafka = std::move(config.kafka),
+          .max_buffered = config.max_buffered,
+          .routes = std::move(config.routes)};
 }
 
 Properties for_simulation(Properties properties, const std::string& bootstrap_servers) {
-  properties = without_connection(std::move(properties));
   properties["bootstrap.servers"] = bootstrap_servers;
   return properties;
 }

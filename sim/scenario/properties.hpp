@@ -2,17 +2,16 @@
 
 #include <string>
 
-#include "tarry/config.hpp"
+#include "engine/config/config_file.hpp"
 
 namespace tarry::sim {
 
-/// Throws ConfigError for a Kafka property that needs something which the mock cluster lacks.
-void check_simulable(const std::string& name, const std::string& value);
+/// Leaves out the addresses and credentials, and refuses the Kafka properties that cannot be simulated.
+config::PropertyRule simulation_rule();
 
-/// Without those on how to reach and log in to a real cluster.
-Properties without_connection(Properties properties);
+/// Without the settings of the `tarry` program, such as where it serves metrics.
+Config engine_only(Config config);
 
-/// A production file's properties, pointed at the simulated cluster.
 Properties for_simulation(Properties properties, const std::string& bootstrap_servers);
 
 }  // namespace tarry::sim

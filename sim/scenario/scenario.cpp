@@ -26,13 +26,6 @@ std::int32_t final_partitions(const Scenario& scenario, const std::string& topic
   return most;
 }
 
-std::vector<std::string> topics_of(const Route& route) {
-  std::vector<std::string> topics{route.from};
-  if (has_kafka_target(route)) topics.push_back(route.to);
-  if (!route.dead_letter.empty()) topics.push_back(route.dead_letter);
-  return topics;
-}
-
 Duration handler_time(const Scenario& scenario, const Route& route) {
   const auto found = std::ranges::find(scenario.handlers, handler_name(route), &StandIn::name);
   return found == scenario.handlers.end() ? Duration::zero() : found->takes;
@@ -58,8 +51,10 @@ Duration recovery(const Scenario& scenario) {
     const bool settles = std::ranges::any_of(scenario.faults, [&](const Fault& fault) {
       return fault.topic == route.from && moves_ordered_keys(fault, scenario);
     });
-    slowest = std::max(slowest, route.retry.max_backoff + (2 * handler_time(scenario, route)) +
-                                    (settles ? route.settle : Duration::zero()));
+    slowest = std::max(
+        slowest, route.retry.max_backoff + (2 * handler_time(scenario, route)) +
+                     (settles ? route.settle : Duration::zero()) +
+                     (route.guarantee == Guarantee::exactly_once ? timeouts.transaction : Duration::zero()));
   }
   // One session to notice a death, then two rounds of a cooperative rebalance, which in the mock take a
   // session each and begin with a heartbeat.

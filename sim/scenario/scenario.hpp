@@ -30,7 +30,7 @@ struct StandIn {
 /// How long a handler hangs under a `timeout` fault, before it throws.
 inline constexpr Duration handler_timeout = std::chrono::seconds{3};
 
-enum class ProducerKind : std::uint8_t { librdkafka, tarry };
+enum class ProducerKind : std::uint8_t { librdkafka, tarry, transactional };
 
 struct Workload {
   std::string topic{};
@@ -43,6 +43,7 @@ struct Workload {
   double odd = 0;
   Duration skew{};
   ProducerKind producer = ProducerKind::librdkafka;
+  double aborts = 0;
   Properties kafka{};
 
   /// When its record number `index` is sent.
@@ -107,8 +108,6 @@ std::size_t count_records(const Scenario& scenario);
 /// How many partitions the topic has after every expansion.
 std::int32_t final_partitions(const Scenario& scenario, const std::string& topic);
 
-/// The topics that the route reads and writes.
-std::vector<std::string> topics_of(const Route& route);
 /// How long a call of the route's handler takes. Zero if it has none.
 Duration handler_time(const Scenario& scenario, const Route& route);
 Properties properties_of(const Workload& workload, const Scenario& scenario);

@@ -44,9 +44,18 @@ void Ledger::appended(const Caller& caller, const Append& append) {
                     {.partition = append.produce.partition,
                      .instance = instance_of(caller),
                      .source = dead ? origin_of(record) : source_of(record),
-                     .dead_letter = dead});
+                     .dead_letter = dead,
+                     .appended = append.time});
     }
     note_arrival(caller, append, record);
+  }
+}
+
+void Ledger::withheld(const Caller& caller, const Append& append) {
+  if (instance_of(caller) == 0) return;
+  for (const core::Record& record : append.produce.batch.records(append.offset)) {
+    const auto [book, copy] = attribute(caller, append.produce.topic, record);
+    if (copy != nullptr) book->account.promise(copy->partition, copy->offset);
   }
 }
 
@@ -129,7 +138,7 @@ void Ledger::note_arrival(const Caller& caller, const Append& append, const core
   }
   for (Book& book : books_) {
     if (!reads_it(book)) continue;
-    book.account.append(append.produce.partition, id, core::content_size(record));
+    book.account.append(append.produce.partition, record.offset.value, id, core::content_size(record));
     if (auto* copies = copies_of(record)) {
       copies->push_back({&book, id, append.produce.partition, record.offset.value});
     }

@@ -28,6 +28,7 @@ class Ledger final : public Witness {
   ~Ledger() = default;
 
   void appended(const Caller& caller, const Append& append) override;
+  void withheld(const Caller& caller, const Append& append) override;
   void fetched(const Caller& caller, std::string_view topic, std::int32_t partition, std::int64_t begin,
                std::int64_t end) override;
   void committed(const Caller& caller, std::string_view group, const wire::CommittedOffset& offset) override;

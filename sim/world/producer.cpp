@@ -2,82 +2,169 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <list>
+#include <utility>
+
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/partitioner.hpp"
 #include "engine/kafka/properties.hpp"
-#include "sim/runtime/simulation.hpp"
 #include "sim/world/payload.hpp"
 #include "sim/world/refusal.hpp"
 
 namespace tarry::sim {
 namespace {
 
-using std::chrono::milliseconds;
+using namespace std::chrono_literals;
 
-constexpr Duration time_to_connect = std::chrono::seconds{10};
-// A burst lets others run after this many records, or a long one would be taken for a spin.
-constexpr std::int64_t breather = 10'000;
+constexpr std::int64_t largest_transaction = 500;
 
 struct Pending {
   core::Record record;
   props::Produced line;
+  std::list<Pending>::iterator self{};
 };
 
 class Producer {
  public:
-  Producer(const Workload& workload, const Properties& properties)
-      : client_{kafka::make_client(RD_KAFKA_PRODUCER, configure(properties))},
-        topic_{rd_kafka_topic_new(client_.get(), workload.topic.c_str(), nullptr)},
-        reports_{rd_kafka_queue_get_main(client_.get())} {}
+  explicit Producer(Performance& performance)
+      : performance_{&performance},
+        client_{kafka::make_client(RD_KAFKA_PRODUCER, configure())},
+        topic_{rd_kafka_topic_new(client_.get(), performance.workload->topic.c_str(), nullptr)},
+        reports_{kafka::Queue{rd_kafka_queue_get_main(client_.get())}, doorbell_} {}
 
-  void send(std::unique_ptr<Pending> pending) {
-    const auto timestamp = std::chrono::floor<milliseconds>(wall_clock_at_start + pending->line.timestamp);
-    const kafka::Error error =
-        kafka::produce(*client_, *topic_, pending->record, kafka::to_headers(pending->record.headers),
-                       timestamp.count(), pending.get());
-    if (error) {
-      throw ScenarioRefused{
-          fmt::format("a workload cannot send its record: {}", rd_kafka_error_string(error.get()))};
+  void play_plainly() {
+    const Workload& workload = *performance_->workload;
+    for (std::int64_t index = 0; index < workload.records; ++index) {
+      if (index % breather == breather - 1) performance_->sleep_until(performance_->now());
+      for (Duration left{}; (left = workload.time_of(index) - performance_->now()) > 0s; alarm_.sleep(left))
+        take_reports();
+      if (index % breather == 0) take_reports();
+      auto [record, line] = performance_->next(index);
+      if (const kafka::Error error =
+              send(*pending_.insert(pending_.end(), {std::move(record), std::move(line)}))) {
+        throw ScenarioRefused{
+            fmt::format("a workload cannot send its record: {}", rd_kafka_error_string(error.get()))};
+      }
     }
-    std::ignore = pending.release();  // Until its delivery report.
+    for (take_reports(); !pending_.empty(); take_reports()) alarm_.sleep(1h);
   }
 
-  void record_acknowledgements(std::int64_t count, props::History& history) {
-    while (count > 0) {
-      const kafka::Event event{rd_kafka_queue_poll(reports_.get(), -1)};
-      if (rd_kafka_event_type(event.get()) != RD_KAFKA_EVENT_DR) continue;
-      for (; const rd_kafka_message_t* report = rd_kafka_event_message_next(event.get()); --count) {
-        const std::unique_ptr<Pending> pending{static_cast<Pending*>(report->_private)};
-        if (report->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-          throw HarnessError{
-              fmt::format("a workload's record was not acknowledged: {}", rd_kafka_err2str(report->err))};
-        }
-        pending->line.t = Simulation::current().now();
-        pending->line.partition = report->partition;
-        pending->line.offset = report->offset;
-        history.emplace_back(std::move(pending->line));
+  /// Each transaction has the records that are due when it begins.
+  void play_in_transactions() {
+    const Workload& workload = *performance_->workload;
+    persist(rd_kafka_init_transactions);
+    for (std::int64_t index = 0; index < workload.records;) {
+      performance_->sleep_until(workload.time_of(index));
+      for (const std::int64_t end = std::min(index + largest_transaction, workload.records);
+           index < end && workload.time_of(index) <= performance_->now(); ++index) {
+        auto [record, line] = performance_->next(index);
+        pending_.push_back({std::move(record), std::move(line)});
       }
+      if (performance_->random.chance(workload.aborts)) transact(false);
+      while (!transact(true)) {
+      }
+      for (Pending& each : std::exchange(pending_, {})) write(each);
     }
   }
 
  private:
-  kafka::Conf configure(const Properties& properties) {
+  [[nodiscard]] bool transactional() const {
+    return performance_->workload->producer == ProducerKind::transactional;
+  }
+
+  kafka::Conf configure() {
     kafka::Conf conf = kafka::make_conf({
         {"client.id", "workload"},
         {"partitioner", "murmur2_random"},
         {"enable.sparse.connections", "false"},
         {"message.max.bytes", "100000000"},
     });
-    kafka::set_properties(*conf, properties);
+    kafka::set_properties(*conf, performance_->properties);
     kafka::set_properties(*conf, kafka::required_properties());
     kafka::set_properties(
         *conf, {{"queue.buffering.max.messages", "10000000"}, {"queue.buffering.max.kbytes", "2147483647"}});
+    if (transactional()) {
+      const auto id = fmt::format("{}.workload-{}", performance_->workload->topic,
+                                  static_cast<std::uint64_t>(performance_->first_id));
+      kafka::set_properties(*conf, {{"transactional.id", id},
+                                    {"transaction.timeout.ms", "900000"},
+                                    {"enable.gapless.guarantee", "false"}});
+    }
     partitioner_.attach(*conf);
     rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
     return conf;
   }
 
+  kafka::Error send(Pending& pending) {
+    pending.self = std::prev(pending_.end());
+    const auto timestamp =
+        std::chrono::floor<std::chrono::milliseconds>(performance_->wall_at_start + pending.line.timestamp);
+    kafka::Error error =
+        kafka::produce(*client_, *topic_, pending.record, kafka::to_headers(pending.record.headers),
+                       timestamp.count(), &pending);
+    if (!error) ++unreported_;
+    return error;
+  }
+
+  void take_reports() {
+    while (const kafka::Event event = reports_.poll()) {
+      if (rd_kafka_event_type(event.get()) != RD_KAFKA_EVENT_DR) continue;
+      for (; const rd_kafka_message_t* report = rd_kafka_event_message_next(event.get()); --unreported_) {
+        Pending& pending = *static_cast<Pending*>(report->_private);
+        pending.line.partition = report->partition;
+        pending.line.offset = report->offset;
+        if (transactional()) continue;  // Its commit is what counts.
+        if (report->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+          throw HarnessError{
+              fmt::format("a workload's record was not acknowledged: {}", rd_kafka_err2str(report->err))};
+        }
+        write(pending);
+        pending_.erase(pending.self);
+      }
+    }
+  }
+
+  void write(Pending& pending) {
+    pending.line.t = performance_->now();
+    performance_->write(std::move(pending.line));
+  }
+
+  /// Returns whether it was committed.
+  bool transact(bool commit) {
+    kafka::Error{rd_kafka_begin_transaction(client_.get())}
+        .reset();  // Whatever went wrong, the sends say too.
+    for (Pending& each : pending_) {
+      const kafka::Error error = send(each);
+      if (error && rd_kafka_error_code(error.get()) != RD_KAFKA_RESP_ERR__STATE) {
+        throw ScenarioRefused{
+            fmt::format("a workload cannot send its record: {}", rd_kafka_error_string(error.get()))};
+      }
+      commit = commit && !error;
+    }
+    for (take_reports(); unreported_ > 0; take_reports()) alarm_.sleep(1h);
+    if (commit && persist(rd_kafka_commit_transaction)) return true;
+    persist(rd_kafka_abort_transaction);
+    return false;
+  }
+
+  /// False if the transaction must be aborted.
+  bool persist(rd_kafka_error_t* (*call)(rd_kafka_t*, int)) {
+    for (;;) {
+      const kafka::Error error{call(client_.get(), 1000)};
+      if (!error || rd_kafka_error_txn_requires_abort(error.get()) != 0) return !error;
+      if (rd_kafka_error_is_retriable(error.get()) != 0) continue;
+      throw HarnessError{
+          fmt::format("a workload's transaction failed: {}", rd_kafka_error_string(error.get()))};
+    }
+  }
+
+  Performance* performance_;
+  std::list<Pending> pending_;
+  std::size_t unreported_ = 0;
+  os::Alarm alarm_;
+  Doorbell doorbell_ = [this] { alarm_.ring(); };
   kafka::Partitioner partitioner_{[](std::int32_t partitions, void* pending) {
     props::Produced& line = static_cast<Pending*>(pending)->line;
     line.partitions = partitions;
@@ -85,57 +172,34 @@ class Producer {
   }};
   kafka::Client client_;
   kafka::Topic topic_;
-  kafka::Queue reports_;
+  kafka::Inbox reports_;
 };
-
-void play_through_librdkafka(const Performance& performance) {
-  Scheduler& scheduler = Simulation::current().scheduler();
-  Producer producer{*performance.workload, performance.properties};
-  Fiber& sender = scheduler.spawn(this_process(), "sender", [&] {
-    send_all(performance, [&](core::Record record, props::Produced line) {
-      producer.send(std::make_unique<Pending>(Pending{std::move(record), std::move(line)}));
-    });
-  });
-  producer.record_acknowledgements(performance.workload->records, *performance.history);
-  while (sender.state != Fiber::State::finished) scheduler.wait(sender.joiners);
-}
 
 }  // namespace
 
-void send_all(const Performance& performance,
-              const std::function<void(core::Record, props::Produced)>& send) {
-  const Workload& workload = *performance.workload;
-  Simulation& simulation = Simulation::current();
-  Random random = simulation.random(this_process().host->name);
-  for (std::int64_t index = 0; index < workload.records; ++index) {
-    if (const Instant time = workload.time_of(index);
-        time > simulation.now() || index % breather == breather - 1)
-      simulation.scheduler().sleep_until(time);
-    const auto id = static_cast<props::RecordId>(static_cast<std::int64_t>(performance.first_id) + index);
-    core::Record record = make_record(workload, index, id, random);
-    props::Produced line{
-        .id = id,
-        .topic = workload.topic,
-        .key = record.key,
-        .sent = simulation.now(),
-        .timestamp = std::chrono::floor<milliseconds>(simulation.now() - workload.skew +
-                                                      random.up_to(2 * workload.skew)),
-        .fingerprint = fingerprint_of(record),
-    };
-    send(std::move(record), std::move(line));
-  }
+std::pair<core::Record, props::Produced> Performance::next(std::int64_t index) {
+  const auto id = static_cast<props::RecordId>(static_cast<std::int64_t>(first_id) + index);
+  core::Record record = make_record(*workload, index, id, random);
+  const Instant sent = now();
+  props::Produced line{
+      .id = id,
+      .topic = workload->topic,
+      .key = record.key,
+      .sent = sent,
+      .timestamp = std::chrono::floor<std::chrono::milliseconds>(sent - workload->skew +
+                                                                 random.up_to(2 * workload->skew)),
+      .fingerprint = fingerprint_of(record),
+  };
+  return {std::move(record), std::move(line)};
 }
 
-void play_workload(const Performance& performance, const Ledger& ledger) {
-  Simulation::current().scheduler().sleep_until(performance.workload->start - time_to_connect);
-  try {
-    if (performance.workload->producer == ProducerKind::tarry) {
-      play_through_tarry(performance, ledger);
-    } else {
-      play_through_librdkafka(performance);
-    }
-  } catch (const ConfigError& error) {
-    throw ScenarioRefused{error.what()};
+void play_through_librdkafka(Performance performance) {
+  performance.sleep_until(performance.workload->start - time_to_connect);
+  Producer producer{performance};
+  if (performance.workload->producer == ProducerKind::transactional) {
+    producer.play_in_transactions();
+  } else {
+    producer.play_plainly();
   }
 }
 

@@ -23,8 +23,12 @@ void BufferGauge::report_peaks(props::History& history) const {
   }
 }
 
-void RouteAccount::append(std::int32_t partition, props::RecordId id, std::size_t bytes) {
-  partitions_[partition].slots.push_back({id, static_cast<std::uint32_t>(bytes)});
+void RouteAccount::append(std::int32_t partition, std::int64_t offset, props::RecordId id,
+                          std::size_t bytes) {
+  std::vector<Slot>& slots = partitions_[partition].slots;
+  const auto index = static_cast<std::size_t>(offset);
+  slots.resize(std::max(slots.size(), index + 1));
+  slots[index] = {id, static_cast<std::uint32_t>(bytes), false};
   ++undelivered_;
 }
 
@@ -59,9 +63,14 @@ std::vector<props::RecordId> RouteAccount::write_off(std::int32_t partition, std
   const std::vector<Slot>& slots = partitions_[partition].slots;
   std::vector<props::RecordId> ids;
   for (std::int64_t offset = begin; offset < std::min(end, std::ssize(slots)); ++offset) {
-    if (deliver(partition, offset)) ids.push_back(slots[static_cast<std::size_t>(offset)].id);
+    const Slot& slot = slots[static_cast<std::size_t>(offset)];
+    if (!slot.promised && deliver(partition, offset)) ids.push_back(slot.id);
   }
   return ids;
+}
+
+void RouteAccount::promise(std::int32_t partition, std::int64_t offset) {
+  partitions_.at(partition).slots.at(static_cast<std::size_t>(offset)).promised = true;
 }
 
 bool RouteAccount::is_delivered(std::int32_t partition, std::int64_t offset) const {
@@ -76,7 +85,7 @@ bool RouteAccount::is_settled() const {
 
 std::int64_t RouteAccount::Partition::undelivered_bytes(std::int64_t begin, std::int64_t end) const {
   std::int64_t total = 0;
-  for (std::int64_t offset = begin; offset < end; ++offset) {
+  for (std::int64_t offset = begin; offset < std::min(end, std::ssize(slots)); ++offset) {
     if (const Slot& slot = slots.at(static_cast<std::size_t>(offset)); !slot.delivered) total += slot.bytes;
   }
   return total;

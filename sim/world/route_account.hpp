@@ -25,11 +25,13 @@ class RouteAccount {
  public:
   explicit RouteAccount(BufferGauge& gauge) : gauge_{&gauge} {}
 
-  void append(std::int32_t partition, props::RecordId id, std::size_t bytes);
+  void append(std::int32_t partition, std::int64_t offset, props::RecordId id, std::size_t bytes);
   void fetch(const Process& process, std::int32_t partition, std::int64_t begin, std::int64_t end);
   /// False for a repeat.
   bool deliver(std::int32_t partition, std::int64_t offset);
-  /// Counts those in the range that are undelivered as dealt with, and gives their ids.
+  /// It is sure to be delivered.
+  void promise(std::int32_t partition, std::int64_t offset);
+  /// Counts those in the range that are neither delivered nor promised as dealt with, and gives their ids.
   std::vector<props::RecordId> write_off(std::int32_t partition, std::int64_t begin, std::int64_t end);
   void commit(std::int32_t partition, std::int64_t offset) { partitions_[partition].committed = offset; }
 
@@ -40,9 +42,10 @@ class RouteAccount {
 
  private:
   struct Slot {
-    props::RecordId id;
-    std::uint32_t bytes;
-    bool delivered = false;
+    props::RecordId id{};
+    std::uint32_t bytes = 0;
+    bool delivered = true;  ///< Or there is nothing to deliver: a marker, or an aborted record.
+    bool promised = false;
   };
 
   struct Partition {

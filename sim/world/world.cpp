@@ -2,6 +2,7 @@
 
 #include "sim/scenario/properties.hpp"
 #include "sim/world/producer.hpp"
+#include "sim/world/refusal.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -20,6 +21,18 @@ Config pointed_at(const Cluster& cluster, Config config) {
   return config;
 }
 
+void perform(Performance performance, const Ledger& ledger) {
+  try {
+    if (performance.workload->producer == ProducerKind::tarry) {
+      play_through_tarry(std::move(performance), ledger);
+    } else {
+      play_through_librdkafka(std::move(performance));
+    }
+  } catch (const ConfigError& error) {
+    throw ScenarioRefused{error.what()};
+  }
+}
+
 }  // namespace
 
 World::World(const Scenario& played, props::History& written)
@@ -36,14 +49,22 @@ World::World(const Scenario& played, props::History& written)
 
   std::int64_t first_id = 0;
   for (int number = 1; const Workload& workload : played.workloads) {
+    const std::string name = "workload " + std::to_string(number++);
     const Performance performance{
-        &workload, for_simulation(properties_of(workload, played), cluster.bootstrap_servers()),
-        static_cast<props::RecordId>(first_id), history};
-    Process& process = simulation.add_process(simulation.add_host("workload " + std::to_string(number++)));
-    simulation.scheduler().spawn(process, "main", [this, performance] {
-      play_workload(performance, ledger);
-      --unfinished_workloads;
-    });
+        .workload = &workload,
+        .properties = for_simulation(properties_of(workload, played), cluster.bootstrap_servers()),
+        .first_id = static_cast<props::RecordId>(first_id),
+        .random = simulation.random(name),
+        .wall_at_start = wall_clock_at_start,
+        .now = [&simulation] { return simulation.now(); },
+        .sleep_until = [&simulation](Instant time) { simulation.scheduler().sleep_until(time); },
+        .write = [this](props::Produced line) { history->emplace_back(std::move(line)); },
+    };
+    simulation.scheduler().spawn(simulation.add_process(simulation.add_host(name)), "main",
+                                 [this, performance] {
+                                   perform(performance, ledger);
+                                   --unfinished_workloads;
+                                 });
     first_id += workload.records;
   }
 }

@@ -49,6 +49,11 @@ enum class GiveUp : std::uint8_t {
   drop,
 };
 
+enum class Guarantee : std::uint8_t {
+  at_least_once,
+  exactly_once,  ///< To a topic, for its `read_committed` readers.
+};
+
 /// Forwards each record of the topic `from` to `to`, `delay` after its timestamp.
 struct Route {
   std::string from{};
@@ -64,15 +69,23 @@ struct Route {
   Retry retry{};
   std::optional<GiveUp> on_give_up{};  ///< Empty: `dead_letter` if a topic is named, and otherwise `block`.
   std::string dead_letter{};
+  Guarantee guarantee = Guarantee::at_least_once;
 
   bool operator==(const Route&) const = default;
 };
+
+enum class LogFormat : std::uint8_t { text, json };
 
 struct Config {
   Properties kafka{};
   /// Record bytes that one instance may hold, prefetch included. Routes share it equally.
   std::size_t max_buffered = std::size_t{64} << 20;
   std::vector<Route> routes{};
+
+  // These are for the `tarry` program. An Engine ignores them.
+  std::string metrics{};  ///< "address:port", or empty for no server.
+  LogFormat log_format = LogFormat::text;
+  Duration shutdown_timeout = std::chrono::seconds{25};
 
   bool operator==(const Config&) const = default;
 };
@@ -83,7 +96,8 @@ class ConfigError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Reads and validates a TOML configuration file. Throws ConfigError.
+/// Reads and validates a TOML configuration file, taking each ${NAME} in it from the environment. Throws
+/// ConfigError.
 Config load_config(const std::filesystem::path& file);
 
 }  // namespace tarry

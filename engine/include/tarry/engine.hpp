@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -8,6 +7,7 @@
 
 #include "tarry/config.hpp"
 #include "tarry/message.hpp"
+#include "tarry/stats.hpp"
 
 namespace tarry {
 
@@ -21,15 +21,7 @@ class Reject : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// What one route has done in this process.
-struct Totals {
-  std::uint64_t delivered = 0;
-  std::uint64_t failed_attempts = 0;
-  std::uint64_t dead_lettered = 0;
-  std::uint64_t dropped = 0;
-};
-
-/// Delays and forwards records, at least once and in order:
+/// Delays and forwards records in order, losing none:
 ///
 ///     tarry::Engine engine{"localhost:9092"};
 ///     engine.route({.from = "delay-30m", .to = "orders-expired", .delay = 30min});
@@ -52,9 +44,13 @@ class Engine {
   /// Registers, before `run`, the function behind the target "handler:NAME". Throws ConfigError.
   Engine& handler(const std::string& name, Handler handler);
 
-  /// Forwards until `stop`, on a thread for each route. Unreachable brokers are waited for. Throws
-  /// ConfigError if librdkafka refuses the properties, and std::runtime_error if a route cannot go on;
-  /// the other routes have then handed over, and whatever was not forwarded is still uncommitted.
+  /// Holds the routes against the cluster: their topics exist, and each source keeps its records for longer
+  /// than the delay. Throws ConfigError if not, and std::runtime_error if no broker answers in time.
+  void check(Duration patience = std::chrono::seconds{10});
+
+  /// Waits for the brokers, makes those checks, and forwards until `stop`, on a thread for each route. Throws
+  /// ConfigError, or std::runtime_error if a route cannot go on; the other routes have then handed over, and
+  /// whatever was not forwarded is still uncommitted.
   void run();
 
   /// Makes `run` finish its sends and calls, commit, leave the groups and return. It is final, and may be
@@ -62,7 +58,7 @@ class Engine {
   void stop();
 
   /// From any thread, once the routes are added. Throws std::out_of_range if no route has that name.
-  [[nodiscard]] Totals totals(const std::string& route) const;
+  [[nodiscard]] Stats stats(const std::string& route) const;
 
  private:
   struct State;

@@ -8,6 +8,7 @@
 #include "sim/cluster/layer.hpp"
 #include "sim/cluster/mock.hpp"
 #include "sim/cluster/topology.hpp"
+#include "sim/cluster/witness.hpp"
 
 // Where librdkafka's mock differs from Kafka in a way that would mislead the checks. Each correction is in
 // the file of its name, which says what goes wrong without it.
@@ -27,8 +28,16 @@ enum class Correction : std::uint8_t {
   repeated_join,
   slow_members,
   topic_growth,
+  transactions,
 };
 
+/// Kafka's default `offset.metadata.max.bytes`.
+inline constexpr std::size_t max_offset_metadata = 4096;
+/// Its coordinator is that of every transaction. No route's group has a control character.
+inline constexpr std::string_view transaction_group = "\x02";
+
+std::unique_ptr<Layer> coordinate_transactions(Topology& topology, const Mock& mock, Witness& witness);
+std::unique_ptr<Layer> serve_stable_reads(Topology& topology);
 std::unique_ptr<Layer> accept_commits_while_joining();
 std::unique_ptr<Layer> refuse_commits_while_loading(const Topology& topology);
 std::unique_ptr<Layer> join_batches();

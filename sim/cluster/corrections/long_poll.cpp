@@ -19,8 +19,9 @@ class LongPoll final : public Layer {
     wire::Fetch fetch = wire::Fetch::decode(request);
     const auto is_idle = [&](const wire::Fetch::Partition& asked) {
       const Topology::Partition* partition = topology_->find(asked.topic, asked.index);
-      return partition != nullptr && partition->leader == connection.broker() &&
-             partition->end_offset == asked.offset;
+      if (partition == nullptr || partition->leader != connection.broker()) return false;
+      const std::int64_t readable = fetch.read_committed ? partition->stable_offset() : partition->end_offset;
+      return readable <= asked.offset && asked.offset <= partition->end_offset;
     };
     const auto is_unplanned = [&](const wire::Fetch::Partition& asked) {
       return !topology_->topics.contains(asked.topic);
@@ -40,12 +41,15 @@ class LongPoll final : public Layer {
   }
 
  private:
-  static wire::Reply empty_reply(const wire::Fetch& fetch) {
+  wire::Reply empty_reply(const wire::Fetch& fetch) {
     wire::FetchReply reply;
     reply.partitions.reserve(fetch.partitions.size());
     for (const wire::Fetch::Partition& asked : fetch.partitions) {
       reply.partitions.push_back(
-          {.topic = std::string{asked.topic}, .index = asked.index, .end_offset = asked.offset});
+          {.topic = std::string{asked.topic},
+           .index = asked.index,
+           .end_offset = topology_->find(asked.topic, asked.index)->end_offset,
+           .stable_offset = fetch.read_committed ? std::optional{asked.offset} : std::nullopt});
     }
     return reply.encode();
   }

@@ -8,15 +8,13 @@
 namespace tarry::sim {
 namespace {
 
-constexpr std::size_t kafkas_default = 4096;
-
 class MetadataLimit final : public Layer {
  public:
   wire::Reply handle(Connection& connection, const wire::Request& request) override {
     if (request.api != wire::Api::offset_commit) return pass(connection, request);
     const auto commit = wire::GroupRequest::decode(request);
     const auto too_large = [](const wire::CommittedOffset& offset) {
-      return offset.metadata.size() > kafkas_default;
+      return offset.metadata.size() > max_offset_metadata;
     };
     if (std::ranges::none_of(wire::committed_offsets(commit), too_large)) return pass(connection, request);
     return wire::commit_refusal(commit, wire::Error::offset_metadata_too_large);

@@ -1,5 +1,6 @@
 // The mock ignores an idempotent producer's sequence numbers. A retry after a lost answer is then written
-// twice, and a batch can overtake one that was refused. Kafka keeps each producer's last five batches.
+// twice, and a batch can overtake one that was refused. Kafka keeps each producer's last five batches, but
+// takes any sequence number from one that it does not know yet.
 
 #include <algorithm>
 #include <deque>
@@ -7,6 +8,7 @@
 #include <mutex>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "sim/cluster/corrections/corrections.hpp"
 #include "sim/cluster/wire/produce.hpp"
@@ -23,6 +25,7 @@ class ProducerState {
   /// The answer to a batch that must not be appended.
   [[nodiscard]] std::optional<wire::ProduceReply> objection(const wire::Batch& batch) const {
     if (batch.producer_epoch < epoch_) return wire::ProduceReply{Error::invalid_producer_epoch};
+    if (epoch_ < 0) return std::nullopt;
     std::int32_t expected = 0;
     if (batch.producer_epoch == epoch_) {
       for (const Appended& earlier : recent_) {
@@ -62,7 +65,8 @@ class ProducerSequences final : public Layer {
     const std::lock_guard one_at_a_time{mutex_};
     const auto produce = wire::Produce::decode(request);
     const Topology::Partition* partition = topology_->find(produce.topic, produce.partition);
-    if (partition == nullptr || produce.batch.producer_id < 0) return pass(connection, request);
+    if (partition == nullptr || produce.batch.producer_id < 0 || produce.batch.is_marker())
+      return pass(connection, request);
     if (partition->leader != connection.broker()) {
       return wire::ProduceReply{Error::not_leader}.encode(produce);
     }

@@ -1,5 +1,7 @@
 #include "sim/cluster/wire/batch.hpp"
 
+#include <boost/crc.hpp>
+
 #include "sim/cluster/wire/codec.hpp"
 #include "sim/cluster/wire/compression.hpp"
 
@@ -54,6 +56,39 @@ std::vector<core::Record> Batch::records(std::int64_t first_offset) const {
     }
   }
   return result;
+}
+
+std::string encode_batch(const Batch& like, std::string_view key, std::string_view value) {
+  Encoder record;
+  record.write<std::int8_t>(0).varint(0).varint(0);  // No attributes, and the batch's own time and offset.
+  record.varint(std::ssize(key)).raw(key).varint(std::ssize(value)).raw(value).varint(0);
+  const std::string bytes = record.finish();
+  Encoder checked;
+  checked.write(like.attributes).write<std::int32_t>(0).write(like.base_timestamp).write(like.base_timestamp);
+  checked.write(like.producer_id).write(like.producer_epoch).write(like.base_sequence).count(1);
+  const std::string tail = checked.varint(std::ssize(bytes)).raw(bytes).finish();
+
+  boost::crc_optimal<32, 0x1EDC'6F41, 0xFFFF'FFFF, 0xFFFF'FFFF, true, true> castagnoli;
+  castagnoli.process_bytes(tail.data(), tail.size());
+  constexpr std::int8_t magic = 2;
+  const std::string body = Encoder{}
+                               .write<std::int32_t>(0)
+                               .write(magic)
+                               .write(static_cast<std::uint32_t>(castagnoli.checksum()))
+                               .raw(tail)
+                               .finish();
+  return Encoder{}.write<std::int64_t>(0).bytes(body).finish();
+}
+
+std::string encode_marker(std::int64_t producer_id, std::int16_t producer_epoch, bool commit) {
+  Batch like{};
+  like.attributes = transactional_flag | control_flag;
+  like.producer_id = producer_id;
+  like.producer_epoch = producer_epoch;
+  like.base_sequence = -1;
+  // Each begins with its version. The value is the coordinator's epoch.
+  return encode_batch(like, Encoder{}.write<std::int16_t>(0).write<std::int16_t>(commit ? 1 : 0).finish(),
+                      Encoder{}.write<std::int16_t>(0).write<std::int32_t>(0).finish());
 }
 
 }  // namespace tarry::sim::wire

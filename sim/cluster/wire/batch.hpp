@@ -8,6 +8,9 @@
 
 namespace tarry::sim::wire {
 
+inline constexpr std::int16_t transactional_flag = 0x10;
+inline constexpr std::int16_t control_flag = 0x20;
+
 /// A record batch (magic 2), as a view of its bytes.
 struct Batch {
   std::string_view bytes;
@@ -23,9 +26,16 @@ struct Batch {
   /// The first batch in `bytes`.
   static Batch decode(std::string_view bytes);
 
+  [[nodiscard]] bool is_transactional() const { return (attributes & transactional_flag) != 0; }
+  [[nodiscard]] bool is_marker() const { return (attributes & control_flag) != 0; }
   [[nodiscard]] std::int64_t end_offset() const { return base_offset + count; }
   /// Decompressed, with offsets counted from `first_offset`.
   [[nodiscard]] std::vector<core::Record> records(std::int64_t first_offset) const;
 };
+
+/// A batch of one record, with the header fields of `like` but for its offset and count.
+std::string encode_batch(const Batch& like, std::string_view key, std::string_view value);
+/// What ends a transaction in a partition.
+std::string encode_marker(std::int64_t producer_id, std::int16_t producer_epoch, bool commit);
 
 }  // namespace tarry::sim::wire

@@ -55,14 +55,27 @@ class Decoder {
     }
   }
 
-  std::int64_t varint() {
-    std::uint64_t zigzag = 0;
+  std::uint64_t unsigned_varint() {
+    std::uint64_t number = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
       const auto byte = read<std::uint8_t>();
-      zigzag |= std::uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80U) return static_cast<std::int64_t>((zigzag >> 1U) ^ -(zigzag & 1U));
+      number |= std::uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80U) return number;
     }
     throw HarnessError{"a varint on the simulated wire is too long"};
+  }
+
+  std::int64_t varint() {
+    const std::uint64_t zigzag = unsigned_varint();
+    return static_cast<std::int64_t>((zigzag >> 1U) ^ -(zigzag & 1U));
+  }
+
+  // For the "flexible" versions.
+  std::int64_t compact_count() { return static_cast<std::int64_t>(unsigned_varint()) - 1; }
+  std::string_view compact_string() { return take(compact_count()); }
+  void no_tags() {
+    if (unsigned_varint() != 0)
+      throw HarnessError{"a request has tagged fields, which the simulator does not read"};
   }
 
  private:
@@ -89,6 +102,18 @@ class Encoder {
   Encoder& null_string() { return write<std::int16_t>(-1); }
   Encoder& bytes(std::string_view bytes) { return count(bytes.size()).raw(bytes); }
   Encoder& no_throttle() { return write<std::int32_t>(0); }
+
+  Encoder& unsigned_varint(std::uint64_t number) {
+    for (; number >= 0x80U; number >>= 7U) write(static_cast<std::uint8_t>(number | 0x80U));
+    return write(static_cast<std::uint8_t>(number));
+  }
+  Encoder& varint(std::int64_t number) {
+    return unsigned_varint((static_cast<std::uint64_t>(number) << 1U) ^
+                           static_cast<std::uint64_t>(number >> 63));
+  }
+  Encoder& compact_count(std::size_t size) { return unsigned_varint(size + 1); }
+  Encoder& compact_string(std::string_view text) { return compact_count(text.size()).raw(text); }
+  Encoder& no_tags() { return unsigned_varint(0); }
 
   std::string finish() { return std::move(bytes_); }
 

@@ -32,7 +32,8 @@ Fetch Fetch::decode(const Request& request) {
   fetch.max_wait = std::chrono::milliseconds{in.read<std::int32_t>()};
   in.skip<std::int32_t>();  // Least bytes.
   fetch.max_bytes = in.read<std::int32_t>();
-  in.skip<std::int8_t, std::int32_t, std::int32_t>();  // Isolation, session, session epoch.
+  fetch.read_committed = in.read<std::int8_t>() != 0;
+  in.skip<std::int32_t, std::int32_t>();  // Session, session epoch.
   in.each_partition([&](std::string_view topic, std::int32_t index) {
     in.skip<std::int32_t>();  // Leader epoch.
     const auto offset = in.read<std::int64_t>();
@@ -45,7 +46,7 @@ Fetch Fetch::decode(const Request& request) {
 Request Fetch::encode() const {
   Encoder out;
   out.write(none).write(static_cast<std::int32_t>(max_wait.count())).write<std::int32_t>(1).write(max_bytes);
-  out.write<std::int8_t>(0).write<std::int32_t>(0).write(none);
+  out.write<std::int8_t>(read_committed ? 1 : 0).write<std::int32_t>(0).write(none);
   write_by_topic(out, partitions, [&](const Partition& partition) {
     out.write(partition.index)
         .write(none)
@@ -62,10 +63,14 @@ FetchReply FetchReply::decode(const Reply& reply) {
   in.skip<std::int32_t, Error, std::int32_t>();  // Throttle, overall error, session.
   in.each_partition([&](std::string_view topic, std::int32_t index) {
     Partition partition{std::string{topic}, index, in.read<Error>(), in.read<std::int64_t>()};
-    in.skip<std::int64_t>();  // Last stable offset.
+    if (const auto stable = in.read<std::int64_t>(); stable != partition.end_offset)
+      partition.stable_offset = stable;
     partition.log_start = in.read<std::int64_t>();
-    in.skip<std::int32_t,
-            std::int32_t>();  // Aborted transactions, of which the mock has none; preferred replica.
+    for (std::int32_t aborted = in.count(); aborted > 0; --aborted) {
+      const auto producer = in.read<std::int64_t>();
+      partition.aborted.emplace_back(producer, in.read<std::int64_t>());
+    }
+    in.skip<std::int32_t>();  // Preferred replica.
     partition.batches = in.bytes();
     result.partitions.push_back(std::move(partition));
   });
@@ -76,8 +81,12 @@ Reply FetchReply::encode() const {
   Encoder out;
   out.no_throttle().write(Error::none).write<std::int32_t>(0);
   write_by_topic(out, partitions, [&](const Partition& partition) {
-    out.write(partition.index).write(partition.error).write(partition.end_offset).write(partition.end_offset);
-    out.write(partition.log_start).count(0).write(none).bytes(partition.batches);
+    out.write(partition.index).write(partition.error).write(partition.end_offset);
+    out.write(partition.stable_offset.value_or(partition.end_offset))
+        .write(partition.log_start)
+        .count(partition.aborted.size());
+    for (const auto& [producer, first] : partition.aborted) out.write(producer).write(first);
+    out.write(none).bytes(partition.batches);
   });
   return out.finish();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <vector>
 
 #include "sim/cluster/wire/protocol.hpp"
@@ -18,6 +19,7 @@ struct Fetch {
   std::chrono::milliseconds max_wait{};
   std::int32_t max_bytes = 0;
   std::vector<Partition> partitions{};
+  bool read_committed = false;
 
   static Fetch decode(const Request& request);
   [[nodiscard]] Request encode() const;
@@ -31,6 +33,8 @@ struct FetchReply {
     std::int64_t end_offset = 0;
     std::int64_t log_start = 0;
     std::string batches{};
+    std::optional<std::int64_t> stable_offset{};                   ///< If it is not the end.
+    std::vector<std::pair<std::int64_t, std::int64_t>> aborted{};  ///< Each a producer and its first offset.
   };
 
   std::vector<Partition> partitions;  ///< In the order of the request.

@@ -21,6 +21,15 @@ Produce Produce::decode(const Request& request) {
   return {topic, in.read<std::int32_t>(), Batch::decode(in.bytes())};
 }
 
+Request Produce::encode(std::string_view transactional_id) const {
+  Encoder out;
+  (transactional_id.empty() ? out.null_string() : out.string(transactional_id))
+      .write<std::int16_t>(-1)
+      .write(30'000);
+  return Request::make(Api::produce,
+                       out.count(1).string(topic).count(1).write(partition).bytes(batch.bytes).finish());
+}
+
 ProduceReply ProduceReply::decode(const Reply& reply) {
   Decoder in{reply};
   expect_one(in);

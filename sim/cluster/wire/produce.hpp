@@ -12,6 +12,8 @@ struct Produce {
   Batch batch;
 
   static Produce decode(const Request& request);
+  /// For acks=all. An empty id is none.
+  [[nodiscard]] Request encode(std::string_view transactional_id = {}) const;
 };
 
 struct ProduceReply {

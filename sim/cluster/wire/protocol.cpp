@@ -4,10 +4,13 @@
 
 #include <optional>
 
+#include "sim/cluster/wire/transaction.hpp"
+
 namespace tarry::sim::wire {
 namespace {
 
 std::optional<std::int16_t> pinned_version(Api api) {
+  if (api == Api::txn_offset_commit) return txn_offset_commit_version;
   for (const auto& [pinned_api, version] : pinned_versions) {
     if (pinned_api == api) return version;
   }
@@ -24,7 +27,8 @@ Request Request::decode(std::string_view frame) {
   Decoder in{frame};
   Request request{in.read<Api>(), in.read<std::int16_t>(), in.read<std::int32_t>(), std::string{in.string()},
                   std::string{in.rest()}};
-  if (request.version != pinned_version(request.api).value_or(request.version)) {
+  const bool stable_fetch = request.api == Api::offset_fetch && request.version == StableOffsetFetch::version;
+  if (!stable_fetch && request.version != pinned_version(request.api).value_or(request.version)) {
     throw HarnessError{
         fmt::format("a client sent version {} of Kafka request {}, which the simulator does not read",
                     request.version, static_cast<int>(request.api))};

@@ -21,6 +21,12 @@ enum class Api : std::int16_t {
   heartbeat = 12,
   leave_group = 13,
   sync_group = 14,
+  api_versions = 18,
+  init_producer_id = 22,
+  add_partitions_to_txn = 24,
+  add_offsets_to_txn = 25,
+  end_txn = 26,
+  txn_offset_commit = 28,
 };
 
 enum class Error : std::int16_t {
@@ -29,6 +35,7 @@ enum class Error : std::int16_t {
   message_too_large = 10,
   offset_metadata_too_large = 12,
   coordinator_loading = 14,
+  not_coordinator = 16,
   not_enough_replicas = 19,
   illegal_generation = 22,
   unknown_member_id = 25,
@@ -36,13 +43,16 @@ enum class Error : std::int16_t {
   invalid_request = 42,
   out_of_order_sequence = 45,
   invalid_producer_epoch = 47,
+  invalid_txn_state = 48,
+  concurrent_transactions = 51,
   member_id_required = 79,
   invalid_record = 87,
+  unstable_offset_commit = 88,
 };
 
-/// The mock is held to these versions, which every supported librdkafka speaks and which have only
+/// The mock is held to these versions, which every supported librdkafka speaks and which mostly have
 /// fixed-width fields. With newer ones, 2.14.1 also reports false truncation after a leader moves.
-inline constexpr std::array<std::pair<Api, std::int16_t>, 11> pinned_versions{{
+inline constexpr std::array<std::pair<Api, std::int16_t>, 15> pinned_versions{{
     {Api::produce, 7},
     {Api::fetch, 11},
     {Api::list_offsets, 2},
@@ -54,7 +64,13 @@ inline constexpr std::array<std::pair<Api, std::int16_t>, 11> pinned_versions{{
     {Api::heartbeat, 3},
     {Api::leave_group, 1},
     {Api::sync_group, 3},
+    {Api::init_producer_id, 4},
+    {Api::add_partitions_to_txn, 0},
+    {Api::add_offsets_to_txn, 0},
+    {Api::end_txn, 1},
 }};
+/// The first that names the member. The mock does not have it.
+inline constexpr std::int16_t txn_offset_commit_version = 3;
 
 struct Request {
   Api api{};

@@ -4,11 +4,11 @@
 
 #include "engine/core/types.hpp"
 
-namespace tarry::service {
+namespace tarry::os {
 
 inline core::Now read_clocks() {
   return {std::chrono::floor<Duration>(std::chrono::system_clock::now()),
           std::chrono::floor<Duration>(std::chrono::steady_clock::now())};
 }
 
-}  // namespace tarry::service
+}  // namespace tarry::os

@@ -1,11 +1,20 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 
 #include "tarry/config.hpp"
 
-namespace tarry::service {
+namespace tarry {
+
+/// Wakes a thread that polls. It is called on other threads, perhaps with their locks held, so it may signal
+/// and nothing more.
+using Doorbell = std::function<void()>;
+
+}  // namespace tarry
+
+namespace tarry::os {
 
 /// Lets one thread sleep until others have something for it. A ring while it is awake ends its next sleep.
 class Alarm {
@@ -28,4 +37,4 @@ class Alarm {
   bool rung_ = false;
 };
 
-}  // namespace tarry::service
+}  // namespace tarry::os

@@ -1,15 +1,18 @@
 #include <librdkafka/rdkafka.h>
 #include <pthread.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
+
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
+#include <optional>
 #include <thread>
 
 #include "engine/config/flags.hpp"
+#include "engine/program/logging.hpp"
+#include "engine/program/monitor.hpp"
 #include "tarry/engine.hpp"
 
 namespace {
@@ -26,15 +29,36 @@ void run_until_signalled(const tarry::Config& config) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);  // Before any thread starts, so that all inherit it.
 
   const auto engine = std::make_shared<tarry::Engine>(config);
-  std::thread{[signals, engine] {
+  std::optional<tarry::program::Monitor> monitor;
+  if (!config.metrics.empty()) monitor.emplace(config, *engine);
+  std::thread{[signals, engine, timeout = config.shutdown_timeout] {
     int signal = 0;
     sigwait(&signals, &signal);
     spdlog::info("stopping: finishing sends, then committing");
     engine->stop();
-    sigwait(&signals, &signal);
-    std::_Exit(exit_failed);
+    const auto [seconds, microseconds] = std::div(timeout.count(), std::int64_t{1'000'000});
+    const timespec deadline{seconds, microseconds * 1000};
+    while ((signal = sigtimedwait(&signals, nullptr, &deadline)) < 0 && errno == EINTR) {
+    }
+    if (signal > 0) std::_Exit(exit_failed);
+    spdlog::warn("shutdown_timeout is up; nothing is lost, and the next owner takes up what is uncommitted");
+    std::_Exit(EXIT_SUCCESS);
   }}.detach();
   engine->run();
+}
+
+/// From here on, even the last words are log lines.
+int serve(const tarry::Config& config) {
+  try {
+    run_until_signalled(config);
+    return EXIT_SUCCESS;
+  } catch (const tarry::ConfigError& error) {
+    spdlog::error("{}", error.what());
+    return exit_bad_input;
+  } catch (const std::exception& error) {
+    spdlog::error("stopped: {}", error.what());
+    return exit_failed;
+  }
 }
 
 int run(int argc, char** argv) {
@@ -52,8 +76,12 @@ int run(int argc, char** argv) {
   run->add_option("--delay", flags.delay, "How long after its timestamp a record is due, such as 30s");
   run->add_option("-X", flags.properties, "A librdkafka property, as name=value")->allow_extra_args(false);
   run->add_option("-F", flags.properties_file, "A file of name=value lines, as for kcat");
+  run->add_option("--metrics", flags.metrics, "Serve /metrics, /healthz and /readyz on address:port");
+  run->add_option("--log-format", flags.log_format, "text or json")->check(CLI::IsMember{{"text", "json"}});
   run->footer("Example: tarry run -b localhost:9092 --from delay-30s --to orders --delay 30s");
-  CLI::App* check = app.add_subcommand("check", "Validate a configuration file, without connecting");
+  CLI::App* check = app.add_subcommand("check", "Validate a configuration file against its cluster");
+  bool offline = false;
+  check->add_flag("--offline", offline, "Validate only the file");
   check->add_option("CONFIG", flags.file, "A TOML file of routes")->required();
 
   try {
@@ -63,12 +91,15 @@ int run(int argc, char** argv) {
   }
 
   const tarry::Config config = tarry::config::from_flags(flags);
-  if (*check) {
-    fmt::print("{}: valid, with {} route{}\n", flags.file, config.routes.size(),
-               config.routes.size() == 1 ? "" : "s");
-  } else {
-    run_until_signalled(config);
+  tarry::program::set_up_logging(config.log_format);
+  if (*run) return serve(config);
+  try {
+    if (!offline) tarry::Engine{config}.check();
+  } catch (const tarry::ConfigError& error) {
+    throw tarry::ConfigError{fmt::format("{}: {}", flags.file, error.what())};
   }
+  fmt::print("{}: valid, with {} route{}\n", flags.file, config.routes.size(),
+             config.routes.size() == 1 ? "" : "s");
   return EXIT_SUCCESS;
 }
 
@@ -76,13 +107,12 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    spdlog::set_default_logger(spdlog::stderr_color_mt("tarry"));
     return run(argc, argv);
   } catch (const tarry::ConfigError& error) {
     std::cerr << error.what() << '\n';
     return exit_bad_input;
   } catch (const std::exception& error) {
-    std::cerr << "tarry stopped: " << error.what() << '\n';
+    std::cerr << "tarry: " << error.what() << '\n';
     return exit_failed;
   }
 }

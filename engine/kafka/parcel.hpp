@@ -1,0 +1,42 @@
+#pragma once
+
+#include <librdkafka/rdkafka.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/core/send.hpp"
+
+// A send on its way to a topic, and what librdkafka's report on it means.
+namespace tarry::kafka {
+
+/// What both kinds of sink to Kafka are told.
+struct Destination {
+  std::string name;  ///< For logs and the client id.
+  std::string topic;
+  Ordering ordering = Ordering::key;
+  Retry retry{};
+  bool gives_up = false;  ///< On records, so that batches may not retry for ever if `retry` has a limit.
+  std::function<std::vector<Header>(const core::Send&)> labels{};
+};
+
+struct Parcel {
+  core::Send send;
+  core::SteadyTime sent_at{};
+  std::vector<Header> labels{};  ///< Used up when it is handed to librdkafka.
+  bool bare = false;             ///< It is a dead letter that has no room for labels.
+};
+
+struct Report {
+  Parcel parcel;
+  rd_kafka_resp_err_t error;
+  core::Receipt receipt{};
+};
+
+core::Outcome outcome_of(const Report& report);
+
+/// If it is a dead letter that may be too large only for its labels, says so in the log and returns true.
+bool should_go_bare(const Report& report, const std::string& route);
+
+}  // namespace tarry::kafka

@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# Three Apache Kafka brokers on loopback, for the live tests. Everything is kept under build/kafka.
+#
+#   kafka.sh up | down          the whole cluster; `up` starts from empty logs
+#   kafka.sh start N | stop N   one broker, as `tarry-sim run --broker-command` calls it
+#   kafka.sh brokers            the plain addresses; each broker has SASL_SSL on the next port
+#   kafka.sh java ARGUMENT...   runs Java with Kafka's classes
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+readonly root home=$root/build/kafka
+readonly run=$home/run first_port=${TARRY_KAFKA_PORT:-19092}
+# These exist only for as long as the cluster does.
+readonly store_password=throwaway sasl_user=tarry sasl_password=only-for-the-live-tests
+
+port() { echo $((first_port + 10 * ($1 - 1) + ${2:-0})); }
+brokers() { echo "127.0.0.1:$(port 1),127.0.0.1:$(port 2),127.0.0.1:$(port 3)"; }
+listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
+
+# Two cores have no time for the optimising compiler.
+readonly java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true
+  -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.showDateTime=true -cp "$home/libs/*")
+
+fetch() {
+  cmp -s "$root/live/pom.xml" "$home/fetched.xml" && return
+  echo "==> Fetching Apache Kafka with Maven" >&2
+  rm -rf "$home/libs"
+  mvn -q -B -f "$root/live/pom.xml" dependency:copy-dependencies -DoutputDirectory="$home/libs" >&2
+  cp "$root/live/pom.xml" "$home/fetched.xml"
+}
+
+configure() {
+  cat >"$run/$1.properties" <<EOF
+process.roles=broker,controller
+node.id=$1
+controller.quorum.voters=1@127.0.0.1:$(port 1 2),2@127.0.0.1:$(port 2 2),3@127.0.0.1:$(port 3 2)
+listeners=PLAINTEXT://127.0.0.1:$(port "$1"),SASL_SSL://127.0.0.1:$(port "$1" 1),CONTROLLER://127.0.0.1:$(port "$1" 2)
+controller.listener.names=CONTROLLER
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+log.dirs=$run/$1.data
+num.network.threads=2
+num.io.threads=4
+default.replication.factor=3
+min.insync.replicas=2
+offsets.topic.num.partitions=3
+transaction.state.log.num.partitions=3
+transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
+group.initial.rebalance.delay.ms=500
+log.cleaner.dedupe.buffer.size=4194304
+log.index.size.max.bytes=1048576
+authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+allow.everyone.if.no.acl.found=true
+super.users=User:ANONYMOUS
+ssl.keystore.location=$run/keys.p12
+ssl.keystore.type=PKCS12
+ssl.keystore.password=$store_password
+sasl.enabled.mechanisms=PLAIN
+listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_$sasl_user="$sasl_password";
+EOF
+  java "${java_options[@]}" kafka.tools.StorageTool format -t dGFycnktbGl2ZS10ZXN0cw -c "$run/$1.properties" >/dev/null
+}
+
+launch() {
+  setsid java -Xmx400m "${java_options[@]}" kafka.Kafka "$run/$1.properties" </dev/null >>"$run/$1.log" 2>&1 &
+  echo $! >"$run/$1.pid"
+}
+
+# A stale file may hold an id that now belongs to another process.
+running() { [[ -f $run/$1.pid ]] && grep -qaF "$run/$1.properties" "/proc/$(<"$run/$1.pid")/cmdline" 2>/dev/null; }
+
+await() {
+  local deadline=$((SECONDS + 180))
+  until listening "$(port "$1")"; do
+    sleep 0.3
+    if ! running "$1" || ((SECONDS > deadline)); then
+      tail -n 30 "$run/$1.log" >&2
+      echo "broker $1 did not start" >&2
+      return 1
+    fi
+  done
+}
+
+# halt N SIGNAL
+halt() {
+  running "$1" || return 0
+  kill "-$2" "$(<"$run/$1.pid")"
+  while running "$1"; do sleep 0.1; done
+}
+
+down() { for node in 1 2 3; do halt "$node" KILL; done; }
+
+up() {
+  down
+  for node in 1 2 3; do
+    for offset in 0 1 2; do
+      listening "$(port "$node" "$offset")" || continue
+      echo "port $(port "$node" "$offset") is taken; set TARRY_KAFKA_PORT to the first of 23 free ones" >&2
+      return 1
+    done
+  done
+  rm -rf "$run"
+  mkdir -p "$run"
+  fetch
+  local store=(-keystore "$run/keys.p12" -storepass "$store_password" -alias broker)
+  keytool -genkeypair "${store[@]}" -keyalg EC -dname CN=127.0.0.1 -ext SAN=ip:127.0.0.1 -validity 2 2>/dev/null
+  keytool -exportcert -rfc "${store[@]}" >"$run/ca.pem"
+  for node in 1 2 3; do
+    configure "$node"
+    launch "$node"
+  done
+  for node in 1 2 3; do await "$node"; done
+}
+
+case "${1:-}" in
+  up | down | brokers) "$1" ;;
+  start) running "$2" || launch "$2" && await "$2" ;;
+  stop) halt "$2" TERM ;;
+  java) exec java -Xmx200m "${java_options[@]}" "${@:2}" ;;
+  *) sed -n '2,7s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
+esac

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <thread>
+
+#include "engine/kafka/client.hpp"
+#include "sim/live/chronicle.hpp"
+#include "sim/scenario/scenario.hpp"
+
+namespace tarry::sim {
+
+/// Reads a route's target and dead-letter topic as a `read_committed` consumer, on a thread of its own, and
+/// writes what arrives into the history.
+///
+/// A delivery has the time of its append, by the broker's clock. In a transaction, it has the time it was
+/// read.
+class Observer {
+ public:
+  Observer(const Scenario& scenario, const Route& route, Chronicle& chronicle);
+
+  /// Writes what the route's group has committed. True if that is all of its source. Throws
+  /// kafka::QueryError.
+  bool note_commits();
+  /// Whether it has read all that the route has written. Throws kafka::QueryError.
+  bool has_caught_up();
+  /// When it last read a record.
+  [[nodiscard]] Instant last_arrival() const { return last_arrival_; }
+
+ private:
+  void read(const std::stop_token& stop);
+  void follow_growth();
+
+  Route route_;
+  Chronicle* chronicle_;
+  kafka::Client reader_;
+  kafka::Client asker_;
+  std::map<std::string, std::int32_t> assigned_;
+  std::map<std::size_t, std::int64_t> committed_;
+  std::mutex mutex_;
+  std::map<std::pair<std::string, std::int32_t>, std::int64_t> positions_;
+  std::atomic<Instant> last_arrival_{};
+  std::jthread thread_;
+};
+
+}  // namespace tarry::sim
