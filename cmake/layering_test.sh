@@ -7,7 +7,7 @@ failed=0
 # forbid FOLDER HEADER_PATTERN
 forbid() {
   [[ -d $1 ]] || { echo "there is no $1"; exit 1; }
-  if grep -rnE --include='*.[ch]pp' --exclude='*_test.cpp' "^#include [\"<]($2)" "$1"; then failed=1; fi
+  if grep -rnE --include='*.[ch]pp' --exclude='*_test.cpp' --exclude-dir=conformance "^#include [\"<]($2)" "$1"; then failed=1; fi
 }
 
 forbid engine 'sim/|props/|plots/'

@@ -83,7 +83,7 @@ await() {
 halt() {
   running "$1" || return 0
   kill "-$2" "$(<"$run/$1.pid")"
-  while running "$1"; do sleep 0.1; done
+  while running "$1" || listening "$(port "$1" 2)"; do sleep 0.1; done
 }
 
 down() { for node in 1 2 3; do halt "$node" KILL; done; }

@@ -26,10 +26,8 @@ std::vector<Journey> begin_journeys(const Route& route, std::span<const Produced
   std::vector<Journey> journeys;
   for (const Produced* record : records) {
     if (record->topic != route.from) continue;
-    // A timestamp that is plainly wrong does not count.
-    const Instant from =
-        record->timestamp > record->t + std::chrono::hours{1} ? record->sent : record->timestamp;
-    journeys.push_back({.route = &route, .produced = record, .due = from + route.delay});
+    const Instant from = delay_begins(record->timestamp, record->sent);
+journeys.push_back({.route = &route, .produced = record, .due = from + route.delay});
   }
   std::ranges::stable_sort(journeys, {}, position);
   return journeys;

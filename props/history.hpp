@@ -33,6 +33,11 @@ struct Call {
   std::uint64_t appended{};  ///< Ascending in the order in which the brokers appended records.
 };
 
+/// A timestamp that is plainly wrong does not count.
+inline Instant delay_begins(Instant timestamp, Instant written) {
+  return timestamp > written + std::chrono::hours{1} ? written : timestamp;
+}
+
 /// A producer got the acknowledgement for a record.
 struct Produced {
   Instant t{};

@@ -124,13 +124,20 @@ target_link_libraries(tarry-sim PRIVATE tarry_recipes)
 
 tarry_tests(sim_tests BOTH_RDKAFKAS
   SOURCES
-    cluster/corrections/corrections_test.cpp
     explore/hunt_test.cpp
     recipes/stray_resume_test.cpp
     run/fork_pool_test.cpp
     runtime/simulation_test.cpp
     scenario/parse_test.cpp
   LIBRARIES tarry_recipes PkgConfig::rdkafka)
+tarry_tests(conformance_tests BOTH_RDKAFKAS
+  SOURCES
+    cluster/conformance/groups_test.cpp
+    cluster/conformance/logs_test.cpp
+    cluster/conformance/raw_client.cpp
+    cluster/conformance/site.cpp
+    cluster/conformance/transactions_test.cpp
+  LIBRARIES tarry::sim PkgConfig::rdkafka)
 tarry_command_test(cli sim/cli/cli_test.sh $<TARGET_FILE:tarry-sim>)
 tarry_command_test(imports sim/runtime/imports_test.sh $<TARGET_FILE:tarry-sim>)
 tarry_command_test(explore sim/cli/explore_test.sh $<TARGET_FILE:tarry-sim>)

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Starts Apache Kafka, runs the live tests or else the scenarios that are named, and stops it again.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+trap 'live/kafka.sh down' EXIT
+live/kafka.sh up
+brokers=$(live/kafka.sh brokers)
+scenario() { build/bin/tarry-sim run --live "$brokers" --broker-command live/kafka.sh --out out/live "$@"; }
+conformance() {
+  TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/conformance_tests --gtest_filter='Conformance.*'
+}
+
+if (($# > 0)); then
+  scenario "$@"
+  exit
+fi
+
+passed=0
+failed=0
+
+# together TEST...: each is a command. Most of their time is spent waiting, so several can run at once.
+together() {
+  local index jobs=() tests=("$@")
+  for index in "${!tests[@]}"; do
+    ${tests[index]} >"build/kafka/run/test-$index.log" 2>&1 &
+    jobs+=($!)
+  done
+  for index in "${!tests[@]}"; do
+    if wait "${jobs[index]}"; then
+      passed=$((passed + 1))
+      echo "pass  ${tests[index]}"
+    else
+      failed=$((failed + 1))
+      echo "FAIL  ${tests[index]}"
+      cat "build/kafka/run/test-$index.log"
+    fi
+  done
+}
+
+together conformance
+new_protocol=("scenario live/scenarios/consumer-protocol.toml")
+if build/bin/tarry --version | grep -qF 'librdkafka 2.0.'; then
+  echo "skip  ${new_protocol[0]}, which needs a newer librdkafka"
+  new_protocol=()
+fi
+together "scenario live/scenarios/"{sixty-second-delay,transactional-source}.toml "${new_protocol[@]}" live/tests/secure-scenario.sh
+together live/tests/{operation,partitions,retention}.sh
+together live/tests/late-brokers.sh
+together "scenario live/scenarios/under-load.toml"
+echo "live: $passed passed, $failed failed"
+((failed == 0))
