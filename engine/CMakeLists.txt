@@ -53,7 +53,8 @@ tarry_tests(engine_tests BOTH_RDKAFKAS
   LIBRARIES tarry::engine PkgConfig::rdkafka)
 tarry_tests(core_tests
   SOURCES config/units_test.cpp core/dispatcher_test.cpp core/fence_test.cpp core/forwarder_test.cpp core/metadata_test.cpp
-  LIBRARIES tarry::engine)
+          program/logging_test.cpp
+  LIBRARIES tarry_program)
 if(TARRY_TESTS)
   add_dependencies(engine_tests tarry)
   target_compile_definitions(engine_tests PRIVATE TARRY_PROGRAM="$<TARGET_FILE:tarry>")

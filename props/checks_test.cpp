@@ -277,6 +277,16 @@ TEST_F(Repeats, AreNotExcusedByAStopInAShortOutage) {
   EXPECT_THAT(failed(), IsEmpty());
 }
 
+TEST_F(Checks, NothingExcusesARepeatUnderExactlyOnce) {
+  produce(0);
+  deliver(0);
+  fault(31s, 31s, {.silences_instance = true});
+  deliver(0, 40s, 2);
+  EXPECT_THAT(failed(), IsEmpty());
+  contract.routes[0].exactly_once = true;
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+}
+
 TEST_F(Repeats, AreCountedAgainstAStatedBound) {
   fault(31s, 31s, {.silences_instance = true});
   contract.duplicates = 0;

@@ -27,7 +27,7 @@ std::vector<Journey> begin_journeys(const Route& route, std::span<const Produced
   for (const Produced* record : records) {
     if (record->topic != route.from) continue;
     const Instant from = delay_begins(record->timestamp, record->sent);
-journeys.push_back({.route = &route, .produced = record, .due = from + route.delay});
+    journeys.push_back({.route = &route, .produced = record, .due = from + route.delay});
   }
   std::ranges::stable_sort(journeys, {}, position);
   return journeys;

@@ -126,6 +126,7 @@ tarry_tests(sim_tests BOTH_RDKAFKAS
   SOURCES
     explore/hunt_test.cpp
     recipes/stray_resume_test.cpp
+    run/doubtful_commit_test.cpp
     run/fork_pool_test.cpp
     runtime/simulation_test.cpp
     scenario/parse_test.cpp

@@ -139,8 +139,38 @@ TEST_F(ConfigFile, RefusesAFailurePolicyThatContradictsItself) {
   EXPECT_THAT(refusal(one_route + "retry = { max_attempts = 0 }"), HasSubstr("max_attempts"));
 }
 
+TEST_F(ConfigFile, TakesValuesFromTheEnvironment) {
+  setenv("TARRY_TEST_SET", "a\"b${c}", 1);
+  const auto password = [&](const std::string& text) {
+    return load_config(save("kafka.sasl.password = '" + text + "'\n" + one_route)).kafka.at("sasl.password");
+  };
+  EXPECT_EQ(password("<${TARRY_TEST_SET}>"), "<a\"b${c}>");
+  EXPECT_EQ(password("${TARRY_TEST_UNSET:-x}$y$${z}"), "x$y${z}");
+  EXPECT_EQ(refusal(one_route + "delay = '${TARRY_TEST_UNSET}'"),
+            R"(:4: the environment variable "TARRY_TEST_UNSET" is not set)");
+  EXPECT_THAT(refusal("kafka.sasl.password = 'hun${ter'\n" + one_route),
+              testing::AllOf(HasSubstr("$${"), testing::Not(HasSubstr("hun"))));
+}
+
+TEST_F(ConfigFile, ReadsTheProgramsSettings) {
+  const Config config = load_config(
+      save("engine = { metrics = ':9464', log_format = 'JSON', shutdown_timeout = '5s' }\n" + one_route));
+  EXPECT_EQ(config.metrics, "0.0.0.0:9464");
+  EXPECT_EQ(config.log_format, LogFormat::json);
+  EXPECT_EQ(config.shutdown_timeout, 5s);
+  for (const std::string address : {"9464", "localhost", "localhost:70000", "a:1,b:2"}) {
+    EXPECT_THAT(refusal("engine.metrics = '" + address + "'\n" + one_route),
+                HasSubstr("not an address and a port"));
+  }
+}
+
+TEST_F(ConfigFile, RefusesExactlyOnceToAHandler) {
+  EXPECT_THAT(refusal("route = { from = 'a', to = 'handler:h', guarantee = 'exactly-once' }"),
+              HasSubstr("needs a Kafka topic"));
+}
+
 TEST_F(ConfigFile, SaysWhatThisVersionLacks) {
-  for (const char* line : {"guarantee = 'exactly-once'", "schedule = 'tarry'"}) {
+  for (const char* line : {"amqp = { exchange = 'e' }", "schedule = 'tarry'"}) {
     EXPECT_THAT(refusal(one_route + line), HasSubstr("not supported by this version")) << line;
   }
 }

@@ -21,6 +21,7 @@ struct Commit {
 enum class CommitOutcome : std::uint8_t {
   stored,
   failed,    ///< Worth another try.
+  put_off,   ///< For a few milliseconds.
   expelled,  ///< The group no longer counts us a member.
 };
 

@@ -137,7 +137,7 @@ void Forwarder::surveyed(Census census, Now now) {
 }
 
 void Forwarder::commit_finished(CommitOutcome outcome, Now now) {
-  count(Probe::commit_refused, outcome != CommitOutcome::stored);
+  count(Probe::commit_refused, outcome == CommitOutcome::failed || outcome == CommitOutcome::expelled);
   committing_ = false;
   for (auto& [id, partition] : partitions_) {
     if (!std::exchange(partition.committing, false)) continue;
@@ -148,11 +148,13 @@ void Forwarder::commit_finished(CommitOutcome outcome, Now now) {
     }
   }
   batching_.conclude(outcome == CommitOutcome::stored);
-  // A transaction's sink sets its own pace, and one poison record should cost the others no more than it
-  // must.
-  if (outcome != CommitOutcome::stored)
-    commit_retry_at_ =
-        now.steady + (transactional() ? policy_.commit_interval / 40 : policy_.commit_interval);
+  if (outcome != CommitOutcome::stored) {
+    // A transaction's sink sets its own pace, and one poison record should cost the others no more than it
+    // must.
+    const bool soon = transactional() || outcome == CommitOutcome::put_off;
+    routine_commit_at_ = commit_retry_at_ =
+        now.steady + (soon ? std::chrono::milliseconds{5} : policy_.commit_interval);
+  }
   if (outcome == CommitOutcome::expelled && hand_over_) {
     hand_over_ = {.recall_at = now.steady, .give_up_at = now.steady, .extensions_left = 0, .expelled = true};
   }

@@ -175,6 +175,48 @@ TEST_F(ForwarderTest, SendsAKeysNextRecordOnlyOnceADropIsCommitted) {
   EXPECT_THAT(at(0s), ElementsAre("send 1"));
 }
 
+TEST_F(ForwarderTest, CommitsAPositionAgainEveryHour) {
+  forwarder.caught_up(only, {9});
+  at(0s);
+  finish_commit();
+  EXPECT_THAT(at(59min), IsEmpty());
+  EXPECT_THAT(at(1h), ElementsAre("commit 9"));
+}
+
+TEST_F(ForwarderTest, CountsTheDelayFromArrivalWhenTheTimestampIsFarAhead) {
+  fetch(0, 1h + 1ms, "a");
+  fetch(1, 1h, "b");
+  EXPECT_THAT(at(10s), ElementsAre("send 0"));
+}
+
+TEST_F(ForwarderTest, ATransactionsCommitCountsItsSendsAsFinishedOnlyIfItHappens) {
+  forwarder = Forwarder{{.dispatch = {.transactional = true}, .hold_bytes = 1 << 20, .give_up_after = 18s}};
+  forwarder.assigned(only, std::nullopt);
+  fetch(0, 5s, "later");
+  for (const int offset : {1, 2}) fetch(offset);
+  EXPECT_THAT(at(0s), ElementsAre("send 1", "send 2", "commit 0 +1..3"));
+  EXPECT_THAT(at(5s), IsEmpty());
+  for (const int offset : {1, 2}) fail(offset);
+  finish_commit(CommitOutcome::failed);
+  revoke();
+  EXPECT_THAT(at(6s), ElementsAre("commit 0"));
+}
+
+TEST_F(ForwarderTest, ASuspectHasATransactionToItself) {
+  forwarder = Forwarder{{.dispatch = {.transactional = true}, .hold_bytes = 1 << 20}};
+  forwarder.assigned(only, std::nullopt);
+  fetch(0, 0s, "a");
+  fetch(1, 0s, "b");
+  at(0s);
+  forwarder.finished({tickets.at(0), Outcome::suspected}, now);
+  fail(1);
+  finish_commit(CommitOutcome::failed);
+  EXPECT_THAT(at(1s), ElementsAre("send 1", "commit 0 +1..2"));
+  acknowledge(1);
+  finish_commit();
+  EXPECT_THAT(at(1s), ElementsAre("send 0", "commit 2"));
+}
+
 TEST_F(ForwarderTest, AHandOverWaitsForACallHoweverLongItTakes) {
   forwarder = Forwarder{{.dispatch = {.concurrency = 4}, .hold_bytes = 1 << 20, .give_up_after = 18s}};
   forwarder.assigned(only, std::nullopt);

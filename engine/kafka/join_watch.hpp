@@ -22,21 +22,29 @@ class JoinWatch {
   void attach(rd_kafka_conf_t& conf);
 
   /// A rebalance event came, so the last join is over.
-  void settled() { settled_joins_ = *joins_; }
+  void settled() { settled_joins_ = joins(); }
   /// Call when the client is about to join again, as it does after giving up partitions.
   void expect_join(core::SteadyTime now);
 
   /// Since the last rebalance event.
-  [[nodiscard]] bool has_joined() const { return *joins_ != settled_joins_; }
+  [[nodiscard]] bool has_joined() const { return joins() != settled_joins_; }
   [[nodiscard]] bool joining(core::SteadyTime now) const;
+  /// A heartbeat has just been answered. If that starts a join, it will show in a moment.
+  [[nodiscard]] bool may_join(core::SteadyTime now) const;
   /// How many JoinGroup requests have been sent.
-  [[nodiscard]] std::uint64_t joins() const { return *joins_; }
+  [[nodiscard]] std::uint64_t joins() const { return signs_->joins; }
 
   /// For a client that is never destroyed: leaves it what it writes to. Nothing may be called afterwards.
-  void abandon() { std::ignore = joins_.release(); }
+  void abandon() { std::ignore = signs_.release(); }
+
+  /// Written by librdkafka's threads.
+  struct Signs {
+    std::atomic<std::uint64_t> joins = 0;
+    std::atomic<core::SteadyTime> heartbeat_answered{};
+  };
 
  private:
-  std::unique_ptr<std::atomic<std::uint64_t>> joins_ = std::make_unique<std::atomic<std::uint64_t>>(0);
+  std::unique_ptr<Signs> signs_ = std::make_unique<Signs>();
   std::uint64_t settled_joins_ = 0;
   std::uint64_t expected_join_ = 0;
   core::SteadyTime expected_until_{};

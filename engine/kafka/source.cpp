@@ -62,6 +62,7 @@ Client Source::make_consumer(const Properties& properties, std::size_t prefetch_
 }
 
 std::optional<Source::Update> Source::poll(core::SteadyTime now) {
+  if (std::exchange(commit_put_off_, false)) return core::CommitOutcome::put_off;
   if (std::optional<core::Census> census = surveyor_.poll()) {
     if (surveyor_.take_news()) join_watch_.expect_join(now);
     return std::move(*census);
@@ -231,7 +232,13 @@ void Source::release(core::SteadyTime now) {
   }
 }
 
-void Source::commit(const core::Commit& commit) {
+void Source::commit(const core::Commit& commit, core::SteadyTime now) {
+  // While it waits for us to release partitions, the consumer does not join.
+  commit_put_off_ = !revoked_ && join_watch_.may_join(now);
+  if (commit_put_off_) {
+    doorbell_();
+    return;
+  }
   const PartitionList list = to_offsets(route_.from, commit);
   require(rd_kafka_commit_queue(client_.get(), list.get(), inbox_.get(), nullptr, nullptr), "commit");
 }

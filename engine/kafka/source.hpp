@@ -54,7 +54,7 @@ class Source {
   std::optional<Update> poll(core::SteadyTime now);
 
   /// The outcomes of these two come through `poll`.
-  void commit(const core::Commit& commit);
+  void commit(const core::Commit& commit, core::SteadyTime now);
   void survey(core::Survey survey) { surveyor_.start(survey); }
   void pause(core::PartitionId partition);
   void resume(core::PartitionId partition);
@@ -107,6 +107,7 @@ class Source {
   std::optional<std::vector<core::PartitionId>> offered_;
   std::optional<std::vector<core::PartitionId>> revoked_;
   core::SteadyTime prepare_at_{};
+  bool commit_put_off_ = false;
   bool declining_ = false;
   bool ever_assigned_ = false;
 };

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <fstream>
 
 #include "engine/testing/mock_cluster.hpp"
 
@@ -72,20 +73,47 @@ TEST_F(EngineTest, RefusesBadRoutesAndProperties) {
   EXPECT_THROW(contradictory.route({.from = "in", .to = "out"}).run(), ConfigError);
 }
 
-TEST_F(EngineTest, TheProgramForwardsAndExitsCleanlyOnSigterm) {
-  write({.value = "hello"});
-  std::vector<std::string> words{TARRY_PROGRAM, "run", "-b",      brokers, "--from", "in",
-                                 "--to",        "out", "--delay", "1s",    "-X",     "linger.ms=1"};
+pid_t start_program(std::vector<std::string> words) {
+  words.insert(words.begin(), {TARRY_PROGRAM, "run"});
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   pid_t pid = 0;
-  ASSERT_EQ(posix_spawn(&pid, TARRY_PROGRAM, nullptr, nullptr, arguments.data(), environ), 0);
-  EXPECT_EQ(read().value, "hello");
+  if (posix_spawn(&pid, TARRY_PROGRAM, nullptr, nullptr, arguments.data(), environ) != 0)
+    throw std::runtime_error{"cannot start tarry"};
+  return pid;
+}
+
+int terminate(pid_t pid) {
   kill(pid, SIGTERM);
   int status = -1;
   waitpid(pid, &status, 0);
-  EXPECT_EQ(status, 0);
+  return status;
+}
+
+TEST_F(EngineTest, TheProgramForwardsAndExitsCleanlyOnSigterm) {
+  write({.value = "hello"});
+  const pid_t pid =
+      start_program({"-b", brokers, "--from", "in", "--to", "out", "--delay", "1s", "-X", "linger.ms=1"});
+  EXPECT_EQ(read().value, "hello");
+  EXPECT_EQ(terminate(pid), 0);
   EXPECT_EQ(committed(), 1);
+}
+
+// With no deadline, it would wait out a session that is longer than this test may take.
+TEST_F(EngineTest, TheProgramExitsAtItsDeadlineIfItCannotCommit) {
+  constexpr std::int16_t offset_commit_api = 8;
+  for (int i = 0; i < 10'000; ++i) {
+    rd_kafka_mock_push_request_errors(mock.get(), offset_commit_api, 1,
+                                      RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED);
+  }
+  write({.value = "hello"});
+  const std::string file = testing::TempDir() + "tarry-deadline-" + std::to_string(getpid());
+  std::ofstream{file} << "engine.shutdown_timeout = '1s'\nroute = { from = 'in', to = 'out' }";
+  const pid_t pid = start_program(
+      {file, "-b", brokers, "-X", "session.timeout.ms=900000", "-X", "max.poll.interval.ms=900000"});
+  EXPECT_EQ(read().value, "hello");
+  EXPECT_EQ(terminate(pid), 0);
+  std::filesystem::remove(file);
 }
 
 }  // namespace

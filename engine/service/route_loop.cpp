@@ -193,7 +193,7 @@ void RouteLoop::perform(core::Commit& commit) {
   if (transactions_ != nullptr) {
     transactions_->commit(std::move(commit), source_.membership(now_.steady));
   } else {
-    source_.commit(commit);
+    source_.commit(commit, now_.steady);
   }
 }
 

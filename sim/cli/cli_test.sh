@@ -56,3 +56,23 @@ mkdir elsewhere && cp "$repository/scenarios/faults/four-at-once.toml" elsewhere
 second=$(cd elsewhere && TZ=Asia/Tokyo MALLOC_PERTURB_=77 digests renamed.toml --jobs 3 --twice --out . --no-plots)
 [[ $first == "$second" ]] || fail "the digests depend on the surroundings"
 [[ $(sort -u <<<"$first" | wc -l) == 8 ]] || fail "different seeds gave one digest"
+
+# What cannot run live is refused before any broker is asked.
+expect 2 'isolate.toml:1: the fault "isolate" cannot be injected on a real cluster' \
+  run "$repository/scenarios/faults/isolate.toml" --live 127.0.0.1:1
+expect 2 'without --broker-command' run "$repository/scenarios/core/broker-restarts.toml" --live 127.0.0.1:1
+
+# A simulation needs none of a production file's credentials.
+expect 0 '^1 passed' run "$repository/live/scenarios/sasl-ssl.toml"
+
+# logged SCENARIO PATTERN
+logged() {
+  expect 0 '^1 passed' run "$repository/scenarios/$1.toml" --out logs --no-plots
+  grep -Eq "$2" "logs/${1##*/}-1/run.log" || fail "the log of $1 lacks '$2'"
+}
+logged faults/outage-never-heals 'partition [0-9]+ has been stalled at offset'
+logged order/wrong-partitioner 'set partitioner = "crc32"'
+logged order/drop 'dropped in/[0-9]+/[0-9]+ \(1 so far\)'
+logged field/timestamps-far-ahead 'over an hour ahead'
+logged order/growth-while-stopped 'took [0-9]+ partitions'
+if grep 'is not where' logs/growth-while-stopped-1/run.log; then fail "growth was taken for a wrong partitioner"; fi

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <mutex>
 
 #include "props/history.hpp"
@@ -19,23 +20,25 @@ class Chronicle {
 
   void write(props::Event event) {
     const std::lock_guard lock{mutex_};
-    history_.push_back(std::move(event));
+    events_.push_back(std::move(event));
   }
 
   /// In order of time. Events of one time keep the order in which they were written.
   props::History finish() {
     const std::lock_guard lock{mutex_};
-    std::ranges::stable_sort(history_, {}, [](const props::Event& event) {
+    props::History history{std::make_move_iterator(events_.begin()), std::make_move_iterator(events_.end())};
+    events_.clear();
+    std::ranges::stable_sort(history, {}, [](const props::Event& event) {
       return std::visit([](const auto& each) { return each.t; }, event);
     });
-    return std::move(history_);
+    return history;
   }
 
  private:
   std::chrono::sys_time<std::chrono::milliseconds> start_ =
       std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
   std::mutex mutex_;
-  props::History history_;
+  std::deque<props::Event> events_;  ///< A vector would hold everybody up as it grew.
 };
 
 }  // namespace tarry::sim

@@ -142,7 +142,8 @@ void Ledger::note_arrival(const Caller& caller, const Append& append, const core
     if (auto* copies = copies_of(record)) {
       copies->push_back({&book, id, append.produce.partition, record.offset.value});
     }
-    last_activity_ = std::max({last_activity_, now(), props::delay_begins(timestamp, now()) + book.route->delay});
+    last_activity_ =
+        std::max({last_activity_, now(), props::delay_begins(timestamp, now()) + book.route->delay});
   }
 }
 

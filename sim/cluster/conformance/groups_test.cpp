@@ -135,7 +135,8 @@ TEST(Conformance, OnlyKafkaLetsAStaticMemberInWithoutAnId) {
   const auto error = [](Site& site) {
     wire::Encoder out;
     out.string(site.group).write(6000).write(6000).string("").string("static").string("consumer");
-    const wire::Reply reply = RawClient::at_coordinator(site).ask(wire::Api::join_group, out.count(1).string("range").bytes(""));
+    const wire::Reply reply =
+        RawClient::at_coordinator(site).ask(wire::Api::join_group, out.count(1).string("range").bytes(""));
     return wire::group_error(wire::Api::join_group, reply);
   };
   EXPECT_EQ(observed(error), is_live() ? Error::none : Error::member_id_required);

@@ -42,7 +42,8 @@ TEST(Conformance, ABatchCannotOvertakeOrComeFromAnOldEpoch) {
     return std::vector{client.produce({.sequence = 2}).error, client.produce({.producer = {42, 1}}).error,
                        client.produce({.sequence = 1}).error};
   };
-  expect_like_kafka(Correction::producer_sequences, errors, {Error::out_of_order_sequence, Error::none, Error::invalid_producer_epoch});
+  expect_like_kafka(Correction::producer_sequences, errors,
+                    {Error::out_of_order_sequence, Error::none, Error::invalid_producer_epoch});
 }
 
 TEST(Conformance, ButAProducersSecondBatchCanOvertakeItsFirst) {
@@ -90,7 +91,8 @@ TEST(Conformance, LeadersAndCoordinatorsLeaveABrokerThatIsDown) {
     const bool all_moved = eventually([&] {
       std::vector<BrokerId> roles = other.leaders();
       roles.push_back(other.coordinator());
-      return std::ranges::all_of(roles, [&](BrokerId broker) { return broker > BrokerId{0} && broker != down; });
+      return std::ranges::all_of(roles,
+                                 [&](BrokerId broker) { return broker > BrokerId{0} && broker != down; });
     });
     site.start(down);
     return all_moved;
@@ -103,14 +105,16 @@ TEST(Conformance, LeadersAndCoordinatorsLeaveABrokerThatIsDown) {
 TEST(Conformance, OnlyKafkaKeepsMoreThanFiveMebibytes) {
   const auto log_start = [](Site& site) {
     RawClient client = RawClient::at_leader(site);
-    for (int sequence = 0; sequence < 5; ++sequence) client.produce({.sequence = sequence, .bytes = 1'000'000});
+    for (int sequence = 0; sequence < 5; ++sequence)
+      client.produce({.sequence = sequence, .bytes = 1'000'000});
     return client.produce({.sequence = 5, .bytes = 1'000'000}).log_start;
   };
   if (is_live()) {
     EXPECT_EQ(observed(log_start), 0);
     return;
   }
-  EXPECT_THAT([&] { observed(log_start); }, testing::ThrowsMessage<HarnessError>(testing::HasSubstr("more partitions")));
+  EXPECT_THAT([&] { observed(log_start); },
+              testing::ThrowsMessage<HarnessError>(testing::HasSubstr("more partitions")));
   EXPECT_EQ(without(Correction::log_guard, log_start), 1);
 }
 

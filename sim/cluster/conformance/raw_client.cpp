@@ -37,7 +37,9 @@ std::vector<BrokerId> RawClient::leaders() {
 
 BrokerId RawClient::coordinator(const std::string& transaction) {
   const bool of_group = transaction.empty();
-  const wire::Reply reply = ask(Api::find_coordinator, Out{}.string(of_group ? site_->group : transaction).write<std::int8_t>(of_group ? 0 : 1));
+  const wire::Reply reply =
+      ask(Api::find_coordinator,
+          Out{}.string(of_group ? site_->group : transaction).write<std::int8_t>(of_group ? 0 : 1));
   wire::Decoder in{reply};
   in.skip<std::int32_t, Error>();
   in.string();
@@ -65,15 +67,19 @@ void RawClient::begin_fetch(std::chrono::milliseconds max_wait, std::int32_t max
 }
 
 std::int64_t RawClient::offset_at(std::int64_t epoch_ms) {
-  const wire::Reply reply = ask(Api::list_offsets, Out{}.write(-1).write<std::int8_t>(0).count(1).string(site_->topic).count(1).write(0).write(epoch_ms));
-  return wire::Decoder{std::string_view{reply}.substr(reply.size() - sizeof(std::int64_t))}.read<std::int64_t>();
+  const wire::Reply reply = ask(
+      Api::list_offsets,
+      Out{}.write(-1).write<std::int8_t>(0).count(1).string(site_->topic).count(1).write(0).write(epoch_ms));
+  return wire::Decoder{std::string_view{reply}.substr(reply.size() - sizeof(std::int64_t))}
+      .read<std::int64_t>();
 }
 
 void RawClient::begin_join() {
   const bool is_new = member.empty();
   Out out;
   out.string(site_->group).write(6000).write(60'000).string(member).null_string();
-  send(wire::Request::make(Api::join_group, out.string("consumer").count(1).string("range").bytes("").finish()));
+  send(wire::Request::make(Api::join_group,
+                           out.string("consumer").count(1).string("range").bytes("").finish()));
   if (is_new && is_live()) eventually([&] { return link_->has_reply(); });
   if (!link_->has_reply()) site_->wait_a_moment();
   if (is_new && link_->has_reply() && end_join() == Error::member_id_required) begin_join();
@@ -127,7 +133,8 @@ std::int64_t RawClient::committed() {
 std::vector<wire::Batch> batches_in(std::string_view bytes) {
   constexpr std::size_t prefix = sizeof(std::int64_t) + sizeof(std::int32_t);
   std::vector<wire::Batch> batches;
-  while (bytes.size() > prefix && bytes.size() >= prefix + wire::Decoder{bytes.substr(sizeof(std::int64_t))}.read<std::uint32_t>()) {
+  while (bytes.size() > prefix &&
+         bytes.size() >= prefix + wire::Decoder{bytes.substr(sizeof(std::int64_t))}.read<std::uint32_t>()) {
     batches.push_back(wire::Batch::decode(bytes));
     bytes.remove_prefix(batches.back().bytes.size());
   }

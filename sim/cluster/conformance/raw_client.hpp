@@ -21,8 +21,8 @@ inline bool eventually(const std::function<bool()>& condition) {
   return false;
 }
 
-/// Speaks Kafka's protocol by hand about a site's topic and group, so that it can do what librdkafka would not,
-/// and in a chosen order.
+/// Speaks Kafka's protocol by hand about a site's topic and group, so that it can do what librdkafka would
+/// not, and in a chosen order.
 class RawClient {
  public:
   struct Batch {
@@ -43,7 +43,8 @@ class RawClient {
 
   void begin_produce(const Batch& batch);
   wire::ProduceReply produce(const Batch& batch);
-  void begin_fetch(std::chrono::milliseconds max_wait = {}, std::int32_t max_bytes = 1 << 20, bool read_committed = false);
+  void begin_fetch(std::chrono::milliseconds max_wait = {}, std::int32_t max_bytes = 1 << 20,
+                   bool read_committed = false);
   wire::FetchReply::Partition end_fetch() { return wire::FetchReply::decode(receive()).partitions.at(0); }
   std::int64_t offset_at(std::int64_t epoch_ms);
 
@@ -57,7 +58,7 @@ class RawClient {
   std::int64_t committed();
 
   [[nodiscard]] bool is_dropped() const { return link_->is_dropped(); }
- void send(const wire::Request& request) { link_->send(request.encode()); }
+  void send(const wire::Request& request) { link_->send(request.encode()); }
   wire::Reply receive() { return link_->receive().substr(sizeof(std::int32_t)); }
   wire::Reply ask(const wire::Request& request) {
     send(request);

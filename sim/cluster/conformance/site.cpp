@@ -30,13 +30,13 @@ std::string setting(const char* name) {
 class SimulatedLink final : public Link {
  public:
   SimulatedLink(Process& client, Port port) : socket_{&Simulation::current().network().open(&client)} {
-socket_->connect(port);
+    socket_->connect(port);
     while (socket_->readiness() == 0) socket_->await();
   }
 
   void send(const std::string& frame) override { socket_->send(frame); }
   bool has_reply() override { return !socket_->received().empty(); }
- bool is_dropped() override { return socket_->peer_closed(); }
+  bool is_dropped() override { return socket_->peer_closed(); }
 
   std::string receive() override {
     while (!has_reply()) socket_->await();
@@ -45,15 +45,18 @@ socket_->connect(port);
     return frame;
   }
 
-  private:
-Socket* socket_;
+ private:
+  Socket* socket_;
 };
 
 class MockSite final : public Site {
  public:
-  explicit MockSite(std::set<Correction> without) : cluster_{{3, {{topic, 1, 3}}, {group}, std::move(without)}, nobody_} {}
+  explicit MockSite(std::set<Correction> without)
+      : cluster_{{3, {{topic, 1, 3}}, {group}, std::move(without)}, nobody_} {}
 
-  std::unique_ptr<Link> connect(BrokerId broker) override { return std::make_unique<SimulatedLink>(*client_, cluster_.port(broker)); }
+  std::unique_ptr<Link> connect(BrokerId broker) override {
+    return std::make_unique<SimulatedLink>(*client_, cluster_.port(broker));
+  }
   void grow(std::int32_t partitions) override { cluster_.grow(topic, partitions); }
   void stop(BrokerId broker) override { cluster_.stop_broker(broker, true); }
   void start(BrokerId broker) override { cluster_.start_broker(broker); }
@@ -63,7 +66,7 @@ class MockSite final : public Site {
   struct Nobody final : Witness {
   } nobody_;
   Cluster cluster_;
- Process* client_ = &Simulation::current().add_process(Simulation::current().add_host("client"));
+  Process* client_ = &Simulation::current().add_process(Simulation::current().add_host("client"));
 };
 
 class TcpLink final : public Link {
@@ -74,7 +77,8 @@ class TcpLink final : public Link {
     peer.sin_family = AF_INET;
     peer.sin_port = htons(static_cast<std::uint16_t>(std::stoi(address.substr(colon + 1))));
     inet_pton(AF_INET, address.substr(0, colon).c_str(), &peer.sin_addr);
-    if (::connect(socket_, reinterpret_cast<sockaddr*>(&peer), sizeof peer) != 0) throw HarnessError{"cannot connect to " + address};
+    if (::connect(socket_, reinterpret_cast<sockaddr*>(&peer), sizeof peer) != 0)
+      throw HarnessError{"cannot connect to " + address};
   }
   TcpLink(const TcpLink&) = delete;
   TcpLink& operator=(const TcpLink&) = delete;
@@ -91,7 +95,8 @@ class TcpLink final : public Link {
  private:
   [[nodiscard]] std::string read(std::size_t size) const {
     std::string bytes(size, '\0');
-    if (recv(socket_, bytes.data(), size, MSG_WAITALL) != std::ssize(bytes)) throw HarnessError{"the broker hung up"};
+    if (recv(socket_, bytes.data(), size, MSG_WAITALL) != std::ssize(bytes))
+      throw HarnessError{"the broker hung up"};
     return bytes;
   }
 
@@ -108,7 +113,9 @@ class KafkaSite final : public Site {
     for (std::string address; std::getline(list, address, ',');) addresses_.push_back(address);
   }
 
-  std::unique_ptr<Link> connect(BrokerId broker) override { return std::make_unique<TcpLink>(addresses_.at(static_cast<std::size_t>(broker) - 1)); }
+  std::unique_ptr<Link> connect(BrokerId broker) override {
+    return std::make_unique<TcpLink>(addresses_.at(static_cast<std::size_t>(broker) - 1));
+  }
   void grow(std::int32_t partitions) override { admin_.grow(topic, partitions); }
   void stop(BrokerId broker) override { command("stop", broker); }
   void start(BrokerId broker) override { command("start", broker); }
@@ -116,7 +123,8 @@ class KafkaSite final : public Site {
 
  private:
   static void command(const char* verb, BrokerId broker) {
-    Child child{{setting("TARRY_LIVE_BROKER_COMMAND"), verb, std::to_string(static_cast<int>(broker))}, STDERR_FILENO};
+    Child child{{setting("TARRY_LIVE_BROKER_COMMAND"), verb, std::to_string(static_cast<int>(broker))},
+                STDERR_FILENO};
     while (!child.outcome()) std::this_thread::sleep_for(50ms);
     ASSERT_EQ(child.outcome(), 0);
   }

@@ -10,8 +10,8 @@
 #include "sim/cluster/corrections/corrections.hpp"
 
 // Each conformance test makes one observation of a cluster, and says what Apache Kafka gives. With
-// TARRY_LIVE_BROKERS set, that is held against those brokers. Otherwise it is held against the corrected mock,
-// and the mock without the correction in question must give something else.
+// TARRY_LIVE_BROKERS set, that is held against those brokers. Otherwise it is held against the corrected
+// mock, and the mock without the correction in question must give something else.
 namespace tarry::sim {
 
 /// A connection to one broker.
@@ -22,7 +22,7 @@ class Link {
   /// The next frame, without its size.
   virtual std::string receive() = 0;
   [[nodiscard]] virtual bool has_reply() = 0;
- [[nodiscard]] virtual bool is_dropped() { return false; }
+  [[nodiscard]] virtual bool is_dropped() { return false; }
 };
 
 /// Three brokers, a topic of one partition that can grow to three, and a group.
@@ -61,7 +61,8 @@ auto without(Correction correction, Observe observe) {
 }
 
 template <typename Observe>
-void expect_like_kafka(Correction correction, Observe observe, const std::invoke_result_t<Observe, Site&>& kafka) {
+void expect_like_kafka(Correction correction, Observe observe,
+                       const std::invoke_result_t<Observe, Site&>& kafka) {
   EXPECT_EQ(observed(observe), kafka);
   if (is_live()) return;
   EXPECT_NE(without(correction, observe), kafka);

@@ -18,16 +18,28 @@ Error error_at(std::string_view reply, std::size_t from_the_end) {
 class Writer {
  public:
   explicit Writer(Site& site, std::int32_t timeout_ms = 60'000)
-      : site_{&site}, id_{site.topic}, coordinator_{RawClient::at_coordinator(site, id_)}, leader_{RawClient::at_leader(site)} {
-    const Out request = Out{}.no_tags().compact_string(id_).write(timeout_ms).write<std::int64_t>(-1).write<std::int16_t>(-1).no_tags();
+      : site_{&site},
+        id_{site.topic},
+        coordinator_{RawClient::at_coordinator(site, id_)},
+        leader_{RawClient::at_leader(site)} {
+    const Out request = Out{}
+                            .no_tags()
+                            .compact_string(id_)
+                            .write(timeout_ms)
+                            .write<std::int64_t>(-1)
+                            .write<std::int16_t>(-1)
+                            .no_tags();
     wire::Reply reply;
-    eventually([&] { return error_at(reply = coordinator_.ask(Api::init_producer_id, request), 13) == Error::none; });
+    eventually([&] {
+      return error_at(reply = coordinator_.ask(Api::init_producer_id, request), 13) == Error::none;
+    });
     wire::Decoder in{std::string_view{reply}.substr(reply.size() - 11)};
     producer_ = {in.read<std::int64_t>(), in.read<std::int16_t>()};
   }
 
   Error write() {
-    const Error error = persist(Api::add_partitions_to_txn, head().count(1).string(site_->topic).count(1).write(0));
+    const Error error =
+        persist(Api::add_partitions_to_txn, head().count(1).string(site_->topic).count(1).write(0));
     return error != Error::none ? error : write_unannounced();
   }
   Error write_unannounced() { return leader_.produce({sequence_++, producer_, 10, id_}).error; }
@@ -36,7 +48,11 @@ class Writer {
     persist(Api::add_offsets_to_txn, head().string(site_->group));
     Out out;
     out.no_tags().compact_string(id_).compact_string(site_->group).write(producer_.id).write(producer_.epoch);
-    out.write(member.generation).compact_string(member.member).unsigned_varint(0).compact_count(1).compact_string(site_->topic);
+    out.write(member.generation)
+        .compact_string(member.member)
+        .unsigned_varint(0)
+        .compact_count(1)
+        .compact_string(site_->topic);
     out.compact_count(1).write(0).write(offset).write(-1).compact_string("").no_tags().no_tags().no_tags();
     return error_at(member.ask(Api::txn_offset_commit, out), 5);
   }
@@ -48,7 +64,8 @@ class Writer {
 
   Error persist(Api api, const Out& body) {
     Error error{};
-    eventually([&] { return (error = error_at(coordinator_.ask(api, body), 2)) != Error::concurrent_transactions; });
+    eventually(
+        [&] { return (error = error_at(coordinator_.ask(api, body), 2)) != Error::concurrent_transactions; });
     return error;
   }
 
@@ -74,19 +91,28 @@ Words log_of(Site& site, std::int64_t stable) {
     const char* marker = batch.records(0).at(0).key.value_or("").ends_with('\1') ? "commit" : "abort";
     words.emplace_back(batch.is_marker() ? marker : "record");
   }
-  for (const auto& [producer, first] : given.aborted) words.push_back("aborted from " + std::to_string(first));
+  for (const auto& [producer, first] : given.aborted)
+    words.push_back("aborted from " + std::to_string(first));
   return words;
 }
 
 /// The group's offset, as a reader that requires a stable one is told it.
 std::string stable_offset(Site& site) {
   Out out;
-  out.no_tags().compact_string(site.group).compact_count(1).compact_string(site.topic).compact_count(1).write(0).no_tags();
-  wire::Request request = wire::Request::make(Api::offset_fetch, out.write<std::int8_t>(1).no_tags().finish());
+  out.no_tags()
+      .compact_string(site.group)
+      .compact_count(1)
+      .compact_string(site.topic)
+      .compact_count(1)
+      .write(0)
+      .no_tags();
+  wire::Request request =
+      wire::Request::make(Api::offset_fetch, out.write<std::int8_t>(1).no_tags().finish());
   request.version = wire::StableOffsetFetch::version;
   const wire::Reply reply = RawClient::at_coordinator(site).ask(request);
   if (error_at(reply, 7) == Error::unstable_offset_commit) return "unstable";
-  return std::to_string(wire::Decoder{std::string_view{reply}.substr(reply.size() - 20)}.read<std::int64_t>());
+  return std::to_string(
+      wire::Decoder{std::string_view{reply}.substr(reply.size() - 20)}.read<std::int64_t>());
 }
 
 std::string settled_offset(Site& site) {
@@ -129,7 +155,8 @@ TEST(Conformance, ANewProducerAbortsAndFencesTheOld) {
     words.emplace_back(old.end(true) == Error::invalid_producer_epoch ? "cannot commit" : "commits");
     return words;
   };
-  expect_like_kafka(Correction::transactions, log, {"record", "abort", "aborted from 0", "cannot write", "cannot commit"});
+  expect_like_kafka(Correction::transactions, log,
+                    {"record", "abort", "aborted from 0", "cannot write", "cannot commit"});
 }
 
 TEST(Conformance, ATransactionTimesOut) {
@@ -174,9 +201,11 @@ TEST(Conformance, AZombieCannotCommitOffsetsAndACommitCanBeRepeatedButNotUndone)
     --member.generation;
     const Error stale = writer.commit_offset(member, 1);
     member.member = "stranger";
-    return std::vector{stale, writer.commit_offset(member, 1), writer.end(true), writer.end(true), writer.end(false)};
+    return std::vector{stale, writer.commit_offset(member, 1), writer.end(true), writer.end(true),
+                       writer.end(false)};
   };
-  EXPECT_THAT(observed(errors), testing::ElementsAre(Error::illegal_generation, Error::unknown_member_id, Error::none, Error::none, Error::invalid_txn_state));
+  EXPECT_THAT(observed(errors), testing::ElementsAre(Error::illegal_generation, Error::unknown_member_id,
+                                                     Error::none, Error::none, Error::invalid_txn_state));
 }
 
 }  // namespace
