@@ -33,17 +33,13 @@ void Forwarder::revoked(std::span<const PartitionId> ids, Now now) {
     count(Probe::hand_over_awaits_handler, dispatcher_.calls(partition.stream) > 0);
     count(Probe::revoke_while_paused, partition.paused);
     count(Probe::revoke_during_hand_over, partition.leaving);
-    partition.leaving = true;
-    dispatcher_.close(partition.stream);
+    let_go(partition);
   }
   if (!hand_over_) hand_over_ = {now.steady + policy_.recall_after, now.steady + policy_.give_up_after};
 }
 
 void Forwarder::stop(Now now) {
-  for (auto& [id, partition] : partitions_) {
-    partition.leaving = true;
-    dispatcher_.close(partition.stream);
-  }
+  for (auto& [id, partition] : partitions_) let_go(partition);
   revoked({}, now);
 }
 
@@ -248,7 +244,22 @@ void Forwarder::confirm(Partition& partition) {
   if (freed || policy_.pins_placement) dispatcher_.reconsider(partition.stream, {{}, partition.reach});
 }
 
+void Forwarder::let_go(Partition& partition) {
+  partition.leaving = true;
+  dispatcher_.close(partition.stream);
+  if (!transactional()) return;
+  partition.uncommitted = false;
+  recount_uncommitted();
+}
+
+void Forwarder::recount_uncommitted() {
+  any_uncommitted_ = std::ranges::any_of(partitions_, [](const auto& p) { return p.second.uncommitted; });
+}
+
 void Forwarder::note_progress(Partition& partition) {
+  // Transactions leave nothing that must still be committed, and the group may go on without waiting for us.
+  // A late commit would then undo the next owner's.
+  if (transactional() && partition.leaving) return;
   count(Probe::commit_held_for_join, commits_held_);
   any_uncommitted_ = partition.uncommitted = true;
 }
@@ -260,7 +271,7 @@ void Forwarder::note_for_fence(Partition& partition) {
 void Forwarder::forget(std::map<PartitionId, Partition>::iterator partition) {
   dispatcher_.forget(partition->second.stream);
   partitions_.erase(partition);
-  any_uncommitted_ = std::ranges::any_of(partitions_, [](const auto& p) { return p.second.uncommitted; });
+  recount_uncommitted();
 }
 
 bool Forwarder::may_send() const {

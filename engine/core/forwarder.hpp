@@ -111,6 +111,8 @@ class Forwarder {
   bool lets_pass(const Ticket& ticket);
   void extend_reach(Partition& partition);
   void confirm(Partition& partition);
+  void let_go(Partition& partition);
+  void recount_uncommitted();
   void note_progress(Partition& partition);
   void note_for_fence(Partition& partition);
   void forget(std::map<PartitionId, Partition>::iterator partition);

@@ -198,8 +198,11 @@ TEST_F(ForwarderTest, ATransactionsCommitCountsItsSendsAsFinishedOnlyIfItHappens
   EXPECT_THAT(at(5s), IsEmpty());
   for (const int offset : {1, 2}) fail(offset);
   finish_commit(CommitOutcome::failed);
+  EXPECT_THAT(at(6s), ElementsAre("send 1", "send 2", "send 0", "commit 3"));
   revoke();
-  EXPECT_THAT(at(6s), ElementsAre("commit 0"));
+  for (const int offset : {0, 1, 2}) fail(offset);
+  finish_commit(CommitOutcome::failed);
+  EXPECT_THAT(at(7s), ElementsAre("release"));
 }
 
 TEST_F(ForwarderTest, ASuspectHasATransactionToItself) {

@@ -21,15 +21,15 @@ class JoinWatch {
   /// Watches the client that will be made from `conf`, which this must outlive.
   void attach(rd_kafka_conf_t& conf);
 
-  /// A rebalance event came, so the last join is over.
-  void settled() { settled_joins_ = joins(); }
+  /// A rebalance event came, so the last join that was carried through is over. Another may have begun since.
+  void settled() { settled_joins_ = signs_->synced_joins; }
   /// Call when the client is about to join again, as it does after giving up partitions.
   void expect_join(core::SteadyTime now);
 
   /// Since the last rebalance event.
   [[nodiscard]] bool has_joined() const { return joins() != settled_joins_; }
   [[nodiscard]] bool joining(core::SteadyTime now) const;
-  /// A heartbeat has just been answered. If that starts a join, it will show in a moment.
+  /// A heartbeat or metadata has just come. If that starts a join, it will show in a moment.
   [[nodiscard]] bool may_join(core::SteadyTime now) const;
   /// How many JoinGroup requests have been sent.
   [[nodiscard]] std::uint64_t joins() const { return signs_->joins; }
@@ -40,7 +40,8 @@ class JoinWatch {
   /// Written by librdkafka's threads.
   struct Signs {
     std::atomic<std::uint64_t> joins = 0;
-    std::atomic<core::SteadyTime> heartbeat_answered{};
+    std::atomic<std::uint64_t> synced_joins = 0;
+    std::atomic<core::SteadyTime> last_news{};
   };
 
  private:
