@@ -11,6 +11,7 @@ add_library(tarry_engine STATIC
   core/dispatcher.cpp
   core/fence.cpp
   core/forwarder.cpp
+  core/hand_over.cpp
   core/metadata.cpp
   core/placement.cpp
   core/retry.cpp

@@ -1,77 +1,14 @@
 // Each check is shown a planted history that it must refuse, beside the nearest one that it must accept.
 
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
-#include <algorithm>
-
-#include "props/verdict.hpp"
+#include "props/checks_fixture.hpp"
 
 namespace tarry::props {
 namespace {
 
-using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using To = InstanceChanged::To;
-
-/// One route "r" from the topic "in", with a delay of 10 s. Records are produced at 20 s unless told
-/// otherwise.
-class Checks : public testing::Test {
- protected:
-  Produced& produce(int id, Instant t = 20s, std::optional<std::string> key = "k", int partition = 0) {
-    return add(
-        Produced{t, RecordId(id), "in", partition, 4, offsets_[partition]++, std::move(key), t - 1ms, t});
-  }
-  Delivered& deliver(int id, Instant t = 30s, int instance = 1) {
-    return add(Delivered{t, RecordId(id), "r", 0, instance});
-  }
-  void commit(std::int64_t offset, Instant t) { add(Committed{t, "r", 0, offset, 1}); }
-  Fault& fault(Instant t, Instant until, Effects effects = {}) {
-    return add(Fault{t, "planted", until, 1, "", effects});
-  }
-  void order_by(Ordering ordering) { contract.routes[0].ordering = ordering; }
-  void restart() {
-    history.clear();
-    offsets_.clear();
-  }
-
-  template <typename T>
-  T& add(T event) {
-    return std::get<T>(history.emplace_back(std::move(event)));
-  }
-
-  Evidence evidence() {
-    std::ranges::stable_sort(
-        history, {}, [](const Event& event) { return std::visit([](const auto& e) { return e.t; }, event); });
-    return {history, contract};
-  }
-
-  std::vector<std::string> failed() {
-    std::vector<std::string> names;
-    for (const Violation& violation : find_violations(evidence())) names.push_back(violation.check);
-    return names;
-  }
-
-  std::string example() { return find_violations(evidence()).at(0).example; }
-
-  /// Whether a record that is ready at `ready` may arrive at `t`, given the faults so far.
-  std::vector<std::string> failed_if_delivered(Instant ready, Instant t, int instance = 1) {
-    const History before = history;
-    produce(0, ready - 10s);
-    deliver(0, t, instance);
-    std::vector<std::string> names = failed();
-    history = before;
-    return names;
-  }
-
-  Contract contract{.routes = {{"r", "in", 10s}}};
-  History history;
-
- private:
-  std::map<int, std::int64_t> offsets_;
-};
 
 TEST_F(Checks, LossNamesTheRecordItsKeyAndWhatHappenedWhen) {
   produce(17, 20s, "key-17");
@@ -225,74 +162,6 @@ TEST_F(Checks, OrderCopesWithOneKeyInManyRecordsAcrossPartitions) {
   const std::vector<Violation> violations = find_violations({history, contract});
   ASSERT_EQ(violations.size(), 1);
   EXPECT_EQ(violations[0].count, count - 1);
-}
-
-class Repeats : public Checks {
- protected:
-  void SetUp() override {
-    produce(0);
-    deliver(0, 30s, 1);
-    deliver(0, 45s, 2);
-  }
-};
-
-TEST_F(Repeats, AreNotExcusedByAFaultThatLeavesNothingInDoubt) {
-  fault(29s, 40s);
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  EXPECT_THAT(example(),
-              HasSubstr("delivered at 30.000000 s by instance 1, delivered at 45.000000 s by instance 2"));
-}
-
-TEST_F(Repeats, AreExcusedByTheDeliverersCrashUnlessCommittedBeforeIt) {
-  fault(31s, 31s, {.silences_instance = true}).instance = 3;
-  fault(46s, 46s, {.silences_instance = true});
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  fault(31s, 31s, {.silences_instance = true});
-  EXPECT_THAT(failed(), IsEmpty());
-  commit(1, 30500ms);
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-}
-
-TEST_F(Repeats, AreExcusedByAnUnansweredSend) {
-  fault(31s, 50s, {.leaves_unanswered = true});
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  fault(28s, 29s, {.leaves_unanswered = true});
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  fault(28s, 29s, {.leaves_unanswered = true, .in_transit = 1s});
-  EXPECT_THAT(failed(), IsEmpty());
-}
-
-TEST_F(Repeats, AreExcusedByAnOutageOnlyIfItCostTheAssignment) {
-  fault(31s, 40s, {.may_cost_membership = true});
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  add(InstanceChanged{41s, 1, To::expelled, "r"});
-  EXPECT_THAT(failed(), IsEmpty());
-}
-
-TEST_F(Repeats, AreNotExcusedByAStopInAShortOutage) {
-  add(InstanceChanged{32s, 1, To::stopped});
-  fault(31s, 33s, {.may_cost_membership = true});
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  fault(31s, 44s, {.may_cost_membership = true, .outlasts_session = true});
-  EXPECT_THAT(failed(), IsEmpty());
-}
-
-TEST_F(Checks, NothingExcusesARepeatUnderExactlyOnce) {
-  produce(0);
-  deliver(0);
-  fault(31s, 31s, {.silences_instance = true});
-  deliver(0, 40s, 2);
-  EXPECT_THAT(failed(), IsEmpty());
-  contract.routes[0].exactly_once = true;
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-}
-
-TEST_F(Repeats, AreCountedAgainstAStatedBound) {
-  fault(31s, 31s, {.silences_instance = true});
-  contract.duplicates = 0;
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  contract.duplicates = 1;
-  EXPECT_THAT(failed(), IsEmpty());
 }
 
 TEST_F(Checks, IntegrityCoversEachPart) {

@@ -158,8 +158,8 @@ TEST_F(ConfigFile, ReadsTheProgramsSettings) {
   EXPECT_EQ(config.metrics, "0.0.0.0:9464");
   EXPECT_EQ(config.log_format, LogFormat::json);
   EXPECT_EQ(config.shutdown_timeout, 5s);
-  for (const std::string address : {"9464", "localhost", "localhost:70000", "a:1,b:2"}) {
-    EXPECT_THAT(refusal("engine.metrics = '" + address + "'\n" + one_route),
+  for (const char* address : {"'9464'", "'localhost'", "'localhost:70000'", "'a:1,b:2'"}) {
+    EXPECT_THAT(refusal(one_route + "[engine]\nmetrics = " + address),
                 HasSubstr("not an address and a port"));
   }
 }

@@ -25,8 +25,7 @@ class Batching {
   /// One that failed may have been too large for its time limit.
   void conclude(bool stored) {
     if (trial_ || closed_with_ == 0) return;
-    limit_ =
-        stored ? std::min(4 * limit_, largest) : std::max(closed_with_ / 2, std::max(limit_ / 4, smallest));
+    limit_ = stored ? std::min(4 * limit_, largest) : std::max({closed_with_ / 2, limit_ / 4, smallest});
   }
 
  private:

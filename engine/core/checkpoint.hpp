@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -26,14 +27,22 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
+/// How far a partition has got with one class of the records whose keys move on.
+struct Front {
+  Offset cleared{};  ///< Below this they are all finished, but for the keys that are waiting.
+  /// Only while `cleared` cannot advance: whatever lies beyond it was acknowledged after this.
+  std::optional<WallTime> passed{};
+
+  bool operator==(const Front&) const = default;
+};
+
 /// What a partition's owner tells the others while the source's growth has not settled. See Fence.
 struct Mark {
   std::int32_t partitions = 0;  ///< As many as the owner knew of.
-  /// Below this, every record whose key has moved on is finished, but for the keys in `waiting`.
-  Offset cleared{};
-  /// Only while `cleared` cannot advance: whatever lies beyond it was acknowledged after this.
-  std::optional<WallTime> passed{};
-  /// The timestamp of each such key's first unfinished record.
+  /// For the keys that are at home here under the settled count, else under the present one, and the rest.
+  /// Counts in between were seldom in use, so the last class is mostly empty, and holds nobody up.
+  std::array<Front, 3> fronts{};
+  /// The timestamp of each waiting key's first unfinished record.
   std::map<KeyTag, WallTime> waiting{};
 
   bool operator==(const Mark&) const = default;

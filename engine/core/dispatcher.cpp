@@ -11,6 +11,8 @@ namespace tarry::core {
 namespace {
 
 constexpr std::size_t most_notorious_keys = 1024;
+// So many of the stalled records show that the target is back, and the rest may go together again.
+constexpr std::size_t proof_of_recovery = 32;
 
 Dispatcher::StreamId stream_of(const Ticket& ticket) { return {ticket.partition, ticket.epoch}; }
 
@@ -51,18 +53,19 @@ std::optional<Send> Dispatcher::next(Now now, const Gate& gate) {
   while (has_room()) {
     const std::optional<Turn> ready = take_ready(now);
     if (!ready) break;
-    if (policy_.transactional && goes_alone(*holder_of(*ready)->unsent)) {
+    if (!policy_.concurrency && goes_alone(*holder_of(*ready)->unsent)) {
       trials_.push_back(*ready);
     } else if (std::optional<Send> send = try_turn(*ready, gate)) {
       return send;
     }
   }
-  return std::nullopt;
+  return policy_.transactional ? std::nullopt : next_trial(gate);
 }
 
 std::optional<Send> Dispatcher::next_trial(const Gate& gate) {
   std::optional<Send> send;
-  for (; !send && !trials_.empty(); trials_.pop_front()) send = try_turn(trials_.front(), gate);
+  for (; !send && !trials_.empty() && trials_in_flight_ < most_trials; trials_.pop_front())
+    send = try_turn(trials_.front(), gate);
   return send;
 }
 
@@ -108,6 +111,7 @@ Fate Dispatcher::report(const Result& result, Now now) {
     --calls_;
     --stream.calls;
   }
+  if (std::exchange(entry->in_trial, false)) --trials_in_flight_;
   if (stream.state == Stream::State::forgotten) {
     erase_if_drained(found);
     return Fate::forgotten;
@@ -133,7 +137,7 @@ Fate Dispatcher::report(const Result& result, Now now) {
 
 std::optional<Duration> Dispatcher::time_to_next(Now now) const {
   if (!has_room()) return std::nullopt;
-  if (!trials_.empty()) return Duration::zero();
+  if (!trials_.empty() && trials_in_flight_ < most_trials) return Duration::zero();
   std::optional<Duration> wait;
   if (!retries_.empty()) wait = retries_.top().at - now.steady;
   if (!timetable_.empty()) wait = sooner(wait, timetable_.top().at - now.wall);
@@ -148,7 +152,8 @@ LaneId Dispatcher::lane_of(const Record& record) const {
 
 bool Dispatcher::goes_alone(const Entry& entry) const {
   const Bytes& key = entry.record->key;
-  return entry.alone || (!notorious_.empty() && key && notorious_.contains(hash_of(*key)));
+  return entry.alone || entry.stall == stall_ ||
+         (!notorious_.empty() && key && notorious_.contains(hash_of(*key)));
 }
 
 bool Dispatcher::may_go(const Lane& lane) const {
@@ -184,6 +189,8 @@ Send Dispatcher::start(const Turn& turn, Stream& stream, Lane& lane) {
   } else {
     send.alone = goes_alone(*entry);
   }
+  entry->in_trial = send.alone && !policy_.concurrency;
+  if (entry->in_trial) ++trials_in_flight_;
   stream.in_flight.emplace(turn.ticket.offset.value, std::pair{turn.lane, entry});
   ++lane.in_flight;
   lane.barriers = barriers_;
@@ -192,17 +199,26 @@ Send Dispatcher::start(const Turn& turn, Stream& stream, Lane& lane) {
   return send;
 }
 
+void Dispatcher::end_stall() {
+  ++stall_;
+  recovered_ = 0;
+  for (const Turn& turn : std::exchange(trials_, {})) {
+    if (const Lane* lane = holder_of(turn)) timetable_.push({lane->unsent->due, turn});
+  }
+}
+
 Fate Dispatcher::judge(const Result& result, Stream& stream, Lane& lane, Entry& entry, Now now) {
   switch (result.outcome) {
     case Outcome::accepted:
       if (entry.given_up) return Fate::dead_lettered;
-      if (!notorious_.empty() && entry.record->key) notorious_.erase(hash_of(*entry.record->key));
+      if (const Bytes& key = entry.record->key; key && !notorious_.empty()) notorious_.erase(hash_of(*key));
+      if (entry.stall == stall_ && ++recovered_ == proof_of_recovery) end_stall();
       return Fate::delivered;
     case Outcome::returned:
       return Fate::resent;
     case Outcome::stalled:
       // The first of a lane finds out for the rest whether the target is back.
-      entry.alone = entry.alone || &entry == &lane.entries.front();
+      if (&entry == &lane.entries.front()) entry.stall = stall_;
       return Fate::resent;
     case Outcome::suspected:
       count(Probe::batch_refused);
@@ -231,7 +247,7 @@ Fate Dispatcher::count_failure(const Result& result, Stream& stream, Lane& lane,
 
   count(Probe::record_given_up);
   if (notorious_.size() == most_notorious_keys) notorious_.clear();
-  if (entry.record->key && !policy_.concurrency) notorious_.insert(hash_of(*entry.record->key));
+  if (const Bytes& key = entry.record->key; key && !policy_.concurrency) notorious_.insert(hash_of(*key));
   if (policy_.on_give_up == GiveUp::drop) return Fate::dropped;
   entry.given_up = std::make_unique<const std::string>(result.reason);
   entry.alone = policy_.transactional;

@@ -30,6 +30,9 @@ class Dispatcher {
     bool transactional = false;
   };
 
+  /// Records that go alone queue for these places, where no time-out runs.
+  static constexpr std::size_t most_trials = 256;
+
   /// One ownership of a partition.
   using StreamId = std::pair<PartitionId, Epoch>;
   /// Asked about each record that is about to go. If it says no, the lane waits for `reconsider`.
@@ -69,6 +72,8 @@ class Dispatcher {
     WallTime due;
     bool alone = false;
     bool blocked = false;
+    bool in_trial = false;
+    std::uint64_t stall = 0;  ///< It also goes alone while this is the present one.
     std::unique_ptr<const std::string> given_up{};
   };
 
@@ -103,6 +108,7 @@ class Dispatcher {
   void take_turn(StreamId stream, LaneId id, Lane& lane);
   std::optional<Send> try_turn(const Turn& turn, const Gate& gate);
   Send start(const Turn& turn, Stream& stream, Lane& lane);
+  void end_stall();
   Fate judge(const Result& result, Stream& stream, Lane& lane, Entry& entry, Now now);
   Fate count_failure(const Result& result, Stream& stream, Lane& lane, Entry& entry, Now now);
   void erase_if_drained(Streams::iterator stream);
@@ -111,7 +117,10 @@ class Dispatcher {
   Streams streams_;
   Timetable<WallTime> timetable_;
   Timetable<SteadyTime> retries_;
-  std::deque<Turn> trials_;
+  std::deque<Turn> trials_;  ///< Ready, and waiting to go alone.
+  std::size_t trials_in_flight_ = 0;
+  std::uint64_t stall_ = 1;
+  std::size_t recovered_ = 0;  ///< Records of the present stall that have since been accepted.
   /// Keys whose last record was given up. Their next goes alone at once, and spoils no batch.
   std::unordered_set<std::uint64_t> notorious_;
   std::uint64_t turns_ = 0;

@@ -93,6 +93,16 @@ TEST_F(DispatcherTest, TriesEachRecordOfARefusedBatchAloneAndDeadLettersOnlyTheC
   EXPECT_THAT(at(0s), ElementsAre("2 alone"));
 }
 
+TEST_F(DispatcherTest, TriesOnlySomeOfALargeStallAloneAndThenBatchesTheRest) {
+  start(std::string(1000, 'a'), {.ordering = Ordering::none});
+  at(0s);
+  for (int offset = 0; offset < 1000; ++offset) end(offset, Outcome::stalled);
+  EXPECT_EQ(at(0s).size(), Dispatcher::most_trials);
+  for (int offset = 0; offset < 32; ++offset) end(offset, Outcome::accepted);
+  EXPECT_THAT(at(0s), testing::AllOf(testing::SizeIs(1000 - Dispatcher::most_trials),
+                                     testing::Each(testing::Not(testing::HasSubstr("alone")))));
+}
+
 TEST_F(DispatcherTest, DoublesTheBackoffUpToItsLimitLessAJitter) {
   start("a");
   std::set<Duration> longest;

@@ -31,8 +31,11 @@ void Fence::assigned(const std::optional<Checkpoint>& start) {
 
 std::shared_ptr<const Sample> Fence::sample_for(const Ticket& ticket,
                                                 const std::shared_ptr<const Record>& record, SteadyTime now) {
-  if (!policy_.home_of || !record->key || !policy_.home_of(*record->key, 1)) return nullptr;
-  const auto at_home = [&](std::int32_t count) { return is_home(ticket.partition, *record->key, count); };
+  const Bytes& key = record->key;
+  if (!policy_.home_of || !key || !policy_.home_of(*key, 1)) return nullptr;
+  const auto at_home = [&, text = std::string_view{*key}](std::int32_t count) {
+    return is_home(ticket.partition, text, count);
+  };
 
   // A key that is at home under the count we know can have been elsewhere only if we missed two growths.
   const bool count_is_fresh = partitions_ > 0 && now < counted_at_ + (2 * policy_.recount_interval);
@@ -79,16 +82,19 @@ bool Fence::is_past(std::size_t earlier, const Record& record, const Sample& sam
   Offset end = sample.ends.at(earlier);
   if (final_) end = std::min(end, final_->ends.at(earlier));
   if (commit.offset >= end) return true;
-  if (!commit.mark || commit.mark->partitions < count) return false;
+  if (!commit.mark || commit.settled == 0 || commit.mark->partitions < count) return false;
 
   const Mark& mark = *commit.mark;
   const WallTime stamp = stamp_of(record);
-  if (const auto first = mark.waiting.find(tag_of(record.key.value_or(""))); first != mark.waiting.end()) {
+  const std::string key = record.key.value_or("");
+  if (const auto first = mark.waiting.find(tag_of(key)); first != mark.waiting.end()) {
     return stamp < first->second || (stamp == first->second && wins_ties);
   }
-  const bool by_time = mark.cleared < end && mark.passed && stamp <= *mark.passed;
+  const Front& front =
+      mark.fronts.at(front_of(static_cast<PartitionId>(earlier), key, {commit.settled, mark.partitions}));
+  const bool by_time = front.cleared < end && front.passed && stamp <= *front.passed;
   core::count(Probe::fence_passed_by_time, by_time);
-  return mark.cleared >= end || by_time;
+  return front.cleared >= end || by_time;
 }
 
 std::optional<SteadyTime> Fence::survey_time() const {
@@ -168,27 +174,41 @@ void Fence::annotate(Checkpoint& checkpoint, PartitionId partition, const Backlo
 }
 
 Mark Fence::mark_of(PartitionId partition, const Backlog& backlog, bool paused) const {
-  Mark mark{.partitions = partitions_, .cleared = backlog.unread()};
+  Mark mark{.partitions = partitions_};
+  std::array<std::size_t, 3> listed{};
   // Whatever follows a record in its partition was acknowledged after that one was stamped. Within one
   // millisecond that proves nothing, so a tie is given away only where it could otherwise be a deadlock.
   WallTime passed{};
-  bool stalled = paused;
+  const auto stop_all = [&](Offset cleared, bool stalled) {
+    for (Front& front : mark.fronts) {
+      if (!front.passed) front = {cleared, stalled ? std::optional{passed} : std::nullopt};
+    }
+    return mark;
+  };
   const Offset reach = backlog.reach();
   for (const auto& [offset, entry] : backlog.unfinished()) {
     if (entry.staged) continue;
     const Record& record = *entry.record;
     passed = std::max(passed, stamp_of(record) - (entry.fenced ? Duration::zero() : tick));
-    const bool listed = record.key && moves_on(partition, *record.key);
-    if (offset >= reach ||
-        (listed && mark.waiting.size() == max_waiting_keys && !mark.waiting.contains(tag_of(*record.key)))) {
-      mark.cleared = offset;
-      stalled = true;
-      break;
+    if (offset >= reach) return stop_all(offset, true);
+    if (!record.key) continue;
+    const std::size_t index = front_of(partition, *record.key, counts());
+    Front& front = mark.fronts.at(index);
+    if (front.passed || !moves_on(partition, *record.key) || mark.waiting.contains(tag_of(*record.key)))
+      continue;
+    if (listed.at(index)++ < max_waiting_keys.at(index)) {
+      mark.waiting.emplace(tag_of(*record.key), stamp_of(record));
+    } else {
+      front = {offset, passed};
     }
-    if (listed) mark.waiting.try_emplace(tag_of(*record.key), stamp_of(record));
   }
-  if (stalled) mark.passed = passed;
-  return mark;
+  return stop_all(backlog.unread(), paused);
+}
+
+std::size_t Fence::front_of(PartitionId partition, std::string_view key,
+                            std::pair<std::int32_t, std::int32_t> counts) const {
+  if (is_home(partition, key, counts.first)) return 0;
+  return is_home(partition, key, counts.second) ? 1 : 2;
 }
 
 bool Fence::is_home(PartitionId partition, std::string_view key, std::int32_t count) const {

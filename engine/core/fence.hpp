@@ -68,6 +68,8 @@ class Fence {
 
  private:
   [[nodiscard]] bool is_home(PartitionId partition, std::string_view key, std::int32_t count) const;
+  [[nodiscard]] std::size_t front_of(PartitionId partition, std::string_view key,
+                                     std::pair<std::int32_t, std::int32_t> counts) const;
   [[nodiscard]] bool moves_on(PartitionId partition, std::string_view key) const;
   [[nodiscard]] bool is_past(std::size_t earlier, const Record& record, const Sample& sample,
                              std::int32_t count, bool wins_ties) const;

@@ -33,7 +33,9 @@ class FenceTest : public testing::Test {
   }
   bool is_free() { return !sample || fence.clears(partition, *record, *sample); }
 
-  static Checkpoint marked(Mark mark) { return {.offset = {0}, .settled = 2, .mark = std::move(mark)}; }
+  static Checkpoint marked(std::int32_t count, Front front, std::map<KeyTag, WallTime> waiting = {}) {
+    return {.offset = {0}, .settled = 2, .mark = Mark{count, {front, front, front}, std::move(waiting)}};
+  }
 
   Fence fence{{.home_of = [](std::string_view key,
                              int count) { return PartitionId{std::stoi(std::string{key}) % count}; },
@@ -78,7 +80,7 @@ TEST_F(FenceTest, HoldsAMovedKeyUntilItsOldPartitionIsCommittedPastIt) {
 TEST_F(FenceTest, WaitsOnlyForItsOwnKeyAndOnlyForWhatIsNotLater) {
   fetch(3, 0);
   const auto free_beside = [&](const char* key, Duration timestamp) {
-    survey(3, {{1, marked({3, {10}, {}, {{tag_of(key), WallTime{timestamp}}}})}});
+    survey(3, {{1, marked(3, {{10}}, {{tag_of(key), WallTime{timestamp}}})}});
     return is_free();
   };
   EXPECT_TRUE(free_beside("9", 50ms));
@@ -92,14 +94,14 @@ TEST_F(FenceTest, GoesByTimeOnlyPastAPartitionThatCannotReadOn) {
   for (const auto& [passed, free] : {std::pair<std::optional<WallTime>, bool>{std::nullopt, false},
                                      {WallTime{99ms}, false},
                                      {WallTime{100ms}, true}}) {
-    survey(3, {{1, marked({3, {5}, passed})}});
+    survey(3, {{1, marked(3, {{5}, passed})}});
     EXPECT_EQ(is_free(), free);
   }
 }
 
 TEST_F(FenceTest, IgnoresTheMarkOfAnOwnerThatKnewOfFewerPartitions) {
   fetch(3, 3);
-  survey(4, {{0, {{10}}}, {1, marked({3, {10}})}});
+  survey(4, {{0, {{10}}}, {1, marked(3, {{10}})}});
   EXPECT_FALSE(is_free());
 }
 
@@ -125,7 +127,7 @@ TEST_F(FenceTest, MarksTheFirstUnfinishedRecordOfEachKeyThatHasMovedOn) {
   }
   Checkpoint checkpoint{};
   fence.annotate(checkpoint, PartitionId{0}, backlog, true);
-  EXPECT_EQ(checkpoint.mark, (Mark{3, {4}, WallTime{39ms}, {{tag_of("2"), WallTime{20ms}}}}));
+  EXPECT_EQ(checkpoint.mark, marked(3, {{4}, WallTime{39ms}}, {{tag_of("2"), WallTime{20ms}}}).mark);
 }
 
 }  // namespace

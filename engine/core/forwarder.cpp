@@ -24,35 +24,6 @@ void Forwarder::assigned(PartitionId id, const std::optional<Checkpoint>& start)
   if (present > 0 && (stored.settled != settled || fence_.is_up())) note_progress(added);
 }
 
-void Forwarder::revoked(std::span<const PartitionId> ids, Now now) {
-  for (const PartitionId id : ids) {
-    const auto found = partitions_.find(id);
-    if (found == partitions_.end()) continue;
-    Partition& partition = found->second;
-    count(Probe::revoke_with_sends_in_flight, dispatcher_.in_flight(partition.stream) > 0);
-    count(Probe::hand_over_awaits_handler, dispatcher_.calls(partition.stream) > 0);
-    count(Probe::revoke_while_paused, partition.paused);
-    count(Probe::revoke_during_hand_over, partition.leaving);
-    let_go(partition);
-  }
-  if (!hand_over_) hand_over_ = {now.steady + policy_.recall_after, now.steady + policy_.give_up_after};
-}
-
-void Forwarder::stop(Now now) {
-  for (auto& [id, partition] : partitions_) let_go(partition);
-  revoked({}, now);
-}
-
-void Forwarder::lost(std::span<const PartitionId> ids) {
-  for (const PartitionId id : ids) {
-    count(Probe::assignment_lost);
-    const auto found = partitions_.find(id);
-    if (found == partitions_.end()) continue;
-    if (dispatcher_.in_flight(found->second.stream) > 0 && !recalled_) urgent_.emplace_back(start_recall());
-    forget(found);
-  }
-}
-
 void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) {
   const auto found = partitions_.find(id);
   if (found == partitions_.end()) return;
@@ -76,6 +47,15 @@ void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) 
     partition.paused = true;
     urgent_.emplace_back(Pause{id});
   }
+}
+
+std::optional<Offset> Forwarder::rewound(PartitionId id, Offset to) {
+  const auto found = partitions_.find(id);
+  if (found == partitions_.end() || found->second.leaving) return std::nullopt;
+  const Offset from = std::min(to, found->second.backlog.first_unfinished());
+  lost(std::array{id});
+  assigned(id, Checkpoint{from});
+  return from;
 }
 
 void Forwarder::caught_up(PartitionId id, Offset end) {
@@ -102,6 +82,7 @@ Conclusion Forwarder::finished(const Result& result, Now now) {
   const bool staged = std::exchange(entry.staged, false);
   if (!is_final(fate)) {
     if (fate != Fate::resent && has_limit(policy_.dispatch.retry)) note_progress(partition);
+    consider_refill(partition, now);
     return conclusion;
   }
   if (!staged || fate == Fate::dropped) {
@@ -114,12 +95,22 @@ Conclusion Forwarder::finished(const Result& result, Now now) {
   partition.backlog.finish(ticket.offset);
   extend_reach(partition);
 
-  // Refilling at half leaves the other half to cover the time that the fetch takes.
-  if (partition.paused && !partition.leaving && partition.backlog.bytes() <= share() / 2) {
-    partition.paused = false;
-    urgent_.emplace_back(Resume{ticket.partition});
-  }
+  consider_refill(partition, now);
   return conclusion;
+}
+
+// Refilling at half leaves the other half to cover the time that the fetch takes. But if all that is left
+// waits for records that keep failing, the half may never come.
+void Forwarder::consider_refill(Partition& partition, Now now) {
+  const Backlog& backlog = partition.backlog;
+  if (!partition.paused || partition.leaving || backlog.bytes() >= std::max<std::size_t>(share(), 1)) return;
+  if (backlog.bytes() > share() / 2 &&
+      (dispatcher_.failing(partition.stream).empty() || dispatcher_.in_flight(partition.stream) > 0 ||
+       backlog.unfinished().rbegin()->second.due > now.wall)) {
+    return;
+  }
+  partition.paused = false;
+  urgent_.emplace_back(Resume{partition.stream.first});
 }
 
 void Forwarder::surveyed(Census census, Now now) {
@@ -244,14 +235,6 @@ void Forwarder::confirm(Partition& partition) {
   if (freed || policy_.pins_placement) dispatcher_.reconsider(partition.stream, {{}, partition.reach});
 }
 
-void Forwarder::let_go(Partition& partition) {
-  partition.leaving = true;
-  dispatcher_.close(partition.stream);
-  if (!transactional()) return;
-  partition.uncommitted = false;
-  recount_uncommitted();
-}
-
 void Forwarder::recount_uncommitted() {
   any_uncommitted_ = std::ranges::any_of(partitions_, [](const auto& p) { return p.second.uncommitted; });
 }
@@ -268,29 +251,10 @@ void Forwarder::note_for_fence(Partition& partition) {
   if (fence_.is_up() && !partition.leaving) note_progress(partition);
 }
 
-void Forwarder::forget(std::map<PartitionId, Partition>::iterator partition) {
-  dispatcher_.forget(partition->second.stream);
-  partitions_.erase(partition);
-  recount_uncommitted();
-}
-
 bool Forwarder::may_send() const {
   if (transactional()) return !committing_ && !commits_held_ && !batching_.full();
   // A hand-over that needed a recall was slow, and the group may have gone on without us. The join will tell.
   return !recalled_ || !commits_held_;
-}
-
-bool Forwarder::leavers_drained() const {
-  return std::ranges::none_of(partitions_, [&](const auto& p) {
-    return p.second.leaving && dispatcher_.in_flight(p.second.stream) > 0;
-  });
-}
-
-// A handler's call cannot be recalled, and the next owner would repeat it. So it gets all the time it takes.
-bool Forwarder::leavers_calling() const {
-  return hand_over_ && !hand_over_->expelled && std::ranges::any_of(partitions_, [&](const auto& p) {
-           return p.second.leaving && dispatcher_.calls(p.second.stream) > 0;
-         });
 }
 
 std::optional<SteadyTime> Forwarder::survey_time() const {
@@ -300,34 +264,6 @@ std::optional<SteadyTime> Forwarder::survey_time() const {
 SteadyTime Forwarder::commit_time() const {
   const bool awaited = hand_over_ && leavers_drained();
   return awaited ? commit_retry_at_ : std::max(commit_retry_at_, routine_commit_at_);
-}
-
-std::optional<Action> Forwarder::advance_hand_over(HandOver& hand_over, Now now) {
-  if (leavers_calling()) return std::nullopt;
-  if (!recalled_ && now.steady >= hand_over.recall_at && !leavers_drained()) return start_recall();
-  const bool committed = std::ranges::none_of(partitions_, [](const auto& p) {
-    return p.second.leaving && (p.second.uncommitted || p.second.committing);
-  });
-  const bool clean = leavers_drained() && committed;
-  if (now.steady >= hand_over.give_up_at && std::exchange(hand_over.rejoined, false) &&
-      hand_over.extensions_left-- > 0) {
-    hand_over.give_up_at = now.steady + policy_.give_up_after;
-  }
-  if (!clean && now.steady < hand_over.give_up_at) return std::nullopt;
-
-  count(Probe::hand_over_abandoned, !clean);
-  for (auto partition = partitions_.begin(); partition != partitions_.end();) {
-    const auto current = partition++;
-    if (current->second.leaving) forget(current);
-  }
-  hand_over_.reset();
-  return Release{clean};
-}
-
-Recall Forwarder::start_recall() {
-  count(Probe::sends_recalled);
-  recalled_ = true;
-  return {};
 }
 
 Commit Forwarder::start_commit(Now now) {

@@ -64,6 +64,9 @@ class Forwarder {
   void lost(std::span<const PartitionId> ids);
   /// `log_end` is where the partition ended when the record was fetched.
   void fetched(PartitionId id, Record record, Offset log_end, Now now);
+  /// The log was cut short, and goes on at `to`. Returns where to read it from, unless it is being handed
+  /// over.
+  std::optional<Offset> rewound(PartitionId id, Offset to);
   /// Every record below `end` has been fetched.
   void caught_up(PartitionId id, Offset end);
   Conclusion finished(const Result& result, Now now);
@@ -109,6 +112,7 @@ class Forwarder {
 
   [[nodiscard]] std::size_t share() const { return policy_.hold_bytes / partitions_.size(); }
   bool lets_pass(const Ticket& ticket);
+  void consider_refill(Partition& partition, Now now);
   void extend_reach(Partition& partition);
   void confirm(Partition& partition);
   void let_go(Partition& partition);

@@ -175,6 +175,25 @@ TEST_F(ForwarderTest, SendsAKeysNextRecordOnlyOnceADropIsCommitted) {
   EXPECT_THAT(at(0s), ElementsAre("send 1"));
 }
 
+TEST_F(ForwarderTest, ReadsWhatItHeldAgainWhenTheLogIsCutShort) {
+  for (const int offset : {5, 6, 7}) fetch(offset);
+  EXPECT_EQ(forwarder.rewound(only, {7}), Offset{5});
+  EXPECT_EQ(forwarder.rewound(only, {0}), Offset{0});
+  revoke();
+  EXPECT_EQ(forwarder.rewound(only, {0}), std::nullopt);
+}
+
+TEST_F(ForwarderTest, RefillsBesideStuckRecordsThatTakeMoreThanHalfItsShare) {
+  start(Ordering::key, 4 * footprint({.key = "k"}));
+  for (const int offset : {0, 1, 2}) fetch(offset);
+  fetch(3, 0s, "b");
+  at(10s);
+  acknowledge(3);
+  for (const int offset : {2, 1}) fail(offset);
+  forwarder.finished({tickets.at(0), Outcome::failed}, now);
+  EXPECT_THAT(at(10s), testing::Contains("resume"));
+}
+
 TEST_F(ForwarderTest, CommitsAPositionAgainEveryHour) {
   forwarder.caught_up(only, {9});
   at(0s);

@@ -74,8 +74,10 @@ class BlockWriter {
 };
 
 std::string mark_fields(const Mark& mark) {
-  std::string text = " mark=" + std::to_string(mark.partitions) + ':' + std::to_string(mark.cleared.value);
-  if (mark.passed) text += ':' + std::to_string(in_ms(*mark.passed));
+  std::string text = " mark=" + std::to_string(mark.partitions);
+  for (const auto& [cleared, passed] : mark.fronts) {
+    text += ',' + std::to_string(cleared.value) + (passed ? ':' + std::to_string(in_ms(*passed)) : "");
+  }
   if (mark.waiting.empty()) return text;
   const std::int64_t earliest = in_ms(std::ranges::min(mark.waiting | std::views::values));
   text += " keys=" + packed(earliest);
@@ -111,6 +113,8 @@ class Scanner {
     rest_.remove_prefix(std::min(part.size() + 1, rest_.size()));
     return part;
   }
+
+  Scanner part(char separator) { return {until(separator), *damaged_}; }
 
   template <typename Number = std::int64_t>
   Number decimal(char separator = ':') {
@@ -191,9 +195,12 @@ void read_finished(Scanner in, Checkpoint& checkpoint) {
 }
 
 void read_mark(Scanner in, Mark& mark) {
-  mark.partitions = in.decimal<std::int32_t>();
-  mark.cleared = {in.decimal()};
-  if (!in.empty()) mark.passed = in.time(in.decimal());
+  mark.partitions = in.decimal<std::int32_t>(',');
+  for (Front& front : mark.fronts) {
+    Scanner part = in.part(',');
+    front.cleared = {part.decimal()};
+    if (!part.empty()) front.passed = part.time(part.decimal());
+  }
 }
 
 void read_keys(Scanner in, std::optional<Mark>& mark) {
@@ -245,7 +252,7 @@ Checkpoint decode_checkpoint(Offset committed, std::string_view metadata) {
   Checkpoint checkpoint{committed};
   bool damaged = false;
   for (Scanner fields{metadata.substr(expected.size()), damaged}; !fields.empty();) {
-    Scanner field{fields.until(' '), damaged};
+    Scanner field = fields.part(' ');
     const std::string_view name = field.until('=');
     // Other fields are for later versions.
     if (name == "to") read_layouts(field, checkpoint.layouts);

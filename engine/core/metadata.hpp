@@ -13,7 +13,7 @@ namespace tarry::core {
 inline constexpr std::size_t max_metadata_bytes = 4096;
 /// With these two limits kept, the finished offsets and the mark always fit.
 inline constexpr std::int64_t finished_budget = 3000;
-inline constexpr std::size_t max_waiting_keys = 48;
+inline constexpr std::array<std::size_t, 3> max_waiting_keys{32, 8, 8};  ///< For each front.
 
 /// Each character of the finished offsets stands for this many, counted from offset 0.
 inline constexpr std::int64_t block_size = 6;

@@ -26,9 +26,11 @@ TEST(Metadata, HasAFixedFormat) {
   expect_stored_as({.offset = {100}, .layouts = {{{0}, 4}, {{120}, 6}}}, "tarry/1 at=100 to=0:4,120:6");
   expect_stored_as({.offset = {100}, .failing = {{{100}, {WallTime{70ms}, 3}}, {{105}, {WallTime{64ms}, 1}}}},
                    "tarry/1 at=100 failing=gCAGDFAB");
-  const Mark mark{6, {130}, WallTime{90ms}, {{KeyTag{1}, WallTime{65ms}}, {KeyTag{33}, WallTime{64ms}}}};
+  const Mark mark{6,
+                  {Front{{130}, WallTime{90ms}}, Front{{150}}, Front{{150}}},
+                  {{KeyTag{1}, WallTime{65ms}}, {KeyTag{33}, WallTime{64ms}}}};
   expect_stored_as({.offset = {100}, .settled = 4, .mark = mark},
-                   "tarry/1 at=100 in=4 mark=6:130:90 keys=gCBBhBA");
+                   "tarry/1 at=100 in=4 mark=6,130:90,150,150 keys=gCBBhBA");
   EXPECT_EQ(hash_of("a"), 0xAF63'DC4C'8601'EC8C);
   EXPECT_EQ(tag_of("a"), KeyTag{0x3B8E'9DBE});
 }
@@ -44,7 +46,7 @@ TEST(Metadata, SaysNothingIfItIsDamagedOrAnotherProgramsOrForAnotherOffset) {
   }
   for (const std::string fields : {"to=0:0", "to=5:4,3:6", "to=4", "done=_", "done=v.", "done=v.A", "done=v!",
                                    "done=v done=v", "done=v.______________B", "in=-1", "in=x", "mark=6",
-                                   "keys=AAA", "failing=AA", "mark=6:1:9999999999999999"}) {
+                                   "keys=AAA", "failing=AA", "mark=6,1:9999999999999999,1,1"}) {
     EXPECT_EQ(decode_checkpoint({100}, "tarry/1 at=100 in=4 " + fields), Checkpoint{{100}}) << fields;
   }
 }

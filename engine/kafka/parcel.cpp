@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 namespace tarry::kafka {
 namespace {
 
@@ -40,6 +42,20 @@ core::Outcome outcome_of(const Report& report) {
           is_too_large(report.error) || report.error == RD_KAFKA_RESP_ERR_INVALID_RECORD;
       return records_fault ? Outcome::refused : Outcome::failed;
   }
+}
+
+void fit_batches(const std::vector<Report>& reports, Properties& properties) {
+  constexpr std::size_t smallest = 1024;
+  std::size_t records = 0;
+  std::size_t bytes = 0;
+  for (const Report& report : reports) {
+    if (!is_too_large(report.error) || report.parcel.send.alone) continue;
+    ++records;
+    bytes += content_size(*report.parcel.send.record);
+  }
+  if (records < 2) return;
+  std::string& size = properties.try_emplace("batch.size", "1000000").first->second;
+  size = std::to_string(std::max(smallest, std::min(bytes, std::stoul(size, nullptr, 0)) / 2));
 }
 
 bool should_go_bare(const Report& report, const std::string& route) {

@@ -36,6 +36,10 @@ struct Report {
 
 core::Outcome outcome_of(const Report& report);
 
+/// If several records were refused as too large, lowers `batch.size` for the next producer. librdkafka does
+/// not split a batch.
+void fit_batches(const std::vector<Report>& reports, Properties& properties);
+
 /// If it is a dead letter that may be too large only for its labels, says so in the log and returns true.
 bool should_go_bare(const Report& report, const std::string& route);
 

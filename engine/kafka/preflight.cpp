@@ -91,7 +91,7 @@ void Preflight::check_exists(const Route& route, const std::string& topic) {
   const auto creates = config_->kafka.find("allow.auto.create.topics");
   const bool being_created = creates != config_->kafka.end() && creates->second == "true";
   if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART && !being_created) {
-    throw ConfigError{fmt::format("the topic \"{}\" of the route \"{}\" does not exist", topic, route.name)};
+    throw ConfigError{fmt::format(R"(the topic "{}" of the route "{}" does not exist)", topic, route.name)};
   }
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
     spdlog::warn("{}: {} was not checked: {}", route.name, topic, rd_kafka_err2str(error));

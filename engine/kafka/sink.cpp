@@ -100,6 +100,7 @@ void Sink::serve(Slot& slot, core::SteadyTime now) {
   }
   partitions_ = std::max(partitions_, slot.channel->partitions());
   std::vector<Report> reports = slot.channel->poll();
+  fit_batches(reports, properties_);
   if (const std::string error = slot.channel->fatal_error(); !error.empty()) retire(slot, error);
   for (Report& report : reports) {
     const Outcome outcome = outcome_of(report);

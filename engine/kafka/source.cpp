@@ -299,10 +299,15 @@ void Source::resume(PartitionId partition) {
   Position& position = positions_.at(partition);
   // Before 2.4, resuming a partition that is running rewinds it.
   if (!std::exchange(position.paused, false)) return;
-  const PartitionList list = list_of(std::array{partition});
-  rd_kafka_resume_partitions(client_.get(), list.get());
+  rd_kafka_resume_partitions(client_.get(), list_of(std::array{partition}).get());
   // A resume leaves the fetcher asleep for up to a second. A seek, even to where it stands, wakes it.
-  elements(*list).front().offset = position.next.value;
+  seek(partition, position.next);
+}
+
+void Source::seek(PartitionId partition, core::Offset to) {
+  positions_.at(partition).next = to;
+  const PartitionList list = list_of(std::array{partition});
+  elements(*list).front().offset = to.value;
   const Error ignored{rd_kafka_seek_partitions(client_.get(), list.get(), 0)};
 }
 

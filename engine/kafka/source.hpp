@@ -58,6 +58,7 @@ class Source {
   void survey(core::Survey survey) { surveyor_.start(survey); }
   void pause(core::PartitionId partition);
   void resume(core::PartitionId partition);
+  void seek(core::PartitionId partition, core::Offset to);
   /// Gives up the revoked partitions, if there are any.
   void release(core::SteadyTime now);
   [[nodiscard]] bool joining(core::SteadyTime now) const { return join_watch_.joining(now); }

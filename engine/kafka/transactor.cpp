@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <ranges>
 #include <thread>
 #include <utility>
 
@@ -24,7 +25,6 @@ constexpr int slice_ms = 500;
 
 core::SteadyTime now() { return os::read_clocks().steady; }
 rd_kafka_resp_err_t code_of(const Error& error) { return rd_kafka_error_code(error.get()); }
-bool has_failed(const Report& report) { return report.error != RD_KAFKA_RESP_ERR_NO_ERROR; }
 
 }  // namespace
 
@@ -96,7 +96,10 @@ Transactor::Attempt Transactor::attempt(const Transaction& transaction, bool bar
   }
   if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
     abandon(attempt);
-  } else if (commit(transaction.commit)) {
+    return attempt;
+  }
+  attempt.stored = commit(transaction.commit);
+  if (attempt.stored.size() == transaction.commit.checkpoints.size()) {
     reopen_gap_ = {};
   } else {
     attempt.error = RD_KAFKA_RESP_ERR__FAIL;
@@ -131,16 +134,20 @@ void Transactor::abandon(Attempt& attempt) {
   if (channel_->idle()) Error{rd_kafka_abort_transaction(channel_->client(), slice_ms)}.reset();
   channel_.reset();
   ready_ = false;
+  fit_batches(attempt.reports, properties_);
   const auto is_blamed = [](const Report& report) { return outcome_of(report) >= Outcome::suspected; };
   if (std::ranges::any_of(attempt.reports, is_blamed)) reopen_gap_ = {};
 }
 
-bool Transactor::commit(const core::Commit& commit) {
+Transactor::Partitions Transactor::commit(const core::Commit& commit) {
   Error error;
   do {
     error.reset(rd_kafka_commit_transaction(channel_->client(), slice_ms));
   } while (error && rd_kafka_error_is_retriable(error.get()) != 0 && !closing_);
-  if (!error) return true;
+  if (!error) {
+    const auto all = commit.checkpoints | std::views::keys;
+    return {all.begin(), all.end()};
+  }
 
   core::count(core::Probe::commit_in_doubt);
   spdlog::warn("{}: finding out whether a transaction was committed: {}", route_.name,
@@ -150,49 +157,47 @@ bool Transactor::commit(const core::Commit& commit) {
   while (!closing_) {
     prepare();
     try {
-      if (ready_) return was_committed(commit);
+      if (ready_) return stored_as(commit);
     } catch (const QueryError& failure) {
       spdlog::warn("{}: {}", route_.name, failure.what());
       alarm_.sleep(100ms);
     }
   }
-  return false;
+  return {};
 }
 
-// If another owner has committed since, the answer may be wrong. But the group then refuses all that we do
-// next.
-bool Transactor::was_committed(const core::Commit& commit) {
+// A partition that has gone to another owner meanwhile may say either. Each that is still ours tells the
+// truth.
+Transactor::Partitions Transactor::stored_as(const core::Commit& commit) {
   const Client reader = make_client(RD_KAFKA_CONSUMER, observer_conf(route_, properties_, "read_committed"));
   const auto stored = read_commits(*reader, *to_offsets(route_.from, commit));
-  return std::ranges::equal(
-      commit.checkpoints, stored, [](const auto& sent, const std::optional<core::Checkpoint>& found) {
-        return found == core::decode_checkpoint(sent.second.offset, core::encode_metadata(sent.second));
-      });
+  Partitions matching;
+  for (std::size_t index = 0; const auto& [id, sent] : commit.checkpoints) {
+    if (stored.at(index++) == core::decode_checkpoint(sent.offset, core::encode_metadata(sent)))
+      matching.insert(id);
+  }
+  return matching;
 }
 
 Transactor::Verdict Transactor::verdict_on(const Transaction& transaction, const Attempt& attempt) const {
-  const bool committed = attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR;
-  Verdict verdict{.results = {}, .outcome = commit_outcome(attempt.error)};
-  std::map<std::pair<core::PartitionId, core::Offset>, const Report*> reports;
-  for (const Report& report : attempt.reports) {
-    if (!committed)
-      reports[{report.parcel.send.ticket.partition, report.parcel.send.ticket.offset}] = &report;
-  }
   const bool counts_attempts = destination_.gives_up && core::has_limit(destination_.retry);
-  for (const core::Send& send : transaction.sends) {
-    core::Result& result =
-        verdict.results.emplace_back(send.ticket, committed ? Outcome::accepted : Outcome::returned);
-    if (committed) continue;
-    const auto found = reports.find({send.ticket.partition, send.ticket.offset});
-    const Report* report = found == reports.end() ? nullptr : found->second;
-    if (report != nullptr && !has_failed(*report)) continue;
-    if (report != nullptr) result.outcome = outcome_of(*report);
-    const bool blamed = report != nullptr && result.outcome != Outcome::returned;
-    if (!blamed && attempt.stalled && (send.alone || counts_attempts)) {
-      result.outcome = send.alone ? Outcome::failed : Outcome::stalled;
+  std::map<std::pair<core::PartitionId, core::Offset>, const Report*> reports;
+  if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    for (const Report& report : attempt.reports) {
+      reports[{report.parcel.send.ticket.partition, report.parcel.send.ticket.offset}] = &report;
     }
-    result.reason = rd_kafka_err2str(blamed ? report->error : attempt.error);
   }
+  const auto result_of = [&](const core::Send& send) -> core::Result {
+    if (attempt.stored.contains(send.ticket.partition)) return {send.ticket, Outcome::accepted};
+    const auto found = reports.find({send.ticket.partition, send.ticket.offset});
+    const Outcome own = found == reports.end() ? Outcome::returned : outcome_of(*found->second);
+    if (own >= Outcome::suspected) return {send.ticket, own, rd_kafka_err2str(found->second->error)};
+    if (own == Outcome::accepted || !attempt.stalled) return {send.ticket, Outcome::returned};
+    if (send.alone) return {send.ticket, Outcome::failed, rd_kafka_err2str(attempt.error)};
+    return {send.ticket, counts_attempts ? Outcome::stalled : Outcome::returned};
+  };
+  Verdict verdict{.results = {}, .outcome = commit_outcome(attempt.error)};
+  std::ranges::transform(transaction.sends, std::back_inserter(verdict.results), result_of);
   return verdict;
 }
 

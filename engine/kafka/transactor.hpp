@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "engine/core/actions.hpp"
@@ -46,17 +47,21 @@ class Transactor {
   [[nodiscard]] std::int32_t partitions() const { return partitions_; }
 
  private:
+  using Partitions = std::set<core::PartitionId>;
+
   struct Attempt {
     std::vector<Report> reports{};
     rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
     bool stalled = false;
+    Partitions stored{};
   };
 
   [[nodiscard]] bool interrupted() const { return recalled_ || closing_; }
   Attempt attempt(const Transaction& transaction, bool bare);
   void await_reports(Attempt& attempt, core::SteadyTime deadline);
-  bool commit(const core::Commit& commit);
-  bool was_committed(const core::Commit& commit);
+  /// Both give the partitions for which it is known to have happened.
+  Partitions commit(const core::Commit& commit);
+  Partitions stored_as(const core::Commit& commit);
   void abandon(Attempt& attempt);
   [[nodiscard]] Verdict verdict_on(const Transaction& transaction, const Attempt& attempt) const;
 

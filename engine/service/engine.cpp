@@ -105,9 +105,10 @@ Engine& Engine::route(Route route) {
 }
 
 Engine& Engine::handler(const std::string& name, Handler handler) {
-  if (!handler || !state_->handlers.try_emplace(name, std::move(handler)).second) {
+  if (!handler || state_->handlers.contains(name)) {
     throw ConfigError{fmt::format("the handler {} is empty, or is registered twice", config::quote(name))};
   }
+  state_->handlers[name] = std::move(handler);
   return *this;
 }
 

@@ -29,7 +29,7 @@ void Journal::note(const core::Result& result, core::Conclusion conclusion, core
     if (fate == Fate::delivered) {
       const Duration late = std::max(now.wall - conclusion.due, Duration::zero());
       const auto bucket =
-          std::lower_bound(Lateness::bounds.begin(), Lateness::bounds.end(), late) - Lateness::bounds.begin();
+          std::ranges::count_if(Lateness::bounds, [&](Duration bound) { return bound < late; });
       ++stats_.lateness.counts.at(static_cast<std::size_t>(bucket));
       stats_.lateness.total += late;
       ++stats_.delivered;

@@ -149,9 +149,10 @@ Duration RouteLoop::time_to_sleep() const {
 }
 
 void RouteLoop::on(kafka::Source::Fetched& fetched) {
-  if (fetched.log_restarted && phase_ == Phase::forwarding) {
-    forwarder_.lost(std::array{fetched.partition});
-    forwarder_.assigned(fetched.partition, std::nullopt);
+  if (fetched.log_restarted) {
+    const std::optional<core::Offset> from = forwarder_.rewound(fetched.partition, fetched.record.offset);
+    if (from && *from < fetched.record.offset) source_.seek(fetched.partition, *from);
+    if (from != fetched.record.offset) return;
   }
   if (fetched.expired.begin < fetched.expired.end) journal_->note_expired(fetched.partition, fetched.expired);
   if (!core::believable_timestamp(fetched.record, now_.wall))

@@ -22,11 +22,11 @@ plant(stale-epoch-accepted core/dispatcher.cpp
   [[erase_if_drained(found); return Fate::forgotten;]]
   [[erase_if_drained(found); return Fate::delivered;]])
 
-plant(release-without-draining core/forwarder.cpp
+plant(release-without-draining core/hand_over.cpp
   [[const bool clean = leavers_drained() && committed;]]
   [[const bool clean = committed;]])
 
-plant(release-without-committing core/forwarder.cpp
+plant(release-without-committing core/hand_over.cpp
   [[const bool clean = leavers_drained() && committed;]]
   [[const bool clean = leavers_drained();]])
 
@@ -39,8 +39,8 @@ plant(pause-kept-after-revoke kafka/source.cpp
   [[]])
 
 plant(resume-skips-a-record kafka/source.cpp
-  [[elements(*list).front().offset = position.next.value;]]
-  [[elements(*list).front().offset = position.next.value + 1;]])
+  [[seek(partition, position.next);]]
+  [[seek(partition, position.next + 1);]])
 
 plant(new-partition-read-from-end kafka/source.cpp
   [[RD_KAFKA_OFFSET_BEGINNING]]

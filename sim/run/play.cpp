@@ -7,6 +7,7 @@
 #include <map>
 
 #include "engine/config/units.hpp"
+#include "engine/core/dispatcher.hpp"
 #include "engine/core/retry.hpp"
 #include "engine/kafka/properties.hpp"
 #include "props/windows.hpp"
@@ -60,8 +61,10 @@ Duration longest_struggle(const Scenario& scenario) {
     if (const auto backoffs = core::time_to_give_up(route.retry);
         backoffs && route.on_give_up != GiveUp::block) {
       const std::int64_t attempts = std::min(route.retry.max_attempts.value_or(1), limits::time / attempt);
-      // In transactions, failing records are tried one at a time.
-      const std::size_t turns = route.guarantee == Guarantee::exactly_once ? count_records(scenario) : 1;
+      // Failing records take turns, and in transactions one at a time.
+      const std::size_t at_once =
+          route.guarantee == Guarantee::exactly_once ? 1 : core::Dispatcher::most_trials;
+      const std::size_t turns = 1 + (count_records(scenario) / at_once);
       struggle += std::min(limits::time / attempt, static_cast<std::int64_t>(turns - 1) * attempts) * attempt;
       struggle +=
           std::min(*backoffs + (attempts * attempt), route.retry.give_up_after.value_or(limits::time));

@@ -99,7 +99,7 @@ std::optional<std::string> source_of(const core::Record& record) {
 }
 
 std::optional<std::string> origin_of(const core::Record& dead_letter) {
-  const Bytes topic = last_header(dead_letter, "kafka_dlt-original-topic");
+  Bytes topic = last_header(dead_letter, "kafka_dlt-original-topic");
   const std::string partition = last_header(dead_letter, "kafka_dlt-original-partition").value_or("");
   const std::string offset = last_header(dead_letter, "kafka_dlt-original-offset").value_or("");
   if (!topic || partition.size() != sizeof(std::int32_t) || offset.size() != sizeof(std::int64_t))
