@@ -7,16 +7,22 @@ find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(sinks REQUIRED IMPORTED_TARGET libcurl>=7.84 librabbitmq>=0.11 openssl)
 
 # We compile against the system's librdkafka, the oldest supported, so one build runs on every newer one.
 pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.0.2)
 if(TARRY_RDKAFKA_DIR)
   set(CMAKE_BUILD_RPATH "${TARRY_RDKAFKA_DIR}")
+  # A libcurl there is loaded too. The loader would complain that it lacks the symbol versions of the system's.
+  if(EXISTS "${TARRY_RDKAFKA_DIR}/libcurl.so")
+    list(TRANSFORM sinks_LINK_LIBRARIES REPLACE ".*/libcurl\\.so$" "${TARRY_RDKAFKA_DIR}/libcurl.so")
+    set_target_properties(PkgConfig::sinks PROPERTIES INTERFACE_LINK_LIBRARIES "${sinks_LINK_LIBRARIES}")
+    add_link_options(LINKER:--allow-shlib-undefined)
+  endif()
 endif()
 
 if(NOT TARRY_SANITIZE)
   find_package(Boost REQUIRED COMPONENTS context filesystem iostreams)
-  
   find_package(rapidcheck REQUIRED)
   pkg_check_modules(codecs REQUIRED IMPORTED_TARGET liblz4 snappy)
 endif()

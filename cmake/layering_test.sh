@@ -12,13 +12,14 @@ forbid() {
 
 forbid engine 'sim/|props/|plots/'
 forbid engine/include 'engine/|librdkafka|spdlog|fmt|toml|boost'
-forbid engine/core 'engine/(kafka|sinks|config|service|os|program)|librdkafka|spdlog|thread|mutex|future|condition_variable|sys/|unistd'
+forbid engine/core 'engine/(kafka|sinks|config|service|os|program)|librdkafka|amqp|curl|spdlog|thread|mutex|future|condition_variable|sys/|unistd'
 forbid engine/kafka 'engine/(config|service|program)'
 forbid engine/sinks 'engine/(kafka|config|service|program)|librdkafka'
 forbid props 'sim/|plots/|engine/|tarry/|librdkafka'
 forbid plots 'sim/|engine/|tarry/'
 forbid sim/runtime 'sim/(cluster|scenario|world|faults|run/|cli|explore)|engine/|props/'
 forbid sim/cluster 'sim/(scenario|world|faults|run/|cli|explore)|props/'
+forbid sim/peers 'sim/(scenario|world|faults|run/|cli|explore)|props/'
 forbid sim/recipes 'engine/|props/|sim/[^r]|sim/run'
 forbid examples 'engine/|props/|sim/'
 if grep -rnE --exclude='*_test.cpp' '_clock::now' engine/core; then failed=1; fi

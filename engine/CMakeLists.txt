@@ -4,6 +4,7 @@ add_library(tarry_engine STATIC
   config/flags.cpp
   config/node.cpp
   config/reader.cpp
+  config/targets.cpp
   config/text.cpp
   config/units.cpp
   config/validate.cpp
@@ -34,13 +35,24 @@ add_library(tarry_engine STATIC
   service/journal.cpp
   service/producer.cpp
   service/route_loop.cpp
+  service/targets.cpp
+  sinks/amqp/courier.cpp
+  sinks/amqp/link.cpp
+  sinks/amqp/publication.cpp
+  sinks/amqp/publisher.cpp
+  sinks/amqp/sink.cpp
+  sinks/amqp/template.cpp
+  sinks/escape.cpp
   sinks/handler_sink.cpp
+  sinks/http/request.cpp
+  sinks/http/sink.cpp
+  sinks/http/transfer.cpp
   sinks/labels.cpp)
 add_library(tarry::engine ALIAS tarry_engine)
 target_include_directories(tarry_engine PUBLIC include)
 target_compile_features(tarry_engine PUBLIC cxx_std_20)
 target_link_libraries(tarry_engine PRIVATE
-  PkgConfig::rdkafka Threads::Threads fmt::fmt spdlog::spdlog tomlplusplus::tomlplusplus)
+  PkgConfig::rdkafka PkgConfig::sinks Threads::Threads fmt::fmt spdlog::spdlog tomlplusplus::tomlplusplus)
 
 add_library(tarry_program STATIC program/logging.cpp program/monitor.cpp)
 target_link_libraries(tarry_program
@@ -52,6 +64,9 @@ target_link_libraries(tarry PRIVATE tarry_program CLI11::CLI11 spdlog::spdlog)
 tarry_tests(engine_tests BOTH_RDKAFKAS
   SOURCES config/config_file_test.cpp service/engine_test.cpp service/handler_test.cpp service/producer_test.cpp
   LIBRARIES tarry::engine PkgConfig::rdkafka)
+tarry_tests(sink_tests BOTH_RDKAFKAS
+  SOURCES sinks/amqp/publication_test.cpp sinks/amqp/sink_test.cpp sinks/http/sink_test.cpp
+  LIBRARIES tarry::engine civetweb::civetweb-cpp PkgConfig::sinks)
 tarry_tests(core_tests
   SOURCES config/units_test.cpp core/dispatcher_test.cpp core/fence_test.cpp core/forwarder_test.cpp core/metadata_test.cpp
           program/logging_test.cpp

@@ -3,6 +3,8 @@
 root=$PWD
 kafka=$root/live/kafka.sh
 tarry=$root/build/bin/tarry
+# shellcheck disable=SC2034 # For the tests of the sinks.
+peers=$root/live/peers.sh certificates=$root/build/peers/run
 brokers=$("$kafka" brokers)
 # shellcheck disable=SC2034 # For the tests that use SASL_SSL.
 secure_broker=127.0.0.1:$((${brokers##*:} + 1))
@@ -50,10 +52,16 @@ consume() { kcat -C -b "$brokers" -t "$1" -e -q -f "$2\n"; }
 has_records() { (($(consume "$1" %o | wc -l) == $2)); }
 
 # start ARGUMENT...: runs tarry in the background, logging to tarry.log.
-start() {
-  "$tarry" run "$@" 2>tarry.log &
+start() { start_with -- "$@"; }
+
+# start_with NAME=VALUE ARGUMENT...
+start_with() {
+  : >tarry.log
+  env "$1" "$tarry" run "${@:2}" 2>>tarry.log &
   started+=($!)
 }
+
+logged() { grep -Eq -- "$1" tarry.log; }
 
 stop() {
   kill -TERM "${started[-1]}"

@@ -7,6 +7,8 @@
 #   kafka.sh java ARGUMENT...   runs Java with Kafka's classes
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=live/processes.sh
+source "$root/live/processes.sh"
 readonly root home=$root/build/kafka
 readonly run=$home/run first_port=${TARRY_KAFKA_PORT:-19092}
 # These exist only for as long as the cluster does.
@@ -14,7 +16,6 @@ readonly store_password=throwaway sasl_user=tarry sasl_password=only-for-the-liv
 
 port() { echo $((first_port + 10 * ($1 - 1) + ${2:-0})); }
 brokers() { echo "127.0.0.1:$(port 1),127.0.0.1:$(port 2),127.0.0.1:$(port 3)"; }
-listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
 
 # Two cores have no time for the optimising compiler.
 readonly java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true
@@ -59,43 +60,21 @@ EOF
   java "${java_options[@]}" kafka.tools.StorageTool format -t dGFycnktbGl2ZS10ZXN0cw -c "$run/$1.properties" >/dev/null
 }
 
-launch() {
-  setsid java -Xmx400m "${java_options[@]}" kafka.Kafka "$run/$1.properties" </dev/null >>"$run/$1.log" 2>&1 &
-  echo $! >"$run/$1.pid"
-}
+launch_broker() { running "$1" || launch "$1" java -Xmx400m "${java_options[@]}" kafka.Kafka "$run/$1.properties"; }
 
-# A stale file may hold an id that now belongs to another process.
-running() { [[ -f $run/$1.pid ]] && grep -qaF "$run/$1.properties" "/proc/$(<"$run/$1.pid")/cmdline" 2>/dev/null; }
-
-await() {
-  local deadline=$((SECONDS + 180))
-  until listening "$(port "$1")"; do
-    sleep 0.3
-    if ! running "$1" || ((SECONDS > deadline)); then
-      tail -n 30 "$run/$1.log" >&2
-      echo "broker $1 did not start" >&2
-      return 1
-    fi
-  done
-}
-
-# halt N SIGNAL
-halt() {
+# halt_broker N SIGNAL
+halt_broker() {
   running "$1" || return 0
-  kill "-$2" "$(<"$run/$1.pid")"
-  while running "$1" || listening "$(port "$1" 2)"; do sleep 0.1; done
+  halt "$@"
+  while listening "$(port "$1" 2)"; do sleep 0.1; done
 }
 
-down() { for node in 1 2 3; do halt "$node" KILL; done; }
+down() { for node in 1 2 3; do halt_broker "$node" KILL; done; }
 
 up() {
   down
   for node in 1 2 3; do
-    for offset in 0 1 2; do
-      listening "$(port "$node" "$offset")" || continue
-      echo "port $(port "$node" "$offset") is taken; set TARRY_KAFKA_PORT to the first of 23 free ones" >&2
-      return 1
-    done
+    for offset in 0 1 2; do require_free "$(port "$node" "$offset")" "TARRY_KAFKA_PORT to the first of 23 free ones"; done
   done
   rm -rf "$run"
   mkdir -p "$run"
@@ -105,15 +84,15 @@ up() {
   keytool -exportcert -rfc "${store[@]}" >"$run/ca.pem"
   for node in 1 2 3; do
     configure "$node"
-    launch "$node"
+    launch_broker "$node"
   done
-  for node in 1 2 3; do await "$node"; done
+  for node in 1 2 3; do await "$node" "$(port "$node")"; done
 }
 
 case "${1:-}" in
   up | down | brokers) "$1" ;;
-  start) running "$2" || launch "$2" && await "$2" ;;
-  stop) halt "$2" TERM ;;
+  start) launch_broker "$2" && await "$2" "$(port "$2")" ;;
+  stop) halt_broker "$2" TERM ;;
   java) exec java -Xmx200m "${java_options[@]}" "${@:2}" ;;
   *) sed -n '2,7s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac

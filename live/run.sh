@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# Starts Apache Kafka, runs the live tests or else the scenarios that are named, and stops it again.
+# Starts Apache Kafka, RabbitMQ and nginx, runs the live tests or else the scenarios that are named, and stops them.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-trap 'live/kafka.sh down' EXIT
+trap 'live/kafka.sh down; live/peers.sh down' EXIT
 live/kafka.sh up
 brokers=$(live/kafka.sh brokers)
 scenario() { build/bin/tarry-sim run --live "$brokers" --broker-command live/kafka.sh --out out/live "$@"; }
 conformance() {
   TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/conformance_tests --gtest_filter='Conformance.*'
 }
+
+peer_conformance() { TARRY_LIVE_PEERS=live/peers.sh build/sim/conformance_tests --gtest_filter='PeerConformance.*'; }
 
 if (($# > 0)); then
   scenario "$@"
@@ -30,6 +32,7 @@ together() {
     if wait "${jobs[index]}"; then
       passed=$((passed + 1))
       echo "pass  ${tests[index]}"
+      sed -n 's/^measured:/     /p' "build/kafka/run/test-$index.log"
     else
       failed=$((failed + 1))
       echo "FAIL  ${tests[index]}"
@@ -38,14 +41,15 @@ together() {
   done
 }
 
-together conformance
+live/peers.sh up
+together conformance peer_conformance
 new_protocol=("scenario live/scenarios/consumer-protocol.toml")
 if build/bin/tarry --version | grep -qF 'librdkafka 2.0.'; then
   echo "skip  ${new_protocol[0]}, which needs a newer librdkafka"
   new_protocol=()
 fi
 together "scenario live/scenarios/"{sixty-second-delay,transactional-source}.toml "${new_protocol[@]}" live/tests/secure-scenario.sh
-together live/tests/{operation,partitions,retention}.sh
+together live/tests/{http,operation,partitions,rabbitmq,retention}.sh
 together live/tests/late-brokers.sh
 together "scenario live/scenarios/under-load.toml"
 echo "live: $passed passed, $failed failed"

@@ -17,6 +17,7 @@ struct Route {
   Duration delay{};
   Ordering ordering = Ordering::key;
   bool kafka_target = true;
+  bool url_target = false;
   bool exactly_once = false;
   bool gives_up = false;  ///< It dead-letters or drops, rather than blocks.
   /// The least time for which it must retry a record before it gives up. None if it has no limit.

@@ -58,7 +58,7 @@ struct Delivered {
   Instant t{};
   std::optional<RecordId> id{};  ///< None if it carries no id at all.
   std::string route{};
-  std::optional<std::int32_t> partition{};  ///< None for a handler.
+  std::optional<std::int32_t> partition{};  ///< Only in Kafka.
   int instance = 0;                         ///< 0 if it is not known.
   Fingerprint fingerprint{};
   std::optional<std::string> source{};  ///< Where it says that it came from, as "topic/partition/offset".
@@ -95,11 +95,14 @@ struct Effects {
   bool fails_sends = false;          ///< To the route's target, whatever that is.
   bool refuses = false;              ///< For good.
   bool cuts_off_kafka = false;       ///< Sends to any topic may fail.
+  bool cuts_off_peers = false;       ///< Sends to any URL may fail.
   bool hits_any_key = false;         ///< Though it is aimed at one.
   /// Though it is aimed at one key, all that goes to these partitions of the target has had to wait.
   std::set<std::int32_t> stalls_partitions{};
   /// Whatever it is aimed at, it has kept a transaction open, and these routes have had to wait for that.
   std::set<std::string> stalls_routes{};
+  /// As `leaves_unanswered`, for these routes alone.
+  std::set<std::string> unanswered_routes{};
 };
 
 struct Fault {

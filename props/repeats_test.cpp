@@ -43,6 +43,13 @@ TEST_F(Repeats, AreExcusedByAnUnansweredSend) {
   EXPECT_THAT(failed(), IsEmpty());
 }
 
+TEST_F(Repeats, AreExcusedByOneRoutesTimeOutOnlyOnThatRoute) {
+  fault(29s, 31s, {.unanswered_routes = {"other"}});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  fault(29s, 31s, {.unanswered_routes = {"r"}});
+  EXPECT_THAT(failed(), IsEmpty());
+}
+
 TEST_F(Repeats, AreExcusedByAnOutageOnlyIfItCostTheAssignment) {
   fault(31s, 40s, {.may_cost_membership = true});
   EXPECT_THAT(failed(), ElementsAre("duplicate"));

@@ -71,6 +71,10 @@ add_library(tarry_sim STATIC
   live/live.cpp
   live/observer.cpp
   live/saboteur.cpp
+  peers/amqp.cpp
+  peers/amqp_wire.cpp
+  peers/http.cpp
+  peers/peer.cpp
   run/files.cpp
   run/fork_pool.cpp
   run/play.cpp
@@ -92,12 +96,13 @@ add_library(tarry_sim STATIC
   scenario/print.cpp
   scenario/properties.cpp
   scenario/scenario.cpp
-  world/handlers.cpp
   world/instances.cpp
   world/ledger.cpp
   world/ordered_producer.cpp
   world/payload.cpp
   world/producer.cpp
+  world/reactions.cpp
+  world/receivers.cpp
   world/route_account.cpp
   world/subjects.cpp
   world/world.cpp)
@@ -108,7 +113,7 @@ target_link_libraries(tarry_sim INTERFACE $<TARGET_OBJECTS:tarry_sim_libc>)
 target_link_options(tarry_sim INTERFACE LINKER:--export-dynamic)
 target_link_libraries(tarry_sim
   PUBLIC tarry::engine
-  PRIVATE tarry_plots tarry_props Boost::context Boost::iostreams PkgConfig::codecs PkgConfig::rdkafka
+  PRIVATE tarry_plots tarry_props Boost::context Boost::iostreams PkgConfig::codecs PkgConfig::rdkafka PkgConfig::sinks
           CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json rapidcheck spdlog::spdlog ${CMAKE_DL_LIBS})
 
 add_library(tarry_recipes STATIC
@@ -138,10 +143,15 @@ tarry_tests(conformance_tests BOTH_RDKAFKAS
     cluster/conformance/raw_client.cpp
     cluster/conformance/site.cpp
     cluster/conformance/transactions_test.cpp
-  LIBRARIES tarry::sim PkgConfig::rdkafka)
+    peers/conformance/amqp_test.cpp
+    peers/conformance/http_test.cpp
+    peers/conformance/rabbit_client.cpp
+  LIBRARIES tarry::sim PkgConfig::rdkafka PkgConfig::sinks)
 tarry_command_test(cli sim/cli/cli_test.sh $<TARGET_FILE:tarry-sim>)
 tarry_command_test(imports sim/runtime/imports_test.sh $<TARGET_FILE:tarry-sim>)
 tarry_command_test(explore sim/cli/explore_test.sh $<TARGET_FILE:tarry-sim>)
 if(TARRY_TESTS)
+  add_executable(rabbit-tool peers/conformance/rabbit_client.cpp peers/conformance/rabbit_tool.cpp)
+  target_link_libraries(rabbit-tool PRIVATE tarry::sim PkgConfig::sinks)
   add_subdirectory(planted)
 endif()

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/config/environment.hpp"
+#include "engine/config/targets.hpp"
 #include "engine/config/text.hpp"
 #include "engine/config/validate.hpp"
 
@@ -46,14 +47,14 @@ Retry read_retry(const Reader& table) {
   return retry;
 }
 
-Route read_route(const Reader& table) {
+Route read_route(const Reader& table, const PropertyRule& rule) {
   table.expect_keys({"from", "to", "delay", "name", "group", "ordering", "retry", "guarantee", "on_give_up",
-                     "partitioner", "settle", "concurrency", "dead_letter"},
-                    {"amqp", "schedule"});
+                     "partitioner", "settle", "concurrency", "dead_letter", "timeout", "amqp", "http", "tls"},
+                    {"schedule"});
 
   Route route;
   route.from = trim(table.at("from").text());
-  route.to = trim(table.at("to").text());
+  read_target(table, route, rule.anonymous);
   if (const auto value = table.find("delay")) route.delay = value->duration();
   if (const auto value = table.find("name")) route.name = trim(value->text());
   if (const auto value = table.find("group")) route.group = trim(value->text());
@@ -132,7 +133,7 @@ Config read_config(const Reader& root, const PropertyRule& rule) {
   Config config;
   read_settings(root, config, rule);
   for (const Reader& table : root.list("route")) {
-    const Route route = read_route(table);
+    const Route route = read_route(table, rule);
     table.locate([&] { add_route(config.routes, route); });
   }
   if (config.routes.empty()) root.fail("there is no [[route]]");

@@ -13,12 +13,13 @@ const Names& key_hash_names();
 const Names& give_up_names();
 const Names& guarantee_names();
 
-/// Further rules for Kafka properties.
+/// Further rules for Kafka properties and targets.
 struct PropertyRule {
   /// Its value is then not even read.
   std::function<bool(const std::string& name)> ignores{};
   /// Throws ConfigError.
   std::function<void(const std::string& name, const std::string& value)> check{};
+  bool anonymous = false;  ///< See `read_target`.
 };
 
 /// A table of librdkafka properties, whose names may be quoted or plainly dotted.

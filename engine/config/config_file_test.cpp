@@ -170,8 +170,40 @@ TEST_F(ConfigFile, RefusesExactlyOnceToAHandler) {
 }
 
 TEST_F(ConfigFile, SaysWhatThisVersionLacks) {
-  for (const char* line : {"amqp = { exchange = 'e' }", "schedule = 'tarry'"}) {
-    EXPECT_THAT(refusal(one_route + line), HasSubstr("not supported by this version")) << line;
+  EXPECT_THAT(refusal(one_route + "schedule = 'tarry'"), HasSubstr("not supported by this version"));
+}
+
+TEST_F(ConfigFile, ReadsTargetsThatAreUrls) {
+  const Config config = load_config(
+      save("route = [{ from = 'a', to = 'AMQP://u:P@h/V', timeout = '3s', amqp = { exchange = 'e', "
+           "routing_key = '{key}', window = 9 } },"
+           "{ from = 'b', to = 'https://h/p?q', http = { headers.X-A = 1, proxy = 'socks5://p' } }]"));
+  EXPECT_EQ(std::tuple(config.routes[0].to, config.routes[0].timeout, config.routes[0].amqp),
+            std::tuple("amqp://u:P@h/V", 3s, Amqp{"e", "{key}", 9}));
+  EXPECT_EQ(config.routes[1].http, (Http{{{"X-A", "1"}}, "socks5://p"}));
+}
+
+TEST_F(ConfigFile, RefusesABadTargetAndRepeatsNoSecret) {
+  const std::vector<std::pair<std::string, const char*>> cases{
+      {"'ampq://u:hunter2@h'", R"(no kind of target begins with "ampq://"; did you mean "amqp://"?)"},
+      {"'amqp://u:hunter2@h:port'", "is not a URL of the form"},
+      {"'http://u:hunter2@h/a b'", "is not a valid URL"},
+      {"'http:///hunter2'", "is not a valid URL"},
+      {"'amqp://h'\namqp.routing_key = '{Key}'", R"(routing_key has no field "Key")"},
+      {"'amqp://h'\namqp.exchange = '{key'", "a brace without its partner"},
+      {"'amqp://h'\namqp.exchange = '" + std::string(256, 'e') + "'", "longer than the 255 bytes"},
+      {"'amqp://h'\nguarantee = 'exactly-once'", "must drop repeats itself"},
+      {"'amqp://h'\ntls.ca = 'a'", "is for an amqps:// or https:// target"},
+      {"'https://h'\ntls = { certificate = 'hunter2', key = 'hunter2' }", "does not name a file"},
+      {"'http://h'\nhttp.headers.A = \"hunter2\\r\\nB: c\"", "has a line break"},
+      {"'http://h'\nhttp.headers.'A: b' = 'hunter2'", "is not the name of an HTTP header"},
+      {"'http://h'\nhttp.headers.Idempotency-Key = 'a'", "sets the header Idempotency-Key itself"},
+      {"'http://h'\ntimeout = '0s'", "timeout must be from"},
+      {"'b'\namqp.exchange = 'e'", "is for an amqp:// or amqps:// target"},
+  };
+  for (const auto& [rest, cause] : cases) {
+    EXPECT_THAT(refusal("[[route]]\nfrom = 'a'\nto = " + rest),
+                testing::AllOf(HasSubstr(cause), testing::Not(HasSubstr("hunter2"))));
   }
 }
 

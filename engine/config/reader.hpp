@@ -36,6 +36,8 @@ class Reader {
   [[nodiscard]] bool is_table() const { return node_->kind == Node::Kind::table; }
 
   [[nodiscard]] const std::string& text() const;
+  /// Even if a reference to the environment in it could not be replaced.
+  [[nodiscard]] const std::string& as_written() const { return node_->text; }
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] double number(double least, double most) const;

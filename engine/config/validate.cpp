@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/config/targets.hpp"
 #include "engine/config/text.hpp"
 #include "engine/config/units.hpp"
 #include "engine/core/target.hpp"
@@ -18,27 +19,6 @@ namespace {
 constexpr std::size_t max_routes = 256;
 constexpr std::size_t longest_name = 249;
 constexpr std::size_t least_buffered = std::size_t{16} << 10;
-
-void check_label(const std::string& label, const char* what) {
-  const bool has_control = std::ranges::any_of(label, [](unsigned char c) { return c < ' ' || c == 0x7F; });
-  if (has_control || label.size() > longest_name + sizeof "tarry.") {
-    throw ConfigError{fmt::format("the {} {} is too long or has a control character", what, quote(label))};
-  }
-}
-
-void check_target(const Route& route) {
-  if (const std::optional<std::string> name = handler_name(route)) {
-    if (name->empty()) throw ConfigError{R"(the target "handler:" lacks the handler's name)"};
-    check_label(*name, "handler name");
-  } else if (route.to.find("://") != std::string::npos) {
-    throw ConfigError{
-        fmt::format("the target {} is not supported by this version of Tarry, which forwards to Kafka topics "
-                    "and handlers",
-                    quote(route.to.substr(0, route.to.find(':') + 1)))};
-  } else {
-    check_topic_name(route.to);
-  }
-}
 
 void check_dead_letter(const Route& route) {
   if ((route.on_give_up == GiveUp::dead_letter) == route.dead_letter.empty()) {
@@ -87,6 +67,13 @@ bool leads_to(const std::vector<Route>& routes, const std::string& start, const 
 }
 
 }  // namespace
+
+void check_label(const std::string& label, const char* what) {
+  const bool has_control = std::ranges::any_of(label, [](unsigned char c) { return c < ' ' || c == 0x7F; });
+  if (has_control || label.size() > longest_name + sizeof "tarry.") {
+    throw ConfigError{fmt::format("the {} {} is too long or has a control character", what, quote(label))};
+  }
+}
 
 void check_topic_name(const std::string& name) {
   constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
@@ -153,6 +140,7 @@ void add_route(std::vector<Route>& routes, Route route) {
   if (routes.size() == max_routes) {
     throw ConfigError{fmt::format("more than the limit of {} routes", max_routes)};
   }
+  route.to = with_plain_scheme(route.to);
   if (route.name.empty()) route.name = route.from;
   if (route.group.empty()) route.group = "tarry." + route.name;
   if (!route.on_give_up) route.on_give_up = route.dead_letter.empty() ? GiveUp::block : GiveUp::dead_letter;

@@ -10,6 +10,7 @@ namespace tarry::config {
 
 inline constexpr int max_concurrency = 4096;
 
+void check_label(const std::string& label, const char* what);
 void check_topic_name(const std::string& name);
 void check_property_name(const std::string& name);
 void check_property(const std::string& name, const std::string& value);

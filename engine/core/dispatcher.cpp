@@ -240,7 +240,8 @@ Fate Dispatcher::count_failure(const Result& result, Stream& stream, Lane& lane,
     count(Probe::send_retried);
     const auto salt =
         static_cast<std::uint64_t>(now.steady.time_since_epoch().count() + result.ticket.offset.value);
-    lane.retry_at = now.steady + backoff_after(policy_.retry, failures, now.wall, salt);
+    lane.retry_at =
+        now.steady + std::max(backoff_after(policy_.retry, failures, now.wall, salt), result.retry_after);
     entry.blocked = entry.blocked || gives_up;
     return gives_up ? Fate::given_up : Fate::retried;
   }

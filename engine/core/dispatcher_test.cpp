@@ -47,6 +47,13 @@ class DispatcherTest : public testing::Test {
   Now now{};
 };
 
+TEST_F(DispatcherTest, ARetryWaitsForAsLongAsTheTargetAsked) {
+  start("a", {.concurrency = 1});
+  at(0s);
+  dispatcher.report({.ticket = {}, .outcome = Outcome::failed, .retry_after = 2min}, now);
+  EXPECT_EQ(wait(), 2min);
+}
+
 TEST_F(DispatcherTest, CallsOneKeyInTurnAndOthersUpToTheConcurrency) {
   start("aabc", {.concurrency = 2});
   EXPECT_THAT(at(0s), ElementsAre("0", "2"));

@@ -57,7 +57,8 @@ bool Forwarder::leavers_drained() const {
   });
 }
 
-// A handler's call cannot be recalled, and the next owner would repeat it. So it gets all the time it takes.
+// A call or a request cannot be recalled, and the next owner would repeat it. So it gets all the time it
+// takes.
 bool Forwarder::leavers_calling() const {
   return hand_over_ && !hand_over_->expelled && std::ranges::any_of(partitions_, [&](const auto& p) {
            return p.second.leaving && dispatcher_.calls(p.second.stream) > 0;

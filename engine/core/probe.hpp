@@ -35,9 +35,13 @@ enum class Probe : std::uint8_t {
   target_grew,
   transaction_aborted,
   commit_in_doubt,
+  message_returned,
+  confirms_lost,
+  broker_blocked,
+  repeat_spared,
 };
 
-inline constexpr std::array<std::string_view, 24> probe_names{
+inline constexpr std::array<std::string_view, 28> probe_names{
     "buffer full",
     "revoke with sends in flight",
     "revoke while paused",
@@ -62,6 +66,10 @@ inline constexpr std::array<std::string_view, 24> probe_names{
     "target grew",
     "transaction aborted",
     "commit of unknown outcome",
+    "message returned",
+    "connection lost with confirms outstanding",
+    "broker blocked",
+    "retry takes over a late confirm",
 };
 
 inline std::array<std::atomic<std::uint64_t>, probe_names.size()> probe_counts{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -24,6 +25,12 @@ inline constexpr Duration furthest_ahead = std::chrono::hours{1};
 /// When its delay begins, if not when it is read.
 inline std::optional<WallTime> believable_timestamp(const Record& record, WallTime now) {
   return record.timestamp > now + furthest_ahead ? std::nullopt : record.timestamp;
+}
+
+/// Null also if it has none of that name.
+inline Bytes last_header(const Record& record, std::string_view name) {
+  const auto found = std::ranges::find(record.headers.rbegin(), record.headers.rend(), name, &Header::name);
+  return found == record.headers.rend() ? std::nullopt : found->value;
 }
 
 /// The bytes of its key, value and headers.

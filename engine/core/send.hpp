@@ -39,6 +39,7 @@ struct Result {
   Outcome outcome;
   std::string reason{};
   Receipt receipt{};
+  Duration retry_after{};  ///< The least wait that the target asked for.
 };
 
 /// What a Result meant for its record.

@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
+
 #include <vector>
 
 #include "tarry/config.hpp"
@@ -10,14 +10,30 @@
 // What kind of thing a route's `to` names.
 namespace tarry {
 
-/// NAME, if it is "handler:NAME".
-inline std::optional<std::string> handler_name(const Route& route) {
-  constexpr std::string_view prefix = "handler:";
-  if (!route.to.starts_with(prefix)) return std::nullopt;
-  return route.to.substr(prefix.size());
+enum class Target : std::uint8_t { kafka, handler, amqp, http };
+
+inline Target target_of(const Route& route) {
+  if (route.to.starts_with("handler:")) return Target::handler;
+  if (route.to.starts_with("amqp://") || route.to.starts_with("amqps://")) return Target::amqp;
+  return route.to.starts_with("http://") || route.to.starts_with("https://") ? Target::http : Target::kafka;
 }
 
-inline bool has_kafka_target(const Route& route) { return route.to.find(':') == std::string::npos; }
+/// NAME, if it is "handler:NAME".
+inline std::optional<std::string> handler_name(const Route& route) {
+  if (target_of(route) != Target::handler) return std::nullopt;
+  return route.to.substr(route.to.find(':') + 1);
+}
+
+inline bool has_kafka_target(const Route& route) { return target_of(route) == Target::kafka; }
+inline bool has_url_target(const Route& route) {
+  return target_of(route) == Target::amqp || target_of(route) == Target::http;
+}
+
+/// How many sends it may have in flight, if its sink keeps no order itself.
+inline std::optional<std::size_t> concurrency_of(const Route& route) {
+  if (has_kafka_target(route)) return std::nullopt;
+  return target_of(route) == Target::amqp ? route.amqp.window : route.concurrency;
+}
 
 /// The topics that the route reads and writes.
 inline std::vector<std::string> topics_of(const Route& route) {

@@ -43,7 +43,7 @@ struct Ticket {
   Epoch epoch{};
   Offset offset{};
 
-  bool operator==(const Ticket&) const = default;
+  auto operator<=>(const Ticket&) const = default;
 };
 
 }  // namespace tarry::core

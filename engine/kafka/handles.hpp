@@ -2,17 +2,9 @@
 
 #include <librdkafka/rdkafka.h>
 
-#include <memory>
+#include "engine/os/handle.hpp"
 
 namespace tarry::kafka {
-
-template <auto destroy>
-struct Destroyer {
-  void operator()(auto* handle) const { destroy(handle); }
-};
-
-template <typename T, auto destroy>
-using Handle = std::unique_ptr<T, Destroyer<destroy>>;
 
 /// Leaving the group is a step of its own, with a deadline; destruction never waits for a broker.
 inline void destroy_client(rd_kafka_t* client) {

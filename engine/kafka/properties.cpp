@@ -157,8 +157,8 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
                         });
   set_if_known(*conf, "fetch.queue.backoff.ms", "10");
   conf = finish(std::move(conf), user);
-  // An eager group would stop for every long call of a handler, and may go on without waiting for it.
-  const bool own_assignor = user.contains("partition.assignment.strategy") && !handler_name(route);
+  // An eager group would stop for every long call or request, and may go on without waiting for it.
+  const bool own_assignor = user.contains("partition.assignment.strategy") && has_kafka_target(route);
   if (!own_assignor && property(*conf, "group.protocol") != "consumer") {
     set_properties(*conf, {{"partition.assignment.strategy", "cooperative-sticky"}});
   }

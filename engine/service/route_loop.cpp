@@ -8,10 +8,8 @@
 
 #include "engine/core/target.hpp"
 #include "engine/kafka/properties.hpp"
-#include "engine/kafka/sink.hpp"
 #include "engine/os/clocks.hpp"
-#include "engine/sinks/handler_sink.hpp"
-#include "engine/sinks/labels.hpp"
+#include "engine/service/targets.hpp"
 
 namespace tarry::service {
 namespace {
@@ -32,8 +30,7 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
       .dispatch = {.ordering = route.ordering,
                    .retry = route.retry,
                    .on_give_up = route.on_give_up.value_or(GiveUp::block),
-                   .concurrency =
-                       has_kafka_target(route) ? std::nullopt : std::optional<std::size_t>{route.concurrency},
+                   .concurrency = concurrency_of(route),
                    .transactional = route.guarantee == Guarantee::exactly_once},
       .fence = {.home_of = route.ordering == Ordering::key ? kafka::home_of(route.partitioner) : nullptr,
                 .settle = route.settle,
@@ -44,31 +41,6 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
       // Long enough for a join to end and for a silent request to time out.
       .give_up_after = timeouts.session + timeouts.request,
   };
-}
-
-std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
-                                                     const Properties& properties, const Doorbell& doorbell) {
-  std::vector<std::unique_ptr<sinks::Sink>> made;
-  const auto destination = [&](const std::string& topic, bool gives_up) {
-    const auto labels = [route](const core::Send& send) { return sinks::labels_for(route, send); };
-    return kafka::Destination{route.name, topic, route.ordering, route.retry, gives_up, labels};
-  };
-  const bool gives_up = route.on_give_up != GiveUp::block;
-  if (route.guarantee == Guarantee::exactly_once) {
-    made.push_back(std::make_unique<kafka::TransactionalSink>(route, destination(route.to, gives_up),
-                                                              properties, doorbell));
-    return made;
-  }
-  if (has_kafka_target(route)) {
-    made.push_back(std::make_unique<kafka::Sink>(destination(route.to, gives_up), properties, doorbell));
-  } else {
-    made.push_back(std::make_unique<sinks::HandlerSink>(route.from, handler, doorbell));
-  }
-  if (route.on_give_up == GiveUp::dead_letter) {
-    made.push_back(
-        std::make_unique<kafka::Sink>(destination(route.dead_letter, false), properties, doorbell));
-  }
-  return made;
 }
 
 }  // namespace

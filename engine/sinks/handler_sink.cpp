@@ -5,7 +5,7 @@
 namespace tarry::sinks {
 
 HandlerSink::HandlerSink(std::string topic, Handler handler, Doorbell doorbell)
-    : topic_{std::move(topic)}, handler_{std::move(handler)}, doorbell_{std::move(doorbell)} {}
+    : topic_{std::move(topic)}, handler_{std::move(handler)}, outbox_{std::move(doorbell)} {}
 
 HandlerSink::~HandlerSink() {
   {
@@ -23,11 +23,6 @@ void HandlerSink::send(core::Send send, core::SteadyTime /*now*/) {
   changed_.notify_one();
 }
 
-std::vector<core::Result> HandlerSink::poll(core::SteadyTime /*now*/) {
-  const std::lock_guard lock{mutex_};
-  return std::exchange(results_, {});
-}
-
 void HandlerSink::work() {
   for (std::unique_lock lock{mutex_};;) {
     changed_.wait(lock, [this] { return closing_ || !waiting_.empty(); });
@@ -38,8 +33,7 @@ void HandlerSink::work() {
     core::Result result = call(send);
     lock.lock();
     --unfinished_;
-    results_.push_back(std::move(result));
-    if (results_.size() == 1) doorbell_();
+    outbox_.post(std::move(result));
   }
 }
 

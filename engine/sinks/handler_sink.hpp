@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include "engine/sinks/outbox.hpp"
 #include "engine/sinks/sink.hpp"
 #include "tarry/engine.hpp"
 
@@ -21,7 +22,7 @@ class HandlerSink final : public Sink {
   ~HandlerSink() override;
 
   void send(core::Send send, core::SteadyTime now) override;
-  std::vector<core::Result> poll(core::SteadyTime now) override;
+  std::vector<core::Result> poll(core::SteadyTime /*now*/) override { return outbox_.take(); }
 
  private:
   void work();
@@ -29,13 +30,12 @@ class HandlerSink final : public Sink {
 
   std::string topic_;
   Handler handler_;
-  Doorbell doorbell_;
+  Outbox outbox_;
   std::vector<std::thread> workers_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<core::Send> waiting_;
-  std::vector<core::Result> results_;
   std::size_t unfinished_ = 0;
   bool closing_ = false;
 };

@@ -8,6 +8,10 @@
 // The headers that Tarry adds to what it forwards.
 namespace tarry::sinks {
 
+// For targets that have no place of their own for a key, and know no null.
+inline constexpr std::string_view key_label = "tarry-key";
+inline constexpr std::string_view null_value_label = "tarry-null-value";
+
 /// "topic/partition/offset", which is the same for a repeat.
 std::string source_id(const std::string& topic, const core::Ticket& ticket);
 

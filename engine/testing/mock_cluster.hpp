@@ -62,7 +62,7 @@ class MockClusterTest : public testing::Test {
   }
 
   kafka::Client host = kafka::make_client(RD_KAFKA_PRODUCER, kafka::make_conf({{"log_level", "3"}}));
-  kafka::Handle<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> mock{
+  Handle<rd_kafka_mock_cluster_t, rd_kafka_mock_cluster_destroy> mock{
       rd_kafka_mock_cluster_new(host.get(), 1)};
   std::string brokers = rd_kafka_mock_cluster_bootstraps(mock.get());
   kafka::Client producer =

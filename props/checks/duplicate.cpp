@@ -27,8 +27,10 @@ bool explains(const Fault& fault, const Journey& journey, std::span<const Delive
   const Delivered* repeat = deliveries.back();
   if (repeat->t < fault.t || journey.committed < fault.t || !strikes(fault, journey)) return false;
   const Effects& effects = fault.effects;
+  const bool unanswered =
+      effects.leaves_unanswered || effects.unanswered_routes.contains(journey.route->name);
   return std::ranges::any_of(deliveries, [&](const Delivered* delivery) {
-    if (effects.leaves_unanswered && delivery != repeat && fault.t <= delivery->t &&
+    if (unanswered && delivery != repeat && fault.t <= delivery->t &&
         delivery->t - effects.in_transit <= fault.until)
       return true;
     // A zombie's own delivery may be the second.

@@ -17,7 +17,8 @@ Duration clock_slack(const Evidence& evidence) {
 bool explains(const Fault& fault, const Journey& journey, Instant given_up, const Evidence& evidence) {
   const Route& route = *journey.route;
   const Effects& effects = fault.effects;
-  const bool can_fail_it = effects.fails_sends || (effects.cuts_off_kafka && route.kafka_target);
+  const bool can_fail_it = effects.fails_sends || (effects.cuts_off_kafka && route.kafka_target) ||
+                           (effects.cuts_off_peers && route.url_target);
   if (!can_fail_it || !strikes(fault, journey) || fault.t > given_up) return false;
   const Instant first_try = journey.due - clock_slack(evidence);
   if (first_try > window_end(fault, *evidence.contract)) return false;

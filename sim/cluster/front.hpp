@@ -21,7 +21,6 @@ class Front {
   void close();
 
  private:
-  void accept_clients(Socket& listener);
   void serve(Socket& client);
 
   BrokerId broker_;

@@ -52,6 +52,11 @@ Duration transaction(const Scenario& scenario, const Route& route, const std::st
   return 10ms + (2 * writing(scenario, route, topic)) + (8 * round_trip(scenario));
 }
 
+/// One attempt at a target that is not Kafka. A request may have to open a connection or a channel.
+Duration call_of(const Scenario& scenario, const Route& route) {
+  return has_url_target(route) ? 1ms + (2 * round_trip(scenario)) : handler_time(scenario, route);
+}
+
 /// One Fetch, and what it takes to write its records.
 Duration pass_of(const Scenario& scenario, const Route& route) {
   Duration pass = 5ms + (2 * round_trip(scenario));
@@ -71,9 +76,9 @@ Duration pass_of(const Scenario& scenario, const Route& route) {
 Duration spill_of(const Fault& fault, const Scenario& scenario, const Route& route) {
   const auto records = static_cast<std::int64_t>(count_records(scenario));
   if (!has_kafka_target(route)) {
+    const Duration hangs_for = has_url_target(route) ? route.timeout : handler_timeout;
     // Its attempts take turns with theirs for the workers.
-    return records *
-           (handler_time(scenario, route) + (fault.mode == SinkFailure::timeout ? handler_timeout : 0s));
+    return records * (call_of(scenario, route) + (fault.mode == SinkFailure::timeout ? hangs_for : 0s));
   }
   // The producer is replaced, and those that shared a batch with it go one by one.
   return 100ms + ((12 + records) * pass_of(scenario, route));
@@ -84,7 +89,7 @@ Duration lateness_bound(const Scenario& scenario, const Route& route) {
   const auto records = static_cast<std::int64_t>(count_records(scenario));
   const bool fills = share_can_fill(scenario, route);
   const Duration pass = pass_of(scenario, route);
-  Duration bound = pass + (records * handler_time(scenario, route));
+  Duration bound = pass + (records * call_of(scenario, route));
   Duration spill{};
   bool fenced = false;
   for (const Fault& fault : scenario.faults) {
@@ -103,7 +108,7 @@ Duration lateness_bound(const Scenario& scenario, const Route& route) {
   bound += spill;
   // A commit, and a survey that sees it.
   const Duration hop = 150ms + (4 * round_trip(scenario)) + pass;
-  if (fenced && (fills || handler_time(scenario, route) > 0s)) bound += records * hop;
+  if (fenced && (fills || call_of(scenario, route) > 0s)) bound += records * hop;
   if (!fills) return bound;
 
   const auto skewed = std::ranges::max(scenario.workloads, {}, &Workload::skew);

@@ -37,6 +37,18 @@ void draw_failure_policy(Route& route) {
   if (route.on_give_up == GiveUp::dead_letter) route.dead_letter = "dead";
 }
 
+void draw_other_target(Route& route) {
+  route.to = one_of({"handler:work", "amqp://peer", "http://peer"});
+  const int at_once = one_of({1, 4, 16, 100});
+  if (target_of(route) == Target::amqp) {
+    route.amqp = {one_of({"", "devices", "by-key.{key}"}), one_of({"{topic}", "{key}"}),
+                  percent(30) ? at_once : Amqp{}.window};
+  } else {
+    route.concurrency = at_once;
+  }
+  if (has_url_target(route) && percent(40)) route.timeout = 2s;
+}
+
 Config draw_config(bool plain) {
   Config config{.kafka = draw_properties()};
   if (percent(30)) config.max_buffered = one_of<std::size_t>({16 << 10, 64 << 10, 256 << 10});
@@ -58,10 +70,7 @@ Config draw_config(bool plain) {
         .partitioner = config.kafka.contains("partitioner") ? KeyHash::crc32 : KeyHash::murmur2,
     };
     if (percent(25)) route.retry = one_of<Retry>({{10ms, 100ms}, {500ms, 2s}, {2s, 2s}});
-    if (!plain && route.to != ends.back().first && percent(30)) {
-      route.to = "handler:work";
-      route.concurrency = one_of({1, 4, 16, 100});
-    }
+    if (!plain && route.to != ends.back().first && percent(50)) draw_other_target(route);
     if (!plain && has_kafka_target(route) && percent(35)) route.guarantee = Guarantee::exactly_once;
     if (!plain && percent(40)) draw_failure_policy(route);
     config::add_route(config.routes, route);

@@ -109,6 +109,7 @@ void defaults(Steps& steps, const Scenario& scenario) {
   steps.add_for_each_route([](Route& r) { r.delay = std::min<Duration>(r.delay, 5s); });
   steps.add_for_each_route([](Route& r) { r.retry = {}; });
   steps.add_for_each_route([](Route& r) { r.concurrency = std::max(r.concurrency, Route{}.concurrency); });
+  steps.add_for_each_route([](Route& r) { r.amqp = {}; });
   steps.add_for_each(&Scenario::handlers, [](StandIn& h) { h.takes = {}; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) {
     w.producer = ProducerKind::librdkafka;

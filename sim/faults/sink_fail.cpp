@@ -9,7 +9,7 @@
 namespace tarry::sim {
 namespace {
 
-/// Fails Produce requests on the wire, and calls of handlers.
+/// Fails Produce requests on the wire, and attempts at the other targets.
 class FailingSink final : public Layer {
  public:
   explicit FailingSink(Injection& injection)
@@ -40,10 +40,10 @@ class FailingSink final : public Layer {
     return wire::ProduceReply{wire::Error::not_enough_replicas}.encode(produce);
   }
 
-  std::optional<SinkFailure> call(const Route& route, const core::Record& record) {
-    if (has_healed() || !strikes(route, route.to, std::span{&record, 1}, core::content_size(record)))
-      return std::nullopt;
-    return fault_->mode;
+  const Fault* call(const Route& route, const core::Record& record) {
+    return !has_healed() && strikes(route, route.to, std::span{&record, 1}, core::content_size(record))
+               ? fault_
+               : nullptr;
   }
 
  private:
@@ -80,9 +80,12 @@ class FailingSink final : public Layer {
     injection_->took_effect |= struck;
     // Kafka answers a connection's requests in turn, so whatever shares it goes unanswered too.
     const bool unanswered = fault_->mode == SinkFailure::timeout || fault_->mode == SinkFailure::ack_lost;
-    if (struck && unanswered && (has_kafka_target(route) || target != route.to)) {
-      injection_->line().effects.hits_any_key = true;
-    }
+    // RabbitMQ's connection is shared too, but only a lost answer ends it.
+    const bool shares_its_fate =
+        has_kafka_target(route) || target != route.to
+            ? unanswered
+            : target_of(route) == Target::amqp && fault_->mode == SinkFailure::ack_lost;
+    if (struck && shares_its_fate) injection_->line().effects.hits_any_key = true;
     if (struck && route.guarantee == Guarantee::exactly_once && fault_->mode != SinkFailure::reject)
       stall_all_beside(route);
     return struck;
@@ -106,7 +109,7 @@ void inject_sink_fail(Injection& injection) {
   line.effects.refuses = fault.mode == SinkFailure::reject;
 
   auto sink = std::make_unique<FailingSink>(injection);
-  injection.world.handlers.add(std::bind_front(&FailingSink::call, sink.get()));
+  injection.world.receivers.add(std::bind_front(&FailingSink::call, sink.get()));
   injection.world.cluster.intercept(std::move(sink));
 }
 

@@ -38,7 +38,7 @@ int Admin::brokers() {
 void Admin::create_topic(const std::string& name, std::int32_t partitions, const Properties& settings) {
   rd_kafka_NewTopic_t* topic =
       rd_kafka_NewTopic_new(name.c_str(), partitions, std::min(brokers(), 3), nullptr, 0);
-  const kafka::Handle<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> owner{topic};
+  const Handle<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy> owner{topic};
   for (const auto& [setting, value] : settings)
     rd_kafka_NewTopic_set_config(topic, setting.c_str(), value.c_str());
   rd_kafka_CreateTopics(client_.get(), &topic, 1, nullptr, answers_.get());
@@ -51,7 +51,7 @@ void Admin::create_topic(const std::string& name, std::int32_t partitions, const
 void Admin::grow(const std::string& topic, std::int32_t partitions) {
   rd_kafka_NewPartitions_t* growth =
       rd_kafka_NewPartitions_new(topic.c_str(), static_cast<std::size_t>(partitions), nullptr, 0);
-  const kafka::Handle<rd_kafka_NewPartitions_t, rd_kafka_NewPartitions_destroy> owner{growth};
+  const Handle<rd_kafka_NewPartitions_t, rd_kafka_NewPartitions_destroy> owner{growth};
   rd_kafka_CreatePartitions(client_.get(), &growth, 1, nullptr, answers_.get());
   const std::string what = "grow the topic " + topic;
   std::size_t count = 0;
@@ -60,14 +60,14 @@ void Admin::grow(const std::string& topic, std::int32_t partitions) {
 
 void Admin::delete_topic(const std::string& name) {
   rd_kafka_DeleteTopic_t* topic = rd_kafka_DeleteTopic_new(name.c_str());
-  const kafka::Handle<rd_kafka_DeleteTopic_t, rd_kafka_DeleteTopic_destroy> owner{topic};
+  const Handle<rd_kafka_DeleteTopic_t, rd_kafka_DeleteTopic_destroy> owner{topic};
   rd_kafka_DeleteTopics(client_.get(), &topic, 1, nullptr, answers_.get());
   await("delete the topic " + name);
 }
 
 void Admin::delete_group(const std::string& name) {
   rd_kafka_DeleteGroup_t* group = rd_kafka_DeleteGroup_new(name.c_str());
-  const kafka::Handle<rd_kafka_DeleteGroup_t, rd_kafka_DeleteGroup_destroy> owner{group};
+  const Handle<rd_kafka_DeleteGroup_t, rd_kafka_DeleteGroup_destroy> owner{group};
   rd_kafka_DeleteGroups(client_.get(), &group, 1, nullptr, answers_.get());
   await("delete the group " + name);
 }

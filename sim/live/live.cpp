@@ -180,7 +180,8 @@ void check_can_run_live(const Scenario& scenario, const LiveOptions& options) {
   std::set<std::string> outputs;
   for (const Route& route : routes) {
     if (!has_kafka_target(route))
-      throw ConfigError{fmt::format("the target {} cannot run live", config::quote(route.to))};
+      throw ConfigError{fmt::format("the route {} cannot run live, as its target is not a topic",
+                                    config::quote(route.name))};
     for (const std::string& topic : {route.to, route.dead_letter}) {
       if (topic.empty() ||
           (outputs.insert(topic).second && std::ranges::count(routes, topic, &Route::from) == 0))

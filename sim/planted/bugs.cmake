@@ -96,6 +96,18 @@ plant(aborted-records-read kafka/properties.cpp
   [[Requirement{"isolation.level", "read_committed",]]
   [[Requirement{"isolation.level", "read_uncommitted",]])
 
+plant(returned-message-counts sinks/amqp/publisher.cpp
+  [[if (message.returned) {]]
+  [[if (false) {]])
+
+plant(confirm-covers-all-before sinks/amqp/publisher.cpp
+  [[ack.multiple != 0, true]]
+  [[true, true]])
+
+plant(redirect-taken-for-success sinks/http/request.cpp
+  [[if (status / 100 == 2)]]
+  [[if (status < 400)]])
+
 plant(timestamp-rounded-down kafka/message.cpp
   [[std::min(ms, last_timestamp_ms)]]
   [[std::min(ms, last_timestamp_ms) / 1000 * 1000]])

@@ -9,6 +9,7 @@
 #include "engine/config/units.hpp"
 #include "engine/core/dispatcher.hpp"
 #include "engine/core/retry.hpp"
+#include "engine/core/target.hpp"
 #include "engine/kafka/properties.hpp"
 #include "props/windows.hpp"
 #include "sim/faults/injection.hpp"
@@ -56,14 +57,15 @@ Instant end_of_windows(const Scenario& scenario, Duration time_to_recover) {
 Duration longest_struggle(const Scenario& scenario) {
   Duration longest{};
   for (const Route& route : scenario.config.routes) {
-    const Duration attempt = handler_time(scenario, route) + kafka::timeouts(scenario.config.kafka).request;
+    const Duration attempt = longest_call(scenario, route) + kafka::timeouts(scenario.config.kafka).request;
     Duration struggle = attempt;
     if (const auto backoffs = core::time_to_give_up(route.retry);
         backoffs && route.on_give_up != GiveUp::block) {
       const std::int64_t attempts = std::min(route.retry.max_attempts.value_or(1), limits::time / attempt);
       // Failing records take turns, and in transactions one at a time.
-      const std::size_t at_once =
-          route.guarantee == Guarantee::exactly_once ? 1 : core::Dispatcher::most_trials;
+      const std::size_t at_once = route.guarantee == Guarantee::exactly_once
+                                      ? 1
+                                      : concurrency_of(route).value_or(core::Dispatcher::most_trials);
       const std::size_t turns = 1 + (count_records(scenario) / at_once);
       struggle += std::min(limits::time / attempt, static_cast<std::int64_t>(turns - 1) * attempts) * attempt;
       struggle +=

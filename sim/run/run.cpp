@@ -39,6 +39,7 @@ props::Contract contract_of(const Scenario& scenario) {
         .delay = route.delay,
         .ordering = promised(route.ordering),
         .kafka_target = has_kafka_target(route),
+        .url_target = has_url_target(route),
         .exactly_once = route.guarantee == Guarantee::exactly_once,
         .gives_up = route.on_give_up != GiveUp::block,
         .patience = route.retry.max_attempts ? Duration::zero() : route.retry.give_up_after,

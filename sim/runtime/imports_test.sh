@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every libc function that the loaded librdkafka imports is either taken over by the simulator or listed
+# Every libc function that the loaded librdkafka, librabbitmq or libcurl imports is either taken over by the simulator or listed
 # here as harmless, so that a new version cannot reach a real clock, thread or socket unnoticed.
 set -euo pipefail
 simulator=$1
@@ -15,10 +15,19 @@ set_up='(mtx|cnd|pthread_(mutex|mutexattr|rwlock|cond))_(init|destroy|settype)|c
 # Its only reader is rand(), which is not imported.
 set_up+='|srand'
 
-library=$(ldd "$simulator" | awk '$1 ~ /^librdkafka/ { print $3 }')
-imports=$(nm -D --undefined-only "$library" | awk -F '[ @]+' '/@GLIBC/ { print $3 }' | sort -u)
-taken_over=$(nm -D --defined-only "$simulator" | awk -F '[ @]+' '$2 == "T" { print $3 }' | sort -u)
-grep -qx poll <<<"$imports" || { echo "cannot read the imports of $library"; exit 1; }
+# libcurl's, for other protocols, other settings, or names that are not numeric.
+other_uses='accept4|access|dup2|execl|exit|fork|kill|waitpid|(free|get)ifaddrs|if_nametoindex|recvfrom|sendto|select|__fdelt_chk'
+other_uses+='|gete?[pu]id|getpwuid_r|gethostname|f(chmod|eof|error|gets|seeko|stat)|__f(xstat|read_chk)|lseek|perror|re(alpath|name)|setvbuf|stdin'
+computation+='|__memcpy_chk|__xpg_[a-z_]+|fnmatch|gmtime_r|inet_(ntop|pton)|stpcpy|__vfprintf_chk'
 
-unknown=$(comm -23 <(echo "$imports") <(echo "$taken_over") | grep -Evx "$computation|$files|$set_up" || true)
-[[ -z $unknown ]] || { printf '%s imports calls that the runtime does not know:\n%s\n' "$library" "$unknown"; exit 1; }
+taken_over=$(nm -D --defined-only "$simulator" | awk -F '[ @]+' '$2 == "T" { print $3 }' | sort -u)
+for name in librdkafka librabbitmq libcurl; do
+  library=$(ldd "$simulator" | awk -v name="$name.so" 'index($1, name) == 1 { print $3 }')
+  imports=$(nm -D --undefined-only "$library" | awk -F '[ @]+' '/@GLIBC/ { print $3 }' | sort -u)
+  grep -qx poll <<<"$imports" || { echo "cannot read the imports of $name"; exit 1; }
+
+  harmless="$computation|$files|$set_up"
+  [[ $name != libcurl ]] || harmless+="|$other_uses"
+  unknown=$(comm -23 <(echo "$imports") <(echo "$taken_over") | grep -Evx "$harmless" || true)
+  [[ -z $unknown ]] || { printf '%s imports calls that the runtime does not know:\n%s\n' "$library" "$unknown"; exit 1; }
+done

@@ -85,9 +85,9 @@ void Socket::watch() {
   if (std::ranges::find(watchers_, fiber) == watchers_.end()) watchers_.push_back(fiber);
 }
 
-void Socket::await() {
+void Socket::await(Instant deadline) {
   watch();
-  network_->await_watched(never);
+  network_->await_watched(deadline);
 }
 
 void Socket::retransmit() {

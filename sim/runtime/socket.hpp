@@ -55,7 +55,7 @@ class Socket final : TimerTarget {
   /// Makes any change wake the running fiber, whenever that is polling.
   void watch();
   /// Blocks until something changes, or perhaps less long.
-  void await();
+  void await(Instant deadline = never);
 
   /// Sets off again whatever a cut link has held up.
   void retransmit();

@@ -186,7 +186,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   const config::PropertyRule rule = venue == Venue::live ? config::PropertyRule{} : simulation_rule();
   const Reader root{document};
   root.expect_keys({"description", "seed", "instances", "subject", "config", "kafka", "engine", "route",
-                    "cluster", "topic", "workload", "handler", "fault", "expect"});
+                    "cluster", "topic", "workload", "handler", "receiver", "fault", "expect"});
   Scenario scenario;
   if (const auto value = root.find("description")) scenario.description = value->text();
   if (const auto value = root.find("seed")) scenario.seed = static_cast<Seed>(value->integer(0, INT64_MAX));
@@ -198,6 +198,10 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   scenario.config = read_engine(root, file, rule);
   scenario.topics = read_topics(root, scenario.config);
   scenario.handlers = read_handlers(root, scenario.config);
+  if (const auto table = root.find("receiver")) {
+    table->expect_keys({"drops_repeats"});
+    scenario.drops_repeats = table->at("drops_repeats").boolean();
+  }
   scenario.faults = read_faults(root, scenario);
   if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table);
   scenario.workloads = read_workloads(root, scenario, rule);

@@ -80,6 +80,15 @@ TEST(ScenarioFile, RefusesWhatCouldNotBeJudgedOrSimulated) {
   EXPECT_THAT(refusal("config = 'absent.toml'"), StartsWith("s.toml:1: there is no file"));
 }
 
+TEST(ScenarioFile, NeedsAndKeepsNoAddressOrSecretOfATarget) {
+  const std::string route = "[[route]]\nfrom = 'b'\nto = ";
+  const Scenario scenario = parse_scenario(
+      least + route + "'HTTPS://u:${UNSET}@h/p'\nhttp.headers.A = 'b'\ntls.ca = 'absent'", "s.toml");
+  const Route& read = scenario.config.routes.at(1);
+  EXPECT_EQ(std::tuple(read.to, read.http, read.tls), std::tuple("http://peer", Http{}, Tls{}));
+  EXPECT_THAT(refusal(least + route + "'amqp://h:port'"), StartsWith("s.toml:9: `to` is not a URL"));
+}
+
 TEST(ScenarioFile, RefusesWhatIsPastALimit) {
   for (const char* tail :
        {"start = '1000d'", "rate = 0.000001", "size = '1GiB'", "[cluster]\nbrokers = 1000",

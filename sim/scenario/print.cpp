@@ -49,6 +49,11 @@ std::string value(const Retry& retry) {
   return text + " }";
 }
 
+std::string value(const Amqp& amqp) {
+  return fmt::format("{{ exchange = {}, routing_key = {}{} }}", value(amqp.exchange), value(amqp.routing_key),
+                     amqp.window == Amqp{}.window ? "" : ", window = " + value(amqp.window));
+}
+
 std::string value(const std::vector<std::string>& texts) {
   std::vector<std::string> quoted;
   std::ranges::transform(texts, std::back_inserter(quoted),
@@ -113,6 +118,7 @@ void print(Printer& out, const Route& route) {
   out.unless_default("concurrency", route.concurrency, usual.concurrency);
   if (route.on_give_up == GiveUp::drop) out.key("on_give_up", route.on_give_up);
   out.unless_default("dead_letter", route.dead_letter).unless_default("guarantee", route.guarantee);
+  out.unless_default("timeout", route.timeout, usual.timeout).unless_default("amqp", route.amqp);
 }
 
 void print(Printer& out, const Workload& workload) {
@@ -179,6 +185,7 @@ std::string to_toml(const Scenario& scenario) {
   for (const StandIn& handler : scenario.handlers) {
     out.table("[[handler]]").key("name", handler.name).key("takes", handler.takes);
   }
+  out.table("[receiver]").unless_default("drops_repeats", scenario.drops_repeats);
   for (const Route& route : scenario.config.routes) print(out, route);
   for (const Workload& workload : scenario.workloads) print(out, workload);
   for (const Fault& fault : scenario.faults) print(out, fault);

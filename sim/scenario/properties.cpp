@@ -54,7 +54,7 @@ bool is_about_connecting(const std::string& name) {
 
 }  // namespace
 
-config::PropertyRule simulation_rule() { return {is_about_connecting, check_simulable}; }
+config::PropertyRule simulation_rule() { return {is_about_connecting, check_simulable, /*anonymous=*/true}; }
 
 Config engine_only(Config config) {
   return {.kafka = std::move(config.kafka),

@@ -31,6 +31,10 @@ Duration handler_time(const Scenario& scenario, const Route& route) {
   return found == scenario.handlers.end() ? Duration::zero() : found->takes;
 }
 
+Duration longest_call(const Scenario& scenario, const Route& route) {
+  return has_url_target(route) ? route.timeout : handler_time(scenario, route);
+}
+
 Properties properties_of(const Workload& workload, const Scenario& scenario) {
   Properties properties = workload.kafka;
   properties.insert(scenario.config.kafka.begin(), scenario.config.kafka.end());
@@ -52,7 +56,7 @@ Duration recovery(const Scenario& scenario) {
       return fault.topic == route.from && moves_ordered_keys(fault, scenario);
     });
     slowest = std::max(
-        slowest, route.retry.max_backoff + (2 * handler_time(scenario, route)) +
+        slowest, route.retry.max_backoff + (2 * longest_call(scenario, route)) +
                      (settles ? route.settle : Duration::zero()) +
                      (route.guarantee == Guarantee::exactly_once ? timeouts.transaction : Duration::zero()));
   }

@@ -96,6 +96,7 @@ struct Scenario {
   Duration latency = std::chrono::microseconds{500};
   std::vector<Topic> topics{};  ///< Every one that is mentioned anywhere.
   std::vector<StandIn> handlers{};
+  bool drops_repeats = false;  ///< Handlers and peers ignore an id that they have accepted before.
   std::vector<Workload> workloads{};
   std::vector<Fault> faults{};  ///< In order of time.
   Expectations expect{};
@@ -110,6 +111,8 @@ std::int32_t final_partitions(const Scenario& scenario, const std::string& topic
 
 /// How long a call of the route's handler takes. Zero if it has none.
 Duration handler_time(const Scenario& scenario, const Route& route);
+/// That, or the time-out of a target that is a URL.
+Duration longest_call(const Scenario& scenario, const Route& route);
 Properties properties_of(const Workload& workload, const Scenario& scenario);
 /// Whether it grows the source of a route with key order.
 bool moves_ordered_keys(const Fault& fault, const Scenario& scenario);

@@ -59,17 +59,19 @@ void Ledger::withheld(const Caller& caller, const Append& append) {
   }
 }
 
-void Ledger::handled(const Route& route, const core::Record& record, const std::string& source,
-                     Instant started) {
+void Ledger::received(const Route& route, const core::Record& record, props::Delivered line) {
   Attribution attribution{book_of_group(route.group)};
   if (const std::vector<Copy>* copies = copies_of(record)) {
     for (const Copy& copy : *copies) {
-      const bool better = attribution.copy == nullptr || copy.offset == record.offset.value;
-      if (copy.book == attribution.book && better) attribution.copy = &copy;
+      if (copy.book == attribution.book && (attribution.copy == nullptr || line.source == copy.source()))
+        attribution.copy = &copy;
     }
   }
-  note_delivery(attribution, record,
-                {.instance = this_process().host->instance, .source = source, .started = started});
+  note_delivery(attribution, record, std::move(line));
+}
+
+std::string Ledger::Copy::source() const {
+  return fmt::format("{}/{}/{}", book->route->from, partition, offset);
 }
 
 void Ledger::note_delivery(const Attribution& attribution, const core::Record& record,
@@ -152,8 +154,7 @@ Ledger::Attribution Ledger::attribute(const Caller& caller, std::string_view top
   // Nearly always there is one candidate. The rest is for routes that branch and meet again.
   const auto likelihood = [&](const Copy& copy) {
     const Route& route = *copy.book->route;
-    return std::tuple{names_route(caller, route),
-                      source_of(record) == fmt::format("{}/{}/{}", route.from, copy.partition, copy.offset),
+    return std::tuple{names_route(caller, route), source_of(record) == copy.source(),
                       !copy.book->account.is_delivered(copy.partition, copy.offset)};
   };
   const Copy* best = nullptr;

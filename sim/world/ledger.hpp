@@ -34,8 +34,8 @@ class Ledger final : public Witness {
   void committed(const Caller& caller, std::string_view group, const wire::CommittedOffset& offset) override;
   void expelled(const Caller& caller, std::string_view group) override;
 
-  /// The route's handler is about to return, in the calling fiber.
-  void handled(const Route& route, const core::Record& record, const std::string& source, Instant started);
+  /// The route's handler or peer has accepted a record. `line` has what only that can know.
+  void received(const Route& route, const core::Record& record, props::Delivered line);
 
   [[nodiscard]] const Arrival& arrival(props::RecordId id) const { return arrivals_.at(id); }
   /// The route for which an instance sends this batch. Null if no route writes to the topic.
@@ -58,6 +58,8 @@ class Ledger final : public Witness {
     props::RecordId id;
     std::int32_t partition;
     std::int64_t offset;
+
+    [[nodiscard]] std::string source() const;
   };
 
   struct Attribution {

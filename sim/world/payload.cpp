@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <ranges>
 
 #include "sim/cluster/wire/codec.hpp"
 
@@ -44,13 +43,6 @@ std::optional<props::RecordId> parse_id(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin() + 1, text.end(), id);
   if (error != std::errc{} || end == text.end() || *end != ';') return std::nullopt;
   return props::RecordId{id};
-}
-
-Bytes last_header(const core::Record& record, std::string_view name) {
-  for (const Header& header : record.headers | std::views::reverse) {
-    if (header.name == name) return header.value;
-  }
-  return std::nullopt;
 }
 
 Digest& add(Digest& digest, const Bytes& bytes) {

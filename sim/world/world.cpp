@@ -1,5 +1,6 @@
 #include "sim/world/world.hpp"
 
+#include "engine/core/target.hpp"
 #include "sim/scenario/properties.hpp"
 #include "sim/world/producer.hpp"
 #include "sim/world/refusal.hpp"
@@ -16,8 +17,12 @@ ClusterPlan plan_cluster(const Scenario& scenario) {
   return plan;
 }
 
-Config pointed_at(const Cluster& cluster, Config config) {
-  config.kafka = for_simulation(std::move(config.kafka), cluster.bootstrap_servers());
+Config pointed_at(const Cluster& cluster, Receivers& receivers, const Config& written) {
+  Config config = written;
+  config.kafka = for_simulation(written.kafka, cluster.bootstrap_servers());
+  for (std::size_t i = 0; i < config.routes.size(); ++i) {
+    if (has_url_target(written.routes[i])) config.routes[i].to = receivers.open_peer(written.routes[i]);
+  }
   return config;
 }
 
@@ -39,9 +44,9 @@ World::World(const Scenario& played, props::History& written)
     : scenario{&played},
       history{&written},
       ledger{played, written},
-      handlers{played, ledger},
+      receivers{played, ledger},
       cluster{plan_cluster(played), ledger},
-      instances{find_subject(played.subject), pointed_at(cluster, played.config), written},
+      instances{find_subject(played.subject), pointed_at(cluster, receivers, played.config), written},
       unfinished_workloads{played.workloads.size()} {
   Simulation& simulation = Simulation::current();
   simulation.network().add_latency(played.latency);

@@ -2,9 +2,9 @@
 
 #include "sim/cluster/cluster.hpp"
 #include "sim/scenario/scenario.hpp"
-#include "sim/world/handlers.hpp"
 #include "sim/world/instances.hpp"
 #include "sim/world/ledger.hpp"
+#include "sim/world/receivers.hpp"
 
 namespace tarry::sim {
 
@@ -16,7 +16,7 @@ struct World {
   const Scenario* scenario;
   props::History* history;
   Ledger ledger;
-  Handlers handlers;
+  Receivers receivers;
   Cluster cluster;
   Instances instances;
   std::size_t unfinished_workloads;

@@ -54,10 +54,36 @@ enum class Guarantee : std::uint8_t {
   exactly_once,  ///< To a topic, for its `read_committed` readers.
 };
 
+/// For an amqp:// or amqps:// target. Both names may hold {key}, {topic}, {partition} and {header:NAME}.
+struct Amqp {
+  std::string exchange{};
+  std::string routing_key = "{topic}";
+  int window = 1024;  ///< Messages that may await their confirm at once.
+
+  bool operator==(const Amqp&) const = default;
+};
+
+/// For an http:// or https:// target.
+struct Http {
+  std::map<std::string, std::string> headers{};  ///< Sent with every request.
+  std::string proxy{};                           ///< A URL. The environment's is never used.
+
+  bool operator==(const Http&) const = default;
+};
+
+/// PEM files, for an amqps:// or https:// target. Its certificate and name are always verified.
+struct Tls {
+  std::string ca{};           ///< Empty: the system's authorities.
+  std::string certificate{};  ///< Ours, if the target asks for one.
+  std::string key{};
+
+  bool operator==(const Tls&) const = default;
+};
+
 /// Forwards each record of the topic `from` to `to`, `delay` after its timestamp.
 struct Route {
   std::string from{};
-  std::string to{};  ///< A topic, or "handler:NAME".
+  std::string to{};  ///< A topic, an AMQP or HTTP URL, or "handler:NAME".
   Duration delay{};
   std::string name{};   ///< Empty: the same as `from`.
   std::string group{};  ///< The consumer group. Empty: "tarry." and the name.
@@ -65,11 +91,15 @@ struct Route {
   KeyHash partitioner = KeyHash::murmur2;
   /// How long the source's producers may go on writing by its old partition count after it has grown.
   Duration settle = std::chrono::minutes{6};
-  int concurrency = 16;  ///< Calls of a handler at once.
+  int concurrency = 16;  ///< Calls of a handler, or HTTP requests, at once.
   Retry retry{};
   std::optional<GiveUp> on_give_up{};  ///< Empty: `dead_letter` if a topic is named, and otherwise `block`.
   std::string dead_letter{};
   Guarantee guarantee = Guarantee::at_least_once;
+  Duration timeout = std::chrono::seconds{10};  ///< For a URL's answer to one attempt.
+  Amqp amqp{};
+  Http http{};
+  Tls tls{};
 
   bool operator==(const Route&) const = default;
 };

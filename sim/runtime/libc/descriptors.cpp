@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -28,18 +29,37 @@ ssize_t transmit(Socket& socket, std::string bytes) {
   return socket.send(std::move(bytes)) ? size : fail_with(EPIPE);
 }
 
-}  // namespace
-
-extern "C" {
-
-int pipe(int ends[2]) noexcept {  // NOLINT(modernize-avoid-c-arrays): libc's signature.
-  if (!simulated()) return TARRY_REAL(pipe)(ends);
+int open_pair(int* ends) {
   Socket& reader = network().open(&this_process());
   Socket& writer = network().open(&this_process());
   Socket::pair(reader, writer);
   ends[0] = reader.descriptor();
   ends[1] = writer.descriptor();
   return 0;
+}
+
+}  // namespace
+
+extern "C" {
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): libc's signatures.
+int pipe(int ends[2]) noexcept { return simulated() ? open_pair(ends) : TARRY_REAL(pipe)(ends); }
+
+int pipe2(int ends[2], int flags) noexcept {
+  return simulated() ? open_pair(ends) : TARRY_REAL(pipe2)(ends, flags);
+}
+
+int socketpair(int domain, int type, int protocol, int ends[2]) noexcept {
+  return simulated() ? open_pair(ends) : TARRY_REAL(socketpair)(domain, type, protocol, ends);
+}
+// NOLINTEND(modernize-avoid-c-arrays)
+
+// A socket that is its own peer. It gives each write back, not their sum, which serves for waking a thread.
+int eventfd(unsigned count, int flags) noexcept {
+  if (!simulated()) return TARRY_REAL(eventfd)(count, flags);
+  Socket& loop = network().open(&this_process());
+  Socket::pair(loop, loop);
+  return loop.descriptor();
 }
 
 int fcntl(int descriptor, int command, ...) {
@@ -63,6 +83,13 @@ ssize_t read(int descriptor, void* data, std::size_t size) {
   return receive(network().at(descriptor), {&buffer, 1});
 }
 
+ssize_t recv(int descriptor, void* data, std::size_t size, int flags) {
+  if (!Network::is_simulated(descriptor)) return TARRY_REAL(recv)(descriptor, data, size, flags);
+  const std::string_view received = network().at(descriptor).received();
+  if ((flags & MSG_PEEK) == 0 || received.empty()) return read(descriptor, data, size);
+  return static_cast<ssize_t>(received.copy(static_cast<char*>(data), size));
+}
+
 ssize_t recvmsg(int descriptor, msghdr* message, int flags) {
   if (!Network::is_simulated(descriptor)) return TARRY_REAL(recvmsg)(descriptor, message, flags);
   return receive(network().at(descriptor), {message->msg_iov, message->msg_iovlen});
@@ -71,6 +98,11 @@ ssize_t recvmsg(int descriptor, msghdr* message, int flags) {
 ssize_t write(int descriptor, const void* data, std::size_t size) {
   if (!Network::is_simulated(descriptor)) return TARRY_REAL(write)(descriptor, data, size);
   return transmit(network().at(descriptor), {static_cast<const char*>(data), size});
+}
+
+ssize_t send(int descriptor, const void* data, std::size_t size, int flags) {
+  return Network::is_simulated(descriptor) ? write(descriptor, data, size)
+                                           : TARRY_REAL(send)(descriptor, data, size, flags);
 }
 
 ssize_t sendmsg(int descriptor, const msghdr* message, int flags) {

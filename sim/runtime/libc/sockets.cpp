@@ -66,6 +66,11 @@ int getsockname(int descriptor, sockaddr* address, socklen_t* size) noexcept {
   return describe(network().at(descriptor).port(), address, size);
 }
 
+int getpeername(int descriptor, sockaddr* address, socklen_t* size) noexcept {
+  return Network::is_simulated(descriptor) ? getsockname(descriptor, address, size)
+                                           : TARRY_REAL(getpeername)(descriptor, address, size);
+}
+
 int getsockopt(int descriptor, int level, int option, void* value, socklen_t* size) noexcept {
   if (!Network::is_simulated(descriptor)) {
     return TARRY_REAL(getsockopt)(descriptor, level, option, value, size);

@@ -1,0 +1,118 @@
+#include "engine/config/targets.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "engine/config/text.hpp"
+#include "engine/config/validate.hpp"
+#include "engine/core/target.hpp"
+#include "engine/sinks/amqp/link.hpp"
+#include "engine/sinks/http/request.hpp"
+
+namespace tarry::config {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int max_window = 65'536;
+constexpr std::string_view scheme_end = "://";
+
+std::string read_to(const Reader& value, bool anonymous) {
+  const std::string written = with_plain_scheme(trim(value.as_written()));
+  const Route probe{.to = written};
+  if (!anonymous || !has_url_target(probe)) return std::string{trim(value.text())};
+  if (written.find("${") == std::string::npos) value.locate([&] { check_target(probe); });
+  return target_of(probe) == Target::amqp ? "amqp://peer" : "http://peer";
+}
+
+void read_amqp(const Reader& table, Amqp& amqp) {
+  table.expect_keys({"exchange", "routing_key", "window"});
+  if (const auto value = table.find("exchange")) amqp.exchange = value->text();
+  if (const auto value = table.find("routing_key")) amqp.routing_key = value->text();
+  if (const auto value = table.find("window")) amqp.window = static_cast<int>(value->integer(1, max_window));
+}
+
+void read_http(const Reader& table, Http& http, bool anonymous) {
+  table.expect_keys({"headers", "proxy"});
+  if (anonymous) return;
+  if (const auto value = table.find("proxy")) http.proxy = trim(value->text());
+  if (const auto headers = table.find("headers")) {
+    for (const Reader& header : headers->entries()) http.headers[header.key()] = trim(header.text());
+  }
+}
+
+void read_tls(const Reader& table, Tls& tls, bool anonymous) {
+  table.expect_keys({"ca", "certificate", "key"});
+  if (anonymous) return;
+  if (const auto value = table.find("ca")) tls.ca = value->text();
+  if (const auto value = table.find("certificate")) tls.certificate = value->text();
+  if (const auto value = table.find("key")) tls.key = value->text();
+}
+
+void check_tls(const Route& route) {
+  const Tls& tls = route.tls;
+  if (tls == Tls{}) return;
+  if (!route.to.starts_with("amqps:") && !route.to.starts_with("https:")) {
+    throw ConfigError{"`tls` is for an amqps:// or https:// target; Kafka's TLS is set under [kafka]"};
+  }
+  if (tls.certificate.empty() != tls.key.empty())
+    throw ConfigError{"tls needs both certificate and key, or neither"};
+  for (const auto& [key, file] :
+       {std::pair{"ca", tls.ca}, {"certificate", tls.certificate}, {"key", tls.key}}) {
+    // The text is not repeated, as it may be the key itself.
+    if (!file.empty() && std::ifstream{file}.peek() == EOF)
+      throw ConfigError{fmt::format("tls.{} does not name a file that can be read", key)};
+  }
+}
+
+}  // namespace
+
+std::string with_plain_scheme(std::string_view to) {
+  const std::size_t colon = to.find(':');
+  return colon == std::string_view::npos ? std::string{to}
+                                         : lower_case(to.substr(0, colon)).append(to.substr(colon));
+}
+
+void read_target(const Reader& table, Route& route, bool anonymous) {
+  route.to = read_to(table.at("to"), anonymous);
+  if (const auto value = table.find("timeout")) route.timeout = value->duration();
+  if (const auto value = table.find("amqp")) read_amqp(*value, route.amqp);
+  if (const auto value = table.find("http")) read_http(*value, route.http, anonymous);
+  if (const auto value = table.find("tls")) read_tls(*value, route.tls, anonymous);
+}
+
+void check_target(const Route& route) {
+  const Target target = target_of(route);
+  if (target == Target::kafka) {
+    // Only as far as the colon, since the rest may hold a password.
+    if (const std::size_t colon = route.to.find(':'); colon != std::string::npos) {
+      const Names kinds{"amqp://", "amqps://", "http://", "https://", "handler:"};
+      const std::string kind =
+          route.to.substr(0, colon + (route.to.find(scheme_end) == colon ? scheme_end.size() : 1));
+      throw ConfigError{
+          fmt::format("no kind of target begins with {}; {}", quote(kind), suggest(kind, kinds))};
+    }
+    check_topic_name(route.to);
+  }
+  if (const std::optional<std::string> name = handler_name(route)) {
+    if (name->empty()) throw ConfigError{R"(the target "handler:" lacks the handler's name)"};
+    check_label(*name, "handler name");
+  }
+  if (target == Target::amqp) sinks::amqp::check_target(route);
+  if (target == Target::http) sinks::http::check_target(route);
+
+  if (target != Target::amqp && route.amqp != Amqp{})
+    throw ConfigError{"`amqp` is for an amqp:// or amqps:// target"};
+  if (target != Target::http && route.http != Http{})
+    throw ConfigError{"`http` is for an http:// or https:// target"};
+  if (!has_url_target(route) && route.timeout != Route{}.timeout)
+    throw ConfigError{"`timeout` is for a target that is a URL"};
+  if (route.timeout < 10ms || route.timeout > 1h) throw ConfigError{"timeout must be from 10ms to 1h"};
+  if (route.amqp.window < 1 || route.amqp.window > max_window)
+    throw ConfigError{fmt::format("window must be from 1 to {}", max_window)};
+  check_tls(route);
+}
+
+}  // namespace tarry::config

@@ -1,0 +1,50 @@
+#include "engine/service/targets.hpp"
+
+#include "engine/core/target.hpp"
+#include "engine/kafka/sink.hpp"
+#include "engine/kafka/transactional_sink.hpp"
+#include "engine/sinks/amqp/sink.hpp"
+#include "engine/sinks/handler_sink.hpp"
+#include "engine/sinks/http/sink.hpp"
+#include "engine/sinks/labels.hpp"
+
+namespace tarry::service {
+namespace {
+
+kafka::Destination destination(const Route& route, const std::string& topic, bool gives_up) {
+  const auto labels = [route](const core::Send& send) { return sinks::labels_for(route, send); };
+  return {route.name, topic, route.ordering, route.retry, gives_up, labels};
+}
+
+std::unique_ptr<sinks::Sink> make_target(const Route& route, const Handler& handler,
+                                         const Properties& properties, const Doorbell& doorbell) {
+  switch (target_of(route)) {
+    case Target::handler:
+      return std::make_unique<sinks::HandlerSink>(route.from, handler, doorbell);
+    case Target::amqp:
+      return std::make_unique<sinks::amqp::Sink>(route, doorbell);
+    case Target::http:
+      return std::make_unique<sinks::http::Sink>(route, doorbell);
+    case Target::kafka:
+      break;
+  }
+  const kafka::Destination topic = destination(route, route.to, route.on_give_up != GiveUp::block);
+  if (route.guarantee == Guarantee::exactly_once)
+    return std::make_unique<kafka::TransactionalSink>(route, topic, properties, doorbell);
+  return std::make_unique<kafka::Sink>(topic, properties, doorbell);
+}
+
+}  // namespace
+
+std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
+                                                     const Properties& properties, const Doorbell& doorbell) {
+  std::vector<std::unique_ptr<sinks::Sink>> made;
+  made.push_back(make_target(route, handler, properties, doorbell));
+  if (route.on_give_up == GiveUp::dead_letter && route.guarantee != Guarantee::exactly_once) {
+    made.push_back(
+        std::make_unique<kafka::Sink>(destination(route, route.dead_letter, false), properties, doorbell));
+  }
+  return made;
+}
+
+}  // namespace tarry::service

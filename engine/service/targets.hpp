@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/sinks/sink.hpp"
+#include "tarry/engine.hpp"
+
+namespace tarry::service {
+
+/// The sink for the route's target and then, if it needs another, the one for its dead letters. `handler` is
+/// the target, if that is one. Throws ConfigError.
+std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
+                                                     const Properties& properties, const Doorbell& doorbell);
+
+}  // namespace tarry::service

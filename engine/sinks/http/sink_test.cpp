@@ -1,0 +1,152 @@
+#include "engine/sinks/http/sink.hpp"
+
+#include <CivetServer.h>
+#include <gmock/gmock.h>
+
+#include <latch>
+#include <set>
+
+#include "engine/testing/sink_driver.hpp"
+
+namespace tarry::sinks::http {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace std::string_literals;
+using core::Outcome;
+using testing::HasSubstr;
+
+/// An endpoint on loopback.
+class HttpSinkTest : public testing::Test, CivetHandler {
+ protected:
+  struct Request {
+    std::string path;
+    std::multimap<std::string, std::string> headers;
+    std::string body;
+    int client_port;
+  };
+
+  HttpSinkTest() { server.addHandler("", this); }
+
+  std::vector<Request> requests() {
+    const std::lock_guard lock{mutex};
+    return seen;
+  }
+
+  /// A record's value is the response that it gets.
+  static core::Record answered(const std::string& status, const std::string& headers = "") {
+    return {.value = "HTTP/1.1 " + status + "\r\n" + headers + "Content-Length: 3\r\n\r\nwhy"};
+  }
+
+  std::mutex mutex;
+  std::vector<Request> seen;
+  std::function<void()> before_answering = [] {};
+  CivetServer server{{"listening_ports", "127.0.0.1:0", "num_threads", "8", "enable_keep_alive", "yes",
+                      "keep_alive_timeout_ms", "60000"}};
+  std::string address = "http://127.0.0.1:" + std::to_string(server.getListeningPorts().at(0));
+  Route route{.from = "in", .to = address + "/records", .timeout = 1min};
+
+ private:
+  bool handlePost(CivetServer* /*server*/, mg_connection* connection) override {
+    const mg_request_info& info = *mg_get_request_info(connection);
+    Request request{info.request_uri, {}, CivetServer::getPostData(connection), info.remote_port};
+    for (const auto& [name, value] : std::span{info.http_headers, static_cast<std::size_t>(info.num_headers)})
+      request.headers.emplace(name, value);
+    const std::string response =
+        request.body.starts_with("HTTP/") ? request.body : "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
+    {
+      const std::lock_guard lock{mutex};
+      seen.push_back(std::move(request));
+    }
+    before_answering();
+    mg_write(connection, response.data(), response.size());
+    return true;
+  }
+};
+
+TEST_F(HttpSinkTest, ARecordsBytesAddNoHeaderAndChangeNoUrl) {
+  route.http.headers = {{"Authorization", "Bearer t"}, {"content-type", "application/json"}};
+  const core::Record record{
+      {7},
+      core::WallTime{1500ms},
+      "k\r\nEvil: 1/../?",
+      "\0\xFF"s,
+      {{"Authorization", "forged"}, {"a b", "x&y=\n"}, {"a b", std::nullopt}, {"", ""}}};
+  EXPECT_EQ(SinkDriver<Sink>{route}.result_of(record).outcome, Outcome::accepted);
+  const Request request = requests().at(0);
+  EXPECT_EQ(request.path, "/records");
+  EXPECT_EQ(request.body, "\0\xFF"s);
+  EXPECT_EQ(request.headers, (std::multimap<std::string, std::string>{
+                                 {"Accept", "*/*"},
+                                 {"Authorization", "Bearer t"},
+                                 {"Content-Length", "2"},
+                                 {"content-type", "application/json"},
+                                 {"Host", address.substr(7)},
+                                 {"Idempotency-Key", "in/3/7"},
+                                 {"tarry-headers", "Authorization=forged&a%20b=x%26y%3D%0A&a%20b&="},
+                                 {"tarry-key", "k%0D%0AEvil%3A%201%2F..%2F%3F"},
+                                 {"tarry-source", "in/3/7"},
+                                 {"tarry-timestamp", "1500"},
+                                 {"User-Agent", "tarry/" TARRY_VERSION},
+                             }));
+}
+
+TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollowed) {
+  const std::map<Outcome, std::vector<int>> statuses{
+      {Outcome::accepted, {200, 201, 202, 299}},
+      {Outcome::failed, {301, 307, 401, 403, 404, 408, 429, 500, 503}},
+      {Outcome::refused, {400, 405, 409, 410, 413, 422, 431}},
+  };
+  SinkDriver<Sink> driver{route};
+  for (const auto& [outcome, all] : statuses) {
+    for (const int status : all) {
+      EXPECT_EQ(driver.result_of(answered(std::to_string(status) + " X", "Location: /elsewhere\r\n")).outcome,
+                outcome)
+          << status;
+    }
+  }
+  EXPECT_EQ(driver.result_of(answered("422 X")).reason, "HTTP 422: why");
+  EXPECT_EQ(requests().size(), 21);
+  EXPECT_THAT(requests(),
+              testing::Each(testing::Field(&Request::client_port, requests().front().client_port)));
+}
+
+TEST_F(HttpSinkTest, RetryAfterIsSecondsOrADateAndAnHourAtMost) {
+  SinkDriver<Sink> driver{route};
+  const auto wait_for = [&](const std::string& value) {
+    return driver.result_of(answered("429 X", "Retry-After: " + value + "\r\n")).retry_after;
+  };
+  EXPECT_EQ(wait_for("120"), 120s);
+  EXPECT_EQ(wait_for("Fri, 31 Dec 2100 23:59:59 GMT"), 1h);
+  EXPECT_EQ(wait_for("Fri, 31 Dec 1999 23:59:59 GMT"), 0s);
+  EXPECT_EQ(wait_for("soon"), 0s);
+}
+
+TEST_F(HttpSinkTest, RequestsRunAtOnce) {
+  const auto together = std::make_shared<std::latch>(6);
+  before_answering = [together] { together->arrive_and_wait(); };
+  SinkDriver<Sink> driver{route};
+  for (int offset = 0; offset < 6; ++offset) driver.send({.offset = {offset}});
+  EXPECT_THAT(driver.results(6), testing::Each(testing::Field(&core::Result::outcome, Outcome::accepted)));
+}
+
+TEST_F(HttpSinkTest, SilenceFailsButASuccessWhoseBodyNeverEndsDoesNot) {
+  route.timeout = 2s;
+  SinkDriver<Sink> driver{route};
+  driver.send({.offset = {0}, .value = "HTTP/1.1 100 Continue\r\n\r\n"});
+  driver.send({.offset = {1}, .value = "HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\n"});
+  const std::vector<core::Result> results = driver.results(2);
+  EXPECT_THAT(results[0].reason, HasSubstr("timed out"));
+  EXPECT_EQ(results[0].outcome, Outcome::failed);
+  EXPECT_EQ(results[1].outcome, Outcome::accepted);
+}
+
+TEST_F(HttpSinkTest, AKeyTooLargeForAHeaderIsRefusedWithTheReason) {
+  const core::Result result = SinkDriver<Sink>{route}.result_of({.key = std::string(30'000, '\0')});
+  EXPECT_EQ(result.outcome, Outcome::refused);
+  EXPECT_THAT(result.reason, HasSubstr("the limit is 65536"));
+  EXPECT_TRUE(requests().empty());
+}
+
+}  // namespace
+}  // namespace tarry::sinks::http
