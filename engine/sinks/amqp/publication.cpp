@@ -37,7 +37,8 @@ void give_unique_names(std::vector<Header>& headers) {
   for (Header& header : headers) {
     auto& [total, named] = repeats.at(header.name);
     header.name = escaped_name(header.name);
-    if (++named < total) header.name += fmt::format("#{}", named);
+    // rabbitmq-c's consumers fail on an empty name.
+    if (++named < total || header.name.empty()) header.name += fmt::format("#{}", named);
     if (header.name.size() <= longest_short_string) continue;
     throw Unrepresentable{fmt::format("the name of one of its headers takes {} bytes, and AMQP allows {}",
                                       header.name.size(), longest_short_string)};

@@ -55,6 +55,10 @@ TEST(PublicationTest, HeaderNamesAreUniqueAndNoneRoutesTheMessageOrForgesALabel)
                                    "tarry-source", "tarry-key", "tarry-null-value"));
 }
 
+TEST(PublicationTest, NoHeaderNameIsEmpty) {
+  EXPECT_THAT(header_names({.headers = {{"", "1"}, {"", "2"}}}), testing::IsSupersetOf({"#1", "#2"}));
+}
+
 TEST(PublicationTest, OnlyWellFormedTextPassesForText) {
   EXPECT_TRUE(is_utf8("a\0é€😀"s));
   for (const char* bytes : {"\x80", "\xC0\x80", "\xE2\x82", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xFF"})

@@ -27,7 +27,7 @@ class AmqpSinkTest : public testing::Test {
     EXPECT_EQ(bind(listener, generic, size) | listen(listener, 4) | getsockname(listener, generic, &size), 0);
     route.to = "amqp://127.0.0.1:" + std::to_string(ntohs(address.sin_port));
   }
-  ~AmqpSinkTest() override { close(listener); }
+  void TearDown() override { close(listener); }
 
   SinkDriver<Sink>& connected() {
     driver = std::make_unique<SinkDriver<Sink>>(route);

@@ -30,7 +30,7 @@ class Stage {
  public:
   explicit Stage(Kind state) : state_{state} {
     route_.to = fmt::format("amqp://127.0.0.1:{}", has_real_peers() ? prepare_rabbit() : prepare_peer());
-    link.emplace(route_);
+    link = std::make_unique<sinks::amqp::Link>(route_);
     link->send(1, AMQP_CHANNEL_OPEN_METHOD, amqp_channel_open_t{});
     hear(1);
     link->send(1, AMQP_CONFIRM_SELECT_METHOD, amqp_confirm_select_t{});
@@ -69,7 +69,7 @@ class Stage {
     return taken_ < queue_.size() ? std::optional{queue_[taken_++]} : std::nullopt;
   }
 
-  std::optional<sinks::amqp::Link> link;
+  std::unique_ptr<sinks::amqp::Link> link;
   Instant alarm_ends{};
 
  private:
