@@ -12,8 +12,9 @@ forbid() {
 
 forbid engine 'sim/|props/|plots/'
 forbid engine/include 'engine/|librdkafka|spdlog|fmt|toml|boost'
-forbid engine/core 'engine/(kafka|sinks|config|service|os|program)|librdkafka|amqp|curl|spdlog|thread|mutex|future|condition_variable|sys/|unistd'
+forbid engine/core 'engine/(kafka|sinks|dialects|config|service|os|program)|librdkafka|amqp|curl|spdlog|thread|mutex|future|condition_variable|sys/|unistd'
 forbid engine/kafka 'engine/(config|service|program)'
+forbid engine/dialects 'engine/(kafka|sinks|service|os|program)|librdkafka'
 forbid engine/sinks 'engine/(kafka|config|service|program)|librdkafka'
 forbid props 'sim/|plots/|engine/|tarry/|librdkafka'
 forbid plots 'sim/|engine/|tarry/'

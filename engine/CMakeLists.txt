@@ -9,6 +9,7 @@ add_library(tarry_engine STATIC
   config/units.cpp
   config/validate.cpp
   core/backlog.cpp
+  core/conductor.cpp
   core/dispatcher.cpp
   core/fence.cpp
   core/forwarder.cpp
@@ -16,6 +17,16 @@ add_library(tarry_engine STATIC
   core/metadata.cpp
   core/placement.cpp
   core/retry.cpp
+  core/schedule/agenda.cpp
+  core/schedule/bookkeeping.cpp
+  core/schedule/debts.cpp
+  core/schedule/scheduler.cpp
+  core/schedule/shard.cpp
+  core/schedule/store_format.cpp
+  core/schedule/watch.cpp
+  dialects/dialects.cpp
+  dialects/rfc3339.cpp
+  kafka/admin.cpp
   kafka/channel.cpp
   kafka/client.cpp
   kafka/join_watch.cpp
@@ -26,11 +37,17 @@ add_library(tarry_engine STATIC
   kafka/preflight.cpp
   kafka/properties.cpp
   kafka/queries.cpp
+  kafka/schedule/loader.cpp
+  kafka/schedule/lookout.cpp
+  kafka/schedule/reader.cpp
+  kafka/schedule/restorer.cpp
+  kafka/schedule/sounder.cpp
   kafka/sink.cpp
   kafka/source.cpp
   kafka/surveyor.cpp
   kafka/transactional_sink.cpp
   kafka/transactor.cpp
+  os/log.cpp
   service/engine.cpp
   service/journal.cpp
   service/producer.cpp
@@ -52,14 +69,14 @@ add_library(tarry::engine ALIAS tarry_engine)
 target_include_directories(tarry_engine PUBLIC include)
 target_compile_features(tarry_engine PUBLIC cxx_std_20)
 target_link_libraries(tarry_engine PRIVATE
-  PkgConfig::rdkafka PkgConfig::sinks Threads::Threads fmt::fmt spdlog::spdlog tomlplusplus::tomlplusplus)
+  absl::btree PkgConfig::rdkafka PkgConfig::sinks Threads::Threads fmt::fmt spdlog::spdlog tomlplusplus::tomlplusplus)
 
 add_library(tarry_program STATIC program/logging.cpp program/monitor.cpp)
 target_link_libraries(tarry_program
   PUBLIC tarry::engine
   PRIVATE civetweb::civetweb-cpp nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog)
 tarry_program(tarry tarry program/main.cpp)
-target_link_libraries(tarry PRIVATE tarry_program CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(tarry PRIVATE tarry_program CLI11::CLI11 fmt::fmt)
 
 tarry_tests(engine_tests BOTH_RDKAFKAS
   SOURCES config/config_file_test.cpp service/engine_test.cpp service/handler_test.cpp service/producer_test.cpp
@@ -69,7 +86,7 @@ tarry_tests(sink_tests BOTH_RDKAFKAS
   LIBRARIES tarry::engine civetweb::civetweb-cpp PkgConfig::sinks)
 tarry_tests(core_tests
   SOURCES config/units_test.cpp core/dispatcher_test.cpp core/fence_test.cpp core/forwarder_test.cpp core/metadata_test.cpp
-          program/logging_test.cpp
+          core/schedule/scheduler_test.cpp core/schedule/store_format_test.cpp dialects/dialects_test.cpp program/logging_test.cpp
   LIBRARIES tarry_program)
 if(TARRY_TESTS)
   add_dependencies(engine_tests tarry)

@@ -22,6 +22,9 @@ struct Route {
   bool gives_up = false;  ///< It dead-letters or drops, rather than blocks.
   /// The least time for which it must retry a record before it gives up. None if it has no limit.
   std::optional<Duration> patience{};
+  bool scheduled = false;  ///< Each record has its own due time.
+  /// If it promises to heed whatever is acknowledged this long before a record is due, through any fault.
+  std::optional<Duration> grace{};
 };
 
 /// What a history is held to.

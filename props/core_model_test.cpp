@@ -94,6 +94,8 @@ class Model {
   void operator()(Recall /*recall*/) { fail_all(Outcome::returned); }
   void operator()(Survey /*survey*/) { RC_FAIL("there is no fence"); }
   void operator()(const Misplaced& /*misplaced*/) { RC_FAIL("there is no fence"); }
+  void operator()(const Errand& /*errand*/) { RC_FAIL("there is no schedule"); }
+  void operator()(const Notice& /*notice*/) { RC_FAIL("there is no schedule"); }
   void operator()(Pause /*pause*/) { RC_ASSERT(!std::exchange(paused_, true)); }
   void operator()(Resume /*resume*/) { RC_ASSERT(std::exchange(paused_, false)); }
 

@@ -27,7 +27,8 @@ std::vector<Journey> begin_journeys(const Route& route, std::span<const Produced
   for (const Produced* record : records) {
     if (record->topic != route.from) continue;
     const Instant from = delay_begins(record->timestamp, record->sent);
-    journeys.push_back({.route = &route, .produced = record, .due = from + route.delay});
+    const Instant due = route.scheduled ? record->due.value_or(record->sent) : from + route.delay;
+    journeys.push_back({.route = &route, .produced = record, .due = due});
   }
   std::ranges::stable_sort(journeys, {}, position);
   return journeys;
@@ -59,6 +60,37 @@ void add_commits(Evidence::OfRoute& of, std::span<const Committed* const> commit
       journey->committed = commit->t;
     }
     from = std::max(from, commit->offset);
+  }
+}
+
+/// A clock that is ahead makes a record fall due sooner, by exactly that much.
+Instant earliest_belief(Instant due, std::span<const Fault* const> faults) {
+  Duration most{};
+  for (const Fault* fault : faults) most += std::max(fault->effects.clock_step, Duration::zero());
+  Instant earliest = due;
+  for (const Fault* fault : faults) {
+    if (fault->t <= due && fault->until >= due - most)
+      earliest -= std::max(fault->effects.clock_step, Duration::zero());
+  }
+  return earliest;
+}
+
+void add_schedules(Evidence::OfRoute& of, const History& history, std::span<const Fault* const> faults,
+                   const Contract& contract) {
+  const Duration notice = std::min(contract.late, of.route->grace.value_or(never));
+  std::unordered_map<RecordId, Journey*> by_id{of.journeys.size()};
+  for (Journey& journey : of.journeys) {
+    by_id.emplace(journey.produced->id, &journey);
+    journey.closes = earliest_belief(journey.due, faults) - notice;
+  }
+  for (const Cancelled* cancel : all_of_type<Cancelled>(history)) {
+    if (const auto found = by_id.find(cancel->id); found != by_id.end())
+      found->second->cancelled = std::min(found->second->cancelled, cancel->t);
+  }
+  for (const Released* release : all_of_type<Released>(history)) {
+    const auto found = by_id.find(release->id);
+    if (release->route == of.route->name && found != by_id.end())
+      found->second->committed = std::min(found->second->committed, release->t);
   }
 }
 
@@ -105,7 +137,11 @@ Evidence::Evidence(const History& history, const Contract& held_to)
     OfRoute& of = routes.emplace_back(OfRoute{&route, begin_journeys(route, records)});
     add_deliveries(of, deliveries, drops, strays);
     add_windows(of, faults, held_to);
-    add_commits(of, commits);
+    if (route.scheduled) {
+      add_schedules(of, history, faults, held_to);
+    } else {
+      add_commits(of, commits);
+    }
     add_ready_times(of);
   }
 }

@@ -52,6 +52,12 @@ class Builder {
     for (const std::vector<Vertex>& records : by_key) link_key(records);
   }
 
+  void link_schedules() {
+    for (const std::vector<Vertex>& lane : schedule_lanes(journeys_)) {
+      for (std::size_t i = 1; i < lane.size(); ++i) edges.emplace_back(lane[i - 1], lane[i]);
+    }
+  }
+
   std::vector<std::pair<Vertex, Vertex>> edges;
   std::size_t vertices;
 
@@ -109,6 +115,21 @@ class Builder {
 
 }  // namespace
 
+std::vector<std::vector<std::size_t>> schedule_lanes(std::span<const Journey> journeys) {
+  std::map<std::pair<std::int32_t, std::optional<std::string_view>>, std::size_t> index;
+  std::vector<std::vector<std::size_t>> lanes;
+  for (std::size_t record = 0; record < journeys.size(); ++record) {
+    if (!journeys[record].takes_its_turn()) continue;
+    const Produced& produced = *journeys[record].produced;
+    const auto [entry, first] = index.try_emplace({produced.partition, produced.key}, lanes.size());
+    if (first) lanes.emplace_back();
+    lanes[entry->second].push_back(record);
+  }
+  for (std::vector<std::size_t>& lane : lanes)
+    std::ranges::stable_sort(lane, {}, [&](std::size_t record) { return journeys[record].due; });
+  return lanes;
+}
+
 struct HappensBefore::Graph {
   boost::compressed_sparse_row_graph<> links;
 };
@@ -116,8 +137,13 @@ struct HappensBefore::Graph {
 HappensBefore::HappensBefore(std::span<const Journey> journeys, Ordering ordering, Scope scope)
     : records_{journeys.size()} {
   Builder builder{journeys};
-  if (ordering == Ordering::partition) builder.link_partitions(scope);
-  if (ordering == Ordering::key) builder.link_keys();
+  if (!journeys.empty() && journeys.front().route->scheduled) {
+    if (ordering != Ordering::none) builder.link_schedules();
+  } else if (ordering == Ordering::partition) {
+    builder.link_partitions(scope);
+  } else if (ordering == Ordering::key) {
+    builder.link_keys();
+  }
   graph_ = std::make_unique<Graph>(Graph{
       {boost::edges_are_unsorted_multi_pass, builder.edges.begin(), builder.edges.end(), builder.vertices}});
 }

@@ -28,10 +28,17 @@ std::string json_string(const std::string& text) {
 std::uint64_t number(RecordId id) { return static_cast<std::uint64_t>(id); }
 
 std::string fields(const Produced& e) {
-  return fmt::format(
+  const std::string text = fmt::format(
       R"("produced","id":{},"topic":{},"partition":{},"partitions":{},"offset":{},"key":{},"sent":{},"timestamp":{})",
       number(e.id), json_string(e.topic), e.partition, e.partitions, e.offset,
       e.key ? json_string(*e.key) : "null", e.sent.count(), e.timestamp.count());
+  return e.due ? fmt::format(R"({},"due":{})", text, e.due->count()) : text;
+}
+
+std::string fields(const Cancelled& e) { return fmt::format(R"("cancelled","id":{})", number(e.id)); }
+
+std::string fields(const Released& e) {
+  return fmt::format(R"("released","id":{},"route":{})", number(e.id), json_string(e.route));
 }
 
 std::string fields(const Delivered& e) {

@@ -51,6 +51,13 @@ struct Produced {
   Instant timestamp{};
   Fingerprint fingerprint{};
   std::optional<Call> call{};
+  std::optional<Instant> due{};  ///< By its own headers. Without one, a schedule route cannot deliver it.
+};
+
+/// A producer got the acknowledgement for what cancels or replaces this record.
+struct Cancelled {
+  Instant t{};
+  RecordId id{};
 };
 
 /// A route's target, or its dead-letter topic, accepted a record.
@@ -65,6 +72,7 @@ struct Delivered {
   bool dead_letter = false;
   std::optional<Instant> started{};   ///< When the handler was called.
   std::optional<Instant> appended{};  ///< If that is not `t`, as in a transaction. Order goes by it.
+  bool misrouted = false;             ///< It named another topic.
 };
 
 /// A route that may drop records committed this one, which had reached no sink.
@@ -80,6 +88,13 @@ struct Committed {
   std::int32_t partition = 0;
   std::int64_t offset = 0;
   int instance = 0;
+};
+
+/// A schedule route has committed past this record, and its store does not hold it.
+struct Released {
+  Instant t{};
+  RecordId id{};
+  std::string route{};
 };
 
 /// What a fault may fairly cause. The checks go by this, so they need not know the kinds.
@@ -103,6 +118,8 @@ struct Effects {
   std::set<std::string> stalls_routes{};
   /// As `leaves_unanswered`, for these routes alone.
   std::set<std::string> unanswered_routes{};
+  /// These routes cannot write to their stores, and so cannot commit.
+  std::set<std::string> storeless_routes{};
 };
 
 struct Fault {
@@ -138,7 +155,8 @@ struct BufferPeak {
   Instant reached{};
 };
 
-using Event = std::variant<Produced, Delivered, Dropped, Committed, Fault, InstanceChanged, BufferPeak>;
+using Event = std::variant<Produced, Cancelled, Delivered, Dropped, Committed, Released, Fault,
+                           InstanceChanged, BufferPeak>;
 
 /// What was observed from outside the subject, in order of time.
 using History = std::vector<Event>;

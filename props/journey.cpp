@@ -44,6 +44,7 @@ std::string story_of(const Journey& journey) {
   std::string story =
       fmt::format("{} on route {:?}: produced at {}, due at {}", name_of(journey), journey.route->name,
                   format_instant(journey.produced->t), format_instant(journey.due));
+  if (journey.cancelled != never) story += ", cancelled at " + format_instant(journey.cancelled);
   for (const Delivered* delivery : journey.deliveries | std::views::take(deliveries_told)) {
     story += fmt::format(", {} at {} by instance {}", delivery->dead_letter ? "dead-lettered" : "delivered",
                          format_instant(delivery->t), delivery->instance);

@@ -17,14 +17,23 @@ struct Journey {
   Instant due{};
   /// The latest of its due time, its acknowledgement, and the ready time of a record that must precede it.
   Instant ready{};
-  /// When the committed offset first passed it.
+  /// When the committed offset first passed it, or on a schedule route when it was released.
   Instant committed = never;
   Instant dropped = never;
+  Instant cancelled = never;
+  /// On a schedule route, what is acknowledged by this time must be heeded before the record goes.
+  Instant closes = never;
   const Windows* windows = nullptr;  ///< Those that its route and its key have.
 
   /// Its first outcome was a delivery to the target.
   [[nodiscard]] bool delivered() const {
     return arrived() && !first_delivery().dead_letter && first_delivery().t <= dropped;
+  }
+  /// It has no due time that its route can read.
+  [[nodiscard]] bool unreadable() const { return route->scheduled && !produced->due; }
+  /// It has a place in the order of a schedule route.
+  [[nodiscard]] bool takes_its_turn() const {
+    return produced->key && !unreadable() && produced->t <= closes && cancelled == never;
   }
   /// It reached the target or the dead-letter topic.
   [[nodiscard]] bool arrived() const { return !deliveries.empty(); }

@@ -49,7 +49,8 @@ RC_GTEST_PROP(Property, NothingIsLostOrDamaged, ()) {
   require(result, "loss");
   require(result, "integrity");
   const props::Tally& tally = result.tally;
-  RC_ASSERT(tally.delivered + tally.dead_lettered + tally.dropped + tally.held >= tally.produced);
+  RC_ASSERT(tally.delivered + tally.dead_lettered + tally.dropped + tally.held + tally.cancelled >=
+            tally.produced);
 }
 
 RC_GTEST_PROP(Property, NothingIsEarlyOrLate, ()) {
@@ -59,6 +60,14 @@ RC_GTEST_PROP(Property, NothingIsEarlyOrLate, ()) {
 }
 
 RC_GTEST_PROP(Property, OnlyAFaultRepeatsARecord, ()) { require(run_forked(draw(3)), "duplicate"); }
+
+RC_GTEST_PROP(Property, WhatIsCancelledStaysCancelled, ()) {
+  const auto cancels = [](const Scenario& scenario) {
+    return std::ranges::any_of(scenario.workloads,
+                               [](const Workload& workload) { return workload.cancel > 0; });
+  };
+  require(run_forked(*rc::gen::suchThat(any_scenario(), cancels)), "cancel");
+}
 
 RC_GTEST_PROP(Property, ASeedReplaysExactly, ()) { RC_ASSERT(!run_forked(draw(4), true).differs); }
 

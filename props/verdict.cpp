@@ -14,9 +14,11 @@ struct Check {
 };
 
 constexpr std::array checks{
-    Check{"loss", check_loss},       Check{"early", check_early},         Check{"late", check_late},
-    Check{"order", check_order},     Check{"duplicate", check_duplicate}, Check{"integrity", check_integrity},
-    Check{"give-up", check_give_up}, Check{"buffered", check_buffered},   Check{"exit", check_exit},
+    Check{"loss", check_loss},           Check{"early", check_early},
+    Check{"late", check_late},           Check{"order", check_order},
+    Check{"duplicate", check_duplicate}, Check{"cancel", check_cancel},
+    Check{"integrity", check_integrity}, Check{"give-up", check_give_up},
+    Check{"buffered", check_buffered},   Check{"exit", check_exit},
 };
 
 /// By nearest rank.
@@ -54,6 +56,7 @@ Tally tally(const Evidence& evidence) {
     for (const Journey& journey : of.journeys) {
       if (is_held(journey, evidence)) ++result.held;
       if (journey.dropped != never) ++result.dropped;
+      if (journey.cancelled != never && !journey.arrived()) ++result.cancelled;
       if (!journey.arrived()) continue;
       if (journey.dead_letter() != nullptr) ++result.dead_lettered;
       if (!std::ranges::all_of(journey.deliveries, &Delivered::dead_letter)) ++result.delivered;

@@ -21,6 +21,7 @@ struct Tally {
   std::size_t duplicates = 0;
   std::size_t dead_lettered = 0;
   std::size_t dropped = 0;
+  std::size_t cancelled = 0;
   std::size_t held = 0;
   std::size_t excused = 0;
   Duration late_p50{};

@@ -104,6 +104,8 @@ add_library(tarry_sim STATIC
   world/reactions.cpp
   world/receivers.cpp
   world/route_account.cpp
+  world/schedules.cpp
+  world/script.cpp
   world/subjects.cpp
   world/world.cpp)
 add_library(tarry::sim ALIAS tarry_sim)

@@ -47,10 +47,19 @@ Retry read_retry(const Reader& table) {
   return retry;
 }
 
+void read_schedule(const Reader& table, Route& route) {
+  if (const auto value = table.find("schedule"))
+    route.schedule = static_cast<Schedule>(value->choice(schedule_names()));
+  if (const auto value = table.find("store")) route.store = trim(value->text());
+  if (const auto value = table.find("grace")) route.grace = value->duration();
+  for (const Reader& target : table.list("targets")) route.targets.emplace_back(trim(target.text()));
+}
+
 Route read_route(const Reader& table, const PropertyRule& rule) {
-  table.expect_keys({"from", "to", "delay", "name", "group", "ordering", "retry", "guarantee", "on_give_up",
-                     "partitioner", "settle", "concurrency", "dead_letter", "timeout", "amqp", "http", "tls"},
-                    {"schedule"});
+  table.expect_keys({"from",        "to",        "delay",      "name",        "group",  "ordering",
+                     "retry",       "guarantee", "on_give_up", "partitioner", "settle", "concurrency",
+                     "dead_letter", "timeout",   "amqp",       "http",        "tls",    "schedule",
+                     "store",       "targets",   "grace"});
 
   Route route;
   route.from = trim(table.at("from").text());
@@ -76,6 +85,7 @@ Route read_route(const Reader& table, const PropertyRule& rule) {
   if (const auto value = table.find("guarantee")) {
     route.guarantee = static_cast<Guarantee>(value->choice(guarantee_names()));
   }
+  read_schedule(table, route);
   return route;
 }
 
@@ -113,6 +123,11 @@ const Names& give_up_names() {
 
 const Names& guarantee_names() {
   static const Names names{"at-least-once", "exactly-once"};
+  return names;
+}
+
+const Names& schedule_names() {
+  static const Names names{"none", "tarry", "spring", "etf1"};
   return names;
 }
 

@@ -12,6 +12,7 @@ const Names& ordering_names();
 const Names& key_hash_names();
 const Names& give_up_names();
 const Names& guarantee_names();
+const Names& schedule_names();
 
 /// Further rules for Kafka properties and targets.
 struct PropertyRule {

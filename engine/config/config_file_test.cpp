@@ -169,8 +169,25 @@ TEST_F(ConfigFile, RefusesExactlyOnceToAHandler) {
               HasSubstr("needs a Kafka topic"));
 }
 
-TEST_F(ConfigFile, SaysWhatThisVersionLacks) {
-  EXPECT_THAT(refusal(one_route + "schedule = 'tarry'"), HasSubstr("not supported by this version"));
+TEST_F(ConfigFile, ReadsASchedule) {
+  const Route route =
+      load_config(save(one_route + "schedule = 'ETF1'\ntargets = ['d', 'c', 'b', 'c']")).routes.at(0);
+  EXPECT_EQ(std::tuple(route.schedule, route.store, route.targets, route.grace),
+            std::tuple(Schedule::etf1, "tarry.a.schedules", std::vector{"c"s, "d"s}, 20ms));
+}
+
+TEST_F(ConfigFile, RefusesAScheduleThatCannotWork) {
+  for (const auto& [keys, reason] : std::vector<std::pair<const char*, const char*>>{
+           {"schedule = 'sprng'", R"(did you mean "spring"?)"},
+           {"schedule = 'tarry'\ndelay = '1s'", "either a `delay` or a `schedule`"},
+           {"schedule = 'tarry'\ntargets = ['c']", "`targets` is for"},
+           {"schedule = 'etf1'\ntargets = ['a']", "circle"},
+           {"schedule = 'tarry'\nstore = 'b'", "can serve nothing else"},
+           {"schedule = 'tarry'\ngroup = 'two words'", "the route's `store`"},
+           {"schedule = 'tarry'\ngrace = '2h'", "from 0 to 1h"},
+           {"store = 'c'", "for a route with a `schedule`"}}) {
+    EXPECT_THAT(refusal(one_route + keys), HasSubstr(reason));
+  }
 }
 
 TEST_F(ConfigFile, ReadsTargetsThatAreUrls) {

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "engine/config/config_file.hpp"
 #include "engine/config/text.hpp"
 #include "engine/config/units.hpp"
 #include "engine/config/validate.hpp"
@@ -42,7 +43,8 @@ void read_properties_file(Properties& properties, const std::string& file) {
 
 Config routes_of(const Flags& flags) {
   if (!flags.file.empty()) {
-    if (flags.from.empty() && flags.to.empty() && flags.delay.empty()) return load_config(flags.file);
+    if (flags.from.empty() && flags.to.empty() && flags.delay.empty() && flags.schedule.empty())
+      return load_config(flags.file);
     throw ConfigError{"give a configuration file, or --from and --to, but not both"};
   }
   if (flags.from.empty() || flags.to.empty()) {
@@ -50,6 +52,10 @@ Config routes_of(const Flags& flags) {
   }
   Route route{.from = flags.from, .to = flags.to};
   if (!flags.delay.empty()) at_place("--delay", [&] { route.delay = parse_duration(flags.delay); });
+  if (!flags.schedule.empty()) {
+    const Node value{Node::Kind::scalar, "schedule", "--schedule", flags.schedule, {}};
+    route.schedule = static_cast<Schedule>(Reader{value}.choice(schedule_names()));
+  }
   return validated({.routes = {route}});
 }
 

@@ -18,6 +18,7 @@ struct Flags {
   std::string log_format{};
   std::vector<std::string> properties{};
   std::string properties_file{};
+  std::string schedule{};
 };
 
 /// Properties come from the file, then -F, then -X, then -b; the last one wins. Throws ConfigError.

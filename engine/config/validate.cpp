@@ -17,6 +17,7 @@ namespace tarry::config {
 namespace {
 
 constexpr std::size_t max_routes = 256;
+constexpr std::size_t max_targets = 256;
 constexpr std::size_t longest_name = 249;
 constexpr std::size_t least_buffered = std::size_t{16} << 10;
 
@@ -29,9 +30,36 @@ void check_dead_letter(const Route& route) {
   }
   if (route.dead_letter.empty()) return;
   check_topic_name(route.dead_letter);
-  if (route.dead_letter == route.from || route.dead_letter == route.to) {
+  if (std::ranges::count(topics_of(route), route.dead_letter) > 1) {
     throw ConfigError{"dead_letter must be a topic other than the route's source and target"};
   }
+}
+
+void check_schedule(const Route& route) {
+  if (route.schedule != Schedule::etf1 && !route.targets.empty())
+    throw ConfigError{R"(`targets` is for schedule = "etf1")"};
+  if (route.schedule == Schedule::none) {
+    if (route.store.empty() && route.grace == Route{}.grace) return;
+    throw ConfigError{"`store` and `grace` are for a route with a `schedule`"};
+  }
+  if (route.delay != Duration::zero()) throw ConfigError{"a route has either a `delay` or a `schedule`"};
+  if (route.grace < Duration::zero() || route.grace > std::chrono::hours{1})
+    throw ConfigError{"grace must be from 0 to 1h"};
+  if (route.targets.size() > max_targets)
+    throw ConfigError{fmt::format("more than the limit of {} targets", max_targets)};
+  for (const std::string& topic : route.targets) check_topic_name(topic);
+  try {
+    check_topic_name(route.store);
+  } catch (const ConfigError& error) {
+    throw ConfigError{fmt::format("the route's `store`: {}", error.what())};
+  }
+}
+
+void check_store_is_own(const Route& route, const Route& user) {
+  if (route.store.empty()) return;
+  if (std::ranges::count(topics_of(user), route.store) > 0 || (&route != &user && user.store == route.store))
+    throw ConfigError{fmt::format("{} is the store of the route {}, and can serve nothing else",
+                                  quote(route.store), quote(route.name))};
 }
 
 void check_alone(const Route& route) {
@@ -44,6 +72,8 @@ void check_alone(const Route& route) {
   check_dead_letter(route);
   check_label(route.name, "name");
   check_label(route.group, "group");
+  check_schedule(route);
+  check_store_is_own(route, route);
   check_retry(route.retry);
   for (const auto& [what, length] : {std::pair{"delay", route.delay}, std::pair{"settle", route.settle}}) {
     if (length < Duration::zero() || length > longest_duration) {
@@ -60,7 +90,8 @@ bool leads_to(const std::vector<Route>& routes, const std::string& start, const 
   for (std::size_t known = 0; known != reached.size();) {
     known = reached.size();
     for (const Route& route : routes) {
-      if (reached.contains(route.from)) reached.insert(route.to);
+      if (reached.contains(route.from))
+        std::ranges::copy(target_topics(route), std::inserter(reached, reached.end()));
     }
   }
   return reached.contains(goal);
@@ -144,6 +175,10 @@ void add_route(std::vector<Route>& routes, Route route) {
   if (route.name.empty()) route.name = route.from;
   if (route.group.empty()) route.group = "tarry." + route.name;
   if (!route.on_give_up) route.on_give_up = route.dead_letter.empty() ? GiveUp::block : GiveUp::dead_letter;
+  if (route.store.empty() && route.schedule != Schedule::none) route.store = route.group + ".schedules";
+  std::ranges::sort(route.targets);
+  route.targets.erase(std::ranges::unique(route.targets).begin(), route.targets.end());
+  std::erase(route.targets, route.to);
   check_alone(route);
   for (const Route& other : routes) {
     if (other.name == route.name) {
@@ -153,9 +188,12 @@ void add_route(std::vector<Route>& routes, Route route) {
     if (other.group == route.group) {
       throw ConfigError{fmt::format("two routes use the group {}; each needs its own", quote(route.group))};
     }
+    check_store_is_own(route, other);
+    check_store_is_own(other, route);
   }
-  if (leads_to(routes, route.to, route.from)) {
-    throw ConfigError{fmt::format("records would go round in a circle: {} leads back to {}", quote(route.to),
+  for (const std::string& topic : target_topics(route)) {
+    if (!leads_to(routes, topic, route.from)) continue;
+    throw ConfigError{fmt::format("records would go round in a circle: {} leads back to {}", quote(topic),
                                   quote(route.from))};
   }
   routes.push_back(std::move(route));

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "engine/core/checkpoint.hpp"
+#include "engine/core/schedule/errands.hpp"
 #include "engine/core/send.hpp"
 
 namespace tarry::core {
@@ -16,6 +17,7 @@ struct Recall {};
 /// last commit as finished, so all must happen or none, and the results of those sends come first.
 struct Commit {
   std::map<PartitionId, Checkpoint> checkpoints;
+  std::vector<Write> writes{};  ///< To the store. These too must all happen with it, or none.
 };
 
 enum class CommitOutcome : std::uint8_t {
@@ -55,6 +57,6 @@ struct Misplaced {
   std::uint64_t so_far;
 };
 
-using Action = std::variant<Send, Recall, Commit, Pause, Resume, Release, Survey, Misplaced>;
+using Action = std::variant<Send, Recall, Commit, Pause, Resume, Release, Survey, Misplaced, Errand, Notice>;
 
 }  // namespace tarry::core

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <vector>
@@ -18,6 +19,8 @@ struct OffsetRange {
 
   bool operator==(const OffsetRange&) const = default;
 };
+
+inline constexpr OffsetRange all_offsets{{}, {std::numeric_limits<std::int64_t>::max()}};
 
 /// The records from an offset on are spread over this many partitions of the target.
 struct Layout {
@@ -56,9 +59,25 @@ struct Failures {
   bool operator==(const Failures&) const = default;
 };
 
+/// The partition of the store that holds a source partition's schedules.
+struct Shelf {
+  std::int32_t partition = 0;
+  std::int64_t serial = 0;  ///< Tells this commit from every other.
+
+  bool operator==(const Shelf&) const = default;
+};
+
+/// How far a partition's schedules have been held against the cancels in the other partitions. See Watch.
+struct Bookmarks {
+  std::int32_t since = 0;           ///< No pending record was placed by a smaller partition count.
+  std::vector<Offset> positions{};  ///< By partition. Those left out are 0.
+
+  bool operator==(const Bookmarks&) const = default;
+};
+
 /// What is committed for a partition: all that its next owner needs in order to go on where this one stopped.
 struct Checkpoint {
-  Offset offset;                        ///< The lowest unfinished offset.
+  Offset offset;                        ///< The lowest that is neither finished nor in the store.
   std::vector<OffsetRange> finished{};  ///< Beyond `offset`; ascending, and none touches another.
   std::vector<Layout> layouts{};        ///< Ascending. Only under partition order.
   /// Under key order, a partition count of the source such that no record placed by a smaller one is
@@ -66,8 +85,14 @@ struct Checkpoint {
   std::int32_t settled = 0;
   std::optional<Mark> mark{};
   std::map<Offset, Failures> failing{};
+  std::optional<Shelf> shelf{};  ///< This and the bookmarks are for schedule routes.
+  std::optional<Bookmarks> bookmarks{};
 
   bool operator==(const Checkpoint&) const = default;
 };
+
+inline Offset lowest_unfinished(const Checkpoint& checkpoint) {
+  return checkpoint.shelf ? Offset{} : checkpoint.offset;
+}
 
 }  // namespace tarry::core

@@ -1,7 +1,6 @@
 #include "engine/core/dispatcher.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "engine/core/probe.hpp"
@@ -22,12 +21,17 @@ void Dispatcher::open(StreamId id, std::map<Offset, Failures> failing) {
   streams_[id].failing = std::move(failing);
 }
 
-void Dispatcher::add(const Ticket& ticket, std::shared_ptr<const Record> record, WallTime due) {
+void Dispatcher::add(const Ticket& ticket, std::shared_ptr<const Record> record, WallTime due,
+                     const std::string& given_up) {
   Stream& stream = streams_.at(stream_of(ticket));
   const LaneId id = lane_of(*record);
   Lane& lane = stream.lanes[id];
   const bool alone = stream.failing.contains(ticket.offset);
   const auto entry = lane.entries.insert(lane.entries.end(), {std::move(record), due, alone});
+  if (!given_up.empty()) {
+    entry->given_up = std::make_unique<const std::string>(given_up);
+    entry->alone = alone || policy_.transactional;
+  }
   if (lane.unsent != lane.entries.end()) return;
   lane.unsent = entry;
   take_turn(stream_of(ticket), id, lane);
@@ -260,7 +264,7 @@ void Dispatcher::erase_if_drained(Streams::iterator stream) {
   const PartitionId partition = stream->first.first;
   const auto next = streams_.erase(stream);
   if (next == streams_.end() || next->first.first != partition) return;
-  reconsider(next->first, {{}, {std::numeric_limits<std::int64_t>::max()}});
+  reconsider(next->first, all_offsets);
 }
 
 }  // namespace tarry::core

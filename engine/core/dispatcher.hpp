@@ -43,8 +43,11 @@ class Dispatcher {
   /// `failing` is what earlier owners counted. Nothing is sent while an earlier stream of the same
   /// partition has a send in flight.
   void open(StreamId id, std::map<Offset, Failures> failing);
-  /// In order of offset.
-  void add(const Ticket& ticket, std::shared_ptr<const Record> record, WallTime due);
+  /// In the order in which each lane must go. With a reason to give it up, it goes only as a dead letter.
+  void add(const Ticket& ticket, std::shared_ptr<const Record> record, WallTime due,
+           const std::string& given_up = {});
+  /// Forgets the failures of a record that will not be added.
+  void pardon(StreamId id, Offset offset) { streams_.at(id).failing.erase(offset); }
   void reconsider(StreamId id, OffsetRange offsets);
   /// Sends no more of it. Results still count.
   void close(StreamId id);

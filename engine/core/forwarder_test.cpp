@@ -79,6 +79,8 @@ class ForwarderTest : public testing::Test {
   static std::string describe(Recall /*recall*/) { return "recall"; }
   static std::string describe(Survey /*survey*/) { return "survey"; }
   static std::string describe(const Misplaced& /*misplaced*/) { return "misplaced"; }
+  static std::string describe(const Errand& /*errand*/) { return "errand"; }
+  static std::string describe(const Notice& /*notice*/) { return "notice"; }
   static std::string describe(Pause /*pause*/) { return "pause"; }
   static std::string describe(Resume /*resume*/) { return "resume"; }
   static std::string describe(Release release) { return release.clean ? "release" : "abandon"; }

@@ -87,11 +87,20 @@ std::string mark_fields(const Mark& mark) {
   return text;
 }
 
+std::string watch_field(const Bookmarks& bookmarks) {
+  std::string text = " watch=" + std::to_string(bookmarks.since) + ':';
+  for (const Offset position : bookmarks.positions) {
+    if (std::ssize(text) >= finished_budget) break;
+    text += packed(position.value);
+  }
+  return text;
+}
+
 std::string failing_field(const Checkpoint& checkpoint, std::size_t room) {
   const auto since = [](const auto& record) { return in_ms(record.second.since); };
   const std::int64_t earliest = std::ranges::min(checkpoint.failing | std::views::transform(since));
   std::string text = " failing=" + packed(earliest);
-  Offset position = checkpoint.offset;
+  Offset position = lowest_unfinished(checkpoint);
   for (const auto& [offset, failures] : checkpoint.failing) {
     const std::string entry = packed(offset - std::exchange(position, offset)) +
                               packed(in_ms(failures.since) - earliest) + packed(failures.count);
@@ -211,8 +220,13 @@ void read_keys(Scanner in, std::optional<Mark>& mark) {
   }
 }
 
+void read_watch(Scanner in, Bookmarks& bookmarks) {
+  bookmarks.since = in.decimal<std::int32_t>();
+  while (!in.empty()) bookmarks.positions.push_back({in.packed()});
+}
+
 void read_failing(Scanner in, Checkpoint& checkpoint) {
-  Offset position = checkpoint.offset;
+  Offset position = lowest_unfinished(checkpoint);
   for (const std::int64_t earliest = in.packed(); !in.empty();) {
     position = in.beyond(position, in.packed());
     checkpoint.failing[position] = {in.time(earliest + in.packed()), in.packed()};
@@ -235,6 +249,9 @@ std::string encode_metadata(const Checkpoint& checkpoint) {
   }
   if (checkpoint.settled != 0) text += " in=" + std::to_string(checkpoint.settled);
   if (checkpoint.mark) text += mark_fields(*checkpoint.mark);
+  if (const auto& shelf = checkpoint.shelf)
+    text += " store=" + std::to_string(shelf->partition) + ':' + packed(shelf->serial);
+  if (checkpoint.bookmarks) text += watch_field(*checkpoint.bookmarks);
   if (!checkpoint.finished.empty()) {
     BlockWriter blocks{checkpoint.offset};
     for (const OffsetRange& range : checkpoint.finished) blocks.finish(range);
@@ -260,6 +277,8 @@ Checkpoint decode_checkpoint(Offset committed, std::string_view metadata) {
     if (name == "mark") read_mark(field, checkpoint.mark.emplace());
     if (name == "keys") read_keys(field, checkpoint.mark);
     if (name == "done") read_finished(field, checkpoint);
+    if (name == "store") checkpoint.shelf = Shelf{field.decimal<std::int32_t>(), field.packed()};
+    if (name == "watch") read_watch(field, checkpoint.bookmarks.emplace());
     if (name == "failing") read_failing(field, checkpoint);
   }
   return damaged ? Checkpoint{committed} : checkpoint;

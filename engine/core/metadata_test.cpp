@@ -31,6 +31,11 @@ TEST(Metadata, HasAFixedFormat) {
                   {{KeyTag{1}, WallTime{65ms}}, {KeyTag{33}, WallTime{64ms}}}};
   expect_stored_as({.offset = {100}, .settled = 4, .mark = mark},
                    "tarry/1 at=100 in=4 mark=6,130:90,150,150 keys=gCBBhBA");
+  expect_stored_as({.offset = {100},
+                    .failing = {{{5}, {WallTime{64ms}, 1}}},
+                    .shelf = Shelf{2, 33},
+                    .bookmarks = Bookmarks{4, {{0}, {64}}}},
+                   "tarry/1 at=100 store=2:hB watch=4:AgC failing=gCFAB");
   EXPECT_EQ(hash_of("a"), 0xAF63'DC4C'8601'EC8C);
   EXPECT_EQ(tag_of("a"), KeyTag{0x3B8E'9DBE});
 }

@@ -39,9 +39,16 @@ enum class Probe : std::uint8_t {
   confirms_lost,
   broker_blocked,
   repeat_spared,
+  schedule_restored,
+  schedule_loaded,
+  schedule_read_twice,
+  commit_split,
+  cancel_from_elsewhere,
+  cancel_before_record,
+  watch_ended,
 };
 
-inline constexpr std::array<std::string_view, 28> probe_names{
+inline constexpr std::array<std::string_view, 35> probe_names{
     "buffer full",
     "revoke with sends in flight",
     "revoke while paused",
@@ -70,6 +77,13 @@ inline constexpr std::array<std::string_view, 28> probe_names{
     "connection lost with confirms outstanding",
     "broker blocked",
     "retry takes over a late confirm",
+    "schedule restored",
+    "schedule loaded from the store",
+    "schedule both restored and fetched",
+    "writes too many for one commit",
+    "cancel in another partition",
+    "cancel read before its record",
+    "watch ended",
 };
 
 inline std::array<std::atomic<std::uint64_t>, probe_names.size()> probe_counts{};

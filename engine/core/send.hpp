@@ -16,6 +16,7 @@ struct Send {
   std::optional<std::int32_t> partitions{};  ///< Place it as if the target had only this many.
   bool alone = false;                        ///< Try it once, sharing its fate with no other record.
   std::optional<std::string> given_up{};     ///< Why. It then goes to the dead-letter topic.
+  std::string topic{};                       ///< If not the route's usual one.
 };
 
 enum class Outcome : std::uint8_t {

@@ -35,17 +35,25 @@ inline std::optional<std::size_t> concurrency_of(const Route& route) {
   return target_of(route) == Target::amqp ? route.amqp.window : route.concurrency;
 }
 
-/// The topics that the route reads and writes.
+/// The topics to which it delivers.
+inline std::vector<std::string> target_topics(const Route& route) {
+  if (!has_kafka_target(route)) return {};
+  std::vector topics{route.to};
+  topics.insert(topics.end(), route.targets.begin(), route.targets.end());
+  return topics;
+}
+
+/// The topics that the route reads and writes, but for its store.
 inline std::vector<std::string> topics_of(const Route& route) {
-  std::vector<std::string> topics{route.from};
-  if (has_kafka_target(route)) topics.push_back(route.to);
+  std::vector<std::string> topics = target_topics(route);
+  topics.insert(topics.begin(), route.from);
   if (!route.dead_letter.empty()) topics.push_back(route.dead_letter);
   return topics;
 }
 
 /// See core::Placement.
 inline bool pins_placement(const Route& route) {
-  return route.ordering == Ordering::partition && has_kafka_target(route);
+  return route.ordering == Ordering::partition && has_kafka_target(route) && route.schedule == Schedule::none;
 }
 
 }  // namespace tarry

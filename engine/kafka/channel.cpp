@@ -1,5 +1,6 @@
 #include "engine/kafka/channel.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace tarry::kafka {
@@ -12,8 +13,10 @@ Channel::Channel(Conf conf, const Destination& destination, const std::vector<st
       inbox_{Queue{rd_kafka_queue_get_main(client_.get())}, doorbell} {
   std::list<Outlet> outlets;  // If one throws, the others must go before the client.
   for (const std::string& topic : topics) {
-    outlets.emplace_back(topic, Outlet::Wiring{client_.get(), &partitioner_, &doorbell, &reports_,
-                                               destination.ordering, sequenced_});
+    outlets.emplace_back(
+        topic,
+        Outlet::Wiring{client_.get(), &partitioner_, &doorbell, &reports_, destination.ordering, sequenced_},
+        topic == destination.store);
   }
   outlets_.swap(outlets);
 }
@@ -33,9 +36,31 @@ Client Channel::make_producer(Conf conf) {
 
 void Channel::send(Parcel parcel) {
   ++unreported_;
-  if (destination_->labels && !parcel.bare) parcel.labels = destination_->labels(parcel.send);
-  Outlet& outlet = parcel.send.given_up ? outlets_.back() : outlets_.front();
+  if (destination_->labels && !parcel.bare && !parcel.shelf)
+    parcel.labels = destination_->labels(parcel.send);
+  Outlet& outlet = outlet_for(parcel.send);
   outlet.send(std::move(parcel));
+}
+
+Outlet& Channel::outlet_for(const core::Send& send) {
+  if (send.given_up) return outlets_.back();
+  if (send.topic.empty()) return outlets_.front();
+  return *std::ranges::find(outlets_, send.topic,
+                            [](const Outlet& outlet) { return rd_kafka_topic_name(outlet.topic()); });
+}
+
+bool Channel::lags(const Channel& other) const {
+  return !std::ranges::equal(outlets_, other.outlets_, [](const Outlet& own, const Outlet& theirs) {
+    return own.partitions() == 0 || own.partitions() >= theirs.partitions();
+  });
+}
+
+std::optional<core::SteadyTime> Channel::oldest_send() const {
+  std::optional<core::SteadyTime> oldest;
+  for (const Outlet& outlet : outlets_) {
+    if (const auto time = outlet.oldest_send()) oldest = std::min(oldest.value_or(*time), *time);
+  }
+  return oldest;
 }
 
 std::vector<Report> Channel::poll() {

@@ -12,8 +12,8 @@ namespace tarry::kafka {
 /// One librdkafka producer. If it is idempotent, it fails every send after one has failed. For one thread.
 class Channel {
  public:
-  /// Dead letters go to the last of the topics, and all else to the first. The destination and the doorbell
-  /// must outlive it. Throws ConfigError.
+  /// Dead letters go to the last of the topics, and all else that names none to the first. The destination
+  /// and the doorbell must outlive it. Throws ConfigError.
   Channel(Conf conf, const Destination& destination, const std::vector<std::string>& topics,
           Doorbell& doorbell);
   Channel(const Channel&) = delete;
@@ -32,14 +32,17 @@ class Channel {
   [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }
   /// Of the first topic, or 0.
   [[nodiscard]] std::int32_t partitions() const { return outlets_.front().partitions(); }
+  /// Whether the other has seen one of their topics grow, and this one has not.
+  [[nodiscard]] bool lags(const Channel& other) const;
   /// Why it can send no more, or empty.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
-  [[nodiscard]] std::optional<core::SteadyTime> oldest_send() const { return outlets_.front().oldest_send(); }
+  [[nodiscard]] std::optional<core::SteadyTime> oldest_send() const;
   /// Every send is reported.
   [[nodiscard]] bool idle() const { return unreported_ == 0; }
 
  private:
   Client make_producer(Conf conf);
+  Outlet& outlet_for(const core::Send& send);
 
   const Destination* destination_;
   std::list<Outlet> outlets_;  ///< The client points into their records, so it is destroyed first.

@@ -1,11 +1,12 @@
 #include "engine/kafka/client.hpp"
 
-#include <spdlog/spdlog.h>
 #include <syslog.h>
 
 #include <array>
 #include <string_view>
 #include <utility>
+
+#include "engine/os/log.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -17,8 +18,8 @@ void log_line(const rd_kafka_t* /*client*/, int level, const char* facility, con
   if (std::string_view{text}.find("will be ignored by this") != std::string_view::npos) return;
   // We set this one ourselves, so the user could do nothing about the warning.
   if (std::string_view{text}.find("gapless.guarantee is experimental") != std::string_view::npos) return;
-  spdlog::log(level <= LOG_WARNING ? spdlog::level::warn : spdlog::level::info, "librdkafka {}: {}", facility,
-              text);
+  log::write(level <= LOG_WARNING ? log::Level::warn : log::Level::info, "librdkafka {}: {}",
+             fmt::make_format_args(facility, text));
 }
 
 }  // namespace
@@ -54,6 +55,25 @@ Client make_client(rd_kafka_type_t type, Conf conf) {
   if (!client) throw ConfigError{fmt::format("librdkafka refuses the Kafka properties: {}", error.data())};
   std::ignore = conf.release();  // The client owns it now.
   return client;
+}
+
+void require(const Error& error, const char* what) {
+  if (error) throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_error_string(error.get()))};
+}
+
+void report_error(rd_kafka_event_t& event, const std::string& name) {
+  const char* text = rd_kafka_event_error_string(&event);
+  const rd_kafka_resp_err_t error = rd_kafka_event_error(&event);
+  if (rd_kafka_event_error_is_fatal(&event) != 0 || error == RD_KAFKA_RESP_ERR__FATAL)
+    throw std::runtime_error{text};
+  // librdkafka logs connection failures itself.
+  if (error != RD_KAFKA_RESP_ERR__TRANSPORT) log::warn("{}: {}", name, text);
+}
+
+void discard_events(rd_kafka_t& client) {
+  const Queue events{rd_kafka_queue_get_main(&client)};
+  while (const Event event{rd_kafka_queue_poll(events.get(), 0)}) {
+  }
 }
 
 Inbox::Inbox(Queue queue, Doorbell& doorbell) : queue_{std::move(queue)} {

@@ -22,6 +22,13 @@ Conf make_conf(const Properties& properties);
 /// Throws ConfigError if the properties contradict each other.
 Client make_client(rd_kafka_type_t type, Conf conf);
 
+/// Throws std::runtime_error, saying that it cannot do `what`.
+void require(const Error& error, const char* what);
+/// Logs an error event after `name`. Throws std::runtime_error if the client has failed for good.
+void report_error(rd_kafka_event_t& event, const std::string& name);
+/// For a client whose error events nobody else takes.
+void discard_events(rd_kafka_t& client);
+
 /// A consumer's place in its group, by which the coordinator tells an owner from a zombie.
 struct Membership {
   std::string member_id;

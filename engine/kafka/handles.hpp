@@ -20,6 +20,7 @@ using Headers = Handle<rd_kafka_headers_t, rd_kafka_headers_destroy>;
 using Message = Handle<rd_kafka_message_t, rd_kafka_message_destroy>;
 using Metadata = Handle<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
 using PartitionList = Handle<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+using Position = Handle<rd_kafka_topic_partition_t, rd_kafka_topic_partition_destroy>;
 using Queue = Handle<rd_kafka_queue_t, rd_kafka_queue_destroy>;
 using Topic = Handle<rd_kafka_topic_t, rd_kafka_topic_destroy>;
 

@@ -7,6 +7,14 @@
 
 namespace tarry::kafka {
 
+/// Both are empty for null.
+inline std::string_view key_of(const rd_kafka_message_t& message) {
+  return {static_cast<const char*>(message.key), message.key_len};
+}
+inline std::string_view value_of(const rd_kafka_message_t& message) {
+  return {static_cast<const char*>(message.payload), message.len};
+}
+
 /// A copy, because a message keeps the whole Fetch response that it came in alive.
 core::Record to_record(const rd_kafka_message_t& message);
 

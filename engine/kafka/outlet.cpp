@@ -21,10 +21,18 @@ std::uint64_t place_without_key(const core::Ticket& ticket, Ordering ordering) {
   return static_cast<std::uint64_t>(static_cast<std::int32_t>(ticket.partition) + run);
 }
 
+rd_kafka_topic_conf_t* with_compression(rd_kafka_t& client) {
+  rd_kafka_topic_conf_t* conf = rd_kafka_default_topic_conf_dup(&client);
+  rd_kafka_topic_conf_set(conf, "compression.codec", "lz4", nullptr, 0);
+  return conf;
+}
+
 }  // namespace
 
-Outlet::Outlet(const std::string& topic, const Wiring& wiring)
-    : wiring_{wiring}, topic_{rd_kafka_topic_new(wiring.client, topic.c_str(), nullptr)} {
+Outlet::Outlet(const std::string& topic, const Wiring& wiring, bool compressed)
+    : wiring_{wiring},
+      topic_{rd_kafka_topic_new(wiring.client, topic.c_str(),
+                                compressed ? with_compression(*wiring.client) : nullptr)} {
   if (topic_) return;
   throw ConfigError{
       fmt::format("librdkafka refuses the topic {}: {}", topic, rd_kafka_err2str(rd_kafka_last_error()))};
@@ -35,7 +43,7 @@ Partitioner::Choice Outlet::place(std::int32_t known, void* message) {
   Outlet& self = *entry.outlet;
   if (self.placing_ == 0) self.placing_ = known;
   if (self.known_.exchange(std::max(self.known_.load(), known)) == 0) (*self.wiring_.doorbell)();
-  Partitioner::Choice choice = self.choice_for(entry.parcel.send);
+  Partitioner::Choice choice = self.choice_for(entry.parcel);
   if (choice.partitions > known || (choice.partitions < known && !entry.parcel.send.partitions))
     self.outdated_ = true;
   if (self.outdated_) choice.partitions = 0;
@@ -124,13 +132,13 @@ std::optional<core::SteadyTime> Outlet::oldest_send() const {
   return entries_.empty() ? std::nullopt : std::optional{entries_.front().parcel.sent_at};
 }
 
-Partitioner::Choice Outlet::choice_for(const core::Send& send) const {
-  return {send.partitions.value_or(placing_), place_without_key(send.ticket, wiring_.ordering)};
+Partitioner::Choice Outlet::choice_for(const Parcel& parcel) const {
+  const core::Send& send = parcel.send;
+  return {send.partitions.value_or(placing_), place_without_key(send.ticket, wiring_.ordering), parcel.shelf};
 }
 
 Outlet::Door& Outlet::door_of(const Entry& entry) {
-  const core::Send& send = entry.parcel.send;
-  return doors_[wiring_.partitioner->choose(send.record->key, choice_for(send))];
+  return doors_[wiring_.partitioner->choose(entry.parcel.send.record->key, choice_for(entry.parcel))];
 }
 
 }  // namespace tarry::kafka

@@ -33,7 +33,7 @@ class Outlet {
   };
 
   /// Throws ConfigError.
-  Outlet(const std::string& topic, const Wiring& wiring);
+  Outlet(const std::string& topic, const Wiring& wiring, bool compressed);
   Outlet(const Outlet&) = delete;
   Outlet& operator=(const Outlet&) = delete;
   ~Outlet() = default;
@@ -68,7 +68,7 @@ class Outlet {
     std::vector<Entry*> waiting{};
   };
 
-  [[nodiscard]] Partitioner::Choice choice_for(const core::Send& send) const;
+  [[nodiscard]] Partitioner::Choice choice_for(const Parcel& parcel) const;
   Door& door_of(const Entry& entry);
   void admit(Entry& entry);
   void produce(Entry& entry);

@@ -1,8 +1,8 @@
 #include "engine/kafka/parcel.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
+
+#include "engine/os/log.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -61,7 +61,7 @@ void fit_batches(const std::vector<Report>& reports, Properties& properties) {
 bool should_go_bare(const Report& report, const std::string& route) {
   const core::Send& send = report.parcel.send;
   if (!send.given_up || !send.alone || report.parcel.bare || !is_too_large(report.error)) return false;
-  spdlog::warn(
+  log::warn(
       "{}: the dead letter from offset {} of partition {} is too large with its added headers, and goes "
       "without them",
       route, send.ticket.offset.value, static_cast<int>(send.ticket.partition));

@@ -19,13 +19,22 @@ struct Destination {
   Retry retry{};
   bool gives_up = false;  ///< On records, so that batches may not retry for ever if `retry` has a limit.
   std::function<std::vector<Header>(const core::Send&)> labels{};
+  std::vector<std::string> other_topics{};  ///< That a send may name.
+  std::string store{};
 };
+
+inline std::vector<std::string> topics_of(const Destination& destination) {
+  std::vector topics{destination.topic};
+  topics.insert(topics.end(), destination.other_topics.begin(), destination.other_topics.end());
+  return topics;
+}
 
 struct Parcel {
   core::Send send;
   core::SteadyTime sent_at{};
-  std::vector<Header> labels{};  ///< Used up when it is handed to librdkafka.
-  bool bare = false;             ///< It is a dead letter that has no room for labels.
+  std::vector<Header> labels{};         ///< Used up when it is handed to librdkafka.
+  bool bare = false;                    ///< It is a dead letter that has no room for labels.
+  std::optional<std::int32_t> shelf{};  ///< It is a write to this partition of the store.
 };
 
 struct Report {

@@ -36,6 +36,7 @@ void Partitioner::attach(rd_kafka_conf_t& conf) {
 }
 
 std::int32_t Partitioner::choose(std::optional<std::string_view> key, Choice choice) const {
+  if (choice.fixed) return *choice.fixed;
   if (!key && spreads_null_keys_) {
     return static_cast<std::int32_t>(choice.spread % static_cast<std::uint64_t>(choice.partitions));
   }

@@ -20,6 +20,7 @@ class Partitioner {
   struct Choice {
     std::int32_t partitions;  ///< To choose among. Zero fails the message, as for an unknown partition.
     std::uint64_t spread;     ///< Taken modulo that, for a message that would have gone to a random one.
+    std::optional<std::int32_t> fixed{};  ///< Whatever its key.
   };
   /// Called for every message, on any thread, with its opaque.
   using Placer = std::function<Choice(std::int32_t known_partitions, void* message)>;

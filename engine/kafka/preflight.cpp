@@ -1,38 +1,42 @@
 #include "engine/kafka/preflight.hpp"
 
-#include <spdlog/spdlog.h>
-
+#include <algorithm>
 #include <cstdlib>
-#include <map>
-#include <span>
 
 #include "engine/core/target.hpp"
+#include "engine/kafka/admin.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
+#include "engine/os/log.hpp"
 
 namespace tarry::kafka {
 namespace {
 
 constexpr int timeout_ms = query_timeout.count();
 
-using Resource = Handle<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy>;
-using AdminOptions = Handle<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy>;
+// Room for the envelope, and for a record that came compressed by a better codec than the store's.
+constexpr std::int64_t least_store_message = std::int64_t{16} << 20U;
+// Only a closed segment is compacted, and a restore reads all that is not.
+constexpr const char* store_segment_bytes = "67108864";
 
-Properties settings_of(const rd_kafka_ConfigResource_t& topic) {
-  std::size_t count = 0;
-  const rd_kafka_ConfigEntry_t** entries = rd_kafka_ConfigResource_configs(&topic, &count);
-  Properties settings;
-  for (const rd_kafka_ConfigEntry_t* entry : std::span{entries, count}) {
-    if (const char* value = rd_kafka_ConfigEntry_value(entry))
-      settings[rd_kafka_ConfigEntry_name(entry)] = value;
+std::int64_t number_in(Properties& settings, const std::string& name) {
+  return std::strtoll(settings[name].c_str(), nullptr, 10);
+}
+
+void check_store(const Route& route, Properties settings) {
+  const bool keeps_all =
+      number_in(settings, "retention.ms") < 0 && number_in(settings, "retention.bytes") < 0;
+  if (settings["cleanup.policy"].find("delete") != std::string::npos && !keeps_all) {
+    throw ConfigError{fmt::format(
+        "the route \"{}\" would lose records: its store {} must have cleanup.policy=compact, and has {}",
+        route.name, route.store, settings["cleanup.policy"])};
   }
-  return settings;
 }
 
 void check_source(const Route& route, Properties settings) {
   const std::string& policy = settings["cleanup.policy"];
-  const std::chrono::milliseconds retention{std::strtoll(settings["retention.ms"].c_str(), nullptr, 10)};
+  const std::chrono::milliseconds retention{number_in(settings, "retention.ms")};
   const auto delay = std::chrono::ceil<std::chrono::milliseconds>(route.delay);
   if (policy.find("delete") != std::string::npos && retention.count() >= 0 && retention <= delay) {
     throw ConfigError{fmt::format(
@@ -40,12 +44,12 @@ void check_source(const Route& route, Properties settings) {
         route.name, route.from, retention.count(), delay.count())};
   }
   if (policy.find("compact") != std::string::npos) {
-    spdlog::warn("{}: {} is compacted, so a record that waits may be replaced by a later one of its key",
-                 route.name, route.from);
+    log::warn("{}: {} is compacted, so a record that waits may be replaced by a later one of its key",
+              route.name, route.from);
   }
   if (policy.find("delete") != std::string::npos && settings["retention.bytes"] != "-1") {
-    spdlog::warn("{}: {} has retention.bytes, which may delete records before they are due", route.name,
-                 route.from);
+    log::warn("{}: {} has retention.bytes, which may delete records before they are due", route.name,
+              route.from);
   }
 }
 
@@ -69,17 +73,62 @@ bool Preflight::reach() {
 
 void Preflight::check() {
   try {
-    for (const Route& route : config_->routes) {
-      for (const std::string& topic : topics_of(route)) check_exists(route, topic);
-    }
+    for (const Route& route : config_->routes) check(route);
   } catch (const QueryError& error) {
-    spdlog::warn("{}", error.what());
-    return;
+    log::warn("{}", error.what());
   }
-  check_retention();
 }
 
-void Preflight::check_exists(const Route& route, const std::string& topic) {
+void Preflight::check(const Route& route) {
+  const auto creates = config_->kafka.find("allow.auto.create.topics");
+  const bool being_created = creates != config_->kafka.end() && creates->second == "true";
+  for (const std::string& topic : topics_of(route)) {
+    if (exists(route, topic) == false && !being_created)
+      throw ConfigError{fmt::format(R"(the topic "{}" of the route "{}" does not exist)", topic, route.name)};
+  }
+  if (route.delay > Duration::zero()) check_source(route, settings(route.from));
+  if (route.store.empty()) return;
+  if (exists(route, route.store) == true) {
+    check_store(route, settings(route.store));
+  } else {
+    log::info("{}: its store {} has yet to be created", route.name, route.store);
+  }
+}
+
+bool Preflight::create_stores() {
+  try {
+    for (const Route& route : config_->routes) {
+      if (!route.store.empty() && exists(route, route.store) == false) create_store(route);
+    }
+    return true;
+  } catch (const QueryError& error) {
+    log::warn("{}", error.what());
+    return false;
+  }
+}
+
+void Preflight::create_store(const Route& route) {
+  const std::int32_t partitions = count_partitions(*client_, route.from);
+  Properties source = settings(route.from);
+  const std::string largest = std::to_string(
+      std::clamp<std::int64_t>(2 * number_in(source, "max.message.bytes"), least_store_message, INT32_MAX));
+  try {
+    create_topic(*client_, route.store, partitions,
+                 {{"cleanup.policy", "compact"},
+                  {"max.message.bytes", largest},
+                  {"segment.bytes", store_segment_bytes}});
+    log::info("{}: created its store {}", route.name, route.store);
+  } catch (const QueryError& error) {
+    throw ConfigError{
+        fmt::format("cannot create the store of the route \"{}\" ({}). To do it by hand: kafka-topics.sh "
+                    "--bootstrap-server BROKER --create --topic {} "
+                    "--partitions {} --config cleanup.policy=compact --config max.message.bytes={} --config "
+                    "segment.bytes={}",
+                    route.name, error.what(), route.store, partitions, largest, store_segment_bytes)};
+  }
+}
+
+std::optional<bool> Preflight::exists(const Route& route, const std::string& topic) {
   const Topic handle{rd_kafka_topic_new(client_.get(), topic.c_str(), nullptr)};
   const rd_kafka_metadata_t* raw = nullptr;
   const auto failure = rd_kafka_metadata(client_.get(), 0, handle.get(), &raw, timeout_ms);
@@ -88,46 +137,18 @@ void Preflight::check_exists(const Route& route, const std::string& topic) {
     throw QueryError{fmt::format("the topics were not checked: {}", rd_kafka_err2str(failure))};
   }
   const rd_kafka_resp_err_t error = metadata->topics->err;
-  const auto creates = config_->kafka.find("allow.auto.create.topics");
-  const bool being_created = creates != config_->kafka.end() && creates->second == "true";
-  if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART && !being_created) {
-    throw ConfigError{fmt::format(R"(the topic "{}" of the route "{}" does not exist)", topic, route.name)};
-  }
-  if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
-    spdlog::warn("{}: {} was not checked: {}", route.name, topic, rd_kafka_err2str(error));
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR || error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
+    return error == RD_KAFKA_RESP_ERR_NO_ERROR;
+  log::warn("{}: {} was not checked: {}", route.name, topic, rd_kafka_err2str(error));
+  return std::nullopt;
 }
 
-void Preflight::check_retention() {
-  std::map<std::string, Resource> sources;
-  std::vector<rd_kafka_ConfigResource_t*> asked;
-  for (const Route& route : config_->routes) {
-    if (route.delay == Duration::zero() || sources.contains(route.from)) continue;
-    asked.push_back(rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, route.from.c_str()));
-    sources[route.from].reset(asked.back());
-  }
-  if (asked.empty()) return;
-  const Queue answers{rd_kafka_queue_new(client_.get())};
-  const AdminOptions options{rd_kafka_AdminOptions_new(client_.get(), RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS)};
-  rd_kafka_AdminOptions_set_request_timeout(options.get(), timeout_ms, nullptr, 0);
-  rd_kafka_DescribeConfigs(client_.get(), asked.data(), asked.size(), options.get(), answers.get());
-  const Event answer{rd_kafka_queue_poll(answers.get(), -1)};
-  if (rd_kafka_event_error(answer.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    spdlog::warn("retention was not checked: {}", rd_kafka_event_error_string(answer.get()));
-    return;
-  }
-
-  std::size_t count = 0;
-  const auto** topics =
-      rd_kafka_DescribeConfigs_result_resources(rd_kafka_event_DescribeConfigs_result(answer.get()), &count);
-  for (const rd_kafka_ConfigResource_t* topic : std::span{topics, count}) {
-    const std::string name = rd_kafka_ConfigResource_name(topic);
-    if (const auto error = rd_kafka_ConfigResource_error(topic); error != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      spdlog::warn("the retention of {} was not checked: {}", name, rd_kafka_err2str(error));
-      continue;
-    }
-    for (const Route& route : config_->routes) {
-      if (route.from == name) check_source(route, settings_of(*topic));
-    }
+Properties Preflight::settings(const std::string& topic) {
+  try {
+    return settings_of(*client_, topic);
+  } catch (const QueryError& error) {
+    log::warn("the retention of {} was not checked: {}", topic, error.what());
+    return {};
   }
 }
 

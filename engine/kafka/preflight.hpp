@@ -1,7 +1,7 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "engine/kafka/handles.hpp"
 #include "tarry/config.hpp"
@@ -18,13 +18,20 @@ class Preflight {
   bool reach();
   [[nodiscard]] const std::string& last_error() const { return last_error_; }
 
-  /// Throws ConfigError for a topic that does not exist, or a source that deletes records before they are
-  /// due. What the brokers will not tell is logged, and passes.
+  /// Throws ConfigError for a topic that does not exist, or one that deletes records before they are due.
+  /// What the brokers will not tell is logged, and passes.
   void check();
+  /// Creates those that do not exist. False if the brokers did not answer. Throws ConfigError, with the
+  /// command for it, if they refuse.
+  bool create_stores();
 
  private:
-  void check_exists(const Route& route, const std::string& topic);
-  void check_retention();
+  /// Nothing if it cannot tell.
+  std::optional<bool> exists(const Route& route, const std::string& topic);
+  /// Empty if it cannot tell.
+  Properties settings(const std::string& topic);
+  void check(const Route& route);
+  void create_store(const Route& route);
 
   const Config* config_;
   Client client_;

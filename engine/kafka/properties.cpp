@@ -68,6 +68,16 @@ std::string retry_ms(Duration duration) {
       std::clamp(std::chrono::ceil<milliseconds>(duration), milliseconds{1}, librdkafka_limit).count());
 }
 
+// To load one schedule is to fetch its whole batch.
+constexpr const char* store_batch_bytes = "16384";
+
+Conf reader_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes, const char* role) {
+  Conf conf = consumer_conf(route, user, prefetch_bytes);
+  set_properties(*conf,
+                 {{"client.id", property(*conf, "client.id").value_or("") + role}, {"fetch.min.bytes", "1"}});
+  return conf;
+}
+
 void append_names(std::vector<std::string>& names, const char** dump, std::size_t size) {
   const std::span pairs{dump, size};
   for (std::size_t i = 0; i < size; i += 2) names.emplace_back(pairs[i]);
@@ -158,7 +168,9 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   set_if_known(*conf, "fetch.queue.backoff.ms", "10");
   conf = finish(std::move(conf), user);
   // An eager group would stop for every long call or request, and may go on without waiting for it.
-  const bool own_assignor = user.contains("partition.assignment.strategy") && has_kafka_target(route);
+  // It would also restore every schedule at each rebalance.
+  const bool own_assignor = user.contains("partition.assignment.strategy") && has_kafka_target(route) &&
+                            route.schedule == Schedule::none;
   if (!own_assignor && property(*conf, "group.protocol") != "consumer") {
     set_properties(*conf, {{"partition.assignment.strategy", "cooperative-sticky"}});
   }
@@ -175,10 +187,31 @@ Conf observer_conf(const Route& route, const Properties& user, const char* isola
   return conf;
 }
 
+Conf restorer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
+  Conf conf = reader_conf(route, user, prefetch_bytes, ".restorer");
+  set_properties(*conf, {{"fetch.wait.max.ms", "10"}});
+  return conf;
+}
+
+Conf loader_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
+  Conf conf = reader_conf(route, user, prefetch_bytes, ".loader");
+  // It asks only for what is known to be committed, which an open transaction must not hide.
+  set_properties(*conf, {{"fetch.wait.max.ms", "10"},
+                         {"isolation.level", "read_uncommitted"},
+                         {"max.partition.fetch.bytes", store_batch_bytes}});
+  return conf;
+}
+
+Conf lookout_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
+  return reader_conf(route, user, prefetch_bytes, ".lookout");
+}
+
 Conf inspector_conf(const Properties& user) {
   Conf conf = finish(make_conf(common_defaults("check")), user);
   // Its errors are reported once in a while, rather than logged at each attempt to connect.
-  set_properties(*conf, {{"log_level", "2"}, {"enable.sparse.connections", "false"}});
+  set_properties(
+      *conf,
+      {{"log_level", "2"}, {"enable.sparse.connections", "false"}, {"allow.auto.create.topics", "false"}});
   rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_ERROR);
   return conf;
 }
@@ -218,6 +251,8 @@ Conf transactional_conf(const Route& route, const std::string& id, const Propert
   const Timeouts limits = timeouts(user);
   const auto request = std::chrono::floor<milliseconds>(std::min(limits.request, limits.transaction));
   Conf conf = producer_conf(route.name, route.retry, user);
+  if (route.schedule != Schedule::none && !user.contains("batch.size"))
+    set_properties(*conf, {{"batch.size", store_batch_bytes}});
   // Any failure aborts the transaction, so there can be no gap.
   set_properties(*conf, {{"transactional.id", id},
                          {"enable.gapless.guarantee", "false"},

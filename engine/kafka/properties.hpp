@@ -23,6 +23,10 @@ Properties required_properties();
 Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 /// A consumer that joins no group and fetches nothing: it only asks about offsets.
 Conf observer_conf(const Route& route, const Properties& user, const char* isolation);
+/// For the Readers of a schedule route.
+Conf restorer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
+Conf loader_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
+Conf lookout_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 /// A consumer with no group, that asks about topics and creates none.
 Conf inspector_conf(const Properties& user);
 Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user);

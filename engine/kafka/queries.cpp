@@ -31,6 +31,13 @@ PartitionList all_partitions(const std::string& topic, std::int32_t count) {
   return list;
 }
 
+PartitionList list_of(const std::string& topic, std::span<const core::PartitionId> partitions) {
+  PartitionList list = make_partition_list();
+  for (const core::PartitionId id : partitions)
+    rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), static_cast<std::int32_t>(id));
+  return list;
+}
+
 PartitionList to_offsets(const std::string& topic, const core::Commit& commit) {
   PartitionList list = make_partition_list();
   for (const auto& [id, checkpoint] : commit.checkpoints) {
@@ -74,17 +81,23 @@ std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic) {
   throw QueryError{fmt::format("cannot count the partitions of {} yet: {}", topic, rd_kafka_err2str(error))};
 }
 
-std::vector<core::Offset> read_ends(rd_kafka_t& client, const std::string& topic, std::int32_t count) {
-  const PartitionList list = all_partitions(topic, count);
-  for (auto& element : elements(*list)) element.offset = RD_KAFKA_OFFSET_END;
-  const std::string what = "find where the partitions of " + topic + " end";
-  require(first_error(rd_kafka_offsets_for_times(&client, list.get(), timeout_ms), list.get()), what);
-  std::vector<core::Offset> ends(static_cast<std::size_t>(count));
-  for (const auto& element : elements(*list)) {
+std::map<core::PartitionId, core::Offset> read_ends(rd_kafka_t& client,
+                                                    rd_kafka_topic_partition_list_t& list) {
+  for (auto& element : elements(list)) element.offset = RD_KAFKA_OFFSET_END;
+  const std::string what = fmt::format("find where the partitions of {} end", elements(list).front().topic);
+  require(first_error(rd_kafka_offsets_for_times(&client, &list, timeout_ms), &list), what);
+  std::map<core::PartitionId, core::Offset> ends;
+  for (const auto& element : elements(list)) {
     if (element.offset < 0) require(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
-    ends.at(static_cast<std::size_t>(element.partition)) = {element.offset};
+    ends[core::PartitionId{element.partition}] = {element.offset};
   }
   return ends;
+}
+
+core::Offset position_of(rd_kafka_t& consumer, const std::string& topic, std::int32_t partition) {
+  const PartitionList list = list_of(topic, std::array{core::PartitionId{partition}});
+  rd_kafka_position(&consumer, list.get());
+  return {elements(*list).front().offset};
 }
 
 std::vector<std::optional<core::Checkpoint>> read_commits(rd_kafka_t& consumer,

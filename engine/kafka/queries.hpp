@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -21,15 +23,20 @@ class QueryError : public std::runtime_error {
 /// A request can succeed as a whole and still fail for one partition.
 rd_kafka_resp_err_t first_error(rd_kafka_resp_err_t overall, const rd_kafka_topic_partition_list_t* list);
 PartitionList all_partitions(const std::string& topic, std::int32_t count);
+PartitionList list_of(const std::string& topic, std::span<const core::PartitionId> partitions);
 PartitionList to_offsets(const std::string& topic, const core::Commit& commit);
 core::CommitOutcome commit_outcome(rd_kafka_resp_err_t error);
 
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic);
-/// By partition.
-std::vector<core::Offset> read_ends(rd_kafka_t& client, const std::string& topic, std::int32_t count);
+/// For a list of one topic's partitions.
+std::map<core::PartitionId, core::Offset> read_ends(rd_kafka_t& client,
+                                                    rd_kafka_topic_partition_list_t& list);
 /// What the consumer's group has committed, in the order of the list.
 std::vector<std::optional<core::Checkpoint>> read_commits(rd_kafka_t& consumer,
                                                           rd_kafka_topic_partition_list_t& list);
+
+/// Behind the last record or transaction marker that the consumer has handed out. It asks no broker.
+core::Offset position_of(rd_kafka_t& consumer, const std::string& topic, std::int32_t partition);
 
 /// Gives a new client a moment to connect, since librdkafka waits 500 ms after finding no broker up. It does
 /// not throw.

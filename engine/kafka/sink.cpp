@@ -1,13 +1,12 @@
 #include "engine/kafka/sink.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "engine/core/probe.hpp"
 #include "engine/core/retry.hpp"
 #include "engine/kafka/properties.hpp"
+#include "engine/os/log.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -35,7 +34,7 @@ Sink::Sink(Destination destination, Properties properties, Doorbell doorbell)
 void Sink::open(Slot& slot, core::SteadyTime now) {
   const auto make = slot.alone ? single_attempt_conf : producer_conf;
   slot.channel = std::make_unique<Channel>(make(destination_.name, destination_.retry, properties_),
-                                           destination_, std::vector{destination_.topic}, doorbell_);
+                                           destination_, topics_of(destination_), doorbell_);
   slot.opened_at = now;
   if (!slot.alone) slot.hasten_at = now;
   slot.reopen_gap = std::clamp<Duration>(2 * slot.reopen_gap, 1ms, 1s);
@@ -70,10 +69,11 @@ std::vector<core::Result> Sink::poll(core::SteadyTime now) {
     retire(batches_, "a send is taking too long", true);
   if (batches_.channel && singles_.channel) {
     // A key that has moved to its new partition must not move back.
-    const auto [fewer, more] = std::ranges::minmax(
-        {&batches_, &singles_}, {}, [](const Slot* slot) { return slot->channel->partitions(); });
-    const std::int32_t count = fewer->channel->partitions();
-    if (count > 0 && count < more->channel->partitions()) retire(*fewer, "the topic has grown");
+    if (batches_.channel->lags(*singles_.channel)) {
+      retire(batches_, "the topic has grown");
+    } else if (singles_.channel->lags(*batches_.channel)) {
+      retire(singles_, "the topic has grown");
+    }
   }
   for (Retired& retired : retired_) {
     if (now >= retired.withdraw_at) {
@@ -130,7 +130,7 @@ void Sink::conclude(Report report, bool stalled) {
 
 void Sink::retire(Slot& slot, const std::string& reason, bool stalled) {
   if (!slot.channel) return;
-  spdlog::warn("{}: replacing the producer to {}: {}", destination_.name, destination_.topic, reason);
+  log::warn("{}: replacing the producer to {}: {}", destination_.name, destination_.topic, reason);
   slot.channel->withdraw();
   retired_.push_back({std::move(slot.channel), stalled});
   barrier_ = true;

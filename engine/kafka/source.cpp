@@ -1,7 +1,5 @@
 #include "engine/kafka/source.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <array>
 #include <stdexcept>
@@ -12,6 +10,7 @@
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
+#include "engine/os/log.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -27,9 +26,7 @@ void require(rd_kafka_resp_err_t error, const char* what) {
   throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_err2str(error))};
 }
 
-void require(const Error& error, const char* what) {
-  if (error) throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_error_string(error.get()))};
-}
+using kafka::require;
 
 }  // namespace
 
@@ -83,7 +80,7 @@ std::optional<Source::Update> Source::poll(core::SteadyTime now) {
         if (rd_kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
           update = on_end(*event);
         } else {
-          on_error(*event);
+          report_error(*event, route_.name);
         }
         break;
       default:
@@ -91,6 +88,7 @@ std::optional<Source::Update> Source::poll(core::SteadyTime now) {
     }
     if (update) return update;
   }
+  if (std::optional<Update> update = past_marker()) return update;
   return take_assignment(now);
 }
 
@@ -109,21 +107,32 @@ std::optional<Source::Update> Source::on_message(const rd_kafka_message_t& messa
               "find the end of a partition that went backwards");
     }
     if (high >= next.value) return std::nullopt;  // Only a record fetched twice.
-    spdlog::error("{}: partition {} ends at offset {}, before our position {}; reading it again from {}",
-                  route_.name, message.partition, high, next.value, message.offset);
+    log::error("{}: partition {} ends at offset {}, before our position {}; reading it again from {}",
+               route_.name, message.partition, high, next.value, message.offset);
   }
   const core::OffsetRange expired = advance(found->first, {message.offset});
   found->second.next = {message.offset + 1};
+  found->second.flowing = true;
   return Fetched{found->first, to_record(message), {std::max(message.offset + 1, high)}, backwards, expired};
 }
 
 std::optional<Source::Update> Source::on_end(rd_kafka_event_t& event) {
-  const Handle<rd_kafka_topic_partition_t, rd_kafka_topic_partition_destroy> end{
-      rd_kafka_event_topic_partition(&event)};
+  const Position end{rd_kafka_event_topic_partition(&event)};
   if (!end) return std::nullopt;
   const auto found = positions_.find(PartitionId{end->partition});
   if (found == positions_.end() || end->offset <= found->second.next.value) return std::nullopt;
   return CaughtUp{found->first, {end->offset}, advance(found->first, {end->offset})};
+}
+
+// Schedules fire only once the end has been reached, and `on_end` hears of it a whole long poll later.
+std::optional<Source::Update> Source::past_marker() {
+  if (route_.schedule == Schedule::none) return std::nullopt;
+  for (const auto& [id, position] : positions_) {
+    if (!position.flowing) continue;
+    const core::Offset next = position_of(*client_, route_.from, static_cast<std::int32_t>(id));
+    if (next > position.next) return CaughtUp{id, next, advance(id, next)};
+  }
+  return std::nullopt;
 }
 
 std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core::SteadyTime now) {
@@ -203,11 +212,34 @@ std::optional<Source::Assigned> Source::prepare(rd_kafka_topic_partition_list_t&
     for (std::size_t index = 0; auto& start : read_commits(*client_, list)) {
       assigned.starts[PartitionId{elements(list)[index++].partition}] = std::move(start);
     }
+    if (route_.schedule != Schedule::none) find_shelves(assigned);
     return assigned;
   } catch (const QueryError& error) {
     core::count(core::Probe::offsets_unreadable);
-    spdlog::warn("{}: {}", route_.name, error.what());
+    log::warn("{}: {}", route_.name, error.what());
     return std::nullopt;
+  }
+}
+
+void Source::find_shelves(Assigned& assigned) {
+  const std::int32_t shelves = count_partitions(*client_, route_.store);
+  std::optional<core::Checkpoint> first;
+  for (auto& [id, start] : assigned.starts) {
+    core::Checkpoint checkpoint = start.value_or(core::Checkpoint{});
+    if (!checkpoint.shelf) checkpoint.shelf = {static_cast<std::int32_t>(id) % shelves};
+    if (checkpoint.shelf->partition >= shelves) {
+      throw QueryError{
+          fmt::format("cannot take partition {}: its schedules are in partition {} of {}, which has only {}",
+                      static_cast<int>(id), checkpoint.shelf->partition, route_.store, shelves)};
+    }
+    // A partition that growth has added has to look for cancels from where the older ones do.
+    if (!checkpoint.bookmarks) {
+      if (!first)
+        first =
+            read_commits(*client_, *list_of(std::array{PartitionId{0}})).front().value_or(core::Checkpoint{});
+      checkpoint.bookmarks = first->bookmarks;
+    }
+    start = std::move(checkpoint);
   }
 }
 
@@ -246,7 +278,7 @@ void Source::commit(const core::Commit& commit, core::SteadyTime now) {
 core::CommitOutcome Source::on_commit(rd_kafka_event_t& event) {
   const auto error = first_error(rd_kafka_event_error(&event), rd_kafka_event_topic_partition_list(&event));
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
-    spdlog::warn("{}: a commit failed: {}", route_.name, rd_kafka_err2str(error));
+    log::warn("{}: a commit failed: {}", route_.name, rd_kafka_err2str(error));
   return commit_outcome(error);
 }
 
@@ -272,22 +304,11 @@ core::OffsetRange Source::extent(PartitionId partition) const {
 }
 
 core::OffsetRange Source::advance(PartitionId partition, core::Offset to) {
-  Position& position = positions_.at(partition);
+  Cursor& position = positions_.at(partition);
   const core::Offset from = std::exchange(position.next, to);
   // Compaction and transactions leave gaps too, but only retention moves the start of the log.
   if (!std::exchange(position.known, true) || to <= from) return {from, from};
   return {from, std::clamp(extent(partition).begin, from, to)};
-}
-
-void Source::on_error(rd_kafka_event_t& event) {
-  const char* text = rd_kafka_event_error_string(&event);
-  if (rd_kafka_event_error_is_fatal(&event) != 0 ||
-      rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__FATAL) {
-    throw std::runtime_error{text};
-  }
-  // librdkafka logs connection failures itself.
-  if (rd_kafka_event_error(&event) == RD_KAFKA_RESP_ERR__TRANSPORT) return;
-  spdlog::warn("{}: {}", route_.name, text);
 }
 
 void Source::pause(PartitionId partition) {
@@ -296,7 +317,7 @@ void Source::pause(PartitionId partition) {
 }
 
 void Source::resume(PartitionId partition) {
-  Position& position = positions_.at(partition);
+  Cursor& position = positions_.at(partition);
   // Before 2.4, resuming a partition that is running rewinds it.
   if (!std::exchange(position.paused, false)) return;
   rd_kafka_resume_partitions(client_.get(), list_of(std::array{partition}).get());
@@ -306,6 +327,7 @@ void Source::resume(PartitionId partition) {
 
 void Source::seek(PartitionId partition, core::Offset to) {
   positions_.at(partition).next = to;
+  positions_.at(partition).flowing = false;
   const PartitionList list = list_of(std::array{partition});
   elements(*list).front().offset = to.value;
   const Error ignored{rd_kafka_seek_partitions(client_.get(), list.get(), 0)};
@@ -321,11 +343,7 @@ bool Source::cooperative() const {
 }
 
 PartitionList Source::list_of(std::span<const PartitionId> partitions) const {
-  PartitionList list = make_partition_list();
-  for (const PartitionId id : partitions) {
-    rd_kafka_topic_partition_list_add(list.get(), route_.from.c_str(), static_cast<std::int32_t>(id));
-  }
-  return list;
+  return kafka::list_of(route_.from, partitions);
 }
 
 }  // namespace tarry::kafka

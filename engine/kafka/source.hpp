@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "engine/core/forwarder.hpp"
+#include "engine/core/fence.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/join_watch.hpp"
 #include "engine/kafka/surveyor.hpp"
@@ -76,10 +76,11 @@ class Source {
   [[nodiscard]] bool has_left() const { return rd_kafka_consumer_closed(client_.get()) != 0; }
 
  private:
-  struct Position {
+  struct Cursor {
     core::Offset next;
     bool known = false;  ///< Rather than wherever the log begins.
     bool paused = false;
+    bool flowing = false;  ///< librdkafka has handed out a record since it was last put somewhere.
   };
 
   Client make_consumer(const Properties& properties, std::size_t prefetch_bytes);
@@ -89,11 +90,12 @@ class Source {
   Update on_revoke(std::span<const core::PartitionId> partitions, core::SteadyTime now);
   std::optional<Update> take_assignment(core::SteadyTime now);
   std::optional<Assigned> prepare(rd_kafka_topic_partition_list_t& list);
+  void find_shelves(Assigned& assigned);
   /// Returns what retention took on the way.
   core::OffsetRange advance(core::PartitionId partition, core::Offset to);
   std::optional<Update> on_end(rd_kafka_event_t& event);
+  std::optional<Update> past_marker();
   core::CommitOutcome on_commit(rd_kafka_event_t& event);
-  void on_error(rd_kafka_event_t& event);
   [[nodiscard]] bool cooperative() const;
   [[nodiscard]] PartitionList list_of(std::span<const core::PartitionId> partitions) const;
 
@@ -104,7 +106,7 @@ class Source {
   Client client_;
   Inbox inbox_;
   Surveyor surveyor_;
-  std::map<core::PartitionId, Position> positions_;
+  std::map<core::PartitionId, Cursor> positions_;
   std::optional<std::vector<core::PartitionId>> offered_;
   std::optional<std::vector<core::PartitionId>> revoked_;
   core::SteadyTime prepare_at_{};

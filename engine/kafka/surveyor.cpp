@@ -1,11 +1,10 @@
 #include "engine/kafka/surveyor.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <utility>
 
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
+#include "engine/os/log.hpp"
 
 namespace tarry::kafka {
 
@@ -47,7 +46,7 @@ void Surveyor::work() {
     try {
       census = carry_out(survey);
     } catch (const std::exception& error) {
-      spdlog::warn("{}: {}", route_.name, error.what());
+      log::warn("{}: {}", route_.name, error.what());
     }
     lock.lock();
     answer_ = std::move(census);
@@ -63,7 +62,9 @@ core::Census Surveyor::carry_out(core::Survey survey) {
     return census;
   }
   if (closing_) return {};
-  census.ends = read_ends(own_client(), route_.from, census.partitions);
+  for (const auto& [partition, end] :
+       read_ends(own_client(), *all_partitions(route_.from, census.partitions)))
+    census.ends.push_back(end);
   if (closing_) return {};
   const PartitionList all = all_partitions(route_.from, census.partitions);
   for (auto& commit : read_commits(own_client(), *all))
@@ -79,9 +80,7 @@ rd_kafka_t& Surveyor::own_client() {
   // A partition ends at its last acknowledged record, whatever transaction is open before that.
   if (!own_client_)
     own_client_ = make_client(RD_KAFKA_CONSUMER, observer_conf(route_, properties_, "read_uncommitted"));
-  // Nobody else takes its error events.
-  while (const Event event{rd_kafka_queue_poll(Queue{rd_kafka_queue_get_main(own_client_.get())}.get(), 0)}) {
-  }
+  discard_events(*own_client_);
   return *own_client_;
 }
 

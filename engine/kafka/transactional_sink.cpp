@@ -41,6 +41,7 @@ std::vector<core::Result> TransactionalSink::poll(core::SteadyTime /*now*/) {
   std::optional<Transactor::Verdict> verdict = std::exchange(verdict_, std::nullopt);
   if (!verdict) return {};
   outcome_ = verdict->outcome;
+  places_ = std::move(verdict->places);
   return std::move(verdict->results);
 }
 

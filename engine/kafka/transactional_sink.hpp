@@ -13,6 +13,8 @@ namespace tarry::kafka {
 
 /// Writes a route's records and dead letters exactly once. It holds the sends until the commit that counts
 /// them as finished, and makes one transaction of both, on a thread of its own.
+///
+/// An at-least-once route with a store has one too, for its commits alone.
 class TransactionalSink final : public sinks::Sink {
  public:
   /// Throws ConfigError.
@@ -26,6 +28,8 @@ class TransactionalSink final : public sinks::Sink {
   std::vector<core::Result> poll(core::SteadyTime now) override;
   /// Of the commit whose results the last `poll` gave.
   std::optional<core::CommitOutcome> take_outcome() { return std::exchange(outcome_, std::nullopt); }
+  /// Of that commit's writes.
+  [[nodiscard]] std::span<const core::Offset> places() const { return places_; }
   void recall() override { transactor_.recall(); }
   [[nodiscard]] std::int32_t partitions() const override { return transactor_.partitions(); }
 
@@ -36,6 +40,7 @@ class TransactionalSink final : public sinks::Sink {
   Transactor transactor_;
   std::vector<core::Send> gathered_;
   std::optional<core::CommitOutcome> outcome_;
+  std::vector<core::Offset> places_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -1,7 +1,5 @@
 #include "engine/kafka/transactor.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <ranges>
 #include <thread>
@@ -10,9 +8,11 @@
 #include "engine/core/metadata.hpp"
 #include "engine/core/probe.hpp"
 #include "engine/core/retry.hpp"
+#include "engine/core/schedule/store_format.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/os/clocks.hpp"
+#include "engine/os/log.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -25,6 +25,11 @@ constexpr int slice_ms = 500;
 
 core::SteadyTime now() { return os::read_clocks().steady; }
 rd_kafka_resp_err_t code_of(const Error& error) { return rd_kafka_error_code(error.get()); }
+
+std::set<core::PartitionId> partitions_of(const core::Commit& commit) {
+  const auto all = commit.checkpoints | std::views::keys;
+  return {all.begin(), all.end()};
+}
 
 }  // namespace
 
@@ -50,18 +55,25 @@ void Transactor::prepare() {
   if (!channel_) {
     // A producer can fail as soon as it connects, for want of a permission, and so can every next one.
     std::this_thread::sleep_for(std::exchange(reopen_gap_, std::clamp<Duration>(2 * reopen_gap_, 1ms, 1s)));
-    std::vector<std::string> topics{route_.to};
-    if (!route_.dead_letter.empty()) topics.push_back(route_.dead_letter);
     channel_ = std::make_unique<Channel>(transactional_conf(route_, transactional_id_, properties_),
-                                         destination_, topics, doorbell_);
-    await_brokers(*channel_->client(), route_.to);
+                                         destination_, topics(), doorbell_);
+    await_brokers(*channel_->client(), topics().front());
   }
   const Error error{rd_kafka_init_transactions(channel_->client(), slice_ms)};
   ready_ = !error;
   if (ready_ || rd_kafka_error_is_retriable(error.get()) != 0) return;
-  spdlog::error("{}: cannot begin transactions, and will try again: {}", route_.name,
-                rd_kafka_error_string(error.get()));
+  log::error("{}: cannot begin transactions, and will try again: {}", route_.name,
+             rd_kafka_error_string(error.get()));
   channel_.reset();
+}
+
+std::vector<std::string> Transactor::topics() const {
+  if (route_.guarantee != Guarantee::exactly_once) return {route_.store};
+  std::vector<std::string> all = topics_of(destination_);
+  for (const std::string& topic : {route_.store, route_.dead_letter}) {
+    if (!topic.empty()) all.push_back(topic);
+  }
+  return all;
 }
 
 Transactor::Verdict Transactor::run(const Transaction& transaction) {
@@ -69,7 +81,8 @@ Transactor::Verdict Transactor::run(const Transaction& transaction) {
   // zombie.
   if (transactional_id_.empty()) transactional_id_ = route_.group + '.' + transaction.membership.member_id;
   Attempt outcome = attempt(transaction, false);
-  if (outcome.reports.size() == 1 && should_go_bare(outcome.reports.front(), route_.name)) {
+  if (std::ranges::any_of(outcome.reports,
+                          [this](const Report& report) { return should_go_bare(report, route_.name); })) {
     outcome = attempt(transaction, true);
   }
   return verdict_on(transaction, outcome);
@@ -85,6 +98,7 @@ Transactor::Attempt Transactor::attempt(const Transaction& transaction, bool bar
   if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
     for (const core::Send& send : transaction.sends)
       channel_->send({.send = send, .sent_at = start, .bare = bare});
+    write(transaction.commit, start);
     await_reports(attempt, start + patience_);
     partitions_ = std::max(partitions_.load(), channel_->partitions());
   }
@@ -107,6 +121,17 @@ Transactor::Attempt Transactor::attempt(const Transaction& transaction, bool bar
   return attempt;
 }
 
+// The offset in a write's ticket is its index.
+void Transactor::write(const core::Commit& commit, core::SteadyTime start) {
+  for (std::int64_t index = 0; const core::Write& write : commit.writes) {
+    core::Send send{.ticket = {.offset = {index++}},
+                    .record = std::make_shared<const core::Record>(core::encode(write)),
+                    .partitions = write.shelf + 1,
+                    .topic = route_.store};
+    channel_->send({.send = std::move(send), .sent_at = start, .shelf = write.shelf});
+  }
+}
+
 void Transactor::await_reports(Attempt& attempt, core::SteadyTime deadline) {
   for (;; alarm_.sleep(deadline - now())) {
     for (Report& report : channel_->poll()) {
@@ -124,7 +149,7 @@ void Transactor::await_reports(Attempt& attempt, core::SteadyTime deadline) {
 
 void Transactor::abandon(Attempt& attempt) {
   core::count(core::Probe::transaction_aborted);
-  spdlog::warn("{}: aborting a transaction: {}", route_.name, rd_kafka_err2str(attempt.error));
+  log::warn("{}: aborting a transaction: {}", route_.name, rd_kafka_err2str(attempt.error));
   for (const core::SteadyTime deadline = now() + 200ms; !channel_->idle() && now() < deadline;) {
     channel_->withdraw();
     std::ranges::move(channel_->poll(), std::back_inserter(attempt.reports));
@@ -144,14 +169,11 @@ Transactor::Partitions Transactor::commit(const core::Commit& commit) {
   do {
     error.reset(rd_kafka_commit_transaction(channel_->client(), slice_ms));
   } while (error && rd_kafka_error_is_retriable(error.get()) != 0 && !closing_);
-  if (!error) {
-    const auto all = commit.checkpoints | std::views::keys;
-    return {all.begin(), all.end()};
-  }
+  if (!error) return partitions_of(commit);
 
   core::count(core::Probe::commit_in_doubt);
-  spdlog::warn("{}: finding out whether a transaction was committed: {}", route_.name,
-               rd_kafka_error_string(error.get()));
+  log::warn("{}: finding out whether a transaction was committed: {}", route_.name,
+            rd_kafka_error_string(error.get()));
   channel_.reset();
   ready_ = false;
   while (!closing_) {
@@ -159,7 +181,7 @@ Transactor::Partitions Transactor::commit(const core::Commit& commit) {
     try {
       if (ready_) return stored_as(commit);
     } catch (const QueryError& failure) {
-      spdlog::warn("{}: {}", route_.name, failure.what());
+      log::warn("{}: {}", route_.name, failure.what());
       alarm_.sleep(100ms);
     }
   }
@@ -176,15 +198,25 @@ Transactor::Partitions Transactor::stored_as(const core::Commit& commit) {
     if (stored.at(index++) == core::decode_checkpoint(sent.offset, core::encode_metadata(sent)))
       matching.insert(id);
   }
+  // No other commit has the same serial number.
+  if (!matching.empty() && !route_.store.empty()) return partitions_of(commit);
   return matching;
 }
 
 Transactor::Verdict Transactor::verdict_on(const Transaction& transaction, const Attempt& attempt) const {
   const bool counts_attempts = destination_.gives_up && core::has_limit(destination_.retry);
   std::map<std::pair<core::PartitionId, core::Offset>, const Report*> reports;
-  if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    for (const Report& report : attempt.reports) {
-      reports[{report.parcel.send.ticket.partition, report.parcel.send.ticket.offset}] = &report;
+  Verdict verdict{
+      {}, commit_outcome(attempt.error), std::vector<core::Offset>(transaction.commit.writes.size())};
+  // The group has merely begun a new generation meanwhile, and a hand-over still needs this commit.
+  if (attempt.error == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION && route_.guarantee != Guarantee::exactly_once)
+    verdict.outcome = core::CommitOutcome::failed;
+  for (const Report& report : attempt.reports) {
+    const core::Ticket& ticket = report.parcel.send.ticket;
+    if (report.parcel.shelf) {
+      verdict.places.at(static_cast<std::size_t>(ticket.offset.value)) = report.receipt.offset;
+    } else if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      reports[{ticket.partition, ticket.offset}] = &report;
     }
   }
   const auto result_of = [&](const core::Send& send) -> core::Result {
@@ -196,7 +228,7 @@ Transactor::Verdict Transactor::verdict_on(const Transaction& transaction, const
     if (send.alone) return {send.ticket, Outcome::failed, rd_kafka_err2str(attempt.error)};
     return {send.ticket, counts_attempts ? Outcome::stalled : Outcome::returned};
   };
-  Verdict verdict{.results = {}, .outcome = commit_outcome(attempt.error)};
+
   std::ranges::transform(transaction.sends, std::back_inserter(verdict.results), result_of);
   return verdict;
 }

@@ -28,6 +28,7 @@ class Transactor {
   struct Verdict {
     std::vector<core::Result> results;
     core::CommitOutcome outcome;
+    std::vector<core::Offset> places{};  ///< Of the commit's writes, if it was stored.
   };
 
   /// Throws ConfigError.
@@ -58,6 +59,8 @@ class Transactor {
 
   [[nodiscard]] bool interrupted() const { return recalled_ || closing_; }
   Attempt attempt(const Transaction& transaction, bool bare);
+  [[nodiscard]] std::vector<std::string> topics() const;
+  void write(const core::Commit& commit, core::SteadyTime start);
   void await_reports(Attempt& attempt, core::SteadyTime deadline);
   /// Both give the partitions for which it is known to have happened.
   Partitions commit(const core::Commit& commit);

@@ -1,8 +1,6 @@
 #include <librdkafka/rdkafka.h>
 #include <pthread.h>
 
-#include <spdlog/spdlog.h>
-
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdlib>
@@ -11,6 +9,7 @@
 #include <thread>
 
 #include "engine/config/flags.hpp"
+#include "engine/os/log.hpp"
 #include "engine/program/logging.hpp"
 #include "engine/program/monitor.hpp"
 #include "tarry/engine.hpp"
@@ -34,14 +33,15 @@ void run_until_signalled(const tarry::Config& config) {
   std::thread{[signals, engine, timeout = config.shutdown_timeout] {
     int signal = 0;
     sigwait(&signals, &signal);
-    spdlog::info("stopping: finishing sends, then committing");
+    tarry::log::info("stopping: finishing sends, then committing");
     engine->stop();
     const auto [seconds, microseconds] = std::div(timeout.count(), std::int64_t{1'000'000});
     const timespec deadline{seconds, microseconds * 1000};
     while ((signal = sigtimedwait(&signals, nullptr, &deadline)) < 0 && errno == EINTR) {
     }
     if (signal > 0) std::_Exit(exit_failed);
-    spdlog::warn("shutdown_timeout is up; nothing is lost, and the next owner takes up what is uncommitted");
+    tarry::log::warn(
+        "shutdown_timeout is up; nothing is lost, and the next owner takes up what is uncommitted");
     std::_Exit(EXIT_SUCCESS);
   }}.detach();
   engine->run();
@@ -53,10 +53,10 @@ int serve(const tarry::Config& config) {
     run_until_signalled(config);
     return EXIT_SUCCESS;
   } catch (const tarry::ConfigError& error) {
-    spdlog::error("{}", error.what());
+    tarry::log::error("{}", error.what());
     return exit_bad_input;
   } catch (const std::exception& error) {
-    spdlog::error("stopped: {}", error.what());
+    tarry::log::error("stopped: {}", error.what());
     return exit_failed;
   }
 }
@@ -74,6 +74,8 @@ int run(int argc, char** argv) {
   run->add_option("--from", flags.from, "The topic to read");
   run->add_option("--to", flags.to, "The topic to write");
   run->add_option("--delay", flags.delay, "How long after its timestamp a record is due, such as 30s");
+  run->add_option("--schedule", flags.schedule,
+                  "Instead, whose headers give each record its due time: tarry, spring or etf1");
   run->add_option("-X", flags.properties, "A librdkafka property, as name=value")->allow_extra_args(false);
   run->add_option("-F", flags.properties_file, "A file of name=value lines, as for kcat");
   run->add_option("--metrics", flags.metrics, "Serve /metrics, /healthz and /readyz on address:port");

@@ -1,7 +1,5 @@
 #include "tarry/engine.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <exception>
 #include <list>
 #include <map>
@@ -15,6 +13,7 @@
 #include "engine/core/target.hpp"
 #include "engine/kafka/preflight.hpp"
 #include "engine/os/clocks.hpp"
+#include "engine/os/log.hpp"
 #include "engine/service/route_loop.hpp"
 
 namespace tarry {
@@ -70,11 +69,15 @@ struct Engine::State {
     for (core::SteadyTime remind_at{}; !preflight.reach();) {
       if (const std::lock_guard lock{mutex}; stopped) return false;
       if (const core::SteadyTime now = os::read_clocks().steady; now >= remind_at) {
-        spdlog::warn("waiting, because {}", absence(preflight));
+        log::warn("waiting, because {}", absence(preflight));
         remind_at = now + std::chrono::seconds{10};
       }
     }
     preflight.check();
+    while (!preflight.create_stores()) {
+      if (const std::lock_guard lock{mutex}; stopped) return false;
+      std::this_thread::sleep_for(std::chrono::milliseconds{500});
+    }
     return true;
   }
 

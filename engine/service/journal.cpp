@@ -1,7 +1,5 @@
 #include "engine/service/journal.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "engine/config/text.hpp"
 #include "engine/kafka/partitioner.hpp"
 #include "engine/os/clocks.hpp"
+#include "engine/os/log.hpp"
 #include "engine/sinks/labels.hpp"
 
 namespace tarry::service {
@@ -46,15 +45,15 @@ void Journal::log_failure(const core::Result& result, Fate fate, core::SteadyTim
   const std::string id = sinks::source_id(route_.from, result.ticket);
   const std::string reason = config::quote(result.reason, 300);
   if (fate == Fate::dropped) {
-    spdlog::error("{}: dropped {} ({} so far): {}", route_.name, id, stats_.dropped, reason);
+    log::error("{}: dropped {} ({} so far): {}", route_.name, id, stats_.dropped, reason);
   } else if (fate == Fate::given_up && route_.on_give_up == GiveUp::dead_letter) {
-    spdlog::error("{}: gave up on {}, which goes to {}: {}", route_.name, id, route_.dead_letter, reason);
+    log::error("{}: gave up on {}, which goes to {}: {}", route_.name, id, route_.dead_letter, reason);
   } else if (fate == Fate::given_up) {
-    spdlog::error("{}: {} is blocked, with all that must follow it: {}", route_.name, id, reason);
+    log::error("{}: {} is blocked, with all that must follow it: {}", route_.name, id, reason);
   } else if (now >= quiet_until_) {
     quiet_until_ = now + 1s;
-    spdlog::warn("{}: {} failed and will be tried again ({} retries so far): {}", route_.name, id,
-                 stats_.retries, reason);
+    log::warn("{}: {} failed and will be tried again ({} retries so far): {}", route_.name, id,
+              stats_.retries, reason);
   }
 }
 
@@ -65,7 +64,7 @@ void Journal::note(const core::Misplaced& misplaced) const {
       other(misplaced.record->key.value_or(""), misplaced.partitions) == misplaced.ticket.partition;
   const char* own_name = is_murmur2 ? "murmur2" : "crc32";
   const char* other_name = is_murmur2 ? "crc32" : "murmur2";
-  spdlog::warn(
+  log::warn(
       "{}: {} is not where {} puts its key among {} partitions (at least {} such records so far). {}. Until "
       "then, key order across a growth of the topic is not assured",
       route_.name, sinks::source_id(route_.from, misplaced.ticket), own_name, misplaced.partitions,
@@ -77,8 +76,28 @@ void Journal::note(const core::Misplaced& misplaced) const {
             "route first ran and that backlog must drain");
 }
 
+void Journal::note(const core::Notice& notice) {
+  const std::lock_guard lock{mutex_};
+  if (notice.kind == core::Notice::Kind::cancelled) {
+    ++stats_.cancelled;
+    return;
+  }
+  const std::string id = sinks::source_id(route_.from, notice.ticket);
+  if (notice.kind == core::Notice::Kind::missing) {
+    ++stats_.expired;
+    log::error("{}: {} is due, but {} no longer has it", route_.name, id, route_.store);
+    return;
+  }
+  ++stats_.unreadable;
+  if (route_.on_give_up == GiveUp::drop) ++stats_.dropped;
+  const std::string fate = route_.on_give_up == GiveUp::drop    ? "is dropped"
+                           : route_.on_give_up == GiveUp::block ? "is kept in " + route_.store
+                                                                : "goes to " + route_.dead_letter;
+  log::error("{}: {} cannot be scheduled, and {}: {}", route_.name, id, fate, notice.reason);
+}
+
 void Journal::note_expired(core::PartitionId partition, core::OffsetRange range) {
-  spdlog::error(
+  log::error(
       "{}: offsets {} to {} of partition {} were deleted before they were forwarded; raise the retention of "
       "{}",
       route_.name, range.begin.value, range.end.value - 1, static_cast<int>(partition), route_.from);
@@ -89,9 +108,9 @@ void Journal::note_expired(core::PartitionId partition, core::OffsetRange range)
 void Journal::note_odd_timestamp(core::PartitionId partition, const core::Record& record) {
   const std::lock_guard lock{mutex_};
   if (!std::has_single_bit(++stats_.odd_timestamps)) return;
-  spdlog::warn("{}: {} has {}, so its delay counts from now ({} such records so far)", route_.name,
-               sinks::source_id(route_.from, {.partition = partition, .offset = record.offset}),
-               record.timestamp ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
+  log::warn("{}: {} has {}, so its delay counts from now ({} such records so far)", route_.name,
+            sinks::source_id(route_.from, {.partition = partition, .offset = record.offset}),
+            record.timestamp ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
 }
 
 bool Journal::wants_standing(core::SteadyTime now) const { return !taken_at_ || now >= *taken_at_ + 900ms; }
@@ -101,11 +120,12 @@ void Journal::note_standing(const std::vector<core::Standing>& partitions,
                             core::Now now) {
   const auto earlier = std::exchange(waits_, {});
   const std::lock_guard lock{mutex_};
-  stats_.lag = stats_.buffered_bytes = stats_.stalled_partitions = 0;
-  for (const auto& [id, first, due, bytes] : partitions) {
-    const std::int64_t lag = std::max<std::int64_t>(end_of(id) - first, 0);
+  stats_.lag = stats_.buffered_bytes = stats_.stalled_partitions = stats_.pending = 0;
+  for (const auto& [id, done, first, due, bytes, pending] : partitions) {
+    const std::int64_t lag = std::max<std::int64_t>(end_of(id) - done, 0);
     stats_.lag += static_cast<std::uint64_t>(lag);
     stats_.buffered_bytes += bytes;
+    stats_.pending += pending;
     if (due ? *due > now.wall : lag == 0) continue;
     const auto found = earlier.find(id);
     Wait& wait = waits_[id] =
@@ -120,8 +140,8 @@ void Journal::note_standing(const std::vector<core::Standing>& partitions,
 bool Journal::is_stalled(core::PartitionId partition, Wait& wait, core::SteadyTime now) const {
   if (now < wait.since + stalled_after) return false;
   if (!std::exchange(wait.reported, true)) {
-    spdlog::warn("{}: partition {} has been stalled at offset {} for 30 s", route_.name,
-                 static_cast<int>(partition), wait.first.value);
+    log::warn("{}: partition {} has been stalled at offset {} for 30 s", route_.name,
+              static_cast<int>(partition), wait.first.value);
   }
   return true;
 }

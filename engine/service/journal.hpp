@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "engine/core/forwarder.hpp"
+#include "engine/core/conductor.hpp"
 #include "tarry/stats.hpp"
 
 namespace tarry::service {
@@ -17,6 +17,7 @@ class Journal {
 
   void note(const core::Result& result, core::Conclusion conclusion, core::Now now);
   void note(const core::Misplaced& misplaced) const;
+  void note(const core::Notice& notice);
   void note_expired(core::PartitionId partition, core::OffsetRange range);
   void note_odd_timestamp(core::PartitionId partition, const core::Record& record);
 

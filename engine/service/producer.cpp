@@ -9,6 +9,7 @@
 #include "engine/config/units.hpp"
 #include "engine/config/validate.hpp"
 #include "engine/core/dispatcher.hpp"
+#include "engine/dialects/dialects.hpp"
 #include "engine/kafka/sink.hpp"
 #include "engine/os/alarm.hpp"
 #include "engine/os/clocks.hpp"
@@ -28,6 +29,13 @@ Producer::Options validated(Producer::Options options) {
   for (const auto& [name, value] : options.kafka) config::check_property(name, value);
   config::check_brokers(options.kafka);
   return options;
+}
+
+core::Record schedulable(core::Record record) {
+  static const core::Dialect dialect = dialects::dialect_of({.schedule = Schedule::tarry});
+  if (const std::string defect = dialect.read(record).defect; !defect.empty())
+    throw std::invalid_argument{defect};
+  return record;
 }
 
 }  // namespace
@@ -153,6 +161,35 @@ Producer::~Producer() = default;
 
 std::future<Delivery> Producer::send(Bytes key, Bytes value, std::vector<Header> headers) {
   return loop_->send({.key = std::move(key), .value = std::move(value), .headers = std::move(headers)});
+}
+
+std::future<Delivery> Producer::send_at(std::chrono::system_clock::time_point due, Bytes key, Bytes value,
+                                        const std::string& id, std::vector<Header> headers) {
+  if (!id.empty() && !key)
+    throw std::invalid_argument{"a schedule with an id needs a key, or its cancel could not find it"};
+  // Those of a record that is passed on would contradict ours.
+  std::erase_if(headers, [](const Header& header) {
+    return header.name == dialects::due_header || header.name == dialects::delay_header ||
+           header.name == dialects::id_header;
+  });
+  const auto ms = std::chrono::ceil<std::chrono::milliseconds>(due.time_since_epoch());
+  headers.push_back({std::string{dialects::due_header}, std::to_string(ms.count())});
+  if (!id.empty()) headers.push_back({std::string{dialects::id_header}, id});
+  return loop_->send(
+      schedulable({.key = std::move(key), .value = std::move(value), .headers = std::move(headers)}));
+}
+
+std::future<Delivery> Producer::send_after(Duration delay, Bytes key, Bytes value, const std::string& id,
+                                           std::vector<Header> headers) {
+  if (delay > config::longest_duration || delay < -config::longest_duration)
+    throw std::invalid_argument{"the delay is over 100 years"};
+  return send_at(std::chrono::system_clock::now() + delay, std::move(key), std::move(value), id,
+                 std::move(headers));
+}
+
+std::future<Delivery> Producer::cancel(std::string key, const std::string& id) {
+  return loop_->send(
+      schedulable({.key = std::move(key), .headers = {{std::string{dialects::cancel_header}, id}}}));
 }
 
 bool Producer::flush(Duration at_most) { return loop_->flush(at_most); }

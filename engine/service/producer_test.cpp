@@ -47,6 +47,29 @@ TEST_F(ProducerTest, GivesUpAtItsLimit) {
   EXPECT_TRUE(out.flush(0ms));
 }
 
+TEST_F(ProducerTest, WritesSchedulesAndCancels) {
+  using std::chrono::system_clock;
+  Producer out{brokers, "out"};
+  out.send_at(system_clock::time_point{1'700'000'000'000'001us}, "k", "v", "id",
+              {{"tarry-delay", "1s"}, {"h", "v"}});
+  EXPECT_EQ(read().headers,
+            (std::vector<Header>{{"h", "v"}, {"tarry-due", "1700000000001"}, {"tarry-id", "id"}}));
+
+  const system_clock::time_point before = system_clock::now();
+  out.send_after(1h, std::nullopt, "v");
+  const Timestamp due{std::stoll(core::last_header(read(), "tarry-due").value_or("0")) * 1ms};
+  EXPECT_TRUE(before + 1h <= due && due <= system_clock::now() + 1h + 1ms);
+
+  out.cancel("k", "id");
+  const core::Record cancel = read();
+  EXPECT_EQ(cancel.key, "k");
+  EXPECT_EQ(cancel.headers, (std::vector<Header>{{"tarry-cancel", "id"}}));
+
+  EXPECT_THROW(out.send_at({}, "k", "v"), std::invalid_argument);
+  EXPECT_THROW(out.send_after(1h, std::nullopt, "v", "id"), std::invalid_argument);
+  EXPECT_THROW(out.cancel("k", ""), std::invalid_argument);
+}
+
 TEST_F(ProducerTest, RefusesWhatWouldVoidItsOrder) {
   EXPECT_THROW((Producer{{.kafka = {{"bootstrap.servers", brokers}, {"acks", "1"}}, .topic = "out"}}),
                ConfigError);

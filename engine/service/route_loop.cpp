@@ -1,14 +1,15 @@
 #include "engine/service/route_loop.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "engine/core/target.hpp"
+#include "engine/dialects/dialects.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/os/clocks.hpp"
+#include "engine/os/log.hpp"
+#include "engine/service/clerks.hpp"
 #include "engine/service/targets.hpp"
 
 namespace tarry::service {
@@ -49,10 +50,27 @@ RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Propertie
                      std::size_t max_buffered, Journal& journal)
     : name_{route.name},
       journal_{&journal},
-      forwarder_{make_policy(route, properties, max_buffered / 2)},
       sinks_{make_sinks(route, handler, properties, [this] { alarm_.ring(); })},
-      transactions_{dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
-      source_{route, properties, max_buffered / 2, [this] { alarm_.ring(); }} {}
+      bookkeeper_{make_bookkeeper(route, properties, [this] { alarm_.ring(); })},
+      transactions_{bookkeeper_ ? bookkeeper_.get()
+                                : dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
+      source_{route, properties, max_buffered / (route.schedule == Schedule::none ? 2 : 4),
+              [this] { alarm_.ring(); }} {
+  const core::Policy policy = make_policy(route, properties, max_buffered / 2);
+  if (route.schedule == Schedule::none) {
+    auto forwarder = std::make_unique<core::Forwarder>(policy);
+    forwarder_ = forwarder.get();
+    conductor_ = std::move(forwarder);
+    return;
+  }
+  const core::Dialect dialect = dialects::dialect_of(route);
+  auto scheduler = std::make_unique<core::Scheduler>(policy, dialect, route.grace);
+  clerks_ = std::make_unique<Clerks>(*scheduler, kafka::Brief{route, properties, max_buffered / 8}, dialect,
+                                     [this] { alarm_.ring(); });
+  conductor_ = std::move(scheduler);
+}
+
+RouteLoop::~RouteLoop() = default;
 
 void RouteLoop::run() {
   for (;;) {
@@ -70,24 +88,24 @@ void RouteLoop::stop() {
 bool RouteLoop::step() {
   now_ = os::read_clocks();
   if (const std::uint64_t joins = source_.joins(); std::exchange(joins_, joins) != joins) {
-    forwarder_.rejoined();
+    conductor_->rejoined();
   }
   if (phase_ == Phase::forwarding && stop_requested_) {
     phase_ = Phase::handing_over;
     source_.decline_assignments();
-    forwarder_.stop(now_);
+    conductor_->stop(now_);
   }
   take_results();
   if (journal_->wants_standing(now_.steady)) {
     const auto end_of = [this](core::PartitionId id) { return source_.extent(id).end; };
-    journal_->note_standing(forwarder_.standing(), end_of, member_ && phase_ == Phase::forwarding, now_);
+    journal_->note_standing(conductor_->standing(), end_of, member_ && phase_ == Phase::forwarding, now_);
   }
   // A Resume must be carried out before an update can take its partition away.
   act();
 
   std::optional<kafka::Source::Update> update = source_.poll(now_.steady);
   if (!update) return false;
-  forwarder_.target_has(sinks_.front()->partitions());
+  if (forwarder_ != nullptr) forwarder_->target_has(sinks_.front()->partitions());
   std::visit([this](auto& event) { on(event); }, *update);
   act();
   return true;
@@ -96,17 +114,19 @@ bool RouteLoop::step() {
 void RouteLoop::take_results() {
   for (const auto& sink : sinks_) {
     for (const core::Result& result : sink->poll(now_.steady))
-      journal_->note(result, forwarder_.finished(result, now_), now_);
+      journal_->note(result, conductor_->finished(result, now_), now_);
   }
-  if (transactions_ == nullptr) return;
-  if (const std::optional<core::CommitOutcome> outcome = transactions_->take_outcome()) on(*outcome);
+  if (bookkeeper_) bookkeeper_->poll(now_.steady);
+  if (const auto outcome = transactions_ != nullptr ? transactions_->take_outcome() : std::nullopt)
+    conductor_->commit_finished(*outcome, now_, transactions_->places());
+  if (clerks_) clerks_->report(now_);
 }
 
 void RouteLoop::act() {
   for (;;) {
-    if (sinks_.front()->take_barrier()) forwarder_.barrier();
-    forwarder_.hold_commits(source_.joining(now_.steady));
-    std::optional<core::Action> action = forwarder_.next_action(now_);
+    if (sinks_.front()->take_barrier()) conductor_->barrier();
+    conductor_->hold_commits(source_.joining(now_.steady));
+    std::optional<core::Action> action = conductor_->next_action(now_);
     if (!action) return;
     std::visit([this](auto& what) { perform(what); }, *action);
   }
@@ -114,7 +134,7 @@ void RouteLoop::act() {
 
 Duration RouteLoop::time_to_sleep() const {
   const core::Now now = os::read_clocks();
-  std::optional<Duration> wait = forwarder_.time_to_next_action(now);
+  std::optional<Duration> wait = conductor_->time_to_next_action(now);
   for (const auto& sink : sinks_) wait = core::sooner(wait, sink->time_to_poll(now.steady));
   const Duration limit = phase_ == Phase::leaving ? longest_sleep_leaving : longest_sleep;
   return std::min(limit, wait.value_or(limit));
@@ -122,39 +142,39 @@ Duration RouteLoop::time_to_sleep() const {
 
 void RouteLoop::on(kafka::Source::Fetched& fetched) {
   if (fetched.log_restarted) {
-    const std::optional<core::Offset> from = forwarder_.rewound(fetched.partition, fetched.record.offset);
+    const std::optional<core::Offset> from = conductor_->rewound(fetched.partition, fetched.record.offset);
     if (from && *from < fetched.record.offset) source_.seek(fetched.partition, *from);
     if (from != fetched.record.offset) return;
   }
   if (fetched.expired.begin < fetched.expired.end) journal_->note_expired(fetched.partition, fetched.expired);
-  if (!core::believable_timestamp(fetched.record, now_.wall))
+  if (forwarder_ != nullptr && !core::believable_timestamp(fetched.record, now_.wall))
     journal_->note_odd_timestamp(fetched.partition, fetched.record);
-  forwarder_.fetched(fetched.partition, std::move(fetched.record), fetched.log_end, now_);
+  conductor_->fetched(fetched.partition, std::move(fetched.record), fetched.log_end, now_);
 }
 
 void RouteLoop::on(kafka::Source::CaughtUp caught_up) {
   if (caught_up.expired.begin < caught_up.expired.end)
     journal_->note_expired(caught_up.partition, caught_up.expired);
-  forwarder_.caught_up(caught_up.partition, caught_up.end);
+  conductor_->caught_up(caught_up.partition, caught_up.end);
 }
 
 void RouteLoop::on(const kafka::Source::Assigned& assigned) {
   member_ = true;
-  forwarder_.target_has(assigned.target_partitions);
-  for (const auto& [id, start] : assigned.starts) forwarder_.assigned(id, start);
-  if (!assigned.starts.empty()) spdlog::info("{}: took {} partitions", name_, assigned.starts.size());
+  if (forwarder_ != nullptr) forwarder_->target_has(assigned.target_partitions);
+  for (const auto& [id, start] : assigned.starts) conductor_->assigned(id, start);
+  if (!assigned.starts.empty()) log::info("{}: took {} partitions", name_, assigned.starts.size());
 }
 
 void RouteLoop::on(const kafka::Source::Revoked& revoked) {
-  spdlog::info("{}: handing over {} partitions", name_, revoked.partitions.size());
-  forwarder_.revoked(revoked.partitions, now_);
+  log::info("{}: handing over {} partitions", name_, revoked.partitions.size());
+  conductor_->revoked(revoked.partitions, now_);
 }
 
 void RouteLoop::on(const kafka::Source::Lost& lost) {
-  spdlog::warn("{}: lost {} partitions; their next owner takes up what is uncommitted", name_,
-               lost.partitions.size());
+  log::warn("{}: lost {} partitions; their next owner takes up what is uncommitted", name_,
+            lost.partitions.size());
   member_ = false;
-  forwarder_.lost(lost.partitions);
+  conductor_->lost(lost.partitions);
 }
 
 void RouteLoop::perform(core::Send& send) {
@@ -170,13 +190,17 @@ void RouteLoop::perform(core::Commit& commit) {
   }
 }
 
+void RouteLoop::perform(core::Errand& errand) {
+  std::visit([this](auto& what) { clerks_->run(std::move(what)); }, errand);
+}
+
 void RouteLoop::perform(core::Recall /*recall*/) {
   for (const auto& sink : sinks_) sink->recall();
 }
 
 void RouteLoop::perform(core::Release release) {
-  if (!release.clean && transactions_ == nullptr)
-    spdlog::warn("{}: the hand-over did not finish; records may be repeated", name_);
+  if (!release.clean && transactions_ != sinks_.front().get())
+    log::warn("{}: the hand-over did not finish; records may be repeated", name_);
   source_.release(now_.steady);
   if (phase_ != Phase::handing_over) return;
   phase_ = Phase::leaving;

@@ -15,12 +15,17 @@
 
 namespace tarry::service {
 
+class Clerks;
+
 /// Joins one route's source, core and sinks to each other and to the clock. It decides nothing itself.
 class RouteLoop {
  public:
   /// `handler` is the route's target, if it has one. The journal must outlive it. Throws ConfigError.
   RouteLoop(const Route& route, const Handler& handler, const Properties& properties,
             std::size_t max_buffered, Journal& journal);
+  RouteLoop(const RouteLoop&) = delete;
+  RouteLoop& operator=(const RouteLoop&) = delete;
+  ~RouteLoop();
 
   /// Returns once `stop` was called and the partitions are handed over.
   void run();
@@ -40,8 +45,8 @@ class RouteLoop {
   void on(const kafka::Source::Assigned& assigned);
   void on(const kafka::Source::Revoked& revoked);
   void on(const kafka::Source::Lost& lost);
-  void on(core::CommitOutcome outcome) { forwarder_.commit_finished(outcome, now_); }
-  void on(core::Census& census) { forwarder_.surveyed(std::move(census), now_); }
+  void on(core::CommitOutcome outcome) { conductor_->commit_finished(outcome, now_); }
+  void on(core::Census& census) { forwarder_->surveyed(std::move(census), now_); }
 
   void perform(core::Send& send);
   void perform(core::Recall recall);
@@ -51,15 +56,21 @@ class RouteLoop {
   void perform(core::Release release);
   void perform(core::Survey survey) { source_.survey(survey); }
   void perform(const core::Misplaced& misplaced) { journal_->note(misplaced); }
+  void perform(core::Errand& errand);
+  void perform(const core::Notice& notice) { journal_->note(notice); }
 
   std::string name_;
   Journal* journal_;
   os::Alarm alarm_;
   std::atomic<bool> stop_requested_ = false;
-  core::Forwarder forwarder_;
+  std::unique_ptr<core::Conductor> conductor_;
+  core::Forwarder* forwarder_ = nullptr;  ///< The conductor of a route with no schedule.
+  std::unique_ptr<Clerks> clerks_;        ///< For a route with one.
   /// Records go to the first, and dead letters to the last.
   std::vector<std::unique_ptr<sinks::Sink>> sinks_;
-  kafka::TransactionalSink* transactions_;  ///< The one sink of an exactly-once route, or null.
+  std::unique_ptr<kafka::TransactionalSink> bookkeeper_;  ///< For the store of an at-least-once route.
+  kafka::TransactionalSink*
+      transactions_;  ///< What commits: that, the one sink of an exactly-once route, or null.
   kafka::Source source_;
   core::Now now_{};
   std::uint64_t joins_ = 0;

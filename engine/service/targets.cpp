@@ -13,7 +13,7 @@ namespace {
 
 kafka::Destination destination(const Route& route, const std::string& topic, bool gives_up) {
   const auto labels = [route](const core::Send& send) { return sinks::labels_for(route, send); };
-  return {route.name, topic, route.ordering, route.retry, gives_up, labels};
+  return {route.name, topic, route.ordering, route.retry, gives_up, labels, {}, route.store};
 }
 
 std::unique_ptr<sinks::Sink> make_target(const Route& route, const Handler& handler,
@@ -28,7 +28,8 @@ std::unique_ptr<sinks::Sink> make_target(const Route& route, const Handler& hand
     case Target::kafka:
       break;
   }
-  const kafka::Destination topic = destination(route, route.to, route.on_give_up != GiveUp::block);
+  kafka::Destination topic = destination(route, route.to, route.on_give_up != GiveUp::block);
+  topic.other_topics = route.targets;
   if (route.guarantee == Guarantee::exactly_once)
     return std::make_unique<kafka::TransactionalSink>(route, topic, properties, doorbell);
   return std::make_unique<kafka::Sink>(topic, properties, doorbell);
@@ -45,6 +46,13 @@ std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const H
         std::make_unique<kafka::Sink>(destination(route, route.dead_letter, false), properties, doorbell));
   }
   return made;
+}
+
+std::unique_ptr<kafka::TransactionalSink> make_bookkeeper(const Route& route, const Properties& properties,
+                                                          const Doorbell& doorbell) {
+  if (route.store.empty() || route.guarantee == Guarantee::exactly_once) return nullptr;
+  return std::make_unique<kafka::TransactionalSink>(route, destination(route, route.store, false), properties,
+                                                    doorbell);
 }
 
 }  // namespace tarry::service

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/kafka/transactional_sink.hpp"
 #include "engine/sinks/sink.hpp"
 #include "tarry/engine.hpp"
 
@@ -12,5 +13,9 @@ namespace tarry::service {
 /// the target, if that is one. Throws ConfigError.
 std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
                                                      const Properties& properties, const Doorbell& doorbell);
+
+/// What writes the store, unless the route has none or its sink does that. Throws ConfigError.
+std::unique_ptr<kafka::TransactionalSink> make_bookkeeper(const Route& route, const Properties& properties,
+                                                          const Doorbell& doorbell);
 
 }  // namespace tarry::service

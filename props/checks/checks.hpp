@@ -27,12 +27,14 @@ Findings check_early(const Evidence& evidence);
 Findings check_late(const Evidence& evidence);
 Findings check_order(const Evidence& evidence);
 Findings check_duplicate(const Evidence& evidence);
+Findings check_cancel(const Evidence& evidence);
 Findings check_integrity(const Evidence& evidence);
 Findings check_give_up(const Evidence& evidence);
 Findings check_buffered(const Evidence& evidence);
 Findings check_exit(const Evidence& evidence);
 
-/// Not finished and not lost: still uncommitted, behind a fault that never heals.
+/// Not finished and not lost: still uncommitted, behind a fault that never heals, or unreadable on a route
+/// that blocks.
 bool is_held(const Journey& journey, const Evidence& evidence);
 
 /// For a delivered record.

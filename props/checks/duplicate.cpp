@@ -35,6 +35,7 @@ bool explains(const Fault& fault, const Journey& journey, std::span<const Delive
       return true;
     // A zombie's own delivery may be the second.
     if (delivery->t > window_end(fault, *evidence.contract)) return false;
+    if (effects.storeless_routes.contains(journey.route->name)) return true;
     if (effects.silences_instance) return delivery->instance == fault.instance || delivery->instance == 0;
     return effects.may_cost_membership && lost_touch(delivery->instance, *journey.route, fault, evidence);
   });

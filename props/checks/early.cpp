@@ -34,6 +34,7 @@ Instant latest_belief(const Evidence& evidence, const Delivered& delivery) {
 
 const Delivered* early_delivery(const Journey& journey, const Evidence& evidence) {
   const auto found = std::ranges::find_if(journey.deliveries, [&](const Delivered* delivery) {
+    if (journey.unreadable()) return !delivery->dead_letter;
     return delivery->t < journey.due && latest_belief(evidence, *delivery) < journey.due;
   });
   return found == journey.deliveries.end() ? nullptr : *found;
@@ -51,6 +52,7 @@ Findings check_early(const Evidence& evidence) {
     const Delivered* delivery = early_delivery(journey, evidence);
     if (delivery == nullptr) return;
     findings.add(delivery->t, [&] {
+      if (journey.unreadable()) return "delivered though it has no due time: " + story_of(journey);
       return fmt::format("{} early: {}", format_span(journey.due - delivery->t), story_of(journey));
     });
   });

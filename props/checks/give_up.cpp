@@ -37,7 +37,7 @@ Findings check_give_up(const Evidence& evidence) {
     dead_letters += letter != nullptr ? 1 : 0;
     const Instant given_up = letter != nullptr ? letter->t : journey.dropped;
     const auto explained = [&](const Fault* fault) { return explains(*fault, journey, given_up, evidence); };
-    if (std::ranges::any_of(evidence.faults, explained)) return;
+    if (journey.unreadable() || std::ranges::any_of(evidence.faults, explained)) return;
     findings.add(given_up, [&] { return "no fault explains giving up so soon on " + story_of(journey); });
   });
   const std::size_t expected = evidence.contract->dead_lettered.value_or(dead_letters);

@@ -7,6 +7,7 @@ namespace {
 
 /// Null if nothing is wrong.
 const char* damage(const Produced& record, const Delivered& delivery) {
+  if (delivery.misrouted) return "it went to another topic than it named";
   if (delivery.fingerprint.key != record.fingerprint.key) return "the key changed";
   if (delivery.fingerprint.value != record.fingerprint.value) return "the value changed";
   if (delivery.fingerprint.headers != record.fingerprint.headers) return "the headers changed";

@@ -5,7 +5,10 @@
 namespace tarry::props {
 
 bool is_held(const Journey& journey, const Evidence& evidence) {
-  if (journey.arrived() || journey.dropped != never || journey.committed != never) return false;
+  if (journey.arrived() || journey.dropped != never || journey.committed != never ||
+      journey.cancelled != never)
+    return false;
+  if (journey.unreadable() && !journey.route->gives_up) return true;
   return std::ranges::any_of(evidence.faults, [&](const Fault* fault) {
     const Route& route = *journey.route;
     const bool gets_past =
@@ -17,7 +20,8 @@ bool is_held(const Journey& journey, const Evidence& evidence) {
 Findings check_loss(const Evidence& evidence) {
   Findings findings;
   evidence.for_each_journey([&](const Journey& journey) {
-    if (!journey.arrived() && journey.dropped == never && !is_held(journey, evidence)) {
+    if (!journey.arrived() && journey.dropped == never && journey.cancelled == never &&
+        !is_held(journey, evidence)) {
       findings.add(journey.due, [&] { return story_of(journey); });
     }
   });

@@ -41,22 +41,33 @@ std::string explain(const std::vector<Journey>& journeys, const std::vector<std:
 }
 
 /// A handler is not called for a record until its call for the one before has returned.
+void check_turn(const Journey* before, const Journey& journey, Findings& findings) {
+  const Delivered& delivery = journey.first_delivery();
+  if (before == nullptr || before->first_delivery().t > delivery.t) return;
+  if (delivery.started.value_or(never) >= before->first_delivery().t) return;
+  findings.add(delivery.t, [&] {
+    return fmt::format("the handler had {} and {} at once. {}; {}", name_of(*before), name_of(journey),
+                       story_of(*before), story_of(journey));
+  });
+}
+
+void check_scheduled_turns(const Evidence::OfRoute& of, Findings& findings) {
+  for (const std::vector<std::size_t>& lane : schedule_lanes(of.journeys)) {
+    for (const Journey* before = nullptr; const std::size_t record : lane) {
+      const Journey& journey = of.journeys[record];
+      if (journey.delivered()) check_turn(std::exchange(before, &journey), journey, findings);
+    }
+  }
+}
+
 void check_turns(const Evidence::OfRoute& of, Findings& findings) {
-  if (of.route->ordering == Ordering::none) return;
   std::map<std::pair<std::int32_t, std::string_view>, const Journey*> last;
   for (const Journey& journey : of.journeys) {
     const Produced& record = *journey.produced;
     const bool by_key = of.route->ordering == Ordering::key;
     if (!journey.delivered() || (by_key && !record.key)) continue;
     const std::string_view lane = by_key && record.key ? std::string_view{*record.key} : "";
-    const Journey* before = std::exchange(last[{record.partition, lane}], &journey);
-    const Delivered& delivery = journey.first_delivery();
-    if (before == nullptr || before->first_delivery().t > delivery.t) continue;
-    if (delivery.started.value_or(never) >= before->first_delivery().t) continue;
-    findings.add(delivery.t, [&] {
-      return fmt::format("the handler had {} and {} at once. {}; {}", name_of(*before), name_of(journey),
-                         story_of(*before), story_of(journey));
-    });
+    check_turn(std::exchange(last[{record.partition, lane}], &journey), journey, findings);
   }
 }
 
@@ -85,7 +96,8 @@ void check_calls(const Evidence::OfRoute& of, Findings& findings) {
 Findings check_order(const Evidence& evidence) {
   Findings findings;
   for (const Evidence::OfRoute& of : evidence.routes) {
-    check_turns(of, findings);
+    if (of.route->ordering != Ordering::none)
+      (of.route->scheduled ? check_scheduled_turns : check_turns)(of, findings);
     check_calls(of, findings);
     const HappensBefore order{of.journeys, of.route->ordering, HappensBefore::Scope::target_partition};
     const std::vector<std::int64_t> ranks = delivery_ranks(of.journeys);

@@ -57,7 +57,10 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
   }
   if (tally.dead_lettered > 0) note(fmt::format("{} records were dead-lettered", tally.dead_lettered));
   if (tally.dropped > 0) note(fmt::format("{} records were dropped", tally.dropped));
-  if (tally.held > 0) note(fmt::format("{} records are held behind a fault that never heals", tally.held));
+  if (tally.cancelled > 0) note(fmt::format("{} records were cancelled or replaced", tally.cancelled));
+  if (tally.held > 0)
+    note(fmt::format("{} records are held, behind a fault that never heals or for want of a due time",
+                     tally.held));
   for (const std::string& fault : result.ineffective_faults) {
     note(fmt::format("the {} never took effect", fault));
   }

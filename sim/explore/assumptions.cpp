@@ -63,7 +63,7 @@ void fit_growth(Scenario& scenario, bool own_config) {
   start_in_peace(scenario);
   space_growths(scenario);
   for (Route& route : scenario.config.routes) {
-    if (route.ordering != Ordering::key) continue;
+    if (!follows_keys(route)) continue;
     Duration needed{};
     for (const Fault& fault : scenario.faults) {
       if (grows(fault) && fault.topic == route.from) needed = std::max(needed, staleness(scenario, fault.at));

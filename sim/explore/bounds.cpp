@@ -25,7 +25,8 @@ std::int64_t half_of_buffer(const Scenario& scenario) {
 }
 
 std::int64_t share_of(const Scenario& scenario, const Route& route) {
-  return half_of_buffer(scenario) / final_partitions(scenario, route.from);
+  // A schedule route pauses its intake at a quarter.
+  return half_of_buffer(scenario) / final_partitions(scenario, route.from) / (route.store.empty() ? 1 : 4);
 }
 
 std::int64_t total_bytes(const Scenario& scenario) {
@@ -49,7 +50,8 @@ Duration writing(const Scenario& scenario, const Route& route, const std::string
 
 /// With a round that opens the partitions, and the requests to the coordinators, which may have to connect.
 Duration transaction(const Scenario& scenario, const Route& route, const std::string& topic) {
-  return 10ms + (2 * writing(scenario, route, topic)) + (8 * round_trip(scenario));
+  const Duration storing = route.store.empty() ? 0s : 2 * writing(scenario, route, route.store);
+  return 10ms + (2 * writing(scenario, route, topic)) + storing + (8 * round_trip(scenario));
 }
 
 /// One attempt at a target that is not Kafka. A request may have to open a connection or a channel.
@@ -66,6 +68,8 @@ Duration pass_of(const Scenario& scenario, const Route& route) {
         return other.to == route.from && other.guarantee == Guarantee::exactly_once;
       });
   if (source_has_transactions) pass += 200ms + transaction(scenario, route, route.from);  // Workloads linger.
+  // The sounding under way and its own, each of two requests, and a Fetch that may follow an idle one.
+  if (route.schedule != Schedule::none) pass += 6 * round_trip(scenario);
   if (!has_kafka_target(route)) return pass;
   // The transaction before its own, and another instance's that readers must wait for.
   if (route.guarantee == Guarantee::exactly_once) return pass + (3 * transaction(scenario, route, route.to));
@@ -93,7 +97,8 @@ Duration lateness_bound(const Scenario& scenario, const Route& route) {
   Duration spill{};
   bool fenced = false;
   for (const Fault& fault : scenario.faults) {
-    fenced = fenced || (fault.topic == route.from && moves_ordered_keys(fault, scenario));
+    fenced =
+        fenced || (route.store.empty() && fault.topic == route.from && moves_ordered_keys(fault, scenario));
     // Under exactly-once, each record that a fault has struck then has a transaction to itself.
     const bool fails_sends =
         fault.lasts && fault.kind != "crash" && fault.kind != "leave" && fault.kind != "clock-jump";
@@ -112,10 +117,15 @@ Duration lateness_bound(const Scenario& scenario, const Route& route) {
   if (!fills) return bound;
 
   const auto skewed = std::ranges::max(scenario.workloads, {}, &Workload::skew);
-  const std::int64_t refills = std::min(records, 1 + (2 * total_bytes(scenario) / share_of(scenario, route)));
+  const std::int64_t refills = std::min(
+      records, 1 + (2 * total_bytes(scenario) / std::max<std::int64_t>(share_of(scenario, route), 1)));
   const auto consumer =
       kafka::consumer_conf(route, scenario.config.kafka, static_cast<std::size_t>(half_of_buffer(scenario)));
-  return bound + (2 * skewed.skew) + (refills * (setting(consumer, "fetch.wait.max.ms") + pass));
+  // The intake waits for a commit, and a record is loaded by a client that may have to connect first.
+  const Duration storing =
+      route.store.empty() ? 0s
+                          : (2 * transaction(scenario, route, route.store)) + (12 * round_trip(scenario));
+  return bound + (2 * skewed.skew) + (refills * (setting(consumer, "fetch.wait.max.ms") + pass + storing));
 }
 
 }  // namespace

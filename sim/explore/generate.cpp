@@ -49,6 +49,22 @@ void draw_other_target(Route& route) {
   if (has_url_target(route) && percent(40)) route.timeout = 2s;
 }
 
+/// All the routes that read one topic agree, and only workloads write schedules.
+void draw_schedule(Route& route, const Config& config) {
+  const auto beside = std::ranges::find(config.routes, route.from, &Route::from);
+  if (beside != config.routes.end()) {
+    route.schedule = beside->schedule;
+  } else if (route.from != "out" && percent(35)) {
+    route.schedule =
+        one_of({Schedule::tarry, Schedule::tarry, Schedule::tarry, Schedule::spring, Schedule::etf1});
+  }
+  if (route.schedule == Schedule::none) return;
+  route.delay = {};
+  if (percent(25)) route.grace = one_of<Duration>({0s, 2ms, 1s});
+  if (route.schedule == Schedule::etf1 && has_kafka_target(route) && percent(60))
+    route.targets = {"elsewhere"};
+}
+
 Config draw_config(bool plain) {
   Config config{.kafka = draw_properties()};
   if (percent(30)) config.max_buffered = one_of<std::size_t>({16 << 10, 64 << 10, 256 << 10});
@@ -73,6 +89,7 @@ Config draw_config(bool plain) {
     if (!plain && route.to != ends.back().first && percent(50)) draw_other_target(route);
     if (!plain && has_kafka_target(route) && percent(35)) route.guarantee = Guarantee::exactly_once;
     if (!plain && percent(40)) draw_failure_policy(route);
+    if (!plain) draw_schedule(route, config);
     config::add_route(config.routes, route);
   }
   return config;
@@ -81,7 +98,9 @@ Config draw_config(bool plain) {
 std::vector<Topic> draw_topics(const Config& config) {
   std::vector<Topic> topics;
   for (const Route& route : config.routes) {
-    for (const std::string& name : topics_of(route)) {
+    std::vector<std::string> names = topics_of(route);
+    if (!route.store.empty()) names.push_back(route.store);
+    for (const std::string& name : names) {
       if (std::ranges::count(topics, name, &Topic::name) == 0) {
         topics.push_back({name, one_of({1, 2, 3, 4, 6, 12})});
       }
@@ -101,6 +120,16 @@ std::vector<StandIn> draw_handlers(const Scenario& scenario) {
     handlers.push_back({*name, std::chrono::floor<std::chrono::milliseconds>(takes)});
   }
   return handlers;
+}
+
+void draw_schedules(Workload& workload, Schedule dialect) {
+  // The last reaches past the time for which the engine keeps a record in memory.
+  workload.delay =
+      one_of<Delays>({{0s, 300ms}, {-5s, 5s}, {5s, 5s}, {1s, 30s}, {1s, 30s}, {10s, 1min}, {1s, 12min}});
+  if (percent(20)) workload.garbled = one_of({0.05, 0.5});
+  if (dialect == Schedule::spring) return;
+  if (percent(75)) workload.cancel = one_of({0.3, 0.3, 0.9});
+  if (percent(50)) workload.replace = one_of({0.3, 0.9});
 }
 
 Workload draw_workload(const Route& route, const Config& config) {
@@ -127,6 +156,7 @@ Workload draw_workload(const Route& route, const Config& config) {
   }
   if (route.partitioner == KeyHash::crc32 && !config.kafka.contains("partitioner"))
     workload.kafka["partitioner"] = "consistent_random";
+  if (route.schedule != Schedule::none) draw_schedules(workload, route.schedule);
   return workload;
 }
 

@@ -33,7 +33,9 @@ class FaultDrawer {
     }
     const Workload& workload = from(scenario_->workloads);
     const Instant written = workload.time_of(between(0, static_cast<int>(workload.records) - 1));
-    const Instant due = written + from(scenario_->config.routes).delay;
+    const Delays delays = workload.delay.value_or(Delays{});
+    const Instant due = written + from(scenario_->config.routes).delay +
+                        std::max(Duration::zero(), delays.least + up_to(delays.most - delays.least));
     // Between a record's send and its commit, or some time before it is written or falls due.
     if (percent(35)) return due + up_to(5 * crossing);
     return std::max(Instant::zero(), (percent(30) ? written : due) - up_to(session_));

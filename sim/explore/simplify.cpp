@@ -117,6 +117,13 @@ void defaults(Steps& steps, const Scenario& scenario) {
   });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.odd = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.hot = 0; });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.cancel = 0; });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.replace = 0; });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.garbled = 0; });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) {
+    if (w.delay) w.delay->most = std::max(w.delay->least, std::min<Duration>(w.delay->most, 30s));
+  });
+  steps.add_for_each_route([](Route& r) { r.targets.clear(); });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.skew = {}; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.kafka.clear(); });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.size = std::min(w.size, Workload{}.size); });

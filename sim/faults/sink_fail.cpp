@@ -36,7 +36,8 @@ class FailingSink final : public Layer {
       return wire::ProduceReply{fault_->over ? wire::Error::message_too_large : wire::Error::invalid_record}
           .encode(produce);
     }
-    if (produce.topic == route->to) injection_->line().effects.stalls_partitions.insert(produce.partition);
+    if (produce.topic != route->dead_letter)
+      injection_->line().effects.stalls_partitions.insert(produce.partition);
     return wire::ProduceReply{wire::Error::not_enough_replicas}.encode(produce);
   }
 
@@ -62,7 +63,7 @@ class FailingSink final : public Layer {
   void stall_all_beside(const Route& route) {
     for (const Route& other : injection_->world.scenario->config.routes) {
       for (const std::string& topic : topics_of(other)) {
-        if (topic == route.to || topic == route.dead_letter)
+        if (&other == &route || (topic != route.from && std::ranges::count(topics_of(route), topic) > 0))
           injection_->line().effects.stalls_routes.insert(other.name);
       }
     }
@@ -86,6 +87,11 @@ class FailingSink final : public Layer {
             ? unanswered
             : target_of(route) == Target::amqp && fault_->mode == SinkFailure::ack_lost;
     if (struck && shares_its_fate) injection_->line().effects.hits_any_key = true;
+    if (struck && target == route.store) {
+      injection_->line().effects.storeless_routes.insert(route.name);
+      // Sends that share the transaction stall with it.
+      if (route.guarantee == Guarantee::exactly_once) injection_->line().effects.cuts_off_kafka = true;
+    }
     if (struck && route.guarantee == Guarantee::exactly_once && fault_->mode != SinkFailure::reject)
       stall_all_beside(route);
     return struck;
@@ -105,7 +111,9 @@ void inject_sink_fail(Injection& injection) {
   line.until = fault.end();
   line.key = fault.key;
   line.effects.leaves_unanswered = fault.mode == SinkFailure::timeout || fault.mode == SinkFailure::ack_lost;
-  line.effects.fails_sends = fault.topic.empty() || std::ranges::count(routes, fault.topic, &Route::to) > 0;
+  line.effects.fails_sends = fault.topic.empty() || std::ranges::any_of(routes, [&](const Route& route) {
+                               return std::ranges::count(target_topics(route), fault.topic) > 0;
+                             });
   line.effects.refuses = fault.mode == SinkFailure::reject;
 
   auto sink = std::make_unique<FailingSink>(injection);

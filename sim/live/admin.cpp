@@ -82,7 +82,7 @@ void Admin::await_leaders(const std::string& topic, std::int32_t partitions) {
   for (const auto start = std::chrono::steady_clock::now();; std::this_thread::sleep_for(100ms)) {
     try {
       if (kafka::count_partitions(*client_, topic) != partitions) continue;
-      kafka::read_ends(*client_, topic, partitions);
+      kafka::read_ends(*client_, *kafka::all_partitions(topic, partitions));
       return;
     } catch (const kafka::QueryError& error) {
       if (std::chrono::steady_clock::now() - start > patience_ms * 1ms) throw HarnessError{error.what()};

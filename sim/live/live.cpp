@@ -10,6 +10,7 @@
 #include "engine/config/text.hpp"
 #include "engine/core/target.hpp"
 #include "engine/kafka/queries.hpp"
+#include "engine/os/log.hpp"
 #include "sim/live/observer.hpp"
 #include "sim/live/saboteur.hpp"
 #include "sim/world/producer.hpp"
@@ -30,7 +31,9 @@ Scenario under_prefix(Scenario scenario, const std::string& prefix, const std::s
   for (Workload& workload : scenario.workloads) rename(workload.topic);
   for (Fault& fault : scenario.faults) rename(fault.topic);
   for (Route& route : scenario.config.routes) {
-    for (std::string* name : {&route.from, &route.to, &route.dead_letter, &route.group}) rename(*name);
+    for (std::string* name : {&route.from, &route.to, &route.dead_letter, &route.group, &route.store})
+      rename(*name);
+    std::ranges::for_each(route.targets, rename);
   }
   scenario.config.kafka.erase("metadata.broker.list");
   scenario.config.kafka["bootstrap.servers"] = brokers;
@@ -48,6 +51,7 @@ class LiveRun {
     std::int64_t first_id = 0;
     for (const Workload& workload : scenario.workloads) {
       Performance performance{
+          .scenario = &scenario,
           .workload = &workload,
           .properties = properties_of(workload, scenario),
           .first_id = static_cast<props::RecordId>(first_id),
@@ -55,7 +59,7 @@ class LiveRun {
           .wall_at_start = chronicle_.wall_at_start(),
           .now = [this] { return chronicle_.now(); },
           .sleep_until = [this](Instant time) { std::this_thread::sleep_for(time - chronicle_.now()); },
-          .write = [this](props::Produced line) { chronicle_.write(std::move(line)); },
+          .write = [this](props::Event line) { chronicle_.write(std::move(line)); },
       };
       performance.properties["bootstrap.servers"] = scenario.config.kafka.at("bootstrap.servers");
       workloads_.push_back(std::async(std::launch::async, play_through_librdkafka, std::move(performance)));
@@ -66,10 +70,11 @@ class LiveRun {
   Played play() {
     const Duration patience = scenario_->expect.late + std::max(recovery(*scenario_), least_patience);
     const Duration delay = std::ranges::max(scenario_->config.routes, {}, &Route::delay).delay;
+    const Instant last_due = std::ranges::max(scenario_->workloads, {}, &Workload::last_due).last_due();
     Instant quiet_from{};
     // Asking the brokers can take seconds, and the faults must come on time meanwhile.
     for (bool settled = false; !settled && chronicle_.now() < quiet_from + patience;) {
-      const bool quiet = saboteur_.is_done() && workloads_are_done();
+      const bool quiet = saboteur_.is_done() && workloads_are_done() && chronicle_.now() > last_due;
       if (!quiet) quiet_from = chronicle_.now() + delay;
       auto asked = std::async(std::launch::async, [this] {
         std::this_thread::sleep_for(500ms);
@@ -138,8 +143,10 @@ class Lease {
   void create_topics() {
     for (const Topic& topic : scenario_->topics) {
       const bool is_source = std::ranges::count(scenario_->config.routes, topic.name, &Route::from) > 0;
-      admin_.create_topic(topic.name, topic.partitions,
-                          {{"message.timestamp.type", is_source ? "CreateTime" : "LogAppendTime"}});
+      Properties settings{{"message.timestamp.type", is_source ? "CreateTime" : "LogAppendTime"}};
+      if (std::ranges::count(scenario_->config.routes, topic.name, &Route::store) > 0)
+        settings = {{"cleanup.policy", "compact"}};
+      admin_.create_topic(topic.name, topic.partitions, settings);
       created_.push_back(topic.name);
     }
   }
@@ -150,7 +157,7 @@ class Lease {
       for (const Route& route : scenario_->config.routes) admin_.delete_group(route.group);
       for (const std::string& topic : created_) admin_.delete_topic(topic);
     } catch (const HarnessError& error) {
-      spdlog::error("{}", error.what());
+      log::error("{}", error.what());
     }
   }
 
@@ -182,10 +189,9 @@ void check_can_run_live(const Scenario& scenario, const LiveOptions& options) {
     if (!has_kafka_target(route))
       throw ConfigError{fmt::format("the route {} cannot run live, as its target is not a topic",
                                     config::quote(route.name))};
-    for (const std::string& topic : {route.to, route.dead_letter}) {
-      if (topic.empty() ||
-          (outputs.insert(topic).second && std::ranges::count(routes, topic, &Route::from) == 0))
-        continue;
+    for (const std::vector topics = topics_of(route);
+         const std::string& topic : std::span{topics}.subspan(1)) {
+      if (outputs.insert(topic).second && std::ranges::count(routes, topic, &Route::from) == 0) continue;
       throw ConfigError{
           fmt::format("routes that share or pass on the topic {} cannot run live", config::quote(topic))};
     }

@@ -7,6 +7,7 @@
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
 #include "sim/world/payload.hpp"
+#include "sim/world/schedules.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -22,6 +23,7 @@ kafka::Client make_reader(const Route& route, const Properties& properties) {
 std::vector<std::string> outputs_of(const Route& route) {
   std::vector<std::string> topics = topics_of(route);
   topics.erase(topics.begin());
+  if (!route.store.empty()) topics.push_back(route.store);
   return topics;
 }
 
@@ -57,51 +59,63 @@ void Observer::read(const std::stop_token& stop) {
     const bool at_end = message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
     if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR && !at_end) continue;
     const std::string topic = rd_kafka_topic_name(message->rkt);
-    if (!at_end) {
-      const core::Record record = kafka::to_record(*message);
-      const Instant appended =
-          record.timestamp.value_or(core::WallTime{}).time_since_epoch() - chronicle_->wall_at_start();
-      const bool dead = topic == route_.dead_letter;
-      last_arrival_ = chronicle_->now();
-      chronicle_->write(props::Delivered{
-          .t = route_.guarantee == Guarantee::exactly_once ? last_arrival_.load() : appended,
-          .id = id_of(record),
-          .route = route_.name,
-          .partition = message->partition,
-          .fingerprint = fingerprint_of(record),
-          .source = dead ? origin_of(record) : source_of(record),
-          .dead_letter = dead,
-          .appended = appended,
-      });
-    }
+    if (!at_end && topic != route_.store) note_delivery(topic, *message);
     const std::lock_guard lock{mutex_};
     positions_[{topic, message->partition}] = message->offset + (at_end ? 0 : 1);
+    if (at_end || topic != route_.store) continue;
+    if (const std::string key{kafka::key_of(*message)}; message->payload == nullptr) {
+      stored_.erase(key);
+    } else {
+      stored_.insert(key);
+    }
   }
+}
+
+void Observer::note_delivery(const std::string& topic, const rd_kafka_message_t& message) {
+  const core::Record record = kafka::to_record(message);
+  const Instant appended =
+      record.timestamp.value_or(core::WallTime{}).time_since_epoch() - chronicle_->wall_at_start();
+  const bool dead = topic == route_.dead_letter;
+  last_arrival_ = chronicle_->now();
+  props::Delivered line{
+      .t = route_.guarantee == Guarantee::exactly_once ? last_arrival_.load() : appended,
+      .id = id_of(record),
+      .route = route_.name,
+      .partition = message.partition,
+      .source = dead ? origin_of(record) : source_of(record),
+      .dead_letter = dead,
+      .appended = appended,
+  };
+  inspect(line, route_, record, topic);
+  chronicle_->write(std::move(line));
 }
 
 bool Observer::note_commits() {
   follow_growth();
   const std::int32_t count = kafka::count_partitions(*asker_, route_.from);
-  const std::vector<core::Offset> ends = kafka::read_ends(*asker_, route_.from, count);
+  const auto ends = kafka::read_ends(*asker_, *kafka::all_partitions(route_.from, count));
   const auto commits = kafka::read_commits(*asker_, *kafka::all_partitions(route_.from, count));
   bool all = true;
   for (std::size_t index = 0; index < commits.size(); ++index) {
     const std::int64_t offset = commits[index].value_or(core::Checkpoint{}).offset.value;
-    all = all && offset >= ends[index].value;
+    all = all && offset >= ends.at(static_cast<core::PartitionId>(index)).value;
     if (std::exchange(committed_[index], offset) == offset) continue;
     chronicle_->write(
         props::Committed{chronicle_->now(), route_.name, static_cast<std::int32_t>(index), offset});
   }
-  return all;
+  if (route_.store.empty() || !all) return all;
+  const bool caught_up = has_caught_up();
+  const std::lock_guard lock{mutex_};
+  return caught_up && stored_.empty();
 }
 
 bool Observer::has_caught_up() {
   follow_growth();
   for (const auto& [topic, count] : assigned_) {
-    const std::vector<core::Offset> ends = kafka::read_ends(*asker_, topic, count);
+    const auto ends = kafka::read_ends(*asker_, *kafka::all_partitions(topic, count));
     const std::lock_guard lock{mutex_};
-    for (std::int32_t index = 0; const core::Offset end : ends) {
-      if (positions_[{topic, index++}] < end.value) return false;
+    for (const auto& [partition, end] : ends) {
+      if (positions_[{topic, static_cast<std::int32_t>(partition)}] < end.value) return false;
     }
   }
   return true;

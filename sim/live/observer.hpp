@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <map>
+#include <set>
 #include <thread>
 
 #include "engine/kafka/client.hpp"
@@ -19,8 +20,8 @@ class Observer {
  public:
   Observer(const Scenario& scenario, const Route& route, Chronicle& chronicle);
 
-  /// Writes what the route's group has committed. True if that is all of its source. Throws
-  /// kafka::QueryError.
+  /// Writes what the route's group has committed. True if that is all of its source, and its store is empty.
+  /// Throws kafka::QueryError.
   bool note_commits();
   /// Whether it has read all that the route has written. Throws kafka::QueryError.
   bool has_caught_up();
@@ -30,6 +31,7 @@ class Observer {
  private:
   void read(const std::stop_token& stop);
   void follow_growth();
+  void note_delivery(const std::string& topic, const rd_kafka_message_t& message);
 
   Route route_;
   Chronicle* chronicle_;
@@ -39,6 +41,7 @@ class Observer {
   std::map<std::size_t, std::int64_t> committed_;
   std::mutex mutex_;
   std::map<std::pair<std::string, std::int32_t>, std::int64_t> positions_;
+  std::set<std::string> stored_;
   std::atomic<Instant> last_arrival_{};
   std::jthread thread_;
 };

@@ -10,9 +10,9 @@ plant(commit-one-too-far kafka/queries.cpp
   [[element->offset = checkpoint.offset.value;]]
   [[element->offset = checkpoint.offset.value + 1;]])
 
-plant(failed-commit-forgotten core/forwarder.cpp
-  [[} else { note_progress(partition); }]]
-  [[}]])
+plant(failed-commit-forgotten core/conductor.cpp
+  [[if (!stored) { note_progress(tenure);]]
+  [[if (!stored) {]])
 
 plant(finished-offsets-ignored core/backlog.cpp
   [[inherited_.assign(start->finished.begin(), start->finished.end());]]
@@ -31,7 +31,7 @@ plant(release-without-committing core/hand_over.cpp
   [[const bool clean = leavers_drained();]])
 
 plant(lost-partitions-kept service/route_loop.cpp
-  [[forwarder_.lost(lost.partitions);]]
+  [[conductor_->lost(lost.partitions);]]
   [[]])
 
 plant(pause-kept-after-revoke kafka/source.cpp
@@ -89,7 +89,7 @@ plant(first-batch-overtaken kafka/outlet.cpp
   [[} else if (true) {]])
 
 plant(offsets-lag-their-transaction core/forwarder.cpp
-  [[partition.backlog.stage(send->ticket.offset);]]
+  [[if (transactional()) partition.backlog.stage(send.ticket.offset);]]
   [[]])
 
 plant(aborted-records-read kafka/properties.cpp

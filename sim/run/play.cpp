@@ -84,7 +84,7 @@ void await_the_end(World& world) {
       scenario.expect.late + longest_struggle(scenario) + std::max(time_to_recover, least_patience);
   Instant quiet_from = end_of_windows(scenario, time_to_recover);
   for (const Workload& workload : scenario.workloads) {
-    quiet_from = std::max(quiet_from, workload.time_of(workload.records - 1));
+    quiet_from = std::max(quiet_from, workload.last_due());
   }
 
   for (;; simulation.sleep_for(1s)) {

@@ -38,6 +38,7 @@ std::string to_json(const Result& result) {
   json["duplicates"] = tally.duplicates;
   json["dead_lettered"] = tally.dead_lettered;
   json["dropped"] = tally.dropped;
+  json["cancelled"] = tally.cancelled;
   json["held"] = tally.held;
   json["excused"] = tally.excused;
   json["late_ms"]["p50"] = in_milliseconds(tally.late_p50);
@@ -75,6 +76,7 @@ Result result_from_json(std::string_view line) {
                 .duplicates = json["duplicates"],
                 .dead_lettered = json["dead_lettered"],
                 .dropped = json["dropped"],
+                .cancelled = json["cancelled"],
                 .held = json["held"],
                 .excused = json["excused"],
                 .late_p50 = from_milliseconds(json["late_ms"]["p50"]),

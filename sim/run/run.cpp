@@ -43,6 +43,8 @@ props::Contract contract_of(const Scenario& scenario) {
         .exactly_once = route.guarantee == Guarantee::exactly_once,
         .gives_up = route.on_give_up != GiveUp::block,
         .patience = route.retry.max_attempts ? Duration::zero() : route.retry.give_up_after,
+        .scheduled = route.schedule != Schedule::none,
+        .grace = scenario.subject == "tarry" ? std::optional{route.grace} : std::nullopt,
     });
   }
   return contract;

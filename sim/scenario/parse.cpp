@@ -29,11 +29,26 @@ Config read_included_config(const Reader& root, const Reader& path, const std::f
   return config;
 }
 
+/// Only a workload can say what its records' headers ask for.
+void check_schedule_can_be_judged(const Reader& place, const Route& route, const Config& config) {
+  for (const Route& other : config.routes) {
+    if (other.from == route.from && other.schedule != route.schedule)
+      place.fail(fmt::format("in a scenario, the routes that read {} must have the same `schedule`",
+                             config::quote(route.from)));
+    if (route.schedule != Schedule::none && other.from != route.from &&
+        std::ranges::count(topics_of(other), route.from) > 0)
+      place.fail(fmt::format("in a scenario, only workloads can write to {}, the source of a schedule",
+                             config::quote(route.from)));
+  }
+}
+
 Config read_engine(const Reader& root, const std::filesystem::path& file, const config::PropertyRule& rule) {
   const std::optional<Reader> path = root.find("config");
   Config config = path ? read_included_config(root, *path, file, rule) : config::read_config(root, rule);
   for (std::size_t i = 0; i < config.routes.size(); ++i) {
-    within(path ? *path : root.list("route")[i], config.routes[i].delay, limits::time);
+    const Reader place = path ? *path : root.list("route")[i];
+    within(place, config.routes[i].delay, limits::time);
+    check_schedule_can_be_judged(place, config.routes[i], config);
   }
   return engine_only(std::move(config));
 }
@@ -65,6 +80,8 @@ std::vector<Topic> read_topics(const Reader& root, const Config& config) {
     for (const std::string& name : topics_of(route)) {
       if (!is_known(name)) topics.push_back({.name = name});
     }
+    if (!route.store.empty() && !is_known(route.store))
+      topics.push_back({route.store, std::ranges::find(topics, route.from, &Topic::name)->partitions});
   }
   return topics;
 }
@@ -95,10 +112,32 @@ ProducerKind read_producer(const Reader& value, const Workload& workload) {
   return kind;
 }
 
+void read_schedules(const Reader& table, Workload& workload, Schedule schedule) {
+  for (const std::string key : {"delay", "cancel", "replace", "garbled"}) {
+    const std::optional<Reader> value = table.find(key);
+    if (!value) continue;
+    if (schedule == Schedule::none)
+      value->fail(fmt::format("{} is for a topic that a route with a `schedule` reads", key));
+    if (!table.find("delay")) value->fail(fmt::format("{} needs a `delay`", key));
+    if (schedule == Schedule::spring && (key == "cancel" || key == "replace"))
+      value->fail(fmt::format("Spring's records have no id to {} by", key));
+  }
+  if (const auto value = table.find("delay")) {
+    const std::vector<Reader> ends = table.list("delay");
+    if (ends.empty() || ends.size() > 2) value->fail(R"(delay is one duration, or two such as ["1s", "2h"])");
+    const auto read = [](const Reader& end) { return within(end, end.signed_duration(), limits::time); };
+    workload.delay = Delays{read(ends.front()), read(ends.back())};
+    if (workload.delay->least > workload.delay->most) value->fail("the shorter delay comes first");
+  }
+  if (const auto value = table.find("cancel")) workload.cancel = value->number(0, 1);
+  if (const auto value = table.find("replace")) workload.replace = value->number(0, 1);
+  if (const auto value = table.find("garbled")) workload.garbled = value->number(0, 1);
+}
+
 Workload read_workload(const Reader& table, const Scenario& scenario, const config::PropertyRule& rule) {
   table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer",
-                     "aborts", "kafka"},
-                    {"file", "delay", "cancel"});
+                     "aborts", "kafka", "delay", "cancel", "replace", "garbled"},
+                    {"file"});
   Workload workload{
       .topic = read_reference(table.at("topic"), scenario.topics).name,
       .records = table.at("records").integer(1, limits::records),
@@ -121,6 +160,9 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
   if (const auto value = table.find("kafka")) {
     workload.kafka = config::read_properties(*value, rule);
   }
+  read_schedules(table, workload, schedule_of(workload.topic, scenario));
+  if (std::ranges::count(scenario.config.routes, workload.topic, &Route::store) > 0)
+    table.at("topic").fail("a workload cannot write to a route's store");
   if (const auto value = table.find("rate")) {
     workload.rate = value->number(1e-6, 1e9);
     if (std::chrono::duration<double>{static_cast<double>(workload.records - 1) / *workload.rate} >

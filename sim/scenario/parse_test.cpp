@@ -80,6 +80,18 @@ TEST(ScenarioFile, RefusesWhatCouldNotBeJudgedOrSimulated) {
   EXPECT_THAT(refusal("config = 'absent.toml'"), StartsWith("s.toml:1: there is no file"));
 }
 
+TEST(ScenarioFile, GivesOnlyASchedulesSourceDelaysOfItsOwn) {
+  const std::string scheduled =
+      "route = { from = 'in', to = 'out', schedule = 'tarry' }\n[[workload]]\ntopic = 'in'\nrecords = 5\n";
+  EXPECT_EQ(parse_scenario(scheduled + "delay = ['-1s', '2h']", "s.toml").workloads.at(0).delay,
+            (Delays{-1s, 2h}));
+  EXPECT_EQ(parse_scenario(scheduled + "delay = '2h'", "s.toml").workloads.at(0).delay, (Delays{2h, 2h}));
+  EXPECT_EQ(refusal(scheduled + "delay = ['2h', '1s']"), "s.toml:5: the shorter delay comes first");
+  EXPECT_EQ(refusal(scheduled + "cancel = 0.5"), "s.toml:5: cancel needs a `delay`");
+  EXPECT_THAT(refusal(least + "delay = '1s'"),
+              StartsWith("s.toml:7: delay is for a topic that a route with"));
+}
+
 TEST(ScenarioFile, NeedsAndKeepsNoAddressOrSecretOfATarget) {
   const std::string route = "[[route]]\nfrom = 'b'\nto = ";
   const Scenario scenario = parse_scenario(

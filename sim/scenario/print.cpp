@@ -34,6 +34,11 @@ std::string value(Guarantee guarantee) { return name_of(guarantee, config::guara
 std::string value(GiveUp policy) { return name_of(policy, config::give_up_names()); }
 std::string value(SinkFailure mode) { return name_of(mode, sink_failure_names()); }
 std::string value(ProducerKind kind) { return name_of(kind, producer_names()); }
+std::string value(Schedule schedule) { return name_of(schedule, config::schedule_names()); }
+std::string value(const Delays& delays) {
+  return delays.least == delays.most ? value(delays.most)
+                                     : fmt::format("[{}, {}]", value(delays.least), value(delays.most));
+}
 
 template <typename Number>
   requires std::is_arithmetic_v<Number>
@@ -119,6 +124,9 @@ void print(Printer& out, const Route& route) {
   if (route.on_give_up == GiveUp::drop) out.key("on_give_up", route.on_give_up);
   out.unless_default("dead_letter", route.dead_letter).unless_default("guarantee", route.guarantee);
   out.unless_default("timeout", route.timeout, usual.timeout).unless_default("amqp", route.amqp);
+  if (route.schedule == Schedule::none) return;
+  out.key("schedule", route.schedule).unless_default("store", route.store, route.group + ".schedules");
+  out.unless_default("targets", route.targets).unless_default("grace", route.grace, usual.grace);
 }
 
 void print(Printer& out, const Workload& workload) {
@@ -132,6 +140,8 @@ void print(Printer& out, const Workload& workload) {
   out.unless_default("producer", workload.producer)
       .unless_default("aborts", workload.aborts)
       .unless_default("kafka", workload.kafka);
+  out.key("delay", workload.delay).unless_default("cancel", workload.cancel);
+  out.unless_default("replace", workload.replace).unless_default("garbled", workload.garbled);
 }
 
 void print(Printer& out, const Fault& fault) {

@@ -12,6 +12,13 @@ Instant Workload::time_of(std::int64_t index) const {
   return rate ? start + Duration{std::llround(static_cast<double>(index) * 1e6 / *rate)} : start;
 }
 
+Instant Workload::last_due() const {
+  // A due time may be rounded up to a second.
+  return time_of(records - 1) +
+         (delay ? std::max(delay->most + skew + std::chrono::seconds{1}, Duration::zero())
+                : Duration::zero());
+}
+
 std::size_t count_records(const Scenario& scenario) {
   std::size_t total = 0;
   for (const Workload& workload : scenario.workloads) total += static_cast<std::size_t>(workload.records);
@@ -41,9 +48,18 @@ Properties properties_of(const Workload& workload, const Scenario& scenario) {
   return properties;
 }
 
+Schedule schedule_of(const std::string& topic, const Scenario& scenario) {
+  const auto reader = std::ranges::find(scenario.config.routes, topic, &Route::from);
+  return reader == scenario.config.routes.end() ? Schedule::none : reader->schedule;
+}
+
+bool follows_keys(const Route& route) {
+  return route.ordering == Ordering::key || route.schedule != Schedule::none;
+}
+
 bool moves_ordered_keys(const Fault& fault, const Scenario& scenario) {
   return fault.kind == "expand" && std::ranges::any_of(scenario.config.routes, [&](const Route& route) {
-           return route.from == fault.topic && route.ordering == Ordering::key;
+           return route.from == fault.topic && follows_keys(route);
          });
 }
 
@@ -53,12 +69,14 @@ Duration recovery(const Scenario& scenario) {
   Duration slowest{};
   for (const Route& route : scenario.config.routes) {
     const bool settles = std::ranges::any_of(scenario.faults, [&](const Fault& fault) {
-      return fault.topic == route.from && moves_ordered_keys(fault, scenario);
+      return route.schedule == Schedule::none && fault.topic == route.from &&
+             moves_ordered_keys(fault, scenario);
     });
-    slowest = std::max(
-        slowest, route.retry.max_backoff + (2 * longest_call(scenario, route)) +
-                     (settles ? route.settle : Duration::zero()) +
-                     (route.guarantee == Guarantee::exactly_once ? timeouts.transaction : Duration::zero()));
+    slowest = std::max(slowest, route.retry.max_backoff + (2 * longest_call(scenario, route)) +
+                                    (settles ? route.settle : Duration::zero()) +
+                                    (route.guarantee == Guarantee::exactly_once || !route.store.empty()
+                                         ? timeouts.transaction
+                                         : Duration::zero()));
   }
   // One session to notice a death, then two rounds of a cooperative rebalance, which in the mock take a
   // session each and begin with a heartbeat.

@@ -32,6 +32,14 @@ inline constexpr Duration handler_timeout = std::chrono::seconds{3};
 
 enum class ProducerKind : std::uint8_t { librdkafka, tarry, transactional };
 
+/// Each record draws its own, evenly between the two.
+struct Delays {
+  Duration least{};
+  Duration most{};
+
+  bool operator==(const Delays&) const = default;
+};
+
 struct Workload {
   std::string topic{};
   std::int64_t records = 0;
@@ -45,7 +53,14 @@ struct Workload {
   ProducerKind producer = ProducerKind::librdkafka;
   double aborts = 0;
   Properties kafka{};
+  // These are for the source of a schedule route.
+  std::optional<Delays> delay{};
+  double cancel = 0;
+  double replace = 0;
+  double garbled = 0;
 
+  /// No record of it is due later.
+  [[nodiscard]] Instant last_due() const;
   /// When its record number `index` is sent.
   [[nodiscard]] Instant time_of(std::int64_t index) const;
   bool operator==(const Workload&) const = default;
@@ -114,7 +129,11 @@ Duration handler_time(const Scenario& scenario, const Route& route);
 /// That, or the time-out of a target that is a URL.
 Duration longest_call(const Scenario& scenario, const Route& route);
 Properties properties_of(const Workload& workload, const Scenario& scenario);
-/// Whether it grows the source of a route with key order.
+/// The dialect of the routes that read the topic.
+Schedule schedule_of(const std::string& topic, const Scenario& scenario);
+/// Whether it matters to the route that a key moves to another partition.
+bool follows_keys(const Route& route);
+/// Whether it grows the source of such a route.
 bool moves_ordered_keys(const Fault& fault, const Scenario& scenario);
 
 /// `expect.recovery`, or else the time that the configured timeouts can take.

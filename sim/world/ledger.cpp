@@ -6,8 +6,10 @@
 #include <tuple>
 
 #include "engine/core/metadata.hpp"
+#include "engine/core/schedule/store_format.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/world/payload.hpp"
+#include "sim/world/schedules.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -23,7 +25,7 @@ bool names_route(const Caller& caller, const Route& route) {
 }
 
 bool writes_to(const Route& route, std::string_view topic) {
-  return route.to == topic || route.dead_letter == topic;
+  return route.to == topic || route.dead_letter == topic || std::ranges::count(route.targets, topic) > 0;
 }
 
 }  // namespace
@@ -34,6 +36,7 @@ Ledger::Ledger(const Scenario& scenario, props::History& history)
 }
 
 void Ledger::appended(const Caller& caller, const Append& append) {
+  if (note_stored(append, true)) return;
   const std::string_view topic = append.produce.topic;
   for (const core::Record& record : append.produce.batch.records(append.offset)) {
     const Attribution attribution =
@@ -45,14 +48,15 @@ void Ledger::appended(const Caller& caller, const Append& append) {
                      .instance = instance_of(caller),
                      .source = dead ? origin_of(record) : source_of(record),
                      .dead_letter = dead,
-                     .appended = append.time});
+                     .appended = append.time},
+                    topic);
     }
     note_arrival(caller, append, record);
   }
 }
 
 void Ledger::withheld(const Caller& caller, const Append& append) {
-  if (instance_of(caller) == 0) return;
+  if (note_stored(append, false) || instance_of(caller) == 0) return;
   for (const core::Record& record : append.produce.batch.records(append.offset)) {
     const auto [book, copy] = attribute(caller, append.produce.topic, record);
     if (copy != nullptr) book->account.promise(copy->partition, copy->offset);
@@ -74,15 +78,41 @@ std::string Ledger::Copy::source() const {
   return fmt::format("{}/{}/{}", book->route->from, partition, offset);
 }
 
-void Ledger::note_delivery(const Attribution& attribution, const core::Record& record,
-                           props::Delivered line) {
+void Ledger::note_delivery(const Attribution& attribution, const core::Record& record, props::Delivered line,
+                           std::string_view topic) {
   const auto [book, copy] = attribution;
   line.t = now();
   line.id = copy != nullptr ? copy->id : id_of(record);
   line.route = book->route->name;
-  line.fingerprint = fingerprint_of(record);
+  inspect(line, *book->route, record, topic);
   history_->emplace_back(std::move(line));
   if (copy != nullptr && book->account.deliver(copy->partition, copy->offset)) {
+    last_activity_ = std::max(last_activity_, now());
+  }
+}
+
+bool Ledger::note_stored(const Append& append, bool visible) {
+  const wire::Produce& produce = append.produce;
+  Book* book = book_of_store(produce.topic);
+  if (book == nullptr) return false;
+  const std::tuple batch{std::string{produce.topic}, produce.partition, append.offset};
+  if (visible ? noted_early_.erase(batch) > 0 : !noted_early_.insert(batch).second) return true;
+  for (const core::Record& record : produce.batch.records(append.offset)) {
+    if (const std::optional<core::StoreKey> key = core::decode_key(record.key.value_or("")))
+      book->account.note_stored(static_cast<std::int32_t>(key->partition), key->rank.offset.value,
+                                record.value.has_value());
+  }
+  return true;
+}
+
+void Ledger::note_releases(Book& book, const wire::CommittedOffset& commit) {
+  for (const std::int64_t offset : book.account.release(commit.partition, commit.offset)) {
+    const props::RecordId id = book.account.id_at(commit.partition, offset);
+    history_->emplace_back(props::Released{now(), id, book.route->name});
+    const bool cancelled = victims_.contains(id);
+    if (!cancelled && book.route->on_give_up != GiveUp::drop) continue;
+    if (book.account.write_off(commit.partition, offset, offset + 1).empty()) continue;
+    if (!cancelled) history_->emplace_back(props::Dropped{now(), id, book.route->name});
     last_activity_ = std::max(last_activity_, now());
   }
 }
@@ -114,6 +144,10 @@ void Ledger::note_arrival(const Caller& caller, const Append& append, const core
   const Instant timestamp =
       record.timestamp ? record.timestamp->time_since_epoch() - wall_clock_at_start : now();
 
+  if (const auto victim = instance_of(caller) == 0 ? victim_of(record) : std::nullopt) {
+    victims_.insert(*victim);
+    if (!id_of(record)) return;
+  }
   props::RecordId id = id_of(record).value_or(props::RecordId{});
   if (const Workload* workload = instance_of(caller) == 0 ? ordered_workload_of(id) : nullptr) {
     const Properties properties = properties_of(*workload, *scenario_);
@@ -141,6 +175,10 @@ void Ledger::note_arrival(const Caller& caller, const Append& append, const core
   for (Book& book : books_) {
     if (!reads_it(book)) continue;
     book.account.append(append.produce.partition, record.offset.value, id, core::content_size(record));
+    // It is to stay in the store.
+    if (book.route->schedule != Schedule::none && book.route->on_give_up == GiveUp::block &&
+        has_defect(record))
+      book.account.deliver(append.produce.partition, record.offset.value);
     if (auto* copies = copies_of(record)) {
       copies->push_back({&book, id, append.produce.partition, record.offset.value});
     }
@@ -172,12 +210,14 @@ Ledger::Attribution Ledger::attribute(const Caller& caller, std::string_view top
 }
 
 const Route* Ledger::route_of(const Caller& caller, const wire::Produce& produce) {
-  const Book* book = attribute(caller, produce.topic, produce.batch.records(0).front()).book;
+  const Book* book = book_of_store(produce.topic);
+  if (book == nullptr) book = attribute(caller, produce.topic, produce.batch.records(0).front()).book;
   return book != nullptr ? book->route : nullptr;
 }
 
 void Ledger::fetched(const Caller& caller, std::string_view topic, std::int32_t partition, std::int64_t begin,
                      std::int64_t end) {
+  if (caller.client_id.ends_with(".lookout")) return;  // It keeps no record.
   Book* reader = nullptr;
   for (Book& book : books_) {
     if (book.route->from == topic && (reader == nullptr || names_route(caller, *book.route))) reader = &book;
@@ -188,7 +228,11 @@ void Ledger::fetched(const Caller& caller, std::string_view topic, std::int32_t 
 void Ledger::committed(const Caller& caller, std::string_view group, const wire::CommittedOffset& offset) {
   Book* book = book_of_group(group);
   if (book == nullptr || book->route->from != offset.topic) return;
-  if (book->route->on_give_up == GiveUp::drop) note_drops(*book, offset);
+  if (book->route->schedule != Schedule::none) {
+    note_releases(*book, offset);
+  } else if (book->route->on_give_up == GiveUp::drop) {
+    note_drops(*book, offset);
+  }
   book->account.commit(offset.partition, offset.offset);
   history_->emplace_back(
       props::Committed{now(), book->route->name, offset.partition, offset.offset, instance_of(caller)});
@@ -209,6 +253,12 @@ std::vector<Ledger::Copy>* Ledger::copies_of(const core::Record& record) {
   const std::optional<props::RecordId> id = id_of(record);
   return id && static_cast<std::size_t>(*id) < copies_.size() ? &copies_[static_cast<std::size_t>(*id)]
                                                               : nullptr;
+}
+
+Ledger::Book* Ledger::book_of_store(std::string_view topic) {
+  const auto found =
+      std::ranges::find_if(books_, [&](const Book& book) { return book.route->store == topic; });
+  return found == books_.end() ? nullptr : &*found;
 }
 
 Ledger::Book* Ledger::book_of_group(std::string_view group) {

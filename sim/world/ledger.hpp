@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -68,12 +69,17 @@ class Ledger final : public Witness {
   };
 
   Attribution attribute(const Caller& caller, std::string_view topic, const core::Record& record);
-  void note_delivery(const Attribution& attribution, const core::Record& record, props::Delivered line);
+  void note_delivery(const Attribution& attribution, const core::Record& record, props::Delivered line,
+                     std::string_view topic = {});
+  /// False if the batch is not for a store.
+  bool note_stored(const Append& append, bool visible);
+  void note_releases(Book& book, const wire::CommittedOffset& commit);
   void note_drops(Book& book, const wire::CommittedOffset& commit);
   [[nodiscard]] const Workload* ordered_workload_of(props::RecordId id) const;
   void note_arrival(const Caller& caller, const Append& append, const core::Record& record);
   std::vector<Copy>* copies_of(const core::Record& record);
   Book* book_of_group(std::string_view group);
+  Book* book_of_store(std::string_view topic);
 
   const Scenario* scenario_;
   props::History* history_;
@@ -81,6 +87,9 @@ class Ledger final : public Witness {
   std::vector<Book> books_;
   std::vector<std::vector<Copy>> copies_;        ///< By the id that the workload gave.
   std::map<props::RecordId, Arrival> arrivals_;  ///< Only for the workloads of an ordered producer.
+  std::set<props::RecordId> victims_;            ///< Whose cancel or replacement has been appended.
+  /// Batches of stores that were noted before readers could see them.
+  std::set<std::tuple<std::string, std::int32_t, std::int64_t>> noted_early_;
   std::uint64_t next_id_;
   Instant last_activity_{};
 };

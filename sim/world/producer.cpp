@@ -10,7 +10,7 @@
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/partitioner.hpp"
 #include "engine/kafka/properties.hpp"
-#include "sim/world/payload.hpp"
+
 #include "sim/world/refusal.hpp"
 
 namespace tarry::sim {
@@ -21,8 +21,7 @@ using namespace std::chrono_literals;
 constexpr std::int64_t largest_transaction = 500;
 
 struct Pending {
-  core::Record record;
-  props::Produced line;
+  Cue cue;
   std::list<Pending>::iterator self{};
 };
 
@@ -30,42 +29,39 @@ class Producer {
  public:
   explicit Producer(Performance& performance)
       : performance_{&performance},
+        script_{performance},
         client_{kafka::make_client(RD_KAFKA_PRODUCER, configure())},
         topic_{rd_kafka_topic_new(client_.get(), performance.workload->topic.c_str(), nullptr)},
         reports_{kafka::Queue{rd_kafka_queue_get_main(client_.get())}, doorbell_} {}
 
   void play_plainly() {
-    const Workload& workload = *performance_->workload;
-    for (std::int64_t index = 0; index < workload.records; ++index) {
-      if (index % breather == breather - 1) performance_->sleep_until(performance_->now());
-      for (Duration left{}; (left = workload.time_of(index) - performance_->now()) > 0s; alarm_.sleep(left))
+    for (std::int64_t sent = 0; !script_.is_over();) {
+      if (const Duration left = script_.next_time() - performance_->now(); left > 0s) {
+        alarm_.sleep(std::min<Duration>(left, 1h));
         take_reports();
-      if (index % breather == 0) take_reports();
-      auto [record, line] = performance_->next(index);
-      if (const kafka::Error error =
-              send(*pending_.insert(pending_.end(), {std::move(record), std::move(line)}))) {
+        continue;
+      }
+      if (const kafka::Error error = send(pending_.emplace_back(Pending{script_.next()}))) {
         throw ScenarioRefused{
             fmt::format("a workload cannot send its record: {}", rd_kafka_error_string(error.get()))};
       }
+      if (++sent % breather != 0) continue;
+      performance_->sleep_until(performance_->now());
+      take_reports();
     }
-    for (take_reports(); !pending_.empty(); take_reports()) alarm_.sleep(1h);
   }
 
   /// Each transaction has the records that are due when it begins.
   void play_in_transactions() {
-    const Workload& workload = *performance_->workload;
     persist(rd_kafka_init_transactions);
-    for (std::int64_t index = 0; index < workload.records;) {
-      performance_->sleep_until(workload.time_of(index));
-      for (const std::int64_t end = std::min(index + largest_transaction, workload.records);
-           index < end && workload.time_of(index) <= performance_->now(); ++index) {
-        auto [record, line] = performance_->next(index);
-        pending_.push_back({std::move(record), std::move(line)});
-      }
-      if (performance_->random.chance(workload.aborts)) transact(false);
+    while (!script_.is_over()) {
+      performance_->sleep_until(script_.next_time());
+      while (std::ssize(pending_) < largest_transaction && script_.next_time() <= performance_->now())
+        pending_.push_back({script_.next()});
+      if (performance_->random.chance(performance_->workload->aborts)) transact(false);
       while (!transact(true)) {
       }
-      for (Pending& each : std::exchange(pending_, {})) write(each);
+      for (Pending& each : std::exchange(pending_, {})) script_.acknowledged(std::move(each.cue));
     }
   }
 
@@ -99,10 +95,10 @@ class Producer {
 
   kafka::Error send(Pending& pending) {
     pending.self = std::prev(pending_.end());
-    const auto timestamp =
-        std::chrono::floor<std::chrono::milliseconds>(performance_->wall_at_start + pending.line.timestamp);
+    const auto timestamp = std::chrono::floor<std::chrono::milliseconds>(performance_->wall_at_start +
+                                                                         pending.cue.line.timestamp);
     kafka::Error error =
-        kafka::produce(*client_, *topic_, pending.record, kafka::to_headers(pending.record.headers),
+        kafka::produce(*client_, *topic_, pending.cue.record, kafka::to_headers(pending.cue.record.headers),
                        timestamp.count(), &pending);
     if (!error) ++unreported_;
     return error;
@@ -113,22 +109,17 @@ class Producer {
       if (rd_kafka_event_type(event.get()) != RD_KAFKA_EVENT_DR) continue;
       for (; const rd_kafka_message_t* report = rd_kafka_event_message_next(event.get()); --unreported_) {
         Pending& pending = *static_cast<Pending*>(report->_private);
-        pending.line.partition = report->partition;
-        pending.line.offset = report->offset;
+        pending.cue.line.partition = report->partition;
+        pending.cue.line.offset = report->offset;
         if (transactional()) continue;  // Its commit is what counts.
         if (report->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
           throw HarnessError{
               fmt::format("a workload's record was not acknowledged: {}", rd_kafka_err2str(report->err))};
         }
-        write(pending);
+        script_.acknowledged(std::move(pending.cue));
         pending_.erase(pending.self);
       }
     }
-  }
-
-  void write(Pending& pending) {
-    pending.line.t = performance_->now();
-    performance_->write(std::move(pending.line));
   }
 
   /// Returns whether it was committed.
@@ -161,12 +152,13 @@ class Producer {
   }
 
   Performance* performance_;
+  Script script_;
   std::list<Pending> pending_;
   std::size_t unreported_ = 0;
   os::Alarm alarm_;
   Doorbell doorbell_ = [this] { alarm_.ring(); };
   kafka::Partitioner partitioner_{[](std::int32_t partitions, void* pending) {
-    props::Produced& line = static_cast<Pending*>(pending)->line;
+    props::Produced& line = static_cast<Pending*>(pending)->cue.line;
     line.partitions = partitions;
     return kafka::Partitioner::Choice{partitions, scramble(static_cast<std::uint64_t>(line.id))};
   }};
@@ -176,22 +168,6 @@ class Producer {
 };
 
 }  // namespace
-
-std::pair<core::Record, props::Produced> Performance::next(std::int64_t index) {
-  const auto id = static_cast<props::RecordId>(static_cast<std::int64_t>(first_id) + index);
-  core::Record record = make_record(*workload, index, id, random);
-  const Instant sent = now();
-  props::Produced line{
-      .id = id,
-      .topic = workload->topic,
-      .key = record.key,
-      .sent = sent,
-      .timestamp = std::chrono::floor<std::chrono::milliseconds>(sent - workload->skew +
-                                                                 random.up_to(2 * workload->skew)),
-      .fingerprint = fingerprint_of(record),
-  };
-  return {std::move(record), std::move(line)};
-}
 
 void play_through_librdkafka(Performance performance) {
   performance.sleep_until(performance.workload->start - time_to_connect);

@@ -1,30 +1,10 @@
 #pragma once
 
-#include <functional>
-
-#include "engine/core/record.hpp"
-#include "props/history.hpp"
-#include "sim/scenario/scenario.hpp"
+#include "sim/world/script.hpp"
 
 namespace tarry::sim {
 
 class Ledger;
-
-/// A workload in one run, simulated or live. Its records get ids from `first_id` on, and a `produced` line
-/// each.
-struct Performance {
-  const Workload* workload;
-  Properties properties;
-  props::RecordId first_id;
-  Random random;
-  Duration wall_at_start;  ///< Since the epoch.
-  std::function<Instant()> now;
-  std::function<void(Instant)> sleep_until;
-  std::function<void(props::Produced)> write;
-
-  /// Record number `index`, with as much of its line as is known when it is sent, which is now.
-  std::pair<core::Record, props::Produced> next(std::int64_t index);
-};
 
 /// Each plays it on the calling thread, and returns when every record is acknowledged. They throw
 /// ConfigError, ScenarioRefused and HarnessError.

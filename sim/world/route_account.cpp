@@ -28,7 +28,8 @@ void RouteAccount::append(std::int32_t partition, std::int64_t offset, props::Re
   std::vector<Slot>& slots = partitions_[partition].slots;
   const auto index = static_cast<std::size_t>(offset);
   slots.resize(std::max(slots.size(), index + 1));
-  slots[index] = {id, static_cast<std::uint32_t>(bytes), false};
+  slots[index] = {
+      .id = id, .bytes = static_cast<std::uint32_t>(bytes), .delivered = false, .unreleased = true};
   ++undelivered_;
 }
 
@@ -67,6 +68,31 @@ std::vector<props::RecordId> RouteAccount::write_off(std::int32_t partition, std
     if (!slot.promised && deliver(partition, offset)) ids.push_back(slot.id);
   }
   return ids;
+}
+
+void RouteAccount::note_stored(std::int32_t partition, std::int64_t offset, bool stored) {
+  Partition& state = partitions_[partition];
+  if (offset >= std::ssize(state.slots)) return;
+  state.slots[static_cast<std::size_t>(offset)].stored = stored;
+  if (!stored) state.erased.push_back(offset);
+}
+
+std::vector<std::int64_t> RouteAccount::release(std::int32_t partition, std::int64_t committed) {
+  Partition& state = partitions_[partition];
+  std::vector<std::int64_t> candidates = std::exchange(state.erased, {});
+  for (std::int64_t offset = state.committed; offset < std::min(committed, std::ssize(state.slots));
+       ++offset) {
+    candidates.push_back(offset);
+    // What is in the store need no longer be in memory.
+    if (state.held_begin <= offset && offset < state.held_end)
+      gauge_->change(*state.holder, -state.undelivered_bytes(offset, offset + 1));
+    state.slots[static_cast<std::size_t>(offset)].bytes = 0;
+  }
+  std::erase_if(candidates, [&](std::int64_t offset) {
+    Slot& slot = state.slots[static_cast<std::size_t>(offset)];
+    return offset >= committed || slot.stored || !std::exchange(slot.unreleased, false);
+  });
+  return candidates;
 }
 
 void RouteAccount::promise(std::int32_t partition, std::int64_t offset) {

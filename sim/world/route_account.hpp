@@ -33,6 +33,13 @@ class RouteAccount {
   void promise(std::int32_t partition, std::int64_t offset);
   /// Counts those in the range that are neither delivered nor promised as dealt with, and gives their ids.
   std::vector<props::RecordId> write_off(std::int32_t partition, std::int64_t begin, std::int64_t end);
+  /// A record that the route's store has taken in, or has erased.
+  void note_stored(std::int32_t partition, std::int64_t offset, bool stored);
+  /// For a schedule route that commits this offset: gives the offsets that are now neither ahead nor stored.
+  std::vector<std::int64_t> release(std::int32_t partition, std::int64_t committed);
+  [[nodiscard]] props::RecordId id_at(std::int32_t partition, std::int64_t offset) const {
+    return partitions_.at(partition).slots.at(static_cast<std::size_t>(offset)).id;
+  }
   void commit(std::int32_t partition, std::int64_t offset) { partitions_[partition].committed = offset; }
 
   [[nodiscard]] std::int64_t committed(std::int32_t partition) { return partitions_[partition].committed; }
@@ -46,11 +53,14 @@ class RouteAccount {
     std::uint32_t bytes = 0;
     bool delivered = true;  ///< Or there is nothing to deliver: a marker, or an aborted record.
     bool promised = false;
+    bool unreleased = false;
+    bool stored = false;
   };
 
   struct Partition {
     std::vector<Slot> slots;  ///< By offset.
     std::int64_t committed = 0;
+    std::vector<std::int64_t> erased;  ///< From the store, since the last commit.
     /// Whoever fetched last is taken to hold what it fetched, from `held_begin` up to `held_end`.
     const Process* holder = nullptr;
     std::int64_t held_begin = 0;

@@ -56,6 +56,7 @@ World::World(const Scenario& played, props::History& written)
   for (int number = 1; const Workload& workload : played.workloads) {
     const std::string name = "workload " + std::to_string(number++);
     const Performance performance{
+        .scenario = &played,
         .workload = &workload,
         .properties = for_simulation(properties_of(workload, played), cluster.bootstrap_servers()),
         .first_id = static_cast<props::RecordId>(first_id),
@@ -63,7 +64,7 @@ World::World(const Scenario& played, props::History& written)
         .wall_at_start = wall_clock_at_start,
         .now = [&simulation] { return simulation.now(); },
         .sleep_until = [&simulation](Instant time) { simulation.scheduler().sleep_until(time); },
-        .write = [this](props::Produced line) { history->emplace_back(std::move(line)); },
+        .write = [this](props::Event line) { history->emplace_back(std::move(line)); },
     };
     simulation.scheduler().spawn(simulation.add_process(simulation.add_host(name)), "main",
                                  [this, performance] {

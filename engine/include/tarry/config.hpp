@@ -54,6 +54,14 @@ enum class Guarantee : std::uint8_t {
   exactly_once,  ///< To a topic, for its `read_committed` readers.
 };
 
+/// Whose headers say when each record is due. See docs/schedules.md.
+enum class Schedule : std::uint8_t {
+  none,  ///< The route has one `delay`.
+  tarry,
+  spring,  ///< Spring Kafka's retry topics.
+  etf1,    ///< etf1/kafka-message-scheduler.
+};
+
 /// For an amqp:// or amqps:// target. Both names may hold {key}, {topic}, {partition} and {header:NAME}.
 struct Amqp {
   std::string exchange{};
@@ -80,7 +88,7 @@ struct Tls {
   bool operator==(const Tls&) const = default;
 };
 
-/// Forwards each record of the topic `from` to `to`, `delay` after its timestamp.
+/// Forwards each record of the topic `from` to `to`, `delay` after its timestamp or by its own `schedule`.
 struct Route {
   std::string from{};
   std::string to{};  ///< A topic, an AMQP or HTTP URL, or "handler:NAME".
@@ -100,6 +108,11 @@ struct Route {
   Amqp amqp{};
   Http http{};
   Tls tls{};
+  Schedule schedule = Schedule::none;
+  std::string store{};  ///< The compacted topic for what is pending. Empty: the group and ".schedules".
+  std::vector<std::string> targets{};  ///< The topics besides `to` that an etf1 record may name.
+  /// A cancel is sure to work if it is acknowledged this long before its record is due.
+  Duration grace = std::chrono::milliseconds{20};
 
   bool operator==(const Route&) const = default;
 };

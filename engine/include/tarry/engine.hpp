@@ -48,9 +48,9 @@ class Engine {
   /// than the delay. Throws ConfigError if not, and std::runtime_error if no broker answers in time.
   void check(Duration patience = std::chrono::seconds{10});
 
-  /// Waits for the brokers, makes those checks, and forwards until `stop`, on a thread for each route. Throws
-  /// ConfigError, or std::runtime_error if a route cannot go on; the other routes have then handed over, and
-  /// whatever was not forwarded is still uncommitted.
+  /// Waits for the brokers, makes those checks, creates any store that is missing, and forwards until `stop`,
+  /// on a thread for each route. Throws ConfigError, or std::runtime_error if a route cannot go on; the other
+  /// routes have then handed over, and whatever was not forwarded is still uncommitted.
   void run();
 
   /// Makes `run` finish its sends and calls, commit, leave the groups and return. It is final, and may be

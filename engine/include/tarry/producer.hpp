@@ -53,6 +53,16 @@ class Producer {
   /// goes on without it.
   std::future<Delivery> send(Bytes key, Bytes value, std::vector<Header> headers = {});
 
+  /// For the source of a `schedule = "tarry"` route. With an `id`, it replaces whatever is pending with that
+  /// key and id. These three throw std::invalid_argument for a time or an id that the route would refuse.
+  std::future<Delivery> send_at(std::chrono::system_clock::time_point due, Bytes key, Bytes value,
+                                const std::string& id = {}, std::vector<Header> headers = {});
+  /// The delay counts from this call, by this machine's clock.
+  std::future<Delivery> send_after(Duration delay, Bytes key, Bytes value, const std::string& id = {},
+                                   std::vector<Header> headers = {});
+  /// Withdraws what is pending with this key and id, if anything is.
+  std::future<Delivery> cancel(std::string key, const std::string& id);
+
   /// Waits until every record has its result. False if the time ran out first.
   bool flush(Duration at_most);
 

@@ -38,6 +38,11 @@ struct Stats {
   std::uint64_t stalled_partitions = 0;
   bool ready = false;  ///< It is a member of its group, and is not stopping.
   Duration age{};      ///< Since they were taken. Zero until the route runs.
+
+  // These are for a route with a `schedule`.
+  std::uint64_t pending = 0;
+  std::uint64_t cancelled = 0;
+  std::uint64_t unreadable = 0;
 };
 
 }  // namespace tarry

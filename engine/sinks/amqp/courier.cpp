@@ -2,13 +2,13 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <spdlog/spdlog.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "engine/os/clocks.hpp"
+#include "engine/os/log.hpp"
 #include "engine/sinks/escape.hpp"
 
 namespace tarry::sinks::amqp {
@@ -137,9 +137,9 @@ void Courier::set_trouble(const std::string& trouble) {
     if (std::exchange(trouble_, trouble) == trouble) return;
   }
   if (trouble.empty()) {
-    spdlog::info("{}: the broker takes messages again", route_.name);
+    log::info("{}: the broker takes messages again", route_.name);
   } else {
-    spdlog::warn("{}: {}", route_.name, as_text(trouble));
+    log::warn("{}: {}", route_.name, as_text(trouble));
   }
 }
 

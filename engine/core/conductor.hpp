@@ -1,0 +1,192 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/core/actions.hpp"
+#include "engine/core/batching.hpp"
+#include "engine/core/dispatcher.hpp"
+#include "engine/core/fence.hpp"
+
+namespace tarry::core {
+
+struct Policy {
+  Duration delay{};
+  Dispatcher::Policy dispatch{};
+  Fence::Policy fence{};
+  bool pins_placement = false;  ///< See Placement.
+  std::size_t hold_bytes = 0;   ///< Shared equally by the partitions.
+  Duration commit_interval = std::chrono::milliseconds{200};
+  /// Of every commit, so that none expires, and nor does a transactional id.
+  Duration renewal_interval = std::chrono::hours{1};
+  Duration recall_after{};   ///< How long a hand-over lets the sink retry.
+  Duration give_up_after{};  ///< How long a hand-over may take if its group shows no sign of life.
+};
+
+struct Conclusion {
+  Fate fate;
+  WallTime due{};  ///< If the fate is final.
+};
+
+/// How far a partition has got.
+struct Standing {
+  PartitionId partition;
+  Offset done;                  ///< The source need keep nothing below this.
+  Offset first;                 ///< Of the record that is next in turn.
+  std::optional<WallTime> due;  ///< Of that record, if it has been read.
+  std::size_t bytes;
+  std::size_t pending = 0;  ///< Schedules.
+};
+
+/// Every decision of one route, with no clock, thread or socket. This part owns partitions, sends, commits
+/// and hands over. Which record is due, and what a commit says, is up to a Forwarder or a Scheduler.
+///
+/// The caller's loop is:
+///
+///  1. report one event;
+///  2. carry out `next_action` until it returns nothing;
+///  3. if there are no more events, sleep until one comes or `time_to_next_action` has passed.
+class Conductor {
+ public:
+  virtual ~Conductor() = default;
+
+  virtual void assigned(PartitionId id, const std::optional<Checkpoint>& start) = 0;
+  /// Begins a hand-over, which ends in one `Release` however many calls it took in.
+  void revoked(std::span<const PartitionId> ids, Now now);
+  /// Hands over every partition.
+  void stop(Now now);
+  /// Someone else may own these already: forgets them at once, with no commit and no `Release`.
+  void lost(std::span<const PartitionId> ids);
+  /// `log_end` is where the partition ended when the record was fetched.
+  virtual void fetched(PartitionId id, Record record, Offset log_end, Now now) = 0;
+  /// The log was cut short, and goes on at `to`. Returns where to read it from, unless it is being handed
+  /// over.
+  virtual std::optional<Offset> rewound(PartitionId id, Offset to) = 0;
+  /// Every record below `end` has been fetched.
+  virtual void caught_up(PartitionId id, Offset end) = 0;
+  Conclusion finished(const Result& result, Now now);
+  /// The sink no longer keeps new sends behind those in flight.
+  void barrier() { dispatcher_.barrier(); }
+  /// `places` are where its writes went, if it was stored.
+  void commit_finished(CommitOutcome outcome, Now now, std::span<const Offset> places = {});
+  /// While the group is between generations, a commit can only fail, and may cost the assignment.
+  void hold_commits(bool hold) { commits_held_ = hold; }
+  /// Another round of joining has begun, so the group is alive and a hand-over is worth more time.
+  void rejoined() {
+    if (hand_over_) hand_over_->rejoined = true;
+  }
+
+  std::optional<Action> next_action(Now now);
+  /// Nothing if only an event can lead to an action.
+  [[nodiscard]] std::optional<Duration> time_to_next_action(Now now) const;
+
+  [[nodiscard]] virtual std::vector<Standing> standing() const = 0;
+
+ protected:
+  /// One ownership of a partition.
+  struct Tenure {
+    Dispatcher::StreamId stream;
+    /// Lanes that wait for a commit to carry the record that they gave up, and whether the one in flight
+    /// does. The next owner could otherwise deliver that record after all, behind its successors.
+    std::map<LaneId, bool> giving_up{};
+    bool ready = true;  ///< Its state is known, and so can be committed.
+    bool paused = false;
+    bool leaving = false;
+    bool uncommitted = false;  ///< Has progress that no commit carries.
+    bool committing = false;   ///< Is part of the commit in flight.
+
+    [[nodiscard]] PartitionId id() const { return stream.first; }
+    [[nodiscard]] Ticket ticket(Offset offset) const { return {stream.first, stream.second, offset}; }
+  };
+
+  explicit Conductor(const Policy& policy) : policy_{policy}, dispatcher_{policy.dispatch} {}
+  Conductor(Conductor&&) = default;
+  Conductor& operator=(Conductor&&) = default;
+
+  /// Does what the time calls for, before any action is chosen.
+  virtual void advance(Now /*now*/) {}
+  /// See Dispatcher::Gate.
+  virtual bool lets_pass(Tenure& tenure, Offset offset) = 0;
+  /// Whether the next transaction should do without sends.
+  [[nodiscard]] virtual bool holds_sends() const { return false; }
+  /// The record is about to go. On a transactional route, the next commit must count it as finished.
+  virtual void prepare(Tenure& tenure, Send& send) = 0;
+  /// Returns when the record was due.
+  virtual WallTime conclude(Tenure& tenure, Offset offset, Fate fate, Now now) = 0;
+  /// Adds the partition to a commit. Returns false if some of its progress is left for the next.
+  virtual bool describe(Tenure& tenure, Commit& commit, Now now) = 0;
+  /// For each partition that a commit described, whether or not it was stored.
+  virtual void committed(Tenure& tenure, bool stored, std::span<const Offset> places) = 0;
+  /// Then once for the whole commit.
+  virtual void commit_ended(bool /*stored*/) {}
+  [[nodiscard]] virtual Duration commit_gap() const { return policy_.commit_interval; }
+  /// An action of its own, when there is nothing to send or commit.
+  virtual std::optional<Action> next_errand(Now now) = 0;
+  /// Until `advance` or `next_errand` has work.
+  [[nodiscard]] virtual std::optional<Duration> time_to_errand(Now now) const = 0;
+  virtual void forgotten(PartitionId id) = 0;
+
+  Tenure& take(PartitionId id, std::map<Offset, Failures> failing);
+  void note_progress(Tenure& tenure);
+  void hurry_commit() { routine_commit_at_ = {}; }
+  /// See `Tenure::giving_up`.
+  void hold_lane(Tenure& tenure, const Record& given_up);
+  [[nodiscard]] bool lane_is_held(const Tenure& tenure, const Record& record) const;
+  void set_paused(Tenure& tenure, bool paused);
+  void urge(Action action) { urgent_.push_back(std::move(action)); }
+
+  [[nodiscard]] const Policy& policy() const { return policy_; }
+  [[nodiscard]] bool transactional() const { return policy_.dispatch.transactional; }
+  [[nodiscard]] std::size_t share() const { return policy_.hold_bytes / tenures_.size(); }
+  std::map<PartitionId, Tenure>& tenures() { return tenures_; }
+  [[nodiscard]] const std::map<PartitionId, Tenure>& tenures() const { return tenures_; }
+  Dispatcher& dispatcher() { return dispatcher_; }
+
+ private:
+  struct HandOver {
+    SteadyTime recall_at;
+    SteadyTime give_up_at;
+    int extensions_left = 3;
+    bool rejoined = false;  ///< Since `give_up_at` was set.
+    bool expelled = false;
+  };
+
+  void let_go(Tenure& tenure);
+  void recount_uncommitted();
+  void forget(std::map<PartitionId, Tenure>::iterator tenure);
+
+  [[nodiscard]] bool may_commit() const { return any_uncommitted_ && !committing_ && !commits_held_; }
+  [[nodiscard]] bool may_send() const;
+  [[nodiscard]] bool leavers_drained() const;
+  [[nodiscard]] bool leavers_calling() const;
+  [[nodiscard]] SteadyTime commit_time() const;
+
+  std::optional<Action> advance_hand_over(HandOver& hand_over, Now now);
+  void renew_commits(Now now);
+  Recall start_recall();
+  Commit start_commit(Now now);
+  std::optional<Send> start_send(Now now);
+
+  Policy policy_;
+  std::map<PartitionId, Tenure> tenures_;
+  Dispatcher dispatcher_;
+  Batching batching_;
+  std::deque<Action> urgent_;
+  std::optional<HandOver> hand_over_;
+  std::uint64_t assignments_ = 0;
+
+  bool recalled_ = false;  ///< Since the last send.
+
+  bool any_uncommitted_ = false;
+  bool committing_ = false;
+  bool commits_held_ = false;
+  SteadyTime routine_commit_at_{};
+  SteadyTime commit_retry_at_{};
+  SteadyTime renew_at_{};
+};
+
+}  // namespace tarry::core

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "engine/core/conductor.hpp"
+#include "engine/core/schedule/cadence.hpp"
+#include "engine/core/schedule/shard.hpp"
+#include "engine/core/schedule/watch.hpp"
+
+namespace tarry::core {
+
+/// Conducts a route whose records each have their own due time. docs/schedules.md has the whole argument.
+///
+/// The source is read to its end, and each commit moves what is pending into the store in the same
+/// transaction. So the committed offset and the store together are always the whole truth. A record fires
+/// only once all that was written until just before its due time has been read, since that may hold its
+/// cancel.
+class Scheduler final : public Conductor {
+ public:
+  /// Of the policy's fence, only `settle` and `recount_interval` apply.
+  Scheduler(const Policy& policy, Dialect dialect, Duration grace);
+
+  void restored(Restored restored, Now now);
+  void loaded(Loaded loaded);
+  void sounded(const Sounding& sounding, Now now);
+  void sighted(const Sighted& sighted);
+
+  /// The checkpoint must name a shelf.
+  void assigned(PartitionId id, const std::optional<Checkpoint>& start) override;
+  void fetched(PartitionId id, Record record, Offset log_end, Now now) override;
+  std::optional<Offset> rewound(PartitionId id, Offset to) override;
+  void caught_up(PartitionId id, Offset end) override;
+  [[nodiscard]] std::vector<Standing> standing() const override;
+
+ private:
+  struct Partition {
+    Tenure* tenure;
+    Holding holding;
+    Checkpoint stored;  ///< As the last commit that succeeded left it.
+    Checkpoint offered{};
+    Offset unread{};
+    Shard shard{};
+    std::vector<Record> early{};  ///< Fetched before it was restored.
+    std::size_t early_bytes = 0;
+    Pursuit<Offset> pursuit{};
+    bool sounding = false;  ///< The one under way began after it was assigned.
+    std::uint64_t marked_on_tour = 0;
+
+    [[nodiscard]] bool active() const { return tenure->ready && !tenure->leaving; }
+    [[nodiscard]] std::size_t debt() const {
+      return early_bytes + shard.debts().record_bytes() + shard.debts().tombstone_bytes();
+    }
+  };
+
+  void advance(Now now) override;
+  bool lets_pass(Tenure& tenure, Offset offset) override;
+  [[nodiscard]] bool holds_sends() const override;
+  void prepare(Tenure& tenure, Send& send) override;
+  WallTime conclude(Tenure& tenure, Offset offset, Fate fate, Now now) override;
+  bool describe(Tenure& tenure, Commit& commit, Now now) override;
+  void committed(Tenure& tenure, bool stored, std::span<const Offset> places) override;
+  void commit_ended(bool stored) override;
+  std::optional<Action> next_errand(Now now) override;
+  [[nodiscard]] std::optional<Duration> time_to_errand(Now now) const override;
+  void forgotten(PartitionId id) override;
+
+  Partition* staying(PartitionId id);
+  Partition* holder_of(const Holding& holding);
+  void admit(Partition& partition, Record record, Now now);
+  void apply(Partition& partition, const Sighting& sighting);
+  void cancel(Partition& partition, const Rank& rank);
+  void tend(Partition& partition, Now now);
+  void fire_due(Partition& partition, Now now);
+  void fire(Partition& partition, Shard::Held held, Now now);
+  void keep_watch(Now now);
+
+  // A quarter of each share is left for the copies that a commit's writes are.
+  [[nodiscard]] std::size_t held_budget() const { return share() / 2; }
+  [[nodiscard]] std::size_t debt_budget() const { return std::max<std::size_t>(share() / 4, 1); }
+  [[nodiscard]] std::size_t write_room() const { return write_limit_ / partitions_.size(); }
+
+  Dialect dialect_;
+  std::map<PartitionId, Partition> partitions_;
+  Restore unrestored_;
+  Cadence cadence_;
+  Watch watch_;
+  bool stirred_ = false;  ///< Every partition must be tended.
+  std::optional<WallTime> tend_at_;
+
+  std::int64_t serial_ = 0;
+  std::size_t write_limit_;    ///< A commit that failed may have been too large for its time limit.
+  bool sent_ = false;          ///< In the transaction at hand.
+  bool writes_first_ = false;  ///< The sends may be what fails, and should not hold up the intake.
+};
+
+}  // namespace tarry::core

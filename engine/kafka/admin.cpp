@@ -1,0 +1,64 @@
+#include "engine/kafka/admin.hpp"
+
+#include <span>
+
+#include "engine/kafka/queries.hpp"
+
+namespace tarry::kafka {
+namespace {
+
+using AdminOptions = Handle<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy>;
+using NewTopic = Handle<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy>;
+using Resource = Handle<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy>;
+
+Event ask(rd_kafka_t& client, auto request, auto* subject) {
+  const Queue answers{rd_kafka_queue_new(&client)};
+  const AdminOptions options{rd_kafka_AdminOptions_new(&client, RD_KAFKA_ADMIN_OP_ANY)};
+  rd_kafka_AdminOptions_set_request_timeout(options.get(), query_timeout.count(), nullptr, 0);
+  request(&client, &subject, 1, options.get(), answers.get());
+  Event answer{rd_kafka_queue_poll(answers.get(), -1)};
+  if (rd_kafka_event_error(answer.get()) != RD_KAFKA_RESP_ERR_NO_ERROR)
+    throw QueryError{rd_kafka_event_error_string(answer.get())};
+  return answer;
+}
+
+}  // namespace
+
+Properties settings_of(rd_kafka_t& client, const std::string& topic) {
+  const Resource resource{rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str())};
+  const Event answer = ask(client, rd_kafka_DescribeConfigs, resource.get());
+  std::size_t count = 0;
+  const auto** results =
+      rd_kafka_DescribeConfigs_result_resources(rd_kafka_event_DescribeConfigs_result(answer.get()), &count);
+  Properties settings;
+  for (const rd_kafka_ConfigResource_t* result : std::span{results, count}) {
+    if (const auto error = rd_kafka_ConfigResource_error(result); error != RD_KAFKA_RESP_ERR_NO_ERROR)
+      throw QueryError{rd_kafka_err2str(error)};
+    std::size_t size = 0;
+    const rd_kafka_ConfigEntry_t** entries = rd_kafka_ConfigResource_configs(result, &size);
+    for (const rd_kafka_ConfigEntry_t* entry : std::span{entries, size}) {
+      if (const char* value = rd_kafka_ConfigEntry_value(entry))
+        settings[rd_kafka_ConfigEntry_name(entry)] = value;
+    }
+  }
+  return settings;
+}
+
+void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,
+                  const Properties& settings) {
+  const NewTopic wanted{rd_kafka_NewTopic_new(topic.c_str(), partitions, -1, nullptr, 0)};
+  if (!wanted) throw QueryError{"it would have too many partitions"};
+  for (const auto& [name, value] : settings)
+    rd_kafka_NewTopic_set_config(wanted.get(), name.c_str(), value.c_str());
+  const Event answer = ask(client, rd_kafka_CreateTopics, wanted.get());
+  std::size_t count = 0;
+  const auto** results =
+      rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(answer.get()), &count);
+  for (const rd_kafka_topic_result_t* result : std::span{results, count}) {
+    const rd_kafka_resp_err_t error = rd_kafka_topic_result_error(result);
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR && error != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS)
+      throw QueryError{rd_kafka_err2str(error)};
+  }
+}
+
+}  // namespace tarry::kafka

@@ -1,0 +1,31 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "props/checks/checks.hpp"
+
+namespace tarry::props {
+namespace {
+
+bool hides_cancel(const Fault& fault, const Journey& journey, const Evidence& evidence) {
+  return fault.effects.cuts_off_kafka && fault.t <= journey.due &&
+         journey.cancelled <= window_end(fault, *evidence.contract);
+}
+
+}  // namespace
+
+Findings check_cancel(const Evidence& evidence) {
+  Findings findings;
+  evidence.for_each_journey([&](const Journey& journey) {
+    if (journey.cancelled == never || journey.cancelled > journey.closes || !journey.arrived()) return;
+    const auto hides = [&](const Fault* fault) { return hides_cancel(*fault, journey, evidence); };
+    if (!journey.route->grace && std::ranges::any_of(evidence.faults, hides)) return;
+    findings.add(journey.first_delivery().t, [&] {
+      return fmt::format("cancelled {} before it was due: {}", format_span(journey.due - journey.cancelled),
+                         story_of(journey));
+    });
+  });
+  return findings;
+}
+
+}  // namespace tarry::props
