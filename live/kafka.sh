@@ -5,6 +5,8 @@
 #   kafka.sh start N | stop N   one broker, as `tarry-sim run --broker-command` calls it
 #   kafka.sh brokers            the plain addresses; each broker has SASL_SSL on the next port
 #   kafka.sh java ARGUMENT...   runs Java with Kafka's classes
+#
+# With TARRY_KAFKA_ALONE set there is one broker, which is tuned for speed.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=live/processes.sh
@@ -15,37 +17,40 @@ readonly run=$home/run first_port=${TARRY_KAFKA_PORT:-19092}
 readonly store_password=throwaway sasl_user=tarry sasl_password=only-for-the-live-tests
 
 port() { echo $((first_port + 10 * ($1 - 1) + ${2:-0})); }
-brokers() { echo "127.0.0.1:$(port 1),127.0.0.1:$(port 2),127.0.0.1:$(port 3)"; }
+brokers() { for node in "${nodes[@]}"; do echo "127.0.0.1:$(port "$node")"; done | paste -sd,; }
+voters() { for node in "${nodes[@]}"; do echo "$node@127.0.0.1:$(port "$node" 2)"; done | paste -sd,; }
 
-# Two cores have no time for the optimising compiler.
-readonly java_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true
+# Three brokers on two cores have no time for the optimising compiler.
+readonly frugal=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
+if [[ -n ${TARRY_KAFKA_ALONE:-} ]]; then
+  readonly nodes=(1) broker_options=(-Xms1g -Xmx1g -XX:+UseG1GC -XX:MaxGCPauseMillis=20)
+else
+  readonly nodes=(1 2 3) broker_options=(-Xmx400m "${frugal[@]}")
+fi
+readonly java_options=(-Djava.net.preferIPv4Stack=true
   -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.showDateTime=true -cp "$home/libs/*")
-
-fetch() {
-  cmp -s "$root/live/pom.xml" "$home/fetched.xml" && return
-  echo "==> Fetching Apache Kafka with Maven" >&2
-  rm -rf "$home/libs"
-  mvn -q -B -f "$root/live/pom.xml" dependency:copy-dependencies -DoutputDirectory="$home/libs" >&2
-  cp "$root/live/pom.xml" "$home/fetched.xml"
-}
 
 configure() {
   cat >"$run/$1.properties" <<EOF
 process.roles=broker,controller
 node.id=$1
-controller.quorum.voters=1@127.0.0.1:$(port 1 2),2@127.0.0.1:$(port 2 2),3@127.0.0.1:$(port 3 2)
+controller.quorum.voters=$(voters)
 listeners=PLAINTEXT://127.0.0.1:$(port "$1"),SASL_SSL://127.0.0.1:$(port "$1" 1),CONTROLLER://127.0.0.1:$(port "$1" 2)
 controller.listener.names=CONTROLLER
 listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
 log.dirs=$run/$1.data
 num.network.threads=2
 num.io.threads=4
-default.replication.factor=3
-min.insync.replicas=2
+default.replication.factor=${#nodes[@]}
+offsets.topic.replication.factor=${#nodes[@]}
+transaction.state.log.replication.factor=${#nodes[@]}
+min.insync.replicas=$((${#nodes[@]} / 2 + 1))
+transaction.state.log.min.isr=$((${#nodes[@]} / 2 + 1))
 offsets.topic.num.partitions=3
 transaction.state.log.num.partitions=3
 transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
 group.initial.rebalance.delay.ms=500
+log.cleaner.backoff.ms=2000
 log.cleaner.dedupe.buffer.size=4194304
 log.index.size.max.bytes=1048576
 authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
@@ -57,10 +62,10 @@ ssl.keystore.password=$store_password
 sasl.enabled.mechanisms=PLAIN
 listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_$sasl_user="$sasl_password";
 EOF
-  java "${java_options[@]}" kafka.tools.StorageTool format -t dGFycnktbGl2ZS10ZXN0cw -c "$run/$1.properties" >/dev/null
+  java "${frugal[@]}" "${java_options[@]}" kafka.tools.StorageTool format -t dGFycnktbGl2ZS10ZXN0cw -c "$run/$1.properties" >/dev/null
 }
 
-launch_broker() { running "$1" || launch "$1" java -Xmx400m "${java_options[@]}" kafka.Kafka "$run/$1.properties"; }
+launch_broker() { running "$1" || launch "$1" java "${broker_options[@]}" "${java_options[@]}" kafka.Kafka "$run/$1.properties"; }
 
 # halt_broker N SIGNAL
 halt_broker() {
@@ -73,26 +78,26 @@ down() { for node in 1 2 3; do halt_broker "$node" KILL; done; }
 
 up() {
   down
-  for node in 1 2 3; do
+  for node in "${nodes[@]}"; do
     for offset in 0 1 2; do require_free "$(port "$node" "$offset")" "TARRY_KAFKA_PORT to the first of 23 free ones"; done
   done
   rm -rf "$run"
   mkdir -p "$run"
-  fetch
+  "$root/live/jars.sh" "$root/live/pom.xml" "$home/libs"
   local store=(-keystore "$run/keys.p12" -storepass "$store_password" -alias broker)
   keytool -genkeypair "${store[@]}" -keyalg EC -dname CN=127.0.0.1 -ext SAN=ip:127.0.0.1 -validity 2 2>/dev/null
   keytool -exportcert -rfc "${store[@]}" >"$run/ca.pem"
-  for node in 1 2 3; do
+  for node in "${nodes[@]}"; do
     configure "$node"
     launch_broker "$node"
   done
-  for node in 1 2 3; do await "$node" "$(port "$node")"; done
+  for node in "${nodes[@]}"; do await "$node" "$(port "$node")"; done
 }
 
 case "${1:-}" in
   up | down | brokers) "$1" ;;
   start) launch_broker "$2" && await "$2" "$(port "$2")" ;;
   stop) halt_broker "$2" TERM ;;
-  java) exec java -Xmx200m "${java_options[@]}" "${@:2}" ;;
-  *) sed -n '2,7s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
+  java) exec java -Xmx200m "${frugal[@]}" "${java_options[@]}" "${@:2}" ;;
+  *) sed -n '2,9s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac

@@ -28,17 +28,4 @@
       <version>1.7.36</version>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
-        <configuration>
-          <includeScope>runtime</includeScope>
-          <excludeArtifactIds>log4j-slf4j-impl</excludeArtifactIds>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -75,13 +75,23 @@ Instant earliest_belief(Instant due, std::span<const Fault* const> faults) {
   return earliest;
 }
 
+/// A route with a longer grace than `late` may use it while a fault hides the source.
+Duration notice_needed(const Journey& journey, std::span<const Fault* const> faults,
+                       const Contract& contract) {
+  const Duration grace = journey.route->grace.value_or(contract.late);
+  const auto hides = [&](const Fault* fault) {
+    return fault->effects.cuts_off_kafka && fault->t <= journey.due &&
+           journey.due - grace <= window_end(*fault, contract);
+  };
+  return grace <= contract.late || std::ranges::any_of(faults, hides) ? grace : contract.late;
+}
+
 void add_schedules(Evidence::OfRoute& of, const History& history, std::span<const Fault* const> faults,
                    const Contract& contract) {
-  const Duration notice = std::min(contract.late, of.route->grace.value_or(never));
   std::unordered_map<RecordId, Journey*> by_id{of.journeys.size()};
   for (Journey& journey : of.journeys) {
     by_id.emplace(journey.produced->id, &journey);
-    journey.closes = earliest_belief(journey.due, faults) - notice;
+    journey.closes = earliest_belief(journey.due, faults) - notice_needed(journey, faults, contract);
   }
   for (const Cancelled* cancel : all_of_type<Cancelled>(history)) {
     if (const auto found = by_id.find(cancel->id); found != by_id.end())

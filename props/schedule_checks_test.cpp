@@ -53,6 +53,18 @@ TEST_F(ScheduleChecks, OnlyAFaultThatHidesTheCancelExcusesIt) {
   EXPECT_THAT(failed(), ElementsAre("cancel"));
 }
 
+TEST_F(ScheduleChecks, ALongGraceCountsOnlyWhileAFaultHidesTheSource) {
+  contract.routes[0].grace = 1s;
+  schedule(0, 50s);
+  cancel(0, 49500ms);
+  deliver(0, 50s);
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  fault(49s, 55s, {.cuts_off_kafka = true});
+  EXPECT_THAT(failed(), IsEmpty());
+  cancel(0, 49s);
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+}
+
 TEST_F(ScheduleChecks, AFastClockExcusesExactlyItsStep) {
   fault(30s, 60s, {.delays = false, .clock_step = 5s});
   schedule(0, 50s);

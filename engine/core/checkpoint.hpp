@@ -87,9 +87,14 @@ struct Checkpoint {
   std::map<Offset, Failures> failing{};
   std::optional<Shelf> shelf{};  ///< This and the bookmarks are for schedule routes.
   std::optional<Bookmarks> bookmarks{};
+  /// Not zero if its owner is still waiting for calls, and will commit again. It then differs each time.
+  std::int64_t lingering = 0;
 
   bool operator==(const Checkpoint&) const = default;
 };
+
+/// How often an owner says that it is `lingering`. One that falls silent for several times as long is gone.
+inline constexpr Duration lingering_interval = std::chrono::seconds{1};
 
 inline Offset lowest_unfinished(const Checkpoint& checkpoint) {
   return checkpoint.shelf ? Offset{} : checkpoint.offset;

@@ -21,7 +21,8 @@ Conclusion Conductor::finished(const Result& result, Now now) {
     return {fate};
   }
   Tenure& tenure = tenures_.at(ticket.partition);
-  if (!is_final(fate) && fate != Fate::resent && has_limit(policy_.dispatch.retry)) note_progress(tenure);
+  if (tenure.lingering || (!is_final(fate) && fate != Fate::resent && has_limit(policy_.dispatch.retry)))
+    note_progress(tenure);
   return {fate, conclude(tenure, ticket.offset, fate, now)};
 }
 
@@ -70,7 +71,9 @@ std::optional<Action> Conductor::next_action(Now now) {
 
 std::optional<Duration> Conductor::time_to_next_action(Now now) const {
   std::optional<Duration> soonest = time_to_errand(now);
-  if (hand_over_ && !leavers_calling()) {
+  if (hand_over_ && leavers_calling()) {
+    soonest = sooner(soonest, hand_over_->linger_at - now.steady);
+  } else if (hand_over_) {
     const bool recalls = !recalled_ && !leavers_drained();
     soonest = sooner(soonest, (recalls ? hand_over_->recall_at : hand_over_->give_up_at) - now.steady);
   }
@@ -141,8 +144,10 @@ Commit Conductor::start_commit(Now now) {
     const bool whole = describe(tenure, commit, now);
     if (!whole) any_uncommitted_ = tenure.uncommitted = true;
     for (auto& [lane, carried] : tenure.giving_up) carried = whole;
-    if (!has_limit(policy_.dispatch.retry)) continue;
     Checkpoint& checkpoint = commit.checkpoints.at(id);
+    tenure.lingering = tenure.leaving && dispatcher_.calls(tenure.stream) > 0;
+    if (tenure.lingering) checkpoint.lingering = ++lingerings_;
+    if (!has_limit(policy_.dispatch.retry)) continue;
     const std::map<Offset, Failures>& failing = dispatcher_.failing(tenure.stream);
     checkpoint.failing.insert(failing.lower_bound(lowest_unfinished(checkpoint)), failing.end());
   }

@@ -98,6 +98,7 @@ class Conductor {
     bool leaving = false;
     bool uncommitted = false;  ///< Has progress that no commit carries.
     bool committing = false;   ///< Is part of the commit in flight.
+    bool lingering = false;    ///< As its last commit says.
 
     [[nodiscard]] PartitionId id() const { return stream.first; }
     [[nodiscard]] Ticket ticket(Offset offset) const { return {stream.first, stream.second, offset}; }
@@ -150,6 +151,7 @@ class Conductor {
   struct HandOver {
     SteadyTime recall_at;
     SteadyTime give_up_at;
+    SteadyTime linger_at{};
     int extensions_left = 3;
     bool rejoined = false;  ///< Since `give_up_at` was set.
     bool expelled = false;
@@ -166,6 +168,7 @@ class Conductor {
   [[nodiscard]] SteadyTime commit_time() const;
 
   std::optional<Action> advance_hand_over(HandOver& hand_over, Now now);
+  void linger(HandOver& hand_over, Now now);
   void renew_commits(Now now);
   Recall start_recall();
   Commit start_commit(Now now);
@@ -178,6 +181,7 @@ class Conductor {
   std::deque<Action> urgent_;
   std::optional<HandOver> hand_over_;
   std::uint64_t assignments_ = 0;
+  std::int64_t lingerings_ = 0;
 
   bool recalled_ = false;  ///< Since the last send.
 

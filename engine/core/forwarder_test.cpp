@@ -74,7 +74,7 @@ class ForwarderTest : public testing::Test {
     for (const auto& [from, partitions] : checkpoint.layouts) {
       text += " " + std::to_string(from.value) + ":" + std::to_string(partitions);
     }
-    return text;
+    return checkpoint.lingering != 0 ? text + " busy" : text;
   }
   static std::string describe(Recall /*recall*/) { return "recall"; }
   static std::string describe(Survey /*survey*/) { return "survey"; }
@@ -246,11 +246,15 @@ TEST_F(ForwarderTest, AHandOverWaitsForACallHoweverLongItTakes) {
   forwarder.assigned(only, std::nullopt);
   send({0});
   revoke();
-  EXPECT_THAT(at(1h), IsEmpty());
+  for (const Duration time : {1h, 2h}) {
+    EXPECT_THAT(at(time), ElementsAre("commit 0 busy"));
+    finish_commit();
+    EXPECT_THAT(at(time), IsEmpty());
+  }
   acknowledge(0);
-  EXPECT_THAT(at(1h), ElementsAre("commit 1"));
+  EXPECT_THAT(at(2h), ElementsAre("commit 1"));
   finish_commit();
-  EXPECT_THAT(at(1h), ElementsAre("release"));
+  EXPECT_THAT(at(2h), ElementsAre("release"));
 }
 
 TEST_F(ForwarderTest, PausesWhenItsShareIsFullAndResumesOnceAtHalf) {

@@ -67,8 +67,22 @@ bool Conductor::leavers_calling() const {
          });
 }
 
+// When the source grows, librdkafka joins again without waiting for the hand-over, and the partition may get
+// its next owner meanwhile. These commits tell that one to wait.
+void Conductor::linger(HandOver& hand_over, Now now) {
+  if (now.steady < hand_over.linger_at) return;
+  hand_over.linger_at = now.steady + lingering_interval;
+  for (auto& [id, tenure] : tenures_) {
+    if (tenure.leaving && dispatcher_.calls(tenure.stream) > 0) note_progress(tenure);
+  }
+  hurry_commit();
+}
+
 std::optional<Action> Conductor::advance_hand_over(HandOver& hand_over, Now now) {
-  if (leavers_calling()) return std::nullopt;
+  if (leavers_calling()) {
+    linger(hand_over, now);
+    return std::nullopt;
+  }
   if (!recalled_ && now.steady >= hand_over.recall_at && !leavers_drained()) return start_recall();
   const bool committed = std::ranges::none_of(tenures_, [](const auto& p) {
     return p.second.leaving && (p.second.uncommitted || p.second.committing);

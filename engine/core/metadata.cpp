@@ -248,6 +248,7 @@ std::string encode_metadata(const Checkpoint& checkpoint) {
             std::to_string(layout.partitions);
   }
   if (checkpoint.settled != 0) text += " in=" + std::to_string(checkpoint.settled);
+  if (checkpoint.lingering != 0) text += " busy=" + std::to_string(checkpoint.lingering);
   if (checkpoint.mark) text += mark_fields(*checkpoint.mark);
   if (const auto& shelf = checkpoint.shelf)
     text += " store=" + std::to_string(shelf->partition) + ':' + packed(shelf->serial);
@@ -274,6 +275,7 @@ Checkpoint decode_checkpoint(Offset committed, std::string_view metadata) {
     // Other fields are for later versions.
     if (name == "to") read_layouts(field, checkpoint.layouts);
     if (name == "in") checkpoint.settled = field.decimal<std::int32_t>();
+    if (name == "busy") checkpoint.lingering = field.decimal<std::int64_t>();
     if (name == "mark") read_mark(field, checkpoint.mark.emplace());
     if (name == "keys") read_keys(field, checkpoint.mark);
     if (name == "done") read_finished(field, checkpoint);

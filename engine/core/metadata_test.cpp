@@ -36,6 +36,7 @@ TEST(Metadata, HasAFixedFormat) {
                     .shelf = Shelf{2, 33},
                     .bookmarks = Bookmarks{4, {{0}, {64}}}},
                    "tarry/1 at=100 store=2:hB watch=4:AgC failing=gCFAB");
+  expect_stored_as({.offset = {100}, .lingering = 3}, "tarry/1 at=100 busy=3");
   EXPECT_EQ(hash_of("a"), 0xAF63'DC4C'8601'EC8C);
   EXPECT_EQ(tag_of("a"), KeyTag{0x3B8E'9DBE});
 }

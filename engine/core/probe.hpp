@@ -29,6 +29,7 @@ enum class Probe : std::uint8_t {
   batch_refused,
   record_given_up,
   hand_over_awaits_handler,
+  last_owner_awaited,
   record_fenced,
   fence_passed_by_time,
   fence_lifted,
@@ -48,7 +49,7 @@ enum class Probe : std::uint8_t {
   watch_ended,
 };
 
-inline constexpr std::array<std::string_view, 35> probe_names{
+inline constexpr std::array<std::string_view, 36> probe_names{
     "buffer full",
     "revoke with sends in flight",
     "revoke while paused",
@@ -67,6 +68,7 @@ inline constexpr std::array<std::string_view, 35> probe_names{
     "batch refused",
     "record given up",
     "hand-over waits for a handler",
+    "new owner waits for the last",
     "record held by the fence",
     "fence passed by timestamp",
     "fence lifted",

@@ -2,8 +2,6 @@
 
 #include <span>
 
-#include "engine/kafka/queries.hpp"
-
 namespace tarry::kafka {
 namespace {
 
@@ -18,7 +16,7 @@ Event ask(rd_kafka_t& client, auto request, auto* subject) {
   request(&client, &subject, 1, options.get(), answers.get());
   Event answer{rd_kafka_queue_poll(answers.get(), -1)};
   if (rd_kafka_event_error(answer.get()) != RD_KAFKA_RESP_ERR_NO_ERROR)
-    throw QueryError{rd_kafka_event_error_string(answer.get())};
+    throw Unanswered{rd_kafka_event_error_string(answer.get())};
   return answer;
 }
 

@@ -2,11 +2,17 @@
 
 #include <string>
 
-#include "engine/kafka/handles.hpp"
+#include "engine/kafka/queries.hpp"
 #include "tarry/config.hpp"
 
 // Administration of topics. Each call blocks for a few seconds at most, and throws QueryError.
 namespace tarry::kafka {
+
+/// The brokers gave no answer at all.
+class Unanswered : public QueryError {
+ public:
+  using QueryError::QueryError;
+};
 
 Properties settings_of(rd_kafka_t& client, const std::string& topic);
 

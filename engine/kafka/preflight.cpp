@@ -145,11 +145,14 @@ std::optional<bool> Preflight::exists(const Route& route, const std::string& top
 
 Properties Preflight::settings(const std::string& topic) {
   try {
-    return settings_of(*client_, topic);
+    if (tells_settings_) return settings_of(*client_, topic);
+  } catch (const Unanswered& error) {
+    tells_settings_ = false;
+    log::warn("retention was not checked: {}", error.what());
   } catch (const QueryError& error) {
     log::warn("the retention of {} was not checked: {}", topic, error.what());
-    return {};
   }
+  return {};
 }
 
 }  // namespace tarry::kafka

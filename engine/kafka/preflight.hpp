@@ -37,6 +37,7 @@ class Preflight {
   Client client_;
   Queue errors_;
   std::string last_error_;
+  bool tells_settings_ = true;  ///< Or else each topic would cost another time-out.
 };
 
 }  // namespace tarry::kafka

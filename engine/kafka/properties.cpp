@@ -199,6 +199,9 @@ Conf loader_conf(const Route& route, const Properties& user, std::size_t prefetc
   set_properties(*conf, {{"fetch.wait.max.ms", "10"},
                          {"isolation.level", "read_uncommitted"},
                          {"max.partition.fetch.bytes", store_batch_bytes}});
+  // Its queue is emptied at once. But a batch may grow as it is unpacked, and before 2.2 a full queue costs a
+  // second.
+  set_properties(*conf, {{"queued.max.messages.kbytes", "65536"}});
   return conf;
 }
 

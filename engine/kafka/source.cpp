@@ -137,6 +137,7 @@ std::optional<Source::Update> Source::past_marker() {
 
 std::optional<Source::Update> Source::on_rebalance(rd_kafka_event_t& event, core::SteadyTime now) {
   join_watch_.settled();
+  doorbell_();  // Commits may go again, even if this event leads to no update.
   std::vector<PartitionId> partitions;
   for (const auto& element : elements(*rd_kafka_event_topic_partition_list(&event))) {
     partitions.push_back(PartitionId{element.partition});
@@ -187,6 +188,10 @@ std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
     prepare_at_ = now + prepare_interval;
     return std::nullopt;
   }
+  if (awaits_last_owner(*assigned, now)) {
+    prepare_at_ = now + (core::lingering_interval / 10);
+    return std::nullopt;
+  }
   offered_.reset();
   // An eager member that has joined again meanwhile owns nothing, and will get another offer.
   if (!cooperative() && join_watch_.has_joined()) return std::nullopt;
@@ -202,6 +207,17 @@ std::optional<Source::Update> Source::take_assignment(core::SteadyTime now) {
     require(rd_kafka_assign(client_.get(), list.get()), "take partitions");
   }
   return std::move(*assigned);
+}
+
+bool Source::awaits_last_owner(const Assigned& assigned, core::SteadyTime now) {
+  std::map<PartitionId, std::int64_t> lingering;
+  for (const auto& [id, start] : assigned.starts) {
+    if (start && start->lingering != 0) lingering[id] = start->lingering;
+  }
+  if (std::exchange(lingering_, lingering) != lingering) lingering_seen_at_ = now;
+  const bool waits = !lingering.empty() && now < lingering_seen_at_ + (3 * core::lingering_interval);
+  core::count(core::Probe::last_owner_awaited, waits);
+  return waits;
 }
 
 std::optional<Source::Assigned> Source::prepare(rd_kafka_topic_partition_list_t& list) {

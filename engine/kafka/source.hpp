@@ -89,6 +89,7 @@ class Source {
   std::optional<Update> on_offer(std::vector<core::PartitionId> partitions, core::SteadyTime now);
   Update on_revoke(std::span<const core::PartitionId> partitions, core::SteadyTime now);
   std::optional<Update> take_assignment(core::SteadyTime now);
+  bool awaits_last_owner(const Assigned& assigned, core::SteadyTime now);
   std::optional<Assigned> prepare(rd_kafka_topic_partition_list_t& list);
   void find_shelves(Assigned& assigned);
   /// Returns what retention took on the way.
@@ -110,6 +111,8 @@ class Source {
   std::optional<std::vector<core::PartitionId>> offered_;
   std::optional<std::vector<core::PartitionId>> revoked_;
   core::SteadyTime prepare_at_{};
+  std::map<core::PartitionId, std::int64_t> lingering_;  ///< Of the offered partitions, as last read.
+  core::SteadyTime lingering_seen_at_{};
   bool commit_put_off_ = false;
   bool declining_ = false;
   bool ever_assigned_ = false;

@@ -54,7 +54,11 @@ class FailingSink final : public Layer {
     if (fault_->mode != SinkFailure::ack_lost) return reply;
     for (const Route& route : injection_->world.scenario->config.routes) {
       const bool its_own = wire::TransactionRequest::decode(request).id.starts_with(route.group + '.');
-      if (its_own && strikes(route, route.to, {}, 0)) throw HangUp{};
+      const std::string& written =
+          route.guarantee == Guarantee::exactly_once && (route.store.empty() || fault_->topic != route.store)
+              ? route.to
+              : route.store;
+      if (its_own && strikes(route, written, {}, 0)) throw HangUp{};
     }
     return reply;
   }

@@ -10,7 +10,7 @@ function(plant name file old new)
   add_executable(${name} EXCLUDE_FROM_ALL "${edited}" ../cli/main.cpp)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/planted")
   target_compile_options(${name} PRIVATE -w)
-  target_link_libraries(${name} PRIVATE tarry_recipes PkgConfig::rdkafka PkgConfig::sinks spdlog::spdlog)
+  target_link_libraries(${name} PRIVATE tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree spdlog::spdlog)
   add_dependencies(planted ${name})
 endfunction()
 

@@ -119,3 +119,19 @@ plant(empty-becomes-null kafka/message.cpp
 plant(wake-on-a-fixed-tick service/route_loop.cpp
   [[alarm_.sleep(time_to_sleep());]]
   [[alarm_.sleep(100ms);]])
+
+plant(fires-before-catching-up core/schedule/scheduler.cpp
+  [[return partition.unread >= end;]]
+  [[return true;]])
+
+plant(cancel-sought-only-at-home core/schedule/scheduler.cpp
+  [[if (!supersedes(sighting, partition.holding.partition, rank.stamp)) continue;]]
+  [[continue;]])
+
+plant(tombstone-ignored kafka/schedule/restorer.cpp
+  [[holder->second.agenda.erase(key->rank);]]
+  [[]])
+
+plant(failed-write-counts-as-stored core/schedule/bookkeeping.cpp
+  [[if (stored) { partition.shard.pay(places);]]
+  [[if (stored || !places.empty()) { partition.shard.pay(places);]])

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "sim/runtime/process.hpp"
@@ -13,7 +14,7 @@ namespace tarry::sim {
 struct Busyness {
   std::uint64_t clock_reads = 0;
   std::uint64_t unpaid_reads = 0;
-  std::uint64_t fruitless_polls = 0;
+  std::map<int, std::uint64_t> fruitless_polls{};  ///< By their first descriptor.
   Duration charged{};
 };
 

@@ -20,12 +20,13 @@ void Network::close_all_of(const Process& process) {
 int Network::poll(std::span<pollfd> requests, Duration timeout) {
   Fiber& fiber = *Scheduler::running();
   if (const int ready = scan(requests); ready > 0) {
-    fiber.busyness.fruitless_polls = 0;
+    fiber.busyness.fruitless_polls.clear();
     return ready;
   }
   // An idempotent producer with five records in flight and a sixth ready polls like this until the answer.
   const bool spinning = timeout == Duration::zero();
-  if (spinning) timeout = charge_for_fruitless_poll(fiber.busyness);
+  if (spinning)
+    timeout = charge_for_fruitless_poll(fiber.busyness, requests.empty() ? -1 : requests.front().fd);
   const Busyness busyness = fiber.busyness;
 
   for (const pollfd& request : requests) {

@@ -34,15 +34,16 @@ void charge_for_clock_read(Scheduler& scheduler) {
   Busyness busyness = fiber.busyness;
   busyness.unpaid_reads = 0;
   busyness.charged += nap;
-  if (busyness.charged > longest_spin && busyness.fruitless_polls == 0) {
+  if (busyness.charged > longest_spin && busyness.fruitless_polls.empty()) {
     scheduler.fail(describe(fiber) + " spins: it reads the clock and never waits");
   }
   scheduler.sleep_until(scheduler.now() + nap);
   fiber.busyness = busyness;
 }
 
-Duration charge_for_fruitless_poll(Busyness& busyness) {
-  if (++busyness.fruitless_polls <= free_polls) return {};
+Duration charge_for_fruitless_poll(Busyness& busyness, int descriptor) {
+  // To look once at each of many sockets, as libcurl does at its idle connections, is no spin.
+  if (++busyness.fruitless_polls[descriptor] <= free_polls) return {};
   // A ready socket ends the wait at once, so only the spinner's own timers are late, by a quarter at most.
   const Duration wait = std::clamp<Duration>(busyness.charged / 4, 100us, 100ms);
   busyness.charged += wait;

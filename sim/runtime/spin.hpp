@@ -10,6 +10,6 @@ namespace tarry::sim {
 void charge_for_clock_read(Scheduler& scheduler);
 
 /// Call when a poll with no timeout found nothing. Returns how long it should wait all the same.
-Duration charge_for_fruitless_poll(Busyness& busyness);
+Duration charge_for_fruitless_poll(Busyness& busyness, int descriptor);
 
 }  // namespace tarry::sim

@@ -15,6 +15,8 @@ using Bytes = std::optional<std::string>;
 struct Header {
   std::string name;
   Bytes value;
+
+  bool operator==(const Header&) const = default;
 };
 
 using Timestamp = std::chrono::sys_time<std::chrono::milliseconds>;
