@@ -4,6 +4,7 @@
 #include <gnuplot-iostream.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -48,6 +49,11 @@ void send(const Chart& chart, int output) {
 }
 
 }  // namespace
+
+const char* colour(std::size_t index) {
+  constexpr std::array colours{"#1f6fb2", "#d9730d", "#009e73", "#cc79a7", "#56b4e9", "#7a4a00", "#404040"};
+  return colours.at(index % colours.size());
+}
 
 std::string literal(std::string_view text) {
   std::string result = "'";

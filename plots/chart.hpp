@@ -22,6 +22,9 @@ struct Chart {
   std::vector<Series> series{};
 };
 
+/// One for each series. Colour-blind readers can tell them apart.
+const char* colour(std::size_t index);
+
 /// A gnuplot string in which nothing is expanded or run.
 std::string literal(std::string_view text);
 

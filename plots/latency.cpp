@@ -17,27 +17,40 @@ double share_at(double nines) { return 1 - std::pow(10, -nines); }
 
 }  // namespace
 
-void draw_latency(const props::Evidence& evidence, const std::string& title,
-                  const std::filesystem::path& png) {
-  const std::vector<props::Duration> sorted = props::sorted_lateness(evidence);
-  const auto count = static_cast<double>(sorted.size());
-  const double most_nines = std::log10(std::max(count, 10.0)) + 0.1;
+void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Duration> bound,
+                      const std::string& title, const std::filesystem::path& png) {
+  std::vector<props::Duration> extremes;
+  double most_nines = 1.1;
+  for (const auto& [label, sorted] : curves) {
+    if (sorted.empty()) continue;
+    extremes.insert(extremes.end(), {sorted.front(), sorted.back()});
+    most_nines = std::max(most_nines, std::log10(static_cast<double>(sorted.size())) + 0.1);
+  }
+  std::ranges::sort(extremes);
 
-  Chart chart{.title = title + ": lateness by percentile"};
+  Chart chart{.title = title};
   chart.commands =
       "set xlabel 'percentile'\n"
       "set grid xtics\n"
       "set xtics ('0' 0, '50' log10(2), '90' 1, '99' 2, '99.9' 3, '99.99' 4, '99.999' 5, '99.9999' 6)\n";
-  Series curve{fmt::format("first deliveries ({})", sorted.size()),
-               "lines linewidth 2.5 linecolor '#1f6fb2'"};
-  for (int step = 0; step <= steps && !sorted.empty(); ++step) {
-    const double nines = most_nines * step / steps;
-    const auto rank = static_cast<std::size_t>(share_at(nines) * count);
-    curve.points.emplace_back(nines, height_of(sorted[std::min(rank, sorted.size() - 1)]));
+  for (const auto& [label, sorted] : curves) {
+    Series curve{fmt::format("{} ({})", label, sorted.size()),
+                 fmt::format("lines linewidth 2.5 linecolor '{}'", colour(chart.series.size()))};
+    for (int step = 0; step <= steps && !sorted.empty(); ++step) {
+      const double nines = most_nines * step / steps;
+      const auto rank = static_cast<std::size_t>(share_at(nines) * static_cast<double>(sorted.size()));
+      curve.points.emplace_back(nines, height_of(sorted[std::min(rank, sorted.size() - 1)]));
+    }
+    chart.series.push_back(std::move(curve));
   }
-  chart.series.push_back(std::move(curve));
-  add_lateness_axis(chart, sorted, evidence.contract->late, 0, most_nines);
+  add_lateness_axis(chart, extremes, bound, 0, most_nines);
   render(chart, png);
+}
+
+void draw_latency(const props::Evidence& evidence, const std::string& title,
+                  const std::filesystem::path& png) {
+  draw_percentiles({{"first deliveries", props::sorted_lateness(evidence)}}, evidence.contract->late,
+                   title + ": lateness by percentile", png);
 }
 
 }  // namespace tarry::plots

@@ -32,10 +32,10 @@ double in_milliseconds(props::Duration length) {
 
 double height_of(props::Duration lateness) { return std::asinh(in_milliseconds(lateness)); }
 
-void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted, props::Duration bound,
-                       double left, double right) {
+void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted,
+                       std::optional<props::Duration> bound, double left, double right) {
   const double low = sorted.empty() ? 0 : std::min(0.0, height_of(sorted.front()));
-  const double high = std::max(height_of(bound), sorted.empty() ? 0 : height_of(sorted.back()));
+  const double high = std::max(height_of(bound.value_or(1ms)), sorted.empty() ? 0 : height_of(sorted.back()));
   const double margin = std::max(high - low, 1.0) * 0.04;
 
   std::vector<std::string> labels{"'0' 0"};
@@ -45,9 +45,10 @@ void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted, pr
   chart.commands += fmt::format("set ytics ({})\nset xrange [{}:{}]\nset yrange [{}:{}]\n",
                                 fmt::join(labels, ", "), left, right, low - margin, high + (4 * margin));
   chart.commands += "set ylabel 'lateness: delivery after being ready'\n";
-  chart.series.push_back({fmt::format("bound: {:g} ms", in_milliseconds(bound)),
+  if (!bound) return;
+  chart.series.push_back({fmt::format("bound: {:g} ms", in_milliseconds(*bound)),
                           "lines dashtype 2 linewidth 1.5 linecolor '#404040'",
-                          {{left, height_of(bound)}, {right, height_of(bound)}}});
+                          {{left, height_of(*bound)}, {right, height_of(*bound)}}});
 }
 
 }  // namespace tarry::plots

@@ -12,7 +12,7 @@ namespace tarry::plots {
 double height_of(props::Duration lateness);
 
 /// Sets up that axis for the `sorted` values, and draws the bound across the chart from `left` to `right`.
-void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted, props::Duration bound,
-                       double left, double right);
+void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted,
+                       std::optional<props::Duration> bound, double left, double right);
 
 }  // namespace tarry::plots

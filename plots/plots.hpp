@@ -14,6 +14,24 @@ class PlotError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct Curve {
+  std::string label;
+  std::vector<props::Duration> sorted;  ///< Lateness, ascending.
+};
+
+struct Bar {
+  std::string label;
+  double value;
+};
+
+/// Lateness by percentile, with a line at the bound.
+void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Duration> bound,
+                      const std::string& title, const std::filesystem::path& png);
+
+/// The tallest first.
+void draw_bars(std::vector<Bar> bars, const std::string& title, const std::string& unit,
+               const std::filesystem::path& png);
+
 /// The lateness of each record over time, with the fault windows shaded. Needs no display.
 void draw_precision(const props::Evidence& evidence, const std::string& title,
                     const std::filesystem::path& png);

@@ -10,6 +10,10 @@ add_library(tarry_sim_libc OBJECT
   runtime/libc/threads.cpp)
 target_compile_options(tarry_sim_libc PRIVATE -U_FORTIFY_SOURCE)
 
+# The benchmark uses these too, and must not have libc taken over.
+add_library(tarry_live_tools STATIC live/admin.cpp live/child.cpp)
+target_link_libraries(tarry_live_tools PRIVATE tarry::engine fmt::fmt PkgConfig::rdkafka)
+
 add_library(tarry_sim STATIC
   cli/cli.cpp
   cli/explore_command.cpp
@@ -65,8 +69,6 @@ add_library(tarry_sim STATIC
   faults/rebalance.cpp
   faults/sink_fail.cpp
   faults/slow_network.cpp
-  live/admin.cpp
-  live/child.cpp
   live/fleet.cpp
   live/live.cpp
   live/observer.cpp
@@ -115,7 +117,7 @@ target_link_libraries(tarry_sim INTERFACE $<TARGET_OBJECTS:tarry_sim_libc>)
 target_link_options(tarry_sim INTERFACE LINKER:--export-dynamic)
 target_link_libraries(tarry_sim
   PUBLIC tarry::engine
-  PRIVATE tarry_plots tarry_props Boost::context Boost::iostreams PkgConfig::codecs PkgConfig::rdkafka PkgConfig::sinks
+  PRIVATE tarry_live_tools tarry_plots tarry_props Boost::context Boost::iostreams PkgConfig::codecs PkgConfig::rdkafka PkgConfig::sinks
           CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json rapidcheck spdlog::spdlog ${CMAKE_DL_LIBS})
 
 add_library(tarry_recipes STATIC

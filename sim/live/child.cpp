@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,7 +45,9 @@ void Child::signal(int number) const {
 }
 
 std::optional<int> Child::outcome() {
-  if (int status = 0; !outcome_ && waitpid(pid_, &status, WNOHANG) == pid_) {
+  rusage usage{};
+  if (int status = 0; !outcome_ && wait4(pid_, &status, WNOHANG, &usage) == pid_) {
+    peak_bytes_ = static_cast<std::size_t>(usage.ru_maxrss) << 10U;
     outcome_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
   return outcome_;

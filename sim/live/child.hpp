@@ -17,13 +17,17 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
+  [[nodiscard]] pid_t id() const { return pid_; }
   void signal(int number) const;
   /// Its exit code, or 128 and the signal, once it has ended. Never waits.
   std::optional<int> outcome();
+  /// The most memory that it or any of its children had, once it has ended.
+  [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
 
  private:
   pid_t pid_;
   std::optional<int> outcome_;
+  std::size_t peak_bytes_ = 0;
 };
 
 /// A file with no name, so that no secret in it is left behind. Children inherit it.

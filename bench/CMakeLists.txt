@@ -1,0 +1,11 @@
+add_executable(tarry-bench
+  contender.cpp
+  course.cpp
+  engine_measures.cpp
+  main.cpp
+  report.cpp
+  schedule_measure.cpp
+  simulator_measures.cpp
+  subjects.cpp)
+target_link_libraries(tarry-bench PRIVATE
+  tarry::engine tarry_live_tools tarry_plots CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::rdkafka)

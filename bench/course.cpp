@@ -1,0 +1,225 @@
+#include "bench/course.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/kafka/message.hpp"
+#include "engine/kafka/queries.hpp"
+#include "props/verdict.hpp"
+
+namespace tarry::bench {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::steady_clock;
+
+constexpr std::int64_t keys = 1000;
+constexpr std::size_t value_bytes = 200;
+constexpr Duration patience = 5min;
+
+core::Record make_record(std::int64_t id) {
+  std::string value = std::to_string(id) + ';';
+  // Letters without a pattern, so that compression gains no more than on real data.
+  for (auto state = static_cast<std::uint64_t>(id); value.size() < value_bytes;) {
+    state = (state * 6364136223846793005U) + 1442695040888963407U;
+    value += static_cast<char>('A' + (state >> 59U));
+  }
+  return {.key = "key-" + std::to_string(id % keys), .value = std::move(value)};
+}
+
+/// The one that Spring Kafka waits for. Every contender's records have it.
+Header spring_header(Timestamp due) {
+  std::string bytes;
+  for (std::int64_t rest = due.time_since_epoch().count(); rest != 0; rest >>= 8)
+    bytes.insert(0, 1, static_cast<char>(rest));
+  return {"retry_topic-backoff-timestamp", bytes};
+}
+
+props::Fingerprint fingerprint_of(const core::Record& record) {
+  const std::hash<Bytes> hash;
+  return {hash(record.key), hash(record.value), record.headers.empty() ? 0 : hash(record.headers[0].value)};
+}
+
+struct Unacknowledged {
+  core::Record record;
+  std::optional<props::Produced> line;
+  bool acknowledged = false;
+};
+
+void acknowledge(rd_kafka_t* /*client*/, const rd_kafka_message_t* report, void* error) {
+  auto& sent = *static_cast<Unacknowledged*>(report->_private);
+  sent.acknowledged = true;
+  if (report->err != RD_KAFKA_RESP_ERR_NO_ERROR) *static_cast<rd_kafka_resp_err_t*>(error) = report->err;
+  if (!sent.line) return;
+  sent.line->t = wall_time().time_since_epoch();
+  sent.line->partition = report->partition;
+  sent.line->offset = report->offset;
+}
+
+}  // namespace
+
+Timestamp wall_time() { return std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now()); }
+
+void await(const std::string& what, const std::function<bool()>& holds) {
+  for (const auto start = steady_clock::now(); !holds(); std::this_thread::sleep_for(25ms)) {
+    if (steady_clock::now() - start > patience) throw std::runtime_error{"gave up waiting for " + what};
+  }
+}
+
+double Outcome::late_ms(double share) const {
+  const auto rank = static_cast<std::size_t>(share * static_cast<double>(lateness.size() - 1));
+  return std::chrono::duration<double, std::milli>{lateness.at(rank)}.count();
+}
+
+Course::Course(const std::string& bootstrap, const std::string& name, Duration wait, std::int32_t partitions)
+    : brokers{bootstrap},
+      from{name + "-retry"},
+      to{name + "-out"},
+      delay{wait},
+      partitions_{partitions},
+      admin_{{{"bootstrap.servers", brokers}}},
+      reader_{
+          kafka::make_client(RD_KAFKA_CONSUMER, kafka::make_conf({{"bootstrap.servers", brokers},
+                                                                  {"group.id", from},
+                                                                  {"enable.auto.commit", "false"},
+                                                                  {"queued.min.messages", "10000000"},
+                                                                  {"queued.max.messages.kbytes", "1000000"},
+                                                                  {"fetch.wait.max.ms", "20"}}))},
+      positions_{kafka::all_partitions(to, partitions)} {
+  admin_.create_topic(from, partitions);
+  admin_.create_topic(to, partitions, {{"message.timestamp.type", "LogAppendTime"}});
+  for (auto& position : kafka::elements(*positions_)) position.offset = 0;
+}
+
+Course::~Course() {
+  try {
+    for (const std::string& topic : {from, to}) admin_.delete_topic(topic);
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+  }
+}
+
+void Course::write(const Traffic& traffic) {
+  constexpr std::size_t most_unacknowledged = 50'000;
+  rd_kafka_resp_err_t failure = RD_KAFKA_RESP_ERR_NO_ERROR;
+  std::deque<Unacknowledged> sent;
+  kafka::Conf conf = kafka::make_conf({{"bootstrap.servers", brokers},
+                                       {"enable.idempotence", "true"},
+                                       {"partitioner", "murmur2_random"},
+                                       {"linger.ms", "20"}});
+  rd_kafka_conf_set_dr_msg_cb(conf.get(), acknowledge);
+  rd_kafka_conf_set_opaque(conf.get(), &failure);
+  const kafka::Client producer = kafka::make_client(RD_KAFKA_PRODUCER, std::move(conf));
+  const kafka::Topic topic{rd_kafka_topic_new(producer.get(), from.c_str(), nullptr)};
+  kafka::await_brokers(*producer, from);
+  const auto take_reports = [&](int wait_ms) {
+    for (rd_kafka_poll(producer.get(), wait_ms); !sent.empty() && sent.front().acknowledged;
+         sent.pop_front()) {
+      if (std::optional<props::Produced>& line = sent.front().line) history_.emplace_back(std::move(*line));
+    }
+    if (failure != RD_KAFKA_RESP_ERR_NO_ERROR) throw std::runtime_error{rd_kafka_err2str(failure)};
+  };
+
+  const auto start = steady_clock::now();
+  for (std::int64_t index = 0; index < traffic.records; ++index, ++written_) {
+    while (traffic.rate > 0 &&
+           steady_clock::now() < start + Seconds{static_cast<double>(index) / traffic.rate})
+      take_reports(1);
+    while (sent.size() >= most_unacknowledged) take_reports(1);
+    auto& [record, line, acknowledged] = sent.emplace_back(make_record(written_));
+    const Timestamp now = wall_time();
+    const Timestamp due = traffic.schedule ? traffic.schedule(index, record)
+                                           : now + std::chrono::ceil<Timestamp::duration>(delay);
+    if (!traffic.schedule) record.headers.push_back(spring_header(due));
+    if (traffic.counts(index)) {
+      ++awaited_;
+      line = {.id = static_cast<props::RecordId>(written_),
+              .topic = from,
+              .key = record.key,
+              .sent = now.time_since_epoch(),
+              .timestamp = now.time_since_epoch(),
+              .fingerprint = fingerprint_of(record),
+              .due = due.time_since_epoch()};
+    }
+    kafka::require(kafka::produce(*producer, *topic, record, kafka::to_headers(record.headers),
+                                  now.time_since_epoch().count(), &sent.back()),
+                   "write a record");
+  }
+  while (!sent.empty()) take_reports(1);
+}
+
+std::int64_t Course::sum_of_ends(const std::string& topic) {
+  std::int64_t sum = 0;
+  for (const auto& [id, end] : kafka::read_ends(admin_.client(), *kafka::all_partitions(topic, partitions_)))
+    sum += end.value;
+  return sum;
+}
+
+bool Course::is_committed() {
+  std::int64_t sum = 0;
+  for (const auto& commit : kafka::read_commits(*reader_, *kafka::all_partitions(from, partitions_)))
+    sum += commit ? commit->offset.value : 0;
+  return sum == written_;
+}
+
+void Course::read_target() {
+  rd_kafka_assign(reader_.get(), positions_.get());
+  // It goes on for a moment after the last, to see any repeat.
+  const auto start = steady_clock::now();
+  for (std::int64_t read = 0;; ++read) {
+    const bool complete = read >= awaited_;
+    const kafka::Message message{rd_kafka_consumer_poll(reader_.get(), complete ? 100 : 60'000)};
+    if (!message && complete) break;
+    if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR || steady_clock::now() - start > patience)
+      throw std::runtime_error{fmt::format("only {} of {} records reached {}", read, awaited_, to)};
+    const core::Record record = kafka::to_record(*message);
+    kafka::elements(*positions_)[static_cast<std::size_t>(message->partition)].offset = message->offset + 1;
+    history_.emplace_back(
+        props::Delivered{.t = record.timestamp.value_or(core::WallTime{}).time_since_epoch(),
+                         .id = props::RecordId{std::stoull(record.value.value_or(""))},
+                         .route = from,
+                         .partition = message->partition,
+                         .fingerprint = fingerprint_of(record),
+                         .source = core::last_header(record, "tarry-source")});
+  }
+  rd_kafka_assign(reader_.get(), nullptr);
+}
+
+// Lateness is measured, not bounded.
+void Course::judge() const {
+  const props::Contract contract{.routes = {{.name = from,
+                                             .from = from,
+                                             .delay = delay,
+                                             .scheduled = delay == Duration::zero(),
+                                             .grace = 20ms}},
+                                 .late = patience};
+  for (const props::Violation& violation : props::find_violations(props::Evidence{history_, contract}))
+    throw std::runtime_error{fmt::format("{} fails {}: {}", from, violation.check, violation.example)};
+}
+
+Outcome Course::collect(bool strict, Timestamp since) {
+  read_target();
+  if (strict) judge();
+  Outcome outcome;
+  std::unordered_map<props::RecordId, props::Instant> due;
+  for (const props::Event& event : std::exchange(history_, {})) {
+    if (const auto* record = std::get_if<props::Produced>(&event)) due[record->id] = record->due.value_or(0s);
+    if (const auto* delivery = std::get_if<props::Delivered>(&event)) {
+      const props::Instant time = due.at(delivery->id.value_or(props::RecordId{}));
+      if (time >= since.time_since_epoch()) outcome.lateness.push_back(delivery->t - time);
+      outcome.last_arrival =
+          std::max(outcome.last_arrival, Timestamp{std::chrono::floor<Timestamp::duration>(delivery->t)});
+    }
+  }
+  std::ranges::sort(outcome.lateness);
+  awaited_ = 0;
+  target_end_ = sum_of_ends(to);
+  return outcome;
+}
+
+}  // namespace tarry::bench

@@ -1,0 +1,69 @@
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.kafka.annotation.BackOff;
+import org.springframework.kafka.annotation.EnableKafka;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.annotation.RetryableTopic;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.retrytopic.DltStrategy;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+
+/**
+ * SpringRetry BROKERS FROM TO DELAY_MS throughput|latency: FROM ends in "-retry", and Spring Kafka holds each of its
+ * records until the time in its header. The listener does not wait for its sends, which is faster than it is safe.
+ */
+@EnableKafka
+public class SpringRetry {
+  static Settings settings;
+  static String target;
+  static KafkaTemplate<byte[], byte[]> template;
+
+  public static void main(String[] arguments) {
+    settings = new Settings(arguments[0], arguments[1], arguments[4].equals("throughput"));
+    target = arguments[2];
+    template = new KafkaTemplate<>(new DefaultKafkaProducerFactory<>(settings.producer()));
+    template.setMicrometerEnabled(false);
+    System.setProperty("main", arguments[1].replaceAll("-retry$", ""));
+    System.setProperty("delay", arguments[3]);
+    System.setProperty("consumers", System.getProperty("consumers", "1"));
+    new AnnotationConfigApplicationContext(SpringRetry.class);
+  }
+
+  @RetryableTopic(attempts = "2", backOff = @BackOff(delayString = "${delay}"), concurrency = "${consumers}",
+      autoCreateTopics = "false", dltStrategy = DltStrategy.NO_DLT)
+  @KafkaListener(topics = "${main}", groupId = "${main}")
+  public void forward(ConsumerRecord<byte[], byte[]> record) {
+    template.send(new ProducerRecord<>(target, null, record.key(), record.value(), record.headers()));
+  }
+
+  @Bean
+  ConcurrentKafkaListenerContainerFactory<byte[], byte[]> kafkaListenerContainerFactory() {
+    var factory = new ConcurrentKafkaListenerContainerFactory<byte[], byte[]>();
+    factory.setConsumerFactory(new DefaultKafkaConsumerFactory<>(settings.consumer()));
+    ContainerProperties properties = factory.getContainerProperties();
+    properties.setSyncCommits(false);
+    properties.setMicrometerEnabled(false);
+    // A partition is resumed only between two polls.
+    if (!settings.forThroughput()) factory.setContainerCustomizer(container -> {
+      if (container.getContainerProperties().getTopics()[0].endsWith("-retry")) container.getContainerProperties().setPollTimeout(1);
+    });
+    return factory;
+  }
+
+  @Bean
+  KafkaTemplate<byte[], byte[]> kafkaTemplate() {
+    return template;
+  }
+
+  @Bean
+  TaskScheduler taskScheduler() {
+    return new ThreadPoolTaskScheduler();
+  }
+}

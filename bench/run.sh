@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Starts one Apache Kafka broker, builds the peers, runs tarry-bench with these arguments, and stops the broker.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+live/jars.sh live/spring/pom.xml build/kafka/spring
+live/jars.sh bench/peers/pom.xml build/kafka/parallel
+javac -proc:none -d build/kafka/peers -cp 'build/kafka/spring/*' bench/peers/{PauseSeek,Settings,SpringRetry}.java
+javac -proc:none -d build/kafka/peers -cp 'build/kafka/parallel/*' bench/peers/Parallel.java
+
+export TARRY_KAFKA_ALONE=1
+trap 'live/kafka.sh down; rm -rf build/kafka/run/1.data' EXIT
+live/kafka.sh up
+build/bench/tarry-bench --brokers "$(live/kafka.sh brokers)" "$@"

@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "bench/course.hpp"
+#include "bench/measures.hpp"
+#include "sim/live/child.hpp"
+
+namespace tarry::bench {
+namespace {
+
+struct Simulated {
+  double wall_s;
+  double virtual_s;  ///< Of its first run.
+  double peak_bytes;
+};
+
+/// The time is the whole command's, with its start and its checks.
+Simulated simulate(const std::string& file, int seeds = 1, int jobs = 1) {
+  const sim::MemoryFile output;
+  const auto start = std::chrono::steady_clock::now();
+  sim::Child child{{"build/bin/tarry-sim", "run", file, "--json", "--seeds", std::to_string(seeds), "--jobs",
+                    std::to_string(jobs)},
+                   output.descriptor()};
+  while (!child.outcome()) std::this_thread::sleep_for(std::chrono::milliseconds{2});
+  const Seconds took = std::chrono::steady_clock::now() - start;
+  const std::string text = output.text();
+  if (child.outcome() != 0) throw std::runtime_error{fmt::format("{} fails: {}", file, text)};
+  const std::size_t begin = text.find('{');
+  const auto result = nlohmann::json::parse(text.substr(begin, text.find('\n', begin) - begin));
+  return {took.count(), result.at("virtual_s"), static_cast<double>(child.peak_bytes())};
+}
+
+}  // namespace
+
+void measure_simulator(const Options& options, Figures& figures) {
+  const int seeds = options.quick ? 30 : 100;
+  for (int round = 0; round < rounds; ++round) {
+    const Simulated day = simulate("scenarios/core/day-long-delay.toml");
+    figures.add("simulator", "times_real_time", day.virtual_s / day.wall_s);
+    for (const int jobs : {1, 2}) {
+      figures.add("simulated_crashes_per_s", jobs == 1 ? "one_core" : "two_cores",
+                  seeds / simulate("scenarios/core/crash.toml", seeds, jobs).wall_s);
+    }
+    for (const char* records : {"100000", "1000000"}) {
+      const Simulated run = simulate(fmt::format("bench/scenarios/{}-records.toml", records));
+      figures.add("simulated_records_s", records, run.wall_s);
+      figures.add("simulated_records_mb", records, run.peak_bytes / 1e6);
+    }
+  }
+}
+
+}  // namespace tarry::bench

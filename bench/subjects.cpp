@@ -1,0 +1,62 @@
+#include "bench/subjects.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+
+#include "engine/kafka/client.hpp"
+#include "tarry/engine.hpp"
+
+namespace tarry::bench {
+
+void copy(const std::string& brokers, const std::string& from, const std::string& to) {
+  kafka::Conf conf = kafka::make_conf({{"bootstrap.servers", brokers},
+                                       {"group.id", from},
+                                       {"auto.offset.reset", "earliest"},
+                                       {"socket.nagle.disable", "true"}});
+  // Or it would idle for a second whenever its queue is full. Before 2.2 there is no such property.
+  rd_kafka_conf_set(conf.get(), "fetch.queue.backoff.ms", "10", nullptr, 0);
+  const kafka::Client consumer = kafka::make_client(RD_KAFKA_CONSUMER, std::move(conf));
+  const kafka::Client producer =
+      kafka::make_client(RD_KAFKA_PRODUCER, kafka::make_conf({{"bootstrap.servers", brokers},
+                                                              {"enable.idempotence", "true"},
+                                                              {"partitioner", "murmur2_random"},
+                                                              {"socket.nagle.disable", "true"},
+                                                              {"linger.ms", "10"}}));
+  const kafka::Topic target{rd_kafka_topic_new(producer.get(), to.c_str(), nullptr)};
+  const kafka::PartitionList topics = kafka::make_partition_list();
+  rd_kafka_topic_partition_list_add(topics.get(), from.c_str(), RD_KAFKA_PARTITION_UA);
+  rd_kafka_poll_set_consumer(consumer.get());
+  rd_kafka_subscribe(consumer.get(), topics.get());
+
+  for (;;) {
+    const kafka::Message message{rd_kafka_consumer_poll(consumer.get(), 1000)};
+    if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR) continue;
+    rd_kafka_headers_t* headers = nullptr;
+    rd_kafka_message_detach_headers(message.get(), &headers);
+    const std::array fields{
+        rd_kafka_vu_t{RD_KAFKA_VTYPE_RKT, {.rkt = target.get()}},
+        rd_kafka_vu_t{RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY | RD_KAFKA_MSG_F_BLOCK}},
+        rd_kafka_vu_t{RD_KAFKA_VTYPE_KEY, {.mem = {message->key, message->key_len}}},
+        rd_kafka_vu_t{RD_KAFKA_VTYPE_VALUE, {.mem = {message->payload, message->len}}},
+        rd_kafka_vu_t{RD_KAFKA_VTYPE_HEADERS, {.headers = headers}},
+    };
+    kafka::require(kafka::Error{rd_kafka_produceva(producer.get(), fields.data(), fields.size())},
+                   "copy a record");
+  }
+}
+
+void handle(const std::string& brokers, const std::string& from) {
+  std::array<std::atomic<std::int64_t>, 1000> next_offsets{};
+  Engine engine{brokers};
+  engine.route({.from = from, .to = "handler:work", .group = from, .concurrency = calls_at_once});
+  engine.handler("work", [&](const Message& message) {
+    const std::string key{message.key.value_or("").substr(sizeof "key-" - 1)};
+    if (next_offsets.at(std::stoul(key)).exchange(message.offset + 1) > message.offset) std::abort();
+    std::this_thread::sleep_for(std::chrono::milliseconds{2});
+  });
+  engine.run();
+}
+
+}  // namespace tarry::bench
