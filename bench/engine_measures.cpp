@@ -17,7 +17,10 @@ constexpr Duration delay = 1s;
 void take_turns(const Options& options, const std::vector<std::string>& names, Goal goal, Figures& figures,
                 const std::function<void(Contender&, Figures&)>& run) {
   std::list<Contender> contenders;
-  for (const std::string& name : names) contenders.emplace_back(options.brokers, name, delay, goal);
+  for (const std::string& name : names) {
+    if (!options.alone || name.starts_with("tarry"))
+      contenders.emplace_back(options.brokers, name, delay, goal);
+  }
   for (Contender& contender : contenders) {
     contender.course.write({.records = 1000, .counts = [&](std::int64_t) { return contender.has_target(); }});
     contender.await([&] {

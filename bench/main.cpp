@@ -23,6 +23,7 @@ int run(int argc, char** argv) {
   CLI::App app{"Measures the engine beside its peers, and the simulator. `./dev bench` runs it."};
   app.add_option("--brokers", options.brokers)->required();
   app.add_flag("--quick", options.quick, "Fewer records, and no schedules");
+  app.add_flag("--alone", options.alone, "Without the peers");
   app.add_flag("--json", json, "End with one line of JSON");
   app.add_option("--only", only, "These measures alone")->check(CLI::IsMember(measures));
   app.add_option("--out", out, "Where the plots go");

@@ -11,6 +11,7 @@ namespace tarry::bench {
 struct Options {
   std::string brokers;
   bool quick = false;
+  bool alone = false;  ///< Without the peers.
 };
 
 struct Figures {

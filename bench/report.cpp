@@ -28,7 +28,8 @@ struct Target {
 std::vector<Target> targets_of(const Figures& figures) {
   const auto of = [&](const std::string& measure, const std::string& name) {
     const auto found = figures.runs.find(measure);
-    return found == figures.runs.end() ? std::nan("") : median_of(found->second.at(name));
+    return found == figures.runs.end() || !found->second.contains(name) ? std::nan("")
+                                                                        : median_of(found->second.at(name));
   };
   const auto against_least = [&](const char* measure) {
     return of(measure, "tarry") / std::min(of(measure, "pause-seek"), of(measure, "spring"));

@@ -26,6 +26,7 @@ endif()
 if(NOT TARRY_SANITIZE)
   find_package(Boost REQUIRED COMPONENTS context filesystem iostreams)
   find_package(rapidcheck REQUIRED)
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
   pkg_check_modules(codecs REQUIRED IMPORTED_TARGET liblz4 snappy)
 endif()
 

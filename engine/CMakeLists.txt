@@ -29,6 +29,7 @@ add_library(tarry_engine STATIC
   kafka/admin.cpp
   kafka/channel.cpp
   kafka/client.cpp
+  kafka/hurrier.cpp
   kafka/join_watch.cpp
   kafka/message.cpp
   kafka/outlet.cpp
@@ -77,6 +78,8 @@ target_link_libraries(tarry_program
   PRIVATE civetweb::civetweb-cpp nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog)
 tarry_program(tarry tarry program/main.cpp)
 target_link_libraries(tarry PRIVATE tarry_program CLI11::CLI11 fmt::fmt)
+# librdkafka allocates each record on one thread and frees it on another, at which glibc's malloc is slow.
+target_link_libraries(tarry PRIVATE $<TARGET_NAME_IF_EXISTS:PkgConfig::jemalloc>)
 
 tarry_tests(engine_tests BOTH_RDKAFKAS
   SOURCES config/config_file_test.cpp service/engine_test.cpp service/handler_test.cpp service/producer_test.cpp

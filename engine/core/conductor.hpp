@@ -81,6 +81,8 @@ class Conductor {
   }
 
   std::optional<Action> next_action(Now now);
+  /// Unless so, several `fetched` may be reported in a row.
+  [[nodiscard]] bool has_urgent_action() const { return !urgent_.empty(); }
   /// Nothing if only an event can lead to an action.
   [[nodiscard]] std::optional<Duration> time_to_next_action(Now now) const;
 

@@ -67,10 +67,12 @@ std::optional<Send> Dispatcher::next(Now now, const Gate& gate) {
 }
 
 std::optional<Send> Dispatcher::next_trial(const Gate& gate) {
-  std::optional<Send> send;
-  for (; !send && !trials_.empty() && trials_in_flight_ < most_trials; trials_.pop_front())
-    send = try_turn(trials_.front(), gate);
-  return send;
+  while (!trials_.empty() && trials_in_flight_ < most_trials) {
+    const Turn turn = trials_.front();
+    trials_.pop_front();
+    if (std::optional<Send> send = try_turn(turn, gate)) return send;
+  }
+  return std::nullopt;
 }
 
 std::optional<Send> Dispatcher::try_turn(const Turn& turn, const Gate& gate) {

@@ -3,25 +3,28 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/os/clocks.hpp"
+
 namespace tarry::kafka {
 
 Channel::Channel(Conf conf, const Destination& destination, const std::vector<std::string>& topics,
                  Doorbell& doorbell)
-    : destination_{&destination},
-      sequenced_{property(*conf, "enable.idempotence") == "true"},
+    : sequenced_{property(*conf, "enable.idempotence") == "true"},
+      hurries_{property(*conf, "linger.ms") == Hurrier::linger_ms},
       client_{make_producer(std::move(conf))},
       inbox_{Queue{rd_kafka_queue_get_main(client_.get())}, doorbell} {
   std::list<Outlet> outlets;  // If one throws, the others must go before the client.
   for (const std::string& topic : topics) {
-    outlets.emplace_back(
-        topic,
-        Outlet::Wiring{client_.get(), &partitioner_, &doorbell, &reports_, destination.ordering, sequenced_},
-        topic == destination.store);
+    outlets.emplace_back(topic,
+                         Outlet::Wiring{client_.get(), &partitioner_, &doorbell, &destination.labeller,
+                                        &reports_, destination.ordering, sequenced_},
+                         topic == destination.store);
   }
   outlets_.swap(outlets);
 }
 
 Channel::~Channel() {
+  hurrier_.reset();
   rd_kafka_purge(client_.get(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
   while (inbox_.poll()) {
   }
@@ -36,8 +39,8 @@ Client Channel::make_producer(Conf conf) {
 
 void Channel::send(Parcel parcel) {
   ++unreported_;
-  if (destination_->labels && !parcel.bare && !parcel.shelf)
-    parcel.labels = destination_->labels(parcel.send);
+  has_news_ = true;
+
   Outlet& outlet = outlet_for(parcel.send);
   outlet.send(std::move(parcel));
 }
@@ -66,13 +69,25 @@ std::optional<core::SteadyTime> Channel::oldest_send() const {
 std::vector<Report> Channel::poll() {
   while (const Event event = inbox_.poll()) {
     if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_DR) {
+      if (const std::size_t size = reports_.size() + rd_kafka_event_message_count(event.get());
+          size > reports_.capacity())
+        reports_.reserve(2 * size);
       while (const rd_kafka_message_t* message = rd_kafka_event_message_next(event.get()))
         Outlet::take(*message);
     } else if (rd_kafka_event_error_is_fatal(event.get()) != 0) {
       fatal_error_ = rd_kafka_event_error_string(event.get());
     }
   }
-  for (Outlet& outlet : outlets_) outlet.advance();
+  has_news_ = false;
+  std::size_t produced = 0;
+  for (Outlet& outlet : outlets_) {
+    outlet.advance();
+    produced += outlet.take_produced();
+  }
+  if (hurries_ && produced > 0) {
+    if (!hurrier_) hurrier_.emplace(*client_);
+    hurrier_->produced(produced, os::read_clocks().steady);
+  }
   unreported_ -= reports_.size();
   return std::exchange(reports_, {});
 }

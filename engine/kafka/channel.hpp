@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/kafka/hurrier.hpp"
 #include "engine/kafka/outlet.hpp"
 
 namespace tarry::kafka {
@@ -37,6 +38,8 @@ class Channel {
   /// Why it can send no more, or empty.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
   [[nodiscard]] std::optional<core::SteadyTime> oldest_send() const;
+  /// Sends may linger until the next `poll`.
+  [[nodiscard]] bool wants_poll() const { return hurries_ && has_news_; }
   /// Every send is reported.
   [[nodiscard]] bool idle() const { return unreported_ == 0; }
 
@@ -44,15 +47,17 @@ class Channel {
   Client make_producer(Conf conf);
   Outlet& outlet_for(const core::Send& send);
 
-  const Destination* destination_;
   std::list<Outlet> outlets_;  ///< The client points into their records, so it is destroyed first.
   std::vector<Report> reports_;
   std::size_t unreported_ = 0;
   std::string fatal_error_;
   bool sequenced_;
+  bool hurries_;
+  bool has_news_ = false;
   Partitioner partitioner_{Outlet::place};
   Client client_;
   Inbox inbox_;
+  std::optional<Hurrier> hurrier_;
 };
 
 }  // namespace tarry::kafka

@@ -43,15 +43,16 @@ core::Record to_record(const rd_kafka_message_t& message) {
   return record;
 }
 
-Headers to_headers(const std::vector<Header>& own, const std::vector<Header>& added) {
-  Headers result{rd_kafka_headers_new(own.size() + added.size())};
-  for (const std::vector<Header>* headers : {&own, &added}) {
-    for (const auto& [name, value] : *headers) {
-      rd_kafka_header_add(result.get(), name.data(), std::ssize(name), value ? value->data() : nullptr,
-                          value ? std::ssize(*value) : 0);
-    }
-  }
+Headers to_headers(const std::vector<Header>& headers) {
+  constexpr std::size_t usually_added = 2;
+  Headers result{rd_kafka_headers_new(headers.size() + usually_added)};
+  for (const auto& [name, value] : headers) add_header(*result, name, value);
   return result;
+}
+
+void add_header(rd_kafka_headers_t& headers, std::string_view name, std::optional<std::string_view> value) {
+  rd_kafka_header_add(&headers, name.data(), std::ssize(name), value ? value->data() : nullptr,
+                      value ? std::ssize(*value) : 0);
 }
 
 Error produce(rd_kafka_t& client, rd_kafka_topic_t& topic, const core::Record& record, Headers headers,

@@ -68,8 +68,12 @@ void Outlet::take(const rd_kafka_message_t& message) {
 void Outlet::send(Parcel parcel) {
   const auto entry = entries_.insert(entries_.end(), {std::move(parcel), this});
   entry->self = entry;
-  pending_.push_back(&*entry);
-  advance();
+  if (pending_.empty() && scout_ == nullptr) {
+    admit(*entry);
+  } else {
+    pending_.push_back(&*entry);
+    advance();
+  }
 }
 
 void Outlet::advance() {
@@ -100,9 +104,14 @@ void Outlet::admit(Entry& entry) {
 
 void Outlet::produce(Entry& entry) {
   const core::Record& record = *entry.parcel.send.record;
-  Headers headers = to_headers(record.headers, std::exchange(entry.parcel.labels, {}));
+  Headers headers = to_headers(record.headers);
+  if (const Labeller& label = *wiring_.labeller; label && !entry.parcel.bare && !entry.parcel.shelf) {
+    label(entry.parcel.send,
+          [&](std::string_view name, std::string_view value) { add_header(*headers, name, value); });
+  }
   // A fresh timestamp, since the source's could make the target's retention delete the record at once.
   const Error error = kafka::produce(*wiring_.client, *topic_, record, std::move(headers), 0, &entry);
+  ++produced_;
   if (!error) return;
   report(entry, rd_kafka_error_code(error.get()));
   (*wiring_.doorbell)();

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/kafka/client.hpp"
@@ -27,6 +28,7 @@ class Outlet {
     rd_kafka_t* client;
     const Partitioner* partitioner;  ///< Its placer must be `Outlet::place`.
     const Doorbell* doorbell;
+    const Labeller* labeller;
     std::vector<Report>* reports;  ///< Gets one for each send.
     Ordering ordering;
     bool sequenced;  ///< The producer is idempotent.
@@ -45,6 +47,8 @@ class Outlet {
   void send(Parcel parcel);
   /// Sends what no longer has to wait.
   void advance();
+  /// How many records it has handed to librdkafka since the last call.
+  std::size_t take_produced() { return std::exchange(produced_, 0); }
   /// Sends no more, and fails what is waiting here.
   void withdraw();
   /// The topic's handle must go before the client, and the records only after it.
@@ -82,6 +86,7 @@ class Outlet {
   std::atomic<std::int32_t> known_ = 0;
   std::atomic<std::int32_t> placing_ = 0;
   std::atomic<bool> outdated_ = false;
+  std::size_t produced_ = 0;
   bool broken_ = false;
   std::int32_t paused_ = 0;
   Topic topic_;

@@ -7,9 +7,13 @@
 #include <vector>
 
 #include "engine/core/send.hpp"
+#include "engine/sinks/labels.hpp"
 
 // A send on its way to a topic, and what librdkafka's report on it means.
 namespace tarry::kafka {
+
+/// Adds a send's headers to those of its record.
+using Labeller = std::function<void(const core::Send&, const sinks::AddLabel&)>;
 
 /// What both kinds of sink to Kafka are told.
 struct Destination {
@@ -18,7 +22,7 @@ struct Destination {
   Ordering ordering = Ordering::key;
   Retry retry{};
   bool gives_up = false;  ///< On records, so that batches may not retry for ever if `retry` has a limit.
-  std::function<std::vector<Header>(const core::Send&)> labels{};
+  Labeller labeller{};
   std::vector<std::string> other_topics{};  ///< That a send may name.
   std::string store{};
 };
@@ -32,7 +36,7 @@ inline std::vector<std::string> topics_of(const Destination& destination) {
 struct Parcel {
   core::Send send;
   core::SteadyTime sent_at{};
-  std::vector<Header> labels{};         ///< Used up when it is handed to librdkafka.
+
   bool bare = false;                    ///< It is a dead letter that has no room for labels.
   std::optional<std::int32_t> shelf{};  ///< It is a write to this partition of the store.
 };

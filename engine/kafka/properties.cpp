@@ -9,6 +9,7 @@
 
 #include "engine/core/target.hpp"
 #include "engine/kafka/client.hpp"
+#include "engine/kafka/hurrier.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -161,6 +162,9 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   set_properties(*conf, {
                             {"group.id", route.group},
                             {"queued.max.messages.kbytes", std::to_string(queue_kib)},
+                            // It counts only their values, and each takes some 500 bytes more.
+                            {"queued.min.messages", std::to_string(std::clamp<std::size_t>(
+                                                        prefetch_bytes / kib, 10'000, 10'000'000))},
                             {"fetch.max.bytes", std::to_string(fetch_bytes)},
                             {"max.partition.fetch.bytes", std::to_string(std::min(fetch_bytes / 2, mib))},
                             {"fetch.wait.max.ms", std::to_string(wait_ms)},
@@ -223,7 +227,7 @@ Conf producer_conf(const std::string& name, const Retry& retry, const Properties
   Conf conf = make_conf(common_defaults(name));
   set_properties(*conf, {
                             {"partitioner", "murmur2_random"},
-                            {"linger.ms", "0"},
+                            {"linger.ms", Hurrier::linger_ms},
                             {"request.timeout.ms", "10000"},
                             {"retry.backoff.ms", retry_ms(retry.backoff)},
                             // A record that falls due should find its connection open.

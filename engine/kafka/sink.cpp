@@ -102,6 +102,7 @@ void Sink::serve(Slot& slot, core::SteadyTime now) {
   std::vector<Report> reports = slot.channel->poll();
   fit_batches(reports, properties_);
   if (const std::string error = slot.channel->fatal_error(); !error.empty()) retire(slot, error);
+  results_.reserve(results_.size() + reports.size());
   for (Report& report : reports) {
     const Outcome outcome = outcome_of(report);
     if (outcome == Outcome::accepted || outcome == Outcome::refused) {
@@ -143,6 +144,7 @@ std::optional<core::SteadyTime> Sink::stall_time() const {
 }
 
 std::optional<Duration> Sink::time_to_poll(core::SteadyTime now) const {
+  if (batches_.channel && batches_.channel->wants_poll()) return Duration::zero();
   std::optional<Duration> wait;
   for (const Retired& retired : retired_) wait = core::sooner(wait, retired.withdraw_at - now);
   if (const auto time = stall_time()) wait = core::sooner(wait, *time - now);

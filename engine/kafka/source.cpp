@@ -33,6 +33,7 @@ using kafka::require;
 Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell)
     : route_{std::move(route)},
       doorbell_{std::move(doorbell)},
+      tells_log_end_{pins_placement(route_)},
       client_{make_consumer(properties, prefetch_bytes)},
       inbox_{Queue{rd_kafka_queue_get_consumer(client_.get())}, doorbell_},
       surveyor_{route_, properties, *client_, doorbell_} {
@@ -97,8 +98,8 @@ std::optional<Source::Update> Source::on_message(const rd_kafka_message_t& messa
   if (found == positions_.end()) return std::nullopt;
   const core::Offset next = found->second.next;
   std::int64_t low = 0;
-  std::int64_t high = extent(found->first).end.value;
   const bool backwards = message.offset < next.value;
+  std::int64_t high = backwards || tells_log_end_ ? extent(found->first).end.value : 0;
   if (backwards) {
     // A Fetch that failed since has wiped the figure, and guessing would repeat records or lose them.
     if (high <= message.offset) {

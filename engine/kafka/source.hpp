@@ -102,6 +102,7 @@ class Source {
 
   Route route_;
   Doorbell doorbell_;
+  bool tells_log_end_;  ///< Asking takes several locks for each record.
 
   JoinWatch join_watch_;
   Client client_;

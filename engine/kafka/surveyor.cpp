@@ -31,6 +31,8 @@ void Surveyor::start(core::Survey survey) {
 }
 
 std::optional<core::Census> Surveyor::poll() {
+  if (!answered_) return std::nullopt;
+  answered_ = false;
   const std::lock_guard lock{mutex_};
   return std::exchange(answer_, std::nullopt);
 }
@@ -50,6 +52,7 @@ void Surveyor::work() {
     }
     lock.lock();
     answer_ = std::move(census);
+    answered_ = true;
     (*doorbell_)();
   }
 }

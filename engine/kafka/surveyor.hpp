@@ -47,6 +47,7 @@ class Surveyor {
   std::condition_variable changed_;
   std::optional<core::Survey> request_;
   std::optional<core::Census> answer_;
+  std::atomic<bool> answered_ = false;
   std::atomic<bool> closing_ = false;
   std::atomic<bool> news_ = false;
   std::thread thread_;

@@ -31,6 +31,12 @@ class Alarm {
     rung_ = false;
   }
 
+  void sleep() {
+    std::unique_lock lock{mutex_};
+    changed_.wait(lock, [this] { return rung_; });
+    rung_ = false;
+  }
+
  private:
   std::mutex mutex_;
   std::condition_variable changed_;

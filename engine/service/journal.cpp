@@ -27,8 +27,7 @@ void Journal::note(const core::Result& result, core::Conclusion conclusion, core
     const std::lock_guard lock{mutex_};
     if (fate == Fate::delivered) {
       const Duration late = std::max(now.wall - conclusion.due, Duration::zero());
-      const auto bucket =
-          std::ranges::count_if(Lateness::bounds, [&](Duration bound) { return bound < late; });
+      const auto bucket = std::ranges::lower_bound(Lateness::bounds, late) - Lateness::bounds.begin();
       ++stats_.lateness.counts.at(static_cast<std::size_t>(bucket));
       stats_.lateness.total += late;
       ++stats_.delivered;

@@ -24,6 +24,9 @@ constexpr Duration longest_sleep_leaving = 20ms;
 // Everything is committed by then. Without a goodbye the group only takes longer to notice.
 constexpr Duration longest_leave = 5s;
 
+// Between two looks at the clock and the sinks.
+constexpr int records_in_a_row = 128;
+
 core::Policy make_policy(const Route& route, const Properties& properties, std::size_t hold_bytes) {
   const kafka::Timeouts timeouts = kafka::timeouts(properties);
   return {
@@ -37,6 +40,7 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
                 .settle = route.settle,
                 .recount_interval = kafka::recount_interval(timeouts)},
       .pins_placement = pins_placement(route),
+
       .hold_bytes = hold_bytes,
       .recall_after = timeouts.session / 3,
       // Long enough for a join to end and for a silent request to time out.
@@ -95,6 +99,7 @@ bool RouteLoop::step() {
     source_.decline_assignments();
     conductor_->stop(now_);
   }
+
   take_results();
   if (journal_->wants_standing(now_.steady)) {
     const auto end_of = [this](core::PartitionId id) { return source_.extent(id).end; };
@@ -103,10 +108,15 @@ bool RouteLoop::step() {
   // A Resume must be carried out before an update can take its partition away.
   act();
 
-  std::optional<kafka::Source::Update> update = source_.poll(now_.steady);
-  if (!update) return false;
   if (forwarder_ != nullptr) forwarder_->target_has(sinks_.front()->partitions());
-  std::visit([this](auto& event) { on(event); }, *update);
+  for (int taken = 0;; ++taken) {
+    std::optional<kafka::Source::Update> update = source_.poll(now_.steady);
+    if (!update && taken == 0) return false;
+    if (update) std::visit([this](auto& event) { on(event); }, *update);
+    if (!update || !std::holds_alternative<kafka::Source::Fetched>(*update) ||
+        conductor_->has_urgent_action() || taken == records_in_a_row)
+      break;
+  }
   act();
   return true;
 }

@@ -74,6 +74,7 @@ class RouteLoop {
   kafka::Source source_;
   core::Now now_{};
   std::uint64_t joins_ = 0;
+
   bool member_ = false;
   Phase phase_ = Phase::forwarding;
   core::SteadyTime leave_by_{};

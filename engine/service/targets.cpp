@@ -12,7 +12,9 @@ namespace tarry::service {
 namespace {
 
 kafka::Destination destination(const Route& route, const std::string& topic, bool gives_up) {
-  const auto labels = [route](const core::Send& send) { return sinks::labels_for(route, send); };
+  const auto labels = [route](const core::Send& send, const sinks::AddLabel& add) {
+    sinks::label(route, send, add);
+  };
   return {route.name, topic, route.ordering, route.retry, gives_up, labels, {}, route.store};
 }
 

@@ -1,6 +1,6 @@
 #include "engine/sinks/labels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <concepts>
 
@@ -27,29 +27,42 @@ std::string shortened(const std::string& reason) {
   return reason.substr(0, size);
 }
 
+void write_source_id(fmt::memory_buffer& text, const std::string& topic, const core::Ticket& ticket) {
+  fmt::format_to(fmt::appender{text}, FMT_COMPILE("{}/{}/{}"), topic,
+                 static_cast<std::int32_t>(ticket.partition), ticket.offset.value);
+}
+
 }  // namespace
 
 std::string source_id(const std::string& topic, const core::Ticket& ticket) {
-  return fmt::format("{}/{}/{}", topic, static_cast<std::int32_t>(ticket.partition), ticket.offset.value);
+  fmt::memory_buffer text;
+  write_source_id(text, topic, ticket);
+  return fmt::to_string(text);
 }
 
-std::vector<Header> labels_for(const Route& route, const core::Send& send) {
+void label(const Route& route, const core::Send& send, const AddLabel& add) {
   const std::optional<core::WallTime>& timestamp = send.record->timestamp;
   const std::int64_t ms =
       timestamp ? std::chrono::floor<std::chrono::milliseconds>(timestamp->time_since_epoch()).count() : -1;
-  std::vector<Header> labels{{"tarry-source", source_id(route.from, send.ticket)}};
-  if (timestamp) labels.push_back({"tarry-timestamp", std::to_string(ms)});
-  if (!send.given_up) return labels;
+  fmt::memory_buffer text;
+  write_source_id(text, route.from, send.ticket);
+  add("tarry-source", {text.data(), text.size()});
+  if (const fmt::format_int digits{ms}; timestamp) add("tarry-timestamp", {digits.data(), digits.size()});
+  if (!send.given_up) return;
 
-  labels.insert(labels.end(), {
-                                  {"kafka_dlt-original-topic", route.from},
-                                  {"kafka_dlt-original-partition",
-                                   big_endian(static_cast<std::int32_t>(send.ticket.partition))},
-                                  {"kafka_dlt-original-offset", big_endian(send.ticket.offset.value)},
-                                  {"kafka_dlt-original-timestamp", big_endian(ms)},
-                                  {"kafka_dlt-original-consumer-group", route.group},
-                                  {"kafka_dlt-exception-message", shortened(*send.given_up)},
-                              });
+  add("kafka_dlt-original-topic", route.from);
+  add("kafka_dlt-original-partition", big_endian(static_cast<std::int32_t>(send.ticket.partition)));
+  add("kafka_dlt-original-offset", big_endian(send.ticket.offset.value));
+  add("kafka_dlt-original-timestamp", big_endian(ms));
+  add("kafka_dlt-original-consumer-group", route.group);
+  add("kafka_dlt-exception-message", shortened(*send.given_up));
+}
+
+std::vector<Header> labels_for(const Route& route, const core::Send& send) {
+  std::vector<Header> labels;
+  label(route, send, [&](std::string_view name, std::string_view value) {
+    labels.push_back({std::string{name}, std::string{value}});
+  });
   return labels;
 }
 

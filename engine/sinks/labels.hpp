@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,5 +18,9 @@ std::string source_id(const std::string& topic, const core::Ticket& ticket);
 
 /// `tarry-source` and `tarry-timestamp` and, for a dead letter, those of Spring Kafka.
 std::vector<Header> labels_for(const Route& route, const core::Send& send);
+
+/// The same, one by one and with no copy.
+using AddLabel = std::function<void(std::string_view name, std::string_view value)>;
+void label(const Route& route, const core::Send& send, const AddLabel& add);
 
 }  // namespace tarry::sinks

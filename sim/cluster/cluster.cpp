@@ -50,7 +50,7 @@ void Cluster::add_layers(const ClusterPlan& plan, Witness& witness) {
   intercept(watch_appends(topology_, witness, !plan.without.contains(Correction::transactions)));
   correct(Correction::log_guard, guard_log_size());
   correct(Correction::producer_sequences, check_producer_sequences(topology_));
-  correct(Correction::joined_batches, join_batches());
+  correct(Correction::joined_batches, join_batches(topology_));
   correct(Correction::topic_growth, hide_future_partitions(topology_));
   correct(Correction::slow_members, await_slow_members());
   correct(Correction::commits_while_joining, accept_commits_while_joining());

@@ -10,26 +10,8 @@ Scheduler& scheduler() { return Simulation::current().scheduler(); }
 
 }  // namespace
 
-void Mutex::lock() {
-  while (!try_lock()) scheduler().wait(waiters_);
-}
-
-bool Mutex::try_lock() {
-  Fiber* self = Scheduler::running();
-  if (owner_ != nullptr && owner_ != self) return false;
-  owner_ = self;
-  ++depth_;
-  ++self->locks_held;
-  return true;
-}
-
-void Mutex::unlock() {
-  if (owner_ == nullptr) return;  // The KIP-848 mock unlocks a mutex that it does not hold.
-  --owner_->locks_held;
-  if (--depth_ > 0) return;
-  owner_ = nullptr;
-  if (waiters_.front() != nullptr) scheduler().wake_all(waiters_);
-}
+void Mutex::await_release() { scheduler().wait(waiters_); }
+void Mutex::announce_release() { scheduler().wake_all(waiters_); }
 
 void SharedMutex::lock() {
   while (written_ || readers_ > 0) scheduler().wait(waiters_);

@@ -11,11 +11,31 @@ namespace tarry::sim {
 /// Always recursive, as librdkafka needs of some.
 class Mutex {
  public:
-  void lock();
-  [[nodiscard]] bool try_lock();
-  void unlock();
+  void lock() {
+    while (!try_lock()) await_release();
+  }
+
+  [[nodiscard]] bool try_lock() {
+    Fiber* self = Scheduler::running();
+    if (owner_ != nullptr && owner_ != self) return false;
+    owner_ = self;
+    ++depth_;
+    ++self->locks_held;
+    return true;
+  }
+
+  void unlock() {
+    if (owner_ == nullptr) return;  // The KIP-848 mock unlocks a mutex that it does not hold.
+    --owner_->locks_held;
+    if (--depth_ > 0) return;
+    owner_ = nullptr;
+    if (waiters_.front() != nullptr) announce_release();
+  }
 
  private:
+  void await_release();
+  void announce_release();
+
   Fiber* owner_ = nullptr;
   WaitQueue waiters_;
   [[maybe_unused]] std::int32_t glibc_kind_ = 0;  ///< The real pthread_mutex_init writes here.

@@ -40,7 +40,7 @@ std::unique_ptr<Layer> coordinate_transactions(Topology& topology, const Mock& m
 std::unique_ptr<Layer> serve_stable_reads(Topology& topology);
 std::unique_ptr<Layer> accept_commits_while_joining();
 std::unique_ptr<Layer> refuse_commits_while_loading(const Topology& topology);
-std::unique_ptr<Layer> join_batches();
+std::unique_ptr<Layer> join_batches(Topology& topology);
 std::unique_ptr<Layer> answer_late_syncs();
 std::unique_ptr<Layer> guard_log_size();
 std::unique_ptr<Layer> hold_empty_fetches(Topology& topology);

@@ -1,47 +1,109 @@
 // The mock gives one batch for each partition in a Fetch, whatever its size, so catching up would take a
 // round trip for each. Kafka gives as many as fit the limits, and goes past them only for the first.
+//
+// The mock also searches a partition from its start for each, which would make a long run's time quadratic.
+// So once a partition with many batches is read, those that the mock accepts from then on are remembered
+// here.
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/cluster/corrections/corrections.hpp"
 #include "sim/cluster/wire/batch.hpp"
 #include "sim/cluster/wire/fetch.hpp"
+#include "sim/cluster/wire/produce.hpp"
 
 namespace tarry::sim {
 namespace {
 
+constexpr std::int64_t short_search = 32;
+
+/// The latest batches of a partition.
+struct Tail {
+  std::int64_t appends = 0;
+  bool is_read = false;
+  std::map<std::int64_t, std::string> by_end{};
+
+  /// Null if it is not remembered.
+  [[nodiscard]] const std::string* batch_with(std::int64_t offset) const {
+    const auto found = by_end.upper_bound(offset);
+    return found != by_end.end() && wire::Batch::decode(found->second).base_offset <= offset ? &found->second
+                                                                                             : nullptr;
+  }
+};
+
 class JoinedBatches final : public Layer {
  public:
+  explicit JoinedBatches(Topology& topology) : topology_{&topology} {}
+
   wire::Reply handle(Connection& connection, const wire::Request& request) override {
-    if (request.api != wire::Api::fetch) return pass(connection, request);
+    if (request.api == wire::Api::fetch) return join(connection, request);
+    wire::Reply reply = pass(connection, request);
+    if (request.api == wire::Api::produce)
+      remember(wire::Produce::decode(request), wire::ProduceReply::decode(reply));
+    return reply;
+  }
+
+ private:
+  void remember(const wire::Produce& produce, const wire::ProduceReply& reply) {
+    const Topology::Partition* partition = topology_->find(produce.topic, produce.partition);
+    if (partition == nullptr || reply.error != wire::Error::none) return;
+    Tail& tail = tails_[partition];
+    if (++tail.appends < short_search || !tail.is_read) return;
+    // A retried batch is answered with its first offset, and is there already.
+    tail.by_end.try_emplace(reply.base_offset + produce.batch.count,
+                            produce.batch.placed_at(reply.base_offset));
+  }
+
+  wire::Reply join(Connection& connection, const wire::Request& request) {
     const auto fetch = wire::Fetch::decode(request);
-    auto reply = wire::FetchReply::decode(pass(connection, request));
+    // The mock still says whether each may be read, and where it ends. At the end it searches for nothing.
+    wire::Fetch for_mock = fetch;
+    for (wire::Fetch::Partition& asked : for_mock.partitions) {
+      if (remembered(asked) != nullptr) asked.offset = topology_->find(asked.topic, asked.index)->end_offset;
+    }
+    auto reply = wire::FetchReply::decode(pass(connection, for_mock.encode()));
     std::int64_t total = 0;
     for (std::size_t i = 0; i < reply.partitions.size(); ++i) {
       wire::Fetch::Partition asked = fetch.partitions.at(i);
       wire::FetchReply::Partition& given = reply.partitions[i];
-      for (std::string batch = std::exchange(given.batches, {}); !batch.empty();) {
+      std::string batch = std::exchange(given.batches, {});
+      if (asked.offset != for_mock.partitions[i].offset && given.error == wire::Error::none)
+        batch = batch_at(connection, asked);
+      while (!batch.empty()) {
         const bool fits = total + std::ssize(batch) <= fetch.max_bytes &&
                           std::ssize(given.batches) + std::ssize(batch) <= asked.max_bytes;
         if (!fits && total > 0) break;
         total += std::ssize(batch);
-        given.batches += batch;
-        asked.offset = wire::Batch::decode(batch).end_offset();
-        batch = asked.offset < given.end_offset ? next_batch(connection, asked) : "";
+        const auto decoded = wire::Batch::decode(batch);
+        given.batches += decoded.placed_at(decoded.base_offset);
+        asked.offset = decoded.end_offset();
+        batch = asked.offset < given.end_offset ? batch_at(connection, asked) : "";
       }
     }
     return reply.encode();
   }
 
- private:
-  std::string next_batch(Connection& connection, const wire::Fetch::Partition& asked) {
+  const std::string* remembered(const wire::Fetch::Partition& asked) {
+    const Topology::Partition* partition = topology_->find(asked.topic, asked.index);
+    if (partition == nullptr) return nullptr;
+    Tail& tail = tails_[partition];
+    tail.is_read = true;
+    return tail.batch_with(asked.offset);
+  }
+
+  std::string batch_at(Connection& connection, const wire::Fetch::Partition& asked) {
+    if (const std::string* batch = remembered(asked)) return *batch;
     const wire::Fetch one{.max_bytes = asked.max_bytes, .partitions = {asked}};
     return std::move(wire::FetchReply::decode(pass(connection, one.encode())).partitions.at(0).batches);
   }
+
+  Topology* topology_;
+  std::map<const Topology::Partition*, Tail> tails_;  ///< Never iterated: its order is by address.
 };
 
 }  // namespace
 
-std::unique_ptr<Layer> join_batches() { return std::make_unique<JoinedBatches>(); }
+std::unique_ptr<Layer> join_batches(Topology& topology) { return std::make_unique<JoinedBatches>(topology); }
 
 }  // namespace tarry::sim

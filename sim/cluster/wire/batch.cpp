@@ -37,6 +37,15 @@ Batch Batch::decode(std::string_view bytes) {
   return batch;
 }
 
+std::string Batch::placed_at(std::int64_t offset) const {
+  Decoder in{bytes};
+  in.skip<std::int64_t>();
+  const auto length = in.read<std::int32_t>();
+  in.skip<std::int32_t>();
+  const std::string head = Encoder{}.write(offset).write(length).write<std::int32_t>(-1).finish();
+  return std::string{bytes}.replace(0, head.size(), head);
+}
+
 std::vector<core::Record> Batch::records(std::int64_t first_offset) const {
   const std::string plain = decompress(static_cast<Compression>(attributes & compression_mask), payload);
   Decoder all{plain};

@@ -29,6 +29,8 @@ struct Batch {
   [[nodiscard]] bool is_transactional() const { return (attributes & transactional_flag) != 0; }
   [[nodiscard]] bool is_marker() const { return (attributes & control_flag) != 0; }
   [[nodiscard]] std::int64_t end_offset() const { return base_offset + count; }
+  /// Its bytes as a log has them. They name no leader epoch, as the pinned versions have none.
+  [[nodiscard]] std::string placed_at(std::int64_t offset) const;
   /// Decompressed, with offsets counted from `first_offset`.
   [[nodiscard]] std::vector<core::Record> records(std::int64_t first_offset) const;
 };

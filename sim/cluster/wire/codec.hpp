@@ -1,7 +1,10 @@
 #pragma once
 
+#include <endian.h>
+
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -32,8 +35,8 @@ class Decoder {
   template <Field T>
   T read() {
     std::uint64_t value = 0;
-    for (const char byte : take(sizeof(T))) value = value << 8U | static_cast<unsigned char>(byte);
-    return static_cast<T>(value);
+    std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
+    return static_cast<T>(be64toh(value) >> (64 - (8 * sizeof(T))));
   }
 
   template <Field... T>
@@ -84,11 +87,15 @@ class Decoder {
 
 class Encoder {
  public:
+  Encoder() {
+    constexpr std::size_t most_messages = 240;
+    bytes_.reserve(most_messages);
+  }
+
   template <Field T>
   Encoder& write(T value) {
-    for (int shift = 8 * (sizeof(T) - 1); shift >= 0; shift -= 8) {
-      bytes_ += static_cast<char>(static_cast<std::uint64_t>(value) >> shift);
-    }
+    const std::uint64_t big_endian = htobe64(static_cast<std::uint64_t>(value) << (64 - (8 * sizeof(T))));
+    bytes_.append(reinterpret_cast<const char*>(&big_endian), sizeof(T));
     return *this;
   }
 
