@@ -13,7 +13,7 @@ void measure_schedules(const Options& options, Figures& figures) {
   constexpr std::int64_t pending = 5'000'000;
   constexpr std::int64_t falling_due = 100'000;
   constexpr std::int64_t one_in = 1 + (pending / falling_due);
-  constexpr Duration time_for_both = 130s;
+  constexpr Duration time_for_both = 170s;
 
   Contender tarry{options.brokers, "tarry-schedule", 0s};
   Course& course = tarry.course;
@@ -47,6 +47,8 @@ void measure_schedules(const Options& options, Figures& figures) {
   tarry.await([&] { return course.arrivals() >= probes; });
   figures.add("schedules", "recovery_s", Seconds{wall_time() - killed}.count());
 
+  if (wall_time() > first_due)
+    throw std::runtime_error{"the schedules fell due before the recovery was over"};
   std::this_thread::sleep_until(first_due + (falling_due / 2 * 1ms));
   tarry.await([&] { return course.has_arrived(); });
   figures.add("schedules", "bytes_each_after_recovery", tarry.peak_bytes() / pending);

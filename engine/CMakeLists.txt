@@ -67,7 +67,7 @@ add_library(tarry_engine STATIC
   sinks/http/transfer.cpp
   sinks/labels.cpp)
 add_library(tarry::engine ALIAS tarry_engine)
-target_include_directories(tarry_engine PUBLIC include)
+target_include_directories(tarry_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(tarry_engine PUBLIC cxx_std_20)
 target_link_libraries(tarry_engine PRIVATE
   absl::btree PkgConfig::rdkafka PkgConfig::sinks Threads::Threads fmt::fmt spdlog::spdlog tomlplusplus::tomlplusplus)

@@ -1,3 +1,5 @@
+add_executable(one-route one_route.cpp)
+target_link_libraries(one-route PRIVATE tarry::engine)
 tarry_program(own-subject own-subject own_subject.cpp)
 target_link_libraries(own-subject PRIVATE tarry::sim PkgConfig::rdkafka)
 tarry_command_test(examples/own-subject $<TARGET_FILE:own-subject> run examples/own-subject.toml --seeds 3)

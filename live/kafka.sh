@@ -23,9 +23,10 @@ voters() { for node in "${nodes[@]}"; do echo "$node@127.0.0.1:$(port "$node" 2)
 # Three brokers on two cores have no time for the optimising compiler.
 readonly frugal=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
 if [[ -n ${TARRY_KAFKA_ALONE:-} ]]; then
-  readonly nodes=(1) broker_options=(-Xms1g -Xmx1g -XX:+UseG1GC -XX:MaxGCPauseMillis=20)
+  readonly nodes=(1) broker_options=(-Xms1g -Xmx1g -XX:+UseG1GC -XX:MaxGCPauseMillis=20) sizes=()
 else
   readonly nodes=(1 2 3) broker_options=(-Xmx400m "${frugal[@]}")
+  readonly sizes=(log.cleaner.backoff.ms=2000 log.cleaner.dedupe.buffer.size=4194304 log.index.size.max.bytes=1048576)
 fi
 readonly java_options=(-Djava.net.preferIPv4Stack=true
   -Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.showDateTime=true -cp "$home/libs/*")
@@ -50,9 +51,7 @@ offsets.topic.num.partitions=3
 transaction.state.log.num.partitions=3
 transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
 group.initial.rebalance.delay.ms=500
-log.cleaner.backoff.ms=2000
-log.cleaner.dedupe.buffer.size=4194304
-log.index.size.max.bytes=1048576
+$(printf '%s\n' "${sizes[@]}")
 authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
 allow.everyone.if.no.acl.found=true
 super.users=User:ANONYMOUS

@@ -50,7 +50,7 @@ if build/bin/tarry --version | grep -qF 'librdkafka 2.0.'; then
 fi
 together "scenario live/scenarios/"{sixty-second-delay,transactional-source}.toml "${new_protocol[@]}" live/tests/secure-scenario.sh
 together live/tests/{http,operation,partitions,rabbitmq,retention}.sh
-together live/tests/{schedules,spring}.sh "scenario live/scenarios/schedules.toml"
+together live/tests/{manual,schedules,spring}.sh "scenario live/scenarios/schedules.toml"
 together live/tests/late-brokers.sh
 together "scenario live/scenarios/under-load.toml"
 echo "live: $passed passed, $failed failed"

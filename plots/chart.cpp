@@ -4,10 +4,13 @@
 #include <gnuplot-iostream.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <ranges>
+#include <set>
 #include <sstream>
 
 #include "plots/plots.hpp"
@@ -24,13 +27,18 @@ bool gnuplot_is_installed() {
   return false;
 }
 
-void send(const Chart& chart, int output) {
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File create(const std::filesystem::path& path) {
+  File file{std::fopen(path.c_str(), "wb"), std::fclose};
+  if (!file) throw PlotError{fmt::format("cannot write {}", path.string())};
+  return file;
+}
+
+void send(const Chart& chart, int png, int svg) {
   Gnuplot gnuplot{"gnuplot --default-settings"};
-  // The file is passed open, so that its name, which is the user's text, is never part of a command.
   gnuplot << "set encoding utf8\n"
-          << "set terminal pngcairo noenhanced size 1200,640 font 'DejaVu Sans,11'\n"
-          << fmt::format("set output '/dev/fd/{}'\n", output)
-          << fmt::format("set title {} font ',13'\n", literal(chart.title))
+          << fmt::format("set title {} font ',15'\n", literal(chart.title))
           << "set border 3 linecolor '#606060'\n"
           << "set tics nomirror\n"
           << "set grid ytics back linetype 1 linewidth 0.6 linecolor '#d8d8d8'\n"
@@ -39,12 +47,21 @@ void send(const Chart& chart, int output) {
           << chart.commands;
   std::vector<std::string> clauses;
   for (const Series& series : chart.series) {
-    const char* source = series.points.empty() ? "keyentry" : "'-'";
-    clauses.push_back(fmt::format("{} with {} title {}", source, series.style, literal(series.label)));
+    const std::string block = fmt::format("$series{}", clauses.size());
+    gnuplot << block << " << e\n";
+    gnuplot.send1d(series.points);
+    clauses.push_back(fmt::format("{} with {} title {}", series.points.empty() ? "keyentry" : block,
+                                  series.style, literal(series.label)));
   }
-  gnuplot << fmt::format("plot {}\n", fmt::join(clauses, ", "));
-  for (const Series& series : chart.series) {
-    if (!series.points.empty()) gnuplot.send1d(series.points);
+  // gnuplot gives up if no series has a point.
+  if (std::ranges::all_of(chart.series, [](const Series& series) { return series.points.empty(); }))
+    clauses.emplace_back("NaN notitle");
+  // The files are passed open, so that their names, which are the user's text, are never part of a command.
+  for (const auto& [terminal, file] : {std::pair{"pngcairo", png}, std::pair{"svg dynamic", svg}}) {
+    gnuplot << fmt::format(
+                   "set terminal {} noenhanced size 1200,{} font 'DejaVu Sans,{}' background 'white'\n",
+                   terminal, chart.height, file == svg ? 14 : 11)
+            << fmt::format("set output '/dev/fd/{}'\nplot {}\n", file, fmt::join(clauses, ", "));
   }
 }
 
@@ -64,12 +81,28 @@ std::string literal(std::string_view text) {
   return result + '\'';
 }
 
+void thin(std::vector<Point>& points) {
+  constexpr Point cells{500, 250};
+  if (points.empty()) return;
+  const auto [left, right] = std::ranges::minmax(points | std::views::keys);
+  const auto [low, high] = std::ranges::minmax(points | std::views::values);
+  const Point origin{left, low};
+  const Point scale{cells.first / std::max(right - left, 1e-9), cells.second / std::max(high - low, 1.0)};
+  std::set<std::pair<int, int>> taken;
+  std::erase_if(points, [&](const Point& point) {
+    return !taken
+                .emplace(static_cast<int>((point.first - origin.first) * scale.first),
+                         static_cast<int>((point.second - origin.second) * scale.second))
+                .second;
+  });
+}
+
 void render(const Chart& chart, const std::filesystem::path& png) {
   if (!gnuplot_is_installed()) throw PlotError{"gnuplot is not installed"};
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{std::fopen(png.c_str(), "wb"), std::fclose};
-  if (!file) throw PlotError{fmt::format("cannot write {}", png.string())};
+  const File bitmap = create(png);
+  const File drawing = create(std::filesystem::path{png}.replace_extension(".svg"));
   try {
-    send(chart, fileno(file.get()));
+    send(chart, fileno(bitmap.get()), fileno(drawing.get()));
   } catch (const std::ios_base::failure& error) {
     throw PlotError{fmt::format("gnuplot stopped reading: {}", error.what())};
   }

@@ -6,6 +6,7 @@
 
 #include "props/evidence.hpp"
 
+// Each picture is written as PNG, and beside it as SVG. None needs a display.
 namespace tarry::plots {
 
 /// gnuplot is missing, or drew nothing.
@@ -16,7 +17,12 @@ class PlotError : public std::runtime_error {
 
 struct Curve {
   std::string label;
-  std::vector<props::Duration> sorted;  ///< Lateness, ascending.
+  std::vector<props::Duration> sorted{};  ///< Lateness, ascending.
+};
+
+struct Cloud {
+  std::string label;
+  std::vector<std::pair<props::Instant, props::Duration>> records;  ///< When each was ready, and how late.
 };
 
 struct Bar {
@@ -28,16 +34,32 @@ struct Bar {
 void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Duration> bound,
                       const std::string& title, const std::filesystem::path& png);
 
+/// The lateness of several runs' records over time.
+void draw_scatter(const std::vector<Cloud>& clouds, const std::string& title,
+                  const std::filesystem::path& png);
+
 /// The tallest first.
 void draw_bars(std::vector<Bar> bars, const std::string& title, const std::string& unit,
                const std::filesystem::path& png);
 
-/// The lateness of each record over time, with the fault windows shaded. Needs no display.
+/// The lateness of each record over time, with the fault windows shaded.
 void draw_precision(const props::Evidence& evidence, const std::string& title,
                     const std::filesystem::path& png);
 
-/// Lateness by percentile. Needs no display.
+/// Lateness by percentile.
 void draw_latency(const props::Evidence& evidence, const std::string& title,
                   const std::filesystem::path& png);
+
+/// How many records were waiting, and how many of those were due.
+void draw_backlog(const props::Evidence& evidence, const std::string& title,
+                  const std::filesystem::path& png);
+
+/// Records written and delivered each second.
+void draw_throughput(const props::Evidence& evidence, const std::string& title,
+                     const std::filesystem::path& png);
+
+/// Which instance had which partition, with the faults.
+void draw_ownership(const props::Evidence& evidence, const std::string& title,
+                    const std::filesystem::path& png);
 
 }  // namespace tarry::plots

@@ -15,7 +15,7 @@ add_library(tarry_props STATIC
   journey.cpp
   verdict.cpp
   windows.cpp)
-target_link_libraries(tarry_props PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(tarry_props PRIVATE Boost::headers fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 tarry_tests(props_tests SOURCES checks_test.cpp repeats_test.cpp schedule_checks_test.cpp LIBRARIES tarry_props)
 tarry_tests(core_model_tests CASES 2000 SOURCES core_model_test.cpp LIBRARIES tarry::engine rapidcheck)

@@ -133,7 +133,8 @@ void add_windows(Evidence::OfRoute& of, std::span<const Fault* const> faults, co
 }  // namespace
 
 Evidence::Evidence(const History& history, const Contract& held_to)
-    : contract{&held_to},
+    : events{&history},
+      contract{&held_to},
       faults{all_of_type<Fault>(history)},
       instance_changes{all_of_type<InstanceChanged>(history)},
       buffer_peaks{all_of_type<BufferPeak>(history)} {

@@ -22,6 +22,7 @@ struct Evidence {
   Evidence& operator=(const Evidence&) = delete;
   ~Evidence() = default;
 
+  const History* events;
   const Contract* contract;
   std::vector<OfRoute> routes;
   std::vector<const Fault*> faults;

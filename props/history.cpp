@@ -52,6 +52,16 @@ std::string fields(const Dropped& e) {
   return fmt::format(R"("dropped","id":{},"route":{})", number(e.id), json_string(e.route));
 }
 
+std::string fields(const Fetched& e) {
+  return fmt::format(R"("fetched","route":{},"partition":{},"begin":{},"end":{},"instance":{})",
+                     json_string(e.route), e.partition, e.begin, e.end, e.instance);
+}
+
+std::string fields(const Assigned& e) {
+  return fmt::format(R"("assigned","route":{},"instance":{},"partitions":[{}])", json_string(e.route),
+                     e.instance, fmt::join(e.partitions, ","));
+}
+
 std::string fields(const Committed& e) {
   return fmt::format(R"("committed","route":{},"partition":{},"offset":{},"instance":{})",
                      json_string(e.route), e.partition, e.offset, e.instance);

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <forward_list>
 #include <optional>
-#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -82,6 +83,24 @@ struct Dropped {
   std::string route{};
 };
 
+/// A broker sent an instance the source's records from `begin` up to, but without, `end`.
+struct Fetched {
+  Instant t{};
+  std::string route{};
+  std::int32_t partition = 0;
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  int instance = 0;
+};
+
+/// The group told an instance all the partitions that it now has.
+struct Assigned {
+  Instant t{};
+  std::string route{};
+  int instance = 0;
+  std::vector<std::int32_t> partitions{};
+};
+
 struct Committed {
   Instant t{};
   std::string route{};
@@ -95,6 +114,23 @@ struct Released {
   Instant t{};
   RecordId id{};
   std::string route{};
+};
+
+/// A set of a few that takes one pointer, since the largest event decides the size of them all.
+template <typename T>
+class Few {
+ public:
+  Few() = default;
+  Few(std::initializer_list<T> items) : items_{items} {}
+
+  void insert(const T& item) {
+    if (!contains(item)) items_.push_front(item);
+  }
+  [[nodiscard]] bool contains(const T& item) const { return std::ranges::find(items_, item) != items_.end(); }
+  [[nodiscard]] bool empty() const { return items_.empty(); }
+
+ private:
+  std::forward_list<T> items_;
 };
 
 /// What a fault may fairly cause. The checks go by this, so they need not know the kinds.
@@ -113,13 +149,13 @@ struct Effects {
   bool cuts_off_peers = false;       ///< Sends to any URL may fail.
   bool hits_any_key = false;         ///< Though it is aimed at one.
   /// Though it is aimed at one key, all that goes to these partitions of the target has had to wait.
-  std::set<std::int32_t> stalls_partitions{};
+  Few<std::int32_t> stalls_partitions{};
   /// Whatever it is aimed at, it has kept a transaction open, and these routes have had to wait for that.
-  std::set<std::string> stalls_routes{};
+  Few<std::string> stalls_routes{};
   /// As `leaves_unanswered`, for these routes alone.
-  std::set<std::string> unanswered_routes{};
+  Few<std::string> unanswered_routes{};
   /// These routes cannot write to their stores, and so cannot commit.
-  std::set<std::string> storeless_routes{};
+  Few<std::string> storeless_routes{};
 };
 
 struct Fault {
@@ -155,8 +191,8 @@ struct BufferPeak {
   Instant reached{};
 };
 
-using Event = std::variant<Produced, Cancelled, Delivered, Dropped, Committed, Released, Fault,
-                           InstanceChanged, BufferPeak>;
+using Event = std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed, Released,
+                           Fault, InstanceChanged, BufferPeak>;
 
 /// What was observed from outside the subject, in order of time.
 using History = std::vector<Event>;

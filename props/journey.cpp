@@ -28,7 +28,7 @@ bool holds_up(const Fault& fault, const Journey& journey) {
   if (fault.effects.stalls_routes.contains(journey.route->name)) return true;
   if (!concerns(fault, *journey.route)) return false;
   if (strikes(fault, journey) || journey.route->ordering == Ordering::partition) return true;
-  const std::set<std::int32_t>& stalled = fault.effects.stalls_partitions;
+  const Few<std::int32_t>& stalled = fault.effects.stalls_partitions;
   if (stalled.empty() || !journey.route->kafka_target) return false;
   return !journey.delivered() || stalled.contains(journey.first_delivery().partition.value_or(0));
 }

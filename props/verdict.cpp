@@ -38,7 +38,9 @@ std::vector<Violation> find_violations(const Evidence& evidence) {
   std::vector<Violation> violations;
   for (const Check& check : checks) {
     Findings findings = check.run(evidence);
-    if (findings.count > 0) violations.push_back({check.name, findings.count, std::move(findings.example)});
+    if (findings.count > 0)
+      violations.push_back(
+          {check.name, findings.count, std::move(findings.example), std::move(findings.journeys)});
   }
   return violations;
 }

@@ -12,6 +12,8 @@ struct Violation {
   std::string check;
   std::size_t count = 0;
   std::string example;
+  /// See Findings. They point into the evidence, and are left behind with it.
+  std::vector<const Journey*> journeys{};
 };
 
 /// A record that two routes read counts once in `produced`, and once for each route in the others.

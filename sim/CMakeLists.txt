@@ -17,7 +17,10 @@ target_link_libraries(tarry_live_tools PRIVATE tarry::engine fmt::fmt PkgConfig:
 add_library(tarry_sim STATIC
   cli/cli.cpp
   cli/explore_command.cpp
+  cli/index.cpp
   cli/junit.cpp
+  cli/plot_command.cpp
+  cli/progress.cpp
   cli/run_command.cpp
   cli/terminal.cpp
   cluster/cluster.cpp
@@ -78,7 +81,9 @@ add_library(tarry_sim STATIC
   peers/http.cpp
   peers/peer.cpp
   run/files.cpp
+  run/folder.cpp
   run/fork_pool.cpp
+  run/heap.cpp
   run/play.cpp
   run/result.cpp
   run/run.cpp
@@ -93,8 +98,10 @@ add_library(tarry_sim STATIC
   runtime/thread_locals.cpp
   runtime/wait_queue.cpp
   runtime/watchdog.cpp
+  scenario/dump.cpp
   scenario/parse.cpp
   scenario/parse_faults.cpp
+  scenario/parse_workloads.cpp
   scenario/print.cpp
   scenario/properties.cpp
   scenario/scenario.cpp
@@ -111,14 +118,14 @@ add_library(tarry_sim STATIC
   world/subjects.cpp
   world/world.cpp)
 add_library(tarry::sim ALIAS tarry_sim)
-target_include_directories(tarry_sim PUBLIC include)
+target_include_directories(tarry_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 add_dependencies(tarry_sim tarry_sim_libc)
 target_link_libraries(tarry_sim INTERFACE $<TARGET_OBJECTS:tarry_sim_libc>)
 target_link_options(tarry_sim INTERFACE LINKER:--export-dynamic)
 target_link_libraries(tarry_sim
   PUBLIC tarry::engine
   PRIVATE tarry_live_tools tarry_plots tarry_props Boost::context Boost::iostreams PkgConfig::codecs PkgConfig::rdkafka PkgConfig::sinks
-          CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json rapidcheck spdlog::spdlog ${CMAKE_DL_LIBS})
+          $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> rapidcheck spdlog::spdlog ${CMAKE_DL_LIBS})
 
 add_library(tarry_recipes STATIC
   recipes/clients.cpp
@@ -138,6 +145,7 @@ tarry_tests(sim_tests BOTH_RDKAFKAS
     run/doubtful_commit_test.cpp
     run/fork_pool_test.cpp
     runtime/simulation_test.cpp
+    scenario/dump_test.cpp
     scenario/parse_test.cpp
   LIBRARIES tarry_recipes PkgConfig::rdkafka)
 tarry_tests(conformance_tests BOTH_RDKAFKAS
@@ -152,6 +160,8 @@ tarry_tests(conformance_tests BOTH_RDKAFKAS
     peers/conformance/rabbit_client.cpp
   LIBRARIES tarry::sim PkgConfig::rdkafka PkgConfig::sinks)
 tarry_command_test(cli sim/cli/cli_test.sh $<TARGET_FILE:tarry-sim>)
+tarry_command_test(input sim/cli/input_test.sh $<TARGET_FILE:tarry-sim>)
+tarry_command_test(report sim/cli/report_test.sh $<TARGET_FILE:tarry-sim>)
 tarry_command_test(imports sim/runtime/imports_test.sh $<TARGET_FILE:tarry-sim>)
 tarry_command_test(explore sim/cli/explore_test.sh $<TARGET_FILE:tarry-sim>)
 if(TARRY_TESTS)

@@ -20,10 +20,6 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
-bool contains(const Names& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 }  // namespace
 
 void Reader::fail(std::string_view cause) const { throw ConfigError{fmt::format("{}: {}", place(), cause)}; }
@@ -75,12 +71,10 @@ std::size_t Reader::choice(const Names& names) const {
   return static_cast<std::size_t>(found - names.begin());
 }
 
-void Reader::expect_keys(const Names& known, const Names& unsupported) const {
+void Reader::expect_keys(const Names& known) const {
   for (const Reader& entry : entries()) {
-    if (contains(known, entry.key())) continue;
-    if (contains(unsupported, entry.key())) {
-      entry.fail(fmt::format("{} is not supported by this version of Tarry", quote(entry.key())));
-    }
+    if (std::ranges::count(known, entry.key()) > 0) continue;
+
     entry.fail(fmt::format("unknown key {}; {}", quote(entry.key()), suggest(entry.key(), known)));
   }
 }

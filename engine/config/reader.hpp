@@ -47,8 +47,8 @@ class Reader {
   /// The index of the value among `names`, whatever its letter case.
   [[nodiscard]] std::size_t choice(const Names& names) const;
 
-  /// Refuses every key of this table but the `known`. The `unsupported` are refused as such, not as typos.
-  void expect_keys(const Names& known, const Names& unsupported = {}) const;
+  /// Refuses every key of this table but the `known`.
+  void expect_keys(const Names& known) const;
   [[nodiscard]] std::optional<Reader> find(std::string_view key) const;
   [[nodiscard]] Reader at(std::string_view key) const;
   [[nodiscard]] std::vector<Reader> entries() const;

@@ -60,17 +60,18 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string read_text(const std::filesystem::path& file) {
+std::string read_text(const std::filesystem::path& file, std::size_t most_bytes) {
   std::ifstream stream{file, std::ios::binary};
-  std::string text(max_file_bytes + 1, '\0');
-  stream.read(text.data(), std::ssize(text));
+  std::string text;
+  for (std::string part(max_file_bytes / 16, '\0'); stream && text.size() <= most_bytes;)
+    text.append(part, 0, static_cast<std::size_t>(stream.read(part.data(), std::ssize(part)).gcount()));
   if (!stream.is_open() || stream.bad()) {
     throw ConfigError{
         fmt::format("{}: cannot read it: {}", file.string(), std::generic_category().message(errno))};
   }
-  text.resize(static_cast<std::size_t>(stream.gcount()));
-  if (text.size() > max_file_bytes) {
-    throw ConfigError{fmt::format("{}:1: larger than the limit of 1 MiB", file.string())};
+
+  if (text.size() > most_bytes) {
+    throw ConfigError{fmt::format("{}:1: larger than the limit of {} MiB", file.string(), most_bytes >> 20U)};
   }
 
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(std::move(text), file);

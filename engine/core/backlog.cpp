@@ -1,6 +1,7 @@
 #include "engine/core/backlog.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "engine/core/metadata.hpp"
@@ -35,6 +36,17 @@ bool Backlog::skip_to(Offset offset) {
   return true;
 }
 
+// Records are mostly sent, and finished, in the order of their offsets.
+Backlog::Entries::iterator Backlog::find(Offset offset) {
+  if (!unfinished_.empty() && unfinished_.begin()->first == offset) return unfinished_.begin();
+  auto entry = last_found_.value_or(unfinished_.end());
+  if (entry != unfinished_.end() && entry->first != offset) ++entry;
+  if (entry == unfinished_.end() || entry->first != offset) entry = unfinished_.find(offset);
+  if (entry == unfinished_.end()) throw std::out_of_range{"no such unfinished record"};
+  last_found_ = entry;
+  return entry;
+}
+
 void Backlog::stage(Offset offset) {
   at(offset).staged = true;
   finished_end_ = std::max(finished_end_, offset + 1);
@@ -42,9 +54,11 @@ void Backlog::stage(Offset offset) {
 
 void Backlog::finish(Offset offset) {
   ++changes_;
-  bytes_ -= footprint(*at(offset).record);
+  const auto entry = find(offset);
+  bytes_ -= footprint(*entry->second.record);
   finished_end_ = std::max(finished_end_, offset + 1);
-  unfinished_.erase(offset);
+  if (last_found_ == entry) last_found_.reset();
+  unfinished_.erase(entry);
 }
 
 Checkpoint Backlog::checkpoint() const {

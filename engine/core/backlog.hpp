@@ -26,6 +26,9 @@ class Backlog {
 
   /// Without a checkpoint, it starts wherever the log does.
   explicit Backlog(const std::optional<Checkpoint>& start);
+  Backlog(Backlog&&) = default;
+  Backlog& operator=(Backlog&&) = default;
+  ~Backlog() = default;
 
   /// Returns null, and holds nothing, for a record that was seen before or that an earlier owner finished.
   Entry* admit(Record record);
@@ -34,7 +37,7 @@ class Backlog {
   void stage(Offset offset);
   void finish(Offset offset);
 
-  [[nodiscard]] Entry& at(Offset offset) { return unfinished_.at(offset); }
+  [[nodiscard]] Entry& at(Offset offset) { return find(offset)->second; }
   [[nodiscard]] const std::map<Offset, Entry>& unfinished() const { return unfinished_; }
   [[nodiscard]] Offset first_unfinished() const {
     return unfinished_.empty() ? unread_ : unfinished_.begin()->first;
@@ -53,7 +56,12 @@ class Backlog {
   [[nodiscard]] bool changed_since_measuring() const { return changes_ > 0; }
 
  private:
-  std::map<Offset, Entry> unfinished_;
+  using Entries = std::map<Offset, Entry>;
+
+  Entries::iterator find(Offset offset);
+
+  Entries unfinished_;
+  std::optional<Entries::iterator> last_found_;
   std::deque<OffsetRange> inherited_;  ///< Finished by an earlier owner, and beyond `unread_`.
   Offset unread_;                      ///< Every offset below it is in `unfinished_`, finished, or a gap.
   Offset finished_end_;                ///< Nothing from here to `unread_` is finished or staged.

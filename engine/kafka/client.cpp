@@ -18,7 +18,8 @@ void log_line(const rd_kafka_t* /*client*/, int level, const char* facility, con
   if (std::string_view{text}.find("will be ignored by this") != std::string_view::npos) return;
   // We set this one ourselves, so the user could do nothing about the warning.
   if (std::string_view{text}.find("gapless.guarantee is experimental") != std::string_view::npos) return;
-  log::write(level <= LOG_WARNING ? log::Level::warn : log::Level::info, "librdkafka {}: {}",
+  const log::Level ordinary = level == LOG_DEBUG ? log::Level::detail : log::Level::info;
+  log::write(level <= LOG_WARNING ? log::Level::warn : ordinary, "librdkafka {}: {}",
              fmt::make_format_args(facility, text));
 }
 

@@ -162,14 +162,15 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   set_properties(*conf, {
                             {"group.id", route.group},
                             {"queued.max.messages.kbytes", std::to_string(queue_kib)},
-                            // It counts only their values, and each takes some 500 bytes more.
-                            {"queued.min.messages", std::to_string(std::clamp<std::size_t>(
-                                                        prefetch_bytes / kib, 10'000, 10'000'000))},
+
                             {"fetch.max.bytes", std::to_string(fetch_bytes)},
-                            {"max.partition.fetch.bytes", std::to_string(std::min(fetch_bytes / 2, mib))},
+                            {"max.partition.fetch.bytes", std::to_string(std::min(fetch_bytes / 2, mib / 4))},
                             {"fetch.wait.max.ms", std::to_string(wait_ms)},
                         });
-  set_if_known(*conf, "fetch.queue.backoff.ms", "10");
+  // The bytes leave out some 500 for each record, and a pause throws all away. But before 2.2 a full queue
+  // costs a second, so there it stays long.
+  if (property(*conf, "fetch.queue.backoff.ms"))
+    set_properties(*conf, {{"fetch.queue.backoff.ms", "10"}, {"queued.min.messages", "16384"}});
   conf = finish(std::move(conf), user);
   // An eager group would stop for every long call or request, and may go on without waiting for it.
   // It would also restore every schedule at each rebalance.

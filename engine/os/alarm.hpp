@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <utility>
 
 #include "tarry/config.hpp"
 
@@ -21,8 +22,7 @@ class Alarm {
  public:
   void ring() {
     const std::lock_guard lock{mutex_};
-    rung_ = true;
-    changed_.notify_one();
+    if (!std::exchange(rung_, true)) changed_.notify_one();
   }
 
   void sleep(Duration at_most) {

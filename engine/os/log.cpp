@@ -3,13 +3,20 @@
 #include <spdlog/spdlog.h>
 
 #include <array>
+#include <ctime>
 
 namespace tarry::log {
 
 void write(Level level, fmt::string_view format, fmt::format_args arguments) {
-  constexpr std::array levels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
+  constexpr std::array levels{spdlog::level::info, spdlog::level::info, spdlog::level::warn,
+                              spdlog::level::err};
   const std::string text = fmt::vformat(format, arguments);
-  spdlog::default_logger_raw()->log(levels.at(static_cast<std::size_t>(level)), spdlog::string_view_t{text});
+  timespec now{};
+  clock_gettime(level == Level::detail ? CLOCK_REALTIME_COARSE : CLOCK_REALTIME, &now);
+  const spdlog::log_clock::time_point time{std::chrono::seconds{now.tv_sec} +
+                                           std::chrono::nanoseconds{now.tv_nsec}};
+  spdlog::default_logger_raw()->log(time, {}, levels.at(static_cast<std::size_t>(level)),
+                                    spdlog::string_view_t{text});
 }
 
 }  // namespace tarry::log

@@ -7,7 +7,14 @@
 // Writes to spdlog's default logger. Calling spdlog itself costs each file some ten seconds of compiling.
 namespace tarry::log {
 
-enum class Level : std::uint8_t { info, warn, error };
+enum class Level : std::uint8_t {
+  /// As info, for the flood that librdkafka's `debug` asks for. Its time is the kernel's last tick, which is
+  /// cheaper.
+  detail,
+  info,
+  warn,
+  error
+};
 
 void write(Level level, fmt::string_view format, fmt::format_args arguments);
 

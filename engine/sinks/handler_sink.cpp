@@ -17,9 +17,11 @@ HandlerSink::~HandlerSink() {
 }
 
 void HandlerSink::send(core::Send send, core::SteadyTime /*now*/) {
-  const std::lock_guard lock{mutex_};
-  waiting_.push_back(std::move(send));
-  if (++unfinished_ > workers_.size()) workers_.emplace_back(&HandlerSink::work, this);
+  {
+    const std::lock_guard lock{mutex_};
+    waiting_.push_back(std::move(send));
+    if (++unfinished_ > workers_.size()) workers_.emplace_back(&HandlerSink::work, this);
+  }
   changed_.notify_one();
 }
 

@@ -4,8 +4,8 @@ set -euo pipefail
 # shellcheck source=live/common.sh
 source live/common.sh
 
-store=tarry.timeouts.schedules
-create timeouts 1
+store=tarry.deadlines.schedules
+create deadlines 1
 create expired 1 message.timestamp.type=LogAppendTime
 cat >route.toml <<END
 [kafka]
@@ -14,7 +14,7 @@ session.timeout.ms = 6000
 heartbeat.interval.ms = 1000
 
 [[route]]
-from = "timeouts"
+from = "deadlines"
 to = "expired"
 schedule = "tarry"
 END
@@ -25,7 +25,7 @@ expect 2 'must have cleanup.policy=compact' "$tarry" check forgetful.toml
 # send FIRST LAST HEADER...: a record for each of those orders.
 send() {
   local headers=("${@:3}")
-  seq -f 'order-%03g:unpaid' "$1" "$2" | kcat -P -b "$brokers" -t timeouts -K: "${headers[@]/#/-H}"
+  seq -f 'order-%03g:unpaid' "$1" "$2" | kcat -P -b "$brokers" -t deadlines -K: "${headers[@]/#/-H}"
 }
 stored() { (($(consume "$store" %k | grep -c '^tarry/1 ') == $1)); }
 
@@ -42,7 +42,7 @@ eventually stored 500
 kill -KILL "${started[-1]}"
 
 send 201 210 tarry-cancel=unpaid
-echo '{"version": 1, "partitions": [{"topic": "timeouts", "partition": 0, "offset": 500}]}' >deletion.json
+echo '{"version": 1, "partitions": [{"topic": "deadlines", "partition": 0, "offset": 500}]}' >deletion.json
 tool DeleteRecordsCommand --offset-json-file deletion.json >/dev/null
 tool ConfigCommand --alter --topic "$store" \
   --add-config segment.ms=100,delete.retention.ms=100,min.cleanable.dirty.ratio=0 >/dev/null

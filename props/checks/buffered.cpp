@@ -9,7 +9,7 @@ Findings check_buffered(const Evidence& evidence) {
   Findings findings;
   for (const BufferPeak* peak : evidence.buffer_peaks) {
     if (peak->bytes <= allowed) continue;
-    findings.add(peak->reached, [&] {
+    findings.add(peak->reached, nullptr, [&] {
       return fmt::format("at {}, instance {} had fetched {} bytes that it had not delivered; {} are allowed",
                          format_instant(peak->reached), peak->instance, peak->bytes, allowed);
     });

@@ -20,7 +20,7 @@ Findings check_cancel(const Evidence& evidence) {
     if (journey.cancelled == never || journey.cancelled > journey.closes || !journey.arrived()) return;
     const auto hides = [&](const Fault* fault) { return hides_cancel(*fault, journey, evidence); };
     if (!journey.route->grace && std::ranges::any_of(evidence.faults, hides)) return;
-    findings.add(journey.first_delivery().t, [&] {
+    findings.add(journey.first_delivery().t, &journey, [&] {
       return fmt::format("cancelled {} before it was due: {}", format_span(journey.due - journey.cancelled),
                          story_of(journey));
     });

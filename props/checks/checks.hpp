@@ -14,10 +14,14 @@ struct Findings {
   std::size_t count = 0;
   std::string example;
   Instant example_time = never;
+  /// Those of the example. Of several, each must precede the next, and the last was delivered before the
+  /// first.
+  std::vector<const Journey*> journeys{};
 
-  void add(Instant time, std::invocable auto describe) {
+  void add(Instant time, const Journey* journey, std::invocable auto describe) {
     if (count++ > 0 && time >= example_time) return;
     example_time = time;
+    journeys.assign(journey != nullptr ? 1 : 0, journey);
     example = describe();
   }
 };

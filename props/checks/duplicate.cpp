@@ -53,7 +53,7 @@ Findings check_duplicate(const Evidence& evidence) {
         return explains(*fault, journey, deliveries, evidence);
       };
       if (allowed || std::ranges::none_of(evidence.faults, explained)) {
-        findings.add(deliveries.back()->t, [&] { return story_of(journey); });
+        findings.add(deliveries.back()->t, &journey, [&] { return story_of(journey); });
       }
     }
   });

@@ -51,7 +51,7 @@ Findings check_early(const Evidence& evidence) {
   evidence.for_each_journey([&](const Journey& journey) {
     const Delivered* delivery = early_delivery(journey, evidence);
     if (delivery == nullptr) return;
-    findings.add(delivery->t, [&] {
+    findings.add(delivery->t, &journey, [&] {
       if (journey.unreadable()) return "delivered though it has no due time: " + story_of(journey);
       return fmt::format("{} early: {}", format_span(journey.due - delivery->t), story_of(journey));
     });

@@ -9,7 +9,7 @@ Findings check_exit(const Evidence& evidence) {
   Findings findings;
   for (const InstanceChanged* change : evidence.instance_changes) {
     if (change->to != InstanceChanged::To::failed) continue;
-    findings.add(change->t, [&] {
+    findings.add(change->t, nullptr, [&] {
       return fmt::format("at {}, instance {} {}", format_instant(change->t), change->instance,
                          change->detail);
     });

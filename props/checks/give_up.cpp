@@ -38,12 +38,14 @@ Findings check_give_up(const Evidence& evidence) {
     const Instant given_up = letter != nullptr ? letter->t : journey.dropped;
     const auto explained = [&](const Fault* fault) { return explains(*fault, journey, given_up, evidence); };
     if (journey.unreadable() || std::ranges::any_of(evidence.faults, explained)) return;
-    findings.add(given_up, [&] { return "no fault explains giving up so soon on " + story_of(journey); });
+    findings.add(given_up, &journey,
+                 [&] { return "no fault explains giving up so soon on " + story_of(journey); });
   });
   const std::size_t expected = evidence.contract->dead_lettered.value_or(dead_letters);
   if (dead_letters != expected) {
-    findings.add(
-        never, [&] { return fmt::format("{} records were dead-lettered, not {}", dead_letters, expected); });
+    findings.add(never, nullptr, [&] {
+      return fmt::format("{} records were dead-lettered, not {}", dead_letters, expected);
+    });
   }
   return findings;
 }

@@ -26,12 +26,12 @@ Findings check_integrity(const Evidence& evidence) {
   evidence.for_each_journey([&](const Journey& journey) {
     for (const Delivered* delivery : journey.deliveries) {
       if (const char* what = damage(*journey.produced, *delivery)) {
-        findings.add(delivery->t, [&] { return fmt::format("{}: {}", what, story_of(journey)); });
+        findings.add(delivery->t, &journey, [&] { return fmt::format("{}: {}", what, story_of(journey)); });
       }
     }
   });
   for (const Delivered* stray : evidence.strays) {
-    findings.add(stray->t, [&] {
+    findings.add(stray->t, nullptr, [&] {
       const std::string what = stray->id ? fmt::format("record {}", static_cast<std::uint64_t>(*stray->id))
                                          : "a record with no id";
       return fmt::format(

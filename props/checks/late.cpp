@@ -37,7 +37,7 @@ Findings check_late(const Evidence& evidence) {
   for (const Evidence::OfRoute& of : evidence.routes) {
     for (const Journey& journey : of.journeys) {
       if (!journey.delivered() || punctuality(journey, evidence) != Punctuality::late) continue;
-      findings.add(journey.ready, [&] {
+      findings.add(journey.ready, &journey, [&] {
         return fmt::format("{} late, being ready at {} and wanted by {}: {}", format_span(lateness(journey)),
                            format_instant(journey.ready), format_instant(deadline(journey, evidence)),
                            story_of(journey));

@@ -22,7 +22,7 @@ Findings check_loss(const Evidence& evidence) {
   evidence.for_each_journey([&](const Journey& journey) {
     if (!journey.arrived() && journey.dropped == never && journey.cancelled == never &&
         !is_held(journey, evidence)) {
-      findings.add(journey.due, [&] { return story_of(journey); });
+      findings.add(journey.due, &journey, [&] { return story_of(journey); });
     }
   });
   return findings;

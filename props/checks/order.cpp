@@ -45,7 +45,7 @@ void check_turn(const Journey* before, const Journey& journey, Findings& finding
   const Delivered& delivery = journey.first_delivery();
   if (before == nullptr || before->first_delivery().t > delivery.t) return;
   if (delivery.started.value_or(never) >= before->first_delivery().t) return;
-  findings.add(delivery.t, [&] {
+  findings.add(delivery.t, &journey, [&] {
     return fmt::format("the handler had {} and {} at once. {}; {}", name_of(*before), name_of(journey),
                        story_of(*before), story_of(journey));
   });
@@ -84,7 +84,7 @@ void check_calls(const Evidence::OfRoute& of, Findings& findings) {
     const bool same_lane = std::get<0>(earlier->first) == std::get<0>(later->first) &&
                            std::get<1>(earlier->first) == std::get<1>(later->first);
     if (!same_lane || earlier->second.second < later->second.second) continue;
-    findings.add(later->second.first->produced->t, [&] {
+    findings.add(later->second.first->produced->t, later->second.first, [&] {
       return fmt::format("{} was sent before {}, but written after it", name_of(*earlier->second.first),
                          name_of(*later->second.first));
     });
@@ -110,8 +110,11 @@ Findings check_order(const Evidence& evidence) {
     // Earliest first, so that the graph is searched for one example only.
     std::ranges::sort(overtakers, {}, [&](std::size_t record) { return ranks[record]; });
     for (const std::size_t record : overtakers) {
-      findings.add(of.journeys[record].first_delivery().t,
-                   [&] { return explain(of.journeys, order.shortest_chain(last[record], record)); });
+      findings.add(of.journeys[record].first_delivery().t, nullptr, [&] {
+        const std::vector<std::size_t> chain = order.shortest_chain(last[record], record);
+        for (const std::size_t link : chain) findings.journeys.push_back(&of.journeys[link]);
+        return explain(of.journeys, chain);
+      });
     }
   }
   return findings;

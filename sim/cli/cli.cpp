@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "sim/cli/explore_command.hpp"
+#include "sim/cli/plot_command.hpp"
 #include "sim/cli/run_command.hpp"
 #include "sim/run/fork_pool.hpp"
 #include "sim/world/subjects.hpp"
@@ -37,17 +38,22 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   run->add_option("--seeds", options.seeds, "How many seeds to run")->check(whole_number(1, INT32_MAX));
   run->add_flag("--twice", options.twice,
                 "Run each again on a scrambled heap, and show the first difference");
-  run->add_option("--out", options.out, "Write each run's history, log and plots to a folder in this one");
-  run->add_flag("--no-plots", options.no_plots, "With --out, draw nothing");
+  run->add_flag("-v,--verbose", options.verbose,
+                "Trace one run in virtual time, with librdkafka's debug lines")
+      ->excludes("--twice");
+  run->add_option("--out", options.out,
+                  "Write each run's report, plots, history and log to a folder in this one");
+  run->add_flag("--no-plots", options.no_plots, "With --out, write no plots and no report");
   run->add_flag("--json", options.json, "Print one JSON object for each run");
   run->add_option("--junit", options.junit, "Also write the results to this file, as JUnit XML");
   CLI::Option* live =
       run->add_option("--live", options.live.brokers, "Run in real time on these Kafka brokers")
-          ->excludes("--twice");
+          ->excludes("--twice", "--verbose");
   run->add_option("--broker-command", options.live.broker_command,
                   "With --live, a program that takes `stop N` and `start N`")
       ->needs(live);
-  run->footer("Example: tarry-sim run scenarios/core --seeds 10");
+  run->footer(
+      "Examples:\n  tarry-sim run scenarios/core --seeds 10\n  tarry-sim run scenarios/demo.toml --out out");
   return run;
 }
 
@@ -76,6 +82,14 @@ void add_shrink(CLI::App& app, std::string& file, ShrinkOptions& options) {
   shrink->footer("Example: tarry-sim shrink scenarios/core/crash.toml --subject recipe-pause-seek");
 }
 
+CLI::App* add_plot(CLI::App& app, std::vector<std::string>& folders, std::string& out) {
+  CLI::App* plot = app.add_subcommand("plot", "Draw the lateness of several runs over each other");
+  plot->add_option("RUN_DIR", folders, "Folders that `run --out` made")->required();
+  plot->add_option("--out", out, "The folder for the pictures")->capture_default_str();
+  plot->footer("Example: tarry-sim plot out/tarry/crash-1 out/recipe/crash-1");
+  return plot;
+}
+
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app{
       "Runs Tarry's engine on real librdkafka in virtual time, injects faults, and checks the result.",
@@ -90,10 +104,21 @@ ExitCode dispatch(int argc, char** argv) {
   const CLI::App* run = add_run(app, run_options);
   const CLI::App* explore = add_explore(app, explore_options, shrink_options);
   add_shrink(app, failing_file, shrink_options);
+  std::vector<std::string> folders;
+  std::string plot_out = "out/plot";
+  const CLI::App* plot = add_plot(app, folders, plot_out);
+  app.footer(
+      "Examples:\n  tarry-sim run scenarios/demo.toml --out out\n  tarry-sim explore --for 60s --config "
+      "tarry.toml\n\n"
+      "Exit codes: 0 all passed, 1 a check failed, 2 bad input, 3 a run could not be judged.");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::passed : ExitCode::bad_input;
+  }
+  if (plot->parsed()) {
+    plot_command(folders, plot_out);
+    return ExitCode::passed;
   }
   if (run->parsed()) return run_command(run_options);
   return explore->parsed() ? explore_command(explore_options, shrink_options)

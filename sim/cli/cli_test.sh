@@ -4,9 +4,6 @@ set -euo pipefail
 # shellcheck source=sim/cli/testing.sh
 source sim/cli/testing.sh
 
-# Writes six lines, the last in a [[workload]], and then the arguments.
-scenario() { printf '%s\n' '[[route]]' 'from = "in"' 'to = "out"' '[[workload]]' 'topic = "in"' 'records = 20' "${@:2}" >"$1"; }
-
 scenario good.toml
 expect 0 '"verdict":"pass".*"produced":20,"delivered":20,"duplicates":0' run good.toml --json
 

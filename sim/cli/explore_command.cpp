@@ -1,7 +1,6 @@
 #include "sim/cli/explore_command.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -11,6 +10,7 @@
 #include "engine/config/config_file.hpp"
 #include "engine/config/text.hpp"
 #include "engine/config/units.hpp"
+#include "sim/cli/progress.hpp"
 #include "sim/explore/hunt.hpp"
 #include "sim/explore/shrink.hpp"
 #include "sim/run/files.hpp"
@@ -77,30 +77,24 @@ HuntPlan make_plan(const ExploreOptions& options, const ShrinkOptions& common) {
   return plan;
 }
 
-/// One line on standard error: rewritten on a terminal, and repeated now and then in a log.
-class Progress {
- public:
-  void show(const HuntReport& report) {
-    for (; announced_ < report.failures.size(); ++announced_) {
-      const Failure& failure = report.failures[announced_];
-      fmt::print(stderr, "{}run {} fails {}; saved as {}\n", wipe(), report.runs, failure.check,
-                 failure.file.string());
+HuntReport hunt_in_view(const HuntPlan& plan) {
+  Progress progress;
+  std::size_t announced = 0;
+  return hunt(plan, [&](const HuntReport& report) {
+    for (; announced < report.failures.size(); ++announced) {
+      const Failure& failure = report.failures[announced];
+      progress.wipe();
+      fmt::print(stderr, "run {} fails {}; saved as {}\n", report.runs, failure.check, failure.file.string());
     }
-    if (Clock::now() - shown_ < (on_terminal_ ? 200ms : 10'000ms)) return;
-    shown_ = Clock::now();
-    fmt::print(stderr, "{}{} runs in {:.0f} s, {:.1f} simulated hours, {} failed{}", wipe(), report.runs,
-               seconds_since(started_), report.virtual_s / 3600, report.failed_seeds.size(),
-               on_terminal_ ? "" : "\n");
-  }
-
-  [[nodiscard]] const char* wipe() const { return on_terminal_ ? "\r\x1b[K" : ""; }
-
- private:
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-  Clock::time_point started_ = Clock::now();
-  Clock::time_point shown_ = started_;
-  std::size_t announced_ = 0;
-};
+    const double by_time = plan.time_limit ? progress.elapsed() / *plan.time_limit : 0;
+    const double by_runs =
+        plan.runs ? static_cast<double>(report.runs * plan.shards) / static_cast<double>(*plan.runs) : 0;
+    progress.show(
+        std::max(by_time, by_runs),
+        fmt::format("{} runs in {:.0f} s, {:.1f} simulated hours, {} failed", report.runs,
+                    progress.elapsed().count(), report.virtual_s / 3600, report.failed_seeds.size()));
+  });
+}
 
 ExitCode exit_code(const std::vector<Failure>& failures) {
   const auto unjudged = [](const Failure& failure) {
@@ -162,15 +156,14 @@ ExitCode explore_command(const ExploreOptions& options, const ShrinkOptions& com
   const Duration shrink_for = read_duration("--shrink-for", common.shrink_for);
   make_output_folder(plan.out);
 
-  Progress progress;
   HuntReport report;
   try {
-    report = hunt(plan, [&](const HuntReport& so_far) { progress.show(so_far); });
+    report = hunt_in_view(plan);
   } catch (const ConfigError& error) {
     throw ConfigError{options.config.empty() ? error.what()
                                              : fmt::format("{}:1: {}", options.config, error.what())};
   }
-  fmt::print(stderr, "{}", progress.wipe());
+
   if (report.runs == 0) throw ConfigError{"nothing was run: --for, --runs or --shard leaves no room"};
   for (Failure& failure : report.failures) shrink(failure, plan.jobs, shrink_for);
   (options.json ? print_json : print_summary)(report, seconds_since(started));

@@ -4,27 +4,18 @@
 
 #include <algorithm>
 
+#include "plots/html.hpp"
+
 namespace tarry::sim {
 namespace {
 
-/// Results have been through JSON, so they are UTF-8.
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    if (std::string_view{"<>&\"\n"}.find(c) != std::string_view::npos) {
-      result += fmt::format("&#{};", static_cast<int>(c));
-    } else {
-      result += static_cast<unsigned char>(c) < ' ' ? '?' : c;  // XML cannot hold control characters at all.
-    }
-  }
-  return result;
-}
+using plots::escaped;  // Results have been through JSON, so they are UTF-8.
 
 std::string outcome(const Result& result) {
   if (result.verdict == Verdict::pass) return "";
   if (result.verdict == Verdict::error) return fmt::format(R"(<error message="{}"/>)", escaped(result.error));
   std::string text;
-  for (const auto& [check, count, example] : result.violations) {
+  for (const auto& [check, count, example, journeys] : result.violations) {
     text += fmt::format("{} x{}: {}\n", check, count, example);
   }
   for (const std::string& check : result.missing_violations) {

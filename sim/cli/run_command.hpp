@@ -16,6 +16,7 @@ struct RunOptions {
   std::size_t jobs = 1;
   std::string subject;
   bool twice = false;
+  bool verbose = false;
   std::string out;
   bool no_plots = false;
   bool json = false;

@@ -1,9 +1,11 @@
 #include "sim/cli/terminal.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "engine/config/units.hpp"
@@ -20,9 +22,30 @@ std::string brief(double seconds) {
 
 std::string brief(Duration length) { return brief(std::chrono::duration<double>{length}.count()); }
 
-void note(std::string_view text) { fmt::print("       {}\n", text); }
+/// A file's name or a key must not be able to steer the terminal.
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) < ' '; }, '?');
+  return text;
+}
+
+void note(const std::string& text) { fmt::print("       {}\n", printable(text)); }
+
+std::string_view setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string label(Verdict verdict) {
+  constexpr std::array names{"pass ", "FAIL ", "ERROR"};
+  constexpr std::array colours{"32", "1;31", "1;33"};
+  const auto index = static_cast<std::size_t>(verdict);
+  if (!is_terminal(STDOUT_FILENO) || !setting("NO_COLOR").empty()) return names.at(index);
+  return fmt::format("\x1b[{}m{}\x1b[0m", colours.at(index), names.at(index));
+}
 
 }  // namespace
+
+bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && setting("TERM") != "dumb"; }
 
 ResultTable::ResultTable(std::span<const std::filesystem::path> files)
     : name_width_{std::string_view{"scenario"}.size()} {
@@ -35,9 +58,9 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
                "late max", result.live ? "live" : "simulated", "took");
   }
   ++totals_[result.verdict];
-  constexpr std::array verdicts{"pass", "FAIL", "ERROR"};
+
   const props::Tally& tally = result.tally;
-  fmt::print(row, verdicts.at(static_cast<std::size_t>(result.verdict)), result.scenario, name_width_,
+  fmt::print(row, label(result.verdict), printable(result.scenario), name_width_,
              static_cast<std::uint64_t>(result.seed),
              fmt::format("{} of {}", tally.delivered, tally.produced), tally.duplicates, tally.excused,
              brief(tally.late_p50), brief(tally.late_max), brief(result.virtual_s),
@@ -48,7 +71,7 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
     note(fmt::format("recovery is {}, derived from the timeouts",
                      config::format_duration(recovery(scenario))));
   }
-  for (const auto& [check, count, example] : result.violations) {
+  for (const auto& [check, count, example, journeys] : result.violations) {
     const bool expected = std::ranges::count(scenario.expect.violations, check) > 0;
     note(fmt::format("{} x{}{}: {}", check, count, expected ? " (expected)" : "", example));
   }

@@ -9,6 +9,9 @@
 
 namespace tarry::sim {
 
+/// One that can be drawn on.
+bool is_terminal(int descriptor);
+
 /// Results for people: a row for each run, with whatever needs attention below it.
 class ResultTable {
  public:

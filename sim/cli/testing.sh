@@ -8,6 +8,12 @@ cd "$work" || exit 1
 
 fail() { printf 'FAILED: %s\n' "$1"; cat output; exit 1; }
 
+# scenario FILE LINE...: writes six lines, the last in a [[workload]], and then the others.
+scenario() { printf '%s\n' '[[route]]' 'from = "in"' 'to = "out"' '[[workload]]' 'topic = "in"' 'records = 20' "${@:2}" >"$1"; }
+
+# has FILE TEXT...
+has() { for text in "${@:2}"; do grep -qF -- "$text" "$1" || fail "$1 lacks $text"; done; }
+
 # expect EXIT_CODE PATTERN ARGUMENT...
 expect() {
   local code=0

@@ -71,7 +71,7 @@ class ConsumerWatch final : public Layer {
       case Api::sync_group:
       case Api::heartbeat:
       case Api::offset_commit:
-        watch_group(caller, request, wire::group_error(request.api, reply));
+        watch_group(caller, request, reply);
         break;
       default:
         break;
@@ -93,9 +93,13 @@ class ConsumerWatch final : public Layer {
     }
   }
 
-  void watch_group(const Caller& caller, const wire::Request& request, Error error) {
+  void watch_group(const Caller& caller, const wire::Request& request, const wire::Reply& reply) {
+    const Error error = wire::group_error(request.api, reply);
     const auto call = wire::GroupRequest::decode(request);
-    if (error == Error::none && request.api == Api::sync_group) members_.emplace(&caller.process, call.group);
+    if (error == Error::none && request.api == Api::sync_group) {
+      members_.emplace(&caller.process, call.group);
+      witness_->assigned(caller, call.group, wire::assigned_partitions(reply));
+    }
     if (error == Error::none && request.api == Api::offset_commit) {
       for (const auto& offset : wire::committed_offsets(call)) {
         witness_->committed(caller, call.group, offset);

@@ -33,6 +33,8 @@ class Witness {
                        std::int64_t /*begin*/, std::int64_t /*end*/) {}
   virtual void committed(const Caller& /*caller*/, std::string_view /*group*/,
                          const wire::CommittedOffset& /*offset*/) {}
+  virtual void assigned(const Caller& /*caller*/, std::string_view /*group*/,
+                        const std::vector<std::int32_t>& /*partitions*/) {}
   /// The caller had been a member of the group, and turns out to be one no longer.
   virtual void expelled(const Caller& /*caller*/, std::string_view /*group*/) {}
 

@@ -7,16 +7,14 @@
 
 #include "engine/core/probe.hpp"
 #include "engine/core/target.hpp"
-#include "plots/plots.hpp"
-#include "sim/run/files.hpp"
+#include "sim/run/folder.hpp"
+#include "sim/run/heap.hpp"
 #include "sim/run/play.hpp"
 #include "sim/run/run_log.hpp"
 #include "sim/world/refusal.hpp"
 
 namespace tarry::sim {
 namespace {
-
-namespace fs = std::filesystem;
 
 double in_seconds(auto length) { return std::chrono::duration<double>{length}.count(); }
 
@@ -82,28 +80,6 @@ std::map<std::string, std::uint64_t> read_probes() {
   return counts;
 }
 
-void write_files(const RunRequest& request, const std::string& history, const std::string& log,
-                 Result& result) {
-  fs::create_directories(request.out);
-  // An earlier run's pictures must not pass for this one's.
-  for (const char* picture : {"precision.png", "latency.png"}) fs::remove(request.out / picture);
-  write_file(request.out / "history.jsonl", history);
-  write_file(request.out / "run.log", log);
-  result.out = request.out.string();
-}
-
-void draw_plots(const RunRequest& request, const props::Evidence& evidence, Result& result) {
-  const std::string title =
-      fmt::format("{}, seed {} ({})", request.name, static_cast<std::uint64_t>(request.seed),
-                  result.live ? "live" : "simulated");
-  try {
-    plots::draw_precision(evidence, title, request.out / "precision.png");
-    plots::draw_latency(evidence, title, request.out / "latency.png");
-  } catch (const plots::PlotError& error) {
-    result.warning = fmt::format("no plots: {}", error.what());
-  }
-}
-
 }  // namespace
 
 Result harness_failure(const RunRequest& request, std::string error) {
@@ -115,8 +91,10 @@ Result harness_failure(const RunRequest& request, std::string error) {
 
 Result run(const RunRequest& request, std::string* trace) {
   const auto started = std::chrono::steady_clock::now();
-  const std::shared_ptr<const std::string> log = capture_log();
+  const std::shared_ptr<const std::string> log = capture_log(request.verbose);
+  prepare_heap(count_records(*request.scenario));
   Played played;
+  played.history.reserve(count_records(*request.scenario) * 5 / 2);
   Simulation simulation{request.seed};
   simulation.network().set_tap(wire_tap(played.wire, trace));
   try {
@@ -156,9 +134,7 @@ Result conclude(const RunRequest& request, const Played& played,
   result.virtual_s = in_seconds(played.length);
   result.wall_s = in_seconds(std::chrono::round<Duration>(std::chrono::steady_clock::now() - started));
 
-  if (request.out.empty()) return result;
-  write_files(request, lines, played.log, result);
-  if (request.plots && result.error.empty()) draw_plots(request, evidence, result);
+  if (!request.out.empty()) fill_folder(request, lines, played.log, evidence, result);
   return result;
 }
 

@@ -16,6 +16,7 @@ struct RunRequest {
   Seed seed{};
   std::filesystem::path out{};  ///< The run's own folder, or empty for no files.
   bool plots = true;
+  bool verbose = false;  ///< The log also goes to standard error.
 };
 
 /// Simulates, judges, and writes the run's files. It leaves the simulated processes' memory behind and

@@ -14,13 +14,16 @@ constexpr std::size_t longest_log = std::size_t{256} << 20;
 class TextSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
  public:
   std::string text;
+  bool echo = false;
 
  private:
   void sink_it_(const spdlog::details::log_msg& message) override {
-    if (Scheduler::running() == nullptr || text.size() > longest_log) return;
-    fmt::format_to(std::back_inserter(text), "{:12.6f}  {:<13} {:<7} {}\n",
-                   std::chrono::duration<double>{Simulation::current().now()}.count(),
-                   this_process().host->name, spdlog::level::to_string_view(message.level), message.payload);
+    if (Scheduler::running() == nullptr) return;
+    const std::string line = fmt::format(
+        "{:12.6f}  {:<13} {:<7} {}\n", std::chrono::duration<double>{Simulation::current().now()}.count(),
+        this_process().host->name, spdlog::level::to_string_view(message.level), message.payload);
+    if (echo) std::fwrite(line.data(), 1, line.size(), stderr);
+    if (text.size() < longest_log) text += line;
   }
 
   void flush_() override {}
@@ -28,8 +31,9 @@ class TextSink final : public spdlog::sinks::base_sink<spdlog::details::null_mut
 
 }  // namespace
 
-std::shared_ptr<const std::string> capture_log() {
+std::shared_ptr<const std::string> capture_log(bool echo) {
   const auto sink = std::make_shared<TextSink>();
+  sink->echo = echo;
   spdlog::set_default_logger(std::make_shared<spdlog::logger>("", sink));
   return {sink, &sink->text};
 }

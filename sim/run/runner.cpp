@@ -1,16 +1,13 @@
 #include "sim/run/runner.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "sim/run/files.hpp"
+#include "sim/run/heap.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -19,15 +16,6 @@ struct Traced {
   Result result;
   std::string trace;
 };
-
-/// Changes the addresses that malloc gives, their order, and what is in fresh and in freed memory.
-void scramble_heap() {
-  Random random{static_cast<Seed>(getpid()), "heap"};
-  mallopt(M_PERTURB, static_cast<int>(1 + random.below(255)));
-  static std::vector<std::string> blocks(4000);
-  for (std::string& block : blocks) block.resize(16 + random.below(2000));
-  for (std::size_t i = 0; i < blocks.size(); ++i) std::string{}.swap(blocks[random.below(blocks.size())]);
-}
 
 std::string run_traced(const RunRequest& request) {
   std::string trace;

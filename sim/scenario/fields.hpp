@@ -49,4 +49,12 @@ inline std::vector<config::Reader> read_tables(const config::Reader& root, std::
   return tables;
 }
 
+/// A file that is named relative to another.
+inline std::filesystem::path read_path(const config::Reader& value, const std::filesystem::path& beside) {
+  std::filesystem::path path = beside.parent_path() / value.text();
+  if (!std::filesystem::is_regular_file(path))
+    value.fail(fmt::format("there is no file {}", config::quote(path.string())));
+  return path;
+}
+
 }  // namespace tarry::sim

@@ -7,6 +7,7 @@
 #include "props/verdict.hpp"
 #include "sim/scenario/fields.hpp"
 #include "sim/scenario/parse_faults.hpp"
+#include "sim/scenario/parse_workloads.hpp"
 #include "sim/scenario/properties.hpp"
 #include "sim/world/subjects.hpp"
 
@@ -20,11 +21,7 @@ Config read_included_config(const Reader& root, const Reader& path, const std::f
   if (const auto clash = root.find("route")) {
     clash->fail("the routes come from `config`, so there can be none here");
   }
-  const std::filesystem::path included = file.parent_path() / path.text();
-  if (!std::filesystem::is_regular_file(included)) {
-    path.fail(fmt::format("there is no file {}", config::quote(included.string())));
-  }
-  Config config = config::read_config_file(included, rule);
+  Config config = config::read_config_file(read_path(path, file), rule);
   config::read_settings(root, config, rule);
   return config;
 }
@@ -86,6 +83,14 @@ std::vector<Topic> read_topics(const Reader& root, const Config& config) {
   return topics;
 }
 
+void check_all_partitions(const Reader& root, const Scenario& scenario) {
+  int all = 0;
+  for (const Topic& topic : scenario.topics) all += final_partitions(scenario, topic.name);
+  if (all <= limits::all_partitions) return;
+  root.find("topic").value_or(root).fail(fmt::format(
+      "the topics are past the simulator's limit of {} partitions in all", limits::all_partitions));
+}
+
 std::vector<StandIn> read_handlers(const Reader& root, const Config& config) {
   std::vector<StandIn> used;
   for (const Route& route : config.routes) {
@@ -102,98 +107,6 @@ std::vector<StandIn> read_handlers(const Reader& root, const Config& config) {
     handlers.push_back(handler);
   }
   return handlers;
-}
-
-ProducerKind read_producer(const Reader& value, const Workload& workload) {
-  const auto kind = static_cast<ProducerKind>(value.choice(producer_names()));
-  if (kind == ProducerKind::tarry && workload.skew != Duration::zero()) {
-    value.fail("Tarry's producer sets its own timestamps, so this workload can have no skew");
-  }
-  return kind;
-}
-
-void read_schedules(const Reader& table, Workload& workload, Schedule schedule) {
-  for (const std::string key : {"delay", "cancel", "replace", "garbled"}) {
-    const std::optional<Reader> value = table.find(key);
-    if (!value) continue;
-    if (schedule == Schedule::none)
-      value->fail(fmt::format("{} is for a topic that a route with a `schedule` reads", key));
-    if (!table.find("delay")) value->fail(fmt::format("{} needs a `delay`", key));
-    if (schedule == Schedule::spring && (key == "cancel" || key == "replace"))
-      value->fail(fmt::format("Spring's records have no id to {} by", key));
-  }
-  if (const auto value = table.find("delay")) {
-    const std::vector<Reader> ends = table.list("delay");
-    if (ends.empty() || ends.size() > 2) value->fail(R"(delay is one duration, or two such as ["1s", "2h"])");
-    const auto read = [](const Reader& end) { return within(end, end.signed_duration(), limits::time); };
-    workload.delay = Delays{read(ends.front()), read(ends.back())};
-    if (workload.delay->least > workload.delay->most) value->fail("the shorter delay comes first");
-  }
-  if (const auto value = table.find("cancel")) workload.cancel = value->number(0, 1);
-  if (const auto value = table.find("replace")) workload.replace = value->number(0, 1);
-  if (const auto value = table.find("garbled")) workload.garbled = value->number(0, 1);
-}
-
-Workload read_workload(const Reader& table, const Scenario& scenario, const config::PropertyRule& rule) {
-  table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer",
-                     "aborts", "kafka", "delay", "cancel", "replace", "garbled"},
-                    {"file"});
-  Workload workload{
-      .topic = read_reference(table.at("topic"), scenario.topics).name,
-      .records = table.at("records").integer(1, limits::records),
-  };
-  if (const auto value = table.find("keys")) workload.keys = value->integer(1, INT32_MAX);
-  if (const auto value = table.find("start")) workload.start = read_time(*value);
-  if (const auto value = table.find("size")) {
-    workload.size = static_cast<std::int64_t>(value->size());
-    if (workload.size > limits::record_size) value->fail("size is past the simulator's limit of 4MiB");
-  }
-  if (const auto value = table.find("hot")) workload.hot = value->number(0, 1);
-  if (const auto value = table.find("odd")) workload.odd = value->number(0, 1);
-  if (const auto value = table.find("skew")) workload.skew = read_time(*value);
-  if (const auto value = table.find("producer")) workload.producer = read_producer(*value, workload);
-  if (const auto value = table.find("aborts")) {
-    workload.aborts = value->number(0, 1);
-    if (workload.producer != ProducerKind::transactional)
-      value->fail(R"(aborts needs producer = "transactional")");
-  }
-  if (const auto value = table.find("kafka")) {
-    workload.kafka = config::read_properties(*value, rule);
-  }
-  read_schedules(table, workload, schedule_of(workload.topic, scenario));
-  if (std::ranges::count(scenario.config.routes, workload.topic, &Route::store) > 0)
-    table.at("topic").fail("a workload cannot write to a route's store");
-  if (const auto value = table.find("rate")) {
-    workload.rate = value->number(1e-6, 1e9);
-    if (std::chrono::duration<double>{static_cast<double>(workload.records - 1) / *workload.rate} >
-        limits::time) {
-      value->fail(fmt::format("at this rate the workload is past the simulator's limit of {}",
-                              config::format_duration(limits::time)));
-    }
-  }
-  return workload;
-}
-
-std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenario,
-                                     const config::PropertyRule& rule) {
-  std::vector<Workload> workloads;
-  std::int64_t records = 0;
-  std::int64_t bytes = 0;
-  bool feeds_a_route = false;
-  for (const Reader& table : read_tables(root, "workload", limits::workloads)) {
-    const Workload& workload = workloads.emplace_back(read_workload(table, scenario, rule));
-    records += workload.records;
-    bytes += workload.records * workload.size;
-    if (records > limits::records || bytes > limits::bytes) {
-      table.fail(fmt::format("the workloads are past the limit of {} records or 2GiB", limits::records));
-    }
-    feeds_a_route =
-        feeds_a_route || std::ranges::count(scenario.config.routes, workload.topic, &Route::from) > 0;
-  }
-  if (!feeds_a_route) {
-    root.fail("no [[workload]] writes to a topic that a route reads, so there would be nothing to check");
-  }
-  return workloads;
 }
 
 Expectations read_expectations(const Reader& table) {
@@ -245,8 +158,9 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
     scenario.drops_repeats = table->at("drops_repeats").boolean();
   }
   scenario.faults = read_faults(root, scenario);
+  check_all_partitions(root, scenario);
   if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table);
-  scenario.workloads = read_workloads(root, scenario, rule);
+  scenario.workloads = read_workloads(root, scenario, rule, file);
   return scenario;
 }
 

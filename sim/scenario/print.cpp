@@ -8,6 +8,7 @@
 #include "engine/config/config_file.hpp"
 #include "engine/config/units.hpp"
 #include "sim/faults/kinds.hpp"
+#include "sim/scenario/dump.hpp"
 #include "sim/scenario/parse.hpp"
 #include "sim/scenario/parse_faults.hpp"
 
@@ -132,6 +133,7 @@ void print(Printer& out, const Route& route) {
 void print(Printer& out, const Workload& workload) {
   const Workload usual;
   out.table("[[workload]]").key("topic", workload.topic).key("records", workload.records);
+  if (workload.dump) out.key("file", workload.dump->file.string());
   out.unless_default("keys", workload.keys, usual.keys).unless_default("start", workload.start, usual.start);
   out.key("rate", workload.rate).unless_default("size", workload.size, usual.size);
   out.unless_default("hot", workload.hot)

@@ -5,10 +5,12 @@
 
 #include "engine/core/target.hpp"
 #include "engine/kafka/properties.hpp"
+#include "sim/scenario/dump.hpp"
 
 namespace tarry::sim {
 
 Instant Workload::time_of(std::int64_t index) const {
+  if (dump && !rate) return start + dump->entries.at(static_cast<std::size_t>(index)).after;
   return rate ? start + Duration{std::llround(static_cast<double>(index) * 1e6 / *rate)} : start;
 }
 

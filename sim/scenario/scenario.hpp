@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ struct Delays {
   bool operator==(const Delays&) const = default;
 };
 
+struct Dump;
+
 struct Workload {
   std::string topic{};
   std::int64_t records = 0;
@@ -58,6 +61,8 @@ struct Workload {
   double cancel = 0;
   double replace = 0;
   double garbled = 0;
+  /// If it replays one, its first `records`.
+  std::shared_ptr<const Dump> dump{};
 
   /// No record of it is due later.
   [[nodiscard]] Instant last_due() const;

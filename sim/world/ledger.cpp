@@ -222,7 +222,10 @@ void Ledger::fetched(const Caller& caller, std::string_view topic, std::int32_t 
   for (Book& book : books_) {
     if (book.route->from == topic && (reader == nullptr || names_route(caller, *book.route))) reader = &book;
   }
-  if (reader != nullptr) reader->account.fetch(caller.process, partition, begin, end);
+  if (reader == nullptr) return;
+  reader->account.fetch(caller.process, partition, begin, end);
+  history_->emplace_back(
+      props::Fetched{now(), reader->route->name, partition, begin, end, instance_of(caller)});
 }
 
 void Ledger::committed(const Caller& caller, std::string_view group, const wire::CommittedOffset& offset) {
@@ -236,6 +239,12 @@ void Ledger::committed(const Caller& caller, std::string_view group, const wire:
   book->account.commit(offset.partition, offset.offset);
   history_->emplace_back(
       props::Committed{now(), book->route->name, offset.partition, offset.offset, instance_of(caller)});
+}
+
+void Ledger::assigned(const Caller& caller, std::string_view group,
+                      const std::vector<std::int32_t>& partitions) {
+  if (const Book* book = book_of_group(group))
+    history_->emplace_back(props::Assigned{now(), book->route->name, instance_of(caller), partitions});
 }
 
 void Ledger::expelled(const Caller& caller, std::string_view group) {

@@ -33,6 +33,8 @@ class Ledger final : public Witness {
   void fetched(const Caller& caller, std::string_view topic, std::int32_t partition, std::int64_t begin,
                std::int64_t end) override;
   void committed(const Caller& caller, std::string_view group, const wire::CommittedOffset& offset) override;
+  void assigned(const Caller& caller, std::string_view group,
+                const std::vector<std::int32_t>& partitions) override;
   void expelled(const Caller& caller, std::string_view group) override;
 
   /// The route's handler or peer has accepted a record. `line` has what only that can know.

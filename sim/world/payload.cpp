@@ -8,6 +8,7 @@
 #include <charconv>
 
 #include "sim/cluster/wire/codec.hpp"
+#include "sim/scenario/dump.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -52,14 +53,18 @@ Digest& add(Digest& digest, const Bytes& bytes) {
 }  // namespace
 
 core::Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random) {
+  const std::string mark = fmt::format("#{};", static_cast<std::uint64_t>(id));
+  if (workload.dump) {
+    core::Record record = workload.dump->entries.at(static_cast<std::size_t>(index)).record;
+    record.headers.push_back({std::string{id_header}, mark});
+    return record;
+  }
   const std::int64_t key = random.chance(workload.hot) ? 0 : index % workload.keys;
   core::Record record{
       .key = fmt::format("key-{}", key),
       .value = std::string(static_cast<std::size_t>(workload.size), static_cast<char>('a' + (index % 26))),
   };
   if (random.chance(workload.odd)) make_odd(record, random);
-
-  const std::string mark = fmt::format("#{};", static_cast<std::uint64_t>(id));
   if (record.value && record.value->size() >= mark.size()) {
     std::ranges::copy(mark, record.value->begin());
   } else {

@@ -3,13 +3,13 @@
 #include <absl/container/btree_set.h>
 
 #include <algorithm>
+#include <cstring>
 #include <deque>
-#include <tuple>
 
 namespace tarry::core {
 namespace {
 
-/// The trees hold these rather than entries or pointers, and take about five bytes for each.
+/// The trees hold these rather than entries or pointers.
 enum class Slot : std::uint32_t {};
 
 using Entries = std::deque<Entry>;
@@ -25,16 +25,14 @@ struct ByRank {
   bool operator()(const Rank& one, Slot other) const { return one < at(*entries, other).rank; }
 };
 
-struct ByName {
-  using is_transparent = void;
-  const Entries* entries;
+/// A slot behind the start of its name, so that a search looks at no entry on its way.
+using Tagged = std::pair<std::uint32_t, Slot>;
 
-  bool operator()(Slot one, Slot other) const {
-    return std::tie(at(*entries, one).name, one) < std::tie(at(*entries, other).name, other);
-  }
-  bool operator()(Slot one, const Name& other) const { return at(*entries, one).name < other; }
-  bool operator()(const Name& one, Slot other) const { return one < at(*entries, other).name; }
-};
+Tagged tagged(const Name& name, Slot slot) {
+  std::uint32_t tag = 0;
+  std::memcpy(&tag, name.data(), sizeof tag);
+  return {tag, slot};
+}
 
 }  // namespace
 
@@ -42,7 +40,7 @@ struct Agenda::Index {
   Entries entries;
   std::vector<Slot> vacant;
   absl::btree_set<Slot, ByRank> by_rank{ByRank{&entries}};
-  absl::btree_set<Slot, ByName> by_name{ByName{&entries}};
+  absl::btree_set<Tagged> by_name;
   Offset elders_below;
   std::size_t elders = 0;
 
@@ -72,7 +70,7 @@ void Agenda::put(const Entry& entry) {
   }
   index.vacant.pop_back();
   if (entry.name == nameless) return;
-  index.by_name.insert(slot);
+  index.by_name.insert(tagged(entry.name, slot));
   if (entry.rank.offset < index.elders_below) ++index.elders;
 }
 
@@ -83,7 +81,7 @@ void Agenda::erase(const Rank& rank) {
   const Slot slot = *found;
   index.by_rank.erase(found);
   if (index[slot].name != nameless) {
-    index.by_name.erase(slot);
+    index.by_name.erase(tagged(index[slot].name, slot));
     if (index[slot].rank.offset < index.elders_below) --index.elders;
   }
   index.vacant.push_back(slot);
@@ -107,9 +105,10 @@ const Entry* Agenda::after(const Rank& rank) const {
 std::vector<Rank> Agenda::named(const Name& name) const {
   Index& index = *index_;
   std::vector<Rank> ranks;
-  for (auto slot = index.by_name.lower_bound(name); slot != index.by_name.end() && index[*slot].name == name;
-       ++slot) {
-    ranks.push_back(index[*slot].rank);
+  const Tagged first = tagged(name, {});
+  for (auto each = index.by_name.lower_bound(first);
+       each != index.by_name.end() && each->first == first.first; ++each) {
+    if (const Entry& entry = index[each->second]; entry.name == name) ranks.push_back(entry.rank);
   }
   return ranks;
 }
@@ -117,9 +116,9 @@ std::vector<Rank> Agenda::named(const Name& name) const {
 void Agenda::mark_elders(Offset below) {
   Index& index = *index_;
   index.elders_below = below;
-  index.elders =
-      static_cast<std::size_t>(std::count_if(index.by_name.begin(), index.by_name.end(),
-                                             [&](Slot slot) { return index[slot].rank.offset < below; }));
+  index.elders = static_cast<std::size_t>(
+      std::count_if(index.by_name.begin(), index.by_name.end(),
+                    [&](const Tagged& each) { return index[each.second].rank.offset < below; }));
 }
 
 std::size_t Agenda::elders() const { return index_->elders; }

@@ -8,7 +8,7 @@
 
 namespace tarry::core {
 
-/// The index of one partition's schedules, by rank and by name, in about 60 bytes each.
+/// The index of one partition's schedules, by rank and by name, in about 65 bytes each.
 ///
 /// A pointer to an entry lasts until the next change.
 class Agenda {

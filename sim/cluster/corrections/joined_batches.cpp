@@ -89,6 +89,9 @@ class JoinedBatches final : public Layer {
     if (partition == nullptr) return nullptr;
     Tail& tail = tails_[partition];
     tail.is_read = true;
+    // Whoever goes back further is served by the mock.
+    constexpr std::int64_t kept_behind_reader = 1000;
+    tail.by_end.erase(tail.by_end.begin(), tail.by_end.lower_bound(asked.offset - kept_behind_reader));
     return tail.batch_with(asked.offset);
   }
 

@@ -39,6 +39,18 @@ Error group_error(Api api, const Reply& reply) {
   return first;
 }
 
+std::vector<std::int32_t> assigned_partitions(const Reply& sync) {
+  Decoder outer{sync};
+  outer.skip<std::int32_t, Error>();
+  Decoder in{outer.bytes()};
+  std::vector<std::int32_t> partitions;
+  if (in.rest().empty()) return partitions;
+  in.skip<std::int16_t>();  // Version.
+  in.each_partition(
+      [&](std::string_view /*topic*/, std::int32_t partition) { partitions.push_back(partition); });
+  return partitions;
+}
+
 Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member) {
   return Request::make(Api::heartbeat,
                        Encoder{}.string(group).write(generation).string(member).null_string().finish());

@@ -31,6 +31,9 @@ std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit);
 /// The error in the reply to one of those four requests. For a commit, the first that any partition has.
 Error group_error(Api api, const Reply& reply);
 
+/// What a SyncGroup's reply gives its member, of whatever topic.
+std::vector<std::int32_t> assigned_partitions(const Reply& sync);
+
 Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member);
 Reply commit_refusal(const GroupRequest& commit, Error error);
 Reply heartbeat_reply(Error error);

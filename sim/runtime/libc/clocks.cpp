@@ -21,7 +21,8 @@ Duration origin(clockid_t clock) {
 }
 
 timespec read_clock(clockid_t clock) {
-  charge_for_clock_read(scheduler());
+  // Debug lines are stamped by this one, and must not change the run that they describe.
+  if (clock != CLOCK_REALTIME_COARSE) charge_for_clock_read(scheduler());
   const Duration reading = origin(clock) + scheduler().now();
   return {.tv_sec = reading / seconds{1}, .tv_nsec = nanoseconds{reading % seconds{1}}.count()};
 }

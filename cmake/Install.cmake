@@ -1,0 +1,34 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set_target_properties(tarry_engine PROPERTIES EXPORT_NAME engine)
+set_target_properties(tarry_sim PROPERTIES EXPORT_NAME sim)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/tarry")
+
+install(TARGETS tarry tarry-sim)
+install(TARGETS tarry_engine tarry_sim tarry_live_tools tarry_plots tarry_props tarry_sim_libc EXPORT tarry
+        OBJECTS DESTINATION "${CMAKE_INSTALL_LIBDIR}/tarry")
+install(DIRECTORY engine/include/ sim/include/ TYPE INCLUDE)
+install(DIRECTORY scenarios examples DESTINATION "${CMAKE_INSTALL_DATADIR}/tarry"
+        REGEX "/(scenarios|examples)/CMakeLists.txt$" EXCLUDE)
+install(FILES README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tarry")
+install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tarry" PATTERN "*.sh" EXCLUDE)
+install(EXPORT tarry NAMESPACE tarry:: FILE tarry-targets.cmake DESTINATION "${package_dir}")
+write_basic_package_version_file(tarry-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/tarry-config.cmake cmake/Libraries.cmake "${PROJECT_BINARY_DIR}/tarry-config-version.cmake"
+        DESTINATION "${package_dir}")
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME tarry)
+set(CPACK_PACKAGE_CONTACT "The Tarry project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Delayed, ordered, lossless forwarding for Kafka, and its simulator")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, fonts-dejavu-core")
+# What Libraries.cmake looks for.
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
+  cmake pkg-config libabsl-dev libboost-context-dev libboost-filesystem-dev libboost-iostreams-dev libcurl4-openssl-dev libfmt-dev
+  liblz4-dev librabbitmq-dev librapidcheck-dev librdkafka-dev libsnappy-dev libspdlog-dev libssl-dev libtomlplusplus-dev)
+include(CPack)

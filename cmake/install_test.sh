@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Tarry as others get it: installed, as a .deb, and by FetchContent, with the build folder out of reach.
+set -euo pipefail
+root=$PWD
+work=$(mktemp -d)
+finish() {
+  [[ ! -d $root/build.away ]] || mv -T "$root/build.away" "$root/build"
+  rm -rf "$work"
+}
+trap finish EXIT
+quietly() { "$@" >"$work/log" 2>&1 || { cat "$work/log"; echo "FAILED: $*"; exit 1; }; }
+
+quietly cmake --install build --prefix "$work/installed"
+quietly cpack --config build/CPackConfig.cmake -B "$work/package"
+git init -q -b main "$work/origin"
+git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$work/origin"
+git -C "$work/origin" add -A
+git -C "$work/origin" -c user.name=test -c user.email=test@localhost commit -qm test
+mv -T build build.away
+cd "$work"
+
+dpkg-deb --extract package/tarry_*.deb unpacked
+dpkg-deb --field package/tarry_*.deb Depends | grep -q librdkafka1
+diff <(cd installed && find . -type f | sort) <(cd unpacked/usr && find . -type f | sort | sed 's,^./lib/[a-z0-9_]*-linux-gnu/,./lib/,' | sort)
+for prefix in installed unpacked/usr; do
+  quietly "$prefix/bin/tarry-sim" run "$prefix/share/tarry/scenarios/core/crash.toml"
+  quietly "$prefix/bin/tarry" check --offline "$prefix/share/tarry/examples/tarry.toml"
+done
+
+examples=$work/installed/share/tarry/examples
+configure() { quietly cmake -S "$examples/project" -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -B "$@"; }
+build_and_run() {
+  quietly cmake --build "$1" --parallel "$(nproc)" --target one-route own-subject
+  quietly "$1/own-subject" run "$examples/own-subject.toml"
+  # It has no brokers, so all that it can do is to say so.
+  { "$1/one-route" '' 2>&1 || true; } | grep -q bootstrap.servers
+}
+
+configure found -DCMAKE_PREFIX_PATH="$work/installed"
+build_and_run found
+
+# The clone is built from a folder inside it, with this checkout's flags, so that the compiler's cache serves.
+configure fetching -DTARRY_GIT="file://$work/origin" -DFETCHCONTENT_BASE_DIR="$work/fetched"
+clone=$work/fetched/tarry-src
+export CCACHE_BASEDIR=$clone
+configure "$clone/build" -DTARRY_GIT="file://$work/origin" -DFETCHCONTENT_SOURCE_DIR_TARRY="$clone" -DTARRY_WERROR=ON \
+  -DCMAKE_CXX_FLAGS='-O2 -g1'
+build_and_run "$clone/build"
+echo "install: 4 passed, 0 failed"

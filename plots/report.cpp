@@ -1,0 +1,95 @@
+#include "plots/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <sstream>
+
+#include "plots/html.hpp"
+#include "plots/plots.hpp"
+#include "plots/story.hpp"
+
+namespace tarry::plots {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Picture {
+  std::string_view name;
+  const char* caption;
+  decltype(&draw_precision) draw;
+};
+
+constexpr std::array pictures{
+    Picture{"precision", "Lateness of each record", draw_precision},
+    Picture{"latency", "Lateness by percentile", draw_latency},
+    Picture{"backlog", "Backlog", draw_backlog},
+    Picture{"throughput", "Throughput", draw_throughput},
+    Picture{"ownership", "Who had which partition", draw_ownership},
+};
+
+fs::path file_of(const Picture& picture, const fs::path& folder, const char* extension) {
+  return (folder / picture.name).replace_extension(extension);
+}
+
+std::string checks_table(const Summary& summary) {
+  std::string html = "<h2>Checks</h2>\n<table>\n";
+  for (const std::string& check : props::check_names()) {
+    const auto violation = std::ranges::find(summary.violations, check, &props::Violation::check);
+    const bool expected = std::ranges::count(summary.expected_violations, check) > 0;
+    std::string outcome =
+        expected ? badge("fail", "holds") + " It was expected to fail." : badge("pass", "holds");
+    if (violation != summary.violations.end()) {
+      outcome = fmt::format(R"({} <a href="#{}">The first</a>)",
+                            badge(expected ? "pass" : "fail", fmt::format("fails ×{}{}", violation->count,
+                                                                          expected ? ", as expected" : "")),
+                            check);
+    }
+    html += fmt::format("<tr><td>{}<td>{}\n", check, outcome);
+  }
+  return html + "</table>\n";
+}
+
+std::string explanation(const props::Violation& violation, const props::Evidence& evidence) {
+  std::string html =
+      fmt::format("<h2 id=\"{0}\">Why {0} fails</h2>\n<p>{1}\n", violation.check, escaped(violation.example));
+  const std::vector<const props::Journey*>& journeys = violation.journeys;
+  if (journeys.size() > 1) html += "<p>" + cycle_picture(journeys) + story_table(*journeys.front(), evidence);
+  return journeys.empty() ? html : html + story_table(*journeys.back(), evidence);
+}
+
+}  // namespace
+
+void draw_all(const props::Evidence& evidence, const std::string& title, const fs::path& folder) {
+  for (const Picture& picture : pictures) picture.draw(evidence, title, file_of(picture, folder, ".png"));
+}
+
+void remove_pictures(const fs::path& folder) {
+  for (const Picture& picture : pictures) {
+    for (const char* extension : {".png", ".svg"}) fs::remove(file_of(picture, folder, extension));
+  }
+}
+
+std::string report(const Summary& summary, const props::Evidence& evidence, const fs::path& folder) {
+  const char* verdict = summary.passed ? "pass" : "fail";
+  std::string html = fmt::format("<h1>{} {}</h1>\n<p>{}\n<table>\n", badge(verdict, verdict),
+                                 escaped(summary.title), escaped(summary.description));
+  for (const auto& [name, value] : summary.facts)
+    html += fmt::format("<tr><td>{}<td>{}\n", escaped(name), escaped(value));
+  html += "</table>\n";
+  for (const std::string& note : summary.notes) html += fmt::format("<p>Note: {}.\n", escaped(note));
+  html += checks_table(summary);
+  for (const props::Violation& violation : summary.violations) html += explanation(violation, evidence);
+  html += "<h2>Over time</h2>\n";
+  for (const Picture& picture : pictures) {
+    std::ostringstream svg;
+    if (!(svg << std::ifstream{file_of(picture, folder, ".svg")}.rdbuf())) continue;
+    html += fmt::format("<p><img alt=\"{}\" src=\"data:image/svg+xml,{}\">\n", picture.caption,
+                        url_encoded(svg.view()));
+  }
+  return page(summary.title, html);
+}
+
+}  // namespace tarry::plots

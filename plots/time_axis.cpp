@@ -1,0 +1,55 @@
+#include "plots/time_axis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tarry::plots {
+namespace {
+
+constexpr const char* window_colour = "#fdf0d5";
+constexpr const char* fault_colour = "#f3c98b";
+
+}  // namespace
+
+Point whole_run(const props::Evidence& evidence) {
+  const auto time_of = [](const auto& event) { return event.t; };
+  return {0, evidence.events->empty()
+                 ? 1
+                 : std::max(1.0, in_seconds(std::visit(time_of, evidence.events->back())))};
+}
+
+void add_faults(Chart& chart, const props::Evidence& evidence, Point range) {
+  const auto [left, right] = range;
+  const auto shade = [&chart, range](props::Instant begin, props::Instant end, const char* colour) {
+    const double from = std::max(range.first, in_seconds(begin));
+    // At least a line's width, for a fault that takes no time.
+    const double to = std::min(
+        range.second, std::max(in_seconds(end), in_seconds(begin) + ((range.second - range.first) / 500)));
+    if (from >= to) return;
+    chart.commands += fmt::format(
+        "set object rectangle from {}, graph 0 to {}, graph 1 behind fillcolor '{}' fillstyle solid "
+        "noborder\n",
+        from, to, colour);
+  };
+  for (const props::Evidence::OfRoute& of : evidence.routes) {
+    for (const auto& [faults, windows] : of.windows) {
+      for (const auto& [begin, end] : windows.all()) shade(begin, end, window_colour);
+    }
+  }
+  int labels = 0;
+  for (const props::Fault* fault : evidence.faults) {
+    shade(fault->t, fault->until, fault_colour);
+    if (in_seconds(fault->until) < left || in_seconds(fault->t) > right) continue;
+    // Neighbours go on different rows, so that they do not overprint.
+    chart.commands += fmt::format(
+        "set label {} at {}, graph {} offset 0.4,0 front font ',11' textcolor '#7a4a00'\n",
+        literal(fault->kind), std::max(left, in_seconds(fault->t)), 0.975 - (0.035 * (labels++ % 3)));
+  }
+  chart.series.push_back(
+      {"fault", fmt::format("boxes fillstyle solid noborder linecolor '{}'", fault_colour)});
+  chart.series.push_back(
+      {"window", fmt::format("boxes fillstyle solid noborder linecolor '{}'", window_colour)});
+}
+
+}  // namespace tarry::plots

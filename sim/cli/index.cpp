@@ -1,0 +1,47 @@
+#include "sim/cli/index.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "plots/html.hpp"
+
+namespace tarry::sim {
+namespace {
+
+std::string row_of(const Result& result) {
+  constexpr std::array verdicts{"pass", "fail", "error"};
+  const char* verdict = verdicts.at(static_cast<std::size_t>(result.verdict));
+  std::string name = plots::escaped(result.scenario);
+  if (!result.out.empty()) {
+    name = fmt::format(R"(<a href="{}/{}">{}</a>)",
+                       plots::url_encoded(std::filesystem::path{result.out}.filename().string()),
+                       result.error.empty() ? "report.html" : "run.log", name);
+  }
+  std::string findings = result.error;
+  for (const props::Violation& violation : result.violations)
+    findings += fmt::format("{} ×{} ", violation.check, violation.count);
+  const props::Tally& tally = result.tally;
+  return fmt::format("<tr><td>{}<td>{}<td>{}<td>{} of {}<td>{}<td class=figure>{}<td class=figure>{}<td>{}\n",
+                     plots::badge(verdict, verdict), name, static_cast<std::uint64_t>(result.seed),
+                     tally.delivered, tally.produced, tally.duplicates, props::format_span(tally.late_p50),
+                     props::format_span(tally.late_max), plots::escaped(findings));
+}
+
+}  // namespace
+
+std::string to_index(std::vector<Result> results) {
+  std::ranges::stable_sort(results, std::greater{}, &Result::verdict);
+  const std::string title = fmt::format(
+      "{} of {} runs passed", std::ranges::count(results, Verdict::pass, &Result::verdict), results.size());
+  std::string html = fmt::format(
+      "<h1>{}</h1>\n<table>\n<tr><th><th>Scenario<th>Seed<th>Delivered<th>Repeats<th>Median lateness<th>At "
+      "most<th>Violations\n",
+      title);
+  for (const Result& result : results) html += row_of(result);
+  return plots::page(title, html + "</table>\n");
+}
+
+}  // namespace tarry::sim

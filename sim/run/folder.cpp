@@ -1,0 +1,100 @@
+#include "sim/run/folder.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "engine/config/units.hpp"
+#include "plots/report.hpp"
+#include "props/checks/checks.hpp"
+#include "sim/run/files.hpp"
+
+namespace tarry::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view lateness_heading = "id,ready_us,late_us";
+
+std::string lateness_table(const props::Evidence& evidence) {
+  std::string text = fmt::format("{}\n", lateness_heading);
+  evidence.for_each_journey([&](const props::Journey& journey) {
+    if (!journey.delivered()) return;
+    fmt::format_to(std::back_inserter(text), "{},{},{}\n", static_cast<std::uint64_t>(journey.produced->id),
+                   journey.ready.count(), props::lateness(journey).count());
+  });
+  return text;
+}
+
+plots::Summary summary_of(const Result& result, const Scenario& scenario, const props::Contract& contract) {
+  const props::Tally& tally = result.tally;
+  return {
+      .title = fmt::format("{}, seed {} ({})", result.scenario, static_cast<std::uint64_t>(result.seed),
+                           result.live ? "live" : "simulated"),
+      .description = scenario.description,
+      .passed = result.verdict == Verdict::pass,
+      .violations = result.violations,
+      .expected_violations = scenario.expect.violations,
+      .facts = {
+          {"Records",
+           fmt::format(
+               "{} produced, {} delivered, {} repeats, {} dead-lettered, {} dropped, {} cancelled, {} held",
+               tally.produced, tally.delivered, tally.duplicates, tally.dead_lettered, tally.dropped,
+               tally.cancelled, tally.held)},
+          {"Lateness", fmt::format("median {}, p99 {}, at most {}; {} excused by a fault",
+                                   props::format_span(tally.late_p50), props::format_span(tally.late_p99),
+                                   props::format_span(tally.late_max), tally.excused)},
+          {"Bounds", fmt::format("late {}, recovery {}", config::format_duration(contract.late),
+                                 config::format_duration(contract.recovery))},
+          {"Run",
+           fmt::format("{:.1f} s of the subject {}; Tarry {}, librdkafka {}, digest {}", result.virtual_s,
+                       scenario.subject, TARRY_VERSION, result.librdkafka, result.digest)},
+      }};
+}
+
+}  // namespace
+
+void fill_folder(const RunRequest& request, const std::string& history, const std::string& log,
+                 const props::Evidence& evidence, Result& result) {
+  const fs::path& folder = request.out;
+  fs::create_directories(folder);
+  plots::remove_pictures(folder);
+  fs::remove(folder / "report.html");
+  write_file(folder / "history.jsonl", history);
+  write_file(folder / "run.log", log);
+  write_file(folder / "lateness.csv", lateness_table(evidence));
+  result.out = folder.string();
+  if (!request.plots || !result.error.empty()) return;
+
+  plots::Summary summary = summary_of(result, *request.scenario, *evidence.contract);
+  for (const std::string& fault : result.ineffective_faults)
+    summary.notes.push_back("the " + fault + " never took effect");
+  try {
+    plots::draw_all(evidence, summary.title, folder);
+  } catch (const plots::PlotError& error) {
+    summary.notes.push_back(result.warning = fmt::format("no plots: {}", error.what()));
+  }
+  write_file(folder / "report.html", plots::report(summary, evidence, folder));
+}
+
+plots::Cloud read_lateness(const fs::path& folder) {
+  const fs::path file = folder / "lateness.csv";
+  std::ifstream in{file};
+  std::string heading;
+  if (!(in >> heading) || heading != lateness_heading)
+    throw ConfigError{
+        fmt::format("{}: this is not the folder of one run, as `run --out` makes it", folder.string())};
+  plots::Cloud cloud;
+  for (char comma = 0; !(in >> std::ws).eof();) {
+    std::int64_t id = 0;
+    std::int64_t ready = 0;
+    std::int64_t late = 0;
+    if (!(in >> id >> comma >> ready >> comma >> late))
+      throw ConfigError{
+          fmt::format("{}:{}: this is not three whole numbers", file.string(), cloud.records.size() + 2)};
+    cloud.records.emplace_back(ready, late);
+  }
+  return cloud;
+}
+
+}  // namespace tarry::sim

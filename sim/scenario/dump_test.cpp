@@ -1,0 +1,45 @@
+#include "sim/scenario/dump.hpp"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace tarry::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<Dump::Entry> read(const std::string& text) {
+  const std::string path = testing::TempDir() + "tarry-dump-" + std::to_string(getpid());
+  std::ofstream{path, std::ios::binary} << text;
+  const Dump dump = read_dump(path);
+  std::filesystem::remove(path);
+  return dump.entries;
+}
+
+TEST(Dump, KeepsEveryByteAndTellsNullFromEmpty) {
+  const core::Record record =
+      read("{\"key\":\"订\xFF\x80\\u0001\\u00e9\",\"payload\":null,\"headers\":[\"a\",\"\",\"a\",null]}")
+          .at(0)
+          .record;
+  EXPECT_EQ(record.key, "订\xFF\x80\x01é");
+  EXPECT_EQ(record.value, std::nullopt);
+  EXPECT_EQ(record.headers, (std::vector<Header>{{"a", ""}, {"a", std::nullopt}}));
+}
+
+TEST(Dump, GoesByTimeButKeepsEachPartitionsOrder) {
+  std::vector<std::pair<Bytes, Duration>> order;
+  for (const auto& [after, record] : read(R"({"partition":0,"ts":1700000000500,"payload":"a"}
+    {"partition":0,"ts":1700000000100,"payload":"b"}
+    % Reached end of topic orders [0] at offset 2
+
+    {"partition":1,"ts":-1,"payload":"c"}
+    {"partition":1,"ts":1700000000200,"payload":"d"})")) {
+    order.emplace_back(record.value, after);
+  }
+  EXPECT_EQ(order, (decltype(order){{"c", 0ms}, {"d", 0ms}, {"a", 300ms}, {"b", 300ms}}));
+}
+
+}  // namespace
+}  // namespace tarry::sim

@@ -1,0 +1,126 @@
+#include "sim/scenario/parse_workloads.hpp"
+
+#include "sim/scenario/dump.hpp"
+#include "sim/scenario/fields.hpp"
+#include "sim/scenario/parse.hpp"
+
+namespace tarry::sim {
+namespace {
+
+using config::Reader;
+
+void read_replay(const Reader& table, const Reader& path, const std::filesystem::path& beside,
+                 Workload& workload) {
+  for (const char* key : {"keys", "size", "hot", "odd"}) {
+    if (const auto clash = table.find(key))
+      clash->fail(fmt::format("the records come from `file`, so there can be no {}", key));
+  }
+  workload.dump = std::make_shared<const Dump>(read_dump(read_path(path, beside)));
+  const std::vector<Dump::Entry>& entries = workload.dump->entries;
+  const std::optional<Reader> count = table.find("records");
+  workload.records = count ? count->integer(1, std::ssize(entries)) : std::ssize(entries);
+  if (table.find("rate") || entries[static_cast<std::size_t>(workload.records - 1)].after <= limits::time)
+    return;
+  path.fail(fmt::format("its timestamps span more than the simulator's limit of {}; set a `rate`",
+                        config::format_duration(limits::time)));
+}
+
+ProducerKind read_producer(const Reader& value, const Workload& workload) {
+  const auto kind = static_cast<ProducerKind>(value.choice(producer_names()));
+  if (kind == ProducerKind::tarry && workload.skew != Duration::zero()) {
+    value.fail("Tarry's producer sets its own timestamps, so this workload can have no skew");
+  }
+  return kind;
+}
+
+void read_schedules(const Reader& table, Workload& workload, Schedule schedule) {
+  for (const std::string key : {"delay", "cancel", "replace", "garbled"}) {
+    const std::optional<Reader> value = table.find(key);
+    if (!value) continue;
+    if (schedule == Schedule::none)
+      value->fail(fmt::format("{} is for a topic that a route with a `schedule` reads", key));
+    if (!table.find("delay")) value->fail(fmt::format("{} needs a `delay`", key));
+    if (schedule == Schedule::spring && (key == "cancel" || key == "replace"))
+      value->fail(fmt::format("Spring's records have no id to {} by", key));
+  }
+  if (const auto value = table.find("delay")) {
+    const std::vector<Reader> ends = table.list("delay");
+    if (ends.empty() || ends.size() > 2) value->fail(R"(delay is one duration, or two such as ["1s", "2h"])");
+    const auto read = [](const Reader& end) { return within(end, end.signed_duration(), limits::time); };
+    workload.delay = Delays{read(ends.front()), read(ends.back())};
+    if (workload.delay->least > workload.delay->most) value->fail("the shorter delay comes first");
+  }
+  if (const auto value = table.find("cancel")) workload.cancel = value->number(0, 1);
+  if (const auto value = table.find("replace")) workload.replace = value->number(0, 1);
+  if (const auto value = table.find("garbled")) workload.garbled = value->number(0, 1);
+}
+
+Workload read_workload(const Reader& table, const Scenario& scenario, const config::PropertyRule& rule,
+                       const std::filesystem::path& file) {
+  table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer",
+                     "aborts", "kafka", "delay", "cancel", "replace", "garbled", "file"});
+  Workload workload{.topic = read_reference(table.at("topic"), scenario.topics).name};
+  if (const auto path = table.find("file")) {
+    if (schedule_of(workload.topic, scenario) != Schedule::none)
+      path->fail("a `file` cannot be replayed into a route with a `schedule`");
+    read_replay(table, *path, file, workload);
+  } else {
+    workload.records = table.at("records").integer(1, limits::records);
+  }
+  if (const auto value = table.find("keys")) workload.keys = value->integer(1, INT32_MAX);
+  if (const auto value = table.find("start")) workload.start = read_time(*value);
+  if (const auto value = table.find("size")) {
+    workload.size = static_cast<std::int64_t>(value->size());
+    if (workload.size > limits::record_size) value->fail("size is past the simulator's limit of 4MiB");
+  }
+  if (const auto value = table.find("hot")) workload.hot = value->number(0, 1);
+  if (const auto value = table.find("odd")) workload.odd = value->number(0, 1);
+  if (const auto value = table.find("skew")) workload.skew = read_time(*value);
+  if (const auto value = table.find("producer")) workload.producer = read_producer(*value, workload);
+  if (const auto value = table.find("aborts")) {
+    workload.aborts = value->number(0, 1);
+    if (workload.producer != ProducerKind::transactional)
+      value->fail(R"(aborts needs producer = "transactional")");
+  }
+  if (const auto value = table.find("kafka")) {
+    workload.kafka = config::read_properties(*value, rule);
+  }
+  read_schedules(table, workload, schedule_of(workload.topic, scenario));
+  if (std::ranges::count(scenario.config.routes, workload.topic, &Route::store) > 0)
+    table.at("topic").fail("a workload cannot write to a route's store");
+  if (const auto value = table.find("rate")) {
+    workload.rate = value->number(1e-6, 1e9);
+    if (std::chrono::duration<double>{static_cast<double>(workload.records - 1) / *workload.rate} >
+        limits::time) {
+      value->fail(fmt::format("at this rate the workload is past the simulator's limit of {}",
+                              config::format_duration(limits::time)));
+    }
+  }
+  return workload;
+}
+
+}  // namespace
+
+std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenario,
+                                     const config::PropertyRule& rule, const std::filesystem::path& file) {
+  std::vector<Workload> workloads;
+  std::int64_t records = 0;
+  std::int64_t bytes = 0;
+  bool feeds_a_route = false;
+  for (const Reader& table : read_tables(root, "workload", limits::workloads)) {
+    const Workload& workload = workloads.emplace_back(read_workload(table, scenario, rule, file));
+    records += workload.records;
+    bytes += workload.records * workload.size;
+    if (records > limits::records || bytes > limits::bytes) {
+      table.fail(fmt::format("the workloads are past the limit of {} records or 2GiB", limits::records));
+    }
+    feeds_a_route =
+        feeds_a_route || std::ranges::count(scenario.config.routes, workload.topic, &Route::from) > 0;
+  }
+  if (!feeds_a_route) {
+    root.fail("no [[workload]] writes to a topic that a route reads, so there would be nothing to check");
+  }
+  return workloads;
+}
+
+}  // namespace tarry::sim
