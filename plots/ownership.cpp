@@ -59,7 +59,7 @@ void draw_ownership(const props::Evidence& evidence, const std::string& title,
   Chart chart{.title = title + ": who had which partition",
               .commands = fmt::format("set xlabel 'time (s)'\nset xrange [0:{}]\nset yrange [{}:{}]\nunset "
                                       "grid\nset ytics scale 0 ('' -1000)\n",
-                                      range.second, rows - 0.4, -0.6 - (rows * 0.14)),
+                                      range.second, rows - 0.4, -0.6 - (rows * 0.2)),
               .height = 260 + (18 * static_cast<int>(std::clamp<std::size_t>(all.size(), 8, most_labels)))};
   add_faults(chart, evidence, range);
   std::map<int, Series> by_instance;

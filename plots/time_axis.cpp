@@ -43,8 +43,8 @@ void add_faults(Chart& chart, const props::Evidence& evidence, Point range) {
     if (in_seconds(fault->until) < left || in_seconds(fault->t) > right) continue;
     // Neighbours go on different rows, so that they do not overprint.
     chart.commands += fmt::format(
-        "set label {} at {}, graph {} offset 0.4,0 front font ',11' textcolor '#7a4a00'\n",
-        literal(fault->kind), std::max(left, in_seconds(fault->t)), 0.975 - (0.035 * (labels++ % 3)));
+        "set label {} at {}, graph 1 offset 0.4,{} front font ',11' textcolor '#7a4a00'\n",
+        literal(fault->kind), std::max(left, in_seconds(fault->t)), -0.6 - (0.75 * (labels++ % 3)));
   }
   chart.series.push_back(
       {"fault", fmt::format("boxes fillstyle solid noborder linecolor '{}'", fault_colour)});

@@ -81,6 +81,8 @@ class Conductor {
   }
 
   std::optional<Action> next_action(Now now);
+  /// If not, leave the source alone until the next event or action. It is never so for long.
+  [[nodiscard]] virtual bool takes_records(Now /*now*/) const { return true; }
   /// Unless so, several `fetched` may be reported in a row.
   [[nodiscard]] bool has_urgent_action() const { return !urgent_.empty(); }
   /// Nothing if only an event can lead to an action.

@@ -110,7 +110,8 @@ bool RouteLoop::step() {
 
   if (forwarder_ != nullptr) forwarder_->target_has(sinks_.front()->partitions());
   for (int taken = 0;; ++taken) {
-    std::optional<kafka::Source::Update> update = source_.poll(now_.steady);
+    std::optional<kafka::Source::Update> update =
+        conductor_->takes_records(now_) ? source_.poll(now_.steady) : std::nullopt;
     if (!update && taken == 0) return false;
     if (update) std::visit([this](auto& event) { on(event); }, *update);
     if (!update || !std::holds_alternative<kafka::Source::Fetched>(*update) ||

@@ -108,7 +108,8 @@ std::vector<Standing> Scheduler::standing() const {
   for (const auto& [id, partition] : partitions_) {
     const Shard& shard = partition.shard;
     const Offset done = partition.stored.offset;
-    all.push_back({id, done, done, std::nullopt, shard.held_bytes() + partition.debt(), shard.size()});
+    all.push_back({id, done, done, std::nullopt,
+                   shard.held_bytes() + partition.early_bytes + partition.debt(), shard.size()});
     if (const Entry* head = shard.head(); head != nullptr && !partition.tenure->paused) {
       all.back().first = head->rank.offset;
       all.back().due = head->rank.due;
@@ -122,6 +123,8 @@ void Scheduler::advance(Now now) {
   if (std::exchange(stirred_, false) || (tend_at_ && now.wall >= *tend_at_)) {
     tend_at_.reset();
     cadence_.forget_wants();
+    debt_ = 0;
+    for (auto& [id, partition] : partitions_) debt_ += partition.counted_debt = partition.debt();
     for (auto& [id, partition] : partitions_) tend(partition, now);
     keep_watch(now);
   }
@@ -142,7 +145,10 @@ std::optional<Action> Scheduler::next_errand(Now now) {
 
 std::optional<Duration> Scheduler::time_to_errand(Now now) const {
   if (partitions_.empty()) return std::nullopt;
-  return sooner(cadence_.time_to_begin(now), tend_at_ ? std::optional{*tend_at_ - now.wall} : std::nullopt);
+  std::optional<Duration> wait = cadence_.time_to_begin(now);
+  if (tend_at_) wait = sooner(wait, *tend_at_ - now.wall);
+  if (full_since_ && !takes_records(now)) wait = sooner(wait, *full_since_ + longest_hold - now.steady);
+  return wait;
 }
 
 void Scheduler::forgotten(PartitionId id) {
@@ -210,8 +216,16 @@ void Scheduler::tend(Partition& partition, Now now) {
     if (!tenure.committing && since != 0 && partition.stored.bookmarks.value_or(Bookmarks{}).since != since)
       note_progress(tenure);
   }
-  if (partition.debt() > debt_budget() / 2 && tenure.ready) hurry_commit();
-  set_paused(tenure, partition.debt() >= debt_budget());
+  regulate(partition, now);
+}
+
+void Scheduler::regulate(Partition& partition, Now now) {
+  const std::size_t budget = debt_budget() * partitions_.size();
+  debt_ += partition.debt() - std::exchange(partition.counted_debt, partition.debt());
+  if (debt_ > budget / 2) hurry_commit();
+  full_since_ = debt_ < budget ? std::nullopt : std::optional{full_since_.value_or(now.steady)};
+  const bool stays_full = full_since_ && takes_records(now) && partition.debt() > 0;
+  set_paused(*partition.tenure, stays_full || partition.early_bytes >= debt_budget());
 }
 
 void Scheduler::fire_due(Partition& partition, Now now) {

@@ -32,9 +32,16 @@ class Scheduler final : public Conductor {
   void fetched(PartitionId id, Record record, Offset log_end, Now now) override;
   std::optional<Offset> rewound(PartitionId id, Offset to) override;
   void caught_up(PartitionId id, Offset end) override;
+  [[nodiscard]] bool takes_records(Now now) const override {
+    return !full_since_ || now.steady >= *full_since_ + longest_hold;
+  }
   [[nodiscard]] std::vector<Standing> standing() const override;
 
  private:
+  /// A commit mostly makes room sooner than this. A pause would throw the prefetch away, and a resume may
+  /// have to wait out an idle partition's Fetch.
+  static constexpr Duration longest_hold = std::chrono::milliseconds{250};
+
   struct Partition {
     Tenure* tenure;
     Holding holding;
@@ -44,13 +51,14 @@ class Scheduler final : public Conductor {
     Shard shard{};
     std::vector<Record> early{};  ///< Fetched before it was restored.
     std::size_t early_bytes = 0;
+    std::size_t counted_debt = 0;  ///< Its part of `debt_`.
     Pursuit<Offset> pursuit{};
     bool sounding = false;  ///< The one under way began after it was assigned.
     std::uint64_t marked_on_tour = 0;
 
     [[nodiscard]] bool active() const { return tenure->ready && !tenure->leaving; }
     [[nodiscard]] std::size_t debt() const {
-      return early_bytes + shard.debts().record_bytes() + shard.debts().tombstone_bytes();
+      return shard.debts().record_bytes() + shard.debts().tombstone_bytes();
     }
   };
 
@@ -72,6 +80,7 @@ class Scheduler final : public Conductor {
   void apply(Partition& partition, const Sighting& sighting);
   void cancel(Partition& partition, const Rank& rank);
   void tend(Partition& partition, Now now);
+  void regulate(Partition& partition, Now now);
   void fire_due(Partition& partition, Now now);
   void fire(Partition& partition, Shard::Held held, Now now);
   void keep_watch(Now now);
@@ -79,7 +88,9 @@ class Scheduler final : public Conductor {
   // A quarter of each share is left for the copies that a commit's writes are.
   [[nodiscard]] std::size_t held_budget() const { return share() / 2; }
   [[nodiscard]] std::size_t debt_budget() const { return std::max<std::size_t>(share() / 4, 1); }
-  [[nodiscard]] std::size_t write_room() const { return write_limit_ / partitions_.size(); }
+  [[nodiscard]] std::size_t write_room() const {
+    return write_limit_ / (write_limit_ == policy().hold_bytes ? 1 : partitions_.size());
+  }
 
   Dialect dialect_;
   std::map<PartitionId, Partition> partitions_;
@@ -88,6 +99,8 @@ class Scheduler final : public Conductor {
   Watch watch_;
   bool stirred_ = false;  ///< Every partition must be tended.
   std::optional<WallTime> tend_at_;
+  std::size_t debt_ = 0;  ///< The partitions pool their budgets for it.
+  std::optional<SteadyTime> full_since_;
 
   std::int64_t serial_ = 0;
   std::size_t write_limit_;    ///< A commit that failed may have been too large for its time limit.

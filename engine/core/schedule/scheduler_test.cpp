@@ -103,7 +103,8 @@ class SchedulerTest : public testing::Test {
 
  private:
   bool fetch() {
-    if (paused_ || behind == 0U || fetched_.value == std::ssize(logs[0])) return false;
+    if (paused_ || !scheduler_->takes_records(now_) || behind == 0U || fetched_.value == std::ssize(logs[0]))
+      return false;
     scheduler_->fetched(ours, logs[0][static_cast<std::size_t>(fetched_.value++)], {}, now_);
     return true;
   }
