@@ -76,8 +76,8 @@ double Outcome::late_ms(double share) const {
   return std::chrono::duration<double, std::milli>{lateness.at(rank)}.count();
 }
 
-Course::Course(const std::string& bootstrap, const std::string& name, Duration wait, std::int32_t partitions)
-    : brokers{bootstrap},
+Course::Course(std::string bootstrap, const std::string& name, Duration wait, std::int32_t partitions)
+    : brokers{std::move(bootstrap)},
       from{name + "-retry"},
       to{name + "-out"},
       delay{wait},

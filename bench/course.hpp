@@ -37,7 +37,7 @@ struct Outcome {
 /// One contender's source and target. Every record has 200 bytes and one of 1,000 keys.
 class Course {
  public:
-  Course(const std::string& brokers, const std::string& name, Duration delay, std::int32_t partitions = 12);
+  Course(std::string bootstrap, const std::string& name, Duration delay, std::int32_t partitions = 12);
   Course(const Course&) = delete;
   Course& operator=(const Course&) = delete;
   ~Course();

@@ -13,7 +13,7 @@ void measure_schedules(const Options& options, Figures& figures) {
   constexpr std::int64_t pending = 5'000'000;
   constexpr std::int64_t falling_due = 100'000;
   constexpr std::int64_t one_in = 1 + (pending / falling_due);
-  constexpr Duration time_for_both = 150s;
+  constexpr Duration time_for_both = 220s;
 
   Contender tarry{options.brokers, "tarry-schedule", 0s};
   Course& course = tarry.course;

@@ -16,6 +16,7 @@ forbid engine/core 'engine/(kafka|sinks|dialects|config|service|os|program)|libr
 forbid engine/kafka 'engine/(config|service|program)'
 forbid engine/dialects 'engine/(kafka|sinks|service|os|program)|librdkafka'
 forbid engine/sinks 'engine/(kafka|config|service|program)|librdkafka'
+forbid bench 'sim/(runtime/[^h]|cluster|scenario|world|run/)'
 forbid props 'sim/|plots/|engine/|tarry/|librdkafka'
 forbid plots 'sim/|engine/|tarry/'
 forbid sim/runtime 'sim/(cluster|scenario|world|faults|run/|cli|explore)|engine/|props/'

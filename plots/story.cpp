@@ -94,7 +94,8 @@ std::string story_table(const props::Journey& journey, const props::Evidence& ev
   std::string html =
       fmt::format("<h3>{}</h3>\n<table>\n<tr><th>When<th>What<th>Who\n", escaped(props::name_of(journey)));
   for (std::size_t row = 0; const auto& [time, step] : steps) {
-    if (++row <= most_rows / 2 || row + (most_rows / 2) > steps.size()) {
+    ++row;
+    if (row <= most_rows / 2 || row + (most_rows / 2) > steps.size()) {
       html +=
           fmt::format("<tr><td>{}<td>{}<td>{}\n", props::format_instant(time), escaped(step.what), step.who);
     } else if (row == 1 + (most_rows / 2)) {

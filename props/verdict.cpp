@@ -26,6 +26,17 @@ Duration percentile(const std::vector<Duration>& sorted, std::size_t percent) {
   return sorted.empty() ? Duration::zero() : sorted[((sorted.size() * percent + 99) / 100) - 1];
 }
 
+void count(const Journey& journey, const Evidence& evidence, Tally& result) {
+  if (is_held(journey, evidence)) ++result.held;
+  if (journey.dropped != never) ++result.dropped;
+  if (journey.cancelled != never && !journey.arrived()) ++result.cancelled;
+  if (!journey.arrived()) return;
+  if (journey.dead_letter() != nullptr) ++result.dead_lettered;
+  if (!std::ranges::all_of(journey.deliveries, &Delivered::dead_letter)) ++result.delivered;
+  result.duplicates += journey.deliveries.size() - 1;
+  if (journey.delivered() && punctuality(journey, evidence) == Punctuality::excused) ++result.excused;
+}
+
 }  // namespace
 
 std::vector<std::string> check_names() {
@@ -54,18 +65,7 @@ Tally tally(const Evidence& evidence) {
       .late_p99 = percentile(late, 99),
       .late_max = percentile(late, 100),
   };
-  for (const Evidence::OfRoute& of : evidence.routes) {
-    for (const Journey& journey : of.journeys) {
-      if (is_held(journey, evidence)) ++result.held;
-      if (journey.dropped != never) ++result.dropped;
-      if (journey.cancelled != never && !journey.arrived()) ++result.cancelled;
-      if (!journey.arrived()) continue;
-      if (journey.dead_letter() != nullptr) ++result.dead_lettered;
-      if (!std::ranges::all_of(journey.deliveries, &Delivered::dead_letter)) ++result.delivered;
-      result.duplicates += journey.deliveries.size() - 1;
-      if (journey.delivered() && punctuality(journey, evidence) == Punctuality::excused) ++result.excused;
-    }
-  }
+  evidence.for_each_journey([&](const Journey& journey) { count(journey, evidence, result); });
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <tuple>
 
 namespace tarry::kafka {
@@ -51,8 +52,8 @@ Headers to_headers(const std::vector<Header>& headers) {
 }
 
 void add_header(rd_kafka_headers_t& headers, std::string_view name, std::optional<std::string_view> value) {
-  rd_kafka_header_add(&headers, name.data(), std::ssize(name), value ? value->data() : nullptr,
-                      value ? std::ssize(*value) : 0);
+  const std::span<const char> bytes = value ? *value : std::string_view{};
+  rd_kafka_header_add(&headers, std::span{name}.data(), std::ssize(name), bytes.data(), std::ssize(bytes));
 }
 
 Error produce(rd_kafka_t& client, rd_kafka_topic_t& topic, const core::Record& record, Headers headers,

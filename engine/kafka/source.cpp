@@ -26,8 +26,6 @@ void require(rd_kafka_resp_err_t error, const char* what) {
   throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_err2str(error))};
 }
 
-using kafka::require;
-
 }  // namespace
 
 Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, Doorbell doorbell)

@@ -68,8 +68,8 @@ class SchedulerTest : public testing::Test {
   SchedulerTest() { restart(); }
 
   void restart() {
-    scheduler_.emplace(Policy{.fence = {.settle = 10s, .recount_interval = 1s}, .hold_bytes = hold_bytes},
-                       dialect_, 20ms);
+    scheduler_ = std::make_unique<Scheduler>(
+        Policy{.fence = {.settle = 10s, .recount_interval = 1s}, .hold_bytes = hold_bytes}, dialect_, 20ms);
     scheduler_->assigned(ours, committed_);
     fetched_ = committed_.offset;
     look_ = {};
@@ -125,7 +125,7 @@ class SchedulerTest : public testing::Test {
   }
 
   Dialect dialect_ = dialects::dialect_of({.schedule = Schedule::tarry});
-  std::optional<Scheduler> scheduler_;
+  std::unique_ptr<Scheduler> scheduler_;
   Now now_{WallTime{1'700'000'000s}, SteadyTime{1h}};
   Checkpoint committed_{.offset = {}, .shelf = Shelf{}};
   Offset fetched_;

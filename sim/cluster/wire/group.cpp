@@ -44,10 +44,13 @@ std::vector<std::int32_t> assigned_partitions(const Reply& sync) {
   outer.skip<std::int32_t, Error>();
   Decoder in{outer.bytes()};
   std::vector<std::int32_t> partitions;
-  if (in.rest().empty()) return partitions;
-  in.skip<std::int16_t>();  // Version.
-  in.each_partition(
-      [&](std::string_view /*topic*/, std::int32_t partition) { partitions.push_back(partition); });
+  try {
+    in.skip<std::int16_t>();  // Version.
+    in.each_partition(
+        [&](std::string_view /*topic*/, std::int32_t partition) { partitions.push_back(partition); });
+  } catch (const HarnessError&) {
+    partitions.clear();  // A broker passes on any bytes, so they need not be a consumer's.
+  }
   return partitions;
 }
 

@@ -16,6 +16,7 @@ inline bool has_real_peers() { return std::getenv("TARRY_LIVE_PEERS") != nullptr
 
 /// The first number that the script prints, if any.
 inline int ask_peers(const std::string& arguments) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is the test run's own.
   FILE* output = popen(("\"$TARRY_LIVE_PEERS\" " + arguments).c_str(), "r");
   std::string text;
   for (int c = 0; (c = std::fgetc(output)) != EOF;) text += static_cast<char>(c);
