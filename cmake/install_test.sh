@@ -32,8 +32,8 @@ configure() { quietly cmake -S "$examples/project" -G Ninja -DCMAKE_CXX_COMPILER
 build_and_run() {
   quietly cmake --build "$1" --parallel "$(nproc)" --target one-route own-subject
   quietly "$1/own-subject" run "$examples/own-subject.toml"
-  # It has no brokers, so all that it can do is to say so.
-  { "$1/one-route" '' 2>&1 || true; } | grep -q bootstrap.servers
+  # Nothing listens there, so it should still be waiting when it is ended.
+  timeout 1 "$1/one-route" 127.0.0.1:1 >log 2>&1 || (($? == 124))
 }
 
 configure found -DCMAKE_PREFIX_PATH="$work/installed"

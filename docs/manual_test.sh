@@ -9,7 +9,7 @@ source "$repository/docs/examples.sh"
 programs=$(dirname "$simulator")
 mkdir build && ln -s "$programs" build/bin
 ln -s "$repository"/{scenarios,examples} .
-export PATH=$programs:$PATH KAFKA_PASSWORD=secret RABBIT_PASSWORD=secret
+export PATH=$programs:$PATH KAFKA_PASSWORD=secret RABBIT_PASSWORD=secret TOKEN=secret
 
 extract_examples toml "$repository"
 for file in example-*.toml; do

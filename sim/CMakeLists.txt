@@ -120,7 +120,7 @@ add_library(tarry_sim STATIC
 add_library(tarry::sim ALIAS tarry_sim)
 target_include_directories(tarry_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 add_dependencies(tarry_sim tarry_sim_libc)
-target_link_libraries(tarry_sim INTERFACE $<TARGET_OBJECTS:tarry_sim_libc>)
+target_link_libraries(tarry_sim INTERFACE $<TARGET_OBJECTS:$<INSTALL_INTERFACE:tarry::>tarry_sim_libc>)
 target_link_options(tarry_sim INTERFACE LINKER:--export-dynamic)
 target_link_libraries(tarry_sim
   PUBLIC tarry::engine

@@ -29,13 +29,20 @@ std::string through(std::string_view bytes) {
   in.push(Filter{});
   in.push(io::array_source{bytes.data(), bytes.size()});
   std::string plain;
-  io::copy(in, io::back_inserter(plain));
+  try {
+    io::copy(in, io::back_inserter(plain));
+  } catch (const std::ios_base::failure&) {
+    fail();
+  }
   return plain;
 }
 
 std::string from_snappy(std::string_view bytes) {
   std::string plain;
-  if (!snappy::Uncompress(bytes.data(), bytes.size(), &plain)) fail();
+  // It would otherwise make room for whatever size the bytes claim.
+  if (!snappy::IsValidCompressedBuffer(bytes.data(), bytes.size()) ||
+      !snappy::Uncompress(bytes.data(), bytes.size(), &plain))
+    fail();
   return plain;
 }
 
