@@ -62,17 +62,21 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
 
 /// The years 1973 to 5138 span a factor of 1,000, so that today's time in any other unit lies outside them.
 template <typename Unit>
-Timestamp since_epoch(const Header& header, std::int64_t count) {
+Timestamp since_epoch(std::string_view what, std::int64_t count) {
   constexpr std::int64_t least = Unit{seconds{100'000'000}}.count();
   if (count >= least && count < 1000 * least) return Timestamp{Unit{count}};
-  throw Defect{fmt::format("{} is {}, which is plainly not {} since 1970", header.name, count,
+  throw Defect{fmt::format("{} is {}, which is plainly not {} since 1970", what, count,
                            std::is_same_v<Unit, seconds> ? "seconds" : "milliseconds")};
 }
 
 Timestamp absolute_due(const Header& header) {
   const std::string_view text = text_of(header);
-  if (const auto count = whole_number(text)) return since_epoch<milliseconds>(header, *count);
-  if (const auto time = parse_rfc3339(text)) return *time;
+  if (const auto count = whole_number(text)) return since_epoch<milliseconds>(header.name, *count);
+  if (const auto time = parse_rfc3339(text)) {
+    if (*time > Timestamp{}) return *time;
+    throw Defect{
+        fmt::format("{} is {}, which is how a time that was never set looks", header.name, quote(text))};
+  }
   throw Defect{
       fmt::format("{} is {}, neither milliseconds since 1970 nor a time such as 2031-03-01T14:30:00Z",
                   header.name, quote(text))};
@@ -80,8 +84,12 @@ Timestamp absolute_due(const Header& header) {
 
 Timestamp relative_due(const Header& header, const Record& record) {
   if (!record.timestamp) throw Defect{fmt::format("it has no timestamp for {} to count from", header.name)};
+  const Timestamp stamp =
+      since_epoch<milliseconds>("its timestamp", core::stamp_in(record).time_since_epoch().count());
   try {
-    return std::chrono::ceil<milliseconds>(*record.timestamp + config::parse_duration(text_of(header)));
+    const Duration delay = config::parse_duration(text_of(header));
+    // A producer that subtracts two times gets a negative delay for one in the past.
+    return std::max(stamp + std::chrono::ceil<milliseconds>(delay), Timestamp{milliseconds{1}});
   } catch (const ConfigError& error) {
     throw Defect{fmt::format("{}: {}", header.name, error.what())};
   }
@@ -107,8 +115,7 @@ void read_tarry(const Record& record, Reading& reading) {
     throw Defect{
         fmt::format(fmt::runtime(due == nullptr ? "it has neither {} nor {}" : "it has both {} and {}"),
                     due_header, delay_header)};
-  reading.due = std::max(due != nullptr ? absolute_due(*due) : relative_due(*delay, record),
-                         Timestamp{milliseconds{1}});
+  reading.due = due != nullptr ? absolute_due(*due) : relative_due(*delay, record);
 }
 
 // Java's BigInteger.toByteArray: big-endian, signed, and as short as it can be.
@@ -120,7 +127,7 @@ void read_spring(const Record& record, Reading& reading) {
     throw Defect{fmt::format("{} is {}, not a number of 1 to 8 bytes", spring_header, quote(bytes))};
   std::uint64_t number = static_cast<signed char>(bytes.front()) < 0 ? UINT64_MAX : 0;
   for (const char byte : bytes) number = (number << 8U) | static_cast<unsigned char>(byte);
-  reading.due = since_epoch<milliseconds>(*header, static_cast<std::int64_t>(number));
+  reading.due = since_epoch<milliseconds>(header->name, static_cast<std::int64_t>(number));
 }
 
 void read_etf1(const Route& route, const Record& record, Reading& reading) {
@@ -134,7 +141,7 @@ void read_etf1(const Route& route, const Record& record, Reading& reading) {
   const std::optional<std::int64_t> count = whole_number(text_of(*epoch));
   if (!count)
     throw Defect{fmt::format("{} is {}, not seconds since 1970", etf1_epoch, quote(text_of(*epoch)))};
-  const Timestamp due = since_epoch<seconds>(*epoch, *count);
+  const Timestamp due = since_epoch<seconds>(epoch->name, *count);
   const Header* target = first_of(record.headers, etf1_topic);
   if (const std::string_view topic = target != nullptr ? text_of(*target) : "";
       !topic.empty() && topic != route.to) {

@@ -45,6 +45,7 @@ TEST(TarryDialect, ReadsATimeOrADelayFromTheLastHeader) {
             sent + 5ms);
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-due", "2023-11-14T22:13:21Z"}}).due, sent + 1s);
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "1h30m"}}).due, sent + 90min);
+  EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "-1s"}}).due, sent - 1s);
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "1us"}}).due, sent + 1ms);
 }
 
@@ -71,6 +72,8 @@ TEST(TarryDialect, SaysWhyARecordCannotBeScheduled) {
       {{{"tarry-due", std::nullopt}}, "neither milliseconds"},
       {{{"tarry-due", "2023-11-14T22:13:20"}}, "neither milliseconds"},
       {{{"tarry-delay", "30"}}, "unit"},
+      {{{"tarry-due", "0001-01-01T00:00:00Z"}}, "never set"},
+      {{{"tarry-due", "1970-01-01T00:00:00Z"}}, "never set"},
       {{{"tarry-due", "1700000000000"}, {"tarry-delay", "1s"}}, "both"},
       {{{"tarry-delay", "1s"}, {"tarry-id", " "}}, "tarry-id is empty"},
       {{{"tarry-delay", "1s"}, {"tarry-cancel", "a"}}, "both tarry-cancel"},
@@ -82,6 +85,12 @@ TEST(TarryDialect, SaysWhyARecordCannotBeScheduled) {
   }
   EXPECT_THAT(dialect(Schedule::tarry).read({.headers = {{"tarry-delay", "1s"}}}).defect,
               HasSubstr("no timestamp"));
+  for (const auto stamp : {0ms, 1'700'000'000ms, 200'000'000'000'000ms}) {
+    EXPECT_THAT(dialect(Schedule::tarry)
+                    .read({.timestamp = Timestamp{stamp}, .headers = {{"tarry-delay", "1s"}}})
+                    .defect,
+                HasSubstr("plainly not milliseconds"));
+  }
 }
 
 TEST(SpringDialect, ReadsTheLastBigInteger) {

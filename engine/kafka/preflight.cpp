@@ -24,7 +24,17 @@ std::int64_t number_in(Properties& settings, const std::string& name) {
   return std::strtoll(settings[name].c_str(), nullptr, 10);
 }
 
-void check_store(const Route& route, Properties settings) {
+std::int64_t store_message_bytes(Properties source) {
+  return std::clamp<std::int64_t>(2 * number_in(source, "max.message.bytes"), least_store_message, INT32_MAX);
+}
+
+void check_store(const Route& route, Properties settings, std::int64_t message_bytes) {
+  if (const std::int64_t limit = number_in(settings, "max.message.bytes");
+      limit > 0 && limit < message_bytes) {
+    log::warn(
+        "{}: its store {} should have max.message.bytes={}, since a record that it refuses stops all commits",
+        route.name, route.store, message_bytes);
+  }
   const bool keeps_all =
       number_in(settings, "retention.ms") < 0 && number_in(settings, "retention.bytes") < 0;
   if (settings["cleanup.policy"].find("delete") != std::string::npos && !keeps_all) {
@@ -80,6 +90,10 @@ void Preflight::check() {
 }
 
 void Preflight::check(const Route& route) {
+  if (target_of(route) != Target::amqp && route.amqp != Amqp{})
+    log::warn("{}: `amqp` is ignored, since the target is not amqp:// or amqps://", route.name);
+  if (target_of(route) != Target::http && route.http != Http{})
+    log::warn("{}: `http` is ignored, since the target is not http:// or https://", route.name);
   const auto creates = config_->kafka.find("allow.auto.create.topics");
   const bool being_created = creates != config_->kafka.end() && creates->second == "true";
   for (const std::string& topic : topics_of(route)) {
@@ -89,7 +103,7 @@ void Preflight::check(const Route& route) {
   if (route.delay > Duration::zero()) check_source(route, settings(route.from));
   if (route.store.empty()) return;
   if (exists(route, route.store) == true) {
-    check_store(route, settings(route.store));
+    check_store(route, settings(route.store), store_message_bytes(settings(route.from)));
   } else {
     log::info("{}: its store {} has yet to be created", route.name, route.store);
   }
@@ -109,9 +123,18 @@ bool Preflight::create_stores() {
 
 void Preflight::create_store(const Route& route) {
   const std::int32_t partitions = count_partitions(*client_, route.from);
-  Properties source = settings(route.from);
-  const std::string largest = std::to_string(
-      std::clamp<std::int64_t>(2 * number_in(source, "max.message.bytes"), least_store_message, INT32_MAX));
+  const Client group =
+      make_client(RD_KAFKA_CONSUMER, observer_conf(route, config_->kafka, "read_uncommitted"));
+  const bool had_one = std::ranges::any_of(read_commits(*group, *all_partitions(route.from, partitions)),
+                                           [](const auto& commit) { return commit && commit->shelf; });
+  // Another instance may have created it, and committed, since this one looked.
+  if (had_one && exists(route, route.store) == false) {
+    throw ConfigError{fmt::format(
+        "the group {} has put schedules into a store, but the topic {} does not exist. Restore it or correct "
+        "`store`. To go on without those schedules, create it by hand",
+        route.group, route.store)};
+  }
+  const std::string largest = std::to_string(store_message_bytes(settings(route.from)));
   try {
     create_topic(*client_, route.store, partitions,
                  {{"cleanup.policy", "compact"},

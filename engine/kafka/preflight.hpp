@@ -22,7 +22,7 @@ class Preflight {
   /// What the brokers will not tell is logged, and passes.
   void check();
   /// Creates those that do not exist. False if the brokers did not answer. Throws ConfigError, with the
-  /// command for it, if they refuse.
+  /// command for it, if they refuse, and for a store that has gone missing.
   bool create_stores();
 
  private:

@@ -160,6 +160,13 @@ void Transactor::abandon(Attempt& attempt) {
   channel_.reset();
   ready_ = false;
   fit_batches(attempt.reports, properties_);
+  const auto write = std::ranges::find_if(attempt.reports, [](const Report& report) {
+    return report.parcel.shelf && outcome_of(report) >= Outcome::suspected;
+  });
+  if (write != attempt.reports.end()) {
+    log::error("{}: its store {} refuses the batch with {}: {}", route_.name, route_.store,
+               write->parcel.send.record->key.value_or(""), rd_kafka_err2str(write->error));
+  }
   const auto is_blamed = [](const Report& report) { return outcome_of(report) >= Outcome::suspected; };
   if (std::ranges::any_of(attempt.reports, is_blamed)) reopen_gap_ = {};
 }

@@ -15,7 +15,7 @@ class Clerks {
   Clerks(core::Scheduler& scheduler, const kafka::Brief& brief, const core::Dialect& dialect,
          const Doorbell& doorbell)
       : scheduler_{&scheduler},
-        restorer_{kafka::Restorer{brief}, doorbell},
+        restorer_{kafka::Restorer{brief, dialect}, doorbell},
         loader_{kafka::Loader{brief}, doorbell},
         sounder_{kafka::Sounder{brief}, doorbell},
         lookout_{kafka::Lookout{brief, dialect}, doorbell} {}

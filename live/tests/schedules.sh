@@ -55,3 +55,18 @@ eventually has_records expired 190
 stop
 diff <(consume expired %k) <(seq -f 'order-%03g' 101 200 && seq -f 'order-%03g' 211 300) || fail "the wrong orders expired"
 (($(consume expired %T | sed -n 101p) >= due)) || fail "a restored record was early"
+
+# A mistaken route keeps what it cannot read, and the corrected one still heeds a cancel of it.
+sed 's/"tarry"/"spring"/' route.toml >mistaken.toml
+start mistaken.toml
+send 301 303 tarry-delay=0s tarry-id=unpaid
+eventually logged 'has no retry_topic'
+stop
+send 301 302 tarry-cancel=unpaid
+start route.toml
+eventually has_records expired 191
+stop
+[[ $(consume expired %k | tail -n +191) == order-303 ]] || fail "the corrected route sent a cancelled record"
+
+{ cat route.toml && echo 'store = "misspelt"'; } >misspelt.toml
+expect 2 'has put schedules into a store' "$tarry" run misspelt.toml

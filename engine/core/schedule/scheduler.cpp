@@ -248,16 +248,14 @@ void Scheduler::fire_due(Partition& partition, Now now) {
 void Scheduler::fire(Partition& partition, Shard::Held held, Now now) {
   Shard& shard = partition.shard;
   Tenure& tenure = *partition.tenure;
-  Entry entry = held.entry;
+  const Entry entry = held.entry;
   const Ticket ticket = tenure.ticket(entry.rank.offset);
   Reading reading = dialect_.read(*held.record);
-  if (reading.cancels) reading.defect = "it was stored under another `schedule`";
+  if (reading.cancels && entry.rank.due != Timestamp{})
+    reading.defect = "it was stored under another `schedule`";
   const bool defective = !reading.defect.empty();
-  if (!defective && reading.due != entry.rank.due) {
-    shard.remove(entry.rank);
-    entry.rank.due = reading.due;
-    shard.add(entry, std::move(held.record), now.wall, held_budget());
-    note_progress(tenure);
+  if (!defective && (reading.cancels || reading.due != entry.rank.due)) {
+    readmit(partition, std::move(held), reading, now);
     return;
   }
   if (defective) urge(Notice{Notice::Kind::unreadable, ticket, reading.defect});
@@ -272,6 +270,21 @@ void Scheduler::fire(Partition& partition, Shard::Held held, Now now) {
     shard.fire({std::move(held), outgoing, std::move(reading.topic), defective});
     dispatcher().add(ticket, std::move(outgoing), entry.rank.due, reading.defect);
   }
+}
+
+// Those that were unreadable rank first and by offset, so all are read again before any of them fires.
+void Scheduler::readmit(Partition& partition, Shard::Held held, const Reading& reading, Now now) {
+  Entry& entry = held.entry;
+  partition.shard.remove(entry.rank);
+  note_progress(*partition.tenure);
+  entry.rank.due = reading.due;
+  entry.name = reading.name;
+  if (entry.name != nameless) {
+    for (const Rank& rank : partition.shard.named(entry.name)) {
+      if (rank.offset < entry.rank.offset) cancel(partition, rank);
+    }
+  }
+  if (!reading.cancels) partition.shard.add(entry, std::move(held.record), now.wall, held_budget());
 }
 
 void Scheduler::keep_watch(Now now) {

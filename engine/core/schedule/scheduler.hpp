@@ -83,6 +83,7 @@ class Scheduler final : public Conductor {
   void regulate(Partition& partition, Now now);
   void fire_due(Partition& partition, Now now);
   void fire(Partition& partition, Shard::Held held, Now now);
+  void readmit(Partition& partition, Shard::Held held, const Reading& reading, Now now);
   void keep_watch(Now now);
 
   // A quarter of each share is left for the copies that a commit's writes are.

@@ -76,6 +76,11 @@ class SchedulerTest : public testing::Test {
     paused_ = false;
   }
 
+  void restart_as(Schedule schedule) {
+    dialect_ = dialects::dialect_of({.schedule = schedule});
+    restart();
+  }
+
   void write(const std::string& value, std::vector<Header> headers, std::size_t partition = 0) {
     std::vector<Record>& log = logs.at(partition);
     log.push_back({{std::ssize(log)}, now_.wall, "key", value, std::move(headers)});
@@ -223,6 +228,21 @@ TEST_F(SchedulerTest, KeepsAnUnreadableRecordUntilItIsCancelled) {
   run_for(1s);
   EXPECT_THAT(store, IsEmpty());
   EXPECT_THAT(sent, IsEmpty());
+}
+
+TEST_F(SchedulerTest, HeedsWhatAMistakenRouteCouldNotRead) {
+  restart_as(Schedule::spring);
+  for (const char* id : {"cancelled", "replaced", "cancelled later"})
+    write(id, {{"tarry-delay", id == std::string{"cancelled later"} ? "1m" : "0s"}, {"tarry-id", id}});
+  write("", {{"tarry-cancel", "cancelled"}});
+  write("replacement", {{"tarry-delay", "0s"}, {"tarry-id", "replaced"}});
+  run_for(5s);
+  restart_as(Schedule::tarry);
+  run_for(5s);
+  write("", {{"tarry-cancel", "cancelled later"}});
+  run_for(2min);
+  EXPECT_THAT(sent, ElementsAre("replacement"));
+  EXPECT_THAT(store, IsEmpty());
 }
 
 }  // namespace

@@ -84,9 +84,13 @@ void Restorer::take_in(Shelf& shelf, const rd_kafka_message_t& message) {
     if (holder == shelf.holders.end()) return;
     if (message.payload == nullptr) {
       holder->second.agenda.erase(key->rank);
-    } else {
-      holder->second.agenda.put(core::decode_entry(key->rank, value_of(message), {message.offset}));
+      return;
     }
+    core::Entry entry = core::decode_entry(key->rank, value_of(message), {message.offset});
+    // If the route has been corrected since it found this unreadable, a cancel must find it by its true name.
+    if (entry.rank.due == Timestamp{})
+      entry.name = dialect_.read(core::decode_record(entry.rank, value_of(message))).name;
+    holder->second.agenda.put(entry);
   } catch (const core::StoreError& error) {
     throw_unreadable(brief_.route, message, error);
   }

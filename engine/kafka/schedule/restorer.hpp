@@ -15,7 +15,7 @@ class Restorer {
   using Request = core::Restore;
   using Answer = core::Restored;
 
-  explicit Restorer(Brief brief) : brief_{std::move(brief)} {}
+  Restorer(Brief brief, core::Dialect dialect) : brief_{std::move(brief)}, dialect_{std::move(dialect)} {}
 
   /// Throws std::runtime_error for a record that it cannot read.
   Duration step(os::Desk<Request, Answer>& desk);
@@ -30,6 +30,7 @@ class Restorer {
   void take_in(Shelf& shelf, const rd_kafka_message_t& message);
 
   Brief brief_;
+  core::Dialect dialect_;
   std::map<std::int32_t, Shelf> shelves_;
   Client observer_;
   std::unique_ptr<Reader> reader_;
