@@ -53,6 +53,17 @@ class FaultDrawer {
     return fault;
   }
 
+  /// One key fails from a workload's start, and so beside others in their batches.
+  [[nodiscard]] Fault draw_poison() const {
+    const Workload& workload = from(scenario_->workloads);
+    Fault fault{.at = workload.start, .kind = "sink-fail"};
+    fault.lasts = one_of<Duration>({session_, 5 * session_});
+    fault.mode = one_of({SinkFailure::reject, SinkFailure::reject, SinkFailure::error});
+    draw_sink_key(fault, "key");
+    if (percent(40)) draw_sink_key(fault, "probability");
+    return fault;
+  }
+
  private:
   static int optional_key_chance(const FaultKind& kind, const std::string& key) {
     if (key == "for") {
@@ -122,6 +133,10 @@ std::vector<Fault> draw_faults(const Scenario& scenario, bool plain) {
   std::vector<Fault> faults;
   faults.reserve(times.size());
   for (const Instant at : times) faults.push_back(drawer.draw_fault(at, *from(kinds)));
+  if (!plain && percent(15)) {
+    const Fault poison = drawer.draw_poison();
+    faults.insert(std::ranges::upper_bound(faults, poison.at, {}, &Fault::at), poison);
+  }
   return faults;
 }
 
