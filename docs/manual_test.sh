@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every example in the README and the manual: TOML is loaded, C++ is compiled, and commands are run.
+# The examples in the README and the manual, but for those that need root: TOML is loaded, C++ is compiled, and commands are run.
 # Those that need a broker are left to live/tests/manual.sh, and those of ./dev and CMake to the other stages of CI.
 set -euo pipefail
 # shellcheck source=sim/cli/testing.sh

@@ -6,6 +6,7 @@ add_library(tarry_engine STATIC
   config/reader.cpp
   config/targets.cpp
   config/text.cpp
+  config/text_file.cpp
   config/units.cpp
   config/validate.cpp
   core/backlog.cpp
@@ -37,6 +38,7 @@ add_library(tarry_engine STATIC
   kafka/partitioner.cpp
   kafka/preflight.cpp
   kafka/properties.cpp
+  kafka/property_rules.cpp
   kafka/queries.cpp
   kafka/schedule/loader.cpp
   kafka/schedule/lookout.cpp

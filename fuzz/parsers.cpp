@@ -1,4 +1,4 @@
-// Every parser that we wrote, for libFuzzer. Each may refuse its input in its own way, and nothing else.
+// The parsers of others' bytes, for libFuzzer. Each may refuse its input in its own way, and nothing else.
 
 #include <array>
 #include <cstdlib>

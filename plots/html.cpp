@@ -32,7 +32,7 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-std::string url_encoded(std::string_view bytes) {
+std::string as_link(std::string_view bytes) {
   std::string result;
   for (const char c : bytes) {
     if (c > ' ' && c <= '~' && std::string_view{R"("#%&:<>?\)"}.find(c) == std::string_view::npos) {

@@ -9,7 +9,7 @@ namespace tarry::plots {
 std::string escaped(std::string_view text);
 
 /// For a URL's path, or a data URL, in double quotes.
-std::string url_encoded(std::string_view bytes);
+std::string as_link(std::string_view bytes);
 
 /// A whole page, which can load and run nothing. The title is text, and the body HTML.
 std::string page(std::string_view title, std::string_view body);

@@ -87,7 +87,7 @@ std::string report(const Summary& summary, const props::Evidence& evidence, cons
     std::ostringstream svg;
     if (!(svg << std::ifstream{file_of(picture, folder, ".svg")}.rdbuf())) continue;
     html += fmt::format("<p><img alt=\"{}\" src=\"data:image/svg+xml,{}\">\n", picture.caption,
-                        url_encoded(svg.view()));
+                        as_link(svg.view()));
   }
   return page(summary.title, html);
 }

@@ -89,19 +89,24 @@ Route read_route(const Reader& table, const PropertyRule& rule) {
   return route;
 }
 
-void read_engine(const Reader& table, Config& config) {
+void read_engine(const Reader& table, Config& config, bool anonymous) {
   table.expect_keys({"max_buffered", "metrics", "log_format", "shutdown_timeout"});
   if (const auto value = table.find("max_buffered")) {
     config.max_buffered = value->size();
     value->locate([&] { check_max_buffered(config.max_buffered); });
   }
-  if (const auto value = table.find("metrics"); value && !value->text().empty()) {
+  if (const auto value = table.find("shutdown_timeout")) config.shutdown_timeout = value->duration();
+  // These are the program's own. A simulation runs without their environment.
+  const auto wanted = [&](const char* key) {
+    const std::optional<Reader> value = table.find(key);
+    return value && anonymous && value->as_written().find("${") != std::string::npos ? std::nullopt : value;
+  };
+  if (const auto value = wanted("metrics"); value && !value->text().empty()) {
     const std::string& text = value->text();
     config.metrics = value->locate([&] { return listening_address(text); });
   }
-  if (const auto value = table.find("log_format"))
+  if (const auto value = wanted("log_format"))
     config.log_format = static_cast<LogFormat>(value->choice({"text", "json"}));
-  if (const auto value = table.find("shutdown_timeout")) config.shutdown_timeout = value->duration();
 }
 
 }  // namespace
@@ -141,7 +146,7 @@ void read_settings(const Reader& root, Config& config, const PropertyRule& rule)
   if (const auto table = root.find("kafka")) {
     for (auto& [name, value] : read_properties(*table, rule)) config.kafka[name] = std::move(value);
   }
-  if (const auto table = root.find("engine")) read_engine(*table, config);
+  if (const auto table = root.find("engine")) read_engine(*table, config, rule.anonymous);
 }
 
 Config read_config(const Reader& root, const PropertyRule& rule) {
@@ -149,7 +154,13 @@ Config read_config(const Reader& root, const PropertyRule& rule) {
   read_settings(root, config, rule);
   for (const Reader& table : root.list("route")) {
     const Route route = read_route(table, rule);
-    table.locate([&] { add_route(config.routes, route); });
+    try {
+      add_route(config.routes, route);
+    } catch (const BadKey& error) {
+      table.find(error.key).value_or(table).fail(error.what());
+    } catch (const ConfigError& error) {
+      table.fail(error.what());
+    }
   }
   if (config.routes.empty()) root.fail("there is no [[route]]");
   return config;

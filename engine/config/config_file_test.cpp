@@ -113,6 +113,19 @@ TEST_F(ConfigFile, NamesTheLineTheCauseAndTheNearestName) {
   EXPECT_THAT(refusal("\n\nnot toml"), testing::StartsWith(":3: "));
 }
 
+TEST_F(ConfigFile, GivesTheLineOfTheKeyThatIsToBlame) {
+  EXPECT_THAT(refusal("[[route]]\nfrom = 'a'\nto = 'b c'"), testing::StartsWith(":3: "));
+  for (const char* keys :
+       {"timeout = '1s'", "dead_letter = 'a'", "grace = '2h'\nschedule = 'tarry'", "targets = ['c']"})
+    EXPECT_THAT(refusal(one_route + keys), testing::StartsWith(":4: ")) << keys;
+}
+
+TEST_F(ConfigFile, NeedsNoEnvironmentForWhatASimulationIgnores) {
+  save(one_route + "[engine]\nmetrics = '${TARRY_TEST_UNSET}'\nlog_format = '${TARRY_TEST_UNSET}'");
+  EXPECT_EQ(refusal_by([&] { return read_config_file(path, {.anonymous = true}); }), "accepted");
+  EXPECT_THAT(refusal_by([&] { return read_config_file(path); }), HasSubstr("is not set"));
+}
+
 TEST_F(ConfigFile, RefusesPropertiesThatVoidAGuaranteeUnderAnyName) {
   for (const char* property :
        {"enable.auto.commit = true", "acks = 1", "request.required.acks = 0", "topic.acks = 1",
@@ -216,7 +229,7 @@ TEST_F(ConfigFile, RefusesABadTargetAndRepeatsNoSecret) {
       {"'http://h'\nhttp.headers.'A: b' = 'hunter2'", "is not the name of an HTTP header"},
       {"'http://h'\nhttp.headers.Idempotency-Key = 'a'", "sets the header Idempotency-Key itself"},
       {"'http://h'\ntimeout = '0s'", "timeout must be from"},
-      {"'b'\namqp.exchange = 'e'", "is for an amqp:// or amqps:// target"},
+
   };
   for (const auto& [rest, cause] : cases) {
     EXPECT_THAT(refusal("[[route]]\nfrom = 'a'\nto = " + rest),

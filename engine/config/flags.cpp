@@ -6,6 +6,7 @@
 
 #include "engine/config/config_file.hpp"
 #include "engine/config/text.hpp"
+#include "engine/config/text_file.hpp"
 #include "engine/config/units.hpp"
 #include "engine/config/validate.hpp"
 

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "engine/config/text.hpp"
+#include "engine/config/text_file.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::config {

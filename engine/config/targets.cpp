@@ -103,13 +103,9 @@ void check_target(const Route& route) {
   if (target == Target::amqp) sinks::amqp::check_target(route);
   if (target == Target::http) sinks::http::check_target(route);
 
-  if (target != Target::amqp && route.amqp != Amqp{})
-    throw ConfigError{"`amqp` is for an amqp:// or amqps:// target"};
-  if (target != Target::http && route.http != Http{})
-    throw ConfigError{"`http` is for an http:// or https:// target"};
   if (!has_url_target(route) && route.timeout != Route{}.timeout)
-    throw ConfigError{"`timeout` is for a target that is a URL"};
-  if (route.timeout < 10ms || route.timeout > 1h) throw ConfigError{"timeout must be from 10ms to 1h"};
+    throw BadKey{"timeout", "`timeout` is for a target that is a URL"};
+  if (route.timeout < 10ms || route.timeout > 1h) throw BadKey{"timeout", "timeout must be from 10ms to 1h"};
   if (route.amqp.window < 1 || route.amqp.window > max_window)
     throw ConfigError{fmt::format("window must be from 1 to {}", max_window)};
   check_tls(route);

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/config/text.hpp"
+
 namespace tarry::config {
 namespace {
 
@@ -27,6 +29,11 @@ TEST(Durations, ArePrintedExactly) {
   EXPECT_EQ(format_duration(0s), "0s");
   EXPECT_EQ(format_duration(-(25h + 1500us)), "-1d1h1ms500us");
   EXPECT_EQ(parse_duration(format_duration(longest_duration - 1us)), longest_duration - 1us);
+}
+
+TEST(Quotes, AreCutBetweenCharactersButCutAtAllEvents) {
+  EXPECT_EQ(quote("订单号", 4), "\"订单...\"");
+  EXPECT_EQ(quote(std::string(1000, '\x80'), 4).size(), 12U);
 }
 
 TEST(Sizes, TellBinaryUnitsFromDecimal) {

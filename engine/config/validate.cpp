@@ -1,6 +1,7 @@
 #include "engine/config/validate.hpp"
 
 #include <fmt/core.h>
+#include <librdkafka/rdkafka.h>
 
 #include <algorithm>
 #include <charconv>
@@ -11,7 +12,7 @@
 #include "engine/config/text.hpp"
 #include "engine/config/units.hpp"
 #include "engine/core/target.hpp"
-#include "engine/kafka/properties.hpp"
+#include "engine/kafka/property_rules.hpp"
 
 namespace tarry::config {
 namespace {
@@ -20,6 +21,17 @@ constexpr std::size_t max_routes = 256;
 constexpr std::size_t max_targets = 256;
 constexpr std::size_t longest_name = 249;
 constexpr std::size_t least_buffered = std::size_t{16} << 10;
+
+/// Blames the key for what `check` throws, unless that has named another.
+void about(const char* key, auto check) {
+  try {
+    check();
+  } catch (const BadKey&) {
+    throw;
+  } catch (const ConfigError& error) {
+    throw BadKey{key, error.what()};
+  }
+}
 
 void check_dead_letter(const Route& route) {
   if ((route.on_give_up == GiveUp::dead_letter) == route.dead_letter.empty()) {
@@ -37,21 +49,21 @@ void check_dead_letter(const Route& route) {
 
 void check_schedule(const Route& route) {
   if (route.schedule != Schedule::etf1 && !route.targets.empty())
-    throw ConfigError{R"(`targets` is for schedule = "etf1")"};
+    throw BadKey{"targets", R"(`targets` is for schedule = "etf1")"};
   if (route.schedule == Schedule::none) {
     if (route.store.empty() && route.grace == Route{}.grace) return;
     throw ConfigError{"`store` and `grace` are for a route with a `schedule`"};
   }
   if (route.delay != Duration::zero()) throw ConfigError{"a route has either a `delay` or a `schedule`"};
   if (route.grace < Duration::zero() || route.grace > std::chrono::hours{1})
-    throw ConfigError{"grace must be from 0 to 1h"};
+    throw BadKey{"grace", "grace must be from 0 to 1h"};
   if (route.targets.size() > max_targets)
     throw ConfigError{fmt::format("more than the limit of {} targets", max_targets)};
-  for (const std::string& topic : route.targets) check_topic_name(topic);
+  about("targets", [&] { std::ranges::for_each(route.targets, check_topic_name); });
   try {
     check_topic_name(route.store);
   } catch (const ConfigError& error) {
-    throw ConfigError{fmt::format("the route's `store`: {}", error.what())};
+    throw BadKey{"store", fmt::format("the route's `store`: {}", error.what())};
   }
 }
 
@@ -63,18 +75,19 @@ void check_store_is_own(const Route& route, const Route& user) {
 }
 
 void check_alone(const Route& route) {
-  check_topic_name(route.from);
-  check_target(route);
+  about("from", [&] { check_topic_name(route.from); });
+  about("to", [&] { check_target(route); });
   if (route.guarantee == Guarantee::exactly_once && !has_kafka_target(route)) {
-    throw ConfigError{
+    throw BadKey{
+        "guarantee",
         R"(guarantee = "exactly-once" needs a Kafka topic as the target. Any other target must drop repeats itself, by their id)"};
   }
-  check_dead_letter(route);
-  check_label(route.name, "name");
-  check_label(route.group, "group");
-  check_schedule(route);
-  check_store_is_own(route, route);
-  check_retry(route.retry);
+  about(route.dead_letter.empty() ? "on_give_up" : "dead_letter", [&] { check_dead_letter(route); });
+  about("name", [&] { check_label(route.name, "name"); });
+  about("group", [&] { check_label(route.group, "group"); });
+  about("schedule", [&] { check_schedule(route); });
+  about("store", [&] { check_store_is_own(route, route); });
+  about("retry", [&] { check_retry(route.retry); });
   for (const auto& [what, length] : {std::pair{"delay", route.delay}, std::pair{"settle", route.settle}}) {
     if (length < Duration::zero() || length > longest_duration) {
       throw ConfigError{fmt::format("{} must be from 0 to 100 years", what)};

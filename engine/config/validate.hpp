@@ -10,6 +10,12 @@ namespace tarry::config {
 
 inline constexpr int max_concurrency = 4096;
 
+/// One of a route's keys is to blame, so a file can give that key's line.
+struct BadKey : ConfigError {
+  BadKey(const char* name, const std::string& cause) : ConfigError{cause}, key{name} {}
+  const char* key;
+};
+
 void check_label(const std::string& label, const char* what);
 void check_topic_name(const std::string& name);
 void check_property_name(const std::string& name);

@@ -2,22 +2,11 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "engine/kafka/handles.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::kafka {
-
-/// The names that the loaded librdkafka accepts.
-std::vector<std::string> property_names();
-bool is_property(const std::string& name);
-
-/// Throws ConfigError if librdkafka refuses the value, or if it would void a guarantee.
-void check_property(const std::string& name, const std::string& value);
-
-/// The settings that the guarantees rest on, for consumers and producers alike.
-Properties required_properties();
 
 /// Tarry's defaults with the user's properties on top. `prefetch_bytes` bounds what librdkafka holds.
 Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);

@@ -61,30 +61,37 @@ int serve(const tarry::Config& config) {
   }
 }
 
+void add_kafka_options(CLI::App& command, tarry::config::Flags& flags) {
+  command.add_option("-b", flags.brokers, "Bootstrap brokers, as host:port,...");
+  command.add_option("-X", flags.properties, "A librdkafka property, as name=value")->allow_extra_args(false);
+  command.add_option("-F", flags.properties_file, "A file of name=value lines, as for kcat");
+}
+
 int run(int argc, char** argv) {
   CLI::App app{"Delays Kafka records and forwards them in order, losing none.", "tarry"};
   app.require_subcommand(1);
+  app.footer(
+      "Examples:\n  tarry run -b localhost:9092 --from delay-30s --to orders --delay 30s\n  tarry check "
+      "tarry.toml && tarry run tarry.toml");
   app.set_version_flag("--version",
                        fmt::format("tarry {} (librdkafka {})", TARRY_VERSION, rd_kafka_version_str()));
 
   tarry::config::Flags flags;
   CLI::App* run = app.add_subcommand("run", "Forward until SIGINT or SIGTERM");
   run->add_option("CONFIG", flags.file, "A TOML file of routes");
-  run->add_option("-b", flags.brokers, "Bootstrap brokers, as host:port,...");
+  add_kafka_options(*run, flags);
   run->add_option("--from", flags.from, "The topic to read");
-  run->add_option("--to", flags.to, "The topic to write");
+  run->add_option("--to", flags.to, "The target: a topic, or an amqp:// or http:// URL");
   run->add_option("--delay", flags.delay, "How long after its timestamp a record is due, such as 30s");
   run->add_option("--schedule", flags.schedule,
                   "Instead, whose headers give each record its due time: tarry, spring or etf1");
-  run->add_option("-X", flags.properties, "A librdkafka property, as name=value")->allow_extra_args(false);
-  run->add_option("-F", flags.properties_file, "A file of name=value lines, as for kcat");
   run->add_option("--metrics", flags.metrics, "Serve /metrics, /healthz and /readyz on address:port");
   run->add_option("--log-format", flags.log_format, "text or json")->check(CLI::IsMember{{"text", "json"}});
-  run->footer("Example: tarry run -b localhost:9092 --from delay-30s --to orders --delay 30s");
   CLI::App* check = app.add_subcommand("check", "Validate a configuration file against its cluster");
   bool offline = false;
   check->add_flag("--offline", offline, "Validate only the file");
   check->add_option("CONFIG", flags.file, "A TOML file of routes")->required();
+  add_kafka_options(*check, flags);
 
   try {
     app.parse(argc, argv);

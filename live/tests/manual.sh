@@ -16,7 +16,8 @@ while read -r command; do
   command=${command//localhost:9092/$brokers}
   if [[ $command =~ ^(build/bin/)?tarry\ run\ ([^&#]*) ]]; then
     read -ra arguments <<<"${BASH_REMATCH[2]}"
-    start "${arguments[@]}" -b "$brokers"
+    [[ $command == *" -b "* ]] || arguments+=(-b "$brokers")
+    start "${arguments[@]}"
     eventually logged 'took 1 partitions'
     stop
   elif [[ $command == *kcat* ]]; then

@@ -104,6 +104,11 @@ ExitCode exit_code(const std::vector<Failure>& failures) {
   return failures.empty() ? ExitCode::passed : ExitCode::failed;
 }
 
+void shrink_in_view(Failure& failure, std::size_t jobs, Duration limit) {
+  fmt::print(stderr, "shrinking {} for up to {}\n", failure.file.string(), config::format_duration(limit));
+  shrink(failure, jobs, limit);
+}
+
 void print_failure(const Failure& failure) {
   fmt::print("{}: {}\n  {} (faults: {}, records: {})\n", failure.check, failure.example,
              failure.file.string(), failure.scenario.faults.size(), count_records(failure.scenario));
@@ -165,7 +170,7 @@ ExitCode explore_command(const ExploreOptions& options, const ShrinkOptions& com
   }
 
   if (report.runs == 0) throw ConfigError{"nothing was run: --for, --runs or --shard leaves no room"};
-  for (Failure& failure : report.failures) shrink(failure, plan.jobs, shrink_for);
+  for (Failure& failure : report.failures) shrink_in_view(failure, plan.jobs, shrink_for);
   (options.json ? print_json : print_summary)(report, seconds_since(started));
   return exit_code(report.failures);
 }
@@ -196,7 +201,7 @@ ExitCode shrink_command(const std::string& file, const ShrinkOptions& options) {
     failure.file = std::filesystem::path{options.out} /
                    fmt::format("{}-{}.toml", std::filesystem::path{file}.stem().string(), failure.check);
     save(failure);
-    shrink(failure, options.jobs, shrink_for);
+    shrink_in_view(failure, options.jobs, shrink_for);
     print_failure(failure);
   }
   return exit_code(failures);

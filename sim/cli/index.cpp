@@ -17,7 +17,7 @@ std::string row_of(const Result& result) {
   std::string name = plots::escaped(result.scenario);
   if (!result.out.empty()) {
     name = fmt::format(R"(<a href="{}/{}">{}</a>)",
-                       plots::url_encoded(std::filesystem::path{result.out}.filename().string()),
+                       plots::as_link(std::filesystem::path{result.out}.filename().string()),
                        result.error.empty() ? "report.html" : "run.log", name);
   }
   std::string findings = result.error;

@@ -28,7 +28,7 @@ xmllint --noout odd/*/*.svg || fail "a picture is not well-formed"
 scenario good.toml
 on_terminal() { TERM=xterm script -qec "$simulator run good.toml --seeds 3" /dev/null </dev/null >output; }
 NO_COLOR='' on_terminal
-has output $'\e[32mpass' '1 of 3 runs'
+has output $'\e[32mpass' 'of 3 runs in'
 NO_COLOR=1 on_terminal
 if grep -F $'\e[32m' output; then fail "NO_COLOR was ignored"; fi
 expect 0 '^3 passed' run good.toml --seeds 3

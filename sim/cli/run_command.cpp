@@ -104,7 +104,11 @@ ExitCode run_command(const RunOptions& options) {
   std::uint64_t ended = 0;
   Progress progress;
   ResultTable table{files};
-  Runner runner{options.jobs};
+  const std::function<void()> show_progress = [&] {
+    progress.show(static_cast<double>(ended) / static_cast<double>(runs),
+                  fmt::format("{} of {} runs in {:.0f} s", ended, runs, progress.elapsed().count()));
+  };
+  Runner runner{options.jobs, is_terminal(STDERR_FILENO) && !options.verbose ? show_progress : nullptr};
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto receive = [&, i](const Result& result) {
       worst = std::max(worst, result.exit_code());
@@ -117,9 +121,7 @@ ExitCode run_command(const RunOptions& options) {
         table.print(result, scenarios[i]);
       }
       std::fflush(stdout);
-      if (++ended < runs && is_terminal(STDERR_FILENO))
-        progress.show(static_cast<double>(ended) / static_cast<double>(runs),
-                      fmt::format("{} of {} runs", ended, runs));
+      ++ended;
     };
     submit_seeds(runner, options, scenarios[i], files[i], receive);
   }

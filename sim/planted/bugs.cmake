@@ -92,7 +92,7 @@ plant(offsets-lag-their-transaction core/forwarder.cpp
   [[if (transactional()) partition.backlog.stage(send.ticket.offset);]]
   [[]])
 
-plant(aborted-records-read kafka/properties.cpp
+plant(aborted-records-read kafka/property_rules.cpp
   [[Requirement{"isolation.level", "read_committed",]]
   [[Requirement{"isolation.level", "read_uncommitted",]])
 

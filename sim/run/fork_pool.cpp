@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstring>
 #include <system_error>
+#include <thread>
 
 #include "sim/runtime/watchdog.hpp"
 
@@ -84,7 +85,16 @@ void ForkPool::drain() {
   while (running_ > 0) reap_one();
 }
 
+void ForkPool::await_an_end() const {
+  for (siginfo_t ended{};; std::this_thread::sleep_for(std::chrono::milliseconds{2})) {
+    checked(waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT), "waitid");
+    if (ended.si_pid != 0) return;
+    while_waiting_();
+  }
+}
+
 void ForkPool::reap_one() {
+  if (while_waiting_) await_an_end();
   int status = 0;
   const auto child = std::ranges::find(children_, checked(wait(&status), "wait"), &Child::pid);
   if (child == children_.end()) return;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace tarry::sim {
 
@@ -21,7 +22,9 @@ class ForkPool {
   using Job = std::function<std::string()>;
   using Receiver = std::function<void(Outcome)>;
 
-  explicit ForkPool(std::size_t at_once) : at_once_{at_once} {}
+  /// `while_waiting` is called every few milliseconds.
+  explicit ForkPool(std::size_t at_once, std::function<void()> while_waiting = {})
+      : at_once_{at_once}, while_waiting_{std::move(while_waiting)} {}
   ForkPool(const ForkPool&) = delete;
   ForkPool& operator=(const ForkPool&) = delete;
   ~ForkPool();
@@ -39,8 +42,10 @@ class ForkPool {
   };
 
   void reap_one();
+  void await_an_end() const;
 
   std::size_t at_once_;
+  std::function<void()> while_waiting_;
   std::size_t running_ = 0;
   std::deque<Child> children_;
 };

@@ -12,7 +12,8 @@ class Runner {
  public:
   using Receiver = std::function<void(const Result&)>;
 
-  explicit Runner(std::size_t jobs) : pool_{jobs} {}
+  explicit Runner(std::size_t jobs, std::function<void()> while_waiting = {})
+      : pool_{jobs, std::move(while_waiting)} {}
 
   void run_once(const RunRequest& request, Receiver receiver);
   /// The second time on a scrambled heap. If the two differ, the result is an error that shows where, and

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/config/text.hpp"
+#include "engine/config/text_file.hpp"
 #include "sim/scenario/limits.hpp"
 
 namespace tarry::sim {
@@ -82,6 +83,9 @@ std::int64_t timestamp_of(const Json& time) {
       time.is_string() ? Json::parse(time.get_ref<const std::string&>(), nullptr, false) : time;
   if (!number.is_number() || number > latest_ms || number < -1)
     throw ConfigError{R"("ts" must be milliseconds since 1970)"};
+  // As seconds these run from 2001 to 2286, and as milliseconds they are all in 1970.
+  if (number >= 1'000'000'000 && number < 10'000'000'000)
+    throw ConfigError{R"("ts" looks like seconds since 1970, and must be milliseconds)"};
   return number;
 }
 

@@ -41,5 +41,10 @@ TEST(Dump, GoesByTimeButKeepsEachPartitionsOrder) {
   EXPECT_EQ(order, (decltype(order){{"c", 0ms}, {"d", 0ms}, {"a", 300ms}, {"b", 300ms}}));
 }
 
+TEST(Dump, RefusesTimesInSeconds) {
+  EXPECT_THROW(read(R"({"ts":1700000000,"payload":"a"})"), ConfigError);
+  EXPECT_EQ(read(R"({"ts":1000,"payload":"a"})").size(), 1U);
+}
+
 }  // namespace
 }  // namespace tarry::sim

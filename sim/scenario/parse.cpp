@@ -2,6 +2,7 @@
 
 #include "engine/config/config_file.hpp"
 #include "engine/config/environment.hpp"
+#include "engine/config/text_file.hpp"
 #include "engine/config/validate.hpp"
 #include "engine/core/target.hpp"
 #include "props/verdict.hpp"

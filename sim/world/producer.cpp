@@ -9,7 +9,7 @@
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/partitioner.hpp"
-#include "engine/kafka/properties.hpp"
+#include "engine/kafka/property_rules.hpp"
 
 #include "sim/world/refusal.hpp"
 
