@@ -30,7 +30,7 @@ class Batching {
 
  private:
   static constexpr std::size_t smallest = 256;
-  static constexpr std::size_t largest = 65'536;
+  static constexpr std::size_t largest = 16'384;  ///< Leaves room to gather the next meanwhile.
 
   std::size_t sends_ = 0;
   std::size_t closed_with_ = 0;

@@ -91,6 +91,10 @@ class Conductor {
   [[nodiscard]] virtual std::vector<Standing> standing() const = 0;
 
  protected:
+  /// Of the intake, when room is about to be made. A pause would throw the prefetch away, and a resume may
+  /// have to wait out an idle partition's Fetch.
+  static constexpr Duration longest_hold = std::chrono::milliseconds{250};
+
   /// One ownership of a partition.
   struct Tenure {
     Dispatcher::StreamId stream;

@@ -29,6 +29,7 @@ void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) 
   Backlog::Entry* entry = partition.backlog.admit(std::move(record));
   count(Probe::inherited_record_skipped, entry == nullptr);
   if (entry == nullptr) return;
+  held_bytes_ += footprint(*entry->record);
 
   if (policy().pins_placement && partition.placement.follow(target_partitions_, log_end)) {
     note_progress(tenure);
@@ -38,7 +39,33 @@ void Forwarder::fetched(PartitionId id, Record record, Offset log_end, Now now) 
   entry->sample = fence_.sample_for(ticket, entry->record, now.steady);
   dispatcher().add(ticket, entry->record, due);
   note_for_fence(tenure);
-  if (partition.backlog.bytes() >= share()) set_paused(tenure, true);
+  if (partition.backlog.bytes() >= share()) stop_intake(partition, due, now);
+}
+
+void Forwarder::stop_intake(Partition& partition, WallTime newest_due, Now now) {
+  Tenure& tenure = *partition.tenure;
+  const bool waited = brimming_ && brimming_->id == tenure.id();
+  brimming_.reset();
+  if (!waited && newest_due <= now.wall && drains_in_bulk(partition)) {
+    // One batch of the source can fill a share, and would then make a transaction by itself.
+    if (transactional() && held_bytes_ < policy().hold_bytes / 2) return;
+    count(Probe::intake_held);
+    brimming_ = {tenure.id(), now.steady + longest_hold};
+  } else {
+    set_paused(tenure, true);
+  }
+}
+
+// A hold keeps every partition waiting, which is worth it only for many records with nothing in their way.
+bool Forwarder::drains_in_bulk(const Partition& partition) {
+  constexpr std::size_t bulk = 256;
+  const Tenure& tenure = *partition.tenure;
+  if (policy().dispatch.concurrency || tenure.paused || tenure.leaving || fence_.is_up() ||
+      !dispatcher().failing(tenure.stream).empty())
+    return false;
+  // Those for the next transaction are not yet in flight.
+  return (transactional() ? partition.backlog.unfinished().size() : dispatcher().in_flight(tenure.stream)) >=
+         bulk;
 }
 
 std::optional<Offset> Forwarder::rewound(PartitionId id, Offset to) {
@@ -120,9 +147,11 @@ WallTime Forwarder::conclude(Tenure& tenure, Offset offset, Fate fate, Now now) 
       note_progress(tenure);
       if (fate != Fate::delivered) hold_lane(tenure, *entry.record);
     }
+    held_bytes_ -= footprint(*entry.record);
     partition.backlog.finish(offset);
     extend_reach(partition);
   }
+  if (brimming_ && brimming_->id == tenure.id() && partition.backlog.bytes() < share()) brimming_.reset();
   consider_refill(partition, now);
   return due;
 }
@@ -148,14 +177,22 @@ void Forwarder::committed(Tenure& tenure, bool stored, std::span<const Offset> /
 Duration Forwarder::commit_gap() const { return policy().commit_interval / (fence_.is_up() ? 4 : 1); }
 
 std::optional<Action> Forwarder::next_errand(Now now) {
-  const std::optional<Duration> wait = time_to_errand(now);
-  if (!wait || *wait > Duration::zero()) return std::nullopt;
+  const std::optional<SteadyTime> time = partitions_.empty() ? std::nullopt : fence_.survey_time();
+  if (!time || *time > now.steady) return std::nullopt;
   return fence_.start_survey(now.steady);
 }
 
 std::optional<Duration> Forwarder::time_to_errand(Now now) const {
   const std::optional<SteadyTime> time = partitions_.empty() ? std::nullopt : fence_.survey_time();
-  return time ? std::optional{*time - now.steady} : std::nullopt;
+  std::optional<Duration> wait;
+  if (time) wait = *time - now.steady;
+  if (brimming_ && !takes_records(now)) wait = sooner(wait, brimming_->until - now.steady);
+  return wait;
+}
+
+void Forwarder::forgotten(PartitionId id) {
+  if (const auto node = partitions_.extract(id)) held_bytes_ -= node.mapped().backlog.bytes();
+  if (brimming_ && brimming_->id == id) brimming_.reset();
 }
 
 // Refilling at half leaves the other half to cover the time that the fetch takes. But if all that is left

@@ -22,6 +22,9 @@ class Forwarder final : public Conductor {
   void fetched(PartitionId id, Record record, Offset log_end, Now now) override;
   std::optional<Offset> rewound(PartitionId id, Offset to) override;
   void caught_up(PartitionId id, Offset end) override;
+  [[nodiscard]] bool takes_records(Now now) const override {
+    return !brimming_ || now.steady >= brimming_->until;
+  }
   [[nodiscard]] std::vector<Standing> standing() const override;
 
  private:
@@ -32,6 +35,12 @@ class Forwarder final : public Conductor {
     Offset reach{};  ///< Records from here on wait for room in the commit metadata.
   };
 
+  /// A partition whose share is full of records that are on their way, so that it will soon have room.
+  struct Brimming {
+    PartitionId id;
+    SteadyTime until;
+  };
+
   bool lets_pass(Tenure& tenure, Offset offset) override;
   void prepare(Tenure& tenure, Send& send) override;
   WallTime conclude(Tenure& tenure, Offset offset, Fate fate, Now now) override;
@@ -40,14 +49,18 @@ class Forwarder final : public Conductor {
   [[nodiscard]] Duration commit_gap() const override;
   std::optional<Action> next_errand(Now now) override;
   [[nodiscard]] std::optional<Duration> time_to_errand(Now now) const override;
-  void forgotten(PartitionId id) override { partitions_.erase(id); }
+  void forgotten(PartitionId id) override;
 
+  void stop_intake(Partition& partition, WallTime newest_due, Now now);
+  bool drains_in_bulk(const Partition& partition);
   void consider_refill(Partition& partition, Now now);
   void extend_reach(Partition& partition);
   void note_for_fence(Tenure& tenure);
 
   std::map<PartitionId, Partition> partitions_;
   Fence fence_;
+  std::size_t held_bytes_ = 0;
+  std::optional<Brimming> brimming_;
   std::int32_t target_partitions_ = 1;
 };
 

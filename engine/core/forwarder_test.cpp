@@ -270,6 +270,27 @@ TEST_F(ForwarderTest, PausesWhenItsShareIsFullAndResumesOnceAtHalf) {
   EXPECT_THAT(at(10s), ElementsAre("resume"));
 }
 
+TEST_F(ForwarderTest, HoldsItsIntakeBrieflyRatherThanPauseABacklogThatDrains) {
+  constexpr int share = 300;
+  start(Ordering::key, share * footprint({.key = "k"}));
+  forwarder.hold_commits(true);
+  for (int offset = 0; offset < share - 1; ++offset) fetch(offset);
+  at(10s);
+  fetch(share - 1);
+  EXPECT_THAT(at(10s), ElementsAre("send 299"));
+  EXPECT_FALSE(forwarder.takes_records(now));
+  acknowledge(0);
+  EXPECT_TRUE(forwarder.takes_records(now));
+
+  fetch(share);
+  at(10s);
+  EXPECT_EQ(forwarder.time_to_next_action(now), 250ms);
+  at(10250ms);
+  EXPECT_TRUE(forwarder.takes_records(now));
+  fetch(share + 1);
+  EXPECT_THAT(at(10250ms), ElementsAre("pause", "send 301"));
+}
+
 TEST_F(ForwarderTest, HandsOverByDrainingThenCommittingThenReleasing) {
   send({0});
   fetch(1, 1s);

@@ -12,6 +12,7 @@ namespace tarry::core {
 /// decide nothing.
 enum class Probe : std::uint8_t {
   buffer_full,
+  intake_held,
   revoke_with_sends_in_flight,
   revoke_while_paused,
   revoke_during_hand_over,
@@ -49,8 +50,9 @@ enum class Probe : std::uint8_t {
   watch_ended,
 };
 
-inline constexpr std::array<std::string_view, 36> probe_names{
+inline constexpr std::array<std::string_view, 37> probe_names{
     "buffer full",
+    "intake held for a draining backlog",
     "revoke with sends in flight",
     "revoke while paused",
     "revoke during a hand-over",

@@ -160,6 +160,15 @@ Workload draw_workload(const Route& route, const Config& config) {
   return workload;
 }
 
+/// Enough at once to fill a share with hundreds of records.
+void draw_flood(Scenario& scenario) {
+  scenario.config.max_buffered = one_of<std::size_t>({512 << 10, 1 << 20});
+  Workload& workload = scenario.workloads.front();
+  workload.records = 2500;
+  workload.size = 20;
+  workload.rate.reset();
+}
+
 Scenario draw_scenario(const Ground& ground) {
   Scenario scenario{
       .seed = static_cast<Seed>(between(1, 1'000'000'000)),
@@ -172,6 +181,7 @@ Scenario draw_scenario(const Ground& ground) {
   for (int count = one_of({1, 1, 2, 3}); count > 0; --count) {
     scenario.workloads.push_back(draw_workload(from(scenario.config.routes), scenario.config));
   }
+  if (!ground.config && !ground.plain && percent(3)) draw_flood(scenario);
   scenario.handlers = draw_handlers(scenario);
   scenario.faults = draw_faults(scenario, ground.plain);
   meet_assumptions(scenario, ground.config.has_value());

@@ -38,10 +38,6 @@ class Scheduler final : public Conductor {
   [[nodiscard]] std::vector<Standing> standing() const override;
 
  private:
-  /// A commit mostly makes room sooner than this. A pause would throw the prefetch away, and a resume may
-  /// have to wait out an idle partition's Fetch.
-  static constexpr Duration longest_hold = std::chrono::milliseconds{250};
-
   struct Partition {
     Tenure* tenure;
     Holding holding;
