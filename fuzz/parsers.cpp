@@ -82,7 +82,21 @@ void kafka_wire(std::string_view input) {
        [&] { wire::FetchReply::decode(bytes); },
        [&] { wire::committed_offsets(wire::GroupRequest::decode(request(wire::Api::offset_commit))); },
        [&] { wire::assigned_partitions(bytes); },
-       [&] { wire::TransactionRequest::decode(request(wire::Api::txn_offset_commit)); });
+       [&] { wire::TransactionRequest::decode(request(wire::Api::txn_offset_commit)); },
+       [&] { wire::StableOffsetFetch::decode(request(wire::Api::offset_fetch)); });
+}
+
+// Few random inputs get past a batch's header.
+void kafka_records(std::string_view input) {
+  attempt<sim::HarnessError>([&] {
+    wire::Decoder in{input};
+    wire::Batch batch{};
+    batch.attributes = in.read<std::uint8_t>();
+    batch.count = in.read<std::uint8_t>();
+    batch.base_timestamp = in.read<std::int64_t>();
+    batch.payload = in.rest();
+    std::ignore = batch.records(batch.base_timestamp);
+  });
 }
 
 }  // namespace
@@ -91,8 +105,8 @@ void kafka_wire(std::string_view input) {
 // The first byte picks the parser.
 // NOLINTNEXTLINE(readability-identifier-naming): the name that libFuzzer calls.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  constexpr std::array parsers{tarry::units, tarry::headers, tarry::metadata, tarry::store,
-                               tarry::kafka_wire};
+  constexpr std::array parsers{tarry::units, tarry::headers,    tarry::metadata,
+                               tarry::store, tarry::kafka_wire, tarry::kafka_records};
   if (size > 0) parsers.at(static_cast<unsigned char>(*data) % parsers.size())({data + 1, size - 1});
   return 0;
 }

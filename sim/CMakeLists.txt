@@ -140,6 +140,7 @@ target_link_libraries(tarry-sim PRIVATE tarry_recipes)
 
 tarry_tests(sim_tests BOTH_RDKAFKAS
   SOURCES
+    cluster/wire/batch_test.cpp
     explore/hunt_test.cpp
     recipes/stray_resume_test.cpp
     run/doubtful_commit_test.cpp

@@ -1,5 +1,6 @@
 #include "sim/cluster/wire/batch.hpp"
 
+#include <algorithm>
 #include <boost/crc.hpp>
 
 #include "sim/cluster/wire/codec.hpp"
@@ -9,6 +10,16 @@ namespace tarry::sim::wire {
 namespace {
 
 constexpr int compression_mask = 0x7;
+
+// A producer may write any timestamp, but a WallTime holds fewer.
+constexpr std::chrono::milliseconds latest_timestamp = std::chrono::years{8000};
+
+std::int64_t plus_delta(std::int64_t base, Decoder& in) {
+  std::int64_t sum = 0;
+  if (__builtin_add_overflow(base, in.varint(), &sum))
+    throw HarnessError{"a record on the simulated wire has an offset or a timestamp out of range"};
+  return sum;
+}
 
 Bytes nullable_bytes(Decoder& in) {
   const std::int64_t size = in.varint();
@@ -54,10 +65,10 @@ std::vector<core::Record> Batch::records(std::int64_t first_offset) const {
     Decoder in{all.take(all.varint())};
     core::Record& record = result.emplace_back();
     in.skip<std::int8_t>();  // Attributes.
-    if (const std::int64_t ms = base_timestamp + in.varint(); ms >= 0) {
-      record.timestamp = core::WallTime{std::chrono::milliseconds{ms}};
+    if (const std::int64_t ms = plus_delta(base_timestamp, in); ms >= 0) {
+      record.timestamp = core::WallTime{std::min(std::chrono::milliseconds{ms}, latest_timestamp)};
     }
-    record.offset = {first_offset + in.varint()};
+    record.offset = {plus_delta(first_offset, in)};
     record.key = nullable_bytes(in);
     record.value = nullable_bytes(in);
     for (std::int64_t headers = in.varint(); headers > 0; --headers) {

@@ -74,7 +74,11 @@ class Decoder {
   }
 
   // For the "flexible" versions.
-  std::int64_t compact_count() { return static_cast<std::int64_t>(unsigned_varint()) - 1; }
+  std::int64_t compact_count() {
+    const std::uint64_t one_more = unsigned_varint();
+    if (one_more > INT32_MAX) throw HarnessError{"a count on the simulated wire is too large"};
+    return static_cast<std::int64_t>(one_more) - 1;
+  }
   std::string_view compact_string() { return take(compact_count()); }
   void no_tags() {
     if (unsigned_varint() != 0)
