@@ -87,7 +87,7 @@ struct Checkpoint {
   std::map<Offset, Failures> failing{};
   std::optional<Shelf> shelf{};  ///< This and the bookmarks are for schedule routes.
   std::optional<Bookmarks> bookmarks{};
-  /// Not zero if its owner is still waiting for calls, and will commit again. It then differs each time.
+  /// Not zero if its owner is still waiting for sends, and will commit again. It then differs each time.
   std::int64_t lingering = 0;
 
   bool operator==(const Checkpoint&) const = default;

@@ -71,12 +71,7 @@ std::optional<Action> Conductor::next_action(Now now) {
 
 std::optional<Duration> Conductor::time_to_next_action(Now now) const {
   std::optional<Duration> soonest = time_to_errand(now);
-  if (hand_over_ && leavers_calling()) {
-    soonest = sooner(soonest, hand_over_->linger_at - now.steady);
-  } else if (hand_over_) {
-    const bool recalls = !recalled_ && !leavers_drained();
-    soonest = sooner(soonest, (recalls ? hand_over_->recall_at : hand_over_->give_up_at) - now.steady);
-  }
+  if (hand_over_) soonest = sooner(soonest, next_step_of(*hand_over_) - now.steady);
   if (may_commit()) soonest = sooner(soonest, commit_time() - now.steady);
   std::optional<Duration> send = may_send() ? dispatcher_.time_to_next(now) : std::nullopt;
   if (send && transactional()) send = std::max(*send, commit_retry_at_ - now.steady);
@@ -145,7 +140,7 @@ Commit Conductor::start_commit(Now now) {
     if (!whole) any_uncommitted_ = tenure.uncommitted = true;
     for (auto& [lane, carried] : tenure.giving_up) carried = whole;
     Checkpoint& checkpoint = commit.checkpoints.at(id);
-    tenure.lingering = tenure.leaving && dispatcher_.calls(tenure.stream) > 0;
+    tenure.lingering = is_draining(tenure);
     if (tenure.lingering) checkpoint.lingering = ++lingerings_;
     if (!has_limit(policy_.dispatch.retry)) continue;
     const std::map<Offset, Failures>& failing = dispatcher_.failing(tenure.stream);

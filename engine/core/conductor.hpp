@@ -157,7 +157,7 @@ class Conductor {
 
  private:
   struct HandOver {
-    SteadyTime recall_at;
+    std::optional<SteadyTime> recall_at;  ///< None once that is done.
     SteadyTime give_up_at;
     SteadyTime linger_at{};
     int extensions_left = 3;
@@ -171,9 +171,11 @@ class Conductor {
 
   [[nodiscard]] bool may_commit() const { return any_uncommitted_ && !committing_ && !commits_held_; }
   [[nodiscard]] bool may_send() const;
+  [[nodiscard]] bool is_draining(const Tenure& tenure) const;
   [[nodiscard]] bool leavers_drained() const;
   [[nodiscard]] bool leavers_calling() const;
   [[nodiscard]] SteadyTime commit_time() const;
+  [[nodiscard]] SteadyTime next_step_of(const HandOver& hand_over) const;
 
   std::optional<Action> advance_hand_over(HandOver& hand_over, Now now);
   void linger(HandOver& hand_over, Now now);

@@ -295,6 +295,8 @@ TEST_F(ForwarderTest, HandsOverByDrainingThenCommittingThenReleasing) {
   send({0});
   fetch(1, 1s);
   revoke();
+  EXPECT_THAT(at(11s), ElementsAre("commit 0 busy"));
+  finish_commit();
   EXPECT_THAT(at(11s), IsEmpty());
   acknowledge(0);
   EXPECT_THAT(at(11s), ElementsAre("commit 1"));
@@ -305,13 +307,26 @@ TEST_F(ForwarderTest, HandsOverByDrainingThenCommittingThenReleasing) {
 TEST_F(ForwarderTest, RecallsSendsThatHoldUpAHandOverAndCommitsThoseThatWentThrough) {
   send({0, 1});
   revoke();
-  EXPECT_EQ(forwarder.time_to_next_action(now), 2s);
+  EXPECT_THAT(at(11500ms), ElementsAre("commit 0 busy"));
+  finish_commit();
+  EXPECT_EQ(forwarder.time_to_next_action(now), 500ms);
   EXPECT_THAT(at(12s), ElementsAre("recall"));
   fail(0);
   acknowledge(1);
   EXPECT_THAT(at(12s), ElementsAre("commit 0 +1..2"));
   finish_commit();
   EXPECT_THAT(at(20s), ElementsAre("release"));
+}
+
+TEST_F(ForwarderTest, APartitionThatStaysGoesOnWhileARecalledSendIsUnanswered) {
+  constexpr PartitionId staying{1};
+  forwarder.assigned(staying, std::nullopt);
+  send({0});
+  forwarder.fetched(staying, {.offset = {7}, .timestamp = now.wall - 10s, .key = "other"}, {8}, now);
+  revoke();
+  EXPECT_THAT(at(12s), ElementsAre("recall", "send 7", testing::StartsWith("commit")));
+  forwarder.finished({tickets.at(7), Outcome::returned}, now);
+  EXPECT_THAT(at(12s), ElementsAre("send 7"));
 }
 
 TEST_F(ForwarderTest, RetriesTheLastCommitUntilTheHandOverRunsOutOfTime) {

@@ -20,6 +20,7 @@ void Conductor::revoked(std::span<const PartitionId> ids, Now now) {
     let_go(tenure);
   }
   if (!hand_over_) hand_over_ = {now.steady + policy_.recall_after, now.steady + policy_.give_up_after};
+  if (!hand_over_->recall_at) hand_over_->recall_at = now.steady;
 }
 
 void Conductor::stop(Now now) {
@@ -53,10 +54,12 @@ void Conductor::forget(std::map<PartitionId, Tenure>::iterator tenure) {
   recount_uncommitted();
 }
 
+bool Conductor::is_draining(const Tenure& tenure) const {
+  return tenure.leaving && dispatcher_.in_flight(tenure.stream) > 0;
+}
+
 bool Conductor::leavers_drained() const {
-  return std::ranges::none_of(tenures_, [&](const auto& p) {
-    return p.second.leaving && dispatcher_.in_flight(p.second.stream) > 0;
-  });
+  return std::ranges::none_of(tenures_, [&](const auto& p) { return is_draining(p.second); });
 }
 
 // A call or a request cannot be recalled, and the next owner would repeat it. So it gets all the time it
@@ -73,17 +76,21 @@ void Conductor::linger(HandOver& hand_over, Now now) {
   if (now.steady < hand_over.linger_at) return;
   hand_over.linger_at = now.steady + lingering_interval;
   for (auto& [id, tenure] : tenures_) {
-    if (tenure.leaving && dispatcher_.calls(tenure.stream) > 0) note_progress(tenure);
+    if (is_draining(tenure)) note_progress(tenure);
   }
   hurry_commit();
 }
 
 std::optional<Action> Conductor::advance_hand_over(HandOver& hand_over, Now now) {
-  if (leavers_calling()) {
+  if (!leavers_drained()) {
     linger(hand_over, now);
-    return std::nullopt;
+    if (leavers_calling()) return std::nullopt;
+    // Only once, since it also takes back the sends of the partitions that stay.
+    if (hand_over.recall_at && now.steady >= *hand_over.recall_at) {
+      hand_over.recall_at.reset();
+      return start_recall();
+    }
   }
-  if (!recalled_ && now.steady >= hand_over.recall_at && !leavers_drained()) return start_recall();
   const bool committed = std::ranges::none_of(tenures_, [](const auto& p) {
     return p.second.leaving && (p.second.uncommitted || p.second.committing);
   });
@@ -101,6 +108,13 @@ std::optional<Action> Conductor::advance_hand_over(HandOver& hand_over, Now now)
   }
   hand_over_.reset();
   return Release{clean};
+}
+
+SteadyTime Conductor::next_step_of(const HandOver& hand_over) const {
+  if (leavers_drained()) return hand_over.give_up_at;
+  if (leavers_calling()) return hand_over.linger_at;
+  return std::min(
+      {hand_over.linger_at, hand_over.recall_at.value_or(SteadyTime::max()), hand_over.give_up_at});
 }
 
 Recall Conductor::start_recall() {

@@ -1,5 +1,6 @@
 #include "sim/cluster/cluster.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/runtime/simulation.hpp"
@@ -85,6 +86,11 @@ void Cluster::start_broker(BrokerId id) {
   started.replaced = false;
   started.front.open();
   move_leaders();
+}
+
+bool Cluster::serves_transactions_to(BrokerId broker, const std::string& topic) const {
+  return topology_.coordinators.find(transaction_group)->second.broker == broker ||
+         std::ranges::count(topology_.topics.at(topic).partitions, broker, &Topology::Partition::leader) > 0;
 }
 
 void Cluster::move_leaders() {

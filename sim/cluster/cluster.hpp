@@ -47,6 +47,8 @@ class Cluster {
   /// Returns false if it was down already.
   bool stop_broker(BrokerId broker, bool failover);
   void start_broker(BrokerId broker);
+  /// Whether a transaction that writes to the topic would need this broker.
+  [[nodiscard]] bool serves_transactions_to(BrokerId broker, const std::string& topic) const;
 
  private:
   struct Broker {
