@@ -32,7 +32,8 @@ public class SpringRetry {
     template.setMicrometerEnabled(false);
     System.setProperty("main", arguments[1].replaceAll("-retry$", ""));
     System.setProperty("delay", arguments[3]);
-    System.setProperty("consumers", System.getProperty("consumers", "1"));
+    // On two cores, more threads lower its lateness but also its rate.
+    System.setProperty("consumers", settings.forThroughput() ? "1" : "3");
     new AnnotationConfigApplicationContext(SpringRetry.class);
   }
 
