@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# extract_examples LANGUAGE REPOSITORY: saves each such block of the README and the manual as example-PAGE-N.LANGUAGE.
+# extract_examples LANGUAGE REPOSITORY: saves each code block of that language in the README and the manual
+# to a file example-PAGE-N.LANGUAGE in the current folder.
 extract_examples() {
   awk -v language="$1" '
     /^```/ { page = FILENAME; gsub(/.*\/|\.md$/, "", page); file = $0 == "```" language ? "example-" page "-" ++count[page] "." language : ""; next }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# The examples in the README and the manual, but for those that need root: TOML is loaded, C++ is compiled, and commands are run.
-# Those that need a broker are left to live/tests/manual.sh, and those of ./dev and CMake to the other stages of CI.
+# Tests the examples in the README and the manual: it loads the TOML, compiles the C++, and runs the commands.
+# Commands that need root are not tested. live/tests/manual.sh runs the commands that need a broker, and the other stages of CI
+# cover the ./dev and CMake commands.
 set -euo pipefail
 # shellcheck source=sim/cli/testing.sh
 source sim/cli/testing.sh
@@ -14,7 +15,7 @@ export PATH=$programs:$PATH KAFKA_PASSWORD=secret RABBIT_PASSWORD=secret TOKEN=s
 extract_examples toml "$repository"
 for file in example-*.toml; do
   grep -q '^\[\[route\]\]\|^config' "$file" || printf '[[route]]\nfrom = "a"\nto = "b"\n' >>"$file"
-  # No certificate is at hand.
+  # The certificate files that the examples name do not exist here.
   sed -i '/ssl.ca.location\|^tls\b/d' "$file"
   if grep -q '^\[\[workload' "$file"; then
     expect 0 '^1 passed' run "$file"
@@ -41,7 +42,7 @@ ran=0
 while read -r command; do
   [[ $command =~ ^(build/bin/)?(tarry-sim|own-subject|tarry\ check\ --offline) ]] || continue
   code=0
-  # A minute's hunt is cut to a few runs.
+  # Shorten a minute of exploration to a few runs. A command with the comment "# fails" must exit with 1.
   bash -c "${command/--for 60s/--runs 4}" >output 2>&1 </dev/null || code=$?
   [[ $code == 0 && $command != *'# fails'* || $code == 1 && $command == *'# fails'* ]] || fail "exit code $code from: $command"
   ran=$((ran + 1))
