@@ -8,4 +8,4 @@ add_executable(tarry-bench
   simulator_measures.cpp
   subjects.cpp)
 target_link_libraries(tarry-bench PRIVATE
-  tarry::engine tarry_live_tools tarry_plots CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::jemalloc PkgConfig::rdkafka)
+  tarry::engine tarry_client tarry_plots CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::jemalloc PkgConfig::rdkafka)

@@ -66,7 +66,7 @@ Contender::Contender(const std::string& brokers, std::string own_name, Duration 
 void Contender::restart() {
   process_.reset();
   log_start_ = log_.text().size();
-  process_ = std::make_unique<sim::Child>(command_, log_.descriptor());
+  process_ = std::make_unique<sim::ChildProcess>(command_, log_.descriptor());
 }
 
 void Contender::stop() {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bench/course.hpp"
-#include "sim/live/child.hpp"
+#include "sim/base/child_process.hpp"
 
 namespace tarry::bench {
 
@@ -43,7 +43,7 @@ class Contender {
   std::size_t log_start_ = 0;
   sim::MemoryFile config_;
   std::vector<std::string> command_;
-  std::unique_ptr<sim::Child> process_;
+  std::unique_ptr<sim::ChildProcess> process_;
 };
 
 }  // namespace tarry::bench

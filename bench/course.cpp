@@ -10,7 +10,7 @@
 
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/queries.hpp"
-#include "props/verdict.hpp"
+#include "props/checks/verdict.hpp"
 
 namespace tarry::bench {
 namespace {
@@ -22,7 +22,7 @@ constexpr std::int64_t keys = 1000;
 constexpr std::size_t value_bytes = 200;
 constexpr Duration patience = 5min;
 
-core::Record make_record(std::int64_t id) {
+Record make_record(std::int64_t id) {
   std::string value = std::to_string(id) + ';';
   // Letters without a pattern, so that compression gains no more than on real data.
   for (auto state = static_cast<std::uint64_t>(id); value.size() < value_bytes;) {
@@ -40,13 +40,13 @@ Header spring_header(Timestamp due) {
   return {"retry_topic-backoff-timestamp", bytes};
 }
 
-props::Fingerprint fingerprint_of(const core::Record& record) {
+props::Fingerprint fingerprint_of(const Record& record) {
   const std::hash<Bytes> hash;
   return {hash(record.key), hash(record.value), record.headers.empty() ? 0 : hash(record.headers[0].value)};
 }
 
 struct Unacknowledged {
-  core::Record record;
+  Record record;
   std::optional<props::Produced> line;
   bool acknowledged = false;
 };
@@ -72,8 +72,8 @@ void await(const std::string& what, const std::function<bool()>& holds) {
 }
 
 double Outcome::late_ms(double share) const {
-  const auto rank = static_cast<std::size_t>(share * static_cast<double>(lateness.size() - 1));
-  return std::chrono::duration<double, std::milli>{lateness.at(rank)}.count();
+  const auto schedule_key = static_cast<std::size_t>(share * static_cast<double>(lateness.size() - 1));
+  return std::chrono::duration<double, std::milli>{lateness.at(schedule_key)}.count();
 }
 
 Course::Course(std::string bootstrap, const std::string& name, Duration wait, std::int32_t partitions)
@@ -155,7 +155,8 @@ void Course::write(const Traffic& traffic) {
 
 std::int64_t Course::sum_of_ends(const std::string& topic) {
   std::int64_t sum = 0;
-  for (const auto& [id, end] : kafka::read_ends(admin_.client(), *kafka::all_partitions(topic, partitions_)))
+  for (const auto& [id, end] :
+       kafka::read_end_offsets(admin_.client(), *kafka::all_partitions(topic, partitions_)))
     sum += end.value;
   return sum;
 }
@@ -177,28 +178,27 @@ void Course::read_target() {
     if (!message && complete) break;
     if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR || steady_clock::now() - start > patience)
       throw std::runtime_error{fmt::format("only {} of {} records reached {}", read, awaited_, to)};
-    const core::Record record = kafka::to_record(*message);
+    const Record record = kafka::to_record(*message);
     kafka::elements(*positions_)[static_cast<std::size_t>(message->partition)].offset = message->offset + 1;
-    history_.emplace_back(
-        props::Delivered{.t = record.timestamp.value_or(core::WallTime{}).time_since_epoch(),
-                         .id = props::RecordId{std::stoull(record.value.value_or(""))},
-                         .route = from,
-                         .partition = message->partition,
-                         .fingerprint = fingerprint_of(record),
-                         .source = core::last_header(record, "tarry-source")});
+    history_.emplace_back(props::Delivered{.t = record.timestamp.value_or(WallTime{}).time_since_epoch(),
+                                           .id = props::RecordId{std::stoull(record.value.value_or(""))},
+                                           .route = from,
+                                           .partition = message->partition,
+                                           .fingerprint = fingerprint_of(record),
+                                           .source = last_header(record, "tarry-source")});
   }
   rd_kafka_assign(reader_.get(), nullptr);
 }
 
 // Lateness is measured, not bounded.
 void Course::judge() const {
-  const props::Contract contract{.routes = {{.name = from,
-                                             .from = from,
-                                             .delay = delay,
-                                             .scheduled = delay == Duration::zero(),
-                                             .grace = 20ms}},
-                                 .late = patience};
-  for (const props::Violation& violation : props::find_violations(props::Evidence{history_, contract}))
+  const props::Spec spec{.routes = {{.name = from,
+                                     .from = from,
+                                     .delay = delay,
+                                     .scheduled = delay == Duration::zero(),
+                                     .grace = 20ms}},
+                         .late = patience};
+  for (const props::Violation& violation : props::find_violations(props::HistoryIndex{history_, spec}))
     throw std::runtime_error{fmt::format("{} fails {}: {}", from, violation.check, violation.example)};
 }
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/core/record.hpp"
-#include "props/history.hpp"
-#include "sim/live/admin.hpp"
+#include "engine/base/record.hpp"
+#include "props/history/history.hpp"
+#include "sim/client/admin.hpp"
 
 namespace tarry::bench {
 
@@ -21,7 +21,7 @@ struct Traffic {
   std::int64_t records;
   double rate = 0;  ///< A second. Zero is as fast as can be.
   /// Adds a record's headers and returns when it is due. Without one, it is due after the course's delay.
-  std::function<Timestamp(std::int64_t index, core::Record& record)> schedule{};
+  std::function<Timestamp(std::int64_t index, Record& record)> schedule{};
   /// Whether it is to be delivered, and judged.
   std::function<bool(std::int64_t index)> counts = [](std::int64_t) { return true; };
 };

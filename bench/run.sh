@@ -4,9 +4,9 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 live/jars.sh live/spring/pom.xml build/kafka/spring
-live/jars.sh bench/peers/pom.xml build/kafka/parallel
-javac -proc:none -d build/kafka/peers -cp 'build/kafka/spring/*' bench/peers/{PauseSeek,Settings,SpringRetry}.java
-javac -proc:none -d build/kafka/peers -cp 'build/kafka/parallel/*' bench/peers/Parallel.java
+live/jars.sh bench/baselines/pom.xml build/kafka/parallel
+javac -proc:none -d build/kafka/peers -cp 'build/kafka/spring/*' bench/baselines/{PauseSeek,Settings,SpringRetry}.java
+javac -proc:none -d build/kafka/peers -cp 'build/kafka/parallel/*' bench/baselines/Parallel.java
 
 export TARRY_KAFKA_ALONE=1
 trap 'live/kafka.sh down; rm -rf build/kafka/run/1.data' EXIT

@@ -17,7 +17,7 @@ void measure_schedules(const Options& options, Figures& figures) {
 
   Contender tarry{options.brokers, "tarry-schedule", 0s};
   Course& course = tarry.course;
-  const auto schedule = [](core::Record& record, std::int64_t index, Timestamp due) {
+  const auto schedule = [](Record& record, std::int64_t index, Timestamp due) {
     record.headers = {{"tarry-due", std::to_string(due.time_since_epoch().count())},
                       {"tarry-id", "order-" + std::to_string(index)}};
     return due;
@@ -27,7 +27,7 @@ void measure_schedules(const Options& options, Figures& figures) {
   const auto falls_due = [](std::int64_t index) { return index % one_in == 0; };
   course.write({.records = pending + falling_due,
                 .schedule =
-                    [&](std::int64_t index, core::Record& record) {
+                    [&](std::int64_t index, Record& record) {
                       return schedule(record, index,
                                       falls_due(index) ? first_due + (index / one_in / 2 * 1ms)
                                                        : start + (30 * 24h) + (index * 7919 % pending * 1ms));
@@ -41,7 +41,7 @@ void measure_schedules(const Options& options, Figures& figures) {
   constexpr std::int64_t probes = 1000;
   const Timestamp killed = wall_time();
   tarry.restart();
-  course.write({.records = probes, .schedule = [&](std::int64_t index, core::Record& record) {
+  course.write({.records = probes, .schedule = [&](std::int64_t index, Record& record) {
                   return schedule(record, -1 - index, killed);
                 }});
   tarry.await([&] { return course.arrivals() >= probes; });

@@ -5,7 +5,7 @@
 
 #include "bench/course.hpp"
 #include "bench/measures.hpp"
-#include "sim/live/child.hpp"
+#include "sim/base/child_process.hpp"
 
 namespace tarry::bench {
 namespace {
@@ -20,9 +20,9 @@ struct Simulated {
 Simulated simulate(const std::string& file, int seeds = 1, int jobs = 1) {
   const sim::MemoryFile output;
   const auto start = std::chrono::steady_clock::now();
-  sim::Child child{{"build/bin/tarry-sim", "run", file, "--json", "--seeds", std::to_string(seeds), "--jobs",
-                    std::to_string(jobs)},
-                   output.descriptor()};
+  sim::ChildProcess child{{"build/bin/tarry-sim", "run", file, "--json", "--seeds", std::to_string(seeds),
+                           "--jobs", std::to_string(jobs)},
+                          output.descriptor()};
   while (!child.outcome()) std::this_thread::sleep_for(std::chrono::milliseconds{2});
   const Seconds took = std::chrono::steady_clock::now() - start;
   const std::string text = output.text();

@@ -6,8 +6,10 @@ set_target_properties(tarry_sim PROPERTIES EXPORT_NAME sim)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/tarry")
 
 install(TARGETS tarry tarry-sim)
-install(TARGETS tarry_engine tarry_sim tarry_live_tools tarry_plots tarry_props tarry_sim_libc EXPORT tarry
-        OBJECTS DESTINATION "${CMAKE_INSTALL_LIBDIR}/tarry")
+get_property(libraries GLOBAL PROPERTY tarry_libraries)
+list(REMOVE_ITEM libraries tarry_program)
+install(TARGETS tarry_engine tarry_engine_headers tarry_sim tarry_sim_headers tarry_sim_libc ${libraries} EXPORT tarry
+        ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}/tarry" OBJECTS DESTINATION "${CMAKE_INSTALL_LIBDIR}/tarry")
 install(DIRECTORY engine/include/ sim/include/ TYPE INCLUDE)
 install(DIRECTORY scenarios examples DESTINATION "${CMAKE_INSTALL_DATADIR}/tarry"
         REGEX "/(scenarios|examples)/CMakeLists.txt$" EXCLUDE)
@@ -30,5 +32,5 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, fonts-dejavu-core")
 # What Libraries.cmake looks for.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
   cmake pkg-config libabsl-dev libboost-context-dev libboost-filesystem-dev libboost-iostreams-dev libcurl4-openssl-dev libfmt-dev
-  liblz4-dev librabbitmq-dev librapidcheck-dev librdkafka-dev libsnappy-dev libspdlog-dev libssl-dev libtomlplusplus-dev)
+  liblz4-dev libpugixml-dev librabbitmq-dev librapidcheck-dev librdkafka-dev libsnappy-dev libspdlog-dev libssl-dev libtomlplusplus-dev)
 include(CPack)

@@ -18,6 +18,20 @@ if(TARRY_SANITIZE)
   add_link_options(-fsanitize=${TARRY_SANITIZE})
 endif()
 
+# tarry_library(NAME [DEPENDS folder_target...] [HIDES folder_target...] [USES outside_library...])
+# Makes the library tarry_NAME from the current folder and its subfolders, without tests and main programs.
+# Whatever links the library may also use what it DEPENDS on, but not what it HIDES or USES.
+function(tarry_library name)
+  cmake_parse_arguments(arg "" "" "DEPENDS;HIDES;USES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+  list(FILTER sources EXCLUDE REGEX "_test\\.cpp$|^main\\.cpp$|^(conformance|libc|recipes)/")
+  list(TRANSFORM arg_DEPENDS PREPEND tarry_)
+  list(TRANSFORM arg_HIDES PREPEND tarry_)
+  add_library(tarry_${name} STATIC ${sources})
+  target_link_libraries(tarry_${name} PUBLIC ${arg_DEPENDS} PRIVATE ${arg_HIDES} ${arg_USES})
+  set_property(GLOBAL APPEND PROPERTY tarry_libraries tarry_${name})
+endfunction()
+
 function(tarry_program target name)
   add_executable(${target} ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

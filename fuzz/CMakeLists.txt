@@ -6,19 +6,19 @@ endif()
 
 add_executable(tarry-fuzz
   parsers.cpp
-  ../engine/config/text.cpp
-  ../engine/config/units.cpp
-  ../engine/core/metadata.cpp
-  ../engine/core/schedule/store_format.cpp
-  ../engine/dialects/dialects.cpp
-  ../engine/dialects/rfc3339.cpp
-  ../sim/cluster/wire/batch.cpp
-  ../sim/cluster/wire/compression.cpp
-  ../sim/cluster/wire/fetch.cpp
-  ../sim/cluster/wire/group.cpp
-  ../sim/cluster/wire/produce.cpp
-  ../sim/cluster/wire/protocol.cpp
-  ../sim/cluster/wire/transaction.cpp)
+  ../engine/base/text.cpp
+  ../engine/base/units.cpp
+  ../engine/formats/commit_metadata.cpp
+  ../engine/formats/store_record.cpp
+  ../engine/formats/schedule_headers.cpp
+  ../engine/formats/rfc3339.cpp
+  ../sim/protocol/batch.cpp
+  ../sim/protocol/compression.cpp
+  ../sim/protocol/fetch.cpp
+  ../sim/protocol/group.cpp
+  ../sim/protocol/produce.cpp
+  ../sim/protocol/protocol.cpp
+  ../sim/protocol/transaction.cpp)
 target_include_directories(tarry-fuzz PRIVATE ../engine/include)
 target_compile_options(tarry-fuzz PRIVATE -w) # The other builds hold the code to GCC's warnings.
-target_link_libraries(tarry-fuzz PRIVATE Boost::iostreams fmt::fmt PkgConfig::codecs PkgConfig::sinks)
+target_link_libraries(tarry-fuzz PRIVATE absl::time Boost::iostreams fmt::fmt PkgConfig::codecs PkgConfig::sinks)

@@ -3,19 +3,19 @@
 #include <array>
 #include <cstdlib>
 
-#include "engine/config/units.hpp"
-#include "engine/core/metadata.hpp"
-#include "engine/core/schedule/store_format.hpp"
-#include "engine/dialects/dialects.hpp"
-#include "sim/cluster/wire/fetch.hpp"
-#include "sim/cluster/wire/group.hpp"
-#include "sim/cluster/wire/produce.hpp"
-#include "sim/cluster/wire/transaction.hpp"
+#include "engine/base/units.hpp"
+#include "engine/formats/commit_metadata.hpp"
+#include "engine/formats/schedule_headers.hpp"
+#include "engine/formats/store_record.hpp"
+#include "sim/protocol/fetch.hpp"
+#include "sim/protocol/group.hpp"
+#include "sim/protocol/produce.hpp"
+#include "sim/protocol/transaction.hpp"
 
 namespace tarry {
 namespace {
 
-namespace wire = sim::wire;
+namespace protocol = sim::protocol;
 
 void require(bool holds) {
   if (!holds) std::abort();
@@ -30,67 +30,73 @@ void attempt(auto parse) {
 }
 
 void units(std::string_view input) {
-  attempt<ConfigError>([&] { config::parse_size(input); });
+  attempt<ConfigError>([&] { parse_size(input); });
   std::optional<Duration> length;
-  attempt<ConfigError>([&] { length = config::parse_duration(input); });
-  require(!length || config::parse_duration(config::format_duration(*length)) == length);
+  attempt<ConfigError>([&] { length = parse_duration(input); });
+  require(!length || parse_duration(format_duration(*length)) == length);
 }
 
 void headers(std::string_view input) {
-  static const std::array all{dialects::dialect_of({.schedule = Schedule::tarry}),
-                              dialects::dialect_of({.schedule = Schedule::spring}),
-                              dialects::dialect_of({.schedule = Schedule::etf1})};
+  static const std::array all{formats::header_format_of({.schedule = Schedule::tarry}),
+                              formats::header_format_of({.schedule = Schedule::spring}),
+                              formats::header_format_of({.schedule = Schedule::etf1})};
   for (const char* name :
        {"tarry-due", "tarry-delay", "tarry-cancel", "retry_topic-backoff-timestamp", "scheduler-epoch"}) {
-    const core::Record record{
-        .timestamp = core::WallTime{}, .key = "k", .value = "v", .headers = {{name, std::string{input}}}};
-    for (const core::Dialect& dialect : all) {
-      const core::Reading reading = dialect.read(record);
-      require(reading.cancels || reading.defect.empty() == (reading.due > Timestamp{}));
+    const Record record{
+        .timestamp = WallTime{}, .key = "k", .value = "v", .headers = {{name, std::string{input}}}};
+    for (const formats::HeaderFormat& header_format : all) {
+      const formats::ScheduleRequest reading = header_format.read(record);
+      require(reading.cancels || reading.parse_error.empty() == (reading.due > Timestamp{}));
       // Whatever is read must be stored under a key that can be read back.
-      const core::Rank rank{reading.due};
-      require(core::decode_key(core::encode({0, {}, rank}).key.value_or("")) == core::StoreKey{{}, rank});
+      const ScheduleKey schedule_key{reading.due};
+      require(formats::decode_key(formats::encode({0, {}, schedule_key}).key.value_or("")) ==
+              formats::StoreKey{{}, schedule_key});
     }
   }
 }
 
 void metadata(std::string_view input) {
   const std::string text = "tarry/1 at=100 " + std::string{input};
-  core::encode_metadata(core::decode_checkpoint({100}, text));
+  formats::encode_metadata(formats::decode_checkpoint({100}, text));
 }
 
 void store(std::string_view input) {
-  attempt<core::StoreError>([&] { core::decode_key("tarry/1 " + std::string{input}); });
-  attempt<core::StoreError>([&] { core::decode_entry({}, input, {}); });
-  attempt<core::StoreError>([&] {
-    const core::Record record = core::decode_record({}, input);
-    const Bytes again =
-        core::encode(
-            {.shelf = 0, .partition = {}, .rank = {}, .record = std::make_shared<const core::Record>(record)})
-            .value;
+  attempt<formats::StoreError>([&] { formats::decode_key("tarry/1 " + std::string{input}); });
+  attempt<formats::StoreError>([&] { formats::decode_entry({}, input, {}); });
+  attempt<formats::StoreError>([&] {
+    const Record record = formats::decode_record({}, input);
+    const Bytes again = formats::encode({.store_partition = 0,
+                                         .partition = {},
+                                         .schedule_key = {},
+                                         .record = std::make_shared<const Record>(record)})
+                            .value;
     require(again.value_or("").size() == input.size());
   });
 }
 
 void kafka_wire(std::string_view input) {
   const std::string bytes{input};
-  const auto request = [&](wire::Api api) { return wire::Request::make(api, bytes); };
+  const auto request = [&](protocol::Api api) { return protocol::Request::make(api, bytes); };
   const auto each = [](auto... parses) { (attempt<sim::HarnessError>(parses), ...); };
-  each([&] { wire::Request::decode(input); }, [&] { std::ignore = wire::Batch::decode(input).records(0); },
-       [&] { wire::Produce::decode(request(wire::Api::produce)); },
-       [&] { wire::ProduceReply::decode(bytes); }, [&] { wire::Fetch::decode(request(wire::Api::fetch)); },
-       [&] { wire::FetchReply::decode(bytes); },
-       [&] { wire::committed_offsets(wire::GroupRequest::decode(request(wire::Api::offset_commit))); },
-       [&] { wire::assigned_partitions(bytes); },
-       [&] { wire::TransactionRequest::decode(request(wire::Api::txn_offset_commit)); },
-       [&] { wire::StableOffsetFetch::decode(request(wire::Api::offset_fetch)); });
+  each([&] { protocol::Request::decode(input); },
+       [&] { std::ignore = protocol::Batch::decode(input).records(0); },
+       [&] { protocol::Produce::decode(request(protocol::Api::produce)); },
+       [&] { protocol::ProduceReply::decode(bytes); },
+       [&] { protocol::Fetch::decode(request(protocol::Api::fetch)); },
+       [&] { protocol::FetchReply::decode(bytes); },
+       [&] {
+         protocol::committed_offsets(protocol::GroupRequest::decode(request(protocol::Api::offset_commit)));
+       },
+       [&] { protocol::assigned_partitions(bytes); },
+       [&] { protocol::TransactionRequest::decode(request(protocol::Api::txn_offset_commit)); },
+       [&] { protocol::StableOffsetFetch::decode(request(protocol::Api::offset_fetch)); });
 }
 
 // Few random inputs get past a batch's header.
 void kafka_records(std::string_view input) {
   attempt<sim::HarnessError>([&] {
-    wire::Decoder in{input};
-    wire::Batch batch{};
+    protocol::Decoder in{input};
+    protocol::Batch batch{};
     batch.attributes = in.read<std::uint8_t>();
     batch.count = in.read<std::uint8_t>();
     batch.base_timestamp = in.read<std::int64_t>();

@@ -8,10 +8,10 @@ live/kafka.sh up
 brokers=$(live/kafka.sh brokers)
 scenario() { build/bin/tarry-sim run --live "$brokers" --broker-command live/kafka.sh --out out/live "$@"; }
 conformance() {
-  TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/conformance_tests --gtest_filter='Conformance.*'
+  TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/cluster/cluster_conformance_tests --gtest_filter='Conformance.*'
 }
 
-peer_conformance() { TARRY_LIVE_PEERS=live/peers.sh build/sim/conformance_tests --gtest_filter='PeerConformance.*'; }
+peer_conformance() { TARRY_LIVE_PEERS=live/peers.sh build/sim/receivers/receiver_conformance_tests --gtest_filter='PeerConformance.*'; }
 
 if (($# > 0)); then
   scenario "$@"

@@ -42,7 +42,8 @@ class Histogram {
   std::vector<double> counts_;
 };
 
-void draw(const props::Evidence& evidence, Chart chart, const char* unit, const std::filesystem::path& png) {
+void draw(const props::HistoryIndex& evidence, Chart chart, const char* unit,
+          const std::filesystem::path& png) {
   const Point range = whole_run(evidence);
   double most = 1;
   for (std::size_t index = 0; Series & series : chart.series) {
@@ -59,11 +60,11 @@ void draw(const props::Evidence& evidence, Chart chart, const char* unit, const 
 
 }  // namespace
 
-void draw_backlog(const props::Evidence& evidence, const std::string& title,
+void draw_backlog(const props::HistoryIndex& evidence, const std::string& title,
                   const std::filesystem::path& png) {
   Histogram waiting{whole_run(evidence)};
   Histogram overdue = waiting;
-  evidence.for_each_journey([&](const props::Journey& journey) {
+  evidence.for_each_journey([&](const props::RecordHistory& journey) {
     const props::Instant ended =
         journey.arrived() ? journey.first_delivery().t : std::min(journey.dropped, journey.cancelled);
     for (const auto& [histogram, begun] :
@@ -79,11 +80,11 @@ void draw_backlog(const props::Evidence& evidence, const std::string& title,
        "records", png);
 }
 
-void draw_throughput(const props::Evidence& evidence, const std::string& title,
+void draw_throughput(const props::HistoryIndex& evidence, const std::string& title,
                      const std::filesystem::path& png) {
   Histogram written{whole_run(evidence)};
   Histogram delivered = written;
-  evidence.for_each_journey([&](const props::Journey& journey) {
+  evidence.for_each_journey([&](const props::RecordHistory& journey) {
     written.add(journey.produced->t);
     for (const props::Delivered* delivery : journey.deliveries) delivered.add(delivery->t);
   });

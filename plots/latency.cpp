@@ -5,7 +5,7 @@
 
 #include "plots/lateness_axis.hpp"
 #include "plots/plots.hpp"
-#include "props/verdict.hpp"
+#include "props/checks/verdict.hpp"
 
 namespace tarry::plots {
 namespace {
@@ -47,9 +47,9 @@ void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Dur
   render(chart, png);
 }
 
-void draw_latency(const props::Evidence& evidence, const std::string& title,
+void draw_latency(const props::HistoryIndex& evidence, const std::string& title,
                   const std::filesystem::path& png) {
-  draw_percentiles({{"first deliveries", props::sorted_lateness(evidence)}}, evidence.contract->late,
+  draw_percentiles({{"first deliveries", props::sorted_lateness(evidence)}}, evidence.spec->late,
                    title + ": lateness by percentile", png);
 }
 

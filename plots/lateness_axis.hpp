@@ -3,7 +3,7 @@
 #include <span>
 
 #include "plots/chart.hpp"
-#include "props/history.hpp"
+#include "props/history/history.hpp"
 
 namespace tarry::plots {
 

@@ -49,7 +49,7 @@ std::map<Partition, std::vector<Tenure>> tenures_in(const props::History& histor
 
 }  // namespace
 
-void draw_ownership(const props::Evidence& evidence, const std::string& title,
+void draw_ownership(const props::HistoryIndex& evidence, const std::string& title,
                     const std::filesystem::path& png) {
   constexpr std::size_t most_labels = 24;
   const auto all = tenures_in(*evidence.events);

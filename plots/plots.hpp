@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "props/evidence.hpp"
+#include "props/checks/history_index.hpp"
 
 // Each picture is written as PNG, and beside it as SVG. None needs a display.
 namespace tarry::plots {
@@ -20,7 +20,7 @@ struct Curve {
   std::vector<props::Duration> sorted{};  ///< Lateness, ascending.
 };
 
-struct Cloud {
+struct Scatter {
   std::string label;
   std::vector<std::pair<props::Instant, props::Duration>> records;  ///< When each was ready, and how late.
 };
@@ -35,7 +35,7 @@ void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Dur
                       const std::string& title, const std::filesystem::path& png);
 
 /// The lateness of several runs' records over time.
-void draw_scatter(const std::vector<Cloud>& clouds, const std::string& title,
+void draw_scatter(const std::vector<Scatter>& clouds, const std::string& title,
                   const std::filesystem::path& png);
 
 /// The tallest first.
@@ -43,23 +43,23 @@ void draw_bars(std::vector<Bar> bars, const std::string& title, const std::strin
                const std::filesystem::path& png);
 
 /// The lateness of each record over time, with the fault windows shaded.
-void draw_precision(const props::Evidence& evidence, const std::string& title,
+void draw_precision(const props::HistoryIndex& evidence, const std::string& title,
                     const std::filesystem::path& png);
 
 /// Lateness by percentile.
-void draw_latency(const props::Evidence& evidence, const std::string& title,
+void draw_latency(const props::HistoryIndex& evidence, const std::string& title,
                   const std::filesystem::path& png);
 
 /// How many records were waiting, and how many of those were due.
-void draw_backlog(const props::Evidence& evidence, const std::string& title,
+void draw_backlog(const props::HistoryIndex& evidence, const std::string& title,
                   const std::filesystem::path& png);
 
 /// Records written and delivered each second.
-void draw_throughput(const props::Evidence& evidence, const std::string& title,
+void draw_throughput(const props::HistoryIndex& evidence, const std::string& title,
                      const std::filesystem::path& png);
 
 /// Which instance had which partition, with the faults.
-void draw_ownership(const props::Evidence& evidence, const std::string& title,
+void draw_ownership(const props::HistoryIndex& evidence, const std::string& title,
                     const std::filesystem::path& png);
 
 }  // namespace tarry::plots

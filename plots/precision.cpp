@@ -7,16 +7,16 @@
 #include "plots/plots.hpp"
 #include "plots/time_axis.hpp"
 #include "props/checks/checks.hpp"
-#include "props/verdict.hpp"
+#include "props/checks/verdict.hpp"
 
 namespace tarry::plots {
 namespace {
 
 /// The stretch of time in which records became ready, with a margin.
-Point time_range(const props::Evidence& evidence) {
+Point time_range(const props::HistoryIndex& evidence) {
   props::Instant first = props::never;
   props::Instant last = props::Instant::min();
-  evidence.for_each_journey([&](const props::Journey& journey) {
+  evidence.for_each_journey([&](const props::RecordHistory& journey) {
     first = std::min(first, journey.ready);
     last = std::max(last, journey.ready);
   });
@@ -25,16 +25,17 @@ Point time_range(const props::Evidence& evidence) {
   return {in_seconds(first) - margin, in_seconds(last) + margin};
 }
 
-void add_records(Chart& chart, const props::Evidence& evidence) {
+void add_records(Chart& chart, const props::HistoryIndex& evidence) {
   Series on_time{"on time", "points pointtype 7 pointsize 0.4 linecolor '#1f6fb2'"};
   Series excused{"excused by a fault", "points pointtype 7 pointsize 0.4 linecolor '#d9730d'"};
   Series violating{"early or late", "points pointtype 2 pointsize 0.8 linecolor '#c1121f'"};
-  for (const props::Evidence::OfRoute& of : evidence.routes) {
-    for (const props::Journey& journey : of.journeys) {
+  for (const props::HistoryIndex::OfRoute& of : evidence.routes) {
+    for (const props::RecordHistory& journey : of.journeys) {
       if (!journey.delivered()) continue;
-      const props::Punctuality punctuality = props::punctuality(journey, evidence);
-      Series* series = punctuality == props::Punctuality::excused ? &excused : &on_time;
-      if (punctuality == props::Punctuality::late || props::is_early(journey, evidence)) series = &violating;
+      const props::LatenessClass punctuality = props::punctuality(journey, evidence);
+      Series* series = punctuality == props::LatenessClass::excused ? &excused : &on_time;
+      if (punctuality == props::LatenessClass::late || props::is_early(journey, evidence))
+        series = &violating;
       series->points.emplace_back(in_seconds(journey.ready), height_of(props::lateness(journey)));
     }
   }
@@ -48,19 +49,18 @@ void add_records(Chart& chart, const props::Evidence& evidence) {
 
 }  // namespace
 
-void draw_precision(const props::Evidence& evidence, const std::string& title,
+void draw_precision(const props::HistoryIndex& evidence, const std::string& title,
                     const std::filesystem::path& png) {
   Chart chart{.title = title + ": lateness of each record",
               .commands = "set xlabel 'time at which the record was ready (s)'\n"};
   const Point range = time_range(evidence);
   add_records(chart, evidence);
-  add_lateness_axis(chart, props::sorted_lateness(evidence), evidence.contract->late, range.first,
-                    range.second);
+  add_lateness_axis(chart, props::sorted_lateness(evidence), evidence.spec->late, range.first, range.second);
   add_faults(chart, evidence, range);
   render(chart, png);
 }
 
-void draw_scatter(const std::vector<Cloud>& clouds, const std::string& title,
+void draw_scatter(const std::vector<Scatter>& clouds, const std::string& title,
                   const std::filesystem::path& png) {
   Chart chart{.title = title, .commands = "set xlabel 'time at which the record was ready (s)'\n"};
   std::vector<props::Duration> lateness;

@@ -9,7 +9,7 @@
 
 #include "plots/html.hpp"
 #include "plots/plots.hpp"
-#include "plots/story.hpp"
+#include "plots/timeline.hpp"
 
 namespace tarry::plots {
 namespace {
@@ -52,17 +52,17 @@ std::string checks_table(const Summary& summary) {
   return html + "</table>\n";
 }
 
-std::string explanation(const props::Violation& violation, const props::Evidence& evidence) {
+std::string explanation(const props::Violation& violation, const props::HistoryIndex& evidence) {
   std::string html =
       fmt::format("<h2 id=\"{0}\">Why {0} fails</h2>\n<p>{1}\n", violation.check, escaped(violation.example));
-  const std::vector<const props::Journey*>& journeys = violation.journeys;
+  const std::vector<const props::RecordHistory*>& journeys = violation.journeys;
   if (journeys.size() > 1) html += "<p>" + cycle_picture(journeys) + story_table(*journeys.front(), evidence);
   return journeys.empty() ? html : html + story_table(*journeys.back(), evidence);
 }
 
 }  // namespace
 
-void draw_all(const props::Evidence& evidence, const std::string& title, const fs::path& folder) {
+void draw_all(const props::HistoryIndex& evidence, const std::string& title, const fs::path& folder) {
   for (const Picture& picture : pictures) picture.draw(evidence, title, file_of(picture, folder, ".png"));
 }
 
@@ -72,7 +72,7 @@ void remove_pictures(const fs::path& folder) {
   }
 }
 
-std::string report(const Summary& summary, const props::Evidence& evidence, const fs::path& folder) {
+std::string report(const Summary& summary, const props::HistoryIndex& evidence, const fs::path& folder) {
   const char* verdict = summary.passed ? "pass" : "fail";
   std::string html = fmt::format("<h1>{} {}</h1>\n<p>{}\n<table>\n", badge(verdict, verdict),
                                  escaped(summary.title), escaped(summary.description));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "props/verdict.hpp"
+#include "props/checks/verdict.hpp"
 
 namespace tarry::plots {
 
@@ -20,12 +20,13 @@ struct Summary {
 };
 
 /// Throws PlotError.
-void draw_all(const props::Evidence& evidence, const std::string& title, const std::filesystem::path& folder);
+void draw_all(const props::HistoryIndex& evidence, const std::string& title,
+              const std::filesystem::path& folder);
 /// So that an earlier run's do not pass for this one's.
 void remove_pictures(const std::filesystem::path& folder);
 
 /// One page that needs no other file. It takes in whatever pictures the folder has.
-std::string report(const Summary& summary, const props::Evidence& evidence,
+std::string report(const Summary& summary, const props::HistoryIndex& evidence,
                    const std::filesystem::path& folder);
 
 }  // namespace tarry::plots

@@ -12,14 +12,14 @@ constexpr const char* fault_colour = "#f3c98b";
 
 }  // namespace
 
-Point whole_run(const props::Evidence& evidence) {
+Point whole_run(const props::HistoryIndex& evidence) {
   const auto time_of = [](const auto& event) { return event.t; };
   return {0, evidence.events->empty()
                  ? 1
                  : std::max(1.0, in_seconds(std::visit(time_of, evidence.events->back())))};
 }
 
-void add_faults(Chart& chart, const props::Evidence& evidence, Point range) {
+void add_faults(Chart& chart, const props::HistoryIndex& evidence, Point range) {
   const auto [left, right] = range;
   const auto shade = [&chart, range](props::Instant begin, props::Instant end, const char* colour) {
     const double from = std::max(range.first, in_seconds(begin));
@@ -32,7 +32,7 @@ void add_faults(Chart& chart, const props::Evidence& evidence, Point range) {
         "noborder\n",
         from, to, colour);
   };
-  for (const props::Evidence::OfRoute& of : evidence.routes) {
+  for (const props::HistoryIndex::OfRoute& of : evidence.routes) {
     for (const auto& [faults, windows] : of.windows) {
       for (const auto& [begin, end] : windows.all()) shade(begin, end, window_colour);
     }

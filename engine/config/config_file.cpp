@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "engine/base/text.hpp"
 #include "engine/config/environment.hpp"
 #include "engine/config/targets.hpp"
-#include "engine/config/text.hpp"
 #include "engine/config/validate.hpp"
 
 namespace tarry::config {

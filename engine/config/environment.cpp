@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "engine/config/text.hpp"
+#include "engine/base/text.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::config {

@@ -4,10 +4,10 @@
 
 #include <sstream>
 
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/config/config_file.hpp"
-#include "engine/config/text.hpp"
 #include "engine/config/text_file.hpp"
-#include "engine/config/units.hpp"
 #include "engine/config/validate.hpp"
 
 namespace tarry::config {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "engine/config/text.hpp"
+#include "engine/base/text.hpp"
 #include "engine/config/text_file.hpp"
 #include "tarry/config.hpp"
 

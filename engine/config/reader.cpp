@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "engine/config/text.hpp"
-#include "engine/config/units.hpp"
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 
 namespace tarry::config {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <fstream>
 
-#include "engine/config/text.hpp"
+#include "engine/base/target.hpp"
+#include "engine/base/text.hpp"
 #include "engine/config/validate.hpp"
-#include "engine/core/target.hpp"
-#include "engine/sinks/amqp/link.hpp"
+#include "engine/sinks/amqp/connection.hpp"
 #include "engine/sinks/http/request.hpp"
 
 namespace tarry::config {

@@ -8,10 +8,10 @@
 #include <set>
 #include <utility>
 
+#include "engine/base/target.hpp"
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/config/targets.hpp"
-#include "engine/config/text.hpp"
-#include "engine/config/units.hpp"
-#include "engine/core/target.hpp"
 #include "engine/kafka/property_rules.hpp"
 
 namespace tarry::config {

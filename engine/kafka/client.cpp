@@ -77,11 +77,11 @@ void discard_events(rd_kafka_t& client) {
   }
 }
 
-Inbox::Inbox(Queue queue, Doorbell& doorbell) : queue_{std::move(queue)} {
+EventQueue::EventQueue(Queue queue, WakeFn& wake) : queue_{std::move(queue)} {
   rd_kafka_queue_cb_event_enable(
-      queue_.get(), [](rd_kafka_t*, void* bell) { (*static_cast<Doorbell*>(bell))(); }, &doorbell);
+      queue_.get(), [](rd_kafka_t*, void* bell) { (*static_cast<WakeFn*>(bell))(); }, &wake);
 }
 
-Inbox::~Inbox() { rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr); }
+EventQueue::~EventQueue() { rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr); }
 
 }  // namespace tarry::kafka

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engine/kafka/handles.hpp"
-#include "engine/os/alarm.hpp"
+#include "engine/os/wake_event.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::kafka {
@@ -42,12 +42,12 @@ inline std::span<rd_kafka_topic_partition_t> elements(const rd_kafka_topic_parti
 }
 
 /// An event queue that rings when it stops being empty. The doorbell must outlive it.
-class Inbox {
+class EventQueue {
  public:
-  Inbox(Queue queue, Doorbell& doorbell);
-  Inbox(const Inbox&) = delete;
-  Inbox& operator=(const Inbox&) = delete;
-  ~Inbox();
+  EventQueue(Queue queue, WakeFn& wake);
+  EventQueue(const EventQueue&) = delete;
+  EventQueue& operator=(const EventQueue&) = delete;
+  ~EventQueue();
 
   /// Null if it is empty. Never waits.
   Event poll() { return Event{rd_kafka_queue_poll(queue_.get(), 0)}; }

@@ -2,7 +2,7 @@
 
 #include <librdkafka/rdkafka.h>
 
-#include "engine/os/handle.hpp"
+#include "engine/base/handle.hpp"
 
 namespace tarry::kafka {
 

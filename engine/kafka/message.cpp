@@ -23,14 +23,14 @@ rd_kafka_vu_t bytes_field(rd_kafka_vtype_t type, const Bytes& bytes) {
 
 }  // namespace
 
-core::Record to_record(const rd_kafka_message_t& message) {
-  core::Record record{
+Record to_record(const rd_kafka_message_t& message) {
+  Record record{
       .offset = {message.offset},
       .key = to_bytes(message.key, message.key_len),
       .value = to_bytes(message.payload, message.len),
   };
   if (const std::int64_t ms = rd_kafka_message_timestamp(&message, nullptr); ms >= 0) {
-    record.timestamp = core::WallTime{std::chrono::milliseconds{std::min(ms, last_timestamp_ms)}};
+    record.timestamp = WallTime{std::chrono::milliseconds{std::min(ms, last_timestamp_ms)}};
   }
   rd_kafka_headers_t* headers = nullptr;
   if (rd_kafka_message_headers(&message, &headers) != RD_KAFKA_RESP_ERR_NO_ERROR) return record;
@@ -56,7 +56,7 @@ void add_header(rd_kafka_headers_t& headers, std::string_view name, std::optiona
   rd_kafka_header_add(&headers, std::span{name}.data(), std::ssize(name), bytes.data(), std::ssize(bytes));
 }
 
-Error produce(rd_kafka_t& client, rd_kafka_topic_t& topic, const core::Record& record, Headers headers,
+Error produce(rd_kafka_t& client, rd_kafka_topic_t& topic, const Record& record, Headers headers,
               std::int64_t timestamp_ms, void* opaque) {
   const std::array fields{
       rd_kafka_vu_t{RD_KAFKA_VTYPE_RKT, {.rkt = &topic}},

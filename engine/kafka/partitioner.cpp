@@ -7,13 +7,13 @@
 
 namespace tarry::kafka {
 
-core::HomeOf home_of(KeyHash hash) {
+core::PartitionForKey partition_for_key(KeyHash hash) {
   if (hash == KeyHash::none) return {};
-  return [hash](std::string_view key, std::int32_t partitions) -> std::optional<core::PartitionId> {
+  return [hash](std::string_view key, std::int32_t partitions) -> std::optional<PartitionId> {
     if (hash == KeyHash::crc32 && key.empty()) return std::nullopt;  // librdkafka takes it for null.
     const auto place =
         hash == KeyHash::crc32 ? rd_kafka_msg_partitioner_consistent : rd_kafka_msg_partitioner_murmur2;
-    return core::PartitionId{place(nullptr, key.data(), key.size(), partitions, nullptr, nullptr)};
+    return PartitionId{place(nullptr, key.data(), key.size(), partitions, nullptr, nullptr)};
   };
 }
 

@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <functional>
 
-#include "engine/core/fence.hpp"
+#include "engine/core/delay/expansion_gate.hpp"
 
 namespace tarry::kafka {
 
 /// Empty for KeyHash::none.
-core::HomeOf home_of(KeyHash hash);
+core::PartitionForKey partition_for_key(KeyHash hash);
 
 /// Places keys as the configured partitioner does, but leaves nothing to chance: a record that is sent again
 /// must go where it went before. It is also the only place where a producer says how many partitions it knows

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "engine/core/target.hpp"
+#include "engine/base/target.hpp"
 #include "engine/kafka/admin.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/properties.hpp"
@@ -67,7 +67,7 @@ void check_source(const Route& route, Properties settings) {
 
 Preflight::Preflight(const Config& config)
     : config_{&config},
-      client_{make_client(RD_KAFKA_CONSUMER, inspector_conf(config.kafka))},
+      client_{make_client(RD_KAFKA_CONSUMER, admin_conf(config.kafka))},
       errors_{rd_kafka_queue_get_main(client_.get())} {}
 
 bool Preflight::reach() {
@@ -124,9 +124,10 @@ bool Preflight::create_stores() {
 void Preflight::create_store(const Route& route) {
   const std::int32_t partitions = count_partitions(*client_, route.from);
   const Client group =
-      make_client(RD_KAFKA_CONSUMER, observer_conf(route, config_->kafka, "read_uncommitted"));
-  const bool had_one = std::ranges::any_of(read_commits(*group, *all_partitions(route.from, partitions)),
-                                           [](const auto& commit) { return commit && commit->shelf; });
+      make_client(RD_KAFKA_CONSUMER, offset_query_conf(route, config_->kafka, "read_uncommitted"));
+  const bool had_one =
+      std::ranges::any_of(read_commits(*group, *all_partitions(route.from, partitions)),
+                          [](const auto& commit) { return commit && commit->store_partition; });
   // Another instance may have created it, and committed, since this one looked.
   if (had_one && exists(route, route.store) == false) {
     throw ConfigError{fmt::format(

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <string_view>
 
-#include "engine/core/target.hpp"
+#include "engine/base/target.hpp"
 #include "engine/kafka/client.hpp"
-#include "engine/kafka/hurrier.hpp"
+#include "engine/kafka/producer/idle_flusher.hpp"
 #include "engine/kafka/property_rules.hpp"
 
 namespace tarry::kafka {
@@ -95,7 +95,7 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   return conf;
 }
 
-Conf observer_conf(const Route& route, const Properties& user, const char* isolation) {
+Conf offset_query_conf(const Route& route, const Properties& user, const char* isolation) {
   Conf conf = finish(make_conf(common_defaults(route.name)), user);
   set_properties(
       *conf,
@@ -121,11 +121,11 @@ Conf loader_conf(const Route& route, const Properties& user, std::size_t prefetc
   return conf;
 }
 
-Conf lookout_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
+Conf cancel_scanner_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
   return reader_conf(route, user, prefetch_bytes, ".lookout");
 }
 
-Conf inspector_conf(const Properties& user) {
+Conf admin_conf(const Properties& user) {
   Conf conf = finish(make_conf(common_defaults("check")), user);
   // Its errors are reported once in a while, rather than logged at each attempt to connect.
   set_properties(
@@ -139,7 +139,7 @@ Conf producer_conf(const std::string& name, const Retry& retry, const Properties
   Conf conf = make_conf(common_defaults(name));
   set_properties(*conf, {
                             {"partitioner", "murmur2_random"},
-                            {"linger.ms", Hurrier::linger_ms},
+                            {"linger.ms", IdleFlusher::linger_ms},
                             {"request.timeout.ms", "10000"},
                             {"retry.backoff.ms", retry_ms(retry.backoff)},
                             // A record that falls due should find its connection open.

@@ -11,13 +11,13 @@ namespace tarry::kafka {
 /// Tarry's defaults with the user's properties on top. `prefetch_bytes` bounds what librdkafka holds.
 Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 /// A consumer that joins no group and fetches nothing: it only asks about offsets.
-Conf observer_conf(const Route& route, const Properties& user, const char* isolation);
+Conf offset_query_conf(const Route& route, const Properties& user, const char* isolation);
 /// For the Readers of a schedule route.
 Conf restorer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 Conf loader_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
-Conf lookout_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
+Conf cancel_scanner_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 /// A consumer with no group, that asks about topics and creates none.
-Conf inspector_conf(const Properties& user);
+Conf admin_conf(const Properties& user);
 Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user);
 /// A producer that puts each record in a batch of its own, and does not retry.
 Conf single_attempt_conf(const std::string& name, const Retry& retry, const Properties& user);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/core/metadata.hpp"
+#include "engine/formats/commit_metadata.hpp"
 #include "engine/kafka/client.hpp"
 
 namespace tarry::kafka {
@@ -31,9 +31,9 @@ PartitionList all_partitions(const std::string& topic, std::int32_t count) {
   return list;
 }
 
-PartitionList list_of(const std::string& topic, std::span<const core::PartitionId> partitions) {
+PartitionList list_of(const std::string& topic, std::span<const PartitionId> partitions) {
   PartitionList list = make_partition_list();
-  for (const core::PartitionId id : partitions)
+  for (const PartitionId id : partitions)
     rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), static_cast<std::int32_t>(id));
   return list;
 }
@@ -44,7 +44,7 @@ PartitionList to_offsets(const std::string& topic, const core::Commit& commit) {
     auto* element =
         rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), static_cast<std::int32_t>(id));
     element->offset = checkpoint.offset.value;
-    const std::string metadata = core::encode_metadata(checkpoint);
+    const std::string metadata = formats::encode_metadata(checkpoint);
     if (metadata.empty()) continue;
     element->metadata = rd_kafka_mem_malloc(nullptr, metadata.size());  // The list frees it.
     element->metadata_size = metadata.copy(static_cast<char*>(element->metadata), metadata.size());
@@ -81,33 +81,32 @@ std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic) {
   throw QueryError{fmt::format("cannot count the partitions of {} yet: {}", topic, rd_kafka_err2str(error))};
 }
 
-std::map<core::PartitionId, core::Offset> read_ends(rd_kafka_t& client,
-                                                    rd_kafka_topic_partition_list_t& list) {
+std::map<PartitionId, Offset> read_end_offsets(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list) {
   for (auto& element : elements(list)) element.offset = RD_KAFKA_OFFSET_END;
   const std::string what = fmt::format("find where the partitions of {} end", elements(list).front().topic);
   require(first_error(rd_kafka_offsets_for_times(&client, &list, timeout_ms), &list), what);
-  std::map<core::PartitionId, core::Offset> ends;
+  std::map<PartitionId, Offset> ends;
   for (const auto& element : elements(list)) {
     if (element.offset < 0) require(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
-    ends[core::PartitionId{element.partition}] = {element.offset};
+    ends[PartitionId{element.partition}] = {element.offset};
   }
   return ends;
 }
 
-core::Offset position_of(rd_kafka_t& consumer, const std::string& topic, std::int32_t partition) {
-  const PartitionList list = list_of(topic, std::array{core::PartitionId{partition}});
+Offset position_of(rd_kafka_t& consumer, const std::string& topic, std::int32_t partition) {
+  const PartitionList list = list_of(topic, std::array{PartitionId{partition}});
   rd_kafka_position(&consumer, list.get());
   return {elements(*list).front().offset};
 }
 
-std::vector<std::optional<core::Checkpoint>> read_commits(rd_kafka_t& consumer,
-                                                          rd_kafka_topic_partition_list_t& list) {
+std::vector<std::optional<Checkpoint>> read_commits(rd_kafka_t& consumer,
+                                                    rd_kafka_topic_partition_list_t& list) {
   require(first_error(rd_kafka_committed(&consumer, &list, timeout_ms), &list), "read the committed offsets");
-  std::vector<std::optional<core::Checkpoint>> commits;
+  std::vector<std::optional<Checkpoint>> commits;
   for (const auto& element : elements(list)) {
     const std::string_view metadata{static_cast<const char*>(element.metadata), element.metadata_size};
     commits.emplace_back();
-    if (element.offset >= 0) commits.back() = core::decode_checkpoint({element.offset}, metadata);
+    if (element.offset >= 0) commits.back() = formats::decode_checkpoint({element.offset}, metadata);
   }
   return commits;
 }

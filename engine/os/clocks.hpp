@@ -2,11 +2,11 @@
 
 #include <chrono>
 
-#include "engine/core/types.hpp"
+#include "engine/base/types.hpp"
 
 namespace tarry::os {
 
-inline core::Now read_clocks() {
+inline Now read_clocks() {
   return {std::chrono::floor<Duration>(std::chrono::system_clock::now()),
           std::chrono::floor<Duration>(std::chrono::steady_clock::now())};
 }

@@ -13,7 +13,7 @@
 
 namespace tarry::os {
 
-/// An Alarm for a thread that also waits for a socket.
+/// An WakeEvent for a thread that also waits for a socket.
 class WakePipe {
  public:
   WakePipe() {
@@ -26,7 +26,7 @@ class WakePipe {
     for (const int end : ends_) close(end);
   }
 
-  void ring() { std::ignore = write(ends_[1], "", 1); }
+  void signal() { std::ignore = write(ends_[1], "", 1); }
 
   void sleep(Duration at_most, pollfd socket = {.fd = -1, .events = 0, .revents = 0}) {
     std::array awaited{pollfd{ends_[0], POLLIN, 0}, socket};

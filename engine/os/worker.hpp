@@ -8,15 +8,15 @@
 #include <utility>
 #include <vector>
 
-#include "engine/os/alarm.hpp"
+#include "engine/os/wake_event.hpp"
 
 namespace tarry::os {
 
 /// What a Worker's job sees of it.
 template <typename Request, typename Answer>
-class Desk {
+class WorkerQueues {
  public:
-  explicit Desk(Doorbell doorbell) : doorbell_{std::move(doorbell)} {}
+  explicit WorkerQueues(WakeFn wake) : wake_{std::move(wake)} {}
 
   std::vector<Request> take_requests() {
     const std::lock_guard lock{mutex_};
@@ -25,20 +25,20 @@ class Desk {
   void answer(Answer answer) {
     const std::lock_guard lock{mutex_};
     answers_.push_back(std::move(answer));
-    if (!has_news_.exchange(true)) doorbell_();
+    if (!has_news_.exchange(true)) wake_();
   }
   /// Whether its last answer has yet to be collected.
   [[nodiscard]] bool has_news() const { return has_news_; }
   /// Ends the job's sleep. It lasts as long as the job.
-  Doorbell& bell() { return bell_; }
+  WakeFn& bell() { return bell_; }
 
  private:
   template <typename Job>
   friend class Worker;
 
-  Doorbell doorbell_;
-  Alarm alarm_;
-  Doorbell bell_ = [this] { alarm_.ring(); };
+  WakeFn wake_;
+  WakeEvent wake_event_;
+  WakeFn bell_ = [this] { wake_event_.signal(); };
   std::mutex mutex_;
   std::vector<Request> requests_;
   std::vector<Answer> answers_;
@@ -56,7 +56,7 @@ class Worker {
   using Request = typename Job::Request;
   using Answer = typename Job::Answer;
 
-  Worker(Job job, Doorbell doorbell) : desk_{std::move(doorbell)}, job_{std::move(job)} {}
+  Worker(Job job, WakeFn wake) : queues_{std::move(wake)}, job_{std::move(job)} {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   /// Waits for the step that is under way.
@@ -67,40 +67,40 @@ class Worker {
 
   void ask(Request request) {
     if (!thread_.joinable()) thread_ = std::thread{&Worker::work, this};
-    const std::lock_guard lock{desk_.mutex_};
-    desk_.requests_.push_back(std::move(request));
-    desk_.alarm_.ring();
+    const std::lock_guard lock{queues_.mutex_};
+    queues_.requests_.push_back(std::move(request));
+    queues_.wake_event_.signal();
   }
 
   /// Throws what ended the job.
   std::vector<Answer> collect() {
-    if (!desk_.has_news_) return {};
-    const std::lock_guard lock{desk_.mutex_};
-    if (desk_.failure_) std::rethrow_exception(desk_.failure_);
-    desk_.has_news_ = false;
-    desk_.alarm_.ring();
-    return std::exchange(desk_.answers_, {});
+    if (!queues_.has_news_) return {};
+    const std::lock_guard lock{queues_.mutex_};
+    if (queues_.failure_) std::rethrow_exception(queues_.failure_);
+    queues_.has_news_ = false;
+    queues_.wake_event_.signal();
+    return std::exchange(queues_.answers_, {});
   }
 
   /// Takes no further step.
   void close() {
     closing_ = true;
-    desk_.alarm_.ring();
+    queues_.wake_event_.signal();
   }
 
  private:
   void work() {
     try {
-      while (!closing_) desk_.alarm_.sleep(job_.step(desk_));
+      while (!closing_) queues_.wake_event_.sleep(job_.step(queues_));
     } catch (...) {
-      const std::lock_guard lock{desk_.mutex_};
-      desk_.failure_ = std::current_exception();
-      desk_.has_news_ = true;
-      desk_.doorbell_();
+      const std::lock_guard lock{queues_.mutex_};
+      queues_.failure_ = std::current_exception();
+      queues_.has_news_ = true;
+      queues_.wake_();
     }
   }
 
-  Desk<Request, Answer> desk_;
+  WorkerQueues<Request, Answer> queues_;
   Job job_;
   std::atomic<bool> closing_ = false;
   std::thread thread_;

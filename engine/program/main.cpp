@@ -11,7 +11,7 @@
 #include "engine/config/flags.hpp"
 #include "engine/os/log.hpp"
 #include "engine/program/logging.hpp"
-#include "engine/program/monitor.hpp"
+#include "engine/program/metrics_server.hpp"
 #include "tarry/engine.hpp"
 
 namespace {
@@ -28,7 +28,7 @@ void run_until_signalled(const tarry::Config& config) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);  // Before any thread starts, so that all inherit it.
 
   const auto engine = std::make_shared<tarry::Engine>(config);
-  std::optional<tarry::program::Monitor> monitor;
+  std::optional<tarry::program::MetricsServer> monitor;
   if (!config.metrics.empty()) monitor.emplace(config, *engine);
   std::thread{[signals, engine, timeout = config.shutdown_timeout] {
     int signal = 0;

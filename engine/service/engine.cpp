@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "engine/config/text.hpp"
+#include "engine/base/target.hpp"
+#include "engine/base/text.hpp"
 #include "engine/config/validate.hpp"
-#include "engine/core/target.hpp"
 #include "engine/kafka/preflight.hpp"
 #include "engine/os/clocks.hpp"
 #include "engine/os/log.hpp"
@@ -21,7 +21,7 @@ namespace tarry {
 struct Engine::State {
   Config config;
   std::map<std::string, Handler> handlers;
-  std::map<std::string, service::Journal> journals;  ///< By route.
+  std::map<std::string, service::RouteMetrics> journals;  ///< By route.
   std::mutex mutex;
   std::list<service::RouteLoop>* running = nullptr;
   bool stopped = false;
@@ -53,7 +53,7 @@ struct Engine::State {
     throw ConfigError{
         fmt::format("the route {} needs the handler {}, which a C++ program must register with "
                     "Engine::handler",
-                    config::quote(route.name), config::quote(*name))};
+                    quote(route.name), quote(*name))};
   }
 
   [[nodiscard]] std::string absence(const kafka::Preflight& preflight) const {
@@ -66,9 +66,9 @@ struct Engine::State {
   /// False if it was stopped first.
   bool await_cluster() {
     kafka::Preflight preflight{config};
-    for (core::SteadyTime remind_at{}; !preflight.reach();) {
+    for (SteadyTime remind_at{}; !preflight.reach();) {
       if (const std::lock_guard lock{mutex}; stopped) return false;
-      if (const core::SteadyTime now = os::read_clocks().steady; now >= remind_at) {
+      if (const SteadyTime now = os::read_clocks().steady; now >= remind_at) {
         log::warn("waiting, because {}", absence(preflight));
         remind_at = now + std::chrono::seconds{10};
       }
@@ -109,7 +109,7 @@ Engine& Engine::route(Route route) {
 
 Engine& Engine::handler(const std::string& name, Handler handler) {
   if (!handler || state_->handlers.contains(name)) {
-    throw ConfigError{fmt::format("the handler {} is empty, or is registered twice", config::quote(name))};
+    throw ConfigError{fmt::format("the handler {} is empty, or is registered twice", quote(name))};
   }
   state_->handlers[name] = std::move(handler);
   return *this;
@@ -120,7 +120,7 @@ Stats Engine::stats(const std::string& route) const { return state_->journals.at
 void Engine::check(Duration patience) {
   config::check_runnable(state_->config);
   kafka::Preflight preflight{state_->config};
-  for (const core::SteadyTime start = os::read_clocks().steady; !preflight.reach();) {
+  for (const SteadyTime start = os::read_clocks().steady; !preflight.reach();) {
     if (os::read_clocks().steady - start >= patience) throw std::runtime_error{state_->absence(preflight)};
   }
   preflight.check();

@@ -28,7 +28,7 @@ class EngineTest : public MockClusterTest {
 
 TEST_F(EngineTest, ForwardsARecordWholeAndCommitsOnStop) {
   write({.key = "", .value = std::nullopt, .headers = {{"h", "\0\xFF"s}, {"h", std::nullopt}}});
-  core::Record record;
+  Record record;
   while_forwarding(5s, [&] { record = read(); });
   EXPECT_EQ(record.key, "");
   EXPECT_EQ(record.value, std::nullopt);
@@ -37,7 +37,7 @@ TEST_F(EngineTest, ForwardsARecordWholeAndCommitsOnStop) {
   EXPECT_EQ(record.headers[1].value, std::nullopt);
   EXPECT_EQ(record.headers[2].name + "=" + record.headers[2].value.value_or(""), "tarry-source=in/0/0");
   EXPECT_EQ(record.headers[3].name, "tarry-timestamp");
-  const core::WallTime written{std::chrono::milliseconds{std::stoll(record.headers[3].value.value_or("0"))}};
+  const WallTime written{std::chrono::milliseconds{std::stoll(record.headers[3].value.value_or("0"))}};
   EXPECT_GE(record.timestamp, written + 5s);
   EXPECT_EQ(committed(), 1);
 }

@@ -66,7 +66,7 @@ TEST_F(HandlerTest, ADeadLetterKeepsItsBytesAndHasSpringsHeaders) {
   engine.handler("picky", [](const Message& message) {
     if (!message.value) throw Reject{std::string(511, 'x') + "é and much more"};
   });
-  core::Record letter;
+  Record letter;
   while_running(engine, [&] { letter = read(); });
 
   EXPECT_EQ(letter.key, "\0"s);

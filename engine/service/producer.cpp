@@ -6,13 +6,13 @@
 #include <unordered_map>
 #include <utility>
 
-#include "engine/config/units.hpp"
+#include "engine/base/units.hpp"
 #include "engine/config/validate.hpp"
-#include "engine/core/dispatcher.hpp"
-#include "engine/dialects/dialects.hpp"
-#include "engine/kafka/sink.hpp"
-#include "engine/os/alarm.hpp"
+#include "engine/core/dispatch/dispatcher.hpp"
+#include "engine/formats/schedule_headers.hpp"
+#include "engine/kafka/producer/sink.hpp"
 #include "engine/os/clocks.hpp"
+#include "engine/os/wake_event.hpp"
 
 namespace tarry {
 namespace {
@@ -20,7 +20,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration longest_farewell = 30s;
-constexpr core::Dispatcher::StreamId only_stream{};
+constexpr core::Dispatcher::AssignmentKey only_stream{};
 
 Producer::Options validated(Producer::Options options) {
   config::check_topic_name(options.topic);
@@ -31,10 +31,10 @@ Producer::Options validated(Producer::Options options) {
   return options;
 }
 
-core::Record schedulable(core::Record record) {
-  static const core::Dialect dialect = dialects::dialect_of({.schedule = Schedule::tarry});
-  if (const std::string defect = dialect.read(record).defect; !defect.empty())
-    throw std::invalid_argument{defect};
+Record schedulable(Record record) {
+  static const formats::HeaderFormat header_format = formats::header_format_of({.schedule = Schedule::tarry});
+  if (const std::string parse_error = header_format.read(record).parse_error; !parse_error.empty())
+    throw std::invalid_argument{parse_error};
   return record;
 }
 
@@ -48,7 +48,7 @@ class Producer::Loop {
         dispatcher_{{.retry = options.retry, .on_give_up = GiveUp::drop}},
         sink_{{.name = "producer", .topic = options.topic, .retry = options.retry, .gives_up = true},
               options.kafka,
-              [this] { alarm_.ring(); }} {
+              [this] { wake_event_.signal(); }} {
     dispatcher_.open(only_stream, {});
     thread_ = std::thread{&Loop::run, this};
   }
@@ -58,26 +58,25 @@ class Producer::Loop {
   ~Loop() {
     flush(longest_farewell);
     end(std::make_exception_ptr(DeliveryError{"the producer was destroyed before the broker answered"}));
-    alarm_.ring();
+    wake_event_.signal();
     thread_.join();
   }
 
-  std::future<Delivery> send(core::Record record) {
+  std::future<Delivery> send(Record record) {
     std::unique_lock lock{mutex_};
     drained_.wait(lock, [this] { return bytes_ < max_buffered_; });
     if (ended_) std::rethrow_exception(ended_);
     record.offset = {calls_++};
     Pending& pending = pending_[record.offset.value];
-    bytes_ += pending.bytes = footprint(record);
-    arrived_.push_back(std::make_shared<const core::Record>(std::move(record)));
-    alarm_.ring();
+    bytes_ += pending.bytes = memory_footprint(record);
+    arrived_.push_back(std::make_shared<const Record>(std::move(record)));
+    wake_event_.signal();
     return pending.promise.get_future();
   }
 
   bool flush(Duration at_most) {
     std::unique_lock lock{mutex_};
-    return drained_.wait_for(lock, std::min(at_most, config::longest_duration),
-                             [this] { return pending_.empty(); });
+    return drained_.wait_for(lock, std::min(at_most, longest_duration), [this] { return pending_.empty(); });
   }
 
  private:
@@ -89,17 +88,16 @@ class Producer::Loop {
   void run() {
     try {
       while (take_arrivals()) {
-        const core::Now now = os::read_clocks();
+        const Now now = os::read_clocks();
         for (const core::Result& result : sink_.poll(now.steady))
           conclude(result, dispatcher_.report(result, now));
         for (;;) {
-          if (sink_.take_barrier()) dispatcher_.barrier();
-          std::optional<core::Send> send = dispatcher_.next(now, [](const core::Ticket&) { return true; });
+          if (sink_.take_ordering_reset()) dispatcher_.barrier();
+          std::optional<core::Send> send = dispatcher_.next(now, [](const SendId&) { return true; });
           if (!send) break;
           sink_.send(std::move(*send), now.steady);
         }
-        alarm_.sleep(
-            core::sooner(dispatcher_.time_to_next(now), sink_.time_to_poll(now.steady)).value_or(1h));
+        wake_event_.sleep(sooner(dispatcher_.time_to_next(now), sink_.time_to_poll(now.steady)).value_or(1h));
       }
     } catch (const std::exception& error) {
       end(std::make_exception_ptr(DeliveryError{error.what()}));
@@ -113,14 +111,14 @@ class Producer::Loop {
     return !ended_;
   }
 
-  void conclude(const core::Result& result, core::Fate fate) {
-    if (!is_final(fate)) return;
+  void conclude(const core::Result& result, core::Disposition disposition) {
+    if (!is_final(disposition)) return;
     const std::lock_guard lock{mutex_};
-    auto node = pending_.extract(result.ticket.offset.value);
+    auto node = pending_.extract(result.send_id.offset.value);
     if (!node) return;
     auto& [promise, bytes] = node.mapped();
-    if (fate == core::Fate::delivered) {
-      const auto& [partition, offset, timestamp] = result.receipt;
+    if (disposition == core::Disposition::delivered) {
+      const auto& [partition, offset, timestamp] = result.metadata;
       promise.set_value({partition, offset.value, std::chrono::floor<Timestamp::duration>(timestamp)});
     } else {
       promise.set_exception(std::make_exception_ptr(DeliveryError{result.reason}));
@@ -138,13 +136,13 @@ class Producer::Loop {
   }
 
   std::size_t max_buffered_;
-  os::Alarm alarm_;
+  os::WakeEvent wake_event_;
   core::Dispatcher dispatcher_;
   kafka::Sink sink_;
 
   std::mutex mutex_;
   std::condition_variable drained_;
-  std::vector<std::shared_ptr<const core::Record>> arrived_;
+  std::vector<std::shared_ptr<const Record>> arrived_;
   std::unordered_map<std::int64_t, Pending> pending_;
   std::int64_t calls_ = 0;
   std::size_t bytes_ = 0;
@@ -169,19 +167,19 @@ std::future<Delivery> Producer::send_at(std::chrono::system_clock::time_point du
     throw std::invalid_argument{"a schedule with an id needs a key, or its cancel could not find it"};
   // Those of a record that is passed on would contradict ours.
   std::erase_if(headers, [](const Header& header) {
-    return header.name == dialects::due_header || header.name == dialects::delay_header ||
-           header.name == dialects::id_header;
+    return header.name == formats::due_header || header.name == formats::delay_header ||
+           header.name == formats::id_header;
   });
   const auto ms = std::chrono::ceil<std::chrono::milliseconds>(due.time_since_epoch());
-  headers.push_back({std::string{dialects::due_header}, std::to_string(ms.count())});
-  if (!id.empty()) headers.push_back({std::string{dialects::id_header}, id});
+  headers.push_back({std::string{formats::due_header}, std::to_string(ms.count())});
+  if (!id.empty()) headers.push_back({std::string{formats::id_header}, id});
   return loop_->send(
       schedulable({.key = std::move(key), .value = std::move(value), .headers = std::move(headers)}));
 }
 
 std::future<Delivery> Producer::send_after(Duration delay, Bytes key, Bytes value, const std::string& id,
                                            std::vector<Header> headers) {
-  if (delay > config::longest_duration || delay < -config::longest_duration)
+  if (delay > longest_duration || delay < -longest_duration)
     throw std::invalid_argument{"the delay is over 100 years"};
   return send_at(std::chrono::system_clock::now() + delay, std::move(key), std::move(value), id,
                  std::move(headers));
@@ -189,7 +187,7 @@ std::future<Delivery> Producer::send_after(Duration delay, Bytes key, Bytes valu
 
 std::future<Delivery> Producer::cancel(std::string key, const std::string& id) {
   return loop_->send(
-      schedulable({.key = std::move(key), .headers = {{std::string{dialects::cancel_header}, id}}}));
+      schedulable({.key = std::move(key), .headers = {{std::string{formats::cancel_header}, id}}}));
 }
 
 bool Producer::flush(Duration at_most) { return loop_->flush(at_most); }

@@ -15,7 +15,7 @@ TEST_F(ProducerTest, SaysWhereARecordWentAndAddsNothingToIt) {
   const Delivery delivery = out.send("k", std::nullopt, {{"h", "v"}}).get();
   EXPECT_EQ(delivery.offset, 1);
   EXPECT_EQ(read().value, "first");
-  const core::Record second = read();
+  const Record second = read();
   EXPECT_EQ(second.value, std::nullopt);
   EXPECT_EQ(second.headers.size(), 1);
 }
@@ -57,11 +57,11 @@ TEST_F(ProducerTest, WritesSchedulesAndCancels) {
 
   const system_clock::time_point before = system_clock::now();
   out.send_after(1h, std::nullopt, "v");
-  const Timestamp due{std::stoll(core::last_header(read(), "tarry-due").value_or("0")) * 1ms};
+  const Timestamp due{std::stoll(last_header(read(), "tarry-due").value_or("0")) * 1ms};
   EXPECT_TRUE(before + 1h <= due && due <= system_clock::now() + 1h + 1ms);
 
   out.cancel("k", "id");
-  const core::Record cancel = read();
+  const Record cancel = read();
   EXPECT_EQ(cancel.key, "k");
   EXPECT_EQ(cancel.headers, (std::vector<Header>{{"tarry-cancel", "id"}}));
 

@@ -4,12 +4,12 @@
 #include <array>
 #include <utility>
 
-#include "engine/core/target.hpp"
-#include "engine/dialects/dialects.hpp"
+#include "engine/base/target.hpp"
+#include "engine/formats/schedule_headers.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/os/clocks.hpp"
 #include "engine/os/log.hpp"
-#include "engine/service/clerks.hpp"
+#include "engine/service/schedule_workers.hpp"
 #include "engine/service/targets.hpp"
 
 namespace tarry::service {
@@ -27,7 +27,7 @@ constexpr Duration longest_leave = 5s;
 // Between two looks at the clock and the sinks.
 constexpr int records_in_a_row = 128;
 
-core::Policy make_policy(const Route& route, const Properties& properties, std::size_t hold_bytes) {
+core::RouteSettings make_policy(const Route& route, const Properties& properties, std::size_t hold_bytes) {
   const kafka::Timeouts timeouts = kafka::timeouts(properties);
   return {
       .delay = route.delay,
@@ -36,13 +36,14 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
                    .on_give_up = route.on_give_up.value_or(GiveUp::block),
                    .concurrency = concurrency_of(route),
                    .transactional = route.guarantee == Guarantee::exactly_once},
-      .fence = {.home_of = route.ordering == Ordering::key ? kafka::home_of(route.partitioner) : nullptr,
+      .fence = {.partition_for_key =
+                    route.ordering == Ordering::key ? kafka::partition_for_key(route.partitioner) : nullptr,
                 .settle = route.settle,
                 .recount_interval = kafka::recount_interval(timeouts)},
-      .pins_placement = pins_placement(route),
+      .pins_target_partitions = pins_target_partitions(route),
 
       .hold_bytes = hold_bytes,
-      .recall_after = timeouts.session / 3,
+      .cancel_sends_after = timeouts.session / 3,
       // Long enough for a join to end and for a silent request to time out.
       .give_up_after = timeouts.session + timeouts.request,
   };
@@ -51,27 +52,28 @@ core::Policy make_policy(const Route& route, const Properties& properties, std::
 }  // namespace
 
 RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Properties& properties,
-                     std::size_t max_buffered, Journal& journal)
+                     std::size_t max_buffered, RouteMetrics& metrics)
     : name_{route.name},
-      journal_{&journal},
-      sinks_{make_sinks(route, handler, properties, [this] { alarm_.ring(); })},
-      bookkeeper_{make_bookkeeper(route, properties, [this] { alarm_.ring(); })},
-      transactions_{bookkeeper_ ? bookkeeper_.get()
-                                : dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
+      metrics_{&metrics},
+      sinks_{make_sinks(route, handler, properties, [this] { wake_event_.signal(); })},
+      store_writer_{make_store_writer(route, properties, [this] { wake_event_.signal(); })},
+      transactions_{store_writer_ ? store_writer_.get()
+                                  : dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
       source_{route, properties, max_buffered / (route.schedule == Schedule::none ? 2 : 4),
-              [this] { alarm_.ring(); }} {
-  const core::Policy policy = make_policy(route, properties, max_buffered / 2);
+              [this] { wake_event_.signal(); }} {
+  const core::RouteSettings policy = make_policy(route, properties, max_buffered / 2);
   if (route.schedule == Schedule::none) {
-    auto forwarder = std::make_unique<core::Forwarder>(policy);
+    auto forwarder = std::make_unique<core::FixedDelayPolicy>(policy);
     forwarder_ = forwarder.get();
-    conductor_ = std::move(forwarder);
+    state_machine_ = std::move(forwarder);
     return;
   }
-  const core::Dialect dialect = dialects::dialect_of(route);
-  auto scheduler = std::make_unique<core::Scheduler>(policy, dialect, route.grace);
-  clerks_ = std::make_unique<Clerks>(*scheduler, kafka::Brief{route, properties, max_buffered / 8}, dialect,
-                                     [this] { alarm_.ring(); });
-  conductor_ = std::move(scheduler);
+  const formats::HeaderFormat header_format = formats::header_format_of(route);
+  auto scheduler = std::make_unique<core::SchedulePolicy>(policy, header_format, route.grace);
+  schedule_workers_ = std::make_unique<ScheduleWorkers>(
+      *scheduler, kafka::WorkerSettings{route, properties, max_buffered / 8}, header_format,
+      [this] { wake_event_.signal(); });
+  state_machine_ = std::move(scheduler);
 }
 
 RouteLoop::~RouteLoop() = default;
@@ -80,30 +82,30 @@ void RouteLoop::run() {
   for (;;) {
     const bool busy = step();
     if (phase_ == Phase::leaving && (source_.has_left() || now_.steady >= leave_by_)) return;
-    if (!busy) alarm_.sleep(time_to_sleep());
+    if (!busy) wake_event_.sleep(time_to_sleep());
   }
 }
 
 void RouteLoop::stop() {
   stop_requested_ = true;
-  alarm_.ring();
+  wake_event_.signal();
 }
 
 bool RouteLoop::step() {
   now_ = os::read_clocks();
   if (const std::uint64_t joins = source_.joins(); std::exchange(joins_, joins) != joins) {
-    conductor_->rejoined();
+    state_machine_->rejoined();
   }
   if (phase_ == Phase::forwarding && stop_requested_) {
     phase_ = Phase::handing_over;
     source_.decline_assignments();
-    conductor_->stop(now_);
+    state_machine_->stop(now_);
   }
 
   take_results();
-  if (journal_->wants_standing(now_.steady)) {
-    const auto end_of = [this](core::PartitionId id) { return source_.extent(id).end; };
-    journal_->note_standing(conductor_->standing(), end_of, member_ && phase_ == Phase::forwarding, now_);
+  if (metrics_->wants_status(now_.steady)) {
+    const auto end_of = [this](PartitionId id) { return source_.extent(id).end; };
+    metrics_->update_status(state_machine_->standing(), end_of, member_ && phase_ == Phase::forwarding, now_);
   }
   // A Resume must be carried out before an update can take its partition away.
   act();
@@ -111,11 +113,11 @@ bool RouteLoop::step() {
   if (forwarder_ != nullptr) forwarder_->target_has(sinks_.front()->partitions());
   for (int taken = 0;; ++taken) {
     std::optional<kafka::Source::Update> update =
-        conductor_->takes_records(now_) ? source_.poll(now_.steady) : std::nullopt;
+        state_machine_->takes_records(now_) ? source_.poll(now_.steady) : std::nullopt;
     if (!update && taken == 0) return false;
     if (update) std::visit([this](auto& event) { on(event); }, *update);
     if (!update || !std::holds_alternative<kafka::Source::Fetched>(*update) ||
-        conductor_->has_urgent_action() || taken == records_in_a_row)
+        state_machine_->has_urgent_action() || taken == records_in_a_row)
       break;
   }
   act();
@@ -125,67 +127,67 @@ bool RouteLoop::step() {
 void RouteLoop::take_results() {
   for (const auto& sink : sinks_) {
     for (const core::Result& result : sink->poll(now_.steady))
-      journal_->note(result, conductor_->finished(result, now_), now_);
+      metrics_->note(result, state_machine_->finished(result, now_), now_);
   }
-  if (bookkeeper_) bookkeeper_->poll(now_.steady);
+  if (store_writer_) store_writer_->poll(now_.steady);
   if (const auto outcome = transactions_ != nullptr ? transactions_->take_outcome() : std::nullopt)
-    conductor_->commit_finished(*outcome, now_, transactions_->places());
-  if (clerks_) clerks_->report(now_);
+    state_machine_->commit_finished(*outcome, now_, transactions_->store_offsets());
+  if (schedule_workers_) schedule_workers_->report(now_);
 }
 
 void RouteLoop::act() {
   for (;;) {
-    if (sinks_.front()->take_barrier()) conductor_->barrier();
-    conductor_->hold_commits(source_.joining(now_.steady));
-    std::optional<core::Action> action = conductor_->next_action(now_);
+    if (sinks_.front()->take_ordering_reset()) state_machine_->barrier();
+    state_machine_->hold_commits(source_.joining(now_.steady));
+    std::optional<core::Action> action = state_machine_->next_action(now_);
     if (!action) return;
     std::visit([this](auto& what) { perform(what); }, *action);
   }
 }
 
 Duration RouteLoop::time_to_sleep() const {
-  const core::Now now = os::read_clocks();
-  std::optional<Duration> wait = conductor_->time_to_next_action(now);
-  for (const auto& sink : sinks_) wait = core::sooner(wait, sink->time_to_poll(now.steady));
+  const Now now = os::read_clocks();
+  std::optional<Duration> wait = state_machine_->time_to_next_action(now);
+  for (const auto& sink : sinks_) wait = sooner(wait, sink->time_to_poll(now.steady));
   const Duration limit = phase_ == Phase::leaving ? longest_sleep_leaving : longest_sleep;
   return std::min(limit, wait.value_or(limit));
 }
 
 void RouteLoop::on(kafka::Source::Fetched& fetched) {
   if (fetched.log_restarted) {
-    const std::optional<core::Offset> from = conductor_->rewound(fetched.partition, fetched.record.offset);
+    const std::optional<Offset> from = state_machine_->rewound(fetched.partition, fetched.record.offset);
     if (from && *from < fetched.record.offset) source_.seek(fetched.partition, *from);
     if (from != fetched.record.offset) return;
   }
-  if (fetched.expired.begin < fetched.expired.end) journal_->note_expired(fetched.partition, fetched.expired);
-  if (forwarder_ != nullptr && !core::believable_timestamp(fetched.record, now_.wall))
-    journal_->note_odd_timestamp(fetched.partition, fetched.record);
-  conductor_->fetched(fetched.partition, std::move(fetched.record), fetched.log_end, now_);
+  if (fetched.expired.begin < fetched.expired.end) metrics_->note_expired(fetched.partition, fetched.expired);
+  if (forwarder_ != nullptr && !trusted_timestamp(fetched.record, now_.wall))
+    metrics_->note_odd_timestamp(fetched.partition, fetched.record);
+  state_machine_->fetched(fetched.partition, std::move(fetched.record), fetched.log_end, now_);
 }
 
 void RouteLoop::on(kafka::Source::CaughtUp caught_up) {
   if (caught_up.expired.begin < caught_up.expired.end)
-    journal_->note_expired(caught_up.partition, caught_up.expired);
-  conductor_->caught_up(caught_up.partition, caught_up.end);
+    metrics_->note_expired(caught_up.partition, caught_up.expired);
+  state_machine_->caught_up(caught_up.partition, caught_up.end);
 }
 
 void RouteLoop::on(const kafka::Source::Assigned& assigned) {
   member_ = true;
   if (forwarder_ != nullptr) forwarder_->target_has(assigned.target_partitions);
-  for (const auto& [id, start] : assigned.starts) conductor_->assigned(id, start);
+  for (const auto& [id, start] : assigned.starts) state_machine_->assigned(id, start);
   if (!assigned.starts.empty()) log::info("{}: took {} partitions", name_, assigned.starts.size());
 }
 
 void RouteLoop::on(const kafka::Source::Revoked& revoked) {
   log::info("{}: handing over {} partitions", name_, revoked.partitions.size());
-  conductor_->revoked(revoked.partitions, now_);
+  state_machine_->revoked(revoked.partitions, now_);
 }
 
 void RouteLoop::on(const kafka::Source::Lost& lost) {
   log::warn("{}: lost {} partitions; their next owner takes up what is uncommitted", name_,
             lost.partitions.size());
   member_ = false;
-  conductor_->lost(lost.partitions);
+  state_machine_->lost(lost.partitions);
 }
 
 void RouteLoop::perform(core::Send& send) {
@@ -201,15 +203,15 @@ void RouteLoop::perform(core::Commit& commit) {
   }
 }
 
-void RouteLoop::perform(core::Errand& errand) {
-  std::visit([this](auto& what) { clerks_->run(std::move(what)); }, errand);
+void RouteLoop::perform(core::BackgroundRequest& background_request) {
+  std::visit([this](auto& what) { schedule_workers_->run(std::move(what)); }, background_request);
 }
 
-void RouteLoop::perform(core::Recall /*recall*/) {
-  for (const auto& sink : sinks_) sink->recall();
+void RouteLoop::perform(core::CancelSends /*cancel_sends*/) {
+  for (const auto& sink : sinks_) sink->cancel_sends();
 }
 
-void RouteLoop::perform(core::Release release) {
+void RouteLoop::perform(core::Unassign release) {
   if (!release.clean && transactions_ != sinks_.front().get())
     log::warn("{}: the hand-over did not finish; records may be repeated", name_);
   source_.release(now_.steady);

@@ -5,24 +5,24 @@
 #include <memory>
 #include <vector>
 
-#include "engine/core/forwarder.hpp"
-#include "engine/kafka/source.hpp"
-#include "engine/kafka/transactional_sink.hpp"
-#include "engine/os/alarm.hpp"
-#include "engine/service/journal.hpp"
+#include "engine/core/delay/fixed_delay_policy.hpp"
+#include "engine/kafka/consumer/source.hpp"
+#include "engine/kafka/producer/transactional_sink.hpp"
+#include "engine/os/wake_event.hpp"
+#include "engine/service/route_metrics.hpp"
 #include "engine/sinks/sink.hpp"
 #include "tarry/engine.hpp"
 
 namespace tarry::service {
 
-class Clerks;
+class ScheduleWorkers;
 
 /// Joins one route's source, core and sinks to each other and to the clock. It decides nothing itself.
 class RouteLoop {
  public:
   /// `handler` is the route's target, if it has one. The journal must outlive it. Throws ConfigError.
   RouteLoop(const Route& route, const Handler& handler, const Properties& properties,
-            std::size_t max_buffered, Journal& journal);
+            std::size_t max_buffered, RouteMetrics& metrics);
   RouteLoop(const RouteLoop&) = delete;
   RouteLoop& operator=(const RouteLoop&) = delete;
   ~RouteLoop();
@@ -45,39 +45,39 @@ class RouteLoop {
   void on(const kafka::Source::Assigned& assigned);
   void on(const kafka::Source::Revoked& revoked);
   void on(const kafka::Source::Lost& lost);
-  void on(core::CommitOutcome outcome) { conductor_->commit_finished(outcome, now_); }
-  void on(core::Census& census) { forwarder_->surveyed(std::move(census), now_); }
+  void on(core::CommitOutcome outcome) { state_machine_->commit_finished(outcome, now_); }
+  void on(core::SourceState& source_state) { forwarder_->surveyed(std::move(source_state), now_); }
 
   void perform(core::Send& send);
-  void perform(core::Recall recall);
+  void perform(core::CancelSends cancel_sends);
   void perform(core::Commit& commit);
   void perform(core::Pause pause) { source_.pause(pause.partition); }
   void perform(core::Resume resume) { source_.resume(resume.partition); }
-  void perform(core::Release release);
-  void perform(core::Survey survey) { source_.survey(survey); }
-  void perform(const core::Misplaced& misplaced) { journal_->note(misplaced); }
-  void perform(core::Errand& errand);
-  void perform(const core::Notice& notice) { journal_->note(notice); }
+  void perform(core::Unassign release);
+  void perform(core::DescribeSource survey) { source_.survey(survey); }
+  void perform(const core::MisplacedRecord& misplaced) { metrics_->note(misplaced); }
+  void perform(core::BackgroundRequest& background_request);
+  void perform(const core::ScheduleEvent& notice) { metrics_->note(notice); }
 
   std::string name_;
-  Journal* journal_;
-  os::Alarm alarm_;
+  RouteMetrics* metrics_;
+  os::WakeEvent wake_event_;
   std::atomic<bool> stop_requested_ = false;
-  std::unique_ptr<core::Conductor> conductor_;
-  core::Forwarder* forwarder_ = nullptr;  ///< The conductor of a route with no schedule.
-  std::unique_ptr<Clerks> clerks_;        ///< For a route with one.
+  std::unique_ptr<core::RouteStateMachine> state_machine_;
+  core::FixedDelayPolicy* forwarder_ = nullptr;        ///< The conductor of a route with no schedule.
+  std::unique_ptr<ScheduleWorkers> schedule_workers_;  ///< For a route with one.
   /// Records go to the first, and dead letters to the last.
   std::vector<std::unique_ptr<sinks::Sink>> sinks_;
-  std::unique_ptr<kafka::TransactionalSink> bookkeeper_;  ///< For the store of an at-least-once route.
+  std::unique_ptr<kafka::TransactionalSink> store_writer_;  ///< For the store of an at-least-once route.
   kafka::TransactionalSink*
       transactions_;  ///< What commits: that, the one sink of an exactly-once route, or null.
   kafka::Source source_;
-  core::Now now_{};
+  Now now_{};
   std::uint64_t joins_ = 0;
 
   bool member_ = false;
   Phase phase_ = Phase::forwarding;
-  core::SteadyTime leave_by_{};
+  SteadyTime leave_by_{};
 };
 
 }  // namespace tarry::service

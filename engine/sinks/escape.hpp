@@ -8,7 +8,7 @@
 namespace tarry::sinks {
 
 /// The target's protocol has no way to carry this record.
-class Unrepresentable : public std::runtime_error {
+class EncodingError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

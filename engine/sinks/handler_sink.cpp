@@ -4,8 +4,8 @@
 
 namespace tarry::sinks {
 
-HandlerSink::HandlerSink(std::string topic, Handler handler, Doorbell doorbell)
-    : topic_{std::move(topic)}, handler_{std::move(handler)}, outbox_{std::move(doorbell)} {}
+HandlerSink::HandlerSink(std::string topic, Handler handler, WakeFn wake)
+    : topic_{std::move(topic)}, handler_{std::move(handler)}, result_queue_{std::move(wake)} {}
 
 HandlerSink::~HandlerSink() {
   {
@@ -16,7 +16,7 @@ HandlerSink::~HandlerSink() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-void HandlerSink::send(core::Send send, core::SteadyTime /*now*/) {
+void HandlerSink::send(core::Send send, SteadyTime /*now*/) {
   {
     const std::lock_guard lock{mutex_};
     waiting_.push_back(std::move(send));
@@ -35,15 +35,15 @@ void HandlerSink::work() {
     core::Result result = call(send);
     lock.lock();
     --unfinished_;
-    outbox_.post(std::move(result));
+    result_queue_.post(std::move(result));
   }
 }
 
 core::Result HandlerSink::call(const core::Send& send) const {
-  const core::Record& record = *send.record;
+  const Record& record = *send.record;
   Message message{
       .topic = topic_,
-      .partition = static_cast<std::int32_t>(send.ticket.partition),
+      .partition = static_cast<std::int32_t>(send.id.partition),
       .offset = record.offset.value,
       .key = record.key,
       .value = record.value,
@@ -52,13 +52,13 @@ core::Result HandlerSink::call(const core::Send& send) const {
   if (record.timestamp) message.timestamp = std::chrono::floor<Timestamp::duration>(*record.timestamp);
   try {
     handler_(message);
-    return {send.ticket, core::Outcome::accepted};
+    return {send.id, core::Outcome::accepted};
   } catch (const Reject& refusal) {
-    return {send.ticket, core::Outcome::refused, refusal.what()};
+    return {send.id, core::Outcome::refused, refusal.what()};
   } catch (const std::exception& error) {
-    return {send.ticket, core::Outcome::failed, error.what()};
+    return {send.id, core::Outcome::failed, error.what()};
   } catch (...) {
-    return {send.ticket, core::Outcome::failed, "the handler threw something other than a std::exception"};
+    return {send.id, core::Outcome::failed, "the handler threw something other than a std::exception"};
   }
 }
 

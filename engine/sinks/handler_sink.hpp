@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "engine/sinks/outbox.hpp"
+#include "engine/sinks/result_queue.hpp"
 #include "engine/sinks/sink.hpp"
 #include "tarry/engine.hpp"
 
@@ -17,12 +17,12 @@ namespace tarry::sinks {
 /// and keeps their order. The pool grows to the most that were ever in flight.
 class HandlerSink final : public Sink {
  public:
-  HandlerSink(std::string topic, Handler handler, Doorbell doorbell);
+  HandlerSink(std::string topic, Handler handler, WakeFn wake);
   /// Waits for the calls that are running.
   ~HandlerSink() override;
 
-  void send(core::Send send, core::SteadyTime now) override;
-  std::vector<core::Result> poll(core::SteadyTime /*now*/) override { return outbox_.take(); }
+  void send(core::Send send, SteadyTime now) override;
+  std::vector<core::Result> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
 
  private:
   void work();
@@ -30,7 +30,7 @@ class HandlerSink final : public Sink {
 
   std::string topic_;
   Handler handler_;
-  Outbox outbox_;
+  ResultQueue result_queue_;
   std::vector<std::thread> workers_;
 
   std::mutex mutex_;

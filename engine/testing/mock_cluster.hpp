@@ -39,13 +39,13 @@ class MockClusterTest : public testing::Test {
     running.get();
   }
 
-  void write(const core::Record& record) {
+  void write(const Record& record) {
     const kafka::Topic topic{rd_kafka_topic_new(producer.get(), "in", nullptr)};
     ASSERT_FALSE(kafka::produce(*producer, *topic, record, kafka::to_headers(record.headers), 0, nullptr));
     ASSERT_EQ(rd_kafka_flush(producer.get(), patience_ms), RD_KAFKA_RESP_ERR_NO_ERROR);
   }
 
-  core::Record read() {
+  Record read() {
     const kafka::Message message{rd_kafka_consumer_poll(consumer.get(), patience_ms)};
     if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR) return {.value = "nothing arrived"};
     return kafka::to_record(*message);

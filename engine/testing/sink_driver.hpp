@@ -8,18 +8,18 @@
 
 namespace tarry {
 
-inline core::Send send_of(core::Record record) {
-  const core::Ticket ticket{.partition = core::PartitionId{3}, .offset = record.offset};
-  return {ticket, std::make_shared<const core::Record>(std::move(record))};
+inline core::Send send_of(Record record) {
+  const SendId send_id{.partition = PartitionId{3}, .offset = record.offset};
+  return {send_id, std::make_shared<const Record>(std::move(record))};
 }
 
 /// Plays a route's part towards a sink, in real time.
 template <typename Sink>
 class SinkDriver {
  public:
-  explicit SinkDriver(const Route& route) : sink_{route, [this] { alarm_.ring(); }} {}
+  explicit SinkDriver(const Route& route) : sink_{route, [this] { wake_event_.signal(); }} {}
 
-  void send(core::Record record) { sink_.send(send_of(std::move(record)), os::read_clocks().steady); }
+  void send(Record record) { sink_.send(send_of(std::move(record)), os::read_clocks().steady); }
 
   /// Waits for so many, and gives them by offset.
   std::vector<core::Result> results(std::size_t count) {
@@ -27,19 +27,19 @@ class SinkDriver {
     for (;;) {
       std::ranges::move(sink_.poll(os::read_clocks().steady), std::back_inserter(all));
       if (all.size() >= count) break;
-      alarm_.sleep(sink_.time_to_poll(os::read_clocks().steady).value_or(std::chrono::minutes{1}));
+      wake_event_.sleep(sink_.time_to_poll(os::read_clocks().steady).value_or(std::chrono::minutes{1}));
     }
-    std::ranges::sort(all, {}, &core::Result::ticket);
+    std::ranges::sort(all, {}, &core::Result::send_id);
     return all;
   }
 
-  core::Result result_of(core::Record record) {
+  core::Result result_of(Record record) {
     send(std::move(record));
     return results(1).front();
   }
 
  private:
-  os::Alarm alarm_;
+  os::WakeEvent wake_event_;
   Sink sink_;
 };
 

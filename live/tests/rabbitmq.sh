@@ -6,7 +6,7 @@ set -euo pipefail
 source live/common.sh
 
 readonly part=20000 keys=500
-rabbit() { "$root/build/sim/rabbit-tool" "$("$peers" port amqp)" "$1" devices; }
+rabbit() { "$root/build/bin/rabbit-tool" "$("$peers" port amqp)" "$1" devices; }
 create bridged 6
 create bridged-dead 1
 rabbit bind

@@ -4,9 +4,9 @@
 
 namespace tarry::props {
 
-Findings check_buffered(const Evidence& evidence) {
-  const std::size_t allowed = evidence.contract->buffered.value_or(SIZE_MAX);
-  Findings findings;
+CheckResult check_buffered(const HistoryIndex& evidence) {
+  const std::size_t allowed = evidence.spec->buffered.value_or(SIZE_MAX);
+  CheckResult findings;
   for (const BufferPeak* peak : evidence.buffer_peaks) {
     if (peak->bytes <= allowed) continue;
     findings.add(peak->reached, nullptr, [&] {

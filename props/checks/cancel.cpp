@@ -7,22 +7,23 @@
 namespace tarry::props {
 namespace {
 
-bool hides_cancel(const Fault& fault, const Journey& journey, const Evidence& evidence) {
+bool hides_cancel(const Fault& fault, const RecordHistory& journey, const HistoryIndex& evidence) {
   return fault.effects.cuts_off_kafka && fault.t <= journey.due &&
-         journey.cancelled <= window_end(fault, *evidence.contract);
+         journey.cancelled <= window_end(fault, *evidence.spec);
 }
 
 }  // namespace
 
-Findings check_cancel(const Evidence& evidence) {
-  Findings findings;
-  evidence.for_each_journey([&](const Journey& journey) {
-    if (journey.cancelled == never || journey.cancelled > journey.closes || !journey.arrived()) return;
+CheckResult check_cancel(const HistoryIndex& evidence) {
+  CheckResult findings;
+  evidence.for_each_journey([&](const RecordHistory& journey) {
+    if (journey.cancelled == never || journey.cancelled > journey.cancel_deadline || !journey.arrived())
+      return;
     const auto hides = [&](const Fault* fault) { return hides_cancel(*fault, journey, evidence); };
     if (!journey.route->grace && std::ranges::any_of(evidence.faults, hides)) return;
     findings.add(journey.first_delivery().t, &journey, [&] {
       return fmt::format("cancelled {} before it was due: {}", format_span(journey.due - journey.cancelled),
-                         story_of(journey));
+                         format_timeline(journey));
     });
   });
   return findings;

@@ -10,10 +10,9 @@ namespace {
 
 /// Whether, within the fault's window, the brokers saw the instance lose its group, or it stopped without
 /// them.
-bool lost_touch(int instance, const Route& route, const Fault& fault, const Evidence& evidence) {
+bool lost_touch(int instance, const Route& route, const Fault& fault, const HistoryIndex& evidence) {
   return std::ranges::any_of(evidence.instance_changes, [&](const InstanceChanged* change) {
-    if (change->instance != instance || change->t < fault.t ||
-        change->t > window_end(fault, *evidence.contract))
+    if (change->instance != instance || change->t < fault.t || change->t > window_end(fault, *evidence.spec))
       return false;
     if (change->to == InstanceChanged::To::stopped) return fault.effects.outlasts_session;
     return change->to == InstanceChanged::To::expelled && change->detail == route.name;
@@ -21,39 +20,39 @@ bool lost_touch(int instance, const Route& route, const Fault& fault, const Evid
 }
 
 /// `deliveries` ends with the repeat in question.
-bool explains(const Fault& fault, const Journey& journey, std::span<const Delivered* const> deliveries,
-              const Evidence& evidence) {
+bool explains(const Fault& fault, const RecordHistory& journey, std::span<const Delivered* const> deliveries,
+              const HistoryIndex& evidence) {
   if (journey.route->exactly_once) return false;
   const Delivered* repeat = deliveries.back();
   if (repeat->t < fault.t || journey.committed < fault.t || !strikes(fault, journey)) return false;
-  const Effects& effects = fault.effects;
+  const FaultEffects& effects = fault.effects;
   const bool unanswered =
-      effects.leaves_unanswered || effects.unanswered_routes.contains(journey.route->name);
+      effects.may_lose_acks || effects.routes_with_lost_acks.contains(journey.route->name);
   return std::ranges::any_of(deliveries, [&](const Delivered* delivery) {
     if (unanswered && delivery != repeat && fault.t <= delivery->t &&
         delivery->t - effects.in_transit <= fault.until)
       return true;
     // A zombie's own delivery may be the second.
-    if (delivery->t > window_end(fault, *evidence.contract)) return false;
-    if (effects.storeless_routes.contains(journey.route->name)) return true;
-    if (effects.silences_instance) return delivery->instance == fault.instance || delivery->instance == 0;
+    if (delivery->t > window_end(fault, *evidence.spec)) return false;
+    if (effects.routes_without_store.contains(journey.route->name)) return true;
+    if (effects.may_lose_commits) return delivery->instance == fault.instance || delivery->instance == 0;
     return effects.may_cost_membership && lost_touch(delivery->instance, *journey.route, fault, evidence);
   });
 }
 
 }  // namespace
 
-Findings check_duplicate(const Evidence& evidence) {
-  const std::optional<std::size_t> allowed = evidence.contract->duplicates;
-  Findings findings;
-  evidence.for_each_journey([&](const Journey& journey) {
+CheckResult check_duplicate(const HistoryIndex& evidence) {
+  const std::optional<std::size_t> allowed = evidence.spec->duplicates;
+  CheckResult findings;
+  evidence.for_each_journey([&](const RecordHistory& journey) {
     for (std::size_t count = 2; count <= journey.deliveries.size(); ++count) {
       const std::span deliveries = std::span{journey.deliveries}.first(count);
       const auto explained = [&](const Fault* fault) {
         return explains(*fault, journey, deliveries, evidence);
       };
       if (allowed || std::ranges::none_of(evidence.faults, explained)) {
-        findings.add(deliveries.back()->t, &journey, [&] { return story_of(journey); });
+        findings.add(deliveries.back()->t, &journey, [&] { return format_timeline(journey); });
       }
     }
   });

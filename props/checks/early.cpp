@@ -8,7 +8,7 @@ namespace tarry::props {
 namespace {
 
 /// What the instance's wall clock showed just before `time`, or just after.
-Instant clock_reading(const Evidence& evidence, int instance, Instant time, bool just_before) {
+Instant clock_reading(const HistoryIndex& evidence, int instance, Instant time, bool just_before) {
   Instant reading = time;
   for (const Fault* fault : evidence.faults) {
     const bool active =
@@ -19,7 +19,7 @@ Instant clock_reading(const Evidence& evidence, int instance, Instant time, bool
 }
 
 /// The latest time that the deliverer can have believed it to be: its clock peaks now, or peaked at a step.
-Instant latest_belief(const Evidence& evidence, const Delivered& delivery) {
+Instant latest_belief(const HistoryIndex& evidence, const Delivered& delivery) {
   Instant latest = std::max(delivery.t, clock_reading(evidence, delivery.instance, delivery.t, false));
   for (const Fault* fault : evidence.faults) {
     if (fault->effects.clock_step == Duration::zero()) continue;
@@ -32,7 +32,7 @@ Instant latest_belief(const Evidence& evidence, const Delivered& delivery) {
   return latest;
 }
 
-const Delivered* early_delivery(const Journey& journey, const Evidence& evidence) {
+const Delivered* early_delivery(const RecordHistory& journey, const HistoryIndex& evidence) {
   const auto found = std::ranges::find_if(journey.deliveries, [&](const Delivered* delivery) {
     if (journey.unreadable()) return !delivery->dead_letter;
     return delivery->t < journey.due && latest_belief(evidence, *delivery) < journey.due;
@@ -42,18 +42,18 @@ const Delivered* early_delivery(const Journey& journey, const Evidence& evidence
 
 }  // namespace
 
-bool is_early(const Journey& journey, const Evidence& evidence) {
+bool is_early(const RecordHistory& journey, const HistoryIndex& evidence) {
   return early_delivery(journey, evidence) != nullptr;
 }
 
-Findings check_early(const Evidence& evidence) {
-  Findings findings;
-  evidence.for_each_journey([&](const Journey& journey) {
+CheckResult check_early(const HistoryIndex& evidence) {
+  CheckResult findings;
+  evidence.for_each_journey([&](const RecordHistory& journey) {
     const Delivered* delivery = early_delivery(journey, evidence);
     if (delivery == nullptr) return;
     findings.add(delivery->t, &journey, [&] {
-      if (journey.unreadable()) return "delivered though it has no due time: " + story_of(journey);
-      return fmt::format("{} early: {}", format_span(journey.due - delivery->t), story_of(journey));
+      if (journey.unreadable()) return "delivered though it has no due time: " + format_timeline(journey);
+      return fmt::format("{} early: {}", format_span(journey.due - delivery->t), format_timeline(journey));
     });
   });
   return findings;

@@ -5,8 +5,8 @@
 namespace tarry::props {
 
 // Other instances can cover for one that gives up, so no other check need notice.
-Findings check_exit(const Evidence& evidence) {
-  Findings findings;
+CheckResult check_exit(const HistoryIndex& evidence) {
+  CheckResult findings;
   for (const InstanceChanged* change : evidence.instance_changes) {
     if (change->to != InstanceChanged::To::failed) continue;
     findings.add(change->t, nullptr, [&] {

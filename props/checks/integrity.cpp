@@ -21,16 +21,17 @@ const char* damage(const Produced& record, const Delivered& delivery) {
 
 }  // namespace
 
-Findings check_integrity(const Evidence& evidence) {
-  Findings findings;
-  evidence.for_each_journey([&](const Journey& journey) {
+CheckResult check_integrity(const HistoryIndex& evidence) {
+  CheckResult findings;
+  evidence.for_each_journey([&](const RecordHistory& journey) {
     for (const Delivered* delivery : journey.deliveries) {
       if (const char* what = damage(*journey.produced, *delivery)) {
-        findings.add(delivery->t, &journey, [&] { return fmt::format("{}: {}", what, story_of(journey)); });
+        findings.add(delivery->t, &journey,
+                     [&] { return fmt::format("{}: {}", what, format_timeline(journey)); });
       }
     }
   });
-  for (const Delivered* stray : evidence.strays) {
+  for (const Delivered* stray : evidence.unexpected) {
     findings.add(stray->t, nullptr, [&] {
       const std::string what = stray->id ? fmt::format("record {}", static_cast<std::uint64_t>(*stray->id))
                                          : "a record with no id";

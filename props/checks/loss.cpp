@@ -4,7 +4,7 @@
 
 namespace tarry::props {
 
-bool is_held(const Journey& journey, const Evidence& evidence) {
+bool is_held(const RecordHistory& journey, const HistoryIndex& evidence) {
   if (journey.arrived() || journey.dropped != never || journey.committed != never ||
       journey.cancelled != never)
     return false;
@@ -12,17 +12,17 @@ bool is_held(const Journey& journey, const Evidence& evidence) {
   return std::ranges::any_of(evidence.faults, [&](const Fault* fault) {
     const Route& route = *journey.route;
     const bool gets_past =
-        fault->effects.fails_sends && route.gives_up && (fault->effects.refuses || route.patience);
+        fault->effects.fails_sends && route.gives_up && (fault->effects.refuses || route.min_retry_time);
     return fault->until == never && holds_up(*fault, journey) && !gets_past;
   });
 }
 
-Findings check_loss(const Evidence& evidence) {
-  Findings findings;
-  evidence.for_each_journey([&](const Journey& journey) {
+CheckResult check_loss(const HistoryIndex& evidence) {
+  CheckResult findings;
+  evidence.for_each_journey([&](const RecordHistory& journey) {
     if (!journey.arrived() && journey.dropped == never && journey.cancelled == never &&
         !is_held(journey, evidence)) {
-      findings.add(journey.due, &journey, [&] { return story_of(journey); });
+      findings.add(journey.due, &journey, [&] { return format_timeline(journey); });
     }
   });
   return findings;

@@ -7,17 +7,17 @@
 #include <utility>
 
 #include "props/checks/checks.hpp"
-#include "props/happens_before.hpp"
+#include "props/checks/happens_before.hpp"
 
 namespace tarry::props {
 namespace {
 
 /// Orders first deliveries, also those of one batch, which share a time. A record that was dropped or never
 /// arrived is other checks' business, and overtakes nothing and is overtaken by nothing.
-std::vector<std::int64_t> delivery_ranks(const std::vector<Journey>& journeys) {
+std::vector<std::int64_t> delivery_ranks(const std::vector<RecordHistory>& journeys) {
   std::vector<std::tuple<Instant, const Delivered*, std::size_t>> firsts;
   for (std::size_t record = 0; record < journeys.size(); ++record) {
-    const Journey& journey = journeys[record];
+    const RecordHistory& journey = journeys[record];
     if (!journey.arrived() || journey.first_delivery().t > journey.dropped) continue;
     // The history is one array, so its order is that of the addresses.
     const Delivered& first = journey.first_delivery();
@@ -30,39 +30,39 @@ std::vector<std::int64_t> delivery_ranks(const std::vector<Journey>& journeys) {
 }
 
 /// The chain of "must precede", closed into a cycle by "was delivered before".
-std::string explain(const std::vector<Journey>& journeys, const std::vector<std::size_t>& chain) {
-  const Journey& overtaken = journeys[chain.front()];
-  const Journey& overtaker = journeys[chain.back()];
+std::string explain(const std::vector<RecordHistory>& journeys, const std::vector<std::size_t>& chain) {
+  const RecordHistory& overtaken = journeys[chain.front()];
+  const RecordHistory& overtaker = journeys[chain.back()];
   std::string between;
   if (chain.size() > 2) between = fmt::format(", by way of {}", name_of(journeys[chain[1]]));
   if (chain.size() > 3) between += fmt::format(" and {} more", chain.size() - 3);
   return fmt::format("{} must precede {}{}, but was delivered after it. {}; {}", name_of(overtaken),
-                     name_of(overtaker), between, story_of(overtaken), story_of(overtaker));
+                     name_of(overtaker), between, format_timeline(overtaken), format_timeline(overtaker));
 }
 
 /// A handler is not called for a record until its call for the one before has returned.
-void check_turn(const Journey* before, const Journey& journey, Findings& findings) {
+void check_turn(const RecordHistory* before, const RecordHistory& journey, CheckResult& findings) {
   const Delivered& delivery = journey.first_delivery();
   if (before == nullptr || before->first_delivery().t > delivery.t) return;
   if (delivery.started.value_or(never) >= before->first_delivery().t) return;
   findings.add(delivery.t, &journey, [&] {
     return fmt::format("the handler had {} and {} at once. {}; {}", name_of(*before), name_of(journey),
-                       story_of(*before), story_of(journey));
+                       format_timeline(*before), format_timeline(journey));
   });
 }
 
-void check_scheduled_turns(const Evidence::OfRoute& of, Findings& findings) {
+void check_scheduled_turns(const HistoryIndex::OfRoute& of, CheckResult& findings) {
   for (const std::vector<std::size_t>& lane : schedule_lanes(of.journeys)) {
-    for (const Journey* before = nullptr; const std::size_t record : lane) {
-      const Journey& journey = of.journeys[record];
+    for (const RecordHistory* before = nullptr; const std::size_t record : lane) {
+      const RecordHistory& journey = of.journeys[record];
       if (journey.delivered()) check_turn(std::exchange(before, &journey), journey, findings);
     }
   }
 }
 
-void check_turns(const Evidence::OfRoute& of, Findings& findings) {
-  std::map<std::pair<std::int32_t, std::string_view>, const Journey*> last;
-  for (const Journey& journey : of.journeys) {
+void check_turns(const HistoryIndex::OfRoute& of, CheckResult& findings) {
+  std::map<std::pair<std::int32_t, std::string_view>, const RecordHistory*> last;
+  for (const RecordHistory& journey : of.journeys) {
     const Produced& record = *journey.produced;
     const bool by_key = of.route->ordering == Ordering::key;
     if (!journey.delivered() || (by_key && !record.key)) continue;
@@ -72,12 +72,13 @@ void check_turns(const Evidence::OfRoute& of, Findings& findings) {
 }
 
 /// An ordered producer's records of one key are appended in the order of its calls.
-void check_calls(const Evidence::OfRoute& of, Findings& findings) {
-  std::map<std::tuple<RecordId, std::string_view, RecordId>, std::pair<const Journey*, std::uint64_t>> calls;
-  for (const Journey& journey : of.journeys) {
+void check_calls(const HistoryIndex::OfRoute& of, CheckResult& findings) {
+  std::map<std::tuple<RecordId, std::string_view, RecordId>, std::pair<const RecordHistory*, std::uint64_t>>
+      calls;
+  for (const RecordHistory& journey : of.journeys) {
     const Produced& record = *journey.produced;
-    if (record.call && record.key)
-      calls[{record.call->producer, *record.key, record.id}] = {&journey, record.call->appended};
+    if (record.send_order && record.key)
+      calls[{record.send_order->producer, *record.key, record.id}] = {&journey, record.send_order->appended};
   }
   for (auto later = calls.begin(); later != calls.end() && std::next(later) != calls.end();) {
     const auto earlier = later++;
@@ -93,9 +94,9 @@ void check_calls(const Evidence::OfRoute& of, Findings& findings) {
 
 }  // namespace
 
-Findings check_order(const Evidence& evidence) {
-  Findings findings;
-  for (const Evidence::OfRoute& of : evidence.routes) {
+CheckResult check_order(const HistoryIndex& evidence) {
+  CheckResult findings;
+  for (const HistoryIndex::OfRoute& of : evidence.routes) {
     if (of.route->ordering != Ordering::none)
       (of.route->scheduled ? check_scheduled_turns : check_turns)(of, findings);
     check_calls(of, findings);

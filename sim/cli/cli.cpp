@@ -7,7 +7,7 @@
 #include "sim/cli/plot_command.hpp"
 #include "sim/cli/run_command.hpp"
 #include "sim/run/fork_pool.hpp"
-#include "sim/world/subjects.hpp"
+#include "sim/subjects/subjects.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -57,7 +57,7 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   return run;
 }
 
-CLI::App* add_explore(CLI::App& app, ExploreOptions& options, ShrinkOptions& common) {
+CLI::App* add_explore(CLI::App& app, ExploreFlags& options, ShrinkOptions& common) {
   CLI::App* explore = app.add_subcommand("explore", "Run random scenarios until one fails, and shrink it");
   explore->add_option("--for", options.time_limit, "How long to hunt (default: 60s, unless --runs is given)");
   explore->add_option("--runs", options.runs, "How many scenarios, over all shards")
@@ -98,7 +98,7 @@ ExitCode dispatch(int argc, char** argv) {
   app.set_version_flag("--version",
                        fmt::format("tarry-sim {} (librdkafka {})", TARRY_VERSION, rd_kafka_version_str()));
   RunOptions run_options;
-  ExploreOptions explore_options;
+  ExploreFlags explore_options;
   ShrinkOptions shrink_options;
   std::string failing_file;
   const CLI::App* run = add_run(app, run_options);

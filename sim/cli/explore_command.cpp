@@ -8,16 +8,16 @@
 #include <sstream>
 
 #include "engine/config/config_file.hpp"
-#include "engine/config/text.hpp"
-#include "engine/config/units.hpp"
 #include "sim/cli/progress.hpp"
-#include "sim/explore/hunt.hpp"
+#include "sim/explore/explore.hpp"
 #include "sim/explore/shrink.hpp"
 #include "sim/run/files.hpp"
+#include "sim/run/known_names.hpp"
 #include "sim/run/runner.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/scenario/parse.hpp"
 #include "sim/scenario/properties.hpp"
+#include "sim/scenario/text.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -31,7 +31,7 @@ double seconds_since(Clock::time_point start) {
 
 Duration read_duration(const char* flag, const std::string& text) {
   try {
-    const Duration length = config::parse_duration(text);
+    const Duration length = duration_from_text(text);
     if (length < Duration::zero()) throw ConfigError{"it must not be negative"};
     return length;
   } catch (const ConfigError& error) {
@@ -40,14 +40,14 @@ Duration read_duration(const char* flag, const std::string& text) {
 }
 
 /// N/N and 0/N are the same shard, so a CI matrix may count from either 0 or 1.
-void read_shard(const std::string& text, HuntPlan& plan) {
+void read_shard(const std::string& text, ExploreOptions& plan) {
   std::istringstream in{text};
   int index = -1;
   int count = 0;
   char slash = 0;
   if (!(in >> index >> slash >> count) || !in.eof() || slash != '/' || count < 1 || index < 0 ||
       index > count) {
-    throw ConfigError{fmt::format("--shard: {} is not I/N with I from 1 to N", config::quote(text))};
+    throw ConfigError{fmt::format("--shard: {} is not I/N with I from 1 to N", quoted_for_message(text))};
   }
   plan.shards = static_cast<std::uint64_t>(count);
   plan.shard = static_cast<std::uint64_t>((index + count - 1) % count);
@@ -58,17 +58,17 @@ Config read_production_file(const std::string& file) {
   for (const Route& route : config.routes) {
     if (route.delay <= limits::time / 2) continue;
     throw ConfigError{
-        fmt::format("{}:1: the delay of {} is too long to explore", file, config::quote(route.name))};
+        fmt::format("{}:1: the delay of {} is too long to explore", file, quoted_for_message(route.name))};
   }
   return engine_only(std::move(config));
 }
 
-HuntPlan make_plan(const ExploreOptions& options, const ShrinkOptions& common) {
-  HuntPlan plan{.first_seed = Seed{common.seed.value_or(1)},
-                .runs = options.runs,
-                .jobs = common.jobs,
-                .keep_going = options.keep_going,
-                .out = common.out};
+ExploreOptions make_plan(const ExploreFlags& options, const ShrinkOptions& common) {
+  ExploreOptions plan{.first_seed = Seed{common.seed.value_or(1)},
+                      .runs = options.runs,
+                      .jobs = common.jobs,
+                      .keep_going = options.keep_going,
+                      .out = common.out};
   if (!options.time_limit.empty()) plan.time_limit = read_duration("--for", options.time_limit);
   if (!plan.time_limit && !plan.runs) plan.time_limit = 60s;
   if (!common.subject.empty()) plan.subject = common.subject;
@@ -77,10 +77,10 @@ HuntPlan make_plan(const ExploreOptions& options, const ShrinkOptions& common) {
   return plan;
 }
 
-HuntReport hunt_in_view(const HuntPlan& plan) {
+ExploreReport hunt_in_view(const ExploreOptions& plan) {
   Progress progress;
   std::size_t announced = 0;
-  return hunt(plan, [&](const HuntReport& report) {
+  return hunt(plan, [&](const ExploreReport& report) {
     for (; announced < report.failures.size(); ++announced) {
       const Failure& failure = report.failures[announced];
       progress.wipe();
@@ -105,7 +105,7 @@ ExitCode exit_code(const std::vector<Failure>& failures) {
 }
 
 void shrink_in_view(Failure& failure, std::size_t jobs, Duration limit) {
-  fmt::print(stderr, "shrinking {} for up to {}\n", failure.file.string(), config::format_duration(limit));
+  fmt::print(stderr, "shrinking {} for up to {}\n", failure.file.string(), duration_to_text(limit));
   shrink(failure, jobs, limit);
 }
 
@@ -114,7 +114,7 @@ void print_failure(const Failure& failure) {
              failure.file.string(), failure.scenario.faults.size(), count_records(failure.scenario));
 }
 
-std::vector<std::string> unreached_probes(const HuntReport& report) {
+std::vector<std::string> unreached_probes(const ExploreReport& report) {
   std::vector<std::string> names;
   for (const auto& [name, runs] : report.probes) {
     if (runs == 0) names.push_back(name);
@@ -122,7 +122,7 @@ std::vector<std::string> unreached_probes(const HuntReport& report) {
   return names;
 }
 
-void print_json(const HuntReport& report, double wall_s) {
+void print_json(const ExploreReport& report, double wall_s) {
   nlohmann::ordered_json json{{"runs", report.runs}, {"wall_s", wall_s}, {"virtual_s", report.virtual_s}};
   json["failures"] = nlohmann::ordered_json::array();
   for (const Failure& failure : report.failures) {
@@ -136,7 +136,7 @@ void print_json(const HuntReport& report, double wall_s) {
   fmt::print("{}\n", json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
 }
 
-void print_summary(const HuntReport& report, double wall_s) {
+void print_summary(const ExploreReport& report, double wall_s) {
   std::ranges::for_each(report.failures, print_failure);
   if (report.failed_seeds.size() > 1) {
     const auto shown =
@@ -155,13 +155,13 @@ void print_summary(const HuntReport& report, double wall_s) {
 
 }  // namespace
 
-ExitCode explore_command(const ExploreOptions& options, const ShrinkOptions& common) {
+ExitCode explore_command(const ExploreFlags& options, const ShrinkOptions& common) {
   const auto started = Clock::now();
-  const HuntPlan plan = make_plan(options, common);
+  const ExploreOptions plan = make_plan(options, common);
   const Duration shrink_for = read_duration("--shrink-for", common.shrink_for);
   make_output_folder(plan.out);
 
-  HuntReport report;
+  ExploreReport report;
   try {
     report = hunt_in_view(plan);
   } catch (const ConfigError& error) {
@@ -177,7 +177,7 @@ ExitCode explore_command(const ExploreOptions& options, const ShrinkOptions& com
 
 ExitCode shrink_command(const std::string& file, const ShrinkOptions& options) {
   const Duration shrink_for = read_duration("--shrink-for", options.shrink_for);
-  Scenario scenario = load_scenario(file);
+  Scenario scenario = load_scenario(file, known_names());
   if (options.seed) scenario.seed = Seed{*options.seed};
   if (!options.subject.empty()) scenario.subject = options.subject;
   // Neither would be true of what is left.

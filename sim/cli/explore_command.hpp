@@ -17,7 +17,7 @@ struct ShrinkOptions {
   std::string shrink_for = "30s";
 };
 
-struct ExploreOptions {
+struct ExploreFlags {
   std::string time_limit;
   std::optional<std::uint64_t> runs;
   std::string shard = "1/1";
@@ -27,7 +27,7 @@ struct ExploreOptions {
 };
 
 /// Both throw ConfigError.
-ExitCode explore_command(const ExploreOptions& options, const ShrinkOptions& common);
+ExitCode explore_command(const ExploreFlags& options, const ShrinkOptions& common);
 ExitCode shrink_command(const std::string& file, const ShrinkOptions& options);
 
 }  // namespace tarry::sim

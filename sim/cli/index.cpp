@@ -23,11 +23,11 @@ std::string row_of(const Result& result) {
   std::string findings = result.error;
   for (const props::Violation& violation : result.violations)
     findings += fmt::format("{} ×{} ", violation.check, violation.count);
-  const props::Tally& tally = result.tally;
+  const props::RunStats& stats = result.stats;
   return fmt::format("<tr><td>{}<td>{}<td>{}<td>{} of {}<td>{}<td class=figure>{}<td class=figure>{}<td>{}\n",
                      plots::badge(verdict, verdict), name, static_cast<std::uint64_t>(result.seed),
-                     tally.delivered, tally.produced, tally.duplicates, props::format_span(tally.late_p50),
-                     props::format_span(tally.late_max), plots::escaped(findings));
+                     stats.delivered, stats.produced, stats.duplicates, props::format_span(stats.late_p50),
+                     props::format_span(stats.late_max), plots::escaped(findings));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "sim/recipes/recipes.hpp"
+#include "sim/subjects/recipes/recipes.hpp"
 #include "tarry/sim.hpp"
 
 int main(int argc, char** argv) {

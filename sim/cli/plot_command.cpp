@@ -12,10 +12,10 @@ namespace tarry::sim {
 namespace fs = std::filesystem;
 
 void plot_command(const std::vector<std::string>& folders, const std::string& out) {
-  std::vector<plots::Cloud> clouds;
+  std::vector<plots::Scatter> clouds;
   std::vector<plots::Curve> curves;
   for (const std::string& folder : folders) {
-    plots::Cloud& cloud = clouds.emplace_back(read_lateness(folder));
+    plots::Scatter& cloud = clouds.emplace_back(read_lateness(folder));
     // Two runs of one scenario differ in the name of the folder above.
     const fs::path path = fs::canonical(folder);
     cloud.label = (path.parent_path().filename() / path.filename()).string();

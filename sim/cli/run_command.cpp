@@ -11,6 +11,7 @@
 #include "sim/cli/progress.hpp"
 #include "sim/cli/terminal.hpp"
 #include "sim/run/files.hpp"
+#include "sim/run/known_names.hpp"
 #include "sim/run/runner.hpp"
 #include "sim/scenario/parse.hpp"
 
@@ -54,13 +55,13 @@ void prepare_output(const std::string& folder, const std::vector<fs::path>& file
 std::vector<Scenario> load_all(const std::vector<fs::path>& files, const RunOptions& options) {
   std::vector<Scenario> scenarios;
   for (const fs::path& file : files) {
-    const Venue venue = options.live.brokers.empty() ? Venue::simulated : Venue::live;
-    Scenario& scenario = scenarios.emplace_back(load_scenario(file, venue));
+    const Backend backend = options.live.brokers.empty() ? Backend::simulated : Backend::live;
+    Scenario& scenario = scenarios.emplace_back(load_scenario(file, known_names(), backend));
     if (!options.subject.empty()) scenario.subject = options.subject;
     if (options.seed) scenario.seed = Seed{*options.seed};
     if (options.verbose) scenario.config.kafka.try_emplace("debug", "cgrp,consumer,eos,msg,topic");
     try {
-      if (venue == Venue::live) check_can_run_live(scenario, options.live);
+      if (backend == Backend::live) check_can_run_live(scenario, options.live);
     } catch (const ConfigError& error) {
       throw ConfigError{fmt::format("{}:1: {}", file.string(), error.what())};
     }

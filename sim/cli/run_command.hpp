@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/live/live.hpp"
+#include "sim/run/live_run.hpp"
 
 namespace tarry::sim {
 

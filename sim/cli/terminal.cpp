@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "engine/config/units.hpp"
+#include "sim/scenario/text.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -59,17 +59,16 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
   }
   ++totals_[result.verdict];
 
-  const props::Tally& tally = result.tally;
+  const props::RunStats& stats = result.stats;
   fmt::print(row, label(result.verdict), printable(result.scenario), name_width_,
              static_cast<std::uint64_t>(result.seed),
-             fmt::format("{} of {}", tally.delivered, tally.produced), tally.duplicates, tally.excused,
-             brief(tally.late_p50), brief(tally.late_max), brief(result.virtual_s),
+             fmt::format("{} of {}", stats.delivered, stats.produced), stats.duplicates, stats.excused,
+             brief(stats.late_p50), brief(stats.late_max), brief(result.virtual_s),
              fmt::format("{:.2f} s", result.wall_s));
 
   const bool first_of_scenario = std::exchange(last_scenario_, result.scenario) != result.scenario;
   if (first_of_scenario && !scenario.expect.recovery && !scenario.faults.empty()) {
-    note(fmt::format("recovery is {}, derived from the timeouts",
-                     config::format_duration(recovery(scenario))));
+    note(fmt::format("recovery is {}, derived from the timeouts", duration_to_text(recovery(scenario))));
   }
   for (const auto& [check, count, example, journeys] : result.violations) {
     const bool expected = std::ranges::count(scenario.expect.violations, check) > 0;
@@ -78,12 +77,12 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
   for (const std::string& check : result.missing_violations) {
     note(fmt::format("{} was expected to fail, and held", check));
   }
-  if (tally.dead_lettered > 0) note(fmt::format("{} records were dead-lettered", tally.dead_lettered));
-  if (tally.dropped > 0) note(fmt::format("{} records were dropped", tally.dropped));
-  if (tally.cancelled > 0) note(fmt::format("{} records were cancelled or replaced", tally.cancelled));
-  if (tally.held > 0)
+  if (stats.dead_lettered > 0) note(fmt::format("{} records were dead-lettered", stats.dead_lettered));
+  if (stats.dropped > 0) note(fmt::format("{} records were dropped", stats.dropped));
+  if (stats.cancelled > 0) note(fmt::format("{} records were cancelled or replaced", stats.cancelled));
+  if (stats.held > 0)
     note(fmt::format("{} records are held, behind a fault that never heals or for want of a due time",
-                     tally.held));
+                     stats.held));
   for (const std::string& fault : result.ineffective_faults) {
     note(fmt::format("the {} never took effect", fault));
   }

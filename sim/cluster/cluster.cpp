@@ -7,27 +7,27 @@
 
 namespace tarry::sim {
 
-Cluster::Cluster(const ClusterPlan& plan, Witness& witness)
-    : mock_{plan.brokers}, fails_over_{!plan.without.contains(Correction::failover)} {
+Cluster::Cluster(const ClusterOptions& plan, BrokerObserver& observer)
+    : mock_{plan.brokers}, fails_over_{!plan.without.contains(BrokerFeature::failover)} {
   create_topics_and_groups(plan);
-  add_layers(plan, witness);
-  const auto handler = [this](Connection& connection, const wire::Request& request) {
+  add_layers(plan, observer);
+  const auto handler = [this](Connection& connection, const protocol::Request& request) {
     return layers_.back()->handle(connection, request);
   };
   for (std::int32_t id = 1; id <= plan.brokers; ++id) {
-    brokers_.push_back({.front = Front{BrokerId{id}, mock_.port(BrokerId{id}), handler}});
+    brokers_.push_back({.front = BrokerListener{BrokerId{id}, mock_.port(BrokerId{id}), handler}});
     brokers_.back().front.open();
   }
 }
 
-void Cluster::create_topics_and_groups(const ClusterPlan& plan) {
+void Cluster::create_topics_and_groups(const ClusterOptions& plan) {
   Random random = Simulation::current().random("leaders");
   const auto any_broker = [&] {
     return static_cast<std::int32_t>(random.below(static_cast<std::uint64_t>(plan.brokers)));
   };
-  for (const ClusterPlan::Topic& planned : plan.topics) {
+  for (const ClusterOptions::Topic& planned : plan.topics) {
     mock_.create_topic(planned.name, planned.final_partitions);
-    Topology::Topic& topic = topology_.topics[planned.name];
+    ClusterState::Topic& topic = state_.topics[planned.name];
     topic.visible = planned.partitions;
     // As Kafka does it: in turn, from a random start. The mock would use only its first three brokers.
     const std::int32_t start = any_broker();
@@ -39,34 +39,34 @@ void Cluster::create_topics_and_groups(const ClusterPlan& plan) {
   std::vector<std::string> groups = plan.groups;
   groups.emplace_back(transaction_group);
   for (const std::string& group : groups) {
-    topology_.coordinators[group].broker = BrokerId{1 + any_broker()};
-    mock_.set_coordinator(group, topology_.coordinators[group].broker);
+    state_.coordinators[group].broker = BrokerId{1 + any_broker()};
+    mock_.set_coordinator(group, state_.coordinators[group].broker);
   }
 }
 
-void Cluster::add_layers(const ClusterPlan& plan, Witness& witness) {
-  const auto correct = [&](Correction correction, std::unique_ptr<Layer> layer) {
+void Cluster::add_layers(const ClusterOptions& plan, BrokerObserver& observer) {
+  const auto correct = [&](BrokerFeature correction, std::unique_ptr<Interceptor> layer) {
     if (!plan.without.contains(correction)) intercept(std::move(layer));
   };
-  intercept(watch_appends(topology_, witness, !plan.without.contains(Correction::transactions)));
-  correct(Correction::log_guard, guard_log_size());
-  correct(Correction::producer_sequences, check_producer_sequences(topology_));
-  correct(Correction::joined_batches, join_batches(topology_));
-  correct(Correction::topic_growth, hide_future_partitions(topology_));
-  correct(Correction::slow_members, await_slow_members());
-  correct(Correction::commits_while_joining, accept_commits_while_joining());
-  correct(Correction::metadata_limit, limit_commit_metadata());
-  correct(Correction::coordinator_load, refuse_commits_while_loading(topology_));
-  correct(Correction::late_sync, answer_late_syncs());
-  correct(Correction::repeated_join, replace_repeated_joins());
-  correct(Correction::member_ids, issue_member_ids());
-  correct(Correction::transactions, coordinate_transactions(topology_, mock_, witness));
-  correct(Correction::transactions, serve_stable_reads(topology_));
-  intercept(watch_consumers(witness));
-  correct(Correction::long_poll, hold_empty_fetches(topology_));
+  intercept(watch_appends(state_, observer, !plan.without.contains(BrokerFeature::transactions)));
+  correct(BrokerFeature::log_guard, guard_log_size());
+  correct(BrokerFeature::producer_sequences, check_producer_sequences(state_));
+  correct(BrokerFeature::joined_batches, join_batches(state_));
+  correct(BrokerFeature::topic_growth, hide_future_partitions(state_));
+  correct(BrokerFeature::slow_members, await_slow_members());
+  correct(BrokerFeature::commits_while_joining, accept_commits_while_joining());
+  correct(BrokerFeature::metadata_limit, limit_commit_metadata());
+  correct(BrokerFeature::coordinator_load, refuse_commits_while_loading(state_));
+  correct(BrokerFeature::late_sync, answer_late_syncs());
+  correct(BrokerFeature::repeated_join, replace_repeated_joins());
+  correct(BrokerFeature::member_ids, issue_member_ids());
+  correct(BrokerFeature::transactions, coordinate_transactions(state_, mock_, observer));
+  correct(BrokerFeature::transactions, serve_stable_reads(state_));
+  intercept(watch_consumers(observer));
+  correct(BrokerFeature::long_poll, hold_empty_fetches(state_));
 }
 
-void Cluster::intercept(std::unique_ptr<Layer> layer) {
+void Cluster::intercept(std::unique_ptr<Interceptor> layer) {
   if (!layers_.empty()) layer->put_before(*layers_.back());
   layers_.push_back(std::move(layer));
 }
@@ -89,8 +89,8 @@ void Cluster::start_broker(BrokerId id) {
 }
 
 bool Cluster::serves_transactions_to(BrokerId broker, const std::string& topic) const {
-  return topology_.coordinators.find(transaction_group)->second.broker == broker ||
-         std::ranges::count(topology_.topics.at(topic).partitions, broker, &Topology::Partition::leader) > 0;
+  return state_.coordinators.find(transaction_group)->second.broker == broker ||
+         std::ranges::count(state_.topics.at(topic).partitions, broker, &ClusterState::Partition::leader) > 0;
 }
 
 void Cluster::move_leaders() {
@@ -100,7 +100,7 @@ void Cluster::move_leaders() {
     if (each.replaced) replaced.insert(each.front.broker());
     if (each.outages == 0) up.push_back(each.front.broker());
   }
-  fail_over(mock_, topology_, replaced, up);
+  fail_over(mock_, state_, replaced, up);
 }
 
 }  // namespace tarry::sim

@@ -17,7 +17,7 @@ void await_bytes(Socket& socket, std::size_t size) {
 /// Waits for a whole frame, and gives what `decode` makes of it.
 auto read_frame(Socket& socket, auto decode) {
   await_bytes(socket, size_field);
-  const std::size_t size = wire::Decoder{socket.received()}.read<std::uint32_t>();
+  const std::size_t size = protocol::Decoder{socket.received()}.read<std::uint32_t>();
   await_bytes(socket, size_field + size);
   auto decoded = decode(socket.received().substr(size_field, size));
   socket.consume(size_field + size);
@@ -42,16 +42,17 @@ Connection::~Connection() {
   mock_->close();
 }
 
-wire::Request Connection::next_request() { return read_frame(*client_, wire::Request::decode); }
+protocol::Request Connection::next_request() { return read_frame(*client_, protocol::Request::decode); }
 
-void Connection::answer(const wire::Request& request, const wire::Reply& reply) {
-  client_->send(wire::frame_reply(request, reply));
+void Connection::answer(const protocol::Request& request, const protocol::Reply& reply) {
+  client_->send(protocol::frame_reply(request, reply));
 }
 
-wire::Reply Connection::ask_mock(const wire::Request& request) {
+protocol::Reply Connection::ask_mock(const protocol::Request& request) {
   mock_->send(request.encode());
-  return read_frame(
-      *mock_, [&](std::string_view frame) { return wire::Reply{frame.substr(sizeof request.correlation)}; });
+  return read_frame(*mock_, [&](std::string_view frame) {
+    return protocol::Reply{frame.substr(sizeof request.correlation)};
+  });
 }
 
 void Connection::hang() {

@@ -2,8 +2,8 @@
 
 #include <exception>
 
-#include "sim/cluster/topology.hpp"
-#include "sim/cluster/wire/protocol.hpp"
+#include "sim/cluster/cluster_state.hpp"
+#include "sim/protocol/protocol.hpp"
 #include "sim/runtime/socket.hpp"
 
 namespace tarry::sim {
@@ -27,9 +27,9 @@ class Connection {
     return client_ != nullptr ? client_->client() : *mock_->owner();
   }
 
-  wire::Request next_request();
-  void answer(const wire::Request& request, const wire::Reply& reply);
-  wire::Reply ask_mock(const wire::Request& request);
+  protocol::Request next_request();
+  void answer(const protocol::Request& request, const protocol::Reply& reply);
+  protocol::Reply ask_mock(const protocol::Request& request);
 
   /// Answers nothing more, as a broker that is stuck, until the client gives up.
   [[noreturn]] void hang();

@@ -6,8 +6,8 @@
 
 #include <sstream>
 
-#include "engine/kafka/client.hpp"
-#include "sim/cluster/wire/protocol.hpp"
+#include "sim/client/client.hpp"
+#include "sim/protocol/protocol.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -18,7 +18,7 @@ void require(rd_kafka_resp_err_t error) {
 }
 
 rd_kafka_mock_cluster_t* start(int brokers) {
-  kafka::Client host = kafka::make_client(RD_KAFKA_PRODUCER, kafka::make_conf({{"log_level", "3"}}));
+  client::Client host = client::make_client(RD_KAFKA_PRODUCER, client::make_conf({{"log_level", "3"}}));
   rd_kafka_mock_cluster_t* cluster = rd_kafka_mock_cluster_new(host.release(), brokers);
   if (cluster == nullptr) throw HarnessError{"the mock cluster did not start"};
   return cluster;
@@ -32,7 +32,7 @@ Mock::Mock(int brokers)
   for (std::string address; std::getline(addresses, address, ',');) {
     ports_.push_back(static_cast<Port>(std::stoi(address.substr(address.rfind(':') + 1))));
   }
-  for (const auto& [api, version] : wire::pinned_versions) {
+  for (const auto& [api, version] : protocol::pinned_versions) {
     require(rd_kafka_mock_set_apiversion(cluster_, static_cast<std::int16_t>(api), 0, version));
   }
   // Client telemetry reports real CPU time. A mock that is too old to offer it refuses these calls.

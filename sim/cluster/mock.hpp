@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/cluster/topology.hpp"
+#include "sim/cluster/cluster_state.hpp"
 #include "sim/runtime/socket.hpp"
 
 struct rd_kafka_mock_cluster_s;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/kafka/properties.hpp"
 #include "sim/explore/bounds.hpp"
+#include "sim/scenario/engine_settings.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -13,10 +13,10 @@ using namespace std::chrono_literals;
 
 /// How long after a growth at `at` the topic's producers may still write by the old count.
 Duration staleness(const Scenario& scenario, Instant at) {
-  const kafka::Timeouts timeouts = kafka::timeouts(scenario.config.kafka);
+  const ClientTimeouts timeouts = client_timeouts(scenario.config.kafka);
   Duration refresh = timeouts.metadata_refresh;
   for (const Workload& workload : scenario.workloads) {
-    refresh = std::max(refresh, kafka::timeouts(properties_of(workload, scenario)).metadata_refresh);
+    refresh = std::max(refresh, client_timeouts(properties_of(workload, scenario)).metadata_refresh);
   }
   Instant until = at + refresh + 2s;
   for (const Fault& fault : scenario.faults) {
@@ -30,7 +30,7 @@ Duration staleness(const Scenario& scenario, Instant at) {
 /// Both growths could otherwise fall between two of an instance's counts, and leave no trace on a key that
 /// they bring back to its partition.
 void space_growths(Scenario& scenario) {
-  const Duration gap = 2 * kafka::recount_interval(kafka::timeouts(scenario.config.kafka));
+  const Duration gap = 2 * partition_count_interval(scenario.config.kafka);
   std::map<std::string, Instant> free_from;
   for (Fault& fault : scenario.faults) {
     if (!moves_ordered_keys(fault, scenario)) continue;
@@ -42,7 +42,7 @@ void space_growths(Scenario& scenario) {
 
 /// A route must have run once before its source grows.
 void start_in_peace(Scenario& scenario) {
-  const Duration shift = (3 * kafka::timeouts(scenario.config.kafka).session) - scenario.faults.front().at;
+  const Duration shift = (3 * client_timeouts(scenario.config.kafka).session) - scenario.faults.front().at;
   if (shift <= 0s) return;
   for (Fault& fault : scenario.faults) fault.at += shift;
   for (Workload& workload : scenario.workloads) workload.start += shift;
@@ -85,8 +85,8 @@ void fit_long_calls(Scenario& scenario) {
     return fault.kind != "sink-fail" && fault.kind != "clock-jump";
   };
   if (std::ranges::none_of(scenario.faults, rebalances)) return;
-  const Duration longest = kafka::timeouts(scenario.config.kafka).rebalance / 2;
-  for (StandIn& handler : scenario.handlers) handler.takes = std::min(handler.takes, longest);
+  const Duration longest = client_timeouts(scenario.config.kafka).rebalance / 2;
+  for (FakeHandler& handler : scenario.handlers) handler.takes = std::min(handler.takes, longest);
 }
 
 }  // namespace

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/core/target.hpp"
-#include "engine/kafka/client.hpp"
-#include "engine/kafka/properties.hpp"
 #include "sim/runtime/network.hpp"
+#include "sim/scenario/engine_settings.hpp"
+#include "sim/scenario/route_targets.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -14,11 +13,6 @@ using namespace std::chrono_literals;
 
 constexpr std::int64_t bytes_beside_a_value = 700;  // Key, headers and the engine's bookkeeping, at most.
 constexpr std::int64_t requests_in_flight = 5;
-
-Duration setting(const kafka::Conf& conf, const char* name) {
-  return std::chrono::ceil<Duration>(
-      std::chrono::duration<double, std::milli>{std::stod(kafka::property(*conf, name).value_or("0"))});
-}
 
 std::int64_t half_of_buffer(const Scenario& scenario) {
   return static_cast<std::int64_t>(scenario.config.max_buffered / scenario.config.routes.size() / 2);
@@ -40,8 +34,7 @@ Duration round_trip(const Scenario& scenario) { return 2 * Network::with_most_ji
 
 /// A round of Produce requests to a topic.
 Duration writing(const Scenario& scenario, const Route& route, const std::string& topic) {
-  const Duration linger =
-      setting(kafka::producer_conf(route.name, route.retry, scenario.config.kafka), "linger.ms");
+  const Duration linger = producer_linger(route, scenario.config.kafka);
   // The Produce requests for all the target's partitions take turns, and a record can just miss its turn.
   const std::int64_t turns =
       2 * ((final_partitions(scenario, topic) + requests_in_flight - 1) / requests_in_flight);
@@ -56,7 +49,7 @@ Duration transaction(const Scenario& scenario, const Route& route, const std::st
 
 /// One attempt at a target that is not Kafka. A request may have to open a connection or a channel.
 Duration call_of(const Scenario& scenario, const Route& route) {
-  return has_url_target(route) ? 1ms + (2 * round_trip(scenario)) : handler_time(scenario, route);
+  return targets_url(route) ? 1ms + (2 * round_trip(scenario)) : handler_time(scenario, route);
 }
 
 /// One Fetch, and what it takes to write its records.
@@ -70,7 +63,7 @@ Duration pass_of(const Scenario& scenario, const Route& route) {
   if (source_has_transactions) pass += 200ms + transaction(scenario, route, route.from);  // Workloads linger.
   // The sounding under way and its own, each of two requests, and a Fetch that may follow an idle one.
   if (route.schedule != Schedule::none) pass += 6 * round_trip(scenario);
-  if (!has_kafka_target(route)) return pass;
+  if (!targets_kafka(route)) return pass;
   // The transaction before its own, and another instance's that readers must wait for.
   if (route.guarantee == Guarantee::exactly_once) return pass + (3 * transaction(scenario, route, route.to));
   return pass + (2 * writing(scenario, route, route.to));  // The first round may only open the partitions.
@@ -79,8 +72,8 @@ Duration pass_of(const Scenario& scenario, const Route& route) {
 /// What a fault on one key may cost the others.
 Duration spill_of(const Fault& fault, const Scenario& scenario, const Route& route) {
   const auto records = static_cast<std::int64_t>(count_records(scenario));
-  if (!has_kafka_target(route)) {
-    const Duration hangs_for = has_url_target(route) ? route.timeout : handler_timeout;
+  if (!targets_kafka(route)) {
+    const Duration hangs_for = targets_url(route) ? route.timeout : handler_timeout;
     // Its attempts take turns with theirs for the workers.
     return records * (call_of(scenario, route) + (fault.mode == SinkFailure::timeout ? hangs_for : 0s));
   }
@@ -119,13 +112,13 @@ Duration lateness_bound(const Scenario& scenario, const Route& route) {
   const auto skewed = std::ranges::max(scenario.workloads, {}, &Workload::skew);
   const std::int64_t refills = std::min(
       records, 1 + (2 * total_bytes(scenario) / std::max<std::int64_t>(share_of(scenario, route), 1)));
-  const auto consumer =
-      kafka::consumer_conf(route, scenario.config.kafka, static_cast<std::size_t>(half_of_buffer(scenario)));
+  const Duration fetch_wait =
+      consumer_fetch_wait(route, scenario.config.kafka, static_cast<std::size_t>(half_of_buffer(scenario)));
   // The intake waits for a commit, and a record is loaded by a client that may have to connect first.
   const Duration storing =
       route.store.empty() ? 0s
                           : (2 * transaction(scenario, route, route.store)) + (12 * round_trip(scenario));
-  return bound + (2 * skewed.skew) + (refills * (setting(consumer, "fetch.wait.max.ms") + pass + storing));
+  return bound + (2 * skewed.skew) + (refills * (fetch_wait + pass + storing));
 }
 
 }  // namespace

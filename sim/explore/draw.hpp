@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "sim/runtime/time.hpp"
+#include "sim/base/time.hpp"
 
 // Short forms for use within rc::gen::exec. Their ranges do not depend on rapidcheck's size.
 namespace tarry::sim::draw {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "engine/config/validate.hpp"
-#include "engine/core/target.hpp"
 #include "sim/explore/assumptions.hpp"
 #include "sim/explore/bounds.hpp"
 #include "sim/explore/draw.hpp"
 #include "sim/explore/generate_faults.hpp"
 #include "sim/explore/simplify.hpp"
+#include "sim/scenario/engine_settings.hpp"
+#include "sim/scenario/route_targets.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -40,13 +40,13 @@ void draw_failure_policy(Route& route) {
 void draw_other_target(Route& route) {
   route.to = one_of({"handler:work", "amqp://peer", "http://peer"});
   const int at_once = one_of({1, 4, 16, 100});
-  if (target_of(route) == Target::amqp) {
+  if (target_kind(route) == TargetKind::amqp) {
     route.amqp = {one_of({"", "devices", "by-key.{key}"}), one_of({"{topic}", "{key}"}),
                   percent(30) ? at_once : Amqp{}.window};
   } else {
     route.concurrency = at_once;
   }
-  if (has_url_target(route) && percent(40)) route.timeout = 2s;
+  if (targets_url(route) && percent(40)) route.timeout = 2s;
 }
 
 /// All the routes that read one topic agree, and only workloads write schedules.
@@ -61,8 +61,7 @@ void draw_schedule(Route& route, const Config& config) {
   if (route.schedule == Schedule::none) return;
   route.delay = {};
   if (percent(25)) route.grace = one_of<Duration>({0s, 2ms, 1s});
-  if (route.schedule == Schedule::etf1 && has_kafka_target(route) && percent(60))
-    route.targets = {"elsewhere"};
+  if (route.schedule == Schedule::etf1 && targets_kafka(route) && percent(60)) route.targets = {"elsewhere"};
 }
 
 Config draw_config(bool plain) {
@@ -87,10 +86,10 @@ Config draw_config(bool plain) {
     };
     if (percent(25)) route.retry = one_of<Retry>({{10ms, 100ms}, {500ms, 2s}, {2s, 2s}});
     if (!plain && route.to != ends.back().first && percent(50)) draw_other_target(route);
-    if (!plain && has_kafka_target(route) && percent(35)) route.guarantee = Guarantee::exactly_once;
+    if (!plain && targets_kafka(route) && percent(35)) route.guarantee = Guarantee::exactly_once;
     if (!plain && percent(40)) draw_failure_policy(route);
     if (!plain) draw_schedule(route, config);
-    config::add_route(config.routes, route);
+    add_validated_route(config.routes, route);
   }
   return config;
 }
@@ -98,7 +97,7 @@ Config draw_config(bool plain) {
 std::vector<Topic> draw_topics(const Config& config) {
   std::vector<Topic> topics;
   for (const Route& route : config.routes) {
-    std::vector<std::string> names = topics_of(route);
+    std::vector<std::string> names = route_topics(route);
     if (!route.store.empty()) names.push_back(route.store);
     for (const std::string& name : names) {
       if (std::ranges::count(topics, name, &Topic::name) == 0) {
@@ -110,12 +109,12 @@ std::vector<Topic> draw_topics(const Config& config) {
 }
 
 /// One call may outlast a session and `max.poll.interval.ms`, if there are few enough.
-std::vector<StandIn> draw_handlers(const Scenario& scenario) {
+std::vector<FakeHandler> draw_handlers(const Scenario& scenario) {
   const Duration most = Duration{200s} / static_cast<std::int64_t>(count_records(scenario));
-  std::vector<StandIn> handlers;
+  std::vector<FakeHandler> handlers;
   for (const Route& route : scenario.config.routes) {
-    const std::optional<std::string> name = handler_name(route);
-    if (!name || std::ranges::count(handlers, *name, &StandIn::name) > 0) continue;
+    const std::optional<std::string> name = target_handler(route);
+    if (!name || std::ranges::count(handlers, *name, &FakeHandler::name) > 0) continue;
     const Duration takes = std::min(most, one_of<Duration>({0s, 1ms, 1ms, 100ms, 2s, 20s}));
     handlers.push_back({*name, std::chrono::floor<std::chrono::milliseconds>(takes)});
   }
@@ -169,7 +168,7 @@ void draw_flood(Scenario& scenario) {
   workload.rate.reset();
 }
 
-Scenario draw_scenario(const Ground& ground) {
+Scenario draw_scenario(const GeneratorOptions& ground) {
   Scenario scenario{
       .seed = static_cast<Seed>(between(1, 1'000'000'000)),
       .instances = one_of({1, 2, 2, 3}),
@@ -191,13 +190,13 @@ Scenario draw_scenario(const Ground& ground) {
 
 }  // namespace
 
-rc::Gen<Scenario> any_scenario(const Ground& ground) {
+rc::Gen<Scenario> any_scenario(const GeneratorOptions& ground) {
   return rc::gen::shrink(
       rc::gen::noShrink(rc::gen::exec([ground] { return draw_scenario(ground); })),
       [](const Scenario& scenario) { return rc::seq::fromContainer(simplifications(scenario)); });
 }
 
-Scenario generate_scenario(Seed seed, const Ground& ground) {
+Scenario generate_scenario(Seed seed, const GeneratorOptions& ground) {
   Scenario scenario = any_scenario(ground)(rc::Random{static_cast<std::uint64_t>(seed)}).value();
   scenario.seed = seed;
   return scenario;

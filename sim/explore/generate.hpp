@@ -11,7 +11,7 @@ class Gen;
 
 namespace tarry::sim {
 
-struct Ground {
+struct GeneratorOptions {
   /// If given, it is kept as it is, and the world varies around it.
   std::optional<Config> config{};
   /// For other subjects than the engine: routes only to topics, and no record refused or given up.
@@ -20,9 +20,9 @@ struct Ground {
 
 /// Whole scenarios that the engine should pass, with the bounds of bounds.hpp. They shrink by
 /// `simplifications`.
-rc::Gen<Scenario> any_scenario(const Ground& ground = {});
+rc::Gen<Scenario> any_scenario(const GeneratorOptions& ground = {});
 
 /// The one that `seed` picks, to be run with that seed.
-Scenario generate_scenario(Seed seed, const Ground& ground = {});
+Scenario generate_scenario(Seed seed, const GeneratorOptions& ground = {});
 
 }  // namespace tarry::sim

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/kafka/properties.hpp"
 #include "sim/explore/draw.hpp"
-#include "sim/faults/kinds.hpp"
+#include "sim/scenario/engine_settings.hpp"
+#include "sim/scenario/fault_kinds.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -18,7 +18,7 @@ class FaultDrawer {
   FaultDrawer(const Scenario& scenario, bool plain)
       : scenario_{&scenario},
         plain_{plain},
-        session_{kafka::timeouts(scenario.config.kafka).session},
+        session_{client_timeouts(scenario.config.kafka).session},
         instances_{scenario.instances} {}
 
   /// A run is deterministic enough for its delicate moments to be worked out in advance.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "sim/run/known_names.hpp"
 #include "sim/scenario/parse.hpp"
 #include "sim/scenario/print.hpp"
 
@@ -82,7 +83,7 @@ void fewer_records(Steps& steps) {
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { drop_first(w, 1); });
 }
 
-void smaller_world(Steps& steps) {
+void smaller_testbed(Steps& steps) {
   steps.add([](Scenario& s) { s.instances = 1; });
   steps.add([](Scenario& s) { --s.instances; });
   steps.add_for_each(&Scenario::faults, [](Fault& f) { f.instance = std::min(f.instance, 1); });
@@ -110,7 +111,7 @@ void defaults(Steps& steps, const Scenario& scenario) {
   steps.add_for_each_route([](Route& r) { r.retry = {}; });
   steps.add_for_each_route([](Route& r) { r.concurrency = std::max(r.concurrency, Route{}.concurrency); });
   steps.add_for_each_route([](Route& r) { r.amqp = {}; });
-  steps.add_for_each(&Scenario::handlers, [](StandIn& h) { h.takes = {}; });
+  steps.add_for_each(&Scenario::handlers, [](FakeHandler& h) { h.takes = {}; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) {
     w.producer = ProducerKind::librdkafka;
     w.aborts = 0;
@@ -150,7 +151,7 @@ void rounder_times(Steps& steps) {
 /// The parser is the one judge of that. It also brings back a topic that was removed but is still in use.
 bool is_valid(const Scenario& scenario) {
   try {
-    return parse_scenario(to_toml(scenario), "") == scenario;
+    return parse_scenario(to_toml(scenario), "", known_names()) == scenario;
   } catch (const ConfigError&) {
     return false;
   }
@@ -166,7 +167,7 @@ std::vector<Scenario> simplifications(const Scenario& scenario) {
   steps.add_removals([](Scenario& s) -> auto& { return s.topics; });
   steps.add_removals([](Scenario& s) -> auto& { return s.handlers; });
   fewer_records(steps);
-  smaller_world(steps);
+  smaller_testbed(steps);
   defaults(steps, scenario);
   rounder_times(steps);
   std::erase_if(steps.found, std::not_fn(is_valid));

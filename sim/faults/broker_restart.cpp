@@ -1,20 +1,20 @@
-#include "sim/faults/injection.hpp"
+#include "sim/faults/active_fault.hpp"
 
 namespace tarry::sim {
 
-void inject_broker_restart(Injection& injection) {
-  const BrokerId broker{injection.fault.broker};
-  Cluster& cluster = injection.world.cluster;
-  injection.mark_as_outage();
-  injection.took_effect = cluster.stop_broker(broker, injection.fault.failover);
-  props::Effects& effects = injection.line().effects;
-  for (const Route& route : injection.world.scenario->config.routes) {
+void inject_broker_restart(ActiveFault& active_fault) {
+  const BrokerId broker{active_fault.fault.broker};
+  Cluster& cluster = active_fault.testbed.cluster;
+  active_fault.mark_as_outage();
+  active_fault.took_effect = cluster.stop_broker(broker, active_fault.fault.failover);
+  props::FaultEffects& effects = active_fault.line().effects;
+  for (const Route& route : active_fault.testbed.scenario->config.routes) {
     // After a failover, it serves nothing.
     if (effects.outlasts_session && route.schedule != Schedule::none &&
         cluster.serves_transactions_to(broker, route.store))
-      effects.storeless_routes.insert(route.name);
+      effects.routes_without_store.insert(route.name);
   }
-  injection.heal = [&cluster, broker] { cluster.start_broker(broker); };
+  active_fault.heal = [&cluster, broker] { cluster.start_broker(broker); };
 }
 
 }  // namespace tarry::sim

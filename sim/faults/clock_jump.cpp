@@ -1,15 +1,15 @@
-#include "sim/faults/injection.hpp"
+#include "sim/faults/active_fault.hpp"
 
 namespace tarry::sim {
 
-void inject_clock_jump(Injection& injection) {
-  const Duration by = injection.fault.by;
-  Host& host = injection.world.instances.host(injection.fault.instance);
+void inject_clock_jump(ActiveFault& active_fault) {
+  const Duration by = active_fault.fault.by;
+  Host& host = active_fault.testbed.instances.host(active_fault.fault.instance);
   // The checks allow for exactly the step, and for nothing else.
-  injection.line().effects = {.delays = false, .clock_step = by};
-  injection.took_effect = by != Duration::zero();
+  active_fault.line().effects = {.delays = false, .clock_step = by};
+  active_fault.took_effect = by != Duration::zero();
   host.wall_clock_offset += by;
-  injection.heal = [&host, by] { host.wall_clock_offset -= by; };
+  active_fault.heal = [&host, by] { host.wall_clock_offset -= by; };
 }
 
 }  // namespace tarry::sim

@@ -1,11 +1,11 @@
-#include "sim/faults/injection.hpp"
+#include "sim/faults/active_fault.hpp"
 
 namespace tarry::sim {
 
-void inject_crash(Injection& injection) {
-  injection.line().effects.silences_instance = true;
-  injection.took_effect = injection.world.instances.crash(injection.fault.instance);
-  injection.keep_instance_down();
+void inject_crash(ActiveFault& active_fault) {
+  active_fault.line().effects.may_lose_commits = true;
+  active_fault.took_effect = active_fault.testbed.instances.crash(active_fault.fault.instance);
+  active_fault.keep_instance_down();
 }
 
 }  // namespace tarry::sim

@@ -1,18 +1,19 @@
-#include "sim/faults/injection.hpp"
+#include "sim/faults/active_fault.hpp"
 
 namespace tarry::sim {
 
-void inject_isolate(Injection& injection) {
-  const Fault& fault = injection.fault;
-  Network::Link link{.host = &injection.world.instances.host(fault.instance), .port = std::nullopt};
-  if (fault.broker != 0) link.port = injection.world.cluster.port(BrokerId{fault.broker});
-  injection.line().effects = {
-      .silences_instance = true, .cuts_off_kafka = true, .cuts_off_peers = fault.broker == 0};
-  injection.took_effect = injection.world.instances.process(fault.instance) != nullptr;
+void inject_isolate(ActiveFault& active_fault) {
+  const Fault& fault = active_fault.fault;
+  Network::Link link{.host = &active_fault.testbed.instances.host(fault.instance), .port = std::nullopt};
+  if (fault.broker != 0) link.port = active_fault.testbed.cluster.port(BrokerId{fault.broker});
+  active_fault.line().effects = {
+      .may_lose_commits = true, .cuts_off_kafka = true, .cuts_off_receivers = fault.broker == 0};
+  active_fault.took_effect = active_fault.testbed.instances.process(fault.instance) != nullptr;
   Simulation::current().network().cut(link);
-  injection.heal = [&injection, link] {
-    injection.took_effect |= injection.world.instances.process(injection.fault.instance) != nullptr;
-    Simulation::current().network().mend(link);
+  active_fault.heal = [&active_fault, link] {
+    active_fault.took_effect |=
+        active_fault.testbed.instances.process(active_fault.fault.instance) != nullptr;
+    Simulation::current().network().heal(link);
   };
 }
 

@@ -1,10 +1,10 @@
-#include "sim/faults/injection.hpp"
+#include "sim/faults/active_fault.hpp"
 
 namespace tarry::sim {
 
-void inject_join(Injection& injection) {
-  injection.line().instance = injection.world.instances.add();
-  injection.took_effect = true;
+void inject_join(ActiveFault& active_fault) {
+  active_fault.line().instance = active_fault.testbed.instances.add();
+  active_fault.took_effect = true;
 }
 
 }  // namespace tarry::sim

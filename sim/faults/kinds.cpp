@@ -1,28 +1,26 @@
 #include "sim/faults/kinds.hpp"
 
-#include <algorithm>
+#include <map>
+
+#include "sim/faults/active_fault.hpp"
 
 namespace tarry::sim {
 
-const std::vector<FaultKind>& fault_kinds() {
-  static const std::vector<FaultKind> kinds{
-      {"rebalance", {}, {}, inject_rebalance},
-      {"join", {}, {}, inject_join},
-      {"leave", {"instance"}, {"for"}, inject_leave},
-      {"crash", {"instance"}, {"for"}, inject_crash},
-      {"freeze", {"instance", "for"}, {}, inject_freeze},
-      {"isolate", {"instance", "for"}, {"broker"}, inject_isolate},
-      {"slow-network", {"latency", "for"}, {}, inject_slow_network},
-      {"clock-jump", {"instance", "by", "for"}, {}, inject_clock_jump},
-      {"expand", {"topic", "partitions"}, {}, inject_expand},
-      {"broker-restart", {"broker", "for"}, {"failover"}, inject_broker_restart},
-      {"sink-fail", {}, {"mode", "route", "topic", "key", "over", "probability", "for"}, inject_sink_fail},
+void inject(ActiveFault& active_fault) {
+  static const std::map<std::string, void (*)(ActiveFault&)> kinds{
+      {"rebalance", inject_rebalance},
+      {"join", inject_join},
+      {"leave", inject_leave},
+      {"crash", inject_crash},
+      {"freeze", inject_freeze},
+      {"isolate", inject_isolate},
+      {"slow-network", inject_slow_network},
+      {"clock-jump", inject_clock_jump},
+      {"expand", inject_expand},
+      {"broker-restart", inject_broker_restart},
+      {"sink-fail", inject_sink_fail},
   };
-  return kinds;
-}
-
-const FaultKind& find_fault_kind(const std::string& name) {
-  return *std::ranges::find(fault_kinds(), name, &FaultKind::name);
+  kinds.at(active_fault.fault.kind)(active_fault);
 }
 
 }  // namespace tarry::sim

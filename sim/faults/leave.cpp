@@ -1,10 +1,10 @@
-#include "sim/faults/injection.hpp"
+#include "sim/faults/active_fault.hpp"
 
 namespace tarry::sim {
 
-void inject_leave(Injection& injection) {
-  injection.took_effect = injection.world.instances.stop(injection.fault.instance);
-  injection.keep_instance_down();
+void inject_leave(ActiveFault& active_fault) {
+  active_fault.took_effect = active_fault.testbed.instances.stop(active_fault.fault.instance);
+  active_fault.keep_instance_down();
 }
 
 }  // namespace tarry::sim

@@ -1,25 +1,25 @@
-#include "engine/core/target.hpp"
-#include "engine/kafka/properties.hpp"
-#include "sim/faults/injection.hpp"
+#include "sim/faults/active_fault.hpp"
+#include "sim/scenario/engine_settings.hpp"
+#include "sim/scenario/route_targets.hpp"
 
 namespace tarry::sim {
 
-void inject_slow_network(Injection& injection) {
-  const Duration latency = injection.fault.latency;
-  const Scenario& scenario = *injection.world.scenario;
-  injection.mark_as_outage();
+void inject_slow_network(ActiveFault& active_fault) {
+  const Duration latency = active_fault.fault.latency;
+  const Scenario& scenario = *active_fault.testbed.scenario;
+  active_fault.mark_as_outage();
   // A request can wait out an earlier one, so four crossings may be enough for it to time out.
-  injection.line().effects.leaves_unanswered = 4 * latency >= kafka::timeouts(scenario.config.kafka).request;
+  active_fault.line().effects.may_lose_acks = 4 * latency >= client_timeouts(scenario.config.kafka).request;
   for (const Route& route : scenario.config.routes) {
     // A request may have to connect first, and a heartbeat has only half of the time to spare.
-    if (!has_url_target(route) || 4 * Network::with_most_jitter(latency) < route.timeout) continue;
-    injection.line().effects.cuts_off_peers = true;
-    injection.line().effects.unanswered_routes.insert(route.name);
+    if (!targets_url(route) || 4 * Network::with_most_jitter(latency) < route.timeout) continue;
+    active_fault.line().effects.cuts_off_receivers = true;
+    active_fault.line().effects.routes_with_lost_acks.insert(route.name);
   }
-  injection.line().effects.in_transit = Network::with_most_jitter(latency);
-  injection.took_effect = latency > scenario.latency;
+  active_fault.line().effects.in_transit = Network::with_most_jitter(latency);
+  active_fault.took_effect = latency > scenario.latency;
   Simulation::current().network().add_latency(latency);
-  injection.heal = [latency] { Simulation::current().network().remove_latency(latency); };
+  active_fault.heal = [latency] { Simulation::current().network().remove_latency(latency); };
 }
 
 }  // namespace tarry::sim

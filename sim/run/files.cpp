@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "sim/runtime/harness_error.hpp"
+#include "sim/base/harness_error.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::sim {

@@ -4,10 +4,10 @@
 
 #include <fstream>
 
-#include "engine/config/units.hpp"
 #include "plots/report.hpp"
 #include "props/checks/checks.hpp"
 #include "sim/run/files.hpp"
+#include "sim/scenario/text.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -16,9 +16,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view lateness_heading = "id,ready_us,late_us";
 
-std::string lateness_table(const props::Evidence& evidence) {
+std::string lateness_table(const props::HistoryIndex& evidence) {
   std::string text = fmt::format("{}\n", lateness_heading);
-  evidence.for_each_journey([&](const props::Journey& journey) {
+  evidence.for_each_journey([&](const props::RecordHistory& journey) {
     if (!journey.delivered()) return;
     fmt::format_to(std::back_inserter(text), "{},{},{}\n", static_cast<std::uint64_t>(journey.produced->id),
                    journey.ready.count(), props::lateness(journey).count());
@@ -26,8 +26,8 @@ std::string lateness_table(const props::Evidence& evidence) {
   return text;
 }
 
-plots::Summary summary_of(const Result& result, const Scenario& scenario, const props::Contract& contract) {
-  const props::Tally& tally = result.tally;
+plots::Summary summary_of(const Result& result, const Scenario& scenario, const props::Spec& spec) {
+  const props::RunStats& stats = result.stats;
   return {
       .title = fmt::format("{}, seed {} ({})", result.scenario, static_cast<std::uint64_t>(result.seed),
                            result.live ? "live" : "simulated"),
@@ -39,13 +39,13 @@ plots::Summary summary_of(const Result& result, const Scenario& scenario, const 
           {"Records",
            fmt::format(
                "{} produced, {} delivered, {} repeats, {} dead-lettered, {} dropped, {} cancelled, {} held",
-               tally.produced, tally.delivered, tally.duplicates, tally.dead_lettered, tally.dropped,
-               tally.cancelled, tally.held)},
+               stats.produced, stats.delivered, stats.duplicates, stats.dead_lettered, stats.dropped,
+               stats.cancelled, stats.held)},
           {"Lateness", fmt::format("median {}, p99 {}, at most {}; {} excused by a fault",
-                                   props::format_span(tally.late_p50), props::format_span(tally.late_p99),
-                                   props::format_span(tally.late_max), tally.excused)},
-          {"Bounds", fmt::format("late {}, recovery {}", config::format_duration(contract.late),
-                                 config::format_duration(contract.recovery))},
+                                   props::format_span(stats.late_p50), props::format_span(stats.late_p99),
+                                   props::format_span(stats.late_max), stats.excused)},
+          {"Bounds",
+           fmt::format("late {}, recovery {}", duration_to_text(spec.late), duration_to_text(spec.recovery))},
           {"Run",
            fmt::format("{:.1f} s of the subject {}; Tarry {}, librdkafka {}, digest {}", result.virtual_s,
                        scenario.subject, TARRY_VERSION, result.librdkafka, result.digest)},
@@ -55,7 +55,7 @@ plots::Summary summary_of(const Result& result, const Scenario& scenario, const 
 }  // namespace
 
 void fill_folder(const RunRequest& request, const std::string& history, const std::string& log,
-                 const props::Evidence& evidence, Result& result) {
+                 const props::HistoryIndex& evidence, Result& result) {
   const fs::path& folder = request.out;
   fs::create_directories(folder);
   plots::remove_pictures(folder);
@@ -66,7 +66,7 @@ void fill_folder(const RunRequest& request, const std::string& history, const st
   result.out = folder.string();
   if (!request.plots || !result.error.empty()) return;
 
-  plots::Summary summary = summary_of(result, *request.scenario, *evidence.contract);
+  plots::Summary summary = summary_of(result, *request.scenario, *evidence.spec);
   for (const std::string& fault : result.ineffective_faults)
     summary.notes.push_back("the " + fault + " never took effect");
   try {
@@ -77,14 +77,14 @@ void fill_folder(const RunRequest& request, const std::string& history, const st
   write_file(folder / "report.html", plots::report(summary, evidence, folder));
 }
 
-plots::Cloud read_lateness(const fs::path& folder) {
+plots::Scatter read_lateness(const fs::path& folder) {
   const fs::path file = folder / "lateness.csv";
   std::ifstream in{file};
   std::string heading;
   if (!(in >> heading) || heading != lateness_heading)
     throw ConfigError{
         fmt::format("{}: this is not the folder of one run, as `run --out` makes it", folder.string())};
-  plots::Cloud cloud;
+  plots::Scatter cloud;
   for (char comma = 0; !(in >> std::ws).eof();) {
     std::int64_t id = 0;
     std::int64_t ready = 0;

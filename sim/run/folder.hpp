@@ -11,9 +11,9 @@ namespace tarry::sim {
 
 /// Notes the folder in the result, and why it has no plots if so. Throws HarnessError.
 void fill_folder(const RunRequest& request, const std::string& history, const std::string& log,
-                 const props::Evidence& evidence, Result& result);
+                 const props::HistoryIndex& evidence, Result& result);
 
 /// Each record that the run delivered. Throws ConfigError.
-plots::Cloud read_lateness(const std::filesystem::path& folder);
+plots::Scatter read_lateness(const std::filesystem::path& folder);
 
 }  // namespace tarry::sim

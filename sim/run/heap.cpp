@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/runtime/random.hpp"
+#include "sim/base/random.hpp"
 
 namespace tarry::sim {
 

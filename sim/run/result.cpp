@@ -23,7 +23,7 @@ ExitCode Result::exit_code() const {
 }
 
 std::string to_json(const Result& result) {
-  const props::Tally& tally = result.tally;
+  const props::RunStats& stats = result.stats;
   Json json;
   json["scenario"] = result.scenario;
   json["seed"] = result.seed;
@@ -33,17 +33,17 @@ std::string to_json(const Result& result) {
   json["virtual_s"] = result.virtual_s;
   json["wall_s"] = result.wall_s;
   json["recovery_s"] = result.recovery_s;
-  json["produced"] = tally.produced;
-  json["delivered"] = tally.delivered;
-  json["duplicates"] = tally.duplicates;
-  json["dead_lettered"] = tally.dead_lettered;
-  json["dropped"] = tally.dropped;
-  json["cancelled"] = tally.cancelled;
-  json["held"] = tally.held;
-  json["excused"] = tally.excused;
-  json["late_ms"]["p50"] = in_milliseconds(tally.late_p50);
-  json["late_ms"]["p99"] = in_milliseconds(tally.late_p99);
-  json["late_ms"]["max"] = in_milliseconds(tally.late_max);
+  json["produced"] = stats.produced;
+  json["delivered"] = stats.delivered;
+  json["duplicates"] = stats.duplicates;
+  json["dead_lettered"] = stats.dead_lettered;
+  json["dropped"] = stats.dropped;
+  json["cancelled"] = stats.cancelled;
+  json["held"] = stats.held;
+  json["excused"] = stats.excused;
+  json["late_ms"]["p50"] = in_milliseconds(stats.late_p50);
+  json["late_ms"]["p99"] = in_milliseconds(stats.late_p99);
+  json["late_ms"]["max"] = in_milliseconds(stats.late_max);
   json["violations"] = Json::array();
   for (const auto& [check, count, example, journeys] : result.violations) {
     json["violations"].push_back({{"check", check}, {"count", count}, {"example", example}});
@@ -71,7 +71,7 @@ Result result_from_json(std::string_view line) {
       .virtual_s = json["virtual_s"],
       .wall_s = json["wall_s"],
       .recovery_s = json["recovery_s"],
-      .tally = {.produced = json["produced"],
+      .stats = {.produced = json["produced"],
                 .delivered = json["delivered"],
                 .duplicates = json["duplicates"],
                 .dead_lettered = json["dead_lettered"],

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "props/verdict.hpp"
-#include "sim/runtime/random.hpp"
+#include "props/checks/verdict.hpp"
+#include "sim/base/random.hpp"
 
 namespace tarry::sim {
 
@@ -25,7 +25,7 @@ struct Result {
   double virtual_s = 0;
   double wall_s = 0;
   double recovery_s = 0;
-  props::Tally tally{};
+  props::RunStats stats{};
   std::vector<props::Violation> violations{};
   std::vector<std::string> missing_violations{};  ///< Expected, and did not happen.
   std::vector<std::string> ineffective_faults{};

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "engine/core/probe.hpp"
-#include "engine/core/target.hpp"
+#include "engine/base/probe.hpp"
+#include "sim/base/scenario_refused.hpp"
+#include "sim/run/execute.hpp"
 #include "sim/run/folder.hpp"
 #include "sim/run/heap.hpp"
-#include "sim/run/play.hpp"
 #include "sim/run/run_log.hpp"
-#include "sim/world/refusal.hpp"
+#include "sim/scenario/route_targets.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -23,32 +23,32 @@ props::Ordering promised(Ordering ordering) {
   return ordering == Ordering::partition ? props::Ordering::partition : props::Ordering::none;
 }
 
-props::Contract contract_of(const Scenario& scenario) {
+props::Spec spec_of(const Scenario& scenario) {
   const Expectations& expect = scenario.expect;
-  props::Contract contract{.late = expect.late,
-                           .recovery = recovery(scenario),
-                           .duplicates = expect.duplicates,
-                           .buffered = expect.buffered,
-                           .dead_lettered = expect.dead_lettered};
+  props::Spec spec{.late = expect.late,
+                   .recovery = recovery(scenario),
+                   .duplicates = expect.duplicates,
+                   .buffered = expect.buffered,
+                   .dead_lettered = expect.dead_lettered};
   for (const Route& route : scenario.config.routes) {
-    contract.routes.push_back({
+    spec.routes.push_back({
         .name = route.name,
         .from = route.from,
         .delay = route.delay,
         .ordering = promised(route.ordering),
-        .kafka_target = has_kafka_target(route),
-        .url_target = has_url_target(route),
+        .kafka_target = targets_kafka(route),
+        .url_target = targets_url(route),
         .exactly_once = route.guarantee == Guarantee::exactly_once,
         .gives_up = route.on_give_up != GiveUp::block,
-        .patience = route.retry.max_attempts ? Duration::zero() : route.retry.give_up_after,
+        .min_retry_time = route.retry.max_attempts ? Duration::zero() : route.retry.give_up_after,
         .scheduled = route.schedule != Schedule::none,
         .grace = scenario.subject == "tarry" ? std::optional{route.grace} : std::nullopt,
     });
   }
-  return contract;
+  return spec;
 }
 
-void judge(const props::Evidence& evidence, const Expectations& expect, Result& result) {
+void judge(const props::HistoryIndex& evidence, const Expectations& expect, Result& result) {
   result.violations = props::find_violations(evidence);
   for (const std::string& check : expect.violations) {
     if (std::ranges::count(result.violations, check, &props::Violation::check) == 0) {
@@ -74,8 +74,8 @@ Network::Tap wire_tap(Digest& digest, std::string* trace) {
 
 std::map<std::string, std::uint64_t> read_probes() {
   std::map<std::string, std::uint64_t> counts;
-  for (std::size_t i = 0; i < core::probe_names.size(); ++i) {
-    counts.emplace(core::probe_names.at(i), core::probe_counts.at(i));
+  for (std::size_t i = 0; i < probe_names.size(); ++i) {
+    counts.emplace(probe_names.at(i), probe_counts.at(i));
   }
   return counts;
 }
@@ -93,29 +93,29 @@ Result run(const RunRequest& request, std::string* trace) {
   const auto started = std::chrono::steady_clock::now();
   const std::shared_ptr<const std::string> log = capture_log(request.verbose);
   prepare_heap(count_records(*request.scenario));
-  Played played;
-  played.history.reserve(count_records(*request.scenario) * 5 / 2);
+  RunOutput output;
+  output.history.reserve(count_records(*request.scenario) * 5 / 2);
   Simulation simulation{request.seed};
-  simulation.network().set_tap(wire_tap(played.wire, trace));
+  simulation.network().set_tap(wire_tap(output.wire, trace));
   try {
-    played.ineffective_faults = play(*request.scenario, simulation, played.history);
+    output.ineffective_faults = execute(*request.scenario, simulation, output.history);
   } catch (const HarnessError& error) {
-    played.error = error.what();
-    played.bad_input = dynamic_cast<const ScenarioRefused*>(&error) != nullptr;
+    output.error = error.what();
+    output.bad_input = dynamic_cast<const ScenarioRefused*>(&error) != nullptr;
   }
-  played.length = simulation.now();
-  if (!request.out.empty()) played.log = *log;
-  return conclude(request, played, started, trace);
+  output.length = simulation.now();
+  if (!request.out.empty()) output.log = *log;
+  return analyze(request, output, started, trace);
 }
 
-Result conclude(const RunRequest& request, const Played& played,
-                std::chrono::steady_clock::time_point started, std::string* trace) {
-  Result result = harness_failure(request, played.error);
-  result.bad_input = played.bad_input;
-  result.ineffective_faults = played.ineffective_faults;
-  result.live = played.live;
-  const props::History& history = played.history;
-  Digest digest = played.wire;
+Result analyze(const RunRequest& request, const RunOutput& output,
+               std::chrono::steady_clock::time_point started, std::string* trace) {
+  Result result = harness_failure(request, output.error);
+  result.bad_input = output.bad_input;
+  result.ineffective_faults = output.ineffective_faults;
+  result.live = output.live;
+  const props::History& history = output.history;
+  Digest digest = output.wire;
   std::string lines;
   for (const props::Event& event : history) {
     const std::string line = props::to_json(event);
@@ -124,17 +124,17 @@ Result conclude(const RunRequest& request, const Played& played,
   }
   if (trace != nullptr) *trace += lines;
 
-  const props::Contract contract = contract_of(*request.scenario);
-  const props::Evidence evidence{history, contract};
-  result.tally = props::tally(evidence);
+  const props::Spec spec = spec_of(*request.scenario);
+  const props::HistoryIndex evidence{history, spec};
+  result.stats = props::compute_stats(evidence);
   if (result.error.empty()) judge(evidence, request.scenario->expect, result);
-  if (request.scenario->subject == "tarry" && !played.live) result.probes = read_probes();
+  if (request.scenario->subject == "tarry" && !output.live) result.probes = read_probes();
   result.digest = fmt::format("{:016x}", digest.value());
-  result.recovery_s = in_seconds(contract.recovery);
-  result.virtual_s = in_seconds(played.length);
+  result.recovery_s = in_seconds(spec.recovery);
+  result.virtual_s = in_seconds(output.length);
   result.wall_s = in_seconds(std::chrono::round<Duration>(std::chrono::steady_clock::now() - started));
 
-  if (!request.out.empty()) fill_folder(request, lines, played.log, evidence, result);
+  if (!request.out.empty()) fill_folder(request, lines, output.log, evidence, result);
   return result;
 }
 

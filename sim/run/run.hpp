@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
+#include "sim/base/digest.hpp"
 #include "sim/run/result.hpp"
-#include "sim/runtime/digest.hpp"
 #include "sim/scenario/scenario.hpp"
 
 namespace tarry::sim {
@@ -25,7 +25,7 @@ struct RunRequest {
 Result run(const RunRequest& request, std::string* trace = nullptr);
 
 /// What came of playing a scenario, before it is judged.
-struct Played {
+struct RunOutput {
   props::History history{};
   Duration length{};
   std::vector<std::string> ineffective_faults{};
@@ -37,8 +37,8 @@ struct Played {
 };
 
 /// Judges it, and writes the run's files.
-Result conclude(const RunRequest& request, const Played& played,
-                std::chrono::steady_clock::time_point started, std::string* trace);
+Result analyze(const RunRequest& request, const RunOutput& output,
+               std::chrono::steady_clock::time_point started, std::string* trace);
 
 /// For a run that gave no result of its own.
 Result harness_failure(const RunRequest& request, std::string error);

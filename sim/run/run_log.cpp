@@ -18,7 +18,7 @@ class TextSink final : public spdlog::sinks::base_sink<spdlog::details::null_mut
 
  private:
   void sink_it_(const spdlog::details::log_msg& message) override {
-    if (Scheduler::running() == nullptr) return;
+    if (FiberScheduler::running() == nullptr) return;
     const std::string line = fmt::format(
         "{:12.6f}  {:<13} {:<7} {}\n", std::chrono::duration<double>{Simulation::current().now()}.count(),
         this_process().host->name, spdlog::level::to_string_view(message.level), message.payload);

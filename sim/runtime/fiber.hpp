@@ -11,7 +11,7 @@
 namespace tarry::sim {
 
 /// What a fiber has done since it last waited for something. See spin.hpp.
-struct Busyness {
+struct SpinCounters {
   std::uint64_t clock_reads = 0;
   std::uint64_t unpaid_reads = 0;
   std::map<int, std::uint64_t> fruitless_polls{};  ///< By their first descriptor.
@@ -36,7 +36,7 @@ struct Fiber {
 
   int locks_held = 0;
   bool runs_librdkafka_timers = false;
-  Busyness busyness;
+  SpinCounters spin_counters;
 
   WaitQueue joiners;
   void* result = nullptr;

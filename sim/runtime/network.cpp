@@ -18,16 +18,16 @@ void Network::close_all_of(const Process& process) {
 }
 
 int Network::poll(std::span<pollfd> requests, Duration timeout) {
-  Fiber& fiber = *Scheduler::running();
+  Fiber& fiber = *FiberScheduler::running();
   if (const int ready = scan(requests); ready > 0) {
-    fiber.busyness.fruitless_polls.clear();
+    fiber.spin_counters.fruitless_polls.clear();
     return ready;
   }
   // An idempotent producer with five records in flight and a sixth ready polls like this until the answer.
   const bool spinning = timeout == Duration::zero();
   if (spinning)
-    timeout = charge_for_fruitless_poll(fiber.busyness, requests.empty() ? -1 : requests.front().fd);
-  const Busyness busyness = fiber.busyness;
+    timeout = charge_for_fruitless_poll(fiber.spin_counters, requests.empty() ? -1 : requests.front().fd);
+  const SpinCounters spin_counters = fiber.spin_counters;
 
   for (const pollfd& request : requests) {
     if (is_simulated(request.fd)) at(request.fd).watch();
@@ -36,11 +36,11 @@ int Network::poll(std::span<pollfd> requests, Duration timeout) {
     await_watched(deadline);
     if (const int ready = scan(requests); ready > 0) return ready;
   }
-  if (spinning) fiber.busyness = busyness;
+  if (spinning) fiber.spin_counters = spin_counters;
   return 0;
 }
 
-void Network::mend(const Link& link) {
+void Network::heal(const Link& link) {
   cuts_.erase(std::ranges::find(cuts_, link));
   for (const auto& socket : sockets_) socket->retransmit();
 }
@@ -74,7 +74,7 @@ void Network::observe(const Socket& sender, std::string_view bytes) const {
 }
 
 void Network::await_watched(Instant deadline) {
-  Fiber& fiber = *Scheduler::running();
+  Fiber& fiber = *FiberScheduler::running();
   fiber.polling = true;
   scheduler_->block(deadline);
   fiber.polling = false;

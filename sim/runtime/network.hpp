@@ -29,7 +29,7 @@ class Network {
   /// Sees every byte that one process sends to another.
   using Tap = std::function<void(const Socket& sender, std::string_view bytes)>;
 
-  explicit Network(Scheduler& scheduler) : scheduler_{&scheduler} {}
+  explicit Network(FiberScheduler& scheduler) : scheduler_{&scheduler} {}
 
   /// Simulated descriptors lie above any that the kernel hands out.
   [[nodiscard]] static bool is_simulated(int descriptor) { return descriptor >= first_descriptor; }
@@ -48,7 +48,7 @@ class Network {
   void remove_latency(Duration one_way) { latencies_.erase(latencies_.find(one_way)); }
   /// Nothing crosses a cut link. As with TCP, a connection that outlives the cut carries on where it stopped.
   void cut(const Link& link) { cuts_.push_back(link); }
-  void mend(const Link& link);
+  void heal(const Link& link);
   void set_tap(Tap tap) { tap_ = std::move(tap); }
 
  private:
@@ -60,7 +60,7 @@ class Network {
     bool is_public;
   };
 
-  [[nodiscard]] Scheduler& scheduler() const { return *scheduler_; }
+  [[nodiscard]] FiberScheduler& scheduler() const { return *scheduler_; }
   Port free_port() { return Port{next_port_++}; }
   void add_listener(Socket& socket, bool is_public) {
     listeners_.emplace(socket.port(), Listener{&socket, is_public});
@@ -73,7 +73,7 @@ class Network {
   void await_watched(Instant deadline);
   int scan(std::span<pollfd> requests);
 
-  Scheduler* scheduler_;
+  FiberScheduler* scheduler_;
   std::vector<std::unique_ptr<Socket>> sockets_;
   std::multimap<Port, Listener> listeners_;
   std::uint16_t next_port_ = 9001;

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/runtime/random.hpp"
-#include "sim/runtime/time.hpp"
+#include "sim/base/random.hpp"
+#include "sim/base/time.hpp"
 #include "sim/runtime/wait_queue.hpp"
 
 namespace tarry::sim {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "sim/runtime/fiber_scheduler.hpp"
 #include "sim/runtime/network.hpp"
-#include "sim/runtime/scheduler.hpp"
 
 namespace tarry::sim {
 
@@ -29,7 +29,7 @@ class Simulation {
   [[nodiscard]] Instant now() const { return scheduler_.now(); }
   void sleep_for(Duration length) { scheduler_.sleep_until(after(now(), length)); }
   [[nodiscard]] Random random(std::string_view concern) const { return {seed_, concern}; }
-  Scheduler& scheduler() { return scheduler_; }
+  FiberScheduler& scheduler() { return scheduler_; }
   Network& network() { return network_; }
 
  private:
@@ -38,11 +38,11 @@ class Simulation {
   Seed seed_;
   std::deque<Host> hosts_;
   std::deque<Process> processes_;
-  Scheduler scheduler_;
+  FiberScheduler scheduler_;
   Network network_;
 };
 
 /// The process of the running fiber.
-inline Process& this_process() { return *Scheduler::running()->process; }
+inline Process& this_process() { return *FiberScheduler::running()->process; }
 
 }  // namespace tarry::sim

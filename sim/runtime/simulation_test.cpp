@@ -10,8 +10,8 @@
 #include <future>
 #include <thread>
 
-#include "engine/kafka/client.hpp"
-#include "sim/runtime/harness_error.hpp"
+#include "sim/base/harness_error.hpp"
+#include "sim/client/client.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -80,8 +80,8 @@ TEST(RuntimeSeed, PicksTheOrderOfThreads) {
 TEST_F(Runtime, EachThreadHasItsOwnThreadLocals) {
   static thread_local int own = 7;
   simulation.run([] {
-    const kafka::Client producer =
-        kafka::make_client(RD_KAFKA_PRODUCER, kafka::make_conf({{"log_level", "0"}}));
+    const client::Client producer =
+        client::make_client(RD_KAFKA_PRODUCER, client::make_conf({{"log_level", "0"}}));
     EXPECT_EQ(rd_kafka_topic_new(producer.get(), nullptr, nullptr), nullptr);
     try {
       throw std::runtime_error{"mine"};
@@ -113,7 +113,7 @@ TEST_F(Runtime, AKilledProcessStopsDeadAndAFrozenOneCarriesOn) {
         start("frozen", [&] { sleep_for(2s), events += "woke at " + std::to_string(simulation.now() / 1s); });
     sleep_for(1s);
     simulation.kill(killed);
-    Scheduler::freeze(frozen);
+    FiberScheduler::freeze(frozen);
     sleep_for(9s);
     simulation.scheduler().thaw(frozen);
     sleep_for(1s);
@@ -142,7 +142,7 @@ TEST_F(Runtime, ACutLinkDeliversNothingUntilItIsMended) {
     client->send("late");
     sleep_for(1h);
     EXPECT_EQ(server->received(), "");
-    simulation.network().mend(link);
+    simulation.network().heal(link);
     sleep_for(13ms);
     EXPECT_EQ(server->received(), "late");
   });

@@ -81,7 +81,7 @@ short Socket::readiness() const {
 }
 
 void Socket::watch() {
-  Fiber* fiber = Scheduler::running();
+  Fiber* fiber = FiberScheduler::running();
   if (std::ranges::find(watchers_, fiber) == watchers_.end()) watchers_.push_back(fiber);
 }
 
@@ -92,7 +92,7 @@ void Socket::await(Instant deadline) {
 
 void Socket::retransmit() {
   if (incoming_.empty()) return;
-  Scheduler& scheduler = network_->scheduler();
+  FiberScheduler& scheduler = network_->scheduler();
   scheduler.set_timer(scheduler.now() + network_->draw_latency(*client_), *this, 0);
 }
 
@@ -101,7 +101,7 @@ void Socket::transmit(Segment::Kind kind, std::string bytes) {
     peer_->arrive(kind, std::move(bytes));
     return;
   }
-  Scheduler& scheduler = network_->scheduler();
+  FiberScheduler& scheduler = network_->scheduler();
   Instant arrives = scheduler.now() + network_->draw_latency(*client_);
   if (!peer_->incoming_.empty()) arrives = std::max(arrives, peer_->incoming_.back().arrives);
   peer_->incoming_.push_back({arrives, kind, std::move(bytes)});

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/runtime/scheduler.hpp"
+#include "sim/runtime/fiber_scheduler.hpp"
 
 namespace tarry::sim {
 

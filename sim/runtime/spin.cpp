@@ -20,33 +20,34 @@ constexpr std::uint64_t free_polls = 3;
 Duration price(const Fiber& fiber) {
   // librdkafka 2.0.2 spins through the last millisecond before each of its timers.
   if (fiber.runs_librdkafka_timers) return 500us;
-  return fiber.busyness.clock_reads > reads_of_real_work ? 1ms : 1us;
+  return fiber.spin_counters.clock_reads > reads_of_real_work ? 1ms : 1us;
 }
 
 }  // namespace
 
-void charge_for_clock_read(Scheduler& scheduler) {
-  Fiber& fiber = *Scheduler::running();
-  ++fiber.busyness.clock_reads;
-  if (++fiber.busyness.unpaid_reads < (fiber.locks_held > 0 ? most_unpaid_reads : reads_per_charge)) return;
+void charge_for_clock_read(FiberScheduler& scheduler) {
+  Fiber& fiber = *FiberScheduler::running();
+  ++fiber.spin_counters.clock_reads;
+  if (++fiber.spin_counters.unpaid_reads < (fiber.locks_held > 0 ? most_unpaid_reads : reads_per_charge))
+    return;
 
   const Duration nap = price(fiber);
-  Busyness busyness = fiber.busyness;
-  busyness.unpaid_reads = 0;
-  busyness.charged += nap;
-  if (busyness.charged > longest_spin && busyness.fruitless_polls.empty()) {
+  SpinCounters spin_counters = fiber.spin_counters;
+  spin_counters.unpaid_reads = 0;
+  spin_counters.charged += nap;
+  if (spin_counters.charged > longest_spin && spin_counters.fruitless_polls.empty()) {
     scheduler.fail(describe(fiber) + " spins: it reads the clock and never waits");
   }
   scheduler.sleep_until(scheduler.now() + nap);
-  fiber.busyness = busyness;
+  fiber.spin_counters = spin_counters;
 }
 
-Duration charge_for_fruitless_poll(Busyness& busyness, int descriptor) {
+Duration charge_for_fruitless_poll(SpinCounters& spin_counters, int descriptor) {
   // To look once at each of many sockets, as libcurl does at its idle connections, is no spin.
-  if (++busyness.fruitless_polls[descriptor] <= free_polls) return {};
+  if (++spin_counters.fruitless_polls[descriptor] <= free_polls) return {};
   // A ready socket ends the wait at once, so only the spinner's own timers are late, by a quarter at most.
-  const Duration wait = std::clamp<Duration>(busyness.charged / 4, 100us, 100ms);
-  busyness.charged += wait;
+  const Duration wait = std::clamp<Duration>(spin_counters.charged / 4, 100us, 100ms);
+  spin_counters.charged += wait;
   return wait;
 }
 

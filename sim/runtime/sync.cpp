@@ -6,7 +6,7 @@
 namespace tarry::sim {
 namespace {
 
-Scheduler& scheduler() { return Simulation::current().scheduler(); }
+FiberScheduler& scheduler() { return Simulation::current().scheduler(); }
 
 }  // namespace
 
@@ -16,17 +16,17 @@ void Mutex::announce_release() { scheduler().wake_all(waiters_); }
 void SharedMutex::lock() {
   while (written_ || readers_ > 0) scheduler().wait(waiters_);
   written_ = true;
-  ++Scheduler::running()->locks_held;
+  ++FiberScheduler::running()->locks_held;
 }
 
 void SharedMutex::lock_shared() {
   while (written_) scheduler().wait(waiters_);
   ++readers_;
-  ++Scheduler::running()->locks_held;
+  ++FiberScheduler::running()->locks_held;
 }
 
 void SharedMutex::unlock() {
-  --Scheduler::running()->locks_held;
+  --FiberScheduler::running()->locks_held;
   if (!written_) --readers_;
   written_ = false;
   if (waiters_.front() != nullptr) scheduler().wake_all(waiters_);

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sim/runtime/scheduler.hpp"
+#include "sim/runtime/fiber_scheduler.hpp"
 
 // Locks for fibers. Zeroed memory is an unlocked one, so each lives inside the pthread object that it
 // stands in for, and needs no table to be found in.
@@ -16,7 +16,7 @@ class Mutex {
   }
 
   [[nodiscard]] bool try_lock() {
-    Fiber* self = Scheduler::running();
+    Fiber* self = FiberScheduler::running();
     if (owner_ != nullptr && owner_ != self) return false;
     owner_ = self;
     ++depth_;

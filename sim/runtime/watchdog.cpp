@@ -11,7 +11,7 @@
 #include <string_view>
 #include <utility>
 
-#include "sim/runtime/scheduler.hpp"
+#include "sim/runtime/fiber_scheduler.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -26,7 +26,7 @@ int looks_without_progress = 0;
   const auto say = [](std::initializer_list<std::string_view> parts) {
     for (const std::string_view part : parts) syscall(SYS_write, report_descriptor, part.data(), part.size());
   };
-  if (const Fiber* fiber = Scheduler::running()) {
+  if (const Fiber* fiber = FiberScheduler::running()) {
     say({"the thread \"", fiber->name, "\" of ", fiber->process->host->name});
   } else {
     say({"the simulator"});
@@ -38,8 +38,9 @@ int looks_without_progress = 0;
 void on_crash(int signal) { report(" crashed: ", sigdescr_np(signal)); }
 
 void on_tick(int /*signal*/) {
-  if (Scheduler::running() == nullptr) return;
-  const bool stuck = std::exchange(progress_at_last_look, Scheduler::progress()) == Scheduler::progress();
+  if (FiberScheduler::running() == nullptr) return;
+  const bool stuck =
+      std::exchange(progress_at_last_look, FiberScheduler::progress()) == FiberScheduler::progress();
   looks_without_progress = stuck ? looks_without_progress + 1 : 0;
   if (looks_without_progress == looks_before_giving_up) {
     report(" has stopped virtual time: ", "it spins, or is blocked in a call that is not simulated");

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "engine/base/text.hpp"
+#include "engine/base/units.hpp"
 #include "engine/config/reader.hpp"
-#include "engine/config/text.hpp"
-#include "engine/config/units.hpp"
 #include "sim/scenario/limits.hpp"
 
 // Readers for the kinds of value that several of a scenario's tables have.
@@ -14,8 +14,8 @@ namespace tarry::sim {
 
 inline Duration within(const config::Reader& value, Duration length, Duration limit) {
   if (std::chrono::abs(length) > limit) {
-    value.fail(fmt::format("{} is past the simulator's limit of {}", config::format_duration(length),
-                           config::format_duration(limit)));
+    value.fail(fmt::format("{} is past the simulator's limit of {}", format_duration(length),
+                           format_duration(limit)));
   }
   return length;
 }
@@ -32,12 +32,12 @@ inline int read_count(const config::Reader& value, int most) {
 template <typename Named>
 const Named& read_reference(const config::Reader& value, const std::vector<Named>& all,
                             std::string_view what = {}) {
-  const std::string name{config::trim(value.text())};
+  const std::string name{trim(value.text())};
   if (const auto found = std::ranges::find(all, name, &Named::name); found != all.end()) return *found;
   config::Names names;
   std::ranges::transform(all, std::back_inserter(names), &Named::name);
-  value.fail(fmt::format("there is no {} {}; {}", what.empty() ? value.key() : what, config::quote(name),
-                         config::suggest(name, names)));
+  value.fail(fmt::format("there is no {} {}; {}", what.empty() ? value.key() : what, quote(name),
+                         suggest(name, names)));
 }
 
 inline std::vector<config::Reader> read_tables(const config::Reader& root, std::string_view key,
@@ -53,7 +53,7 @@ inline std::vector<config::Reader> read_tables(const config::Reader& root, std::
 inline std::filesystem::path read_path(const config::Reader& value, const std::filesystem::path& beside) {
   std::filesystem::path path = beside.parent_path() / value.text();
   if (!std::filesystem::is_regular_file(path))
-    value.fail(fmt::format("there is no file {}", config::quote(path.string())));
+    value.fail(fmt::format("there is no file {}", quote(path.string())));
   return path;
 }
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "sim/runtime/time.hpp"
+#include "sim/base/time.hpp"
 
 namespace tarry::sim::limits {
 

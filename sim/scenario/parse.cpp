@@ -4,13 +4,11 @@
 #include "engine/config/environment.hpp"
 #include "engine/config/text_file.hpp"
 #include "engine/config/validate.hpp"
-#include "engine/core/target.hpp"
-#include "props/verdict.hpp"
 #include "sim/scenario/fields.hpp"
 #include "sim/scenario/parse_faults.hpp"
 #include "sim/scenario/parse_workloads.hpp"
 #include "sim/scenario/properties.hpp"
-#include "sim/world/subjects.hpp"
+#include "sim/scenario/route_targets.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -32,11 +30,11 @@ void check_schedule_can_be_judged(const Reader& place, const Route& route, const
   for (const Route& other : config.routes) {
     if (other.from == route.from && other.schedule != route.schedule)
       place.fail(fmt::format("in a scenario, the routes that read {} must have the same `schedule`",
-                             config::quote(route.from)));
+                             quote(route.from)));
     if (route.schedule != Schedule::none && other.from != route.from &&
-        std::ranges::count(topics_of(other), route.from) > 0)
+        std::ranges::count(route_topics(other), route.from) > 0)
       place.fail(fmt::format("in a scenario, only workloads can write to {}, the source of a schedule",
-                             config::quote(route.from)));
+                             quote(route.from)));
   }
 }
 
@@ -64,10 +62,10 @@ std::vector<Topic> read_topics(const Reader& root, const Config& config) {
   };
   for (const Reader& table : read_tables(root, "topic", limits::topics)) {
     table.expect_keys({"name", "partitions"});
-    Topic topic{.name = std::string{config::trim(table.at("name").text())}};
+    Topic topic{.name = std::string{trim(table.at("name").text())}};
     table.at("name").locate([&] { config::check_topic_name(topic.name); });
     if (is_known(topic.name)) {
-      table.fail(fmt::format("the topic {} is declared twice", config::quote(topic.name)));
+      table.fail(fmt::format("the topic {} is declared twice", quote(topic.name)));
     }
     if (const auto value = table.find("partitions")) {
       topic.partitions = read_count(*value, limits::partitions);
@@ -75,7 +73,7 @@ std::vector<Topic> read_topics(const Reader& root, const Config& config) {
     topics.push_back(topic);
   }
   for (const Route& route : config.routes) {
-    for (const std::string& name : topics_of(route)) {
+    for (const std::string& name : route_topics(route)) {
       if (!is_known(name)) topics.push_back({.name = name});
     }
     if (!route.store.empty() && !is_known(route.store))
@@ -92,17 +90,17 @@ void check_all_partitions(const Reader& root, const Scenario& scenario) {
       "the topics are past the simulator's limit of {} partitions in all", limits::all_partitions));
 }
 
-std::vector<StandIn> read_handlers(const Reader& root, const Config& config) {
-  std::vector<StandIn> used;
+std::vector<FakeHandler> read_handlers(const Reader& root, const Config& config) {
+  std::vector<FakeHandler> used;
   for (const Route& route : config.routes) {
-    if (const std::optional<std::string> name = handler_name(route)) used.push_back({*name});
+    if (const std::optional<std::string> name = target_handler(route)) used.push_back({*name});
   }
-  std::vector<StandIn> handlers;
+  std::vector<FakeHandler> handlers;
   for (const Reader& table : read_tables(root, "handler", limits::topics)) {
     table.expect_keys({"name", "takes"});
-    StandIn handler = read_reference(table.at("name"), used, "route to a handler named");
-    if (std::ranges::count(handlers, handler.name, &StandIn::name) > 0) {
-      table.fail(fmt::format("the handler {} is declared twice", config::quote(handler.name)));
+    FakeHandler handler = read_reference(table.at("name"), used, "route to a handler named");
+    if (std::ranges::count(handlers, handler.name, &FakeHandler::name) > 0) {
+      table.fail(fmt::format("the handler {} is declared twice", quote(handler.name)));
     }
     if (const auto value = table.find("takes")) handler.takes = read_time(*value);
     handlers.push_back(handler);
@@ -110,7 +108,7 @@ std::vector<StandIn> read_handlers(const Reader& root, const Config& config) {
   return handlers;
 }
 
-Expectations read_expectations(const Reader& table) {
+Expectations read_expectations(const Reader& table, const config::Names& checks) {
   table.expect_keys({"late", "recovery", "duplicates", "dead_lettered", "buffered", "violations"});
   Expectations expect;
   if (const auto value = table.find("late")) expect.late = read_time(*value);
@@ -118,10 +116,9 @@ Expectations read_expectations(const Reader& table) {
   if (const auto value = table.find("duplicates")) expect.duplicates = value->integer(0, INT32_MAX);
   if (const auto value = table.find("buffered")) expect.buffered = value->size();
   if (const auto value = table.find("dead_lettered")) {
-    const bool any = config::lower_case(config::trim(value->text())) == "explained";
+    const bool any = lower_case(trim(value->text())) == "explained";
     expect.dead_lettered = any ? std::nullopt : std::optional<std::size_t>{value->integer(0, INT32_MAX)};
   }
-  const config::Names checks = props::check_names();
   for (const Reader& value : table.list("violations")) {
     expect.violations.push_back(checks[value.choice(checks)]);
   }
@@ -135,11 +132,12 @@ const config::Names& producer_names() {
   return names;
 }
 
-Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, Venue venue) {
+Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const KnownNames& known,
+                        Backend backend) {
   config::Node document = config::parse_toml(text, file.string());
   // A simulated run depends on no environment, and needs no credentials.
-  if (venue == Venue::live) config::expand_environment(document);
-  const config::PropertyRule rule = venue == Venue::live ? config::PropertyRule{} : simulation_rule();
+  if (backend == Backend::live) config::expand_environment(document);
+  const config::PropertyRule rule = backend == Backend::live ? config::PropertyRule{} : simulation_rule();
   const Reader root{document};
   root.expect_keys({"description", "seed", "instances", "subject", "config", "kafka", "engine", "route",
                     "cluster", "topic", "workload", "handler", "receiver", "fault", "expect"});
@@ -148,7 +146,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   if (const auto value = root.find("seed")) scenario.seed = static_cast<Seed>(value->integer(0, INT64_MAX));
   if (const auto value = root.find("instances")) scenario.instances = read_count(*value, limits::instances);
   if (const auto value = root.find("subject")) {
-    scenario.subject = subject_names()[value->choice(subject_names())];
+    scenario.subject = known.subjects[value->choice(known.subjects)];
   }
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
   scenario.config = read_engine(root, file, rule);
@@ -160,13 +158,13 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   }
   scenario.faults = read_faults(root, scenario);
   check_all_partitions(root, scenario);
-  if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table);
+  if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table, known.checks);
   scenario.workloads = read_workloads(root, scenario, rule, file);
   return scenario;
 }
 
-Scenario load_scenario(const std::filesystem::path& file, Venue venue) {
-  return parse_scenario(config::read_text(file), file, venue);
+Scenario load_scenario(const std::filesystem::path& file, const KnownNames& known, Backend backend) {
+  return parse_scenario(config::read_text(file), file, known, backend);
 }
 
 }  // namespace tarry::sim

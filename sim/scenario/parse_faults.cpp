@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "sim/faults/kinds.hpp"
+#include "sim/scenario/fault_kinds.hpp"
 #include "sim/scenario/fields.hpp"
 
 namespace tarry::sim {
@@ -29,11 +29,11 @@ const FaultKind& read_kind(const Reader& table) {
   own_keys.insert(own_keys.end(), kind.optional_keys.begin(), kind.optional_keys.end());
   for (const Reader& entry : table.entries()) {
     if (std::ranges::find(own_keys, entry.key()) != own_keys.end()) continue;
-    entry.fail(fmt::format("a {} fault has no {}; its keys are: {}", kind.name, config::quote(entry.key()),
+    entry.fail(fmt::format("a {} fault has no {}; its keys are: {}", kind.name, quote(entry.key()),
                            fmt::join(own_keys, ", ")));
   }
   for (const std::string& key : kind.required_keys) {
-    if (!table.find(key)) table.fail(fmt::format("a {} fault needs {}", kind.name, config::quote(key)));
+    if (!table.find(key)) table.fail(fmt::format("a {} fault needs {}", kind.name, quote(key)));
   }
   return kind;
 }
@@ -79,7 +79,7 @@ class FaultReader {
     const std::int64_t number = value.integer(INT32_MIN, INT32_MAX);
     if (number >= 1 && number <= existing) return static_cast<int>(number);
     value.fail(fmt::format("there is no {} {} at {}: they are numbered from 1 to {}", value.key(), number,
-                           config::format_duration(at), existing));
+                           format_duration(at), existing));
   }
 
   std::int32_t read_growth(const Reader& value, const Reader& topic_name) {
@@ -87,8 +87,8 @@ class FaultReader {
     std::int32_t& present = partitions_.try_emplace(topic.name, topic.partitions).first->second;
     const std::int32_t wanted = read_count(value, limits::partitions);
     if (wanted <= present) {
-      value.fail(fmt::format("{} has {} partitions by then, and a topic can only grow",
-                             config::quote(topic.name), present));
+      value.fail(
+          fmt::format("{} has {} partitions by then, and a topic can only grow", quote(topic.name), present));
     }
     return present = wanted;
   }

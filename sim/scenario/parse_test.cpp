@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/run/known_names.hpp"
+
 namespace tarry::sim {
 namespace {
 
@@ -14,7 +16,7 @@ const std::string least = "[[route]]\nfrom = 'in'\nto = 'out'\n[[workload]]\ntop
 
 std::string refusal(const std::string& text) {
   try {
-    parse_scenario(text, "s.toml");
+    parse_scenario(text, "s.toml", known_names());
   } catch (const ConfigError& error) {
     return error.what();
   }
@@ -27,7 +29,7 @@ std::string fault_refusal(const std::string& keys) {
 }
 
 TEST(ScenarioFile, HasTheDocumentedDefaults) {
-  const Scenario scenario = parse_scenario(least, "s.toml");
+  const Scenario scenario = parse_scenario(least, "s.toml", known_names());
   EXPECT_EQ(scenario.topics, (std::vector<Topic>{{"in", 4}, {"out", 4}}));
   EXPECT_EQ(scenario.workloads,
             (std::vector<Workload>{{.topic = "in", .records = 5, .keys = 100, .start = 10s, .size = 100}}));
@@ -45,7 +47,7 @@ TEST(ScenarioFile, SortsFaultsAndForgivesCaseAndQuotedNumbers) {
     [[fault]]
     at = "PT20S"
     kind = "JOIN")",
-                                           "s.toml");
+                                           "s.toml", known_names());
   EXPECT_EQ(scenario.faults,
             (std::vector<Fault>{{.at = 20s, .kind = "join"}, {.at = 30s, .kind = "crash", .instance = 2}}));
 }
@@ -83,9 +85,11 @@ TEST(ScenarioFile, RefusesWhatCouldNotBeJudgedOrSimulated) {
 TEST(ScenarioFile, GivesOnlyASchedulesSourceDelaysOfItsOwn) {
   const std::string scheduled =
       "route = { from = 'in', to = 'out', schedule = 'tarry' }\n[[workload]]\ntopic = 'in'\nrecords = 5\n";
-  EXPECT_EQ(parse_scenario(scheduled + "delay = ['-1s', '2h']", "s.toml").workloads.at(0).delay,
-            (Delays{-1s, 2h}));
-  EXPECT_EQ(parse_scenario(scheduled + "delay = '2h'", "s.toml").workloads.at(0).delay, (Delays{2h, 2h}));
+  EXPECT_EQ(
+      parse_scenario(scheduled + "delay = ['-1s', '2h']", "s.toml", known_names()).workloads.at(0).delay,
+      (Delays{-1s, 2h}));
+  EXPECT_EQ(parse_scenario(scheduled + "delay = '2h'", "s.toml", known_names()).workloads.at(0).delay,
+            (Delays{2h, 2h}));
   EXPECT_EQ(refusal(scheduled + "delay = ['2h', '1s']"), "s.toml:5: the shorter delay comes first");
   EXPECT_EQ(refusal(scheduled + "cancel = 0.5"), "s.toml:5: cancel needs a `delay`");
   EXPECT_THAT(refusal(least + "delay = '1s'"),
@@ -94,8 +98,9 @@ TEST(ScenarioFile, GivesOnlyASchedulesSourceDelaysOfItsOwn) {
 
 TEST(ScenarioFile, NeedsAndKeepsNoAddressOrSecretOfATarget) {
   const std::string route = "[[route]]\nfrom = 'b'\nto = ";
-  const Scenario scenario = parse_scenario(
-      least + route + "'HTTPS://u:${UNSET}@h/p'\nhttp.headers.A = 'b'\ntls.ca = 'absent'", "s.toml");
+  const Scenario scenario =
+      parse_scenario(least + route + "'HTTPS://u:${UNSET}@h/p'\nhttp.headers.A = 'b'\ntls.ca = 'absent'",
+                     "s.toml", known_names());
   const Route& read = scenario.config.routes.at(1);
   EXPECT_EQ(std::tuple(read.to, read.http, read.tls), std::tuple("http://peer", Http{}, Tls{}));
   EXPECT_THAT(refusal(least + route + "'amqp://h:port'"), StartsWith("s.toml:9: `to` is not a URL"));

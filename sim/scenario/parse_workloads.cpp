@@ -1,8 +1,8 @@
 #include "sim/scenario/parse_workloads.hpp"
 
-#include "sim/scenario/dump.hpp"
 #include "sim/scenario/fields.hpp"
 #include "sim/scenario/parse.hpp"
+#include "sim/scenario/traffic_capture.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -15,14 +15,14 @@ void read_replay(const Reader& table, const Reader& path, const std::filesystem:
     if (const auto clash = table.find(key))
       clash->fail(fmt::format("the records come from `file`, so there can be no {}", key));
   }
-  workload.dump = std::make_shared<const Dump>(read_dump(read_path(path, beside)));
-  const std::vector<Dump::Entry>& entries = workload.dump->entries;
+  workload.dump = std::make_shared<const TrafficCapture>(read_traffic_capture(read_path(path, beside)));
+  const std::vector<TrafficCapture::Entry>& entries = workload.dump->entries;
   const std::optional<Reader> count = table.find("records");
   workload.records = count ? count->integer(1, std::ssize(entries)) : std::ssize(entries);
   if (table.find("rate") || entries[static_cast<std::size_t>(workload.records - 1)].after <= limits::time)
     return;
   path.fail(fmt::format("its timestamps span more than the simulator's limit of {}; set a `rate`",
-                        config::format_duration(limits::time)));
+                        format_duration(limits::time)));
 }
 
 ProducerKind read_producer(const Reader& value, const Workload& workload) {
@@ -93,7 +93,7 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
     if (std::chrono::duration<double>{static_cast<double>(workload.records - 1) / *workload.rate} >
         limits::time) {
       value->fail(fmt::format("at this rate the workload is past the simulator's limit of {}",
-                              config::format_duration(limits::time)));
+                              format_duration(limits::time)));
     }
   }
   return workload;

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/units.hpp"
 #include "engine/config/config_file.hpp"
-#include "engine/config/units.hpp"
-#include "sim/faults/kinds.hpp"
-#include "sim/scenario/dump.hpp"
+#include "sim/scenario/fault_kinds.hpp"
 #include "sim/scenario/parse.hpp"
 #include "sim/scenario/parse_faults.hpp"
+#include "sim/scenario/traffic_capture.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -25,7 +25,7 @@ std::string value(const std::string& text) {
   return quoted + '"';
 }
 
-std::string value(Duration length) { return value(config::format_duration(length)); }
+std::string value(Duration length) { return value(format_duration(length)); }
 std::string name_of(auto choice, const config::Names& names) {
   return value(names.at(static_cast<std::size_t>(choice)));
 }
@@ -154,7 +154,7 @@ void print(Printer& out, const Fault& fault) {
       .unless_default("partitions", fault.partitions)
       .unless_default("route", fault.route);
   out.key("key", fault.key);
-  if (fault.over) out.key("over", config::format_size(*fault.over));
+  if (fault.over) out.key("over", format_size(*fault.over));
   out.unless_default("mode", fault.mode).unless_default("probability", fault.probability, 1.0);
   if (std::ranges::count(required, "latency") > 0) out.key("latency", fault.latency);
   if (std::ranges::count(required, "by") > 0) out.key("by", fault.by);
@@ -165,8 +165,7 @@ void print_settings(Printer& out, const Config& config) {
   out.table("[kafka]");
   for (const std::string& line : assignments(config.kafka)) out.line(line);
   out.table("[engine]")
-      .unless_default("max_buffered", config::format_size(config.max_buffered),
-                      config::format_size(Config{}.max_buffered));
+      .unless_default("max_buffered", format_size(config.max_buffered), format_size(Config{}.max_buffered));
 }
 
 }  // namespace
@@ -194,7 +193,7 @@ std::string to_toml(const Scenario& scenario) {
   for (const Topic& topic : scenario.topics) {
     out.table("[[topic]]").key("name", topic.name).key("partitions", topic.partitions);
   }
-  for (const StandIn& handler : scenario.handlers) {
+  for (const FakeHandler& handler : scenario.handlers) {
     out.table("[[handler]]").key("name", handler.name).key("takes", handler.takes);
   }
   out.table("[receiver]").unless_default("drops_repeats", scenario.drops_repeats);
@@ -209,7 +208,7 @@ std::string to_toml(const Scenario& scenario) {
       .key("duplicates", expect.duplicates);
   if (!expect.dead_lettered) out.key("dead_lettered", std::string{"explained"});
   out.unless_default("dead_lettered", expect.dead_lettered, 0);
-  if (expect.buffered) out.key("buffered", config::format_size(*expect.buffered));
+  if (expect.buffered) out.key("buffered", format_size(*expect.buffered));
   return out.unless_default("violations", expect.violations).text;
 }
 

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "engine/config/text.hpp"
+#include "engine/base/text.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -39,7 +39,7 @@ void check_simulable(const std::string& name, const std::string& value) {
   if (name == "group.instance.id") refuse(name, "the mock cluster has no static membership");
   if (name == "plugin.library.paths") refuse(name, "a scenario loads no code");
   if (name == "test.mock.num.brokers") refuse(name, "the cluster is set by [cluster]");
-  if (name == "group.protocol" && config::lower_case(value) != "classic") {
+  if (name == "group.protocol" && lower_case(value) != "classic") {
     refuse(name, "the simulator has only the classic group protocol");
   }
   if (name == "session.timeout.ms" && std::strtol(value.c_str(), nullptr, 0) <= shortest_session_ms) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/core/target.hpp"
-#include "engine/kafka/properties.hpp"
-#include "sim/scenario/dump.hpp"
+#include "sim/scenario/engine_settings.hpp"
+#include "sim/scenario/route_targets.hpp"
+#include "sim/scenario/traffic_capture.hpp"
 
 namespace tarry::sim {
 
@@ -36,12 +36,12 @@ std::int32_t final_partitions(const Scenario& scenario, const std::string& topic
 }
 
 Duration handler_time(const Scenario& scenario, const Route& route) {
-  const auto found = std::ranges::find(scenario.handlers, handler_name(route), &StandIn::name);
+  const auto found = std::ranges::find(scenario.handlers, target_handler(route), &FakeHandler::name);
   return found == scenario.handlers.end() ? Duration::zero() : found->takes;
 }
 
 Duration longest_call(const Scenario& scenario, const Route& route) {
-  return has_url_target(route) ? route.timeout : handler_time(scenario, route);
+  return targets_url(route) ? route.timeout : handler_time(scenario, route);
 }
 
 Properties properties_of(const Workload& workload, const Scenario& scenario) {
@@ -67,7 +67,7 @@ bool moves_ordered_keys(const Fault& fault, const Scenario& scenario) {
 
 Duration recovery(const Scenario& scenario) {
   if (scenario.expect.recovery) return *scenario.expect.recovery;
-  const kafka::Timeouts timeouts = kafka::timeouts(scenario.config.kafka);
+  const ClientTimeouts timeouts = client_timeouts(scenario.config.kafka);
   Duration slowest{};
   for (const Route& route : scenario.config.routes) {
     const bool settles = std::ranges::any_of(scenario.faults, [&](const Fault& fault) {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/runtime/random.hpp"
-#include "sim/runtime/time.hpp"
+#include "sim/base/random.hpp"
+#include "sim/base/time.hpp"
 #include "tarry/config.hpp"
 
 // A scenario file as data. docs/scenarios.md describes each key.
@@ -21,11 +21,11 @@ struct Topic {
 };
 
 /// Stands in for the function behind "handler:NAME".
-struct StandIn {
+struct FakeHandler {
   std::string name{};
   Duration takes{};
 
-  bool operator==(const StandIn&) const = default;
+  bool operator==(const FakeHandler&) const = default;
 };
 
 /// How long a handler hangs under a `timeout` fault, before it throws.
@@ -41,7 +41,7 @@ struct Delays {
   bool operator==(const Delays&) const = default;
 };
 
-struct Dump;
+struct TrafficCapture;
 
 struct Workload {
   std::string topic{};
@@ -62,7 +62,7 @@ struct Workload {
   double replace = 0;
   double garbled = 0;
   /// If it replays one, its first `records`.
-  std::shared_ptr<const Dump> dump{};
+  std::shared_ptr<const TrafficCapture> dump{};
 
   /// No record of it is due later.
   [[nodiscard]] Instant last_due() const;
@@ -115,7 +115,7 @@ struct Scenario {
   int brokers = 3;
   Duration latency = std::chrono::microseconds{500};
   std::vector<Topic> topics{};  ///< Every one that is mentioned anywhere.
-  std::vector<StandIn> handlers{};
+  std::vector<FakeHandler> handlers{};
   bool drops_repeats = false;  ///< Handlers and peers ignore an id that they have accepted before.
   std::vector<Workload> workloads{};
   std::vector<Fault> faults{};  ///< In order of time.

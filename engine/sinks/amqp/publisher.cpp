@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/core/probe.hpp"
+#include "engine/base/probe.hpp"
 #include "engine/sinks/escape.hpp"
 
 namespace tarry::sinks::amqp {
@@ -18,23 +18,23 @@ const Arguments& as(const amqp_method_t& method) {
   return *static_cast<const Arguments*>(method.decoded);
 }
 
-std::size_t size_of(const Publication& publication) {
+std::size_t size_of(const Message& publication) {
   const Bytes& body = publication.send.record->value;
   return body ? body->size() : 0;
 }
 
 }  // namespace
 
-Publisher::Publisher(Link& link, Outbox& outbox, Duration timeout)
-    : link_{&link}, outbox_{&outbox}, timeout_{timeout} {
+Publisher::Publisher(Connection& link, ResultQueue& result_queue, Duration timeout)
+    : link_{&link}, result_queue_{&result_queue}, timeout_{timeout} {
   add_channels(4);
 }
 
-bool Publisher::goes_alone(const Publication& publication) const {
-  return publication.send.alone || size_of(publication) > proven_size_;
+bool Publisher::goes_alone(const Message& publication) const {
+  return publication.send.isolated || size_of(publication) > proven_size_;
 }
 
-std::optional<amqp_channel_t> Publisher::channel_for(const Publication& publication) {
+std::optional<amqp_channel_t> Publisher::channel_for(const Message& publication) {
   if (blockage_) return std::nullopt;
   std::optional<amqp_channel_t> idle;
   bool opening = false;
@@ -62,22 +62,22 @@ void Publisher::open(amqp_channel_t number) {
   link_->send(number, AMQP_CHANNEL_OPEN_METHOD, amqp_channel_open_t{});
 }
 
-void Publisher::publish(amqp_channel_t number, const Publication& publication, core::SteadyTime now) {
+void Publisher::publish(amqp_channel_t number, const Message& publication, SteadyTime now) {
   Channel& channel = channels_.at(number);
   channel.exclusive = goes_alone(publication);
   channel.exchange = publication.exchange;
   // First, so that it has a result even if the connection breaks under it.
-  channel.unconfirmed.emplace(
-      ++channel.last_tag, Unconfirmed{publication.send.ticket, publication.id, size_of(publication), now});
+  channel.unconfirmed.emplace(++channel.last_tag,
+                              Unconfirmed{publication.send.id, publication.id, size_of(publication), now});
   try {
     link_->publish(number, publication);
-  } catch (const Unrepresentable& error) {
+  } catch (const EncodingError& error) {
     channel.unconfirmed.erase(channel.last_tag--);
-    outbox_->post({publication.send.ticket, Outcome::refused, error.what()});
+    result_queue_->post({publication.send.id, Outcome::refused, error.what()});
   }
 }
 
-void Publisher::read(core::SteadyTime now) {
+void Publisher::read(SteadyTime now) {
   while (const std::optional<amqp_frame_t> frame = link_->receive()) {
     if (channels_.contains(frame->channel)) {
       take_for_channel(*frame);
@@ -88,9 +88,9 @@ void Publisher::read(core::SteadyTime now) {
   expire(now);
 }
 
-void Publisher::take_for_connection(const amqp_method_t& method, core::SteadyTime now) {
+void Publisher::take_for_connection(const amqp_method_t& method, SteadyTime now) {
   if (method.id == AMQP_CONNECTION_BLOCKED_METHOD) {
-    core::count(core::Probe::broker_blocked);
+    count_probe(Probe::broker_blocked);
     blockage_ = view(as<amqp_connection_blocked_t>(method).reason);
   } else if (method.id == AMQP_CONNECTION_UNBLOCKED_METHOD) {
     blockage_.reset();
@@ -98,7 +98,7 @@ void Publisher::take_for_connection(const amqp_method_t& method, core::SteadyTim
   } else if (method.id == AMQP_CONNECTION_CLOSE_METHOD) {
     const std::string cause{view(as<amqp_connection_close_t>(method).reply_text)};
     link_->send(0, AMQP_CONNECTION_CLOSE_OK_METHOD, amqp_connection_close_ok_t{});
-    throw LinkError{cause};
+    throw ConnectionError{cause};
   }
 }
 
@@ -127,7 +127,7 @@ void Publisher::take_for_channel(const amqp_frame_t& frame) {
 
 // A return has no delivery tag.
 void Publisher::mark_returned(Channel& channel, const amqp_basic_properties_t& properties) {
-  core::count(core::Probe::message_returned);
+  count_probe(Probe::message_returned);
   const bool named = (properties._flags & AMQP_BASIC_MESSAGE_ID_FLAG) != 0;
   for (auto& [tag, message] : channel.unconfirmed) {
     if (!named || message.id == view(properties.message_id)) message.returned = channel.returning;
@@ -141,14 +141,14 @@ void Publisher::confirm(Channel& channel, std::uint64_t tag, bool and_earlier, b
        each = unconfirmed.erase(each)) {
     const Unconfirmed& message = each->second;
     if (message.returned) {
-      outbox_->post({message.ticket, Outcome::failed,
-                     "no queue is bound for it, and the broker returned it: " + *message.returned});
+      result_queue_->post({message.send_id, Outcome::failed,
+                           "no queue is bound for it, and the broker returned it: " + *message.returned});
     } else if (accepted) {
       proven_size_ = std::max(proven_size_, message.size);
-      outbox_->post({message.ticket, Outcome::accepted});
+      result_queue_->post({message.send_id, Outcome::accepted});
     } else {
-      outbox_->post(
-          {message.ticket, Outcome::failed, "the broker nacked it, as it does when a queue is full"});
+      result_queue_->post(
+          {message.send_id, Outcome::failed, "the broker nacked it, as it does when a queue is full"});
     }
   }
 }
@@ -157,7 +157,7 @@ void Publisher::closed(amqp_channel_t number, const amqp_channel_close_t& cause)
   Channel& channel = channels_.at(number);
   Outcome outcome = cause.reply_code == AMQP_PRECONDITION_FAILED ? Outcome::refused : Outcome::failed;
   // A missing exchange is missing for them all.
-  if (!channel.exclusive && cause.reply_code != AMQP_NOT_FOUND) outcome = Outcome::suspected;
+  if (!channel.exclusive && cause.reply_code != AMQP_NOT_FOUND) outcome = Outcome::batch_failed;
   conclude(channel, outcome, std::string{view(cause.reply_text)});
   link_->send(number, AMQP_CHANNEL_CLOSE_OK_METHOD, amqp_channel_close_ok_t{});
   open(number);
@@ -165,25 +165,25 @@ void Publisher::closed(amqp_channel_t number, const amqp_channel_close_t& cause)
 
 void Publisher::conclude(Channel& channel, Outcome outcome, const std::string& reason) {
   for (const auto& [tag, message] : std::exchange(channel.unconfirmed, {}))
-    outbox_->post({message.ticket, outcome, reason});
+    result_queue_->post({message.send_id, outcome, reason});
 }
 
 void Publisher::fail_all(const std::string& reason) {
   for (auto& [number, channel] : channels_) {
-    core::count(core::Probe::confirms_lost, !channel.unconfirmed.empty());
+    count_probe(Probe::confirms_lost, !channel.unconfirmed.empty());
     conclude(channel, Outcome::failed, reason);
   }
 }
 
 // A blocked broker will still read what was written to it, so sending that again would only repeat it.
-void Publisher::expire(core::SteadyTime now) {
+void Publisher::expire(SteadyTime now) {
   if (blockage_ || now < unblocked_at_ + timeout_) return;
   for (auto& [number, channel] : channels_) {
     auto& unconfirmed = channel.unconfirmed;
     for (auto oldest = unconfirmed.begin();
          oldest != unconfirmed.end() && now >= oldest->second.sent_at + timeout_;
          oldest = unconfirmed.erase(oldest)) {
-      outbox_->post({oldest->second.ticket, Outcome::failed, "the broker did not confirm it in time"});
+      result_queue_->post({oldest->second.send_id, Outcome::failed, "the broker did not confirm it in time"});
     }
   }
 }

@@ -3,81 +3,81 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/core/probe.hpp"
+#include "engine/base/probe.hpp"
 #include "engine/sinks/escape.hpp"
 
 namespace tarry::sinks::amqp {
 
 using core::Outcome;
 
-Sink::Sink(const Route& route, Doorbell doorbell)
+Sink::Sink(const Route& route, WakeFn wake)
     : timeout_{route.timeout},
       most_remembered_{4 * static_cast<std::size_t>(route.amqp.window)},
-      composer_{route},
-      outbox_{std::move(doorbell)},
-      courier_{route, outbox_} {}
+      message_builder_{route},
+      result_queue_{std::move(wake)},
+      io_thread_{route, result_queue_} {}
 
-void Sink::send(core::Send send, core::SteadyTime now) {
-  const core::Ticket ticket = send.ticket;
+void Sink::send(core::Send send, SteadyTime now) {
+  const SendId send_id = send.id;
   if (deadlines_.empty()) first_deadline_ = now + timeout_;
-  deadlines_.emplace(ticket, now + timeout_);
-  const bool confirmed = confirmed_late_.erase(ticket) > 0;
-  if (confirmed) outbox_.post({ticket, Outcome::accepted});
-  if (confirmed || overdue_.erase(ticket) > 0) {
-    core::count(core::Probe::repeat_spared);
+  deadlines_.emplace(send_id, now + timeout_);
+  const bool confirmed = confirmed_late_.erase(send_id) > 0;
+  if (confirmed) result_queue_.post({send_id, Outcome::accepted});
+  if (confirmed || overdue_.erase(send_id) > 0) {
+    count_probe(Probe::repeat_spared);
     return;
   }
   try {
-    courier_.submit(composer_.compose(std::move(send)));
-  } catch (const Unrepresentable& error) {
-    outbox_.post({ticket, Outcome::refused, error.what()});
+    io_thread_.submit(message_builder_.compose(std::move(send)));
+  } catch (const EncodingError& error) {
+    result_queue_.post({send_id, Outcome::refused, error.what()});
   }
 }
 
-std::vector<core::Result> Sink::poll(core::SteadyTime now) {
+std::vector<core::Result> Sink::poll(SteadyTime now) {
   std::vector<core::Result> results;
-  for (core::Result& result : outbox_.take()) {
-    if (deadlines_.erase(result.ticket) > 0) {
+  for (core::Result& result : result_queue_.take()) {
+    if (deadlines_.erase(result.send_id) > 0) {
       results.push_back(std::move(result));
-    } else if (overdue_.erase(result.ticket) > 0 && result.outcome == Outcome::accepted) {
+    } else if (overdue_.erase(result.send_id) > 0 && result.outcome == Outcome::accepted) {
       // No retry comes for one that was given up or handed over. Forgetting one costs a repeat at most.
       if (confirmed_late_.size() == most_remembered_) confirmed_late_.erase(confirmed_late_.begin());
-      confirmed_late_.insert(result.ticket);
+      confirmed_late_.insert(result.send_id);
     }
   }
   if (!deadlines_.empty() && now >= first_deadline_) time_out(now, results);
   return results;
 }
 
-void Sink::time_out(core::SteadyTime now, std::vector<core::Result>& results) {
-  courier_.watch(now);
-  std::string reason = courier_.trouble();
+void Sink::time_out(SteadyTime now, std::vector<core::Result>& results) {
+  io_thread_.watch(now);
+  std::string reason = io_thread_.trouble();
   if (reason.empty()) reason = "the broker did not confirm it in time";
-  const auto is_late = [&](const core::Ticket& ticket) { return deadlines_.at(ticket) <= now; };
-  for (const core::Ticket& ticket : courier_.withdraw(is_late)) {
-    results.push_back({ticket, Outcome::failed, reason});
-    deadlines_.erase(ticket);
+  const auto is_late = [&](const SendId& send_id) { return deadlines_.at(send_id) <= now; };
+  for (const SendId& send_id : io_thread_.withdraw(is_late)) {
+    results.push_back({send_id, Outcome::failed, reason});
+    deadlines_.erase(send_id);
   }
   first_deadline_ = now + timeout_;
   std::erase_if(deadlines_, [&](const auto& send) {
-    const auto& [ticket, deadline] = send;
+    const auto& [send_id, deadline] = send;
     if (deadline > now) {
       first_deadline_ = std::min(first_deadline_, deadline);
       return false;
     }
-    results.push_back({ticket, Outcome::failed, reason});
-    overdue_.insert(ticket);
+    results.push_back({send_id, Outcome::failed, reason});
+    overdue_.insert(send_id);
     return true;
   });
 }
 
-void Sink::recall() {
-  for (const core::Ticket& ticket : courier_.withdraw([](const core::Ticket&) { return true; })) {
-    outbox_.post({ticket, Outcome::returned});
+void Sink::cancel_sends() {
+  for (const SendId& send_id : io_thread_.withdraw([](const SendId&) { return true; })) {
+    result_queue_.post({send_id, Outcome::requeued});
   }
 }
 
-std::optional<Duration> Sink::time_to_poll(core::SteadyTime now) const {
+std::optional<Duration> Sink::time_to_poll(SteadyTime now) const {
   return deadlines_.empty() ? std::nullopt : std::optional{first_deadline_ - now};
 }
 

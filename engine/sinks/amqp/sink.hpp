@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "engine/sinks/amqp/courier.hpp"
+#include "engine/sinks/amqp/io_thread.hpp"
 #include "engine/sinks/sink.hpp"
 
 namespace tarry::sinks::amqp {
@@ -16,25 +16,25 @@ namespace tarry::sinks::amqp {
 class Sink final : public sinks::Sink {
  public:
   /// Throws ConfigError.
-  Sink(const Route& route, Doorbell doorbell);
+  Sink(const Route& route, WakeFn wake);
 
-  void send(core::Send send, core::SteadyTime now) override;
-  std::vector<core::Result> poll(core::SteadyTime now) override;
-  void recall() override;
-  [[nodiscard]] std::optional<Duration> time_to_poll(core::SteadyTime now) const override;
+  void send(core::Send send, SteadyTime now) override;
+  std::vector<core::Result> poll(SteadyTime now) override;
+  void cancel_sends() override;
+  [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;
 
  private:
-  void time_out(core::SteadyTime now, std::vector<core::Result>& results);
+  void time_out(SteadyTime now, std::vector<core::Result>& results);
 
   Duration timeout_;
   std::size_t most_remembered_;
-  Composer composer_;
-  Outbox outbox_;
-  Courier courier_;
-  std::map<core::Ticket, core::SteadyTime> deadlines_;  ///< Of the sends that are owed a result.
-  core::SteadyTime first_deadline_{};                   ///< Or a time before it.
-  std::set<core::Ticket> overdue_;                      ///< Reported as failed, and still with the broker.
-  std::set<core::Ticket> confirmed_late_;
+  MessageBuilder message_builder_;
+  ResultQueue result_queue_;
+  IoThread io_thread_;
+  std::map<SendId, SteadyTime> deadlines_;  ///< Of the sends that are owed a result.
+  SteadyTime first_deadline_{};             ///< Or a time before it.
+  std::set<SendId> overdue_;                ///< Reported as failed, and still with the broker.
+  std::set<SendId> confirmed_late_;
 };
 
 }  // namespace tarry::sinks::amqp

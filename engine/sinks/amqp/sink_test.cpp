@@ -107,7 +107,7 @@ TEST_F(AmqpSinkTest, ConfirmsComeInBulkOrOutOfOrderAndAReturnedMessageHasFailedT
   for (int offset = 1; offset <= 5; ++offset) driver->send({.offset = {offset}});
   published(5);
   ack(4);
-  EXPECT_EQ(driver->results(1).at(0).ticket.offset.value, 4);
+  EXPECT_EQ(driver->results(1).at(0).send_id.offset.value, 4);
   say(1, AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{3, 0, 0});
   give_back("in/3/2");
   ack(5, true);

@@ -51,13 +51,12 @@ std::string Template::fill(const core::Send& send) const {
   for (const auto& [kind, text] : parts_) {
     if (kind == Part::Kind::text) filled += text;
     if (kind == Part::Kind::key) filled += as_text(send.record->key.value_or(""));
-    if (kind == Part::Kind::partition)
-      filled += std::to_string(static_cast<std::int32_t>(send.ticket.partition));
-    if (kind == Part::Kind::header) filled += as_text(core::last_header(*send.record, text).value_or(""));
+    if (kind == Part::Kind::partition) filled += std::to_string(static_cast<std::int32_t>(send.id.partition));
+    if (kind == Part::Kind::header) filled += as_text(last_header(*send.record, text).value_or(""));
   }
   if (filled.size() <= longest_short_string) return filled;
-  throw Unrepresentable{fmt::format("its {} would take {} bytes, and AMQP allows {}", setting_, filled.size(),
-                                    longest_short_string)};
+  throw EncodingError{fmt::format("its {} would take {} bytes, and AMQP allows {}", setting_, filled.size(),
+                                  longest_short_string)};
 }
 
 }  // namespace tarry::sinks::amqp

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/core/send.hpp"
+#include "engine/core/dispatch/send.hpp"
 
 namespace tarry::sinks::amqp {
 
@@ -17,7 +17,7 @@ class Template {
   /// `setting` names it in errors. Throws ConfigError.
   Template(std::string_view text, const char* setting, const std::string& topic);
 
-  /// Throws Unrepresentable.
+  /// Throws EncodingError.
   [[nodiscard]] std::string fill(const core::Send& send) const;
   [[nodiscard]] bool is_fixed() const { return parts_.size() == 1; }
 

@@ -7,9 +7,9 @@
 #include <array>
 #include <functional>
 
-#include "engine/os/handle.hpp"
+#include "engine/base/handle.hpp"
+#include "engine/sinks/added_headers.hpp"
 #include "engine/sinks/escape.hpp"
-#include "engine/sinks/labels.hpp"
 
 namespace tarry::sinks::http {
 namespace {
@@ -72,18 +72,19 @@ void check_target(const Route& route) {
 }
 
 std::vector<std::string> header_lines(const Route& route, const core::Send& send) {
-  const core::Record& record = *send.record;
-  std::vector<std::string> lines{line("Idempotency-Key", source_id(route.from, send.ticket))};
-  for (const auto& [name, value] : labels_for(route, send)) lines.push_back(line(name, value.value_or("")));
-  if (record.key) lines.push_back(line(key_label, url_encoded(*record.key)));
-  if (!record.value) lines.push_back(line(null_value_label, "true"));
+  const Record& record = *send.record;
+  std::vector<std::string> lines{line("Idempotency-Key", source_id(route.from, send.id))};
+  for (const auto& [name, value] : added_headers(route, send))
+    lines.push_back(line(name, value.value_or("")));
+  if (record.key) lines.push_back(line(key_header, url_encoded(*record.key)));
+  if (!record.value) lines.push_back(line(null_value_header, "true"));
   if (!record.headers.empty()) lines.push_back(line("tarry-headers", form_encoded(record.headers)));
 
   std::size_t size = 0;
   for (const std::string& each : lines) size += each.size();
   if (size > most_header_bytes) {
-    throw Unrepresentable{fmt::format(
-        "its key and headers take {} bytes as HTTP headers, and the limit is {}", size, most_header_bytes)};
+    throw EncodingError{fmt::format("its key and headers take {} bytes as HTTP headers, and the limit is {}",
+                                    size, most_header_bytes)};
   }
 
   bool typed = false;

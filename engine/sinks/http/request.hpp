@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/core/send.hpp"
+#include "engine/core/dispatch/send.hpp"
 
 // A record as an HTTP request, and what the answer means.
 namespace tarry::sinks::http {
@@ -11,7 +11,7 @@ namespace tarry::sinks::http {
 /// Throws ConfigError, which repeats no secret.
 void check_target(const Route& route);
 
-/// As libcurl takes them. Their names never come from the record. Throws Unrepresentable.
+/// As libcurl takes them. Their names never come from the record. Throws EncodingError.
 std::vector<std::string> header_lines(const Route& route, const core::Send& send);
 
 core::Outcome outcome_of(long status);

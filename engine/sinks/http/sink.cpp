@@ -20,9 +20,9 @@ CURLM* make_multi(const Route& route) {
 
 }  // namespace
 
-Sink::Sink(Route route, Doorbell doorbell)
+Sink::Sink(Route route, WakeFn wake)
     : route_{std::move(route)},
-      outbox_{std::move(doorbell)},
+      result_queue_{std::move(wake)},
       multi_{make_multi(route_)},
       worker_{&Sink::work, this} {}
 
@@ -35,7 +35,7 @@ Sink::~Sink() {
   worker_.join();
 }
 
-void Sink::send(core::Send send, core::SteadyTime /*now*/) {
+void Sink::send(core::Send send, SteadyTime /*now*/) {
   const std::lock_guard lock{mutex_};
   waiting_.push_back(std::move(send));
   if (waiting_.size() == 1) curl_multi_wakeup(multi_.get());
@@ -58,13 +58,13 @@ void Sink::work() {
 }
 
 void Sink::start(core::Send send) {
-  const core::Ticket ticket = send.ticket;
+  const SendId send_id = send.id;
   try {
     auto transfer = std::make_unique<Transfer>(multi_.get(), route_, std::move(send));
     CURL* handle = transfer->handle();
     transfers_.emplace(handle, std::move(transfer));
-  } catch (const Unrepresentable& error) {
-    outbox_.post({ticket, core::Outcome::refused, error.what()});
+  } catch (const EncodingError& error) {
+    result_queue_.post({send_id, core::Outcome::refused, error.what()});
   }
 }
 
@@ -72,7 +72,7 @@ void Sink::collect() {
   int left = 0;
   while (const CURLMsg* ended = curl_multi_info_read(multi_.get(), &left)) {
     const auto transfer = transfers_.extract(ended->easy_handle);
-    outbox_.post(transfer.mapped()->result(ended->data.result));
+    result_queue_.post(transfer.mapped()->result(ended->data.result));
   }
 }
 

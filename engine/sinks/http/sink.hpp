@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/sinks/http/transfer.hpp"
-#include "engine/sinks/outbox.hpp"
+#include "engine/sinks/result_queue.hpp"
 #include "engine/sinks/sink.hpp"
 
 namespace tarry::sinks::http {
@@ -16,12 +16,12 @@ namespace tarry::sinks::http {
 class Sink final : public sinks::Sink {
  public:
   /// Throws ConfigError.
-  Sink(Route route, Doorbell doorbell);
+  Sink(Route route, WakeFn wake);
   /// Breaks off the requests that are under way.
   ~Sink() override;
 
-  void send(core::Send send, core::SteadyTime now) override;
-  std::vector<core::Result> poll(core::SteadyTime /*now*/) override { return outbox_.take(); }
+  void send(core::Send send, SteadyTime now) override;
+  std::vector<core::Result> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
 
  private:
   void work();
@@ -29,7 +29,7 @@ class Sink final : public sinks::Sink {
   void collect();
 
   Route route_;
-  Outbox outbox_;
+  ResultQueue result_queue_;
   Handle<CURLM, curl_multi_cleanup> multi_;
   std::map<CURL*, std::unique_ptr<Transfer>> transfers_;
 

@@ -34,7 +34,7 @@ class HttpSinkTest : public testing::Test, CivetHandler {
   }
 
   /// A record's value is the response that it gets.
-  static core::Record answered(const std::string& status, const std::string& headers = "") {
+  static Record answered(const std::string& status, const std::string& headers = "") {
     return {.value = "HTTP/1.1 " + status + "\r\n" + headers + "Content-Length: 3\r\n\r\nwhy"};
   }
 
@@ -66,12 +66,11 @@ class HttpSinkTest : public testing::Test, CivetHandler {
 
 TEST_F(HttpSinkTest, ARecordsBytesAddNoHeaderAndChangeNoUrl) {
   route.http.headers = {{"Authorization", "Bearer t"}, {"content-type", "application/json"}};
-  const core::Record record{
-      {7},
-      core::WallTime{1500ms},
-      "k\r\nEvil: 1/../?",
-      "\0\xFF"s,
-      {{"Authorization", "forged"}, {"a b", "x&y=\n"}, {"a b", std::nullopt}, {"", ""}}};
+  const Record record{{7},
+                      WallTime{1500ms},
+                      "k\r\nEvil: 1/../?",
+                      "\0\xFF"s,
+                      {{"Authorization", "forged"}, {"a b", "x&y=\n"}, {"a b", std::nullopt}, {"", ""}}};
   EXPECT_EQ(SinkDriver<Sink>{route}.result_of(record).outcome, Outcome::accepted);
   const Request request = requests().at(0);
   EXPECT_EQ(request.path, "/records");

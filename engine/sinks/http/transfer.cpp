@@ -57,10 +57,10 @@ core::Result Transfer::result(CURLcode code) const {
   curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
   // Once there is a status it is the answer, even if the rest of the response never came.
   if (status < 200) {
-    return {send_.ticket, core::Outcome::failed,
+    return {send_.id, core::Outcome::failed,
             error_.front() != '\0' ? error_.data() : curl_easy_strerror(code)};
   }
-  core::Result result{send_.ticket, outcome_of(status)};
+  core::Result result{send_.id, outcome_of(status)};
   if (result.outcome == core::Outcome::accepted) return result;
 
   curl_off_t seconds = 0;

@@ -5,15 +5,15 @@
 #include <array>
 #include <string>
 
-#include "engine/core/send.hpp"
-#include "engine/os/handle.hpp"
+#include "engine/base/handle.hpp"
+#include "engine/core/dispatch/send.hpp"
 
 namespace tarry::sinks::http {
 
 /// One POST, under way in a multi handle for as long as it lives.
 class Transfer {
  public:
-  /// Throws Unrepresentable.
+  /// Throws EncodingError.
   Transfer(CURLM* multi, const Route& route, core::Send send);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;

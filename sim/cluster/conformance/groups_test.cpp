@@ -6,17 +6,17 @@ namespace tarry::sim {
 namespace {
 
 using namespace std::chrono_literals;
-using wire::Error;
+using protocol::Error;
 using Numbers = std::vector<std::int64_t>;
 
-RawClient sole_member(Site& site) {
+RawClient sole_member(TestCluster& site) {
   RawClient client = RawClient::at_coordinator(site);
   client.join_alone();
   return client;
 }
 
 /// A second member joins, and then the first joins again.
-RawClient joined_by_another(Site& site, RawClient& first) {
+RawClient joined_by_another(TestCluster& site, RawClient& first) {
   RawClient second = RawClient::at_coordinator(site);
   second.begin_join();
   first.begin_join();
@@ -26,18 +26,18 @@ RawClient joined_by_another(Site& site, RawClient& first) {
 }
 
 TEST(Conformance, AFollowerThatSyncsAfterTheLeaderGetsItsAssignment) {
-  const auto assignment = [](Site& site) {
+  const auto assignment = [](TestCluster& site) {
     RawClient leader = sole_member(site);
     RawClient follower = joined_by_another(site, leader);
     EXPECT_EQ(follower.leader, leader.member);
     leader.sync({{leader.member, "first"}, {follower.member, "second"}});
     return follower.sync({});
   };
-  expect_like_kafka(Correction::late_sync, assignment, "second");
+  expect_like_kafka(BrokerFeature::late_sync, assignment, "second");
 }
 
 TEST(Conformance, ACommitIsStoredWhileTheGroupIsJoiningButNotFromAnOldGeneration) {
-  const auto stored = [](Site& site) {
+  const auto stored = [](TestCluster& site) {
     RawClient owner = sole_member(site);
     owner.commit(5);
     RawClient newcomer = RawClient::at_coordinator(site);
@@ -48,11 +48,11 @@ TEST(Conformance, ACommitIsStoredWhileTheGroupIsJoiningButNotFromAnOldGeneration
     owner.commit(7);
     return Numbers{while_joining, owner.committed()};
   };
-  expect_like_kafka(Correction::commits_while_joining, stored, {6, 6});
+  expect_like_kafka(BrokerFeature::commits_while_joining, stored, {6, 6});
 }
 
 TEST(Conformance, ARebalanceWaitsForAMemberThatIsStillHandingOver) {
-  const auto stored = [](Site& site) {
+  const auto stored = [](TestCluster& site) {
     RawClient slow = sole_member(site);
     RawClient newcomer = RawClient::at_coordinator(site);
     newcomer.begin_join();
@@ -63,31 +63,31 @@ TEST(Conformance, ARebalanceWaitsForAMemberThatIsStillHandingOver) {
     slow.commit(7);
     return slow.committed();
   };
-  expect_like_kafka(Correction::slow_members, stored, 7);
+  expect_like_kafka(BrokerFeature::slow_members, stored, 7);
 }
 
 TEST(Conformance, CommitMetadataIsLimited) {
-  const auto stored = [](Site& site) {
+  const auto stored = [](TestCluster& site) {
     RawClient client = sole_member(site);
     client.commit(1, std::string(4096, 'x'));
     client.commit(2, std::string(4097, 'x'));
     return client.committed();
   };
-  expect_like_kafka(Correction::metadata_limit, stored, 1);
+  expect_like_kafka(BrokerFeature::metadata_limit, stored, 1);
 }
 
 TEST(Conformance, AnExpelledMemberIsToldSo) {
-  const auto rejoin = [](Site& site) {
+  const auto rejoin = [](TestCluster& site) {
     RawClient zombie = sole_member(site);
     std::this_thread::sleep_for(9s);
     zombie.begin_join();
     return zombie.end_join();
   };
-  expect_like_kafka(Correction::member_ids, rejoin, Error::unknown_member_id);
+  expect_like_kafka(BrokerFeature::member_ids, rejoin, Error::unknown_member_id);
 }
 
 TEST(Conformance, AMemberCanJoinAgainOnANewConnection) {
-  const auto join_twice = [](Site& site) {
+  const auto join_twice = [](TestCluster& site) {
     RawClient old = RawClient::at_coordinator(site);
     old.begin_join();
     RawClient fresh = RawClient::at_coordinator(site);
@@ -98,12 +98,12 @@ TEST(Conformance, AMemberCanJoinAgainOnANewConnection) {
   EXPECT_TRUE(observed(join_twice));
   if (is_live()) return;
   // Debian's build fails an assertion; conda-forge's has none, and leaves the old request waiting.
-  EXPECT_DEATH(without(Correction::repeated_join, join_twice) ? std::exit(0) : std::abort(), "");
+  EXPECT_DEATH(without(BrokerFeature::repeated_join, join_twice) ? std::exit(0) : std::abort(), "");
 }
 
 // Kafka's moment is too short to be hit at will.
 TEST(MockOnly, ANewCoordinatorRefusesCommitsForAMoment) {
-  const auto stored = [](Site& site) {
+  const auto stored = [](TestCluster& site) {
     RawClient before = sole_member(site);
     before.commit(5);
     const BrokerId old = before.coordinator();
@@ -118,11 +118,11 @@ TEST(MockOnly, ANewCoordinatorRefusesCommitsForAMoment) {
     after.commit(7);
     return Numbers{at_once, after.committed()};
   };
-  expect_like_kafka(Correction::coordinator_load, stored, {5, 7});
+  expect_like_kafka(BrokerFeature::coordinator_load, stored, {5, 7});
 }
 
 TEST(Conformance, OnlyKafkaEndsARebalanceAsSoonAsAllHaveJoined) {
-  const auto is_prompt = [](Site& site) {
+  const auto is_prompt = [](TestCluster& site) {
     RawClient first = sole_member(site);
     const auto start = std::chrono::steady_clock::now();
     joined_by_another(site, first);
@@ -132,12 +132,12 @@ TEST(Conformance, OnlyKafkaEndsARebalanceAsSoonAsAllHaveJoined) {
 }
 
 TEST(Conformance, OnlyKafkaLetsAStaticMemberInWithoutAnId) {
-  const auto error = [](Site& site) {
-    wire::Encoder out;
+  const auto error = [](TestCluster& site) {
+    protocol::Encoder out;
     out.string(site.group).write(6000).write(6000).string("").string("static").string("consumer");
-    const wire::Reply reply =
-        RawClient::at_coordinator(site).ask(wire::Api::join_group, out.count(1).string("range").bytes(""));
-    return wire::group_error(wire::Api::join_group, reply);
+    const protocol::Reply reply = RawClient::at_coordinator(site).ask(protocol::Api::join_group,
+                                                                      out.count(1).string("range").bytes(""));
+    return protocol::group_error(protocol::Api::join_group, reply);
   };
   EXPECT_EQ(observed(error), is_live() ? Error::none : Error::member_id_required);
 }

@@ -5,19 +5,19 @@
 namespace tarry::sim {
 namespace {
 
-using wire::Api;
-using wire::Error;
-using Out = wire::Encoder;
+using protocol::Api;
+using protocol::Error;
+using Out = protocol::Encoder;
 using Words = std::vector<std::string>;
 
 Error error_at(std::string_view reply, std::size_t from_the_end) {
-  return wire::Decoder{reply.substr(reply.size() - from_the_end)}.read<Error>();
+  return protocol::Decoder{reply.substr(reply.size() - from_the_end)}.read<Error>();
 }
 
 /// A transactional producer. Like librdkafka, it asks again while the coordinator is busy.
 class Writer {
  public:
-  explicit Writer(Site& site, std::int32_t timeout_ms = 60'000)
+  explicit Writer(TestCluster& site, std::int32_t timeout_ms = 60'000)
       : site_{&site},
         id_{site.topic},
         coordinator_{RawClient::at_coordinator(site, id_)},
@@ -29,11 +29,11 @@ class Writer {
                             .write<std::int64_t>(-1)
                             .write<std::int16_t>(-1)
                             .no_tags();
-    wire::Reply reply;
+    protocol::Reply reply;
     eventually([&] {
       return error_at(reply = coordinator_.ask(Api::init_producer_id, request), 13) == Error::none;
     });
-    wire::Decoder in{std::string_view{reply}.substr(reply.size() - 11)};
+    protocol::Decoder in{std::string_view{reply}.substr(reply.size() - 11)};
     producer_ = {in.read<std::int64_t>(), in.read<std::int16_t>()};
   }
 
@@ -69,25 +69,25 @@ class Writer {
     return error;
   }
 
-  Site* site_;
+  TestCluster* site_;
   std::string id_;
   RawClient coordinator_;
   RawClient leader_;
-  wire::ProducerId producer_;
+  protocol::ProducerId producer_;
   std::int32_t sequence_ = 0;
 };
 
 /// What a `read_committed` Fetch gives, once its stable offset has reached `stable`.
-Words log_of(Site& site, std::int64_t stable) {
+Words log_of(TestCluster& site, std::int64_t stable) {
   RawClient reader = RawClient::at_leader(site);
-  wire::FetchReply::Partition given;
+  protocol::FetchReply::Partition given;
   eventually([&] {
     reader.begin_fetch({}, 1 << 20, true);
     given = reader.end_fetch();
     return given.stable_offset.value_or(given.end_offset) >= stable;
   });
   Words words;
-  for (const wire::Batch& batch : batches_in(given.batches)) {
+  for (const protocol::Batch& batch : batches_in(given.batches)) {
     const char* marker = batch.records(0).at(0).key.value_or("").ends_with('\1') ? "commit" : "abort";
     words.emplace_back(batch.is_marker() ? marker : "record");
   }
@@ -97,7 +97,7 @@ Words log_of(Site& site, std::int64_t stable) {
 }
 
 /// The group's offset, as a reader that requires a stable one is told it.
-std::string stable_offset(Site& site) {
+std::string stable_offset(TestCluster& site) {
   Out out;
   out.no_tags()
       .compact_string(site.group)
@@ -106,22 +106,22 @@ std::string stable_offset(Site& site) {
       .compact_count(1)
       .write(0)
       .no_tags();
-  wire::Request request =
-      wire::Request::make(Api::offset_fetch, out.write<std::int8_t>(1).no_tags().finish());
-  request.version = wire::StableOffsetFetch::version;
-  const wire::Reply reply = RawClient::at_coordinator(site).ask(request);
+  protocol::Request request =
+      protocol::Request::make(Api::offset_fetch, out.write<std::int8_t>(1).no_tags().finish());
+  request.version = protocol::StableOffsetFetch::version;
+  const protocol::Reply reply = RawClient::at_coordinator(site).ask(request);
   if (error_at(reply, 7) == Error::unstable_offset_commit) return "unstable";
   return std::to_string(
-      wire::Decoder{std::string_view{reply}.substr(reply.size() - 20)}.read<std::int64_t>());
+      protocol::Decoder{std::string_view{reply}.substr(reply.size() - 20)}.read<std::int64_t>());
 }
 
-std::string settled_offset(Site& site) {
+std::string settled_offset(TestCluster& site) {
   eventually([&] { return stable_offset(site) != "unstable"; });
   return stable_offset(site);
 }
 
 TEST(Conformance, ReadersStopAtAnOpenTransactionAndThenSeeItsMarker) {
-  const auto logs = [](Site& site) {
+  const auto logs = [](TestCluster& site) {
     RawClient::at_leader(site).produce({});
     Writer writer{site};
     writer.write();
@@ -130,11 +130,12 @@ TEST(Conformance, ReadersStopAtAnOpenTransactionAndThenSeeItsMarker) {
     writer.end(true);
     return std::vector{open, log_of(site, 4)};
   };
-  expect_like_kafka(Correction::transactions, logs, {{"record"}, {"record", "record", "record", "commit"}});
+  expect_like_kafka(BrokerFeature::transactions, logs,
+                    {{"record"}, {"record", "record", "record", "commit"}});
 }
 
 TEST(Conformance, AnAbortedTransactionIsNamedToReaders) {
-  const auto log = [](Site& site) {
+  const auto log = [](TestCluster& site) {
     Writer writer{site};
     for (const bool commit : {true, false}) {
       writer.write();
@@ -142,11 +143,12 @@ TEST(Conformance, AnAbortedTransactionIsNamedToReaders) {
     }
     return log_of(site, 4);
   };
-  expect_like_kafka(Correction::transactions, log, {"record", "commit", "record", "abort", "aborted from 2"});
+  expect_like_kafka(BrokerFeature::transactions, log,
+                    {"record", "commit", "record", "abort", "aborted from 2"});
 }
 
 TEST(Conformance, ANewProducerAbortsAndFencesTheOld) {
-  const auto log = [](Site& site) {
+  const auto log = [](TestCluster& site) {
     Writer old{site};
     old.write();
     const Writer successor{site};
@@ -155,25 +157,25 @@ TEST(Conformance, ANewProducerAbortsAndFencesTheOld) {
     words.emplace_back(old.end(true) == Error::invalid_producer_epoch ? "cannot commit" : "commits");
     return words;
   };
-  expect_like_kafka(Correction::transactions, log,
+  expect_like_kafka(BrokerFeature::transactions, log,
                     {"record", "abort", "aborted from 0", "cannot write", "cannot commit"});
 }
 
 TEST(Conformance, ATransactionTimesOut) {
-  const auto log = [](Site& site) {
+  const auto log = [](TestCluster& site) {
     Writer writer{site, 3000};
     writer.write();
     Words words = log_of(site, 2);
     words.emplace_back(writer.end(true) == Error::invalid_producer_epoch ? "cannot commit" : "commits");
     return words;
   };
-  expect_like_kafka(Correction::transactions, log, {"record", "abort", "aborted from 0", "cannot commit"});
+  expect_like_kafka(BrokerFeature::transactions, log, {"record", "abort", "aborted from 0", "cannot commit"});
 }
 
 // The bare mock does not speak the versions that the next two need.
 
 TEST(Conformance, OffsetsAreWithheldUntilTheirTransactionEndsAndKeptOnlyIfItCommits) {
-  const auto offsets = [](Site& site) {
+  const auto offsets = [](TestCluster& site) {
     Writer writer{site};
     RawClient member = RawClient::at_coordinator(site);
     member.join_alone();
@@ -194,7 +196,7 @@ TEST(Conformance, OffsetsAreWithheldUntilTheirTransactionEndsAndKeptOnlyIfItComm
 }
 
 TEST(Conformance, AZombieCannotCommitOffsetsAndACommitCanBeRepeatedButNotUndone) {
-  const auto errors = [](Site& site) {
+  const auto errors = [](TestCluster& site) {
     Writer writer{site};
     RawClient member = RawClient::at_coordinator(site);
     member.join_alone();

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "sim/runtime/libc/takeover.hpp"
+#include "sim/runtime/libc/interpose.hpp"
 #include "sim/runtime/spin.hpp"
 
 namespace tarry::sim::libc {

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "sim/runtime/libc/takeover.hpp"
+#include "sim/runtime/libc/interpose.hpp"
 
 namespace tarry::sim::libc {
 namespace {

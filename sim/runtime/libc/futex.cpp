@@ -7,7 +7,7 @@
 #include <cstdarg>
 #include <cstdint>
 
-#include "sim/runtime/libc/takeover.hpp"
+#include "sim/runtime/libc/interpose.hpp"
 
 // libstdc++ builds futures, semaphores, latches and atomic waits on the futex system call.
 namespace tarry::sim::libc {

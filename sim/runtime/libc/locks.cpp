@@ -1,7 +1,7 @@
 #include <pthread.h>
 #include <threads.h>
 
-#include "sim/runtime/libc/takeover.hpp"
+#include "sim/runtime/libc/interpose.hpp"
 #include "sim/runtime/sync.hpp"
 
 namespace tarry::sim::libc {

@@ -1,6 +1,6 @@
 #include <netdb.h>
 
-#include "sim/runtime/libc/takeover.hpp"
+#include "sim/runtime/libc/interpose.hpp"
 
 namespace tarry::sim::libc {
 extern "C" {

@@ -1,7 +1,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "sim/runtime/libc/takeover.hpp"
+#include "sim/runtime/libc/interpose.hpp"
 
 namespace tarry::sim::libc {
 extern "C" {

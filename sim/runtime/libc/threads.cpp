@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sim/runtime/libc/takeover.hpp"
+#include "sim/runtime/libc/interpose.hpp"
 
 namespace tarry::sim::libc {
 namespace {
@@ -15,9 +15,9 @@ pthread_t handle_of(Fiber& fiber) { return std::bit_cast<pthread_t>(&fiber); }
 Fiber& fiber_of(pthread_t thread) { return *std::bit_cast<Fiber*>(thread); }
 
 pthread_t start(std::function<void*()> body) {
-  const Fiber& parent = *Scheduler::running();
+  const Fiber& parent = *FiberScheduler::running();
   return handle_of(scheduler().spawn(*parent.process, parent.name,
-                                     [run = std::move(body)] { Scheduler::running()->result = run(); }));
+                                     [run = std::move(body)] { FiberScheduler::running()->result = run(); }));
 }
 
 void* join(pthread_t thread) {
@@ -53,7 +53,7 @@ int pthread_join(pthread_t thread, void** result) {
 int pthread_detach(pthread_t thread) noexcept { return simulated() ? 0 : TARRY_REAL(pthread_detach)(thread); }
 
 pthread_t pthread_self() noexcept {
-  return simulated() ? handle_of(*Scheduler::running()) : TARRY_REAL(pthread_self)();
+  return simulated() ? handle_of(*FiberScheduler::running()) : TARRY_REAL(pthread_self)();
 }
 
 int pthread_kill(pthread_t thread, int signal) noexcept {
@@ -93,7 +93,7 @@ thrd_t thrd_current() { return pthread_self(); }
   if (!simulated() || !ThreadLocals::is_librdkafka(variable->module)) {
     return TARRY_REAL(__tls_get_addr)(variable);
   }
-  return Scheduler::running()->locals.librdkafka_block() + variable->offset;
+  return FiberScheduler::running()->locals.librdkafka_block() + variable->offset;
 }
 
 }  // extern "C"

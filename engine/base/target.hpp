@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <vector>
+
+#include "tarry/config.hpp"
+
+// What kind of thing a route's `to` names.
+namespace tarry {
+
+enum class Target : std::uint8_t { kafka, handler, amqp, http };
+
+inline Target target_of(const Route& route) {
+  if (route.to.starts_with("handler:")) return Target::handler;
+  if (route.to.starts_with("amqp://") || route.to.starts_with("amqps://")) return Target::amqp;
+  return route.to.starts_with("http://") || route.to.starts_with("https://") ? Target::http : Target::kafka;
+}
+
+/// NAME, if it is "handler:NAME".
+inline std::optional<std::string> handler_name(const Route& route) {
+  if (target_of(route) != Target::handler) return std::nullopt;
+  return route.to.substr(route.to.find(':') + 1);
+}
+
+inline bool has_kafka_target(const Route& route) { return target_of(route) == Target::kafka; }
+inline bool has_url_target(const Route& route) {
+  return target_of(route) == Target::amqp || target_of(route) == Target::http;
+}
+
+/// How many sends it may have in flight, if its sink keeps no order itself.
+inline std::optional<std::size_t> concurrency_of(const Route& route) {
+  if (has_kafka_target(route)) return std::nullopt;
+  return target_of(route) == Target::amqp ? route.amqp.window : route.concurrency;
+}
+
+/// The topics to which it delivers.
+inline std::vector<std::string> target_topics(const Route& route) {
+  if (!has_kafka_target(route)) return {};
+  std::vector topics{route.to};
+  topics.insert(topics.end(), route.targets.begin(), route.targets.end());
+  return topics;
+}
+
+/// The topics that the route reads and writes, but for its store.
+inline std::vector<std::string> topics_of(const Route& route) {
+  std::vector<std::string> topics = target_topics(route);
+  topics.insert(topics.begin(), route.from);
+  if (!route.dead_letter.empty()) topics.push_back(route.dead_letter);
+  return topics;
+}
+
+/// See core::TargetPartitionCounts.
+inline bool pins_target_partitions(const Route& route) {
+  return route.ordering == Ordering::partition && has_kafka_target(route) && route.schedule == Schedule::none;
+}
+
+}  // namespace tarry

@@ -1,0 +1,291 @@
+#include "engine/formats/commit_metadata.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <ranges>
+#include <utility>
+
+namespace tarry::formats {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+constexpr unsigned radix = 32;
+constexpr unsigned whole_block = (1U << block_size) - 1;
+constexpr char skip_sign = '.';
+constexpr std::int64_t shortest_skip = 3;
+constexpr std::int64_t latest_ms = std::int64_t{1} << 48;
+constexpr std::int64_t largest_number = std::numeric_limits<std::int64_t>::max() / 8;
+
+std::string prefix(Offset offset) { return "tarry/1 at=" + std::to_string(offset.value); }
+std::int64_t in_ms(WallTime time) {
+  return std::max<std::int64_t>(0, std::chrono::ceil<milliseconds>(time.time_since_epoch()).count());
+}
+
+/// In base 32, low digit first. The last digit comes from the first half of the alphabet.
+std::string packed(std::int64_t number) {
+  std::string text;
+  auto rest = static_cast<std::uint64_t>(number);
+  for (; rest >= radix; rest /= radix) text += alphabet[radix + (rest % radix)];
+  return text + alphabet[rest];
+}
+
+/// Writes which offsets are finished, from the block that holds the committed one.
+class BlockWriter {
+ public:
+  explicit BlockWriter(Offset committed) : position_{committed.value / block_size * block_size} {
+    finish({{position_}, committed});
+  }
+
+  void finish(OffsetRange range) {
+    while (position_ < range.begin.value && text_.size() < max_metadata_bytes) put(0);
+    while (position_ < range.end.value && text_.size() < max_metadata_bytes) {
+      const std::int64_t blocks =
+          position_ % block_size == 0 ? (range.end.value - position_) / block_size : 0;
+      if (blocks < shortest_skip) {
+        put(1);
+      } else {
+        text_ += skip_sign + packed(blocks);
+        position_ += blocks * block_size;
+      }
+    }
+  }
+
+  /// Cut to `room`, which can repeat records but never lose one.
+  std::string text(std::size_t room) && {
+    while (position_ % block_size != 0) put(0);
+    if (text_.size() <= room) return std::move(text_);
+    const std::size_t skip = text_.rfind(skip_sign, room);
+    return text_.substr(
+        0, skip != std::string::npos && room - skip <= packed(largest_number).size() ? skip : room);
+  }
+
+ private:
+  void put(unsigned bit) {
+    bits_ |= bit << static_cast<unsigned>(position_ % block_size);
+    if (++position_ % block_size == 0) text_ += alphabet[std::exchange(bits_, 0)];
+  }
+
+  std::int64_t position_;
+  unsigned bits_ = 0;
+  std::string text_;
+};
+
+std::string mark_fields(const ExpansionProgress& mark) {
+  std::string text = " mark=" + std::to_string(mark.partitions);
+  for (const auto& [cleared, passed] : mark.key_classes) {
+    text += ',' + std::to_string(cleared.value) + (passed ? ':' + std::to_string(in_ms(*passed)) : "");
+  }
+  if (mark.waiting.empty()) return text;
+  const std::int64_t earliest = in_ms(std::ranges::min(mark.waiting | std::views::values));
+  text += " keys=" + packed(earliest);
+  for (const auto& [tag, time] : mark.waiting) {
+    text += packed(static_cast<std::int64_t>(tag)) + packed(in_ms(time) - earliest);
+  }
+  return text;
+}
+
+std::string watch_field(const ScanOffsets& scan_offsets) {
+  std::string text = " watch=" + std::to_string(scan_offsets.since) + ':';
+  for (const Offset position : scan_offsets.positions) {
+    if (std::ssize(text) >= finished_budget) break;
+    text += packed(position.value);
+  }
+  return text;
+}
+
+std::string failing_field(const Checkpoint& checkpoint, std::size_t room) {
+  const auto since = [](const auto& record) { return in_ms(record.second.since); };
+  const std::int64_t earliest = std::ranges::min(checkpoint.failing | std::views::transform(since));
+  std::string text = " failing=" + packed(earliest);
+  Offset position = lowest_unfinished(checkpoint);
+  for (const auto& [offset, failures] : checkpoint.failing) {
+    const std::string entry = packed(offset - std::exchange(position, offset)) +
+                              packed(in_ms(failures.since) - earliest) + packed(failures.count);
+    if (text.size() + entry.size() > room) break;
+    text += entry;
+  }
+  return text.size() <= room ? text : "";
+}
+
+/// Consumes a text from its start. After anything unexpected it is `damaged` and empty, and gives zeros.
+class Scanner {
+ public:
+  Scanner(std::string_view text, bool& damaged) : rest_{text}, damaged_{&damaged} {}
+
+  [[nodiscard]] bool empty() const { return rest_.empty(); }
+
+  std::string_view until(char separator) {
+    const std::string_view part = rest_.substr(0, rest_.find(separator));
+    rest_.remove_prefix(std::min(part.size() + 1, rest_.size()));
+    return part;
+  }
+
+  Scanner part(char separator) { return {until(separator), *damaged_}; }
+
+  template <typename Number = std::int64_t>
+  Number decimal(char separator = ':') {
+    const std::string_view text = until(separator);
+    Number number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return require(error == std::errc{} && end == text.end() && number >= 0) ? number : 0;
+  }
+
+  bool skip(char sign) {
+    const bool found = rest_.starts_with(sign);
+    rest_.remove_prefix(found ? 1 : 0);
+    return found;
+  }
+
+  unsigned digit() {
+    const std::size_t value = rest_.empty() ? std::string_view::npos : alphabet.find(rest_.front());
+    if (!require(value != std::string_view::npos)) return 0;
+    rest_.remove_prefix(1);
+    return static_cast<unsigned>(value);
+  }
+
+  std::int64_t packed() {
+    std::int64_t number = 0;
+    for (std::int64_t weight = 1; require(weight <= largest_number / radix); weight *= radix) {
+      const unsigned next = digit();
+      number += (next % radix) * weight;
+      if (next < radix) return number;
+    }
+    return 0;
+  }
+
+  WallTime time(std::int64_t ms) { return WallTime{milliseconds{require(ms <= latest_ms) ? ms : 0}}; }
+  Offset beyond(Offset offset, std::int64_t count) {
+    return require(offset.value <= std::numeric_limits<std::int64_t>::max() - count) ? offset + count
+                                                                                     : offset;
+  }
+
+  bool require(bool condition) {
+    if (condition) return true;
+    *damaged_ = true;
+    rest_ = {};
+    return false;
+  }
+
+ private:
+  std::string_view rest_;
+  bool* damaged_;
+};
+
+void read_target_counts(Scanner in, std::vector<CountFromOffset>& target_counts) {
+  while (!in.empty()) {
+    const CountFromOffset previous = target_counts.empty() ? CountFromOffset{{}, 0} : target_counts.back();
+    target_counts.push_back({{in.decimal()}, in.decimal<std::int32_t>(',')});
+    in.require(target_counts.back().from >= previous.from &&
+               target_counts.back().partitions > previous.partitions);
+  }
+}
+
+void read_finished(Scanner in, Checkpoint& checkpoint) {
+  std::vector<OffsetRange>& ranges = checkpoint.finished;
+  in.require(ranges.empty());
+  Offset position{checkpoint.offset.value / block_size * block_size};
+  const auto pass = [&](std::int64_t count, bool finished) {
+    const Offset begin = std::exchange(position, in.beyond(position, count));
+    if (!finished || position <= checkpoint.offset || !in.require(begin > checkpoint.offset && count > 0))
+      return;
+    if (ranges.empty() || ranges.back().end != begin) ranges.push_back({begin, begin});
+    ranges.back().end = position;
+  };
+  while (!in.empty()) {
+    if (in.skip(skip_sign)) {
+      pass(in.packed() * block_size, true);
+      continue;
+    }
+    const unsigned bits = in.digit();
+    for (unsigned bit = 1; bit <= whole_block; bit <<= 1U) pass(1, (bits & bit) != 0);
+  }
+}
+
+void read_mark(Scanner in, ExpansionProgress& mark) {
+  mark.partitions = in.decimal<std::int32_t>(',');
+  for (KeyClassProgress& front : mark.key_classes) {
+    Scanner part = in.part(',');
+    front.cleared = {part.decimal()};
+    if (!part.empty()) front.passed = part.time(part.decimal());
+  }
+}
+
+void read_keys(Scanner in, std::optional<ExpansionProgress>& mark) {
+  in.require(mark.has_value());
+  for (const std::int64_t earliest = in.packed(); mark && !in.empty();) {
+    const auto tag = static_cast<KeyTag>(in.packed());
+    mark->waiting[tag] = in.time(earliest + in.packed());
+  }
+}
+
+void read_watch(Scanner in, ScanOffsets& scan_offsets) {
+  scan_offsets.since = in.decimal<std::int32_t>();
+  while (!in.empty()) scan_offsets.positions.push_back({in.packed()});
+}
+
+void read_failing(Scanner in, Checkpoint& checkpoint) {
+  Offset position = lowest_unfinished(checkpoint);
+  for (const std::int64_t earliest = in.packed(); !in.empty();) {
+    position = in.beyond(position, in.packed());
+    checkpoint.failing[position] = {in.time(earliest + in.packed()), in.packed()};
+  }
+}
+
+}  // namespace
+
+std::int64_t cost_of_finished_blocks(std::int64_t blocks) {
+  return blocks < shortest_skip ? blocks : 1 + std::ssize(packed(blocks));
+}
+
+std::string encode_metadata(const Checkpoint& checkpoint) {
+  if (checkpoint == Checkpoint{checkpoint.offset}) return {};
+  std::string text = prefix(checkpoint.offset);
+  const auto room = [&] { return max_metadata_bytes - std::min(max_metadata_bytes, text.size()); };
+  for (const char* separator = " to="; const CountFromOffset& layout : checkpoint.target_counts) {
+    text += std::exchange(separator, ",") + std::to_string(layout.from.value) + ':' +
+            std::to_string(layout.partitions);
+  }
+  if (checkpoint.settled != 0) text += " in=" + std::to_string(checkpoint.settled);
+  if (checkpoint.drain_heartbeat != 0) text += " busy=" + std::to_string(checkpoint.drain_heartbeat);
+  if (checkpoint.expansion) text += mark_fields(*checkpoint.expansion);
+  if (const auto& store_partition = checkpoint.store_partition)
+    text += " store=" + std::to_string(store_partition->partition) + ':' + packed(store_partition->serial);
+  if (checkpoint.scan_offsets) text += watch_field(*checkpoint.scan_offsets);
+  if (!checkpoint.finished.empty()) {
+    BlockWriter blocks{checkpoint.offset};
+    for (const OffsetRange& range : checkpoint.finished) blocks.finish(range);
+    text += " done=";
+    text += std::move(blocks).text(room());
+  }
+  if (!checkpoint.failing.empty()) text += failing_field(checkpoint, room());
+  return text;
+}
+
+Checkpoint decode_checkpoint(Offset committed, std::string_view metadata) {
+  const std::string expected = prefix(committed) + ' ';
+  if (!metadata.starts_with(expected)) return {committed};
+
+  Checkpoint checkpoint{committed};
+  bool damaged = false;
+  for (Scanner fields{metadata.substr(expected.size()), damaged}; !fields.empty();) {
+    Scanner field = fields.part(' ');
+    const std::string_view name = field.until('=');
+    // Other fields are for later versions.
+    if (name == "to") read_target_counts(field, checkpoint.target_counts);
+    if (name == "in") checkpoint.settled = field.decimal<std::int32_t>();
+    if (name == "busy") checkpoint.drain_heartbeat = field.decimal<std::int64_t>();
+    if (name == "mark") read_mark(field, checkpoint.expansion.emplace());
+    if (name == "keys") read_keys(field, checkpoint.expansion);
+    if (name == "done") read_finished(field, checkpoint);
+    if (name == "store")
+      checkpoint.store_partition = StorePartition{field.decimal<std::int32_t>(), field.packed()};
+    if (name == "watch") read_watch(field, checkpoint.scan_offsets.emplace());
+    if (name == "failing") read_failing(field, checkpoint);
+  }
+  return damaged ? Checkpoint{committed} : checkpoint;
+}
+
+}  // namespace tarry::formats

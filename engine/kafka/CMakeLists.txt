@@ -1,0 +1,1 @@
+tarry_library(kafka DEPENDS sinks USES fmt::fmt PkgConfig::rdkafka)

@@ -1,0 +1,72 @@
+#include "engine/kafka/producer/producer_record.hpp"
+
+#include <algorithm>
+
+#include "engine/os/log.hpp"
+
+namespace tarry::kafka {
+namespace {
+
+// From librdkafka 2.5: the broker named another record of the batch as the cause.
+constexpr int another_record_is_invalid = -138;
+
+bool is_too_large(rd_kafka_resp_err_t error) {
+  return error == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE || error == RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE;
+}
+
+}  // namespace
+
+core::Outcome outcome_of(const DeliveryReport& report) {
+  using core::Outcome;
+  switch (report.error) {
+    case RD_KAFKA_RESP_ERR_NO_ERROR:
+      return Outcome::accepted;
+    // These are about the producer.
+    case RD_KAFKA_RESP_ERR__PURGE_QUEUE:
+    case RD_KAFKA_RESP_ERR__PURGE_INFLIGHT:
+    case RD_KAFKA_RESP_ERR__FATAL:
+    case RD_KAFKA_RESP_ERR__FENCED:
+    case RD_KAFKA_RESP_ERR__STATE:
+    case RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION:
+    case RD_KAFKA_RESP_ERR_INVALID_PRODUCER_EPOCH:
+    case RD_KAFKA_RESP_ERR_INVALID_TXN_STATE:
+    case RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER:
+    case RD_KAFKA_RESP_ERR_PRODUCER_FENCED:
+    case RD_KAFKA_RESP_ERR_UNKNOWN_PRODUCER_ID:
+      return Outcome::requeued;
+    default:
+      if (static_cast<int>(report.error) == another_record_is_invalid) return Outcome::requeued;
+      if (!report.producer_record.send.isolated) return Outcome::batch_failed;
+      // Anything else, such as a missing permission, is the target's fault and may be mended.
+      const bool records_fault =
+          is_too_large(report.error) || report.error == RD_KAFKA_RESP_ERR_INVALID_RECORD;
+      return records_fault ? Outcome::refused : Outcome::failed;
+  }
+}
+
+void fit_batches(const std::vector<DeliveryReport>& reports, Properties& properties) {
+  constexpr std::size_t smallest = 1024;
+  std::size_t records = 0;
+  std::size_t bytes = 0;
+  for (const DeliveryReport& report : reports) {
+    if (!is_too_large(report.error) || report.producer_record.send.isolated) continue;
+    ++records;
+    bytes += content_size(*report.producer_record.send.record);
+  }
+  if (records < 2) return;
+  std::string& size = properties.try_emplace("batch.size", "1000000").first->second;
+  size = std::to_string(std::max(smallest, std::min(bytes, std::stoul(size, nullptr, 0)) / 2));
+}
+
+bool should_go_bare(const DeliveryReport& report, const std::string& route) {
+  const core::Send& send = report.producer_record.send;
+  if (!send.given_up || !send.isolated || report.producer_record.bare || !is_too_large(report.error))
+    return false;
+  log::warn(
+      "{}: the dead letter from offset {} of partition {} is too large with its added headers, and goes "
+      "without them",
+      route, send.id.offset.value, static_cast<int>(send.id.partition));
+  return true;
+}
+
+}  // namespace tarry::kafka

@@ -1,0 +1,1 @@
+tarry_library(os DEPENDS base USES fmt::fmt spdlog::spdlog Threads::Threads)

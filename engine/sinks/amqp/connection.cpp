@@ -1,0 +1,164 @@
+#include "engine/sinks/amqp/connection.hpp"
+
+#include <amqp_ssl_socket.h>
+#include <amqp_tcp_socket.h>
+#include <fmt/core.h>
+#include <openssl/ssl.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "engine/os/clocks.hpp"
+#include "engine/sinks/escape.hpp"
+
+namespace tarry::sinks::amqp {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration longest_goodbye = 1s;
+
+/// A parsed URL, whose parts point into it.
+struct Address : amqp_connection_info {
+  explicit Address(std::string url) : amqp_connection_info{}, text{std::move(url)} {
+    if (text.find('\0') != std::string::npos || amqp_parse_url(text.data(), this) != AMQP_STATUS_OK) {
+      throw ConfigError{
+          "`to` is not a URL of the form amqp://user:password@host:port/vhost, with any of : / @ ? # % "
+          "within a part percent-encoded"};
+    }
+  }
+  Address(const Address&) = delete;
+  Address& operator=(const Address&) = delete;
+  ~Address() = default;
+
+  std::string text;
+};
+
+timeval to_timeval(Duration length) {
+  length = std::max<Duration>(length, 1ms);
+  return {.tv_sec = length / 1s, .tv_usec = (length % 1s).count()};
+}
+
+amqp_table_entry_t flag(std::string_view name) {
+  return {bytes_of(name), {AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}}};
+}
+
+amqp_table_entry_t entry(std::string_view name, const Bytes& value) {
+  if (!value) return {bytes_of(name), {AMQP_FIELD_KIND_VOID, {}}};
+  const std::uint8_t kind = is_utf8(*value) ? AMQP_FIELD_KIND_UTF8 : AMQP_FIELD_KIND_BYTES;
+  return {bytes_of(name), {kind, {.bytes = bytes_of(*value)}}};
+}
+
+amqp_table_t table_of(auto& entries) { return {static_cast<int>(entries.size()), entries.data()}; }
+
+}  // namespace
+
+void check_target(const Route& route) {
+  const Address address{route.to};
+  const MessageBuilder message_builder{route};
+}
+
+Connection::Connection(const Route& route) {
+  const Address address{route.to};
+  const SteadyTime deadline = os::read_clocks().steady + route.timeout;
+  amqp_socket_t* socket =
+      address.ssl != 0 ? make_tls_socket(route.tls, address.host) : amqp_tcp_socket_new(state_.get());
+  if (socket == nullptr) check(AMQP_STATUS_NO_MEMORY);
+  timeval left = to_timeval(route.timeout);
+  check(amqp_socket_open_noblock(socket, address.host, address.port, &left));
+  left = to_timeval(deadline - os::read_clocks().steady);
+  check(amqp_set_handshake_timeout(state_.get(), &left));
+
+  std::array capabilities{flag("connection.blocked"), flag("publisher_confirms"), flag("basic.nack")};
+  const Bytes name = "tarry." + route.name;
+  std::array properties{entry("connection_name", name),
+                        amqp_table_entry_t{bytes_of("capabilities"),
+                                           {AMQP_FIELD_KIND_TABLE, {.table = table_of(capabilities)}}}};
+  const amqp_table_t about_us = table_of(properties);
+  // Two missed heartbeats end the connection.
+  const auto heartbeat = static_cast<int>(std::chrono::ceil<std::chrono::seconds>(route.timeout / 2).count());
+  const amqp_rpc_reply_t reply = amqp_login_with_properties(
+      state_.get(), *address.vhost != '\0' ? address.vhost : AMQP_DEFAULT_VHOST, AMQP_DEFAULT_MAX_CHANNELS,
+      AMQP_DEFAULT_FRAME_SIZE, heartbeat, &about_us, AMQP_SASL_METHOD_PLAIN, address.user, address.password);
+  if (reply.reply_type == AMQP_RESPONSE_NORMAL) return;
+  if (reply.reply_type == AMQP_RESPONSE_LIBRARY_EXCEPTION) check(reply.library_error);
+  if (reply.reply.id != AMQP_CONNECTION_CLOSE_METHOD) check(AMQP_STATUS_WRONG_METHOD);
+  throw ConnectionError{
+      std::string{view(static_cast<amqp_connection_close_t*>(reply.reply.decoded)->reply_text)}};
+}
+
+amqp_socket_t* Connection::make_tls_socket(const Tls& tls, const char* host) {
+  amqp_socket_t* socket = amqp_ssl_socket_new(state_.get());
+  if (socket == nullptr) check(AMQP_STATUS_SSL_ERROR);
+  auto* context = static_cast<SSL_CTX*>(amqp_ssl_socket_get_context(socket));
+  // rabbitmq-c's own check of the name knows no IP addresses, so OpenSSL makes it, as part of the chain's.
+  amqp_ssl_socket_set_verify_peer(socket, 1);
+  amqp_ssl_socket_set_verify_hostname(socket, 0);
+  X509_VERIFY_PARAM* wanted = SSL_CTX_get0_param(context);
+  if (X509_VERIFY_PARAM_set1_ip_asc(wanted, host) != 1 && X509_VERIFY_PARAM_set1_host(wanted, host, 0) != 1)
+    check(AMQP_STATUS_SSL_ERROR);
+  if (tls.ca.empty()) SSL_CTX_set_default_verify_paths(context);
+  if (!tls.ca.empty() && amqp_ssl_socket_set_cacert(socket, tls.ca.c_str()) != AMQP_STATUS_OK) {
+    throw ConnectionError{"there is no certificate in " + tls.ca};
+  }
+  if (!tls.certificate.empty() &&
+      amqp_ssl_socket_set_key(socket, tls.certificate.c_str(), tls.key.c_str()) != AMQP_STATUS_OK) {
+    throw ConnectionError{
+        fmt::format("{} and {} are not a certificate and its key", tls.certificate, tls.key)};
+  }
+  return socket;
+}
+
+bool Connection::has_room() const {
+  pollfd socket{descriptor(), POLLOUT, 0};
+  return poll(&socket, 1, 0) > 0;
+}
+
+std::optional<amqp_frame_t> Connection::receive() {
+  amqp_maybe_release_buffers(state_.get());
+  amqp_frame_t frame{};
+  const timeval at_once{};
+  const int status = amqp_simple_wait_frame_noblock(state_.get(), &frame, &at_once);
+  if (status == AMQP_STATUS_TIMEOUT) return std::nullopt;
+  check(status);
+  return frame;
+}
+
+void Connection::publish(amqp_channel_t channel, const Message& publication) {
+  // The frame's own bytes, the other properties, and for each header its lengths and its type.
+  std::size_t size = 32 + publication.id.size();
+  std::vector<amqp_table_entry_t> headers;
+  headers.reserve(publication.headers.size());
+  for (const auto& [name, value] : publication.headers) {
+    headers.push_back(entry(name, value));
+    size += 6 + name.size() + (value ? value->size() : 0);
+  }
+  if (const int limit = amqp_get_frame_max(state_.get()); std::cmp_greater(size, limit)) {
+    throw EncodingError{
+        fmt::format("its key and headers take {} bytes, and must fit an AMQP frame of {}", size, limit)};
+  }
+  amqp_basic_properties_t properties{};
+  properties._flags = AMQP_BASIC_DELIVERY_MODE_FLAG | AMQP_BASIC_MESSAGE_ID_FLAG | AMQP_BASIC_HEADERS_FLAG;
+  properties.delivery_mode = AMQP_DELIVERY_PERSISTENT;
+  properties.message_id = bytes_of(publication.id);
+  properties.headers = table_of(headers);
+  const Bytes& body = publication.send.record->value;
+  check(amqp_basic_publish(
+      state_.get(), channel, bytes_of(publication.exchange), bytes_of(publication.routing_key),
+      /*mandatory=*/1, /*immediate=*/0, &properties, body ? bytes_of(*body) : amqp_empty_bytes));
+}
+
+void Connection::close() {
+  const timeval patience = to_timeval(longest_goodbye);
+  check(amqp_set_rpc_timeout(state_.get(), &patience));
+  if (has_room()) amqp_connection_close(state_.get(), AMQP_REPLY_SUCCESS);
+}
+
+void Connection::check(int status) {
+  if (status < 0) throw ConnectionError{amqp_error_string2(status)};
+}
+
+}  // namespace tarry::sinks::amqp

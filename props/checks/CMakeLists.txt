@@ -1,0 +1,5 @@
+tarry_library(checks DEPENDS history USES Boost::headers fmt::fmt)
+
+tarry_tests(checks_tests SOURCES checks_test.cpp duplicate_test.cpp schedule_checks_test.cpp LIBRARIES tarry_checks)
+tarry_tests(core_model_tests CASES 2000 SOURCES core_model_test.cpp LIBRARIES tarry_core rapidcheck)
+tarry_tests(property_tests BOTH_RDKAFKAS CASES 40 SOURCES properties_test.cpp LIBRARIES tarry::sim rapidcheck)

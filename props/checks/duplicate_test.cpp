@@ -1,0 +1,87 @@
+#include "props/checks/checks_fixture.hpp"
+
+namespace tarry::props {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using To = InstanceChanged::To;
+
+class Repeats : public Checks {
+ protected:
+  void SetUp() override {
+    produce(0);
+    deliver(0, 30s, 1);
+    deliver(0, 45s, 2);
+  }
+};
+
+TEST_F(Repeats, AreNotExcusedByAFaultThatLeavesNothingInDoubt) {
+  fault(29s, 40s);
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  EXPECT_THAT(example(),
+              HasSubstr("delivered at 30.000000 s by instance 1, delivered at 45.000000 s by instance 2"));
+}
+
+TEST_F(Repeats, AreExcusedByTheDeliverersCrashUnlessCommittedBeforeIt) {
+  fault(31s, 31s, {.may_lose_commits = true}).instance = 3;
+  fault(46s, 46s, {.may_lose_commits = true});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  fault(31s, 31s, {.may_lose_commits = true});
+  EXPECT_THAT(failed(), IsEmpty());
+  commit(1, 30500ms);
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+}
+
+TEST_F(Repeats, AreExcusedByAnUnansweredSend) {
+  fault(31s, 50s, {.may_lose_acks = true});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  fault(28s, 29s, {.may_lose_acks = true});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  fault(28s, 29s, {.may_lose_acks = true, .in_transit = 1s});
+  EXPECT_THAT(failed(), IsEmpty());
+}
+
+TEST_F(Repeats, AreExcusedByOneRoutesTimeOutOnlyOnThatRoute) {
+  fault(29s, 31s, {.routes_with_lost_acks = {"other"}});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  fault(29s, 31s, {.routes_with_lost_acks = {"r"}});
+  EXPECT_THAT(failed(), IsEmpty());
+}
+
+TEST_F(Repeats, AreExcusedByAnOutageOnlyIfItCostTheAssignment) {
+  fault(31s, 40s, {.may_cost_membership = true});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  add(InstanceChanged{41s, 1, To::expelled, "r"});
+  EXPECT_THAT(failed(), IsEmpty());
+}
+
+TEST_F(Repeats, AreNotExcusedByAStopInAShortOutage) {
+  add(InstanceChanged{32s, 1, To::stopped});
+  fault(31s, 33s, {.may_cost_membership = true});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  fault(31s, 44s, {.may_cost_membership = true, .outlasts_session = true});
+  EXPECT_THAT(failed(), IsEmpty());
+}
+
+TEST_F(Checks, NothingExcusesARepeatUnderExactlyOnce) {
+  produce(0);
+  deliver(0);
+  fault(31s, 31s, {.may_lose_commits = true});
+  deliver(0, 40s, 2);
+  EXPECT_THAT(failed(), IsEmpty());
+  spec.routes[0].exactly_once = true;
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+}
+
+TEST_F(Repeats, AreCountedAgainstAStatedBound) {
+  fault(31s, 31s, {.may_lose_commits = true});
+  spec.duplicates = 0;
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  spec.duplicates = 1;
+  EXPECT_THAT(failed(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace tarry::props

@@ -1,0 +1,129 @@
+#include "props/checks/checks_fixture.hpp"
+
+namespace tarry::props {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class ScheduleChecks : public Checks {
+ protected:
+  ScheduleChecks() { spec.routes = {{.name = "r", .from = "in", .scheduled = true}}; }
+
+  void schedule(int id, Instant due, Instant t = 20s) { produce(id, t).due = due; }
+  void cancel(int id, Instant t) { add(Cancelled{t, RecordId(id)}); }
+};
+
+TEST_F(ScheduleChecks, ARecordIsDueByItsOwnHeaders) {
+  schedule(0, 50s);
+  deliver(0, 50s - 1us);
+  schedule(1, 60s);
+  deliver(1, 61s);
+  EXPECT_THAT(failed(), ElementsAre("early", "late"));
+}
+
+TEST_F(ScheduleChecks, ACancelledRecordIsNotLostAndMustNotArrive) {
+  schedule(0, 50s);
+  cancel(0, 50s - 20ms);
+  EXPECT_THAT(failed(), IsEmpty());
+  deliver(0, 50s);
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  EXPECT_THAT(example(), HasSubstr("cancelled 20.000 ms before it was due"));
+}
+
+TEST_F(ScheduleChecks, ACancelAtTheLastMomentMayFail) {
+  schedule(0, 50s);
+  cancel(0, 50s - 19ms);
+  deliver(0, 50s);
+  EXPECT_THAT(failed(), IsEmpty());
+  spec.routes[0].grace = 10ms;
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+}
+
+TEST_F(ScheduleChecks, OnlyAFaultThatHidesTheCancelExcusesIt) {
+  schedule(0, 50s);
+  cancel(0, 40s);
+  deliver(0, 50s);
+  fault(39s, 45s, {.may_lose_commits = true});
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  fault(39s, 55s, {.cuts_off_kafka = true});
+  EXPECT_THAT(failed(), IsEmpty());
+  spec.routes[0].grace = 20ms;
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+}
+
+TEST_F(ScheduleChecks, ALongGraceCountsOnlyWhileAFaultHidesTheSource) {
+  spec.routes[0].grace = 1s;
+  schedule(0, 50s);
+  cancel(0, 49500ms);
+  deliver(0, 50s);
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  fault(49s, 55s, {.cuts_off_kafka = true});
+  EXPECT_THAT(failed(), IsEmpty());
+  cancel(0, 49s);
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+}
+
+TEST_F(ScheduleChecks, AFastClockExcusesExactlyItsStep) {
+  fault(30s, 60s, {.delays = false, .clock_step = 5s});
+  schedule(0, 50s);
+  cancel(0, 45s);
+  deliver(0, 45s);
+  EXPECT_THAT(failed(), IsEmpty());
+  cancel(0, 44s);
+  EXPECT_THAT(failed(), ElementsAre("cancel"));
+}
+
+TEST_F(ScheduleChecks, AKeyLeavesByDueTimeThenOffset) {
+  schedule(0, 50s);
+  schedule(1, 40s);
+  schedule(2, 50s);
+  deliver(1, 40s);
+  deliver(2, 50s);
+  deliver(0, 50s + 1ms);
+  EXPECT_THAT(failed(), ElementsAre("order"));
+  EXPECT_THAT(example(), HasSubstr("record 0 (key \"k\", in/0/0) must precede record 2"));
+}
+
+TEST_F(ScheduleChecks, OneThatArrivesOverdueHasNoPlaceInTheOrder) {
+  schedule(0, 40s);
+  deliver(0, 40s);
+  schedule(1, 30s, 45s);
+  deliver(1, 45s);
+  EXPECT_THAT(failed(), IsEmpty());
+}
+
+TEST_F(ScheduleChecks, OneWithNoDueTimeIsHeldOrGivenUpButNeverDelivered) {
+  produce(0);
+  commit(1, 21s);
+  EXPECT_THAT(failed(), IsEmpty());
+  add(Released{22s, RecordId{0}, "r"});
+  EXPECT_THAT(failed(), ElementsAre("loss"));
+  spec.dead_lettered = 1;
+  Delivered& delivery = deliver(0, 22s);
+  delivery.dead_letter = true;
+  EXPECT_THAT(failed(), IsEmpty());
+  deliver(0, 23s);
+  EXPECT_THAT(failed(), testing::Contains("early"));
+}
+
+TEST_F(ScheduleChecks, ACrashExplainsARepeatOnlyUntilTheRecordIsReleased) {
+  schedule(0, 40s);
+  commit(1, 21s);
+  deliver(0, 40s);
+  fault(41s, 41s, {.may_lose_commits = true});
+  deliver(0, 50s, 2);
+  EXPECT_THAT(failed(), IsEmpty());
+  add(Released{40200ms, RecordId{0}, "r"});
+  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+}
+
+TEST_F(ScheduleChecks, ARecordMustReachTheTopicThatItNames) {
+  schedule(0, 40s);
+  deliver(0, 40s).misrouted = true;
+  EXPECT_THAT(failed(), ElementsAre("integrity"));
+}
+
+}  // namespace
+}  // namespace tarry::props

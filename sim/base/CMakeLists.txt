@@ -1,0 +1,1 @@
+tarry_library(sim_base DEPENDS sim_headers USES fmt::fmt)

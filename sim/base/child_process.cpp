@@ -1,0 +1,71 @@
+#include "sim/base/child_process.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <iterator>
+
+#include "sim/base/harness_error.hpp"
+
+namespace tarry::sim {
+namespace {
+
+pid_t start(std::vector<std::string> arguments, int output) {
+  std::vector<char*> pointers(arguments.size() + 1);
+  std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
+  const pid_t pid = fork();
+  if (pid < 0) throw HarnessError{"cannot start " + arguments.front()};
+  if (pid > 0) return pid;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  execvp(pointers.front(), pointers.data());
+  _exit(127);
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(const std::vector<std::string>& arguments, int output)
+    : pid_{start(arguments, output)} {}
+
+ChildProcess::~ChildProcess() {
+  if (outcome_) return;
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+void ChildProcess::signal(int number) const {
+  if (!outcome_) kill(pid_, number);
+}
+
+std::optional<int> ChildProcess::outcome() {
+  rusage usage{};
+  if (int status = 0; !outcome_ && wait4(pid_, &status, WNOHANG, &usage) == pid_) {
+    peak_bytes_ = static_cast<std::size_t>(usage.ru_maxrss) << 10U;
+    outcome_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+  return outcome_;
+}
+
+MemoryFile::MemoryFile(const std::string& text) : descriptor_{memfd_create("tarry-sim", 0)} {
+  if (descriptor_ < 0 || fcntl(descriptor_, F_SETFL, O_APPEND) != 0 ||
+      write(descriptor_, text.data(), text.size()) != std::ssize(text)) {
+    throw HarnessError{"cannot make a file in memory"};
+  }
+}
+
+MemoryFile::~MemoryFile() { close(descriptor_); }
+
+std::string MemoryFile::text() const {
+  std::ifstream file{path()};
+  return {std::istreambuf_iterator<char>{file}, {}};
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,99 @@
+#include "sim/explore/explore.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "sim/explore/generate.hpp"
+#include "sim/run/known_names.hpp"
+#include "sim/scenario/fault_kinds.hpp"
+#include "sim/scenario/parse.hpp"
+#include "sim/scenario/print.hpp"
+#include "sim/subjects/recipes/clients.hpp"
+#include "tarry/sim.hpp"
+
+namespace tarry::sim {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+class Hunt : public testing::Test {
+ protected:
+  void SetUp() override { fs::create_directories(folder); }
+  void TearDown() override { fs::remove_all(folder); }
+
+  Failure first_failure(const std::string& name, Subject subject) {
+    add_subject(name, std::move(subject));
+    const ExploreReport report =
+        hunt({.runs = 1, .subject = name, .out = folder}, [&](const ExploreReport& so_far) {
+          EXPECT_EQ(load_scenario(so_far.failures.at(0).file, known_names()), so_far.failures.at(0).scenario);
+        });
+    return report.failures.at(0);
+  }
+
+  fs::path folder = testing::TempDir() + "tarry-hunt-" + std::to_string(getpid());
+};
+
+TEST_F(Hunt, KeepsBothTracesOfARunThatDiffersWhenRepeated) {
+  const Failure failure = first_failure("fickle", [](const Config& config, const std::stop_token& stop) {
+    std::this_thread::sleep_for(Duration{getpid()});
+    const recipes::Producer producer{config.kafka, config.routes.front()};
+    std::mutex mutex;
+    std::unique_lock lock{mutex};
+    std::condition_variable_any{}.wait(lock, stop, [] { return false; });
+  });
+  EXPECT_EQ(failure.check, "determinism");
+  EXPECT_THAT(failure.example, HasSubstr(" sends "));
+  EXPECT_GT(fs::file_size(folder / "determinism-1.first.trace"), 0);
+  EXPECT_GT(fs::file_size(folder / "determinism-1.second.trace"), 0);
+}
+
+TEST_F(Hunt, BlamesASpinOnItsThreadAndOnNoCheck) {
+  const Failure failure =
+      first_failure("restless", [](const Config& /*config*/, const std::stop_token& /*stop*/) {
+        while (std::chrono::steady_clock::now().time_since_epoch().count() > 0) {
+        }
+      });
+  EXPECT_EQ(failure.check, "harness");
+  EXPECT_THAT(failure.example, testing::ContainsRegex("the thread \"main\" of instance [0-9] spins"));
+}
+
+TEST_F(Hunt, FailsASubjectThatGivesUp) {
+  add_subject("quitter", [](const Config& /*config*/, const std::stop_token& /*stop*/) {
+    throw std::runtime_error{"no"};
+  });
+  const ExploreReport report =
+      hunt({.runs = 1, .subject = "quitter", .out = folder}, [](const ExploreReport& /*so_far*/) {});
+  EXPECT_THAT(report.failures,
+              testing::Contains(testing::Field(&Failure::example, HasSubstr("stopped on an error: no"))));
+}
+
+TEST(Generator, UsesEveryFeature) {
+  std::set<std::string> lines;
+  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+    std::istringstream text{to_toml(generate_scenario(Seed{seed}))};
+    for (std::string line; std::getline(text, line);) lines.insert(line);
+  }
+  for (const char* feature : {"[[handler]]", "concurrency", "max_attempts", "give_up_after", "dead_letter =",
+                              "\"drop\"", "\"crc32\"", "settle", "exactly-once", "transactional", "aborts",
+                              "\"reject\"", "key = ", "over = ", "producer = \"tarry\""}) {
+    EXPECT_THAT(lines, testing::Contains(HasSubstr(feature)));
+  }
+}
+
+TEST(Generator, UsesEveryFaultKind) {
+  std::set<std::string> kinds;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    for (const Fault& fault : generate_scenario(Seed{seed}).faults) kinds.insert(fault.kind);
+  }
+  EXPECT_EQ(kinds.size(), fault_kinds().size());
+}
+
+}  // namespace
+}  // namespace tarry::sim

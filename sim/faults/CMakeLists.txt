@@ -1,0 +1,1 @@
+tarry_library(faults DEPENDS subjects recorder USES fmt::fmt PkgConfig::rdkafka)

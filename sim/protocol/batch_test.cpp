@@ -1,0 +1,43 @@
+#include "sim/protocol/batch.hpp"
+
+#include <gtest/gtest.h>
+
+#include "sim/protocol/codec.hpp"
+
+namespace tarry::sim::protocol {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// One record, with a null key and value.
+std::vector<Record> read_with(std::int64_t timestamp, std::int64_t delta, std::int16_t compression = 0) {
+  const std::string record =
+      Encoder{}.write<std::int8_t>(0).varint(delta).varint(0).varint(-1).varint(-1).varint(0).finish();
+  const std::string payload = Encoder{}.varint(std::ssize(record)).raw(record).finish();
+  Batch batch{};
+  batch.attributes = compression;
+  batch.base_timestamp = timestamp;
+  batch.count = 1;
+  batch.payload = payload;
+  return batch.records(0);
+}
+
+TEST(BatchTest, ReadsAnyTimestampThatAProducerCanWrite) {
+  EXPECT_EQ(read_with(1000, 5).at(0).timestamp, WallTime{1005ms});
+  EXPECT_EQ(read_with(-1, 0).at(0).timestamp, std::nullopt);
+  EXPECT_EQ(read_with(INT64_MAX, 0).at(0).timestamp, WallTime{std::chrono::years{8000}});
+}
+
+TEST(BatchTest, RefusesNumbersOutOfRange) {
+  EXPECT_THROW(read_with(INT64_MAX, 1), HarnessError);
+  const std::string count = Encoder{}.unsigned_varint(std::uint64_t{1} << 63U).finish();
+  EXPECT_THROW(Decoder{count}.compact_count(), HarnessError);
+}
+
+TEST(BatchTest, RefusesWhatIsNotCompressedAsItClaims) {
+  for (std::int16_t compression = 1; compression < 8; ++compression)
+    EXPECT_THROW(read_with(0, 0, compression), HarnessError) << compression;
+}
+
+}  // namespace
+}  // namespace tarry::sim::protocol

@@ -1,0 +1,91 @@
+#include "sim/protocol/group.hpp"
+
+namespace tarry::sim::protocol {
+
+GroupRequest GroupRequest::decode(const Request& request) {
+  Decoder in{request.body};
+  GroupRequest result;
+  result.group = in.string();
+  if (request.api == Api::join_group) {
+    result.session = std::chrono::milliseconds{in.read<std::int32_t>()};
+    result.rebalance_timeout = std::chrono::milliseconds{in.read<std::int32_t>()};
+  } else {
+    result.generation = in.read<std::int32_t>();
+  }
+  result.member = in.string();
+  if (request.api != Api::offset_commit) in.string();  // Static instance id.
+  result.rest = in.rest();
+  return result;
+}
+
+std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit) {
+  Decoder in{commit.rest};
+  std::vector<CommittedOffset> offsets;
+  in.each_partition([&](std::string_view topic, std::int32_t partition) {
+    offsets.push_back({topic, partition, in.read<std::int64_t>(), in.string()});
+  });
+  return offsets;
+}
+
+Error group_error(Api api, const Reply& reply) {
+  Decoder in{reply};
+  in.skip<std::int32_t>();  // Throttle.
+  if (api != Api::offset_commit) return in.read<Error>();
+  Error first = Error::none;
+  in.each_partition([&](std::string_view /*topic*/, std::int32_t /*partition*/) {
+    const auto error = in.read<Error>();
+    if (first == Error::none) first = error;
+  });
+  return first;
+}
+
+std::vector<std::int32_t> assigned_partitions(const Reply& sync) {
+  Decoder outer{sync};
+  outer.skip<std::int32_t, Error>();
+  Decoder in{outer.bytes()};
+  std::vector<std::int32_t> partitions;
+  try {
+    in.skip<std::int16_t>();  // Version.
+    in.each_partition(
+        [&](std::string_view /*topic*/, std::int32_t partition) { partitions.push_back(partition); });
+  } catch (const HarnessError&) {
+    partitions.clear();  // A broker passes on any bytes, so they need not be a consumer's.
+  }
+  return partitions;
+}
+
+Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member) {
+  return Request::make(Api::heartbeat,
+                       Encoder{}.string(group).write(generation).string(member).null_string().finish());
+}
+
+Reply commit_refusal(const GroupRequest& commit, Error error) {
+  const std::vector<CommittedOffset> offsets = committed_offsets(commit);
+  Encoder out;
+  out.no_throttle().count(offsets.size());
+  for (const CommittedOffset& offset : offsets) {
+    out.string(offset.topic).count(1).write(offset.partition).write(error);
+  }
+  return out.finish();
+}
+
+Reply heartbeat_reply(Error error) { return Encoder{}.no_throttle().write(error).finish(); }
+
+Reply join_refusal(Error error, std::string_view member) {
+  // No generation, protocol, leader or list of members.
+  return Encoder{}
+      .no_throttle()
+      .write(error)
+      .write<std::int32_t>(-1)
+      .string("")
+      .string("")
+      .string(member)
+      .count(0)
+      .finish();
+}
+
+Reply sync_reply(std::string_view assignment) {
+  return Encoder{}.no_throttle().write(Error::none).bytes(assignment).finish();
+}
+
+}  // namespace tarry::sim::protocol

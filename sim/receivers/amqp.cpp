@@ -1,0 +1,210 @@
+#include "sim/receivers/amqp.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <utility>
+
+#include "engine/sinks/amqp/connection.hpp"
+#include "sim/receivers/amqp_wire.hpp"
+#include "sim/runtime/simulation.hpp"
+
+namespace tarry::sim::receivers {
+namespace {
+
+using namespace std::chrono_literals;
+using sinks::amqp::bytes_of;
+using Kind = AmqpResponse::Kind;
+using React = std::function<AmqpResponse(const Arrival&)>;
+
+// What is enqueued meanwhile shares a write to the disk, and so a confirm.
+constexpr Duration write_takes = 200us;
+
+Instant now() { return Simulation::current().now(); }
+
+/// One client's connection.
+class Conversation {
+ public:
+  Conversation(Socket& socket, const React& react, const Accept& accept, Random& random)
+      : socket_{&socket}, wire_{socket}, react_{&react}, accept_{&accept}, random_{&random} {}
+
+  void run() {
+    while (!over_) {
+      if (const std::optional<amqp_frame_t> frame = wire_.receive()) {
+        heard_at_ = now();
+        take(*frame);
+        continue;
+      }
+      if (now() >= confirm_at_) confirm_all();
+      const Instant dead_at = heartbeat_ > 0s ? heard_at_ + (3 * heartbeat_) : never;
+      if (socket_->peer_closed() || now() >= dead_at) return;
+      idle(std::min(confirm_at_, dead_at));
+    }
+  }
+
+ private:
+  struct Message {
+    bool mandatory = false;
+    bool persistent = false;
+    std::uint64_t size = 0;
+    std::string properties{};
+    Arrival arrival{};
+    std::string body{};
+  };
+
+  struct Channel {
+    bool confirms = false;
+    bool has_gap = false;  ///< A message will never be confirmed, so no confirm may cover earlier ones.
+    std::uint64_t last_tag = 0;
+    std::vector<std::uint64_t> due{};
+    Message incoming{};
+  };
+
+  void idle(Instant until) {
+    if (now() >= beat_at_) {
+      wire_.send_heartbeat();
+      beat_at_ = now() + (heartbeat_ / 2);
+    }
+    socket_->await(std::min(until, beat_at_));
+  }
+
+  void take(const amqp_frame_t& frame) {
+    if (frame.frame_type == 'A') {
+      wire_.send(0, AMQP_CONNECTION_START_METHOD,
+                 amqp_connection_start_t{0, 9, {}, bytes_of("PLAIN"), bytes_of("en_US")});
+    }
+    if (frame.frame_type == AMQP_FRAME_METHOD) take_method(frame.channel, frame.payload.method);
+    // What comes for a channel that we have closed is discarded.
+    const auto channel = channels_.find(frame.channel);
+    if (channel == channels_.end() || frame.frame_type == AMQP_FRAME_METHOD) return;
+    Message& message = channel->second.incoming;
+    if (frame.frame_type == AMQP_FRAME_HEADER) {
+      const auto& properties = *static_cast<const amqp_basic_properties_t*>(frame.payload.properties.decoded);
+      message.persistent = (properties._flags & AMQP_BASIC_DELIVERY_MODE_FLAG) != 0 &&
+                           properties.delivery_mode == AMQP_DELIVERY_PERSISTENT;
+      message.size = frame.payload.properties.body_size;
+      message.properties = sinks::amqp::view(frame.payload.properties.raw);
+      message.arrival = to_arrival(properties, "");
+    } else {
+      message.body += sinks::amqp::view(frame.payload.body_fragment);
+    }
+    if (message.body.size() == message.size)
+      route(frame.channel, channel->second, std::exchange(message, {}));
+  }
+
+  void take_method(amqp_channel_t number, const amqp_method_t& method) {
+    if (method.id == AMQP_CONNECTION_START_OK_METHOD) {
+      wire_.send(0, AMQP_CONNECTION_TUNE_METHOD, amqp_connection_tune_t{2047, AmqpWire::frame_max, 60});
+    } else if (method.id == AMQP_CONNECTION_TUNE_OK_METHOD) {
+      heartbeat_ = std::chrono::seconds{static_cast<amqp_connection_tune_ok_t*>(method.decoded)->heartbeat};
+      if (heartbeat_ > 0s) beat_at_ = now() + (heartbeat_ / 2);
+    } else if (method.id == AMQP_CONNECTION_OPEN_METHOD) {
+      wire_.send(0, AMQP_CONNECTION_OPEN_OK_METHOD, amqp_connection_open_ok_t{});
+    } else if (method.id == AMQP_CONNECTION_CLOSE_METHOD) {
+      wire_.send(0, AMQP_CONNECTION_CLOSE_OK_METHOD, amqp_connection_close_ok_t{});
+      over_ = true;
+    } else if (method.id == AMQP_CHANNEL_OPEN_METHOD) {
+      channels_[number] = {};
+      wire_.send(number, AMQP_CHANNEL_OPEN_OK_METHOD, amqp_channel_open_ok_t{});
+    } else if (method.id == AMQP_CONFIRM_SELECT_METHOD && channels_.contains(number)) {
+      channels_[number].confirms = true;
+      if (static_cast<amqp_confirm_select_t*>(method.decoded)->nowait == 0)
+        wire_.send(number, AMQP_CONFIRM_SELECT_OK_METHOD, amqp_confirm_select_ok_t{});
+    } else if (method.id == AMQP_BASIC_PUBLISH_METHOD && channels_.contains(number)) {
+      channels_[number].incoming = {.mandatory =
+                                        static_cast<amqp_basic_publish_t*>(method.decoded)->mandatory != 0};
+    }
+  }
+
+  void route(amqp_channel_t number, Channel& channel, Message message) {
+    Arrival& arrival = message.arrival;
+    arrival.sender = &socket_->client();
+    if (arrival.record.value) arrival.record.value = message.body;
+    AmqpResponse reaction = (*react_)(arrival);
+    for (; reaction.kind == Kind::block; reaction = (*react_)(arrival)) block(reaction.until);
+
+    const Kind kind = reaction.kind;
+    const std::uint64_t tag = ++channel.last_tag;
+    const bool enqueued =
+        kind == Kind::enqueue || kind == Kind::enqueue_and_hang_up || kind == Kind::enqueue_and_crash;
+    // A transient message counts for nothing, since a restart would lose it.
+    if (enqueued && message.persistent) (*accept_)(arrival);
+    if (kind == Kind::unroutable && message.mandatory) {
+      wire_.send(number, AMQP_BASIC_RETURN_METHOD,
+                 amqp_basic_return_t{AMQP_NO_ROUTE, bytes_of("NO_ROUTE"), {}, {}});
+      wire_.send_content(number, message.properties, message.body);
+    }
+    if (kind == Kind::enqueue || kind == Kind::unroutable) {
+      if (channel.confirms) channel.due.push_back(tag);
+      confirm_at_ = std::min(confirm_at_, now() + write_takes);
+    } else if (kind == Kind::nack) {
+      if (channel.confirms) wire_.send(number, AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{tag, 0, 0});
+    } else if (kind == Kind::never_confirm) {
+      channel.has_gap = true;
+    } else {
+      end(number, kind);
+    }
+  }
+
+  void end(amqp_channel_t number, Kind kind) {
+    if (kind != Kind::enqueue_and_crash) confirm_all();
+    if (kind == Kind::no_exchange || kind == Kind::too_large) {
+      const bool missing = kind == Kind::no_exchange;
+      wire_.send(number, AMQP_CHANNEL_CLOSE_METHOD,
+                 missing ? amqp_channel_close_t{AMQP_NOT_FOUND, bytes_of("NOT_FOUND - no exchange"), 0, 0}
+                         : amqp_channel_close_t{AMQP_PRECONDITION_FAILED,
+                                                bytes_of("PRECONDITION_FAILED - message size"), 0, 0});
+      channels_.erase(number);
+      return;
+    }
+    if (kind == Kind::shut_down) {
+      wire_.send(
+          0, AMQP_CONNECTION_CLOSE_METHOD,
+          amqp_connection_close_t{AMQP_CONNECTION_FORCED, bytes_of("CONNECTION_FORCED - shutdown"), 0, 0});
+    }
+    while (kind == Kind::go_silent && !socket_->peer_closed()) socket_->await();
+    over_ = true;
+  }
+
+  void block(Instant until) {
+    confirm_all();
+    wire_.send(0, AMQP_CONNECTION_BLOCKED_METHOD, amqp_connection_blocked_t{bytes_of("low on memory")});
+    while (now() < until) idle(until);
+    wire_.send(0, AMQP_CONNECTION_UNBLOCKED_METHOD, amqp_connection_unblocked_t{});
+    heard_at_ = now();
+  }
+
+  void confirm_all() {
+    confirm_at_ = never;
+    for (auto& [number, channel] : channels_) {
+      const std::vector<std::uint64_t> tags = std::exchange(channel.due, {});
+      if (tags.size() > 1 && !channel.has_gap && random_->chance(0.5)) {
+        wire_.send(number, AMQP_BASIC_ACK_METHOD, amqp_basic_ack_t{tags.back(), 1});
+        continue;
+      }
+      for (const std::uint64_t tag : tags | std::views::reverse)
+        wire_.send(number, AMQP_BASIC_ACK_METHOD, amqp_basic_ack_t{tag, 0});
+    }
+  }
+
+  Socket* socket_;
+  AmqpWire wire_;
+  const React* react_;
+  const Accept* accept_;
+  Random* random_;
+  std::map<amqp_channel_t, Channel> channels_;
+  Duration heartbeat_{};
+  Instant heard_at_ = now();
+  Instant beat_at_ = never;
+  Instant confirm_at_ = never;
+  bool over_ = false;
+};
+
+}  // namespace
+
+Port open_amqp_receiver(const React& react, const Accept& accept, Random& random) {
+  return open_port(
+      [react, accept, &random](Socket& socket) { Conversation{socket, react, accept, random}.run(); });
+}
+
+}  // namespace tarry::sim::receivers

@@ -1,0 +1,25 @@
+// For the live tests: rabbit-tool PORT bind|unbind|drain NAME. `drain` prints each message's id, routing key
+// and body.
+
+#include <iostream>
+#include <vector>
+
+#include "sim/receivers/conformance/rabbit_client.hpp"
+
+int main(int count, char** values) try {
+  const std::vector<std::string> arguments{values, values + count};
+  tarry::sim::receivers::RabbitClient client{std::stoi(arguments.at(1))};
+  const std::string& name = arguments.at(3);
+  if (arguments[2] != "drain") {
+    client.declare(name);
+    client.bind(name, arguments[2] == "bind");
+    return 0;
+  }
+  while (const auto taken = client.take(name)) {
+    std::cout << taken->arrival.id << ' ' << taken->routing_key << ' '
+              << taken->arrival.record.value.value_or("") << '\n';
+  }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

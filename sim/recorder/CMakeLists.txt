@@ -1,0 +1,1 @@
+tarry_library(recorder DEPENDS cluster receivers workload USES fmt::fmt PkgConfig::rdkafka)

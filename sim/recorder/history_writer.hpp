@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <deque>
+#include <mutex>
+
+#include "props/history/history.hpp"
+#include "sim/base/time.hpp"
+
+namespace tarry::sim {
+
+/// A live run's clock and history, for any thread. The run begins when it is made.
+class HistoryWriter {
+ public:
+  [[nodiscard]] Duration wall_at_start() const { return start_.time_since_epoch(); }
+  [[nodiscard]] Instant now() const {
+    return std::chrono::floor<Duration>(std::chrono::system_clock::now() - start_);
+  }
+
+  void write(props::Event event) {
+    const std::lock_guard lock{mutex_};
+    events_.push_back(std::move(event));
+  }
+
+  /// In order of time. Events of one time keep the order in which they were written.
+  props::History finish() {
+    const std::lock_guard lock{mutex_};
+    props::History history{std::make_move_iterator(events_.begin()), std::make_move_iterator(events_.end())};
+    events_.clear();
+    std::ranges::stable_sort(history, {}, [](const props::Event& event) {
+      return std::visit([](const auto& each) { return each.t; }, event);
+    });
+    return history;
+  }
+
+ private:
+  std::chrono::sys_time<std::chrono::milliseconds> start_ =
+      std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  std::mutex mutex_;
+  std::deque<props::Event> events_;  ///< A vector would hold everybody up as it grew.
+};
+
+}  // namespace tarry::sim

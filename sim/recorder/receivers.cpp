@@ -1,0 +1,84 @@
+#include "sim/recorder/receivers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "sim/recorder/responses.hpp"
+#include "sim/runtime/simulation.hpp"
+#include "sim/scenario/route_targets.hpp"
+#include "tarry/sim.hpp"
+
+namespace tarry::sim {
+namespace {
+
+Receivers* current = nullptr;
+
+Record to_record(const Message& message) {
+  return {
+      .key = Bytes{message.key},
+      .value = Bytes{message.value},
+      .headers = {message.headers.begin(), message.headers.end()},
+  };
+}
+
+}  // namespace
+
+Handler handler_for(const Route& route) {
+  return [name = route.name](const Message& message) { current->call(name, message); };
+}
+
+Receivers::Receivers(const Scenario& scenario, HistoryRecorder& recorder)
+    : scenario_{&scenario}, recorder_{&recorder} {
+  current = this;
+}
+
+Receivers::~Receivers() { current = nullptr; }
+
+std::string Receivers::open_receiver(const Route& route) {
+  Random& random = randoms_.emplace_back(Simulation::current().random("peer " + route.name));
+  const auto take = [this, &route](const receivers::Arrival& arrival) {
+    accept(route, arrival, std::nullopt);
+  };
+  const auto by = [this, &route, &random](auto reaction_to) {
+    return [this, &route, &random, reaction_to](const receivers::Arrival& arrival) {
+      return reaction_to(strike(route, arrival.record), random);
+    };
+  };
+  const bool is_amqp = target_kind(route) == TargetKind::amqp;
+  const Port port = is_amqp ? receivers::open_amqp_receiver(by(amqp_response), take, random)
+                            : receivers::open_http_receiver(by(http_response), take);
+  return fmt::format("{}://127.0.0.1:{}/", is_amqp ? "amqp" : "http", static_cast<int>(port));
+}
+
+void Receivers::call(const std::string& route_name, const Message& message) {
+  Simulation& simulation = Simulation::current();
+  const Route& route = *std::ranges::find(scenario_->config.routes, route_name, &Route::name);
+  const Instant started = simulation.now();
+  simulation.sleep_for(handler_time(*scenario_, route));
+
+  const receivers::Arrival arrival{to_record(message), message.id(), &this_process()};
+  const Fault* fault = strike(route, arrival.record);
+  if (fault == nullptr || fault->mode == SinkFailure::ack_lost) accept(route, arrival, started);
+  if (fault == nullptr) return;
+  if (fault->mode == SinkFailure::reject) throw Reject{"the handler refuses this record"};
+  if (fault->mode == SinkFailure::timeout) simulation.sleep_for(handler_timeout);
+  throw std::runtime_error{"the handler failed"};
+}
+
+const Fault* Receivers::strike(const Route& route, const Record& record) {
+  for (const FaultHook& saboteur : saboteurs_ | std::views::reverse) {
+    if (const Fault* fault = saboteur(route, record)) return fault;
+  }
+  return nullptr;
+}
+
+void Receivers::accept(const Route& route, const receivers::Arrival& arrival,
+                       std::optional<Instant> started) {
+  if (scenario_->drops_repeats && !seen_.emplace(route.name, arrival.id).second) return;
+  recorder_->received(route, arrival.record,
+                      {.instance = arrival.sender->host->instance, .source = arrival.id, .started = started});
+}
+
+}  // namespace tarry::sim

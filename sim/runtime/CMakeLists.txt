@@ -1,0 +1,9 @@
+tarry_library(runtime DEPENDS sim_base USES Boost::context fmt::fmt ${CMAKE_DL_LIBS})
+
+# Objects, not an archive: nothing in the program refers to these functions, yet it must define and export them.
+file(GLOB libc_sources CONFIGURE_DEPENDS libc/*.cpp)
+add_library(tarry_sim_libc OBJECT ${libc_sources})
+target_compile_options(tarry_sim_libc PRIVATE -U_FORTIFY_SOURCE)
+
+tarry_tests(runtime_tests BOTH_RDKAFKAS SOURCES simulation_test.cpp LIBRARIES tarry::sim PkgConfig::rdkafka)
+tarry_command_test(imports sim/runtime/imports_test.sh $<TARGET_FILE:tarry-sim>)

@@ -1,0 +1,56 @@
+#include "sim/scenario/engine_settings.hpp"
+
+#include "engine/base/target.hpp"
+#include "engine/config/config_file.hpp"
+#include "engine/config/validate.hpp"
+#include "engine/core/dispatch/dispatcher.hpp"
+#include "engine/core/dispatch/retry.hpp"
+#include "engine/kafka/client.hpp"
+#include "engine/kafka/properties.hpp"
+#include "sim/scenario/properties.hpp"
+
+namespace tarry::sim {
+namespace {
+
+Duration milliseconds_property(const kafka::Conf& conf, const char* name) {
+  return std::chrono::ceil<Duration>(
+      std::chrono::duration<double, std::milli>{std::stod(kafka::property(*conf, name).value_or("0"))});
+}
+
+}  // namespace
+
+ClientTimeouts client_timeouts(const Properties& properties) {
+  const auto [session, heartbeat, metadata_refresh, request, rebalance, transaction] =
+      kafka::timeouts(properties);
+  return {session, heartbeat, metadata_refresh, request, rebalance, transaction};
+}
+
+Duration partition_count_interval(const Properties& properties) {
+  return kafka::recount_interval(kafka::timeouts(properties));
+}
+
+Duration producer_linger(const Route& route, const Properties& properties) {
+  return milliseconds_property(kafka::producer_conf(route.name, route.retry, properties), "linger.ms");
+}
+
+Duration consumer_fetch_wait(const Route& route, const Properties& properties, std::size_t prefetch_bytes) {
+  return milliseconds_property(kafka::consumer_conf(route, properties, prefetch_bytes), "fetch.wait.max.ms");
+}
+
+std::optional<Duration> total_backoff(const Route& route) { return core::time_to_give_up(route.retry); }
+
+std::size_t concurrent_retries(const Route& route) {
+  // Each retry has a transaction to itself.
+  if (route.guarantee == Guarantee::exactly_once) return 1;
+  return concurrency_of(route).value_or(core::Dispatcher::max_isolated_sends_in_flight);
+}
+
+void add_validated_route(std::vector<Route>& routes, Route route) {
+  config::add_route(routes, std::move(route));
+}
+
+Config load_engine_config(const std::filesystem::path& file) {
+  return engine_only(config::read_config_file(file, simulation_rule()));
+}
+
+}  // namespace tarry::sim

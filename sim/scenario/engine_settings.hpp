@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "tarry/config.hpp"
+
+// The settings that the engine derives from a configuration. The simulator uses them to decide how long to
+// wait and what to generate.
+namespace tarry::sim {
+
+/// The timeouts of the engine's Kafka clients.
+struct ClientTimeouts {
+  Duration session;
+  Duration heartbeat;
+  Duration metadata_refresh;
+  Duration request;
+  Duration rebalance;
+  Duration transaction;
+};
+
+ClientTimeouts client_timeouts(const Properties& properties);
+
+/// How often a route with key order counts the partitions of its source.
+Duration partition_count_interval(const Properties& properties);
+
+/// The `linger.ms` of the route's producer.
+Duration producer_linger(const Route& route, const Properties& properties);
+
+/// The `fetch.wait.max.ms` of the route's consumer, if that may prefetch so many bytes.
+Duration consumer_fetch_wait(const Route& route, const Properties& properties, std::size_t prefetch_bytes);
+
+/// The sum of a record's backoffs before the route gives up on it. Nothing if the route retries for ever.
+std::optional<Duration> total_backoff(const Route& route);
+
+/// How many failing records the route can retry at the same time.
+std::size_t concurrent_retries(const Route& route);
+
+/// Fills in the route's defaults, validates it, and appends it. Throws ConfigError.
+void add_validated_route(std::vector<Route>& routes, Route route);
+
+/// Reads a configuration file of `tarry`, without its addresses and credentials. Throws ConfigError.
+Config load_engine_config(const std::filesystem::path& file);
+
+}  // namespace tarry::sim

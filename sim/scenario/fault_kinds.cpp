@@ -1,0 +1,28 @@
+#include "sim/scenario/fault_kinds.hpp"
+
+#include <algorithm>
+
+namespace tarry::sim {
+
+const std::vector<FaultKind>& fault_kinds() {
+  static const std::vector<FaultKind> kinds{
+      {"rebalance", {}, {}},
+      {"join", {}, {}},
+      {"leave", {"instance"}, {"for"}},
+      {"crash", {"instance"}, {"for"}},
+      {"freeze", {"instance", "for"}, {}},
+      {"isolate", {"instance", "for"}, {"broker"}},
+      {"slow-network", {"latency", "for"}, {}},
+      {"clock-jump", {"instance", "by", "for"}, {}},
+      {"expand", {"topic", "partitions"}, {}},
+      {"broker-restart", {"broker", "for"}, {"failover"}},
+      {"sink-fail", {}, {"mode", "route", "topic", "key", "over", "probability", "for"}},
+  };
+  return kinds;
+}
+
+const FaultKind& find_fault_kind(const std::string& name) {
+  return *std::ranges::find(fault_kinds(), name, &FaultKind::name);
+}
+
+}  // namespace tarry::sim

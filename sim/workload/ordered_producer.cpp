@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "sim/base/scenario_refused.hpp"
+#include "sim/recorder/history_recorder.hpp"
+#include "sim/runtime/simulation.hpp"
+#include "sim/workload/producer.hpp"
+#include "tarry/producer.hpp"
+
+namespace tarry::sim {
+
+void run_with_ordered_producer(WorkloadContext context, const HistoryRecorder& recorder) {
+  Simulation& simulation = Simulation::current();
+  FiberScheduler& scheduler = simulation.scheduler();
+  scheduler.sleep_until(context.workload->start - time_to_connect);
+  Producer producer{{.kafka = context.properties, .topic = context.workload->topic}};
+  Generator generator{context};
+  std::deque<std::pair<Operation, std::future<Delivery>>> pending;
+  WaitQueue sent;
+  WaitQueue acknowledged;
+  Fiber& sender = scheduler.spawn(this_process(), "sender", [&] {
+    for (std::int64_t count = 0; !generator.is_over();) {
+      if (generator.next_time() > simulation.now()) {
+        scheduler.wait(acknowledged, generator.next_time());
+        continue;
+      }
+      Operation operation = generator.next();
+      Record& record = operation.record;
+      auto delivery =
+          producer.send(std::move(record.key), std::move(record.value), std::move(record.headers));
+      pending.emplace_back(std::move(operation), std::move(delivery));
+      scheduler.wake_all(sent);
+      if (++count % yield_every == 0) scheduler.sleep_until(simulation.now());
+    }
+  });
+
+  for (; !generator.is_over(); pending.pop_front()) {
+    while (pending.empty()) scheduler.wait(sent);
+    auto& [operation, future] = pending.front();
+    props::Produced& line = operation.line;
+    try {
+      const Delivery delivery = future.get();
+      line.partition = delivery.partition;
+      line.offset = delivery.offset;
+    } catch (const DeliveryError& error) {
+      throw HarnessError{fmt::format("a workload's record was not acknowledged: {}", error.what())};
+    }
+    if (!operation.is_cancel) {
+      const HistoryRecorder::Arrival& arrival = recorder.arrival(line.id);
+      line.timestamp = arrival.timestamp;
+      line.partitions = arrival.partitions;
+      // An etf1 record is not written under the key that its line has.
+      if (schedule_of(line.topic, *context.scenario) != Schedule::etf1)
+        line.send_order = {context.first_id, arrival.rank};
+    }
+    generator.acknowledged(std::move(operation));
+    scheduler.wake_all(acknowledged);
+  }
+  while (sender.state != Fiber::State::finished) scheduler.wait(sender.joiners);
+}
+
+}  // namespace tarry::sim

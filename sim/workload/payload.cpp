@@ -1,0 +1,118 @@
+#include "sim/workload/payload.hpp"
+
+#include <fmt/core.h>
+#include <librdkafka/rdkafka.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "sim/protocol/codec.hpp"
+#include "sim/scenario/traffic_capture.hpp"
+
+namespace tarry::sim {
+namespace {
+
+constexpr std::string_view id_header = "sim-id";
+constexpr std::string_view source_header = "tarry-source";
+constexpr std::string_view timestamp_header = "tarry-timestamp";
+
+std::string noise(std::size_t size, Random& random) {
+  std::string bytes(size, '\0');
+  for (char& byte : bytes) byte = static_cast<char>(random.next());
+  return bytes;
+}
+
+/// Gives the record's key, value and headers each a shape that forwarders tend to get wrong, or leaves it.
+void make_odd(Record& record, Random& random) {
+  using namespace std::string_literals;
+  const std::array<Bytes, 4> keys{record.key, std::nullopt, "", "\0\xFF"s + record.key.value_or("")};
+  record.key = keys.at(random.below(keys.size()));
+  const std::array<Bytes, 4> values{record.value, std::nullopt, "",
+                                    noise(record.value.value_or("").size(), random)};
+  record.value = values.at(random.below(values.size()));
+  const std::array<Header, 5> headers{
+      {{"twice", "1"}, {"twice", "2"}, {"null", std::nullopt}, {"", ""}, {"binary", noise(8, random)}}};
+  for (const Header& header : headers) {
+    if (random.chance(0.5)) record.headers.push_back(header);
+  }
+}
+
+std::optional<props::RecordId> parse_id(std::string_view text) {
+  if (!text.starts_with('#')) return std::nullopt;
+  std::uint64_t id = 0;
+  const auto [end, error] = std::from_chars(text.begin() + 1, text.end(), id);
+  if (error != std::errc{} || end == text.end() || *end != ';') return std::nullopt;
+  return props::RecordId{id};
+}
+
+Digest& add(Digest& digest, const Bytes& bytes) {
+  return bytes ? digest.add(*bytes) : digest.add(UINT64_MAX);
+}
+
+}  // namespace
+
+Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random) {
+  const std::string mark = fmt::format("#{};", static_cast<std::uint64_t>(id));
+  if (workload.dump) {
+    Record record = workload.dump->entries.at(static_cast<std::size_t>(index)).record;
+    record.headers.push_back({std::string{id_header}, mark});
+    return record;
+  }
+  const std::int64_t key = random.chance(workload.hot) ? 0 : index % workload.keys;
+  Record record{
+      .key = fmt::format("key-{}", key),
+      .value = std::string(static_cast<std::size_t>(workload.size), static_cast<char>('a' + (index % 26))),
+  };
+  if (random.chance(workload.odd)) make_odd(record, random);
+  if (record.value && record.value->size() >= mark.size()) {
+    std::ranges::copy(mark, record.value->begin());
+  } else {
+    record.headers.push_back({std::string{id_header}, mark});
+  }
+  return record;
+}
+
+std::optional<props::RecordId> id_of(const Record& record) {
+  if (const Bytes header = last_header(record, id_header)) return parse_id(*header);
+  return record.value ? parse_id(*record.value) : std::nullopt;
+}
+
+props::Fingerprint fingerprint_of(const Record& record) {
+  Digest key;
+  Digest value;
+  Digest headers;
+  for (const Header& header : record.headers) {
+    if (header.name != source_header && header.name != timestamp_header &&
+        !header.name.starts_with("kafka_dlt-")) {
+      add(headers.add(header.name), header.value);
+    }
+  }
+  return {add(key, record.key).value(), add(value, record.value).value(), headers.value()};
+}
+
+std::optional<std::string> source_of(const Record& record) { return last_header(record, source_header); }
+
+std::optional<std::string> origin_of(const Record& dead_letter) {
+  Bytes topic = last_header(dead_letter, "kafka_dlt-original-topic");
+  const std::string partition = last_header(dead_letter, "kafka_dlt-original-partition").value_or("");
+  const std::string offset = last_header(dead_letter, "kafka_dlt-original-offset").value_or("");
+  if (!topic || partition.size() != sizeof(std::int32_t) || offset.size() != sizeof(std::int64_t))
+    return topic;
+  return fmt::format("{}/{}/{}", *topic, protocol::Decoder{partition}.read<std::int32_t>(),
+                     protocol::Decoder{offset}.read<std::int64_t>());
+}
+
+std::int32_t count_that_fits(const Bytes& key, std::int32_t partition, std::int32_t most,
+                             const Properties& properties) {
+  const std::string name = properties.contains("partitioner") ? properties.at("partitioner") : "";
+  auto place = rd_kafka_msg_partitioner_murmur2;
+  if (name.starts_with("consistent")) place = rd_kafka_msg_partitioner_consistent;
+  if (name.starts_with("fnv1a")) place = rd_kafka_msg_partitioner_fnv1a;
+  for (std::int32_t count = most; key && count > partition; --count) {
+    if (place(nullptr, key->data(), key->size(), count, nullptr, nullptr) == partition) return count;
+  }
+  return most;
+}
+
+}  // namespace tarry::sim
