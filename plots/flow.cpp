@@ -64,7 +64,7 @@ void draw_backlog(const props::HistoryIndex& evidence, const std::string& title,
                   const std::filesystem::path& png) {
   Histogram waiting{whole_run(evidence)};
   Histogram overdue = waiting;
-  evidence.for_each_journey([&](const props::RecordHistory& journey) {
+  evidence.for_each_record([&](const props::RecordHistory& journey) {
     const props::Instant ended =
         journey.arrived() ? journey.first_delivery().t : std::min(journey.dropped, journey.cancelled);
     for (const auto& [histogram, begun] :
@@ -84,7 +84,7 @@ void draw_throughput(const props::HistoryIndex& evidence, const std::string& tit
                      const std::filesystem::path& png) {
   Histogram written{whole_run(evidence)};
   Histogram delivered = written;
-  evidence.for_each_journey([&](const props::RecordHistory& journey) {
+  evidence.for_each_record([&](const props::RecordHistory& journey) {
     written.add(journey.produced->t);
     for (const props::Delivered* delivery : journey.deliveries) delivered.add(delivery->t);
   });

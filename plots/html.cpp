@@ -20,7 +20,7 @@ svg { max-width: 100% }
 
 }  // namespace
 
-std::string escaped(std::string_view text) {
+std::string escape_html(std::string_view text) {
   std::string result;
   for (const char c : text) {
     if (std::string_view{"<>&\"\n"}.find(c) != std::string_view::npos) {
@@ -32,7 +32,7 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-std::string as_link(std::string_view bytes) {
+std::string percent_encode(std::string_view bytes) {
   std::string result;
   for (const char c : bytes) {
     if (c > ' ' && c <= '~' && std::string_view{R"("#%&:<>?\)"}.find(c) == std::string_view::npos) {
@@ -44,7 +44,7 @@ std::string as_link(std::string_view bytes) {
   return result;
 }
 
-std::string page(std::string_view title, std::string_view body) {
+std::string html_page(std::string_view title, std::string_view body) {
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -54,11 +54,11 @@ std::string page(std::string_view title, std::string_view body) {
 <style>{}</style>
 {}</html>
 )",
-                     escaped(title), style, body);
+                     escape_html(title), style, body);
 }
 
 std::string badge(std::string_view kind, std::string_view text) {
-  return fmt::format(R"(<span class="{}">{}</span>)", kind, escaped(text));
+  return fmt::format(R"(<span class="{}">{}</span>)", kind, escape_html(text));
 }
 
 }  // namespace tarry::plots

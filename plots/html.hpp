@@ -6,13 +6,13 @@
 namespace tarry::plots {
 
 /// For the content of an HTML or XML element, or an attribute in double quotes.
-std::string escaped(std::string_view text);
+std::string escape_html(std::string_view text);
 
 /// For a URL's path, or a data URL, in double quotes.
-std::string as_link(std::string_view bytes);
+std::string percent_encode(std::string_view bytes);
 
 /// A whole page, which can load and run nothing. The title is text, and the body HTML.
-std::string page(std::string_view title, std::string_view body);
+std::string html_page(std::string_view title, std::string_view body);
 
 /// `kind` is "pass", "fail" or "error".
 std::string badge(std::string_view kind, std::string_view text);

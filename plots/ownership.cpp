@@ -28,8 +28,8 @@ std::map<Partition, std::vector<Tenure>> tenures_in(const props::History& histor
   for (const props::Event& event : history) {
     if (const auto* change = std::get_if<props::InstanceChanged>(&event)) {
       end_where(change->t, [&](const Partition& partition, int instance) {
-        return instance == change->instance &&
-               (change->to != props::InstanceChanged::To::expelled || change->detail == partition.first);
+        return instance == change->instance && (change->state != props::InstanceChanged::State::expelled ||
+                                                change->detail == partition.first);
       });
     }
     const auto* assigned = std::get_if<props::Assigned>(&event);
@@ -52,7 +52,7 @@ std::map<Partition, std::vector<Tenure>> tenures_in(const props::History& histor
 void draw_ownership(const props::HistoryIndex& evidence, const std::string& title,
                     const std::filesystem::path& png) {
   constexpr std::size_t most_labels = 24;
-  const auto all = tenures_in(*evidence.events);
+  const auto all = tenures_in(*evidence.history);
   if (all.empty()) return;
   const Point range = whole_run(evidence);
   const auto rows = static_cast<double>(all.size());

@@ -16,7 +16,7 @@ namespace {
 Point time_range(const props::HistoryIndex& evidence) {
   props::Instant first = props::never;
   props::Instant last = props::Instant::min();
-  evidence.for_each_journey([&](const props::RecordHistory& journey) {
+  evidence.for_each_record([&](const props::RecordHistory& journey) {
     first = std::min(first, journey.ready);
     last = std::max(last, journey.ready);
   });
@@ -29,10 +29,10 @@ void add_records(Chart& chart, const props::HistoryIndex& evidence) {
   Series on_time{"on time", "points pointtype 7 pointsize 0.4 linecolor '#1f6fb2'"};
   Series excused{"excused by a fault", "points pointtype 7 pointsize 0.4 linecolor '#d9730d'"};
   Series violating{"early or late", "points pointtype 2 pointsize 0.8 linecolor '#c1121f'"};
-  for (const props::HistoryIndex::OfRoute& of : evidence.routes) {
-    for (const props::RecordHistory& journey : of.journeys) {
+  for (const props::HistoryIndex::RouteIndex& of : evidence.routes) {
+    for (const props::RecordHistory& journey : of.records) {
       if (!journey.delivered()) continue;
-      const props::LatenessClass punctuality = props::punctuality(journey, evidence);
+      const props::LatenessClass punctuality = props::classify_lateness(journey, evidence);
       Series* series = punctuality == props::LatenessClass::excused ? &excused : &on_time;
       if (punctuality == props::LatenessClass::late || props::is_early(journey, evidence))
         series = &violating;

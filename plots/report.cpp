@@ -34,7 +34,7 @@ fs::path file_of(const Picture& picture, const fs::path& folder, const char* ext
   return (folder / picture.name).replace_extension(extension);
 }
 
-std::string checks_table(const Summary& summary) {
+std::string checks_table(const ReportSummary& summary) {
   std::string html = "<h2>Checks</h2>\n<table>\n";
   for (const std::string& check : props::check_names()) {
     const auto violation = std::ranges::find(summary.violations, check, &props::Violation::check);
@@ -53,9 +53,9 @@ std::string checks_table(const Summary& summary) {
 }
 
 std::string explanation(const props::Violation& violation, const props::HistoryIndex& evidence) {
-  std::string html =
-      fmt::format("<h2 id=\"{0}\">Why {0} fails</h2>\n<p>{1}\n", violation.check, escaped(violation.example));
-  const std::vector<const props::RecordHistory*>& journeys = violation.journeys;
+  std::string html = fmt::format("<h2 id=\"{0}\">Why {0} fails</h2>\n<p>{1}\n", violation.check,
+                                 escape_html(violation.example));
+  const std::vector<const props::RecordHistory*>& journeys = violation.records;
   if (journeys.size() > 1) html += "<p>" + cycle_picture(journeys) + story_table(*journeys.front(), evidence);
   return journeys.empty() ? html : html + story_table(*journeys.back(), evidence);
 }
@@ -72,14 +72,15 @@ void remove_pictures(const fs::path& folder) {
   }
 }
 
-std::string report(const Summary& summary, const props::HistoryIndex& evidence, const fs::path& folder) {
+std::string report_html(const ReportSummary& summary, const props::HistoryIndex& evidence,
+                        const fs::path& folder) {
   const char* verdict = summary.passed ? "pass" : "fail";
   std::string html = fmt::format("<h1>{} {}</h1>\n<p>{}\n<table>\n", badge(verdict, verdict),
-                                 escaped(summary.title), escaped(summary.description));
+                                 escape_html(summary.title), escape_html(summary.description));
   for (const auto& [name, value] : summary.facts)
-    html += fmt::format("<tr><td>{}<td>{}\n", escaped(name), escaped(value));
+    html += fmt::format("<tr><td>{}<td>{}\n", escape_html(name), escape_html(value));
   html += "</table>\n";
-  for (const std::string& note : summary.notes) html += fmt::format("<p>Note: {}.\n", escaped(note));
+  for (const std::string& note : summary.notes) html += fmt::format("<p>Note: {}.\n", escape_html(note));
   html += checks_table(summary);
   for (const props::Violation& violation : summary.violations) html += explanation(violation, evidence);
   html += "<h2>Over time</h2>\n";
@@ -87,9 +88,9 @@ std::string report(const Summary& summary, const props::HistoryIndex& evidence, 
     std::ostringstream svg;
     if (!(svg << std::ifstream{file_of(picture, folder, ".svg")}.rdbuf())) continue;
     html += fmt::format("<p><img alt=\"{}\" src=\"data:image/svg+xml,{}\">\n", picture.caption,
-                        as_link(svg.view()));
+                        percent_encode(svg.view()));
   }
-  return page(summary.title, html);
+  return html_page(summary.title, html);
 }
 
 }  // namespace tarry::plots

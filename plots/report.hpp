@@ -9,7 +9,7 @@
 namespace tarry::plots {
 
 /// What a report says besides the evidence. All of it is plain text.
-struct Summary {
+struct ReportSummary {
   std::string title;
   std::string description;
   bool passed;
@@ -26,7 +26,7 @@ void draw_all(const props::HistoryIndex& evidence, const std::string& title,
 void remove_pictures(const std::filesystem::path& folder);
 
 /// One page that needs no other file. It takes in whatever pictures the folder has.
-std::string report(const Summary& summary, const props::HistoryIndex& evidence,
-                   const std::filesystem::path& folder);
+std::string report_html(const ReportSummary& summary, const props::HistoryIndex& evidence,
+                        const std::filesystem::path& folder);
 
 }  // namespace tarry::plots

@@ -14,9 +14,9 @@ constexpr const char* fault_colour = "#f3c98b";
 
 Point whole_run(const props::HistoryIndex& evidence) {
   const auto time_of = [](const auto& event) { return event.t; };
-  return {0, evidence.events->empty()
+  return {0, evidence.history->empty()
                  ? 1
-                 : std::max(1.0, in_seconds(std::visit(time_of, evidence.events->back())))};
+                 : std::max(1.0, in_seconds(std::visit(time_of, evidence.history->back())))};
 }
 
 void add_faults(Chart& chart, const props::HistoryIndex& evidence, Point range) {
@@ -32,7 +32,7 @@ void add_faults(Chart& chart, const props::HistoryIndex& evidence, Point range) 
         "noborder\n",
         from, to, colour);
   };
-  for (const props::HistoryIndex::OfRoute& of : evidence.routes) {
+  for (const props::HistoryIndex::RouteIndex& of : evidence.routes) {
     for (const auto& [faults, windows] : of.windows) {
       for (const auto& [begin, end] : windows.all()) shade(begin, end, window_colour);
     }

@@ -74,7 +74,7 @@ std::string box(const props::RecordHistory& journey, std::size_t top) {
 std::string story_table(const props::RecordHistory& journey, const props::HistoryIndex& evidence) {
   Steps steps{{journey.produced->sent, {"Produced", "its producer"}},
               {journey.produced->t, {"Acknowledged by the source"}}};
-  add_fetches_and_commit(steps, journey, *evidence.events);
+  add_fetches_and_commit(steps, journey, *evidence.history);
   if (!journey.unreadable()) steps.emplace(journey.due, Step{"Due"});
   steps.emplace(journey.cancelled, Step{"Cancelled or replaced", "its producer"});
   steps.emplace(journey.dropped, Step{"Dropped"});
@@ -92,13 +92,13 @@ std::string story_table(const props::RecordHistory& journey, const props::Histor
              instance(fault->instance)});
   }
 
-  std::string html =
-      fmt::format("<h3>{}</h3>\n<table>\n<tr><th>When<th>What<th>Who\n", escaped(props::name_of(journey)));
+  std::string html = fmt::format("<h3>{}</h3>\n<table>\n<tr><th>When<th>What<th>Who\n",
+                                 escape_html(props::format_record(journey)));
   for (std::size_t row = 0; const auto& [time, step] : steps) {
     ++row;
     if (row <= most_rows / 2 || row + (most_rows / 2) > steps.size()) {
-      html +=
-          fmt::format("<tr><td>{}<td>{}<td>{}\n", props::format_instant(time), escaped(step.what), step.who);
+      html += fmt::format("<tr><td>{}<td>{}<td>{}\n", props::format_instant(time), escape_html(step.what),
+                          step.who);
     } else if (row == 1 + (most_rows / 2)) {
       html += fmt::format("<tr><td><td>{} more<td>\n", steps.size() - most_rows);
     }

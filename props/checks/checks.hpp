@@ -16,12 +16,12 @@ struct CheckResult {
   Instant example_time = never;
   /// Those of the example. Of several, each must precede the next, and the last was delivered before the
   /// first.
-  std::vector<const RecordHistory*> journeys{};
+  std::vector<const RecordHistory*> records{};
 
   void add(Instant time, const RecordHistory* journey, std::invocable auto describe) {
     if (count++ > 0 && time >= example_time) return;
     example_time = time;
-    journeys.assign(journey != nullptr ? 1 : 0, journey);
+    records.assign(journey != nullptr ? 1 : 0, journey);
     example = describe();
   }
 };
@@ -47,7 +47,7 @@ bool is_early(const RecordHistory& journey, const HistoryIndex& evidence);
 enum class LatenessClass : std::uint8_t { on_time, excused, late };
 
 /// For a delivered record.
-LatenessClass punctuality(const RecordHistory& journey, const HistoryIndex& evidence);
+LatenessClass classify_lateness(const RecordHistory& journey, const HistoryIndex& evidence);
 inline Duration lateness(const RecordHistory& journey) { return journey.first_delivery().t - journey.ready; }
 
 }  // namespace tarry::props

@@ -8,7 +8,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using To = InstanceChanged::To;
+using State = InstanceChanged::State;
 
 TEST_F(Checks, LossNamesTheRecordItsKeyAndWhatHappenedWhen) {
   produce(17, 20s, "key-17");
@@ -38,7 +38,7 @@ TEST_F(Checks, EarlyByAMicrosecondIsEarlyEvenInAFault) {
 }
 
 TEST_F(Checks, AFastClockAllowsItsOwnInstanceExactlyThatMuchWhileItLasts) {
-  fault(25s, 35s, {.delays = false, .clock_step = 2s});
+  fault(25s, 35s, {.opens_window = false, .clock_step = 2s});
   EXPECT_THAT(failed_if_delivered(30s, 28s), IsEmpty());
   EXPECT_THAT(failed_if_delivered(30s, 28s - 1us), ElementsAre("early"));
   EXPECT_THAT(failed_if_delivered(30s, 28s, 2), ElementsAre("early"));
@@ -48,7 +48,7 @@ TEST_F(Checks, AFastClockAllowsItsOwnInstanceExactlyThatMuchWhileItLasts) {
 }
 
 TEST_F(Checks, ASlowClockAllowsItsOwnInstanceExactlyThatMuch) {
-  fault(25s, 35s, {.delays = false, .clock_step = -2s});
+  fault(25s, 35s, {.opens_window = false, .clock_step = -2s});
   EXPECT_THAT(failed_if_delivered(30s, 32020ms), IsEmpty());
   EXPECT_THAT(failed_if_delivered(30s, 32021ms), ElementsAre("late"));
   EXPECT_THAT(failed_if_delivered(30s, 31s, 2), ElementsAre("late"));
@@ -218,7 +218,7 @@ TEST_F(Checks, ADropNeedsACauseAndARecordThatShouldBeGivenUpIsNotHeld) {
   produce(0);
   add(Dropped{31s, RecordId{0}, "r"});
   EXPECT_THAT(failed(), ElementsAre("give-up"));
-  fault(0s, never, {.fails_sends = true, .refuses = true});
+  fault(0s, never, {.fails_sends = true, .refuses_permanently = true});
   EXPECT_THAT(failed(), IsEmpty());
   produce(1);
   EXPECT_THAT(failed(), ElementsAre("loss"));
@@ -258,9 +258,9 @@ TEST_F(Checks, BufferedIsBoundOnlyWhenStated) {
 }
 
 TEST_F(Checks, AnInstanceMayNotGiveUp) {
-  add(InstanceChanged{30s, 1, To::stopped});
+  add(InstanceChanged{30s, 1, State::stopped});
   EXPECT_THAT(failed(), IsEmpty());
-  add(InstanceChanged{40s, 2, To::failed, "stopped on an error"});
+  add(InstanceChanged{40s, 2, State::failed, "stopped on an error"});
   EXPECT_THAT(failed(), ElementsAre("exit"));
 }
 

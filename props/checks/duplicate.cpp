@@ -14,8 +14,8 @@ bool lost_touch(int instance, const Route& route, const Fault& fault, const Hist
   return std::ranges::any_of(evidence.instance_changes, [&](const InstanceChanged* change) {
     if (change->instance != instance || change->t < fault.t || change->t > window_end(fault, *evidence.spec))
       return false;
-    if (change->to == InstanceChanged::To::stopped) return fault.effects.outlasts_session;
-    return change->to == InstanceChanged::To::expelled && change->detail == route.name;
+    if (change->state == InstanceChanged::State::stopped) return fault.effects.outlasts_session;
+    return change->state == InstanceChanged::State::expelled && change->detail == route.name;
   });
 }
 
@@ -24,19 +24,19 @@ bool explains(const Fault& fault, const RecordHistory& journey, std::span<const 
               const HistoryIndex& evidence) {
   if (journey.route->exactly_once) return false;
   const Delivered* repeat = deliveries.back();
-  if (repeat->t < fault.t || journey.committed < fault.t || !strikes(fault, journey)) return false;
+  if (repeat->t < fault.t || journey.committed < fault.t || !affects(fault, journey)) return false;
   const FaultEffects& effects = fault.effects;
   const bool unanswered =
       effects.may_lose_acks || effects.routes_with_lost_acks.contains(journey.route->name);
   return std::ranges::any_of(deliveries, [&](const Delivered* delivery) {
     if (unanswered && delivery != repeat && fault.t <= delivery->t &&
-        delivery->t - effects.in_transit <= fault.until)
+        delivery->t - effects.max_transit_time <= fault.until)
       return true;
     // A zombie's own delivery may be the second.
     if (delivery->t > window_end(fault, *evidence.spec)) return false;
     if (effects.routes_without_store.contains(journey.route->name)) return true;
     if (effects.may_lose_commits) return delivery->instance == fault.instance || delivery->instance == 0;
-    return effects.may_cost_membership && lost_touch(delivery->instance, *journey.route, fault, evidence);
+    return effects.may_expel && lost_touch(delivery->instance, *journey.route, fault, evidence);
   });
 }
 
@@ -45,7 +45,7 @@ bool explains(const Fault& fault, const RecordHistory& journey, std::span<const 
 CheckResult check_duplicate(const HistoryIndex& evidence) {
   const std::optional<std::size_t> allowed = evidence.spec->duplicates;
   CheckResult findings;
-  evidence.for_each_journey([&](const RecordHistory& journey) {
+  evidence.for_each_record([&](const RecordHistory& journey) {
     for (std::size_t count = 2; count <= journey.deliveries.size(); ++count) {
       const std::span deliveries = std::span{journey.deliveries}.first(count);
       const auto explained = [&](const Fault* fault) {

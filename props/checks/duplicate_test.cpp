@@ -6,7 +6,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using To = InstanceChanged::To;
+using State = InstanceChanged::State;
 
 class Repeats : public Checks {
  protected:
@@ -39,7 +39,7 @@ TEST_F(Repeats, AreExcusedByAnUnansweredSend) {
   EXPECT_THAT(failed(), ElementsAre("duplicate"));
   fault(28s, 29s, {.may_lose_acks = true});
   EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  fault(28s, 29s, {.may_lose_acks = true, .in_transit = 1s});
+  fault(28s, 29s, {.may_lose_acks = true, .max_transit_time = 1s});
   EXPECT_THAT(failed(), IsEmpty());
 }
 
@@ -51,17 +51,17 @@ TEST_F(Repeats, AreExcusedByOneRoutesTimeOutOnlyOnThatRoute) {
 }
 
 TEST_F(Repeats, AreExcusedByAnOutageOnlyIfItCostTheAssignment) {
-  fault(31s, 40s, {.may_cost_membership = true});
+  fault(31s, 40s, {.may_expel = true});
   EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  add(InstanceChanged{41s, 1, To::expelled, "r"});
+  add(InstanceChanged{41s, 1, State::expelled, "r"});
   EXPECT_THAT(failed(), IsEmpty());
 }
 
 TEST_F(Repeats, AreNotExcusedByAStopInAShortOutage) {
-  add(InstanceChanged{32s, 1, To::stopped});
-  fault(31s, 33s, {.may_cost_membership = true});
+  add(InstanceChanged{32s, 1, State::stopped});
+  fault(31s, 33s, {.may_expel = true});
   EXPECT_THAT(failed(), ElementsAre("duplicate"));
-  fault(31s, 44s, {.may_cost_membership = true, .outlasts_session = true});
+  fault(31s, 44s, {.may_expel = true, .outlasts_session = true});
   EXPECT_THAT(failed(), IsEmpty());
 }
 

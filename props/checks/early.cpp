@@ -48,12 +48,13 @@ bool is_early(const RecordHistory& journey, const HistoryIndex& evidence) {
 
 CheckResult check_early(const HistoryIndex& evidence) {
   CheckResult findings;
-  evidence.for_each_journey([&](const RecordHistory& journey) {
+  evidence.for_each_record([&](const RecordHistory& journey) {
     const Delivered* delivery = early_delivery(journey, evidence);
     if (delivery == nullptr) return;
     findings.add(delivery->t, &journey, [&] {
       if (journey.unreadable()) return "delivered though it has no due time: " + format_timeline(journey);
-      return fmt::format("{} early: {}", format_span(journey.due - delivery->t), format_timeline(journey));
+      return fmt::format("{} early: {}", format_milliseconds(journey.due - delivery->t),
+                         format_timeline(journey));
     });
   });
   return findings;

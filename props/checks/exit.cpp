@@ -8,7 +8,7 @@ namespace tarry::props {
 CheckResult check_exit(const HistoryIndex& evidence) {
   CheckResult findings;
   for (const InstanceChanged* change : evidence.instance_changes) {
-    if (change->to != InstanceChanged::To::failed) continue;
+    if (change->state != InstanceChanged::State::failed) continue;
     findings.add(change->t, nullptr, [&] {
       return fmt::format("at {}, instance {} {}", format_instant(change->t), change->instance,
                          change->detail);

@@ -8,7 +8,7 @@ FaultWindows::FaultWindows(std::span<const Fault* const> faults, const Route& ro
     : late_{spec.late} {
   std::vector<Window> raw{{Instant::zero(), startup_window}};
   for (const Fault* fault : faults) {
-    if (!fault->effects.delays) continue;
+    if (!fault->effects.opens_window) continue;
     raw.push_back({fault->t, window_end(*fault, spec)});
     if (fault->effects.moves_keys && route.ordering == Ordering::key) {
       raw.push_back({raw.back().begin + route.delay, raw.back().end + route.delay});

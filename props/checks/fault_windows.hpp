@@ -15,7 +15,7 @@ inline Instant window_end(const Fault& fault, const Spec& spec) {
   return fault.until == never ? never : fault.until + spec.recovery;
 }
 
-inline bool concerns(const Fault& fault, const Route& route) {
+inline bool applies_to_route(const Fault& fault, const Route& route) {
   return fault.route.empty() || fault.route == route.name;
 }
 

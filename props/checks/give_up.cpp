@@ -20,10 +20,10 @@ bool explains(const Fault& fault, const RecordHistory& journey, Instant given_up
   const FaultEffects& effects = fault.effects;
   const bool can_fail_it = effects.fails_sends || (effects.cuts_off_kafka && route.kafka_target) ||
                            (effects.cuts_off_receivers && route.url_target);
-  if (!can_fail_it || !strikes(fault, journey) || fault.t > given_up) return false;
+  if (!can_fail_it || !affects(fault, journey) || fault.t > given_up) return false;
   const Instant first_try = journey.due - clock_slack(evidence);
   if (first_try > window_end(fault, *evidence.spec)) return false;
-  if (effects.refuses) return true;
+  if (effects.refuses_permanently) return true;
   return route.min_retry_time &&
          given_up + clock_slack(evidence) >= std::max(fault.t, first_try) + *route.min_retry_time;
 }
@@ -33,7 +33,7 @@ bool explains(const Fault& fault, const RecordHistory& journey, Instant given_up
 CheckResult check_give_up(const HistoryIndex& evidence) {
   CheckResult findings;
   std::size_t dead_letters = 0;
-  evidence.for_each_journey([&](const RecordHistory& journey) {
+  evidence.for_each_record([&](const RecordHistory& journey) {
     const Delivered* letter = journey.dead_letter();
     if (letter == nullptr && journey.dropped == never) return;
     dead_letters += letter != nullptr ? 1 : 0;

@@ -54,7 +54,7 @@ class Builder {
   }
 
   void link_schedules() {
-    for (const std::vector<Vertex>& lane : schedule_lanes(journeys_)) {
+    for (const std::vector<Vertex>& lane : ordered_schedules(journeys_)) {
       for (std::size_t i = 1; i < lane.size(); ++i) edges.emplace_back(lane[i - 1], lane[i]);
     }
   }
@@ -116,7 +116,7 @@ class Builder {
 
 }  // namespace
 
-std::vector<std::vector<std::size_t>> schedule_lanes(std::span<const RecordHistory> journeys) {
+std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> journeys) {
   std::map<std::pair<std::int32_t, std::optional<std::string_view>>, std::size_t> index;
   std::vector<std::vector<std::size_t>> lanes;
   for (std::size_t record = 0; record < journeys.size(); ++record) {

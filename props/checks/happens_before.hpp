@@ -10,7 +10,7 @@
 namespace tarry::props {
 
 /// A schedule route's records of each key and partition, by due time and then offset.
-std::vector<std::vector<std::size_t>> schedule_lanes(std::span<const RecordHistory> journeys);
+std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> journeys);
 
 /// Which of one route's records must precede which, as a graph whose size is linear in their number.
 /// Records are named by their index among the journeys, which are sorted by partition and offset.

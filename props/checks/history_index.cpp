@@ -26,7 +26,7 @@ std::vector<RecordHistory> begin_journeys(const Route& route, std::span<const Pr
   std::vector<RecordHistory> journeys;
   for (const Produced* record : records) {
     if (record->topic != route.from) continue;
-    const Instant from = delay_begins(record->timestamp, record->sent);
+    const Instant from = delay_start(record->timestamp, record->sent);
     const Instant due = route.scheduled ? record->due.value_or(record->sent) : from + route.delay;
     journeys.push_back({.route = &route, .produced = record, .due = due});
   }
@@ -34,10 +34,10 @@ std::vector<RecordHistory> begin_journeys(const Route& route, std::span<const Pr
   return journeys;
 }
 
-void add_deliveries(HistoryIndex::OfRoute& of, std::span<const Delivered* const> deliveries,
+void add_deliveries(HistoryIndex::RouteIndex& of, std::span<const Delivered* const> deliveries,
                     std::span<const Dropped* const> drops, std::vector<const Delivered*>& unexpected) {
-  std::unordered_map<RecordId, RecordHistory*> by_id{of.journeys.size()};
-  for (RecordHistory& journey : of.journeys) by_id.emplace(journey.produced->id, &journey);
+  std::unordered_map<RecordId, RecordHistory*> by_id{of.records.size()};
+  for (RecordHistory& journey : of.records) by_id.emplace(journey.produced->id, &journey);
   for (const Delivered* delivery : deliveries) {
     if (delivery->route != of.route->name) continue;
     const auto found = delivery->id ? by_id.find(*delivery->id) : by_id.end();
@@ -49,13 +49,13 @@ void add_deliveries(HistoryIndex::OfRoute& of, std::span<const Delivered* const>
   }
 }
 
-void add_commits(HistoryIndex::OfRoute& of, std::span<const Committed* const> commits) {
+void add_commits(HistoryIndex::RouteIndex& of, std::span<const Committed* const> commits) {
   std::map<std::int32_t, std::int64_t> passed;
   for (const Committed* commit : commits) {
     if (commit->route != of.route->name) continue;
     std::int64_t& from = passed[commit->partition];
-    auto journey = std::ranges::lower_bound(of.journeys, std::pair{commit->partition, from}, {}, position);
-    for (; journey != of.journeys.end() && position(*journey) < std::pair{commit->partition, commit->offset};
+    auto journey = std::ranges::lower_bound(of.records, std::pair{commit->partition, from}, {}, position);
+    for (; journey != of.records.end() && position(*journey) < std::pair{commit->partition, commit->offset};
          ++journey) {
       journey->committed = commit->t;
     }
@@ -85,10 +85,10 @@ Duration notice_needed(const RecordHistory& journey, std::span<const Fault* cons
   return grace <= spec.late || std::ranges::any_of(faults, hides) ? grace : spec.late;
 }
 
-void add_schedules(HistoryIndex::OfRoute& of, const History& history, std::span<const Fault* const> faults,
+void add_schedules(HistoryIndex::RouteIndex& of, const History& history, std::span<const Fault* const> faults,
                    const Spec& spec) {
-  std::unordered_map<RecordId, RecordHistory*> by_id{of.journeys.size()};
-  for (RecordHistory& journey : of.journeys) {
+  std::unordered_map<RecordId, RecordHistory*> by_id{of.records.size()};
+  for (RecordHistory& journey : of.records) {
     by_id.emplace(journey.produced->id, &journey);
     journey.cancel_deadline = earliest_belief(journey.due, faults) - notice_needed(journey, faults, spec);
   }
@@ -103,26 +103,26 @@ void add_schedules(HistoryIndex::OfRoute& of, const History& history, std::span<
   }
 }
 
-void add_ready_times(HistoryIndex::OfRoute& of) {
+void add_ready_times(HistoryIndex::RouteIndex& of) {
   std::vector<std::int64_t> own;
-  own.reserve(of.journeys.size());
-  for (const RecordHistory& journey : of.journeys) {
+  own.reserve(of.records.size());
+  for (const RecordHistory& journey : of.records) {
     own.push_back(std::max(journey.due, journey.produced->t).count());
   }
-  const HappensBefore order{of.journeys, of.route->ordering, HappensBefore::Scope::source_partition};
+  const HappensBefore order{of.records, of.route->ordering, HappensBefore::Scope::source_partition};
   const std::vector<std::size_t> latest = order.heaviest_ancestors(own);
-  for (std::size_t i = 0; i < own.size(); ++i) of.journeys[i].ready = Instant{own[latest[i]]};
+  for (std::size_t i = 0; i < own.size(); ++i) of.records[i].ready = Instant{own[latest[i]]};
 }
 
-void add_windows(HistoryIndex::OfRoute& of, std::span<const Fault* const> faults, const Spec& spec) {
+void add_windows(HistoryIndex::RouteIndex& of, std::span<const Fault* const> faults, const Spec& spec) {
   std::vector<bool> opening(faults.size());
-  for (RecordHistory& journey : of.journeys) {
-    for (std::size_t i = 0; i < faults.size(); ++i) opening[i] = holds_up(*faults[i], journey);
+  for (RecordHistory& journey : of.records) {
+    for (std::size_t i = 0; i < faults.size(); ++i) opening[i] = can_delay(*faults[i], journey);
     auto found = of.windows.find(opening);
     if (found == of.windows.end()) {
       std::vector<const Fault*> own;
       std::ranges::copy_if(faults, std::back_inserter(own),
-                           [&](const Fault* fault) { return holds_up(*fault, journey); });
+                           [&](const Fault* fault) { return can_delay(*fault, journey); });
       found = of.windows.try_emplace(opening, own, *of.route, spec).first;
     }
     journey.windows = &found->second;
@@ -131,24 +131,24 @@ void add_windows(HistoryIndex::OfRoute& of, std::span<const Fault* const> faults
 
 }  // namespace
 
-HistoryIndex::HistoryIndex(const History& history, const Spec& held_to)
-    : events{&history},
+HistoryIndex::HistoryIndex(const History& events, const Spec& held_to)
+    : history{&events},
       spec{&held_to},
-      faults{all_of_type<Fault>(history)},
-      instance_changes{all_of_type<InstanceChanged>(history)},
-      buffer_peaks{all_of_type<BufferPeak>(history)} {
-  const auto records = all_of_type<Produced>(history);
-  const auto deliveries = all_of_type<Delivered>(history);
-  const auto commits = all_of_type<Committed>(history);
-  const auto drops = all_of_type<Dropped>(history);
-  produced = records.size();
+      faults{all_of_type<Fault>(events)},
+      instance_changes{all_of_type<InstanceChanged>(events)},
+      buffer_peaks{all_of_type<BufferPeak>(events)} {
+  const auto records = all_of_type<Produced>(events);
+  const auto deliveries = all_of_type<Delivered>(events);
+  const auto commits = all_of_type<Committed>(events);
+  const auto drops = all_of_type<Dropped>(events);
+  produced_count = records.size();
   routes.reserve(held_to.routes.size());
   for (const Route& route : held_to.routes) {
-    OfRoute& of = routes.emplace_back(OfRoute{&route, begin_journeys(route, records)});
-    add_deliveries(of, deliveries, drops, unexpected);
+    RouteIndex& of = routes.emplace_back(RouteIndex{&route, begin_journeys(route, records)});
+    add_deliveries(of, deliveries, drops, unexpected_deliveries);
     add_windows(of, faults, held_to);
     if (route.scheduled) {
-      add_schedules(of, history, faults, held_to);
+      add_schedules(of, events, faults, held_to);
     } else {
       add_commits(of, commits);
     }

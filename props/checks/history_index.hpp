@@ -10,9 +10,9 @@ namespace tarry::props {
 
 /// A history, sorted by record for the checks and plots. It points into the history and the contract.
 struct HistoryIndex {
-  struct OfRoute {
+  struct RouteIndex {
     const Route* route;
-    std::vector<RecordHistory> journeys;  ///< By partition, then offset.
+    std::vector<RecordHistory> records;  ///< By partition, then offset.
     /// By the faults that open them. Most records share the same.
     std::map<std::vector<bool>, FaultWindows> windows{};
   };
@@ -22,19 +22,19 @@ struct HistoryIndex {
   HistoryIndex& operator=(const HistoryIndex&) = delete;
   ~HistoryIndex() = default;
 
-  const History* events;
+  const History* history;
   const Spec* spec;
-  std::vector<OfRoute> routes;
+  std::vector<RouteIndex> routes;
   std::vector<const Fault*> faults;
   std::vector<const InstanceChanged*> instance_changes;
   std::vector<const BufferPeak*> buffer_peaks;
   /// Deliveries of something that was never produced to their route's source.
-  std::vector<const Delivered*> unexpected;
-  std::size_t produced = 0;
+  std::vector<const Delivered*> unexpected_deliveries;
+  std::size_t produced_count = 0;
 
-  void for_each_journey(auto visit) const {
-    for (const OfRoute& route : routes) {
-      for (const RecordHistory& journey : route.journeys) visit(journey);
+  void for_each_record(auto visit) const {
+    for (const RouteIndex& route : routes) {
+      for (const RecordHistory& journey : route.records) visit(journey);
     }
   }
 };

@@ -23,7 +23,7 @@ const char* damage(const Produced& record, const Delivered& delivery) {
 
 CheckResult check_integrity(const HistoryIndex& evidence) {
   CheckResult findings;
-  evidence.for_each_journey([&](const RecordHistory& journey) {
+  evidence.for_each_record([&](const RecordHistory& journey) {
     for (const Delivered* delivery : journey.deliveries) {
       if (const char* what = damage(*journey.produced, *delivery)) {
         findings.add(delivery->t, &journey,
@@ -31,7 +31,7 @@ CheckResult check_integrity(const HistoryIndex& evidence) {
       }
     }
   });
-  for (const Delivered* stray : evidence.unexpected) {
+  for (const Delivered* stray : evidence.unexpected_deliveries) {
     findings.add(stray->t, nullptr, [&] {
       const std::string what = stray->id ? fmt::format("record {}", static_cast<std::uint64_t>(*stray->id))
                                          : "a record with no id";

@@ -27,7 +27,7 @@ Instant deadline(const RecordHistory& journey, const HistoryIndex& evidence) {
 
 }  // namespace
 
-LatenessClass punctuality(const RecordHistory& journey, const HistoryIndex& evidence) {
+LatenessClass classify_lateness(const RecordHistory& journey, const HistoryIndex& evidence) {
   if (lateness(journey) <= evidence.spec->late) return LatenessClass::on_time;
   return journey.first_delivery().t <= deadline(journey, evidence) ? LatenessClass::excused
                                                                    : LatenessClass::late;
@@ -35,13 +35,13 @@ LatenessClass punctuality(const RecordHistory& journey, const HistoryIndex& evid
 
 CheckResult check_late(const HistoryIndex& evidence) {
   CheckResult findings;
-  for (const HistoryIndex::OfRoute& of : evidence.routes) {
-    for (const RecordHistory& journey : of.journeys) {
-      if (!journey.delivered() || punctuality(journey, evidence) != LatenessClass::late) continue;
+  for (const HistoryIndex::RouteIndex& of : evidence.routes) {
+    for (const RecordHistory& journey : of.records) {
+      if (!journey.delivered() || classify_lateness(journey, evidence) != LatenessClass::late) continue;
       findings.add(journey.ready, &journey, [&] {
-        return fmt::format("{} late, being ready at {} and wanted by {}: {}", format_span(lateness(journey)),
-                           format_instant(journey.ready), format_instant(deadline(journey, evidence)),
-                           format_timeline(journey));
+        return fmt::format("{} late, being ready at {} and wanted by {}: {}",
+                           format_milliseconds(lateness(journey)), format_instant(journey.ready),
+                           format_instant(deadline(journey, evidence)), format_timeline(journey));
       });
     }
   }

@@ -34,10 +34,11 @@ std::string explain(const std::vector<RecordHistory>& journeys, const std::vecto
   const RecordHistory& overtaken = journeys[chain.front()];
   const RecordHistory& overtaker = journeys[chain.back()];
   std::string between;
-  if (chain.size() > 2) between = fmt::format(", by way of {}", name_of(journeys[chain[1]]));
+  if (chain.size() > 2) between = fmt::format(", by way of {}", format_record(journeys[chain[1]]));
   if (chain.size() > 3) between += fmt::format(" and {} more", chain.size() - 3);
-  return fmt::format("{} must precede {}{}, but was delivered after it. {}; {}", name_of(overtaken),
-                     name_of(overtaker), between, format_timeline(overtaken), format_timeline(overtaker));
+  return fmt::format("{} must precede {}{}, but was delivered after it. {}; {}", format_record(overtaken),
+                     format_record(overtaker), between, format_timeline(overtaken),
+                     format_timeline(overtaker));
 }
 
 /// A handler is not called for a record until its call for the one before has returned.
@@ -46,23 +47,23 @@ void check_turn(const RecordHistory* before, const RecordHistory& journey, Check
   if (before == nullptr || before->first_delivery().t > delivery.t) return;
   if (delivery.started.value_or(never) >= before->first_delivery().t) return;
   findings.add(delivery.t, &journey, [&] {
-    return fmt::format("the handler had {} and {} at once. {}; {}", name_of(*before), name_of(journey),
-                       format_timeline(*before), format_timeline(journey));
+    return fmt::format("the handler had {} and {} at once. {}; {}", format_record(*before),
+                       format_record(journey), format_timeline(*before), format_timeline(journey));
   });
 }
 
-void check_scheduled_turns(const HistoryIndex::OfRoute& of, CheckResult& findings) {
-  for (const std::vector<std::size_t>& lane : schedule_lanes(of.journeys)) {
+void check_scheduled_turns(const HistoryIndex::RouteIndex& of, CheckResult& findings) {
+  for (const std::vector<std::size_t>& lane : ordered_schedules(of.records)) {
     for (const RecordHistory* before = nullptr; const std::size_t record : lane) {
-      const RecordHistory& journey = of.journeys[record];
+      const RecordHistory& journey = of.records[record];
       if (journey.delivered()) check_turn(std::exchange(before, &journey), journey, findings);
     }
   }
 }
 
-void check_turns(const HistoryIndex::OfRoute& of, CheckResult& findings) {
+void check_turns(const HistoryIndex::RouteIndex& of, CheckResult& findings) {
   std::map<std::pair<std::int32_t, std::string_view>, const RecordHistory*> last;
-  for (const RecordHistory& journey : of.journeys) {
+  for (const RecordHistory& journey : of.records) {
     const Produced& record = *journey.produced;
     const bool by_key = of.route->ordering == Ordering::key;
     if (!journey.delivered() || (by_key && !record.key)) continue;
@@ -72,10 +73,10 @@ void check_turns(const HistoryIndex::OfRoute& of, CheckResult& findings) {
 }
 
 /// An ordered producer's records of one key are appended in the order of its calls.
-void check_calls(const HistoryIndex::OfRoute& of, CheckResult& findings) {
+void check_calls(const HistoryIndex::RouteIndex& of, CheckResult& findings) {
   std::map<std::tuple<RecordId, std::string_view, RecordId>, std::pair<const RecordHistory*, std::uint64_t>>
       calls;
-  for (const RecordHistory& journey : of.journeys) {
+  for (const RecordHistory& journey : of.records) {
     const Produced& record = *journey.produced;
     if (record.send_order && record.key)
       calls[{record.send_order->producer, *record.key, record.id}] = {&journey, record.send_order->appended};
@@ -86,8 +87,8 @@ void check_calls(const HistoryIndex::OfRoute& of, CheckResult& findings) {
                            std::get<1>(earlier->first) == std::get<1>(later->first);
     if (!same_lane || earlier->second.second < later->second.second) continue;
     findings.add(later->second.first->produced->t, later->second.first, [&] {
-      return fmt::format("{} was sent before {}, but written after it", name_of(*earlier->second.first),
-                         name_of(*later->second.first));
+      return fmt::format("{} was sent before {}, but written after it", format_record(*earlier->second.first),
+                         format_record(*later->second.first));
     });
   }
 }
@@ -96,12 +97,12 @@ void check_calls(const HistoryIndex::OfRoute& of, CheckResult& findings) {
 
 CheckResult check_order(const HistoryIndex& evidence) {
   CheckResult findings;
-  for (const HistoryIndex::OfRoute& of : evidence.routes) {
+  for (const HistoryIndex::RouteIndex& of : evidence.routes) {
     if (of.route->ordering != Ordering::none)
       (of.route->scheduled ? check_scheduled_turns : check_turns)(of, findings);
     check_calls(of, findings);
-    const HappensBefore order{of.journeys, of.route->ordering, HappensBefore::Scope::target_partition};
-    const std::vector<std::int64_t> ranks = delivery_ranks(of.journeys);
+    const HappensBefore order{of.records, of.route->ordering, HappensBefore::Scope::target_partition};
+    const std::vector<std::int64_t> ranks = delivery_ranks(of.records);
     const std::vector<std::size_t> last = order.heaviest_ancestors(ranks);
 
     std::vector<std::size_t> overtakers;
@@ -111,10 +112,10 @@ CheckResult check_order(const HistoryIndex& evidence) {
     // Earliest first, so that the graph is searched for one example only.
     std::ranges::sort(overtakers, {}, [&](std::size_t record) { return ranks[record]; });
     for (const std::size_t record : overtakers) {
-      findings.add(of.journeys[record].first_delivery().t, nullptr, [&] {
+      findings.add(of.records[record].first_delivery().t, nullptr, [&] {
         const std::vector<std::size_t> chain = order.shortest_chain(last[record], record);
-        for (const std::size_t link : chain) findings.journeys.push_back(&of.journeys[link]);
-        return explain(of.journeys, chain);
+        for (const std::size_t link : chain) findings.records.push_back(&of.records[link]);
+        return explain(of.records, chain);
       });
     }
   }

@@ -19,21 +19,21 @@ const Delivered* RecordHistory::dead_letter() const {
   return found == deliveries.end() ? nullptr : *found;
 }
 
-bool strikes(const Fault& fault, const RecordHistory& journey) {
-  return concerns(fault, *journey.route) &&
-         (!fault.key || fault.effects.hits_any_key || fault.key == journey.produced->key);
+bool affects(const Fault& fault, const RecordHistory& journey) {
+  return applies_to_route(fault, *journey.route) &&
+         (!fault.key || fault.effects.affects_all_keys || fault.key == journey.produced->key);
 }
 
-bool holds_up(const Fault& fault, const RecordHistory& journey) {
+bool can_delay(const Fault& fault, const RecordHistory& journey) {
   if (fault.effects.stalls_routes.contains(journey.route->name)) return true;
-  if (!concerns(fault, *journey.route)) return false;
-  if (strikes(fault, journey) || journey.route->ordering == Ordering::partition) return true;
+  if (!applies_to_route(fault, *journey.route)) return false;
+  if (affects(fault, journey) || journey.route->ordering == Ordering::partition) return true;
   const SmallSet<std::int32_t>& stalled = fault.effects.stalls_partitions;
   if (stalled.empty() || !journey.route->kafka_target) return false;
   return !journey.delivered() || stalled.contains(journey.first_delivery().partition.value_or(0));
 }
 
-std::string name_of(const RecordHistory& journey) {
+std::string format_record(const RecordHistory& journey) {
   const Produced& record = *journey.produced;
   return fmt::format("record {} (key {}, {}/{}/{})", static_cast<std::uint64_t>(record.id),
                      record.key ? fmt::format("{:?}", *record.key) : "null", record.topic, record.partition,
@@ -42,7 +42,7 @@ std::string name_of(const RecordHistory& journey) {
 
 std::string format_timeline(const RecordHistory& journey) {
   std::string story =
-      fmt::format("{} on route {:?}: produced at {}, due at {}", name_of(journey), journey.route->name,
+      fmt::format("{} on route {:?}: produced at {}, due at {}", format_record(journey), journey.route->name,
                   format_instant(journey.produced->t), format_instant(journey.due));
   if (journey.cancelled != never) story += ", cancelled at " + format_instant(journey.cancelled);
   for (const Delivered* delivery : journey.deliveries | std::views::take(deliveries_told)) {
@@ -62,7 +62,7 @@ std::string format_instant(Instant time) {
   return fmt::format("{:.6f} s", std::chrono::duration<double>{time}.count());
 }
 
-std::string format_span(Duration length) {
+std::string format_milliseconds(Duration length) {
   return fmt::format("{:.3f} ms", std::chrono::duration<double, std::milli>{length}.count());
 }
 

@@ -43,16 +43,16 @@ struct RecordHistory {
 };
 
 /// Whether the fault can fail this very record.
-bool strikes(const Fault& fault, const RecordHistory& journey);
+bool affects(const Fault& fault, const RecordHistory& journey);
 /// Whether it can make this record wait, if only behind another.
-bool holds_up(const Fault& fault, const RecordHistory& journey);
+bool can_delay(const Fault& fault, const RecordHistory& journey);
 
 /// `record 17 (key "key-17", delayed/3/0)`
-std::string name_of(const RecordHistory& journey);
+std::string format_record(const RecordHistory& journey);
 /// Its name, and then what happened to it when.
 std::string format_timeline(const RecordHistory& journey);
 
 std::string format_instant(Instant time);
-std::string format_span(Duration length);
+std::string format_milliseconds(Duration length);
 
 }  // namespace tarry::props

@@ -66,7 +66,7 @@ TEST_F(ScheduleChecks, ALongGraceCountsOnlyWhileAFaultHidesTheSource) {
 }
 
 TEST_F(ScheduleChecks, AFastClockExcusesExactlyItsStep) {
-  fault(30s, 60s, {.delays = false, .clock_step = 5s});
+  fault(30s, 60s, {.opens_window = false, .clock_step = 5s});
   schedule(0, 50s);
   cancel(0, 45s);
   deliver(0, 45s);

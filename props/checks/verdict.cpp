@@ -34,7 +34,7 @@ void count(const RecordHistory& journey, const HistoryIndex& evidence, RunStats&
   if (journey.dead_letter() != nullptr) ++result.dead_lettered;
   if (!std::ranges::all_of(journey.deliveries, &Delivered::dead_letter)) ++result.delivered;
   result.duplicates += journey.deliveries.size() - 1;
-  if (journey.delivered() && punctuality(journey, evidence) == LatenessClass::excused) ++result.excused;
+  if (journey.delivered() && classify_lateness(journey, evidence) == LatenessClass::excused) ++result.excused;
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ std::vector<Violation> find_violations(const HistoryIndex& evidence) {
     CheckResult findings = check.run(evidence);
     if (findings.count > 0)
       violations.push_back(
-          {check.name, findings.count, std::move(findings.example), std::move(findings.journeys)});
+          {check.name, findings.count, std::move(findings.example), std::move(findings.records)});
   }
   return violations;
 }
@@ -59,19 +59,19 @@ std::vector<Violation> find_violations(const HistoryIndex& evidence) {
 RunStats compute_stats(const HistoryIndex& evidence) {
   const std::vector<Duration> late = sorted_lateness(evidence);
   RunStats result{
-      .produced = evidence.produced,
+      .produced = evidence.produced_count,
 
       .late_p50 = percentile(late, 50),
       .late_p99 = percentile(late, 99),
       .late_max = percentile(late, 100),
   };
-  evidence.for_each_journey([&](const RecordHistory& journey) { count(journey, evidence, result); });
+  evidence.for_each_record([&](const RecordHistory& journey) { count(journey, evidence, result); });
   return result;
 }
 
 std::vector<Duration> sorted_lateness(const HistoryIndex& evidence) {
   std::vector<Duration> late;
-  evidence.for_each_journey([&](const RecordHistory& journey) {
+  evidence.for_each_record([&](const RecordHistory& journey) {
     if (journey.delivered()) late.push_back(lateness(journey));
   });
   std::ranges::sort(late);

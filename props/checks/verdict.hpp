@@ -13,7 +13,7 @@ struct Violation {
   std::size_t count = 0;
   std::string example;
   /// See CheckResult. They point into the evidence, and are left behind with it.
-  std::vector<const RecordHistory*> journeys{};
+  std::vector<const RecordHistory*> records{};
 };
 
 /// A record that two routes read counts once in `produced`, and once for each route in the others.

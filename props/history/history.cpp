@@ -82,7 +82,7 @@ std::string fields(const Fault& e) {
 std::string fields(const InstanceChanged& e) {
   constexpr std::array states{"started", "stopped", "killed", "expelled", "failed"};
   std::string text = fmt::format(R"("instance","instance":{},"state":"{}")", e.instance,
-                                 states.at(static_cast<std::size_t>(e.to)));
+                                 states.at(static_cast<std::size_t>(e.state)));
   if (!e.detail.empty()) text += fmt::format(R"(,"detail":{})", json_string(e.detail));
   return text;
 }

@@ -35,7 +35,7 @@ struct SendOrder {
 };
 
 /// A timestamp that is plainly wrong does not count.
-inline Instant delay_begins(Instant timestamp, Instant written) {
+inline Instant delay_start(Instant timestamp, Instant written) {
   return timestamp > written + std::chrono::hours{1} ? written : timestamp;
 }
 
@@ -135,19 +135,19 @@ class SmallSet {
 
 /// What a fault may fairly cause. The checks go by this, so they need not know the kinds.
 struct FaultEffects {
-  bool delays = true;                ///< It opens a window.
+  bool opens_window = true;          ///< It opens a window.
   bool moves_keys = false;           ///< Under key order it opens another, one delay later.
   bool may_lose_commits = false;     ///< What its instance delivered may stay uncommitted.
   bool may_lose_acks = false;        ///< A send may be accepted without its sender knowing.
-  bool may_cost_membership = false;  ///< An instance may be expelled, unable to commit.
+  bool may_expel = false;            ///< An instance may be expelled, unable to commit.
   bool outlasts_session = false;     ///< So long that one that is asked to stop may give up on its commit.
-  Duration in_transit{};             ///< A send from its last moment may take this long to arrive.
+  Duration max_transit_time{};       ///< A send from its last moment may take this long to arrive.
   Duration clock_step{};             ///< Its instance's wall clock is off by this much.
   bool fails_sends = false;          ///< To the route's target, whatever that is.
-  bool refuses = false;              ///< For good.
+  bool refuses_permanently = false;  ///< For good.
   bool cuts_off_kafka = false;       ///< Sends to any topic may fail.
   bool cuts_off_receivers = false;   ///< Sends to any URL may fail.
-  bool hits_any_key = false;         ///< Though it is aimed at one.
+  bool affects_all_keys = false;     ///< Though it is aimed at one.
   /// Though it is aimed at one key, all that goes to these partitions of the target has had to wait.
   SmallSet<std::int32_t> stalls_partitions{};
   /// Whatever it is aimed at, it has kept a transaction open, and these routes have had to wait for that.
@@ -169,7 +169,7 @@ struct Fault {
 };
 
 struct InstanceChanged {
-  enum class To : std::uint8_t {
+  enum class State : std::uint8_t {
     started,
     stopped,  ///< When asked to.
     killed,
@@ -179,7 +179,7 @@ struct InstanceChanged {
 
   Instant t{};
   int instance = 0;
-  To to = To::started;
+  State state = State::started;
   std::string detail{};
 };
 

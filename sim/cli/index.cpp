@@ -14,10 +14,10 @@ namespace {
 std::string row_of(const Result& result) {
   constexpr std::array verdicts{"pass", "fail", "error"};
   const char* verdict = verdicts.at(static_cast<std::size_t>(result.verdict));
-  std::string name = plots::escaped(result.scenario);
+  std::string name = plots::escape_html(result.scenario);
   if (!result.out.empty()) {
     name = fmt::format(R"(<a href="{}/{}">{}</a>)",
-                       plots::as_link(std::filesystem::path{result.out}.filename().string()),
+                       plots::percent_encode(std::filesystem::path{result.out}.filename().string()),
                        result.error.empty() ? "report.html" : "run.log", name);
   }
   std::string findings = result.error;
@@ -26,8 +26,9 @@ std::string row_of(const Result& result) {
   const props::RunStats& stats = result.stats;
   return fmt::format("<tr><td>{}<td>{}<td>{}<td>{} of {}<td>{}<td class=figure>{}<td class=figure>{}<td>{}\n",
                      plots::badge(verdict, verdict), name, static_cast<std::uint64_t>(result.seed),
-                     stats.delivered, stats.produced, stats.duplicates, props::format_span(stats.late_p50),
-                     props::format_span(stats.late_max), plots::escaped(findings));
+                     stats.delivered, stats.produced, stats.duplicates,
+                     props::format_milliseconds(stats.late_p50), props::format_milliseconds(stats.late_max),
+                     plots::escape_html(findings));
 }
 
 }  // namespace
@@ -41,7 +42,7 @@ std::string to_index(std::vector<Result> results) {
       "most<th>Violations\n",
       title);
   for (const Result& result : results) html += row_of(result);
-  return plots::page(title, html + "</table>\n");
+  return plots::html_page(title, html + "</table>\n");
 }
 
 }  // namespace tarry::sim

@@ -43,7 +43,7 @@ ActiveFault::ActiveFault(Testbed& target, const Fault& planned)
 
 void ActiveFault::mark_as_outage() {
   line().effects.cuts_off_kafka = true;
-  line().effects.may_cost_membership = true;
+  line().effects.may_expel = true;
   line().effects.outlasts_session = fault.lasts >= client_timeouts(testbed.scenario->config.kafka).session;
 }
 

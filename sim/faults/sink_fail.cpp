@@ -90,7 +90,7 @@ class FailingSink final : public Interceptor {
         targets_kafka(route) || target != route.to
             ? unanswered
             : target_kind(route) == TargetKind::amqp && fault_->mode == SinkFailure::ack_lost;
-    if (struck && shares_its_fate) active_fault_->line().effects.hits_any_key = true;
+    if (struck && shares_its_fate) active_fault_->line().effects.affects_all_keys = true;
     if (struck && target == route.store) {
       active_fault_->line().effects.routes_without_store.insert(route.name);
       // Sends that share the transaction stall with it.
@@ -118,7 +118,7 @@ void inject_sink_fail(ActiveFault& active_fault) {
   line.effects.fails_sends = fault.topic.empty() || std::ranges::any_of(routes, [&](const Route& route) {
                                return std::ranges::count(delivery_topics(route), fault.topic) > 0;
                              });
-  line.effects.refuses = fault.mode == SinkFailure::reject;
+  line.effects.refuses_permanently = fault.mode == SinkFailure::reject;
 
   auto sink = std::make_unique<FailingSink>(active_fault);
   active_fault.testbed.receivers.add(std::bind_front(&FailingSink::call, sink.get()));

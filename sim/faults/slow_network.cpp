@@ -16,7 +16,7 @@ void inject_slow_network(ActiveFault& active_fault) {
     active_fault.line().effects.cuts_off_receivers = true;
     active_fault.line().effects.routes_with_lost_acks.insert(route.name);
   }
-  active_fault.line().effects.in_transit = Network::with_most_jitter(latency);
+  active_fault.line().effects.max_transit_time = Network::with_most_jitter(latency);
   active_fault.took_effect = latency > scenario.latency;
   Simulation::current().network().add_latency(latency);
   active_fault.heal = [latency] { Simulation::current().network().remove_latency(latency); };

@@ -185,7 +185,7 @@ void HistoryRecorder::note_arrival(const ClientInfo& client_info, const Append& 
       copies->push_back({&book, id, append.produce.partition, record.offset});
     }
     last_activity_ =
-        std::max({last_activity_, now(), props::delay_begins(timestamp, now()) + book.route->delay});
+        std::max({last_activity_, now(), props::delay_start(timestamp, now()) + book.route->delay});
   }
 }
 
@@ -253,8 +253,8 @@ void HistoryRecorder::assigned(const ClientInfo& client_info, std::string_view g
 
 void HistoryRecorder::expelled(const ClientInfo& client_info, std::string_view group) {
   if (const Book* book = book_of_group(group)) {
-    history_->emplace_back(props::InstanceChanged{now(), instance_of(client_info),
-                                                  props::InstanceChanged::To::expelled, book->route->name});
+    history_->emplace_back(props::InstanceChanged{
+        now(), instance_of(client_info), props::InstanceChanged::State::expelled, book->route->name});
   }
 }
 

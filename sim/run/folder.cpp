@@ -18,7 +18,7 @@ constexpr std::string_view lateness_heading = "id,ready_us,late_us";
 
 std::string lateness_table(const props::HistoryIndex& evidence) {
   std::string text = fmt::format("{}\n", lateness_heading);
-  evidence.for_each_journey([&](const props::RecordHistory& journey) {
+  evidence.for_each_record([&](const props::RecordHistory& journey) {
     if (!journey.delivered()) return;
     fmt::format_to(std::back_inserter(text), "{},{},{}\n", static_cast<std::uint64_t>(journey.produced->id),
                    journey.ready.count(), props::lateness(journey).count());
@@ -26,7 +26,7 @@ std::string lateness_table(const props::HistoryIndex& evidence) {
   return text;
 }
 
-plots::Summary summary_of(const Result& result, const Scenario& scenario, const props::Spec& spec) {
+plots::ReportSummary summary_of(const Result& result, const Scenario& scenario, const props::Spec& spec) {
   const props::RunStats& stats = result.stats;
   return {
       .title = fmt::format("{}, seed {} ({})", result.scenario, static_cast<std::uint64_t>(result.seed),
@@ -41,9 +41,10 @@ plots::Summary summary_of(const Result& result, const Scenario& scenario, const 
                "{} produced, {} delivered, {} repeats, {} dead-lettered, {} dropped, {} cancelled, {} held",
                stats.produced, stats.delivered, stats.duplicates, stats.dead_lettered, stats.dropped,
                stats.cancelled, stats.held)},
-          {"Lateness", fmt::format("median {}, p99 {}, at most {}; {} excused by a fault",
-                                   props::format_span(stats.late_p50), props::format_span(stats.late_p99),
-                                   props::format_span(stats.late_max), stats.excused)},
+          {"Lateness",
+           fmt::format("median {}, p99 {}, at most {}; {} excused by a fault",
+                       props::format_milliseconds(stats.late_p50), props::format_milliseconds(stats.late_p99),
+                       props::format_milliseconds(stats.late_max), stats.excused)},
           {"Bounds",
            fmt::format("late {}, recovery {}", duration_to_text(spec.late), duration_to_text(spec.recovery))},
           {"Run",
@@ -66,7 +67,7 @@ void fill_folder(const RunRequest& request, const std::string& history, const st
   result.out = folder.string();
   if (!request.plots || !result.error.empty()) return;
 
-  plots::Summary summary = summary_of(result, *request.scenario, *evidence.spec);
+  plots::ReportSummary summary = summary_of(result, *request.scenario, *evidence.spec);
   for (const std::string& fault : result.ineffective_faults)
     summary.notes.push_back("the " + fault + " never took effect");
   try {
@@ -74,7 +75,7 @@ void fill_folder(const RunRequest& request, const std::string& history, const st
   } catch (const plots::PlotError& error) {
     summary.notes.push_back(result.warning = fmt::format("no plots: {}", error.what()));
   }
-  write_file(folder / "report.html", plots::report(summary, evidence, folder));
+  write_file(folder / "report.html", plots::report_html(summary, evidence, folder));
 }
 
 plots::Scatter read_lateness(const fs::path& folder) {

@@ -10,7 +10,7 @@
 namespace tarry::sim {
 namespace {
 
-using To = props::InstanceChanged::To;
+using State = props::InstanceChanged::State;
 
 std::string engine_program() {
   const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tarry");
@@ -33,7 +33,7 @@ bool LiveNodes::crash(int number) {
   Instance& instance = at(number);
   ++instance.reasons_to_be_down;
   if (!std::exchange(instance.process, nullptr)) return false;
-  record(instance, To::killed);
+  record(instance, State::killed);
   return true;
 }
 
@@ -54,9 +54,9 @@ void LiveNodes::tend() {
     if (const std::optional<int> code = instance.process ? instance.process->outcome() : std::nullopt) {
       instance.process.reset();
       if (instance.asked_to_stop && *code == 0) {
-        record(instance, To::stopped);
+        record(instance, State::stopped);
       } else {
-        record(instance, To::failed, "ended with the exit code " + std::to_string(*code));
+        record(instance, State::failed, "ended with the exit code " + std::to_string(*code));
         ++instance.reasons_to_be_down;
       }
     }
@@ -64,7 +64,7 @@ void LiveNodes::tend() {
     instance.process = std::make_unique<ChildProcess>(
         std::vector<std::string>{engine_program(), "run", config_.path()}, log_);
     instance.asked_to_stop = false;
-    record(instance, To::started);
+    record(instance, State::started);
   }
 }
 
@@ -79,11 +79,12 @@ bool LiveNodes::any_running() const {
 
 void LiveNodes::report_stuck() {
   for (const Instance& instance : instances_) {
-    if (instance.process) record(instance, To::failed, "had still not stopped, long after it was asked to");
+    if (instance.process)
+      record(instance, State::failed, "had still not stopped, long after it was asked to");
   }
 }
 
-void LiveNodes::record(const Instance& instance, To to, std::string detail) {
+void LiveNodes::record(const Instance& instance, State to, std::string detail) {
   history_writer_->write(
       props::InstanceChanged{history_writer_->now(), instance.number, to, std::move(detail)});
 }

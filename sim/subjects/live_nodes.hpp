@@ -37,7 +37,7 @@ class LiveNodes {
   };
 
   Instance& at(int number) { return instances_.at(static_cast<std::size_t>(number) - 1); }
-  void record(const Instance& instance, props::InstanceChanged::To to, std::string detail = {});
+  void record(const Instance& instance, props::InstanceChanged::State to, std::string detail = {});
 
   MemoryFile config_;
   int log_;

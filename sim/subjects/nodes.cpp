@@ -7,7 +7,7 @@
 
 namespace tarry::sim {
 
-using To = props::InstanceChanged::To;
+using State = props::InstanceChanged::State;
 
 Nodes::Nodes(Subject subject, Config config, props::History& history)
     : subject_{std::move(subject)}, config_{std::move(config)}, history_{&history} {}
@@ -23,7 +23,7 @@ bool Nodes::crash(int number) {
   Instance& instance = at(number);
   ++instance.reasons_to_be_down;
   if (instance.process == nullptr) return false;
-  end(instance, To::killed);
+  end(instance, State::killed);
   return true;
 }
 
@@ -48,7 +48,7 @@ bool Nodes::any_stopping() const { return std::ranges::any_of(instances_, &Insta
 void Nodes::report_stuck() {
   for (const Instance& instance : instances_) {
     if (instance.stopping()) {
-      record(instance, To::failed, "had still not stopped, long after it was asked to");
+      record(instance, State::failed, "had still not stopped, long after it was asked to");
     }
   }
 }
@@ -58,7 +58,7 @@ void Nodes::start(Instance& instance) {
   instance.process = &simulation.add_process(*instance.host);
   instance.stop = {};
   instance.asked_to_stop = false;
-  record(instance, To::started);
+  record(instance, State::started);
   simulation.scheduler().spawn(*instance.process, "main", [this, &instance] { run(instance); });
 }
 
@@ -74,16 +74,16 @@ void Nodes::run(Instance& instance) {
   } catch (const std::exception& error) {
     failure = std::string{"stopped on an error: "} + error.what();
   }
-  end(instance, failure.empty() ? To::stopped : To::failed, failure);
+  end(instance, failure.empty() ? State::stopped : State::failed, failure);
   if (instance.asked_to_stop && instance.reasons_to_be_down == 0) start(instance);
 }
 
-void Nodes::end(Instance& instance, To to, std::string detail) {
+void Nodes::end(Instance& instance, State to, std::string detail) {
   Simulation::current().kill(*std::exchange(instance.process, nullptr));
   record(instance, to, std::move(detail));
 }
 
-void Nodes::record(const Instance& instance, To to, std::string detail) {
+void Nodes::record(const Instance& instance, State to, std::string detail) {
   history_->emplace_back(
       props::InstanceChanged{Simulation::current().now(), instance.host->instance, to, std::move(detail)});
 }

@@ -45,8 +45,8 @@ class Nodes {
   Instance& at(int number) { return instances_.at(static_cast<std::size_t>(number) - 1); }
   void start(Instance& instance);
   void run(Instance& instance);
-  void end(Instance& instance, props::InstanceChanged::To to, std::string detail = {});
-  void record(const Instance& instance, props::InstanceChanged::To to, std::string detail = {});
+  void end(Instance& instance, props::InstanceChanged::State to, std::string detail = {});
+  void record(const Instance& instance, props::InstanceChanged::State to, std::string detail = {});
 
   Subject subject_;
   Config config_;
