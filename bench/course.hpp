@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/base/record.hpp"
+#include "engine/kafka/client.hpp"
 #include "props/history/history.hpp"
 #include "sim/client/admin.hpp"
 

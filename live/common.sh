@@ -4,7 +4,7 @@ root=$PWD
 kafka=$root/live/kafka.sh
 tarry=$root/build/bin/tarry
 # shellcheck disable=SC2034 # For the tests of the sinks.
-peers=$root/live/peers.sh certificates=$root/build/peers/run
+receivers=$root/live/receivers.sh certificates=$root/build/receivers/run
 brokers=$("$kafka" brokers)
 # shellcheck disable=SC2034 # For the tests that use SASL_SSL.
 secure_broker=127.0.0.1:$((${brokers##*:} + 1))

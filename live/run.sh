@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-trap 'live/kafka.sh down; live/peers.sh down' EXIT
+trap 'live/kafka.sh down; live/receivers.sh down' EXIT
 live/kafka.sh up
 brokers=$(live/kafka.sh brokers)
 scenario() { build/bin/tarry-sim run --live "$brokers" --broker-command live/kafka.sh --out out/live "$@"; }
@@ -11,7 +11,9 @@ conformance() {
   TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/cluster/cluster_conformance_tests --gtest_filter='Conformance.*'
 }
 
-peer_conformance() { TARRY_LIVE_PEERS=live/peers.sh build/sim/receivers/receiver_conformance_tests --gtest_filter='PeerConformance.*'; }
+receiver_conformance() {
+  TARRY_LIVE_RECEIVERS=live/receivers.sh build/sim/receivers/receiver_conformance_tests --gtest_filter='ReceiverConformance.*'
+}
 
 if (($# > 0)); then
   scenario "$@"
@@ -41,8 +43,8 @@ together() {
   done
 }
 
-live/peers.sh up
-together conformance peer_conformance
+live/receivers.sh up
+together conformance receiver_conformance
 new_protocol=("scenario live/scenarios/consumer-protocol.toml")
 if build/bin/tarry --version | grep -qF 'librdkafka 2.0.'; then
   echo "skip  ${new_protocol[0]}, which needs a newer librdkafka"

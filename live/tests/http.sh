@@ -12,7 +12,7 @@ bootstrap.servers = "$brokers"
 
 [[route]]
 from = "posted"
-to = "https://\${WEB_HOST:-127.0.0.1}:$("$peers" port https)/records"
+to = "https://\${WEB_HOST:-127.0.0.1}:$("$receivers" port https)/records"
 partitioner = "crc32"
 concurrency = 4
 dead_letter = "posted-dead"

@@ -6,7 +6,7 @@ set -euo pipefail
 source live/common.sh
 
 readonly part=20000 keys=500
-rabbit() { "$root/build/bin/rabbit-tool" "$("$peers" port amqp)" "$1" devices; }
+rabbit() { "$root/build/bin/rabbit-tool" "$("$receivers" port amqp)" "$1" devices; }
 create bridged 6
 create bridged-dead 1
 rabbit bind
@@ -24,7 +24,7 @@ max_buffered = "4MiB"
 
 [[route]]
 from = "bridged"
-to = "amqps://guest:\${RABBIT_PASSWORD:-guest}@\${RABBIT_HOST:-127.0.0.1}:$("$peers" port amqps)"
+to = "amqps://guest:\${RABBIT_PASSWORD:-guest}@\${RABBIT_HOST:-127.0.0.1}:$("$receivers" port amqps)"
 partitioner = "crc32"
 timeout = "4s"
 retry = { max_backoff = "1s" }
@@ -75,13 +75,13 @@ through() {
 }
 
 restart() {
-  "$peers" stop
+  "$receivers" stop
   eventually logged 'no connection.*socket'
-  "$peers" start
+  "$receivers" start
 }
 
 cuts() {
-  for _ in 1 2 3; do "$peers" cut; done
+  for _ in 1 2 3; do "$receivers" cut; done
   logged 'no connection' || fail "no cut was noticed"
 }
 
@@ -93,20 +93,20 @@ binding() {
 
 # It lasts longer than max.poll.interval.ms, and the backlog is larger than max_buffered.
 alarm() {
-  "$peers" alarm
+  "$receivers" alarm
   eventually logged 'tried again.*blocked: low on memory'
   sleep 8
   serves "$metrics/readyz" '^ok' || fail "it is not ready"
   if logged 'lost [0-9]+ partitions|handing over'; then fail "Kafka was not polled"; fi
   if exceeds buffered_bytes $((4 << 20)); then fail "it holds more than max_buffered"; fi
-  "$peers" calm
+  "$receivers" calm
 }
 
 stop_in_alarm() {
-  "$peers" alarm
+  "$receivers" alarm
   eventually logged 'blocked: low on memory'
   stop
-  "$peers" calm
+  "$receivers" calm
   start tarry.toml
 }
 

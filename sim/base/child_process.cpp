@@ -17,7 +17,7 @@
 namespace tarry::sim {
 namespace {
 
-pid_t start(std::vector<std::string> arguments, int output) {
+pid_t spawn(std::vector<std::string> arguments, int output) {
   std::vector<char*> pointers(arguments.size() + 1);
   std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
   const pid_t pid = fork();
@@ -33,7 +33,7 @@ pid_t start(std::vector<std::string> arguments, int output) {
 }  // namespace
 
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments, int output)
-    : pid_{start(arguments, output)} {}
+    : pid_{spawn(arguments, output)} {}
 
 ChildProcess::~ChildProcess() {
   if (outcome_) return;

@@ -8,20 +8,25 @@
 
 namespace tarry::sim {
 
-/// A real process, which outlives neither this object nor the thread that made it.
+/// Runs a program as a real child process. The child is killed when this object is destroyed, or when the
+/// thread that created the object ends. Not thread-safe.
 class ChildProcess {
  public:
-  /// Its output goes to the descriptor. Throws HarnessError.
+  /// `arguments` begins with the program. The child's stdout and stderr go to the descriptor `output`.
+  /// Throws HarnessError if the fork fails. A program that cannot be started gives the exit code 127.
   ChildProcess(const std::vector<std::string>& arguments, int output);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
   [[nodiscard]] pid_t id() const { return pid_; }
+  /// Does nothing once `outcome` has reported the end.
   void signal(int number) const;
-  /// Its exit code, or 128 and the signal, once it has ended. Never waits.
+  /// The child's exit code, or 128 plus the number of the signal that killed it. Empty while the child is
+  /// still running. Never waits.
   std::optional<int> outcome();
-  /// The most memory that it or any of its children had, once it has ended.
+  /// The peak resident memory of the child or of any of its own children. Zero until `outcome` has reported
+  /// the end.
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
 
  private:
@@ -30,9 +35,11 @@ class ChildProcess {
   std::size_t peak_bytes_ = 0;
 };
 
-/// A file with no name, so that no secret in it is left behind. Children inherit it.
+/// A file that exists only in memory, for passing text to a child process or collecting the child's output.
+/// It leaves no secret behind on disk. Child processes inherit the descriptor, so `path` works for them too.
 class MemoryFile {
  public:
+  /// Throws HarnessError.
   explicit MemoryFile(const std::string& text = "");
   MemoryFile(const MemoryFile&) = delete;
   MemoryFile& operator=(const MemoryFile&) = delete;
@@ -40,6 +47,7 @@ class MemoryFile {
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+  /// The whole content.
   [[nodiscard]] std::string text() const;
 
  private:

@@ -7,20 +7,22 @@
 
 namespace tarry::sim {
 
-/// SplitMix64's finaliser: a bijection in which every bit of the input reaches every bit of the output.
-constexpr std::uint64_t scramble(std::uint64_t x) {
+/// SplitMix64's finaliser. It is a bijection in which every input bit affects every output bit.
+constexpr std::uint64_t mix_bits(std::uint64_t x) {
   x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9U;
   x = (x ^ (x >> 27U)) * 0x94D049BB133111EBU;
   return x ^ (x >> 31U);
 }
 
+/// SplitMix64's increment: 2^64 divided by the golden ratio.
 inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
 
-/// A running 64-bit hash that is the same with every standard library. Not for adversaries.
+/// An incremental 64-bit hash, used for a run's digest, for fingerprints of records and for deriving seeds.
+/// Unlike std::hash, it gives the same value with every standard library. It is not cryptographic.
 class Digest {
  public:
   Digest& add(std::uint64_t word) {
-    state_ = scramble((state_ + golden_ratio) ^ word);
+    state_ = mix_bits((state_ + golden_ratio) ^ word);
     return *this;
   }
 

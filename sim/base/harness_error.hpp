@@ -4,7 +4,8 @@
 
 namespace tarry::sim {
 
-/// The simulator itself is in trouble, so the run says nothing about its subject.
+/// Thrown when the simulator's own machinery fails, as opposed to the subject under test. The run cannot be
+/// judged, and its verdict is `error`.
 class HarnessError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -10,7 +10,7 @@
 
 namespace tarry::sim {
 
-/// A producer may write any timestamp, but a WallTime holds fewer. Later ones are read as this one.
+/// A Kafka timestamp can be too large for a WallTime. Any timestamp later than this one is read as this one.
 inline constexpr std::chrono::milliseconds latest_timestamp = std::chrono::years{8000};
 
 /// A Kafka record as the simulator sees it. The engine has a type of its own, so that a mistake there cannot

@@ -4,7 +4,9 @@
 
 namespace tarry::sim {
 
-/// The scenario is bad in a way that shows only once it runs, as when Kafka properties contradict each other.
+/// Thrown when a scenario turns out to be invalid after its run has begun, for example because its Kafka
+/// properties contradict each other. It is reported as the user's bad input, not as a failure of the
+/// simulator.
 class ScenarioRefused : public HarnessError {
  public:
   using HarnessError::HarnessError;

@@ -1,1 +1,1 @@
-tarry_library(client DEPENDS sim_base HIDES kafka USES fmt::fmt PkgConfig::rdkafka spdlog::spdlog)
+tarry_library(client DEPENDS sim_base USES fmt::fmt PkgConfig::rdkafka spdlog::spdlog)

@@ -1,33 +1,39 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
-#include <vector>
 
-#include "engine/kafka/client.hpp"
+#include "sim/client/client.hpp"
 
 namespace tarry::sim {
 
-/// Changes a real cluster. Each call waits for its answer, and throws HarnessError.
+/// Creates, grows and deletes topics and groups on a real Kafka cluster, for live runs and the benchmark.
+///
+/// Each call waits for the brokers' answer, and throws HarnessError if the request fails. Not thread-safe.
 class Admin {
  public:
   /// Throws ConfigError.
   explicit Admin(const Properties& properties);
 
-  /// With up to three replicas. Returns when every partition has a leader.
+  /// The topic gets one replica for each broker, but at most three. Returns when every partition has a
+  /// leader.
   void create_topic(const std::string& name, std::int32_t partitions, const Properties& settings = {});
+  /// Raises the partition count to `partitions`.
   void grow(const std::string& topic, std::int32_t partitions);
+  /// The two deletions ignore an error that concerns only the named topic or group, such as its absence.
   void delete_topic(const std::string& name);
   void delete_group(const std::string& name);
 
-  [[nodiscard]] int brokers();
   [[nodiscard]] rd_kafka_t& client() const { return *client_; }
 
  private:
-  kafka::Event await(const std::string& what);
+  int count_brokers();
+  /// `what` completes the error message "cannot ...".
+  client::Event await_result(const std::string& what);
   void await_leaders(const std::string& topic, std::int32_t partitions);
 
-  kafka::Client client_;
-  kafka::Queue answers_;
+  client::Client client_;
+  client::Queue results_;
 };
 
 }  // namespace tarry::sim

@@ -12,13 +12,15 @@ namespace tarry::sim::client {
 namespace {
 
 void write_to_log(const rd_kafka_t* /*client*/, int level, const char* facility, const char* text) {
-  // A scenario gives producers and consumers the same properties, so librdkafka's notes on those are noise.
+  // A scenario gives producers and consumers the same properties, so librdkafka's warnings about the
+  // ones that do not apply are noise. The workloads turn on the gapless guarantee deliberately.
   const std::string_view message{text};
   if (message.find("will be ignored by this") != std::string_view::npos ||
       message.find("gapless.guarantee is experimental") != std::string_view::npos) {
     return;
   }
-  // The runtime counts reads of the precise clock towards a spin, and `debug` output would look like one.
+  // The runtime takes many reads of the precise clock for a busy loop. `debug` output has so many lines that
+  // it must use the coarse clock.
   timespec now{};
   clock_gettime(level == LOG_DEBUG ? CLOCK_REALTIME_COARSE : CLOCK_REALTIME, &now);
   const spdlog::log_clock::time_point time{std::chrono::seconds{now.tv_sec} +
@@ -46,6 +48,12 @@ void set_properties(rd_kafka_conf_t& conf, const Properties& properties) {
     throw ConfigError{
         fmt::format("librdkafka {} refuses {}: {}", rd_kafka_version_str(), name, reason.data())};
   }
+}
+
+std::string get_property(const rd_kafka_conf_t& conf, const char* name) {
+  std::array<char, 256> value{};
+  std::size_t size = value.size();
+  return rd_kafka_conf_get(&conf, name, value.data(), &size) == RD_KAFKA_CONF_OK ? value.data() : "";
 }
 
 Client make_client(rd_kafka_type_t type, Conf conf) {

@@ -6,6 +6,7 @@
 // Converts between librdkafka's messages and the simulator's records.
 namespace tarry::sim::client {
 
+/// Copies a consumed message.
 Record to_record(const rd_kafka_message_t& message);
 
 /// Queues a record, and returns null on success. The value is not copied, so the record must live until its

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <thread>
 
+#include "engine/kafka/client.hpp"
 #include "engine/kafka/properties.hpp"
 #include "sim/base/harness_error.hpp"
 #include "sim/faults/active_fault.hpp"

@@ -121,7 +121,7 @@ void inject_sink_fail(ActiveFault& active_fault) {
   line.effects.refuses_permanently = fault.mode == SinkFailure::reject;
 
   auto sink = std::make_unique<FailingSink>(active_fault);
-  active_fault.testbed.receivers.add(std::bind_front(&FailingSink::call, sink.get()));
+  active_fault.testbed.receivers.add_fault_hook(std::bind_front(&FailingSink::call, sink.get()));
   active_fault.testbed.cluster.intercept(std::move(sink));
 }
 

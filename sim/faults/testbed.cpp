@@ -29,7 +29,7 @@ Config pointed_at(const Cluster& cluster, Receivers& receivers, const Config& wr
 void perform(WorkloadContext context, const HistoryRecorder& recorder) {
   try {
     if (context.workload->producer == ProducerKind::tarry) {
-      run_with_ordered_producer(std::move(context), recorder);
+      run_with_ordered_producer(std::move(context), recorder.ordered_appends());
     } else {
       run_with_librdkafka(std::move(context));
     }

@@ -131,15 +131,6 @@ void HistoryRecorder::note_drops(Book& book, const protocol::CommittedOffset& co
   }
 }
 
-const Workload* HistoryRecorder::ordered_workload_of(props::RecordId id) const {
-  auto index = static_cast<std::int64_t>(id);
-  for (const Workload& workload : scenario_->workloads) {
-    if (index < workload.records) return workload.producer == ProducerKind::tarry ? &workload : nullptr;
-    index -= workload.records;
-  }
-  return nullptr;
-}
-
 void HistoryRecorder::note_arrival(const ClientInfo& client_info, const Append& append,
                                    const Record& record) {
   const auto reads_it = [&](const Book& book) { return book.route->from == append.produce.topic; };
@@ -151,12 +142,8 @@ void HistoryRecorder::note_arrival(const ClientInfo& client_info, const Append& 
     if (!id_of(record)) return;
   }
   props::RecordId id = id_of(record).value_or(props::RecordId{});
-  if (const Workload* workload = instance_of(client_info) == 0 ? ordered_workload_of(id) : nullptr) {
-    const Properties properties = properties_of(*workload, *scenario_);
-    arrivals_.try_emplace(
-        id, arrivals_.size(), timestamp,
-        count_that_fits(record.key, append.produce.partition, append.partitions, properties));
-  }
+  if (instance_of(client_info) == 0)
+    ordered_appends_.add(id, record.key, timestamp, append.produce.partition, append.partitions);
   if (std::ranges::none_of(books_, reads_it)) return;
   if (instance_of(client_info) != 0) {
     id = props::RecordId{next_id_++};

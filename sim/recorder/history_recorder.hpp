@@ -8,6 +8,7 @@
 #include "sim/cluster/broker_observer.hpp"
 #include "sim/recorder/route_progress.hpp"
 #include "sim/scenario/scenario.hpp"
+#include "sim/workload/ordered_appends.hpp"
 
 namespace tarry::sim {
 
@@ -16,13 +17,6 @@ namespace tarry::sim {
 /// Where one route feeds another, a delivery is also a new record, with an id of its own, for the next.
 class HistoryRecorder final : public BrokerObserver {
  public:
-  /// How a workload's record came to the brokers.
-  struct Arrival {
-    std::uint64_t rank = 0;  ///< Among all appends.
-    Instant timestamp{};
-    std::int32_t partitions = 0;  ///< The most that its producer can have known of.
-  };
-
   HistoryRecorder(const Scenario& scenario, props::History& history);
   HistoryRecorder(const HistoryRecorder&) = delete;
   HistoryRecorder& operator=(const HistoryRecorder&) = delete;
@@ -41,7 +35,7 @@ class HistoryRecorder final : public BrokerObserver {
   /// The route's handler or peer has accepted a record. `line` has what only that can know.
   void received(const Route& route, const Record& record, props::Delivered line);
 
-  [[nodiscard]] const Arrival& arrival(props::RecordId id) const { return arrivals_.at(id); }
+  [[nodiscard]] const OrderedAppends& ordered_appends() const { return ordered_appends_; }
   /// The route for which an instance sends this batch. Null if no route writes to the topic.
   [[nodiscard]] const Route* route_of(const ClientInfo& client_info, const protocol::Produce& produce);
 
@@ -78,7 +72,6 @@ class HistoryRecorder final : public BrokerObserver {
   bool note_stored(const Append& append, bool visible);
   void note_releases(Book& book, const protocol::CommittedOffset& commit);
   void note_drops(Book& book, const protocol::CommittedOffset& commit);
-  [[nodiscard]] const Workload* ordered_workload_of(props::RecordId id) const;
   void note_arrival(const ClientInfo& client_info, const Append& append, const Record& record);
   std::vector<SourcePosition>* copies_of(const Record& record);
   Book* book_of_group(std::string_view group);
@@ -89,8 +82,8 @@ class HistoryRecorder final : public BrokerObserver {
   BufferGauge gauge_;
   std::vector<Book> books_;
   std::vector<std::vector<SourcePosition>> copies_;  ///< By the id that the workload gave.
-  std::map<props::RecordId, Arrival> arrivals_;      ///< Only for the workloads of an ordered producer.
-  std::set<props::RecordId> victims_;                ///< Whose cancel or replacement has been appended.
+  OrderedAppends ordered_appends_{*scenario_};
+  std::set<props::RecordId> victims_;  ///< Whose cancel or replacement has been appended.
   /// Batches of stores that were noted before readers could see them.
   std::set<std::tuple<std::string, std::int32_t, std::int64_t>> noted_early_;
   std::uint64_t next_id_;

@@ -27,7 +27,7 @@ class Receivers {
 
   /// Opens a peer for a route whose target is a URL, and gives the URL that reaches it, without TLS.
   std::string open_receiver(const Route& route);
-  void add(FaultHook saboteur) { saboteurs_.push_back(std::move(saboteur)); }
+  void add_fault_hook(FaultHook saboteur) { saboteurs_.push_back(std::move(saboteur)); }
   void call(const std::string& route_name, const Message& message);
 
  private:

@@ -91,7 +91,7 @@ void TargetReader::note_delivery(const std::string& topic, const rd_kafka_messag
   history_writer_->write(std::move(line));
 }
 
-bool TargetReader::note_commits() {
+bool TargetReader::poll_commits() {
   follow_growth();
   const std::int32_t count = kafka::count_partitions(*asker_, route_.from);
   const auto ends = kafka::read_end_offsets(*asker_, *kafka::all_partitions(route_.from, count));

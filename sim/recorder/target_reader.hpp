@@ -22,7 +22,7 @@ class TargetReader {
 
   /// Writes what the route's group has committed. True if that is all of its source, and its store is empty.
   /// Throws kafka::QueryError.
-  bool note_commits();
+  bool poll_commits();
   /// Whether it has read all that the route has written. Throws kafka::QueryError.
   bool has_caught_up();
   /// When it last read a record.

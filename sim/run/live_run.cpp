@@ -79,7 +79,7 @@ class LiveRun {
       if (!quiet) quiet_from = history_writer_.now() + delay;
       auto asked = std::async(std::launch::async, [this] {
         std::this_thread::sleep_for(500ms);
-        return holds_for_all(&TargetReader::note_commits);
+        return holds_for_all(&TargetReader::poll_commits);
       });
       wait_until([&] { return asked.wait_for(0s) == std::future_status::ready; }, never);
       settled = asked.get() && quiet;

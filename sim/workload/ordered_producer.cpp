@@ -2,15 +2,14 @@
 
 #include <deque>
 
-#include "sim/base/scenario_refused.hpp"
-#include "sim/recorder/history_recorder.hpp"
+#include "sim/base/harness_error.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/workload/producer.hpp"
 #include "tarry/producer.hpp"
 
 namespace tarry::sim {
 
-void run_with_ordered_producer(WorkloadContext context, const HistoryRecorder& recorder) {
+void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& appends) {
   Simulation& simulation = Simulation::current();
   FiberScheduler& scheduler = simulation.scheduler();
   scheduler.sleep_until(context.workload->start - time_to_connect);
@@ -47,12 +46,12 @@ void run_with_ordered_producer(WorkloadContext context, const HistoryRecorder& r
       throw HarnessError{fmt::format("a workload's record was not acknowledged: {}", error.what())};
     }
     if (!operation.is_cancel) {
-      const HistoryRecorder::Arrival& arrival = recorder.arrival(line.id);
-      line.timestamp = arrival.timestamp;
-      line.partitions = arrival.partitions;
+      const OrderedAppends::Append& append = appends.at(line.id);
+      line.timestamp = append.timestamp;
+      line.partitions = append.partitions;
       // An etf1 record is not written under the key that its line has.
       if (schedule_of(line.topic, *context.scenario) != Schedule::etf1)
-        line.send_order = {context.first_id, arrival.rank};
+        line.send_order = {context.first_id, append.rank};
     }
     generator.acknowledged(std::move(operation));
     scheduler.wake_all(acknowledged);

@@ -158,7 +158,7 @@ class Producer {
   kafka::Partitioner partitioner_{[](std::int32_t partitions, void* pending) {
     props::Produced& line = static_cast<Pending*>(pending)->operation.line;
     line.partitions = partitions;
-    return kafka::Partitioner::Choice{partitions, scramble(static_cast<std::uint64_t>(line.id))};
+    return kafka::Partitioner::Choice{partitions, mix_bits(static_cast<std::uint64_t>(line.id))};
   }};
   client::Client client_;
   client::Topic topic_;

@@ -1,16 +1,15 @@
 #pragma once
 
 #include "sim/workload/generator.hpp"
+#include "sim/workload/ordered_appends.hpp"
 
 namespace tarry::sim {
-
-class HistoryRecorder;
 
 /// Each plays it on the calling thread, and returns when every record is acknowledged. They throw
 /// ConfigError, ScenarioRefused and HarnessError.
 void run_with_librdkafka(WorkloadContext context);
 /// Only in a simulation.
-void run_with_ordered_producer(WorkloadContext context, const HistoryRecorder& recorder);
+void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& appends);
 
 /// How long before its start a workload's producer connects.
 inline constexpr Duration time_to_connect = std::chrono::seconds{10};

@@ -1,5 +1,5 @@
-// Each test says what RabbitMQ does. With TARRY_LIVE_PEERS set, that is held against RabbitMQ, and otherwise
-// against the simulated peer.
+// Each test says what RabbitMQ does. With TARRY_LIVE_RECEIVERS set, that is held against RabbitMQ, and
+// otherwise against the simulated peer.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -23,7 +23,7 @@ using sinks::amqp::view;
 using testing::ElementsAre;
 using Kind = AmqpResponse::Kind;
 
-constexpr std::size_t size_limit = 200'000;  // As in live/peers.sh.
+constexpr std::size_t size_limit = 200'000;  // As in live/receivers.sh.
 
 /// A publisher with one channel in confirm mode, and a broker whose one queue is as `state` says.
 class Stage {
@@ -131,7 +131,7 @@ void on_stage(Kind state, const std::function<void(Stage&)>& act) {
   });
 }
 
-TEST(PeerConformance, OddRecordsAreEnqueuedWholeAndInOrderAndEachIsConfirmed) {
+TEST(ReceiverConformance, OddRecordsAreEnqueuedWholeAndInOrderAndEachIsConfirmed) {
   on_stage(Kind::enqueue, [](Stage& stage) {
     constexpr int count = 300;
     Random random{Seed{1}, "records"};
@@ -157,7 +157,7 @@ TEST(PeerConformance, OddRecordsAreEnqueuedWholeAndInOrderAndEachIsConfirmed) {
   });
 }
 
-TEST(PeerConformance, AFullQueueNacks) {
+TEST(ReceiverConformance, AFullQueueNacks) {
   on_stage(Kind::nack, [](Stage& stage) {
     stage.publish();
     EXPECT_THAT(stage.hear(1), ElementsAre("nack 1"));
@@ -165,7 +165,7 @@ TEST(PeerConformance, AFullQueueNacks) {
   });
 }
 
-TEST(PeerConformance, WithoutABindingAMessageIsReturnedAndThenConfirmed) {
+TEST(ReceiverConformance, WithoutABindingAMessageIsReturnedAndThenConfirmed) {
   on_stage(Kind::unroutable, [](Stage& stage) {
     stage.publish();
     EXPECT_THAT(stage.hear(4), ElementsAre("AMQP_BASIC_RETURN_METHOD 312", "id in/0/0", "body v", "ack 1"));
@@ -173,14 +173,14 @@ TEST(PeerConformance, WithoutABindingAMessageIsReturnedAndThenConfirmed) {
   });
 }
 
-TEST(PeerConformance, AMissingExchangeClosesTheChannel) {
+TEST(ReceiverConformance, AMissingExchangeClosesTheChannel) {
   on_stage(Kind::no_exchange, [](Stage& stage) {
     stage.publish();
     EXPECT_THAT(stage.hear(1), ElementsAre("AMQP_CHANNEL_CLOSE_METHOD 404"));
   });
 }
 
-TEST(PeerConformance, ATooLargeMessageClosesTheChannelAndTheNextIsDiscarded) {
+TEST(ReceiverConformance, ATooLargeMessageClosesTheChannelAndTheNextIsDiscarded) {
   on_stage(Kind::enqueue, [](Stage& stage) {
     stage.publish({.value = std::string(size_limit + 1, 'v')});
     stage.publish();
@@ -192,7 +192,7 @@ TEST(PeerConformance, ATooLargeMessageClosesTheChannelAndTheNextIsDiscarded) {
   });
 }
 
-TEST(PeerConformance, AnAlarmBlocksWithHeartbeatsAndAfterwardsWhatWasWrittenIsEnqueued) {
+TEST(ReceiverConformance, AnAlarmBlocksWithHeartbeatsAndAfterwardsWhatWasWrittenIsEnqueued) {
   on_stage(Kind::enqueue, [](Stage& stage) {
     if (has_real_peers()) command_peers("alarm");
     if (!has_real_peers()) stage.alarm_ends = Simulation::current().now() + 10s;
@@ -205,14 +205,14 @@ TEST(PeerConformance, AnAlarmBlocksWithHeartbeatsAndAfterwardsWhatWasWrittenIsEn
   });
 }
 
-TEST(PeerConformance, AForcedCloseGivesItsCause) {
+TEST(ReceiverConformance, AForcedCloseGivesItsCause) {
   on_stage(Kind::shut_down, [](Stage& stage) {
     has_real_peers() ? command_peers("close") : stage.publish();
     EXPECT_THAT(stage.hear(1), ElementsAre("AMQP_CONNECTION_CLOSE_METHOD 320"));
   });
 }
 
-TEST(PeerConformance, AClientThatSendsNoHeartbeatsIsDropped) {
+TEST(ReceiverConformance, AClientThatSendsNoHeartbeatsIsDropped) {
   on_stage(Kind::enqueue, [](Stage& stage) {
     std::this_thread::sleep_for(9s);
     EXPECT_THAT(stage.hear(1), ElementsAre("hung up"));

@@ -9,15 +9,15 @@
 
 #include "sim/runtime/simulation.hpp"
 
-// TARRY_LIVE_PEERS names live/peers.sh, once that has started the real servers.
+// TARRY_LIVE_RECEIVERS names live/receivers.sh, once that has started the real servers.
 namespace tarry::sim::receivers {
 
-inline bool has_real_peers() { return std::getenv("TARRY_LIVE_PEERS") != nullptr; }
+inline bool has_real_peers() { return std::getenv("TARRY_LIVE_RECEIVERS") != nullptr; }
 
 /// The first number that the script prints, if any.
 inline int ask_peers(const std::string& arguments) {
   // NOLINTNEXTLINE(bugprone-command-processor): the command is the test run's own.
-  FILE* output = popen(("\"$TARRY_LIVE_PEERS\" " + arguments).c_str(), "r");
+  FILE* output = popen(("\"$TARRY_LIVE_RECEIVERS\" " + arguments).c_str(), "r");
   std::string text;
   for (int c = 0; (c = std::fgetc(output)) != EOF;) text += static_cast<char>(c);
   EXPECT_EQ(pclose(output), 0) << arguments;

@@ -1,4 +1,4 @@
-// With TARRY_LIVE_PEERS set, this is held against nginx, and otherwise against the simulated peer.
+// With TARRY_LIVE_RECEIVERS set, this is held against nginx, and otherwise against the simulated peer.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -38,7 +38,7 @@ std::string post(CURLM* multi, const Route& route, const std::string& key) {
                      connections, transfer.result(code).retry_after / 1s);
 }
 
-TEST(PeerConformance, AnEndpointKeepsItsConnectionThroughErrorsUntilItHangsUpOrIsSilent) {
+TEST(ReceiverConformance, AnEndpointKeepsItsConnectionThroughErrorsUntilItHangsUpOrIsSilent) {
   on_backend([] {
     int silent = 0;
     const int port =

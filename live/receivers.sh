@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
-# Debian's RabbitMQ and nginx on loopback, for the live tests. Everything is kept under build/peers.
+# Debian's RabbitMQ and nginx on loopback, for the live tests. Everything is kept under build/receivers.
 #
-#   peers.sh up | down       both servers; `up` starts with no queues
-#   peers.sh stop | start    RabbitMQ alone
-#   peers.sh close | cut     ends RabbitMQ's connections, with a word or without
-#   peers.sh alarm | calm    raises and clears its memory alarm
-#   peers.sh port NAME       of amqp, amqps, http or https
+#   receivers.sh up | down       both servers; `up` starts with no queues
+#   receivers.sh stop | start    RabbitMQ alone
+#   receivers.sh close | cut     ends RabbitMQ's connections, with a word or without
+#   receivers.sh alarm | calm    raises and clears its memory alarm
+#   receivers.sh port NAME       of amqp, amqps, http or https
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=live/processes.sh
 source "$root/live/processes.sh"
-readonly root home=$root/build/peers
+readonly root home=$root/build/receivers
 readonly run=$home/run erlang=$home/unpacked/usr/lib/erlang
 readonly port_names=(amqp amqps http https epmd distribution)
 
