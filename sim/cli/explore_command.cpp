@@ -7,16 +7,15 @@
 #include <span>
 #include <sstream>
 
-#include "engine/config/config_file.hpp"
 #include "sim/cli/progress.hpp"
 #include "sim/explore/explore.hpp"
 #include "sim/explore/shrink.hpp"
 #include "sim/run/files.hpp"
 #include "sim/run/known_names.hpp"
 #include "sim/run/runner.hpp"
+#include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/scenario/parse.hpp"
-#include "sim/scenario/properties.hpp"
 #include "sim/scenario/text.hpp"
 
 namespace tarry::sim {
@@ -54,13 +53,13 @@ void read_shard(const std::string& text, ExploreOptions& plan) {
 }
 
 Config read_production_file(const std::string& file) {
-  Config config = config::read_config_file(file, simulation_rule());
+  Config config = load_engine_config(file);
   for (const Route& route : config.routes) {
     if (route.delay <= limits::time / 2) continue;
     throw ConfigError{
         fmt::format("{}:1: the delay of {} is too long to explore", file, quoted_for_message(route.name))};
   }
-  return engine_only(std::move(config));
+  return config;
 }
 
 ExploreOptions make_plan(const ExploreFlags& options, const ShrinkOptions& common) {

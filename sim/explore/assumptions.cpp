@@ -33,7 +33,7 @@ void space_growths(Scenario& scenario) {
   const Duration gap = 2 * partition_count_interval(scenario.config.kafka);
   std::map<std::string, Instant> free_from;
   for (Fault& fault : scenario.faults) {
-    if (!moves_ordered_keys(fault, scenario)) continue;
+    if (!moves_tracked_keys(fault, scenario)) continue;
     fault.at = std::max(fault.at, free_from[fault.topic]);
     free_from[fault.topic] = fault.at + gap;
   }
@@ -58,12 +58,12 @@ void synchronise_producers(Scenario& scenario, const std::string& topic) {
 }
 
 void fit_growth(Scenario& scenario, bool own_config) {
-  const auto grows = [&](const Fault& fault) { return moves_ordered_keys(fault, scenario); };
+  const auto grows = [&](const Fault& fault) { return moves_tracked_keys(fault, scenario); };
   if (std::ranges::none_of(scenario.faults, grows)) return;
   start_in_peace(scenario);
   space_growths(scenario);
   for (Route& route : scenario.config.routes) {
-    if (!follows_keys(route)) continue;
+    if (!tracks_moved_keys(route)) continue;
     Duration needed{};
     for (const Fault& fault : scenario.faults) {
       if (grows(fault) && fault.topic == route.from) needed = std::max(needed, staleness(scenario, fault.at));

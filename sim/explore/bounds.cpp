@@ -91,7 +91,7 @@ Duration lateness_bound(const Scenario& scenario, const Route& route) {
   bool fenced = false;
   for (const Fault& fault : scenario.faults) {
     fenced =
-        fenced || (route.store.empty() && fault.topic == route.from && moves_ordered_keys(fault, scenario));
+        fenced || (route.store.empty() && fault.topic == route.from && moves_tracked_keys(fault, scenario));
     // Under exactly-once, each record that a fault has struck then has a transaction to itself.
     const bool fails_sends =
         fault.lasts && fault.kind != "crash" && fault.kind != "leave" && fault.kind != "clock-jump";

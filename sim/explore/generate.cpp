@@ -124,7 +124,7 @@ std::vector<FakeHandler> draw_handlers(const Scenario& scenario) {
 void draw_schedules(Workload& workload, Schedule dialect) {
   // The last reaches past the time for which the engine keeps a record in memory.
   workload.delay =
-      one_of<Delays>({{0s, 300ms}, {-5s, 5s}, {5s, 5s}, {1s, 30s}, {1s, 30s}, {10s, 1min}, {1s, 12min}});
+      one_of<DelayRange>({{0s, 300ms}, {-5s, 5s}, {5s, 5s}, {1s, 30s}, {1s, 30s}, {10s, 1min}, {1s, 12min}});
   if (percent(20)) workload.garbled = one_of({0.05, 0.5});
   if (dialect == Schedule::spring) return;
   if (percent(75)) workload.cancel = one_of({0.3, 0.3, 0.9});

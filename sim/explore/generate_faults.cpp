@@ -32,10 +32,10 @@ class FaultDrawer {
       return cause + up_to(one_of<Duration>({100ms, 1s, 2s, 2 * session_}));
     }
     const Workload& workload = from(scenario_->workloads);
-    const Instant written = workload.time_of(between(0, static_cast<int>(workload.records) - 1));
-    const Delays delays = workload.delay.value_or(Delays{});
+    const Instant written = workload.send_time(between(0, static_cast<int>(workload.records) - 1));
+    const DelayRange delays = workload.delay.value_or(DelayRange{});
     const Instant due = written + from(scenario_->config.routes).delay +
-                        std::max(Duration::zero(), delays.least + up_to(delays.most - delays.least));
+                        std::max(Duration::zero(), delays.min + up_to(delays.max - delays.min));
     // Between a record's send and its commit, or some time before it is written or falls due.
     if (percent(35)) return due + up_to(5 * crossing);
     return std::max(Instant::zero(), (percent(30) ? written : due) - up_to(session_));

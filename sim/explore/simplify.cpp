@@ -63,7 +63,7 @@ class Steps {
 };
 
 void drop_first(Workload& workload, std::int64_t count) {
-  workload.start = workload.time_of(count);
+  workload.start = workload.send_time(count);
   workload.records -= count;
 }
 
@@ -122,7 +122,7 @@ void defaults(Steps& steps, const Scenario& scenario) {
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.replace = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.garbled = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) {
-    if (w.delay) w.delay->most = std::max(w.delay->least, std::min<Duration>(w.delay->most, 30s));
+    if (w.delay) w.delay->max = std::max(w.delay->min, std::min<Duration>(w.delay->max, 30s));
   });
   steps.add_for_each_route([](Route& r) { r.targets.clear(); });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.skew = {}; });

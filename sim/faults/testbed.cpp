@@ -1,7 +1,6 @@
 #include "sim/faults/testbed.hpp"
 
 #include "sim/base/scenario_refused.hpp"
-#include "sim/scenario/properties.hpp"
 #include "sim/scenario/route_targets.hpp"
 #include "sim/workload/producer.hpp"
 
@@ -19,7 +18,7 @@ ClusterOptions plan_cluster(const Scenario& scenario) {
 
 Config pointed_at(const Cluster& cluster, Receivers& receivers, const Config& written) {
   Config config = written;
-  config.kafka = for_simulation(written.kafka, cluster.bootstrap_servers());
+  config.kafka = with_bootstrap_servers(written.kafka, cluster.bootstrap_servers());
   for (std::size_t i = 0; i < config.routes.size(); ++i) {
     if (targets_url(written.routes[i])) config.routes[i].to = receivers.open_receiver(written.routes[i]);
   }
@@ -58,7 +57,7 @@ Testbed::Testbed(const Scenario& output, props::History& written)
     const WorkloadContext context{
         .scenario = &output,
         .workload = &workload,
-        .properties = for_simulation(properties_of(workload, output), cluster.bootstrap_servers()),
+        .properties = with_bootstrap_servers(properties_of(workload, output), cluster.bootstrap_servers()),
         .first_id = static_cast<props::RecordId>(first_id),
         .random = simulation.random(name),
         .wall_at_start = wall_clock_at_start,

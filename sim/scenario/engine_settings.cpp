@@ -7,7 +7,7 @@
 #include "engine/core/dispatch/retry.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/properties.hpp"
-#include "sim/scenario/properties.hpp"
+#include "sim/scenario/simulation_rule.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -40,7 +40,7 @@ Duration consumer_fetch_wait(const Route& route, const Properties& properties, s
 std::optional<Duration> total_backoff(const Route& route) { return core::time_to_give_up(route.retry); }
 
 std::size_t concurrent_retries(const Route& route) {
-  // Each retry has a transaction to itself.
+  // An exactly-once route runs one transaction at a time, and each retry needs its own.
   if (route.guarantee == Guarantee::exactly_once) return 1;
   return concurrency_of(route).value_or(core::Dispatcher::max_isolated_sends_in_flight);
 }
@@ -50,7 +50,7 @@ void add_validated_route(std::vector<Route>& routes, Route route) {
 }
 
 Config load_engine_config(const std::filesystem::path& file) {
-  return engine_only(config::read_config_file(file, simulation_rule()));
+  return without_program_settings(config::read_config_file(file, simulation_rule()));
 }
 
 }  // namespace tarry::sim

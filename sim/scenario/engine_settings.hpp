@@ -6,8 +6,9 @@
 
 #include "tarry/config.hpp"
 
-// The settings that the engine derives from a configuration. The simulator uses them to decide how long to
-// wait and what to generate.
+// The simulator's access to the engine's configuration code: the settings that the engine derives, its
+// validation and its file parser. The simulator uses these to decide how long to wait and what to generate,
+// without including the engine's private headers.
 namespace tarry::sim {
 
 /// The timeouts of the engine's Kafka clients.
@@ -28,19 +29,20 @@ Duration partition_count_interval(const Properties& properties);
 /// The `linger.ms` of the route's producer.
 Duration producer_linger(const Route& route, const Properties& properties);
 
-/// The `fetch.wait.max.ms` of the route's consumer, if that may prefetch so many bytes.
+/// The `fetch.wait.max.ms` of the route's consumer, when the consumer may prefetch `prefetch_bytes`.
 Duration consumer_fetch_wait(const Route& route, const Properties& properties, std::size_t prefetch_bytes);
 
-/// The sum of a record's backoffs before the route gives up on it. Nothing if the route retries for ever.
+/// The sum of a record's backoffs before the route gives up on it. Empty if the route retries for ever.
 std::optional<Duration> total_backoff(const Route& route);
 
 /// How many failing records the route can retry at the same time.
 std::size_t concurrent_retries(const Route& route);
 
-/// Fills in the route's defaults, validates it, and appends it. Throws ConfigError.
+/// Fills in the route's defaults, validates the route, and appends it to `routes`. Throws ConfigError.
 void add_validated_route(std::vector<Route>& routes, Route route);
 
-/// Reads a configuration file of `tarry`, without its addresses and credentials. Throws ConfigError.
+/// Reads a configuration file of `tarry` for use in a simulated run. Addresses, credentials and the settings
+/// for metrics and logs are left out. Throws ConfigError, also for a property that cannot be simulated.
 Config load_engine_config(const std::filesystem::path& file);
 
 }  // namespace tarry::sim

@@ -4,11 +4,11 @@
 #include "engine/config/environment.hpp"
 #include "engine/config/text_file.hpp"
 #include "engine/config/validate.hpp"
-#include "sim/scenario/fields.hpp"
 #include "sim/scenario/parse_faults.hpp"
+#include "sim/scenario/parse_values.hpp"
 #include "sim/scenario/parse_workloads.hpp"
-#include "sim/scenario/properties.hpp"
 #include "sim/scenario/route_targets.hpp"
+#include "sim/scenario/simulation_rule.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -17,16 +17,17 @@ using config::Reader;
 
 Config read_included_config(const Reader& root, const Reader& path, const std::filesystem::path& file,
                             const config::PropertyRule& rule) {
-  if (const auto clash = root.find("route")) {
-    clash->fail("the routes come from `config`, so there can be none here");
+  if (const auto conflict = root.find("route")) {
+    conflict->fail("the routes come from `config`, so there can be none here");
   }
   Config config = config::read_config_file(read_path(path, file), rule);
   config::read_settings(root, config, rule);
   return config;
 }
 
-/// Only a workload can say what its records' headers ask for.
-void check_schedule_can_be_judged(const Reader& place, const Route& route, const Config& config) {
+/// The checks learn a schedule's due time from the workload that wrote it, in one header format. So only
+/// workloads may write to the source of a schedule route, and all its readers must use the same format.
+void check_schedule_source(const Reader& place, const Route& route, const Config& config) {
   for (const Route& other : config.routes) {
     if (other.from == route.from && other.schedule != route.schedule)
       place.fail(fmt::format("in a scenario, the routes that read {} must have the same `schedule`",
@@ -38,15 +39,16 @@ void check_schedule_can_be_judged(const Reader& place, const Route& route, const
   }
 }
 
-Config read_engine(const Reader& root, const std::filesystem::path& file, const config::PropertyRule& rule) {
+Config read_engine_config(const Reader& root, const std::filesystem::path& file,
+                          const config::PropertyRule& rule) {
   const std::optional<Reader> path = root.find("config");
   Config config = path ? read_included_config(root, *path, file, rule) : config::read_config(root, rule);
   for (std::size_t i = 0; i < config.routes.size(); ++i) {
     const Reader place = path ? *path : root.list("route")[i];
-    within(place, config.routes[i].delay, limits::time);
-    check_schedule_can_be_judged(place, config.routes[i], config);
+    check_limit(place, config.routes[i].delay, limits::time);
+    check_schedule_source(place, config.routes[i], config);
   }
-  return engine_only(std::move(config));
+  return without_program_settings(std::move(config));
 }
 
 void read_cluster(const Reader& table, Scenario& scenario) {
@@ -55,6 +57,7 @@ void read_cluster(const Reader& table, Scenario& scenario) {
   if (const auto value = table.find("latency")) scenario.latency = read_time(*value, limits::latency);
 }
 
+/// Returns the declared topics, followed by the other topics that the routes mention.
 std::vector<Topic> read_topics(const Reader& root, const Config& config) {
   std::vector<Topic> topics;
   const auto is_known = [&](const std::string& name) {
@@ -82,23 +85,23 @@ std::vector<Topic> read_topics(const Reader& root, const Config& config) {
   return topics;
 }
 
-void check_all_partitions(const Reader& root, const Scenario& scenario) {
-  int all = 0;
-  for (const Topic& topic : scenario.topics) all += final_partitions(scenario, topic.name);
-  if (all <= limits::all_partitions) return;
+void check_total_partitions(const Reader& root, const Scenario& scenario) {
+  int total = 0;
+  for (const Topic& topic : scenario.topics) total += final_partitions(scenario, topic.name);
+  if (total <= limits::all_partitions) return;
   root.find("topic").value_or(root).fail(fmt::format(
       "the topics are past the simulator's limit of {} partitions in all", limits::all_partitions));
 }
 
 std::vector<FakeHandler> read_handlers(const Reader& root, const Config& config) {
-  std::vector<FakeHandler> used;
+  std::vector<FakeHandler> targeted;
   for (const Route& route : config.routes) {
-    if (const std::optional<std::string> name = target_handler(route)) used.push_back({*name});
+    if (const std::optional<std::string> name = target_handler(route)) targeted.push_back({*name});
   }
   std::vector<FakeHandler> handlers;
   for (const Reader& table : read_tables(root, "handler", limits::topics)) {
     table.expect_keys({"name", "takes"});
-    FakeHandler handler = read_reference(table.at("name"), used, "route to a handler named");
+    FakeHandler handler = read_reference(table.at("name"), targeted, "route to a handler named");
     if (std::ranges::count(handlers, handler.name, &FakeHandler::name) > 0) {
       table.fail(fmt::format("the handler {} is declared twice", quote(handler.name)));
     }
@@ -116,8 +119,9 @@ Expectations read_expectations(const Reader& table, const config::Names& checks)
   if (const auto value = table.find("duplicates")) expect.duplicates = value->integer(0, INT32_MAX);
   if (const auto value = table.find("buffered")) expect.buffered = value->size();
   if (const auto value = table.find("dead_lettered")) {
-    const bool any = lower_case(trim(value->text())) == "explained";
-    expect.dead_lettered = any ? std::nullopt : std::optional<std::size_t>{value->integer(0, INT32_MAX)};
+    const bool explained = lower_case(trim(value->text())) == "explained";
+    expect.dead_lettered =
+        explained ? std::nullopt : std::optional<std::size_t>{value->integer(0, INT32_MAX)};
   }
   for (const Reader& value : table.list("violations")) {
     expect.violations.push_back(checks[value.choice(checks)]);
@@ -126,11 +130,6 @@ Expectations read_expectations(const Reader& table, const config::Names& checks)
 }
 
 }  // namespace
-
-const config::Names& producer_names() {
-  static const config::Names names{"librdkafka", "tarry", "transactional"};
-  return names;
-}
 
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const KnownNames& known,
                         Backend backend) {
@@ -149,7 +148,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
     scenario.subject = known.subjects[value->choice(known.subjects)];
   }
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
-  scenario.config = read_engine(root, file, rule);
+  scenario.config = read_engine_config(root, file, rule);
   scenario.topics = read_topics(root, scenario.config);
   scenario.handlers = read_handlers(root, scenario.config);
   if (const auto table = root.find("receiver")) {
@@ -157,7 +156,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
     scenario.drops_repeats = table->at("drops_repeats").boolean();
   }
   scenario.faults = read_faults(root, scenario);
-  check_all_partitions(root, scenario);
+  check_total_partitions(root, scenario);
   if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table, known.checks);
   scenario.workloads = read_workloads(root, scenario, rule, file);
   return scenario;

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/scenario/scenario.hpp"
 
-// Both throw ConfigError, with the file, the line and the cause.
+// Reads and validates scenario files. Bad input throws ConfigError, whose message gives the file, the line
+// and the cause.
 namespace tarry::sim {
 
+/// Where a scenario is going to run. For a live run, the parser keeps addresses and credentials, and replaces
+/// `${NAME}` from the environment. For a simulated run, it drops them and refuses what cannot be simulated.
 enum class Backend : std::uint8_t { simulated, live };
 
 /// The names that a scenario may use for `subject` and in `expect.violations`.
@@ -19,11 +25,8 @@ struct KnownNames {
 Scenario load_scenario(const std::filesystem::path& file, const KnownNames& known,
                        Backend backend = Backend::simulated);
 
-/// `file` names the text in messages, and is what a `config` path is relative to.
+/// `file` is not read. Error messages name it, and paths in the scenario are relative to its folder.
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const KnownNames& known,
                         Backend backend = Backend::simulated);
-
-/// In the order of `ProducerKind`.
-const std::vector<std::string>& producer_names();
 
 }  // namespace tarry::sim

@@ -4,8 +4,9 @@
 
 #include <map>
 
+#include "sim/scenario/enum_names.hpp"
 #include "sim/scenario/fault_kinds.hpp"
-#include "sim/scenario/fields.hpp"
+#include "sim/scenario/parse_values.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -13,20 +14,24 @@ namespace {
 using config::Names;
 using config::Reader;
 
+void append_keys(Names& keys, const FaultKind& kind) {
+  keys.insert(keys.end(), kind.required_keys.begin(), kind.required_keys.end());
+  keys.insert(keys.end(), kind.optional_keys.begin(), kind.optional_keys.end());
+}
+
+/// Reads the table's `kind`, and checks that the table has the right keys for that kind.
 const FaultKind& read_kind(const Reader& table) {
   Names names;
-  Names any_key{"at", "kind"};
+  Names keys_of_all_kinds{"at", "kind"};
   for (const FaultKind& kind : fault_kinds()) {
     names.push_back(kind.name);
-    any_key.insert(any_key.end(), kind.required_keys.begin(), kind.required_keys.end());
-    any_key.insert(any_key.end(), kind.optional_keys.begin(), kind.optional_keys.end());
+    append_keys(keys_of_all_kinds, kind);
   }
-  table.expect_keys(any_key);
+  table.expect_keys(keys_of_all_kinds);
   const FaultKind& kind = fault_kinds().at(table.at("kind").choice(names));
 
   Names own_keys{"at", "kind"};
-  own_keys.insert(own_keys.end(), kind.required_keys.begin(), kind.required_keys.end());
-  own_keys.insert(own_keys.end(), kind.optional_keys.begin(), kind.optional_keys.end());
+  append_keys(own_keys, kind);
   for (const Reader& entry : table.entries()) {
     if (std::ranges::find(own_keys, entry.key()) != own_keys.end()) continue;
     entry.fail(fmt::format("a {} fault has no {}; its keys are: {}", kind.name, quote(entry.key()),
@@ -38,7 +43,8 @@ const FaultKind& read_kind(const Reader& table) {
   return kind;
 }
 
-/// Reads faults in order of time, and follows how they change what exists.
+/// Reads faults, which must be passed in order of time. It keeps count of the instances and partitions that
+/// the earlier faults have added.
 class FaultReader {
  public:
   explicit FaultReader(const Scenario& scenario) : scenario_{&scenario}, instances_{scenario.instances} {}
@@ -46,18 +52,19 @@ class FaultReader {
   Fault read(const Reader& table) {
     Fault fault{.at = read_time(table.at("at")), .kind = read_kind(table).name};
     if (const auto value = table.find("for")) fault.lasts = read_time(*value);
-    if (const auto value = table.find("instance")) fault.instance = read_number(*value, instances_, fault.at);
+    if (const auto value = table.find("instance"))
+      fault.instance = read_node_number(*value, instances_, fault.at);
     if (const auto value = table.find("broker")) {
-      fault.broker = read_number(*value, scenario_->brokers, fault.at);
+      fault.broker = read_node_number(*value, scenario_->brokers, fault.at);
     }
     if (const auto value = table.find("failover")) fault.failover = value->boolean();
     if (const auto value = table.find("latency")) fault.latency = read_time(*value, limits::latency);
     if (const auto value = table.find("by")) {
-      fault.by = within(*value, value->signed_duration(), limits::time);
+      fault.by = check_limit(*value, value->signed_duration(), limits::time);
     }
     if (const auto value = table.find("topic")) fault.topic = read_reference(*value, scenario_->topics).name;
     if (const auto value = table.find("partitions")) {
-      fault.partitions = read_growth(*value, table.at("topic"));
+      fault.partitions = read_new_partition_count(*value, table.at("topic"));
     }
     if (const auto value = table.find("mode")) {
       fault.mode = static_cast<SinkFailure>(value->choice(sink_failure_names()));
@@ -75,22 +82,23 @@ class FaultReader {
   }
 
  private:
-  static int read_number(const Reader& value, int existing, Instant at) {
+  /// Reads the number of an instance or a broker, of which `existing` exist at the time `at`.
+  static int read_node_number(const Reader& value, int existing, Instant at) {
     const std::int64_t number = value.integer(INT32_MIN, INT32_MAX);
     if (number >= 1 && number <= existing) return static_cast<int>(number);
     value.fail(fmt::format("there is no {} {} at {}: they are numbered from 1 to {}", value.key(), number,
                            format_duration(at), existing));
   }
 
-  std::int32_t read_growth(const Reader& value, const Reader& topic_name) {
+  std::int32_t read_new_partition_count(const Reader& value, const Reader& topic_name) {
     const Topic& topic = read_reference(topic_name, scenario_->topics);
-    std::int32_t& present = partitions_.try_emplace(topic.name, topic.partitions).first->second;
+    std::int32_t& current = partitions_.try_emplace(topic.name, topic.partitions).first->second;
     const std::int32_t wanted = read_count(value, limits::partitions);
-    if (wanted <= present) {
+    if (wanted <= current) {
       value.fail(
-          fmt::format("{} has {} partitions by then, and a topic can only grow", quote(topic.name), present));
+          fmt::format("{} has {} partitions by then, and a topic can only grow", quote(topic.name), current));
     }
-    return present = wanted;
+    return current = wanted;
   }
 
   const Scenario* scenario_;
@@ -100,15 +108,10 @@ class FaultReader {
 
 }  // namespace
 
-const Names& sink_failure_names() {
-  static const Names names{"error", "timeout", "ack-lost", "reject"};
-  return names;
-}
-
 std::vector<Fault> read_faults(const Reader& root, const Scenario& scenario) {
   std::multimap<Instant, Reader> by_time;
   for (const Reader& table : read_tables(root, "fault", limits::faults)) {
-    read_kind(table);  // First, so that a misspelt "at" is reported as such.
+    read_kind(table);  // Checks the keys first, so that a misspelt "at" is not reported as missing.
     by_time.emplace(table.at("at").duration(), table);
   }
   FaultReader reader{scenario};

@@ -5,13 +5,12 @@
 #include "engine/config/reader.hpp"
 #include "sim/scenario/scenario.hpp"
 
+// The part of the scenario parser that reads faults. Only sim/scenario may include this header.
 namespace tarry::sim {
 
-/// In the order of `SinkFailure`.
-const config::Names& sink_failure_names();
-
-/// The `[[fault]]` tables, in order of time, each checked against the rest of the scenario as it will be
-/// then.
+/// Reads the `[[fault]]` tables, and returns the faults in order of time. Each fault is validated against the
+/// instances and partitions that exist at its time. `scenario` must already have its instances, brokers,
+/// routes and topics. Throws ConfigError.
 std::vector<Fault> read_faults(const config::Reader& root, const Scenario& scenario);
 
 }  // namespace tarry::sim

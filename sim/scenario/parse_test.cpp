@@ -3,20 +3,24 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "sim/run/known_names.hpp"
-
 namespace tarry::sim {
 namespace {
 
 using namespace std::chrono_literals;
 using testing::StartsWith;
 
-/// Six lines.
-const std::string least = "[[route]]\nfrom = 'in'\nto = 'out'\n[[workload]]\ntopic = 'in'\nrecords = 5\n";
+/// The smallest valid scenario. It has six lines, and ends inside its `[[workload]]` table.
+const std::string minimal = "[[route]]\nfrom = 'in'\nto = 'out'\n[[workload]]\ntopic = 'in'\nrecords = 5\n";
 
+Scenario parse(const std::string& text) {
+  return parse_scenario(text, "s.toml",
+                        {.subjects = {"tarry"}, .checks = {"early", "late", "loss", "order"}});
+}
+
+/// Returns the parser's error message.
 std::string refusal(const std::string& text) {
   try {
-    parse_scenario(text, "s.toml", known_names());
+    parse(text);
   } catch (const ConfigError& error) {
     return error.what();
   }
@@ -25,11 +29,11 @@ std::string refusal(const std::string& text) {
 
 /// The fault's table is on line 7, and `keys` start on line 9.
 std::string fault_refusal(const std::string& keys) {
-  return refusal(least + "[[fault]]\nat = '20s'\n" + keys);
+  return refusal(minimal + "[[fault]]\nat = '20s'\n" + keys);
 }
 
 TEST(ScenarioFile, HasTheDocumentedDefaults) {
-  const Scenario scenario = parse_scenario(least, "s.toml", known_names());
+  const Scenario scenario = parse(minimal);
   EXPECT_EQ(scenario.topics, (std::vector<Topic>{{"in", 4}, {"out", 4}}));
   EXPECT_EQ(scenario.workloads,
             (std::vector<Workload>{{.topic = "in", .records = 5, .keys = 100, .start = 10s, .size = 100}}));
@@ -38,16 +42,15 @@ TEST(ScenarioFile, HasTheDocumentedDefaults) {
   EXPECT_EQ(recovery(scenario), 188s);
 }
 
-TEST(ScenarioFile, SortsFaultsAndForgivesCaseAndQuotedNumbers) {
-  const Scenario scenario = parse_scenario(least + R"(
+TEST(ScenarioFile, SortsFaultsAndAcceptsAnyCaseAndQuotedNumbers) {
+  const Scenario scenario = parse(minimal + R"(
     [[fault]]
     at = "30 seconds"
     kind = "Crash"
     instance = "2"
     [[fault]]
     at = "PT20S"
-    kind = "JOIN")",
-                                           "s.toml", known_names());
+    kind = "JOIN")");
   EXPECT_EQ(scenario.faults,
             (std::vector<Fault>{{.at = 20s, .kind = "join"}, {.at = 30s, .kind = "crash", .instance = 2}}));
 }
@@ -74,43 +77,40 @@ TEST(ScenarioFile, RefusesABadFaultWithItsLineAndCause) {
 
 TEST(ScenarioFile, RefusesWhatCouldNotBeJudgedOrSimulated) {
   EXPECT_THAT(refusal("[[route]]\nfrom = 'in'\nto = 'out'"), StartsWith("s.toml:1: no [[workload]]"));
-  EXPECT_THAT(refusal(least + "[expect]\nviolations = ['los']"),
+  EXPECT_THAT(refusal(minimal + "[expect]\nviolations = ['los']"),
               StartsWith(R"(s.toml:8: unknown violations "los"; did you mean "loss"?)"));
-  EXPECT_THAT(refusal(least + "[kafka]\ngroup.instance.id = 'a'"),
+  EXPECT_THAT(refusal(minimal + "[kafka]\ngroup.instance.id = 'a'"),
               StartsWith("s.toml:8: group.instance.id cannot be simulated"));
-  EXPECT_THAT(refusal(least + "kafka = { acks = 0 }"), StartsWith("s.toml:7: acks = 0 is refused"));
+  EXPECT_THAT(refusal(minimal + "kafka = { acks = 0 }"), StartsWith("s.toml:7: acks = 0 is refused"));
   EXPECT_THAT(refusal("config = 'absent.toml'"), StartsWith("s.toml:1: there is no file"));
 }
 
-TEST(ScenarioFile, GivesOnlyASchedulesSourceDelaysOfItsOwn) {
+TEST(ScenarioFile, AllowsWorkloadDelaysOnlyInTheSourceOfAScheduleRoute) {
   const std::string scheduled =
       "route = { from = 'in', to = 'out', schedule = 'tarry' }\n[[workload]]\ntopic = 'in'\nrecords = 5\n";
-  EXPECT_EQ(
-      parse_scenario(scheduled + "delay = ['-1s', '2h']", "s.toml", known_names()).workloads.at(0).delay,
-      (Delays{-1s, 2h}));
-  EXPECT_EQ(parse_scenario(scheduled + "delay = '2h'", "s.toml", known_names()).workloads.at(0).delay,
-            (Delays{2h, 2h}));
+  EXPECT_EQ(parse(scheduled + "delay = ['-1s', '2h']").workloads.at(0).delay, (DelayRange{-1s, 2h}));
+  EXPECT_EQ(parse(scheduled + "delay = '2h'").workloads.at(0).delay, (DelayRange{2h, 2h}));
   EXPECT_EQ(refusal(scheduled + "delay = ['2h', '1s']"), "s.toml:5: the shorter delay comes first");
   EXPECT_EQ(refusal(scheduled + "cancel = 0.5"), "s.toml:5: cancel needs a `delay`");
-  EXPECT_THAT(refusal(least + "delay = '1s'"),
+  EXPECT_THAT(refusal(minimal + "delay = '1s'"),
               StartsWith("s.toml:7: delay is for a topic that a route with"));
 }
 
-TEST(ScenarioFile, NeedsAndKeepsNoAddressOrSecretOfATarget) {
+TEST(ScenarioFile, DropsTheAddressAndSecretsOfATarget) {
   const std::string route = "[[route]]\nfrom = 'b'\nto = ";
   const Scenario scenario =
-      parse_scenario(least + route + "'HTTPS://u:${UNSET}@h/p'\nhttp.headers.A = 'b'\ntls.ca = 'absent'",
-                     "s.toml", known_names());
+      parse(minimal + route + "'HTTPS://u:${UNSET}@h/p'\nhttp.headers.A = 'b'\ntls.ca = 'absent'");
   const Route& read = scenario.config.routes.at(1);
   EXPECT_EQ(std::tuple(read.to, read.http, read.tls), std::tuple("http://peer", Http{}, Tls{}));
-  EXPECT_THAT(refusal(least + route + "'amqp://h:port'"), StartsWith("s.toml:9: `to` is not a URL"));
+  EXPECT_THAT(refusal(minimal + route + "'amqp://h:port'"), StartsWith("s.toml:9: `to` is not a URL"));
 }
 
 TEST(ScenarioFile, RefusesWhatIsPastALimit) {
   for (const char* tail :
        {"start = '1000d'", "rate = 0.000001", "size = '1GiB'", "[cluster]\nbrokers = 1000",
         "[[topic]]\nname = 'x'\npartitions = 100000", "[[workload]]\ntopic = 'in'\nrecords = 5000000"}) {
-    EXPECT_THAT(refusal(least + tail), testing::MatchesRegex("s.toml:[789]: .*(limit|from 1 to).*")) << tail;
+    EXPECT_THAT(refusal(minimal + tail), testing::MatchesRegex("s.toml:[789]: .*(limit|from 1 to).*"))
+        << tail;
   }
 }
 

@@ -1,7 +1,7 @@
 #include "sim/scenario/parse_workloads.hpp"
 
-#include "sim/scenario/fields.hpp"
-#include "sim/scenario/parse.hpp"
+#include "sim/scenario/enum_names.hpp"
+#include "sim/scenario/parse_values.hpp"
 #include "sim/scenario/traffic_capture.hpp"
 
 namespace tarry::sim {
@@ -9,31 +9,33 @@ namespace {
 
 using config::Reader;
 
-void read_replay(const Reader& table, const Reader& path, const std::filesystem::path& beside,
-                 Workload& workload) {
+void read_capture_keys(const Reader& table, const Reader& path, const std::filesystem::path& scenario_file,
+                       Workload& workload) {
   for (const char* key : {"keys", "size", "hot", "odd"}) {
-    if (const auto clash = table.find(key))
-      clash->fail(fmt::format("the records come from `file`, so there can be no {}", key));
+    if (const auto conflict = table.find(key))
+      conflict->fail(fmt::format("the records come from `file`, so there can be no {}", key));
   }
-  workload.dump = std::make_shared<const TrafficCapture>(read_traffic_capture(read_path(path, beside)));
-  const std::vector<TrafficCapture::Entry>& entries = workload.dump->entries;
+  workload.capture =
+      std::make_shared<const TrafficCapture>(read_traffic_capture(read_path(path, scenario_file)));
+  const std::vector<TrafficCapture::Entry>& entries = workload.capture->entries;
   const std::optional<Reader> count = table.find("records");
   workload.records = count ? count->integer(1, std::ssize(entries)) : std::ssize(entries);
-  if (table.find("rate") || entries[static_cast<std::size_t>(workload.records - 1)].after <= limits::time)
+  if (table.find("rate") ||
+      entries[static_cast<std::size_t>(workload.records - 1)].since_start <= limits::time)
     return;
   path.fail(fmt::format("its timestamps span more than the simulator's limit of {}; set a `rate`",
                         format_duration(limits::time)));
 }
 
 ProducerKind read_producer(const Reader& value, const Workload& workload) {
-  const auto kind = static_cast<ProducerKind>(value.choice(producer_names()));
+  const auto kind = static_cast<ProducerKind>(value.choice(producer_kind_names()));
   if (kind == ProducerKind::tarry && workload.skew != Duration::zero()) {
     value.fail("Tarry's producer sets its own timestamps, so this workload can have no skew");
   }
   return kind;
 }
 
-void read_schedules(const Reader& table, Workload& workload, Schedule schedule) {
+void read_schedule_keys(const Reader& table, Workload& workload, Schedule schedule) {
   for (const std::string key : {"delay", "cancel", "replace", "garbled"}) {
     const std::optional<Reader> value = table.find(key);
     if (!value) continue;
@@ -46,9 +48,9 @@ void read_schedules(const Reader& table, Workload& workload, Schedule schedule) 
   if (const auto value = table.find("delay")) {
     const std::vector<Reader> ends = table.list("delay");
     if (ends.empty() || ends.size() > 2) value->fail(R"(delay is one duration, or two such as ["1s", "2h"])");
-    const auto read = [](const Reader& end) { return within(end, end.signed_duration(), limits::time); };
-    workload.delay = Delays{read(ends.front()), read(ends.back())};
-    if (workload.delay->least > workload.delay->most) value->fail("the shorter delay comes first");
+    const auto read = [](const Reader& end) { return check_limit(end, end.signed_duration(), limits::time); };
+    workload.delay = DelayRange{read(ends.front()), read(ends.back())};
+    if (workload.delay->min > workload.delay->max) value->fail("the shorter delay comes first");
   }
   if (const auto value = table.find("cancel")) workload.cancel = value->number(0, 1);
   if (const auto value = table.find("replace")) workload.replace = value->number(0, 1);
@@ -56,14 +58,14 @@ void read_schedules(const Reader& table, Workload& workload, Schedule schedule) 
 }
 
 Workload read_workload(const Reader& table, const Scenario& scenario, const config::PropertyRule& rule,
-                       const std::filesystem::path& file) {
+                       const std::filesystem::path& scenario_file) {
   table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer",
                      "aborts", "kafka", "delay", "cancel", "replace", "garbled", "file"});
   Workload workload{.topic = read_reference(table.at("topic"), scenario.topics).name};
   if (const auto path = table.find("file")) {
     if (schedule_of(workload.topic, scenario) != Schedule::none)
       path->fail("a `file` cannot be replayed into a route with a `schedule`");
-    read_replay(table, *path, file, workload);
+    read_capture_keys(table, *path, scenario_file, workload);
   } else {
     workload.records = table.at("records").integer(1, limits::records);
   }
@@ -85,7 +87,7 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
   if (const auto value = table.find("kafka")) {
     workload.kafka = config::read_properties(*value, rule);
   }
-  read_schedules(table, workload, schedule_of(workload.topic, scenario));
+  read_schedule_keys(table, workload, schedule_of(workload.topic, scenario));
   if (std::ranges::count(scenario.config.routes, workload.topic, &Route::store) > 0)
     table.at("topic").fail("a workload cannot write to a route's store");
   if (const auto value = table.find("rate")) {
@@ -102,13 +104,14 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
 }  // namespace
 
 std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenario,
-                                     const config::PropertyRule& rule, const std::filesystem::path& file) {
+                                     const config::PropertyRule& rule,
+                                     const std::filesystem::path& scenario_file) {
   std::vector<Workload> workloads;
   std::int64_t records = 0;
   std::int64_t bytes = 0;
   bool feeds_a_route = false;
   for (const Reader& table : read_tables(root, "workload", limits::workloads)) {
-    const Workload& workload = workloads.emplace_back(read_workload(table, scenario, rule, file));
+    const Workload& workload = workloads.emplace_back(read_workload(table, scenario, rule, scenario_file));
     records += workload.records;
     bytes += workload.records * workload.size;
     if (records > limits::records || bytes > limits::bytes) {

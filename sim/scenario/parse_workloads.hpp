@@ -6,10 +6,13 @@
 #include "engine/config/config_file.hpp"
 #include "sim/scenario/scenario.hpp"
 
+// The part of the scenario parser that reads workloads. Only sim/scenario may include this header.
 namespace tarry::sim {
 
-/// The scenario must have its routes and topics. A dump is looked for beside `file`. Throws ConfigError.
+/// Reads the `[[workload]]` tables. `scenario` must already have its routes and topics. The path of a traffic
+/// capture is relative to the folder of `scenario_file`. Throws ConfigError.
 std::vector<Workload> read_workloads(const config::Reader& root, const Scenario& scenario,
-                                     const config::PropertyRule& rule, const std::filesystem::path& file);
+                                     const config::PropertyRule& rule,
+                                     const std::filesystem::path& scenario_file);
 
 }  // namespace tarry::sim

@@ -7,15 +7,16 @@
 
 #include "engine/base/units.hpp"
 #include "engine/config/config_file.hpp"
+#include "sim/scenario/enum_names.hpp"
 #include "sim/scenario/fault_kinds.hpp"
-#include "sim/scenario/parse.hpp"
-#include "sim/scenario/parse_faults.hpp"
 #include "sim/scenario/traffic_capture.hpp"
 
 namespace tarry::sim {
 namespace {
 
-std::string value(const std::string& text) {
+// Each overload of `toml_value` formats one type as the right-hand side of a TOML assignment.
+
+std::string toml_value(const std::string& text) {
   std::string quoted = "\"";
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
@@ -25,117 +26,123 @@ std::string value(const std::string& text) {
   return quoted + '"';
 }
 
-std::string value(Duration length) { return value(format_duration(length)); }
+std::string toml_value(Duration length) { return toml_value(format_duration(length)); }
 std::string name_of(auto choice, const config::Names& names) {
-  return value(names.at(static_cast<std::size_t>(choice)));
+  return toml_value(names.at(static_cast<std::size_t>(choice)));
 }
-std::string value(Ordering ordering) { return name_of(ordering, config::ordering_names()); }
-std::string value(KeyHash hash) { return name_of(hash, config::key_hash_names()); }
-std::string value(Guarantee guarantee) { return name_of(guarantee, config::guarantee_names()); }
-std::string value(GiveUp policy) { return name_of(policy, config::give_up_names()); }
-std::string value(SinkFailure mode) { return name_of(mode, sink_failure_names()); }
-std::string value(ProducerKind kind) { return name_of(kind, producer_names()); }
-std::string value(Schedule schedule) { return name_of(schedule, config::schedule_names()); }
-std::string value(const Delays& delays) {
-  return delays.least == delays.most ? value(delays.most)
-                                     : fmt::format("[{}, {}]", value(delays.least), value(delays.most));
+std::string toml_value(Ordering ordering) { return name_of(ordering, config::ordering_names()); }
+std::string toml_value(KeyHash hash) { return name_of(hash, config::key_hash_names()); }
+std::string toml_value(Guarantee guarantee) { return name_of(guarantee, config::guarantee_names()); }
+std::string toml_value(GiveUp policy) { return name_of(policy, config::give_up_names()); }
+std::string toml_value(SinkFailure mode) { return name_of(mode, sink_failure_names()); }
+std::string toml_value(ProducerKind kind) { return name_of(kind, producer_kind_names()); }
+std::string toml_value(Schedule schedule) { return name_of(schedule, config::schedule_names()); }
+std::string toml_value(const DelayRange& delays) {
+  return delays.min == delays.max ? toml_value(delays.max)
+                                  : fmt::format("[{}, {}]", toml_value(delays.min), toml_value(delays.max));
 }
 
 template <typename Number>
   requires std::is_arithmetic_v<Number>
-std::string value(Number number) {
+std::string toml_value(Number number) {
   return fmt::format("{}", number);
 }
 
-std::string value(const Retry& retry) {
-  std::string text =
-      fmt::format("{{ backoff = {}, max_backoff = {}", value(retry.backoff), value(retry.max_backoff));
-  if (retry.max_attempts) text += ", max_attempts = " + value(*retry.max_attempts);
-  if (retry.give_up_after) text += ", give_up_after = " + value(*retry.give_up_after);
+std::string toml_value(const Retry& retry) {
+  std::string text = fmt::format("{{ backoff = {}, max_backoff = {}", toml_value(retry.backoff),
+                                 toml_value(retry.max_backoff));
+  if (retry.max_attempts) text += ", max_attempts = " + toml_value(*retry.max_attempts);
+  if (retry.give_up_after) text += ", give_up_after = " + toml_value(*retry.give_up_after);
   return text + " }";
 }
 
-std::string value(const Amqp& amqp) {
-  return fmt::format("{{ exchange = {}, routing_key = {}{} }}", value(amqp.exchange), value(amqp.routing_key),
-                     amqp.window == Amqp{}.window ? "" : ", window = " + value(amqp.window));
+std::string toml_value(const Amqp& amqp) {
+  return fmt::format("{{ exchange = {}, routing_key = {}{} }}", toml_value(amqp.exchange),
+                     toml_value(amqp.routing_key),
+                     amqp.window == Amqp{}.window ? "" : ", window = " + toml_value(amqp.window));
 }
 
-std::string value(const std::vector<std::string>& texts) {
+std::string toml_value(const std::vector<std::string>& texts) {
   std::vector<std::string> quoted;
   std::ranges::transform(texts, std::back_inserter(quoted),
-                         [](const std::string& text) { return value(text); });
+                         [](const std::string& text) { return toml_value(text); });
   return fmt::format("[{}]", fmt::join(quoted, ", "));
 }
 
+/// Returns `name = value` for each property. A small whole number is written without quotes.
 std::vector<std::string> assignments(const Properties& properties) {
   std::vector<std::string> lines;
   for (const auto& [name, text] : properties) {
     const bool is_number = !text.empty() && text.size() < 10 && (text == "0" || text.front() != '0') &&
                            text.find_first_not_of("0123456789") == std::string::npos;
-    lines.push_back(fmt::format("{} = {}", value(name), is_number ? text : value(text)));
+    lines.push_back(fmt::format("{} = {}", toml_value(name), is_number ? text : toml_value(text)));
   }
   return lines;
 }
 
-std::string value(const Properties& properties) {
+std::string toml_value(const Properties& properties) {
   return fmt::format("{{ {} }}", fmt::join(assignments(properties), ", "));
 }
 
-/// Writes a table's header only once it has a key.
-class Printer {
+/// Builds a TOML document. A table's header is written with the table's first key, so that empty tables are
+/// left out.
+class TomlWriter {
  public:
-  Printer& table(std::string_view header) {
-    header_ = fmt::format("\n{}\n", header);
+  TomlWriter& table(std::string_view header) {
+    pending_header_ = fmt::format("\n{}\n", header);
     return *this;
   }
 
-  Printer& line(std::string_view line) {
-    text += fmt::format("{}{}\n", std::exchange(header_, ""), line);
+  TomlWriter& line(std::string_view line) {
+    text += fmt::format("{}{}\n", std::exchange(pending_header_, ""), line);
     return *this;
   }
 
-  Printer& key(std::string_view name, const auto& actual) {
-    return line(fmt::format("{} = {}", name, value(actual)));
+  TomlWriter& key(std::string_view name, const auto& value) {
+    return line(fmt::format("{} = {}", name, toml_value(value)));
   }
 
   template <typename T>
-  Printer& key(std::string_view name, const std::optional<T>& actual) {
-    return actual ? key(name, *actual) : *this;
+  TomlWriter& key(std::string_view name, const std::optional<T>& value) {
+    return value ? key(name, *value) : *this;
   }
 
   template <typename T>
-  Printer& unless_default(std::string_view name, const T& actual, const std::type_identity_t<T>& usual = {}) {
-    return actual == usual ? *this : key(name, actual);
+  TomlWriter& unless_default(std::string_view name, const T& value,
+                             const std::type_identity_t<T>& default_value = {}) {
+    return value == default_value ? *this : key(name, value);
   }
 
   std::string text;
 
  private:
-  std::string header_;
+  std::string pending_header_;
 };
 
-void print(Printer& out, const Route& route) {
+void print(TomlWriter& out, const Route& route) {
   out.table("[[route]]").key("from", route.from).key("to", route.to).unless_default("delay", route.delay);
   out.unless_default("name", route.name, route.from)
       .unless_default("group", route.group, "tarry." + route.name);
   out.unless_default("ordering", route.ordering).unless_default("retry", route.retry);
-  const Route usual;
-  out.unless_default("partitioner", route.partitioner).unless_default("settle", route.settle, usual.settle);
-  out.unless_default("concurrency", route.concurrency, usual.concurrency);
+  const Route defaults;
+  out.unless_default("partitioner", route.partitioner)
+      .unless_default("settle", route.settle, defaults.settle);
+  out.unless_default("concurrency", route.concurrency, defaults.concurrency);
   if (route.on_give_up == GiveUp::drop) out.key("on_give_up", route.on_give_up);
   out.unless_default("dead_letter", route.dead_letter).unless_default("guarantee", route.guarantee);
-  out.unless_default("timeout", route.timeout, usual.timeout).unless_default("amqp", route.amqp);
+  out.unless_default("timeout", route.timeout, defaults.timeout).unless_default("amqp", route.amqp);
   if (route.schedule == Schedule::none) return;
   out.key("schedule", route.schedule).unless_default("store", route.store, route.group + ".schedules");
-  out.unless_default("targets", route.targets).unless_default("grace", route.grace, usual.grace);
+  out.unless_default("targets", route.targets).unless_default("grace", route.grace, defaults.grace);
 }
 
-void print(Printer& out, const Workload& workload) {
-  const Workload usual;
+void print(TomlWriter& out, const Workload& workload) {
+  const Workload defaults;
   out.table("[[workload]]").key("topic", workload.topic).key("records", workload.records);
-  if (workload.dump) out.key("file", workload.dump->file.string());
-  out.unless_default("keys", workload.keys, usual.keys).unless_default("start", workload.start, usual.start);
-  out.key("rate", workload.rate).unless_default("size", workload.size, usual.size);
+  if (workload.capture) out.key("file", workload.capture->file.string());
+  out.unless_default("keys", workload.keys, defaults.keys)
+      .unless_default("start", workload.start, defaults.start);
+  out.key("rate", workload.rate).unless_default("size", workload.size, defaults.size);
   out.unless_default("hot", workload.hot)
       .unless_default("odd", workload.odd)
       .unless_default("skew", workload.skew);
@@ -146,7 +153,7 @@ void print(Printer& out, const Workload& workload) {
   out.unless_default("replace", workload.replace).unless_default("garbled", workload.garbled);
 }
 
-void print(Printer& out, const Fault& fault) {
+void print(TomlWriter& out, const Fault& fault) {
   const std::vector<std::string>& required = find_fault_kind(fault.kind).required_keys;
   out.table("[[fault]]").key("at", fault.at).key("kind", fault.kind);
   out.unless_default("instance", fault.instance).unless_default("broker", fault.broker);
@@ -161,7 +168,7 @@ void print(Printer& out, const Fault& fault) {
   out.key("for", fault.lasts).unless_default("failover", fault.failover, true);
 }
 
-void print_settings(Printer& out, const Config& config) {
+void print_settings(TomlWriter& out, const Config& config) {
   out.table("[kafka]");
   for (const std::string& line : assignments(config.kafka)) out.line(line);
   out.table("[engine]")
@@ -171,25 +178,26 @@ void print_settings(Printer& out, const Config& config) {
 }  // namespace
 
 std::string to_toml(const Config& config) {
-  Printer out;
+  TomlWriter out;
   print_settings(out, config);
   for (const Route& route : config.routes) print(out, route);
-  // Its values are final, and must not be taken for references to the environment.
+  // Environment variables are already replaced. Escape each "${", so that `tarry` does not replace them
+  // again.
   for (std::size_t at = 0; (at = out.text.find("${", at)) != std::string::npos; at += 3)
     out.text.insert(at, "$");
   return out.text;
 }
 
 std::string to_toml(const Scenario& scenario) {
-  const Scenario usual;
-  Printer out;
+  const Scenario defaults;
+  TomlWriter out;
   out.unless_default("description", scenario.description)
       .key("seed", static_cast<std::uint64_t>(scenario.seed));
   out.key("subject", scenario.subject).key("instances", scenario.instances);
   print_settings(out, scenario.config);
   out.table("[cluster]")
-      .unless_default("brokers", scenario.brokers, usual.brokers)
-      .unless_default("latency", scenario.latency, usual.latency);
+      .unless_default("brokers", scenario.brokers, defaults.brokers)
+      .unless_default("latency", scenario.latency, defaults.latency);
   for (const Topic& topic : scenario.topics) {
     out.table("[[topic]]").key("name", topic.name).key("partitions", topic.partitions);
   }

@@ -4,13 +4,15 @@
 
 #include "sim/scenario/scenario.hpp"
 
+// Writes scenarios and engine configurations as TOML.
 namespace tarry::sim {
 
-/// A self-contained file that parses to the same scenario. Defaults are left out, but for the seed and
-/// subject.
+/// Returns a scenario file that parses to an equal scenario. It contains the routes themselves, even if they
+/// came from a `config` file. Most keys that have their default value are left out, but the seed and the
+/// subject are always written.
 std::string to_toml(const Scenario& scenario);
 
-/// A file for `tarry run`.
+/// Returns a configuration file for `tarry run`. Live runs start their instances with it.
 std::string to_toml(const Config& config);
 
 }  // namespace tarry::sim

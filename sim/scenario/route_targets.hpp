@@ -7,8 +7,8 @@
 
 #include "tarry/config.hpp"
 
-// Where a route's records should go, according to docs/configuration.md. The checks rely on this, so it does
-// not ask the engine.
+// Where a route's records should go, according to docs/configuration.md. The checks rely on these answers, so
+// they are worked out without the engine's code. A bug there could otherwise hide itself.
 namespace tarry::sim {
 
 enum class TargetKind : std::uint8_t { kafka, handler, amqp, http };
@@ -27,7 +27,7 @@ inline bool targets_url(const Route& route) {
   return target_kind(route) == TargetKind::amqp || target_kind(route) == TargetKind::http;
 }
 
-/// NAME, if the target is "handler:NAME".
+/// Returns NAME if the target is "handler:NAME".
 inline std::optional<std::string> target_handler(const Route& route) {
   constexpr std::string_view scheme = "handler:";
   return route.to.starts_with(scheme) ? std::optional{route.to.substr(scheme.size())} : std::nullopt;
@@ -43,7 +43,7 @@ inline std::vector<std::string> delivery_topics(const Route& route) {
   return topics;
 }
 
-/// The source first, then the delivery topics, then the dead-letter topic. The store is not included.
+/// The route's source, then its delivery topics, then its dead-letter topic. The store is not included.
 inline std::vector<std::string> route_topics(const Route& route) {
   std::vector topics{route.from};
   for (std::string& topic : delivery_topics(route)) topics.push_back(std::move(topic));

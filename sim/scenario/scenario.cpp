@@ -9,16 +9,15 @@
 
 namespace tarry::sim {
 
-Instant Workload::time_of(std::int64_t index) const {
-  if (dump && !rate) return start + dump->entries.at(static_cast<std::size_t>(index)).after;
+Instant Workload::send_time(std::int64_t index) const {
+  if (capture && !rate) return start + capture->entries.at(static_cast<std::size_t>(index)).since_start;
   return rate ? start + Duration{std::llround(static_cast<double>(index) * 1e6 / *rate)} : start;
 }
 
 Instant Workload::last_due() const {
-  // A due time may be rounded up to a second.
-  return time_of(records - 1) +
-         (delay ? std::max(delay->most + skew + std::chrono::seconds{1}, Duration::zero())
-                : Duration::zero());
+  // Some header formats round a due time up to a whole second.
+  return send_time(records - 1) +
+         (delay ? std::max(delay->max + skew + std::chrono::seconds{1}, Duration::zero()) : Duration::zero());
 }
 
 std::size_t count_records(const Scenario& scenario) {
@@ -28,11 +27,11 @@ std::size_t count_records(const Scenario& scenario) {
 }
 
 std::int32_t final_partitions(const Scenario& scenario, const std::string& topic) {
-  std::int32_t most = std::ranges::find(scenario.topics, topic, &Topic::name)->partitions;
+  std::int32_t partitions = std::ranges::find(scenario.topics, topic, &Topic::name)->partitions;
   for (const Fault& fault : scenario.faults) {
-    if (fault.topic == topic) most = std::max(most, fault.partitions);
+    if (fault.topic == topic) partitions = std::max(partitions, fault.partitions);
   }
-  return most;
+  return partitions;
 }
 
 Duration handler_time(const Scenario& scenario, const Route& route) {
@@ -50,40 +49,46 @@ Properties properties_of(const Workload& workload, const Scenario& scenario) {
   return properties;
 }
 
-Schedule schedule_of(const std::string& topic, const Scenario& scenario) {
-  const auto reader = std::ranges::find(scenario.config.routes, topic, &Route::from);
-  return reader == scenario.config.routes.end() ? Schedule::none : reader->schedule;
+Properties with_bootstrap_servers(Properties properties, const std::string& bootstrap_servers) {
+  properties["bootstrap.servers"] = bootstrap_servers;
+  return properties;
 }
 
-bool follows_keys(const Route& route) {
+Schedule schedule_of(const std::string& topic, const Scenario& scenario) {
+  const auto route = std::ranges::find(scenario.config.routes, topic, &Route::from);
+  return route == scenario.config.routes.end() ? Schedule::none : route->schedule;
+}
+
+bool tracks_moved_keys(const Route& route) {
   return route.ordering == Ordering::key || route.schedule != Schedule::none;
 }
 
-bool moves_ordered_keys(const Fault& fault, const Scenario& scenario) {
+bool moves_tracked_keys(const Fault& fault, const Scenario& scenario) {
   return fault.kind == "expand" && std::ranges::any_of(scenario.config.routes, [&](const Route& route) {
-           return route.from == fault.topic && follows_keys(route);
+           return route.from == fault.topic && tracks_moved_keys(route);
+         });
+}
+
+bool activates_expansion_gate(const Scenario& scenario, const Route& route) {
+  return route.schedule == Schedule::none && std::ranges::any_of(scenario.faults, [&](const Fault& fault) {
+           return fault.topic == route.from && moves_tracked_keys(fault, scenario);
          });
 }
 
 Duration recovery(const Scenario& scenario) {
   if (scenario.expect.recovery) return *scenario.expect.recovery;
   const ClientTimeouts timeouts = client_timeouts(scenario.config.kafka);
-  Duration slowest{};
+  Duration slowest_route{};
   for (const Route& route : scenario.config.routes) {
-    const bool settles = std::ranges::any_of(scenario.faults, [&](const Fault& fault) {
-      return route.schedule == Schedule::none && fault.topic == route.from &&
-             moves_ordered_keys(fault, scenario);
-    });
-    slowest = std::max(slowest, route.retry.max_backoff + (2 * longest_call(scenario, route)) +
-                                    (settles ? route.settle : Duration::zero()) +
-                                    (route.guarantee == Guarantee::exactly_once || !route.store.empty()
-                                         ? timeouts.transaction
-                                         : Duration::zero()));
+    Duration time = route.retry.max_backoff + (2 * longest_call(scenario, route));
+    if (activates_expansion_gate(scenario, route)) time += route.settle;
+    if (route.guarantee == Guarantee::exactly_once || !route.store.empty()) time += timeouts.transaction;
+    slowest_route = std::max(slowest_route, time);
   }
-  // One session to notice a death, then two rounds of a cooperative rebalance, which in the mock take a
-  // session each and begin with a heartbeat.
-  const Duration regrouping = 3 * timeouts.session + 2 * timeouts.heartbeat;
-  return regrouping + std::max(timeouts.metadata_refresh, Duration::zero()) + timeouts.request + slowest;
+  // The group needs one session to notice a dead instance, and then two rounds of a cooperative rebalance.
+  // In the mock cluster, each round begins with a heartbeat and takes a session.
+  const Duration rebalance = 3 * timeouts.session + 2 * timeouts.heartbeat;
+  return rebalance + std::max(timeouts.metadata_refresh, Duration::zero()) + timeouts.request + slowest_route;
 }
 
 }  // namespace tarry::sim

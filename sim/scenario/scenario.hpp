@@ -10,9 +10,11 @@
 #include "sim/base/time.hpp"
 #include "tarry/config.hpp"
 
-// A scenario file as data. docs/scenarios.md describes each key.
+// A scenario file as plain data, and the values that are derived from it. Most members have the name of their
+// TOML key, and docs/scenarios.md describes each key. parse.hpp reads a scenario, and print.hpp writes one.
 namespace tarry::sim {
 
+/// A topic as it is when the run begins.
 struct Topic {
   std::string name{};
   std::int32_t partitions = 4;
@@ -20,103 +22,120 @@ struct Topic {
   bool operator==(const Topic&) const = default;
 };
 
-/// Stands in for the function behind "handler:NAME".
+/// The simulator's replacement for the user's function behind the target "handler:NAME".
 struct FakeHandler {
   std::string name{};
-  Duration takes{};
+  Duration takes{};  ///< How long each call takes.
 
   bool operator==(const FakeHandler&) const = default;
 };
 
-/// How long a handler hangs under a `timeout` fault, before it throws.
+/// How long a fake handler hangs before it throws, under a `sink-fail` fault with the mode `timeout`.
 inline constexpr Duration handler_timeout = std::chrono::seconds{3};
 
+/// The client with which a workload writes. `tarry` is the library's ordered producer.
 enum class ProducerKind : std::uint8_t { librdkafka, tarry, transactional };
 
-/// Each record draws its own, evenly between the two.
-struct Delays {
-  Duration least{};
-  Duration most{};
+/// How long after it is sent a schedule is due. Each record's delay is drawn uniformly from this range.
+struct DelayRange {
+  Duration min{};
+  Duration max{};
 
-  bool operator==(const Delays&) const = default;
+  bool operator==(const DelayRange&) const = default;
 };
 
 struct TrafficCapture;
 
+/// One producer, and the records that it writes to one topic.
 struct Workload {
   std::string topic{};
   std::int64_t records = 0;
-  std::int64_t keys = 100;
+  std::int64_t keys = 100;  ///< The number of different keys.
   Instant start = std::chrono::seconds{10};
+  /// Records per second. Without a rate, generated records are all sent at `start`.
   std::optional<double> rate{};
-  std::int64_t size = 100;
-  double hot = 0;
-  double odd = 0;
-  Duration skew{};
+  std::int64_t size = 100;  ///< The size of each value in bytes.
+  double hot = 0;           ///< The fraction of records that all get the same key.
+  double odd = 0;           ///< The fraction of records that may have an unusual key, value or headers.
+  Duration skew{};          ///< Each timestamp is wrong by up to this much, in either direction.
   ProducerKind producer = ProducerKind::librdkafka;
-  double aborts = 0;
-  Properties kafka{};
-  // These are for the source of a schedule route.
-  std::optional<Delays> delay{};
-  double cancel = 0;
-  double replace = 0;
-  double garbled = 0;
-  /// If it replays one, its first `records`.
-  std::shared_ptr<const TrafficCapture> dump{};
+  double aborts = 0;   ///< The fraction of transactions that are aborted once before they are committed.
+  Properties kafka{};  ///< These override the scenario's Kafka properties.
 
-  /// No record of it is due later.
+  // The next four members apply only if the topic is the source of a schedule route.
+  std::optional<DelayRange> delay{};
+  double cancel = 0;   ///< The fraction of records that are cancelled.
+  double replace = 0;  ///< The fraction of records that replace the last schedule of their key.
+  double garbled = 0;  ///< The fraction of records whose due time is unreadable.
+
+  /// If set, the workload replays the first `records` entries of this capture, and generates no records.
+  std::shared_ptr<const TrafficCapture> capture{};
+
+  /// An upper bound on the due times of the workload's records, not counting a route's fixed delay.
   [[nodiscard]] Instant last_due() const;
-  /// When its record number `index` is sent.
-  [[nodiscard]] Instant time_of(std::int64_t index) const;
+  /// When the workload sends its record number `index`, counted from 0.
+  [[nodiscard]] Instant send_time(std::int64_t index) const;
   bool operator==(const Workload&) const = default;
 };
 
-enum class SinkFailure : std::uint8_t { error, timeout, ack_lost, reject };
+/// How a `sink-fail` fault makes an attempt to deliver fail.
+enum class SinkFailure : std::uint8_t {
+  error,     ///< The target refuses the record for now.
+  timeout,   ///< The target neither accepts the record nor answers.
+  ack_lost,  ///< The target accepts the record, but the answer is lost.
+  reject,    ///< The target refuses the record permanently.
+};
 
-/// Each kind uses some of the fields; the others keep their defaults.
+/// One `[[fault]]` table. Each kind uses only the members that fault_kinds.hpp lists for it, and the other
+/// members keep their defaults.
 struct Fault {
   Instant at{};
   std::string kind{};
-  std::optional<Duration> lasts{};
-  int instance = 0;
-  int broker = 0;
-  bool failover = true;
+  std::optional<Duration> lasts{};  ///< The key `for`. A fault without it never heals.
+  int instance = 0;                 ///< Numbered from 1. Zero if the fault names no instance.
+  int broker = 0;                   ///< Numbered from 1. Zero if the fault names no broker.
+  bool failover = true;             ///< Whether a stopped broker's leaders and coordinators move elsewhere.
   Duration latency{};
-  Duration by{};
+  Duration by{};  ///< The size of a clock jump. It may be negative.
   std::string topic{};
-  std::int32_t partitions = 0;
+  std::int32_t partitions = 0;  ///< The partition count after an expansion.
   SinkFailure mode = SinkFailure::error;
   std::string route{};
-  std::optional<std::string> key{};
-  std::optional<std::size_t> over{};
+  std::optional<std::string> key{};   ///< Only attempts that contain a record with this key fail.
+  std::optional<std::size_t> over{};  ///< Only attempts of more than this many bytes fail.
   double probability = 1;
 
   [[nodiscard]] Instant end() const { return lasts ? at + *lasts : never; }
   bool operator==(const Fault&) const = default;
 };
 
+/// The `[expect]` table: the bounds that the checks use.
 struct Expectations {
-  Duration late = std::chrono::milliseconds{20};
-  std::optional<Duration> recovery{};
+  Duration late = std::chrono::milliseconds{20};  ///< The lateness allowed outside fault windows.
+  std::optional<Duration> recovery{};             ///< See the function `recovery`.
+  /// The most repeats allowed. If empty, any repeat that a fault explains is allowed.
   std::optional<std::size_t> duplicates{};
-  std::optional<std::size_t> dead_lettered = 0;  ///< Nothing: any that a fault explains.
+  /// The exact number of dead letters. If empty, any dead letter that a fault explains is allowed.
+  std::optional<std::size_t> dead_lettered = 0;
+  /// The most bytes that one instance may have fetched and not yet delivered.
   std::optional<std::size_t> buffered{};
-  std::vector<std::string> violations{};
+  std::vector<std::string> violations{};  ///< The checks that a negative scenario must fail.
 
   bool operator==(const Expectations&) const = default;
 };
 
+/// One test for the simulator: an engine configuration, a cluster, workloads, faults and expectations.
 struct Scenario {
   std::string description{};
   Seed seed{1};
-  int instances = 1;
+  int instances = 1;  ///< The number of instances when the run begins.
   std::string subject = "tarry";
   Config config{};
   int brokers = 3;
-  Duration latency = std::chrono::microseconds{500};
-  std::vector<Topic> topics{};  ///< Every one that is mentioned anywhere.
+  Duration latency = std::chrono::microseconds{500};  ///< The one-way network latency, without jitter.
+  std::vector<Topic> topics{};  ///< The declared topics, and every other topic that a route mentions.
   std::vector<FakeHandler> handlers{};
-  bool drops_repeats = false;  ///< Handlers and peers ignore an id that they have accepted before.
+  bool drops_repeats = false;  ///< Receivers ignore a record id that they have accepted before.
   std::vector<Workload> workloads{};
   std::vector<Fault> faults{};  ///< In order of time.
   Expectations expect{};
@@ -124,24 +143,40 @@ struct Scenario {
   bool operator==(const Scenario&) const = default;
 };
 
+/// The number of records in all workloads together.
 std::size_t count_records(const Scenario& scenario);
 
-/// How many partitions the topic has after every expansion.
+/// How many partitions the topic has after all its expansions. The topic must be in `scenario.topics`.
 std::int32_t final_partitions(const Scenario& scenario, const std::string& topic);
 
-/// How long a call of the route's handler takes. Zero if it has none.
+/// How long a call of the route's fake handler takes. Zero if the route's target is not a handler.
 Duration handler_time(const Scenario& scenario, const Route& route);
-/// That, or the time-out of a target that is a URL.
-Duration longest_call(const Scenario& scenario, const Route& route);
-Properties properties_of(const Workload& workload, const Scenario& scenario);
-/// The dialect of the routes that read the topic.
-Schedule schedule_of(const std::string& topic, const Scenario& scenario);
-/// Whether it matters to the route that a key moves to another partition.
-bool follows_keys(const Route& route);
-/// Whether it grows the source of such a route.
-bool moves_ordered_keys(const Fault& fault, const Scenario& scenario);
 
-/// `expect.recovery`, or else the time that the configured timeouts can take.
+/// The route's `timeout` if its target is RabbitMQ or HTTP, and otherwise its `handler_time`.
+Duration longest_call(const Scenario& scenario, const Route& route);
+
+/// The Kafka properties of the workload's producer: the scenario's, overridden by the workload's own.
+Properties properties_of(const Workload& workload, const Scenario& scenario);
+
+/// The properties with `bootstrap.servers` set. A simulated scenario has no addresses of its own.
+Properties with_bootstrap_servers(Properties properties, const std::string& bootstrap_servers);
+
+/// The header format of the schedule routes that read the topic, or `Schedule::none` if there are none.
+Schedule schedule_of(const std::string& topic, const Scenario& scenario);
+
+/// Whether the route must handle moved keys when its source is expanded. A route with key order must keep
+/// their order, and a schedule route must find their cancels.
+bool tracks_moved_keys(const Route& route);
+
+/// Whether the fault expands the source of a route that tracks moved keys.
+bool moves_tracked_keys(const Fault& fault, const Scenario& scenario);
+
+/// Whether the route has a fixed delay, and one of the faults moves tracked keys in its source. Records may
+/// then wait at an expansion gate.
+bool activates_expansion_gate(const Scenario& scenario, const Route& route);
+
+/// The recovery time: for how long after a fault has ended records may still be late. It is `expect.recovery`
+/// if that is set, and otherwise the sum of the configured timeouts that can delay a record.
 Duration recovery(const Scenario& scenario);
 
 }  // namespace tarry::sim

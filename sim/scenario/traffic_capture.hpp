@@ -7,18 +7,21 @@
 
 namespace tarry::sim {
 
-/// Real traffic, as `kcat -C -J` prints it.
+/// Real records that a workload replays, read from the output of `kcat -C -J`.
 struct TrafficCapture {
   struct Entry {
-    Duration after;  ///< The first.
+    Duration since_start;  ///< The time from the capture's first timestamp to this record.
     Record record;
   };
 
-  std::filesystem::path file;  ///< Absolute, so that a shrunk scenario finds it too.
-  std::vector<Entry> entries;  ///< By time, and never none. Each partition keeps its order.
+  /// The path is absolute, so that a shrunk scenario, which is saved in another folder, still finds the file.
+  std::filesystem::path file;
+  /// Sorted by time, and never empty. The records of one partition keep their order: a record whose timestamp
+  /// is missing or goes backwards gets the time of the record before it.
+  std::vector<Entry> entries;
 };
 
-/// Throws ConfigError, with the file and the line.
+/// Reads the whole file into memory. Throws ConfigError, whose message gives the file and the line.
 TrafficCapture read_traffic_capture(const std::filesystem::path& file);
 
 }  // namespace tarry::sim

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <fstream>
+
 #include "tarry/config.hpp"
 
 namespace tarry::sim {
@@ -12,11 +13,11 @@ namespace {
 using namespace std::chrono_literals;
 
 std::vector<TrafficCapture::Entry> read(const std::string& text) {
-  const std::string path = testing::TempDir() + "tarry-dump-" + std::to_string(getpid());
+  const std::string path = testing::TempDir() + "tarry-capture-" + std::to_string(getpid());
   std::ofstream{path, std::ios::binary} << text;
-  const TrafficCapture dump = read_traffic_capture(path);
+  const TrafficCapture capture = read_traffic_capture(path);
   std::filesystem::remove(path);
-  return dump.entries;
+  return capture.entries;
 }
 
 TEST(TrafficCapture, KeepsEveryByteAndTellsNullFromEmpty) {
@@ -29,15 +30,15 @@ TEST(TrafficCapture, KeepsEveryByteAndTellsNullFromEmpty) {
   EXPECT_EQ(record.headers, (std::vector<Header>{{"a", ""}, {"a", std::nullopt}}));
 }
 
-TEST(TrafficCapture, GoesByTimeButKeepsEachPartitionsOrder) {
+TEST(TrafficCapture, SortsByTimeButKeepsTheOrderOfEachPartition) {
   std::vector<std::pair<Bytes, Duration>> order;
-  for (const auto& [after, record] : read(R"({"partition":0,"ts":1700000000500,"payload":"a"}
+  for (const auto& [since_start, record] : read(R"({"partition":0,"ts":1700000000500,"payload":"a"}
     {"partition":0,"ts":1700000000100,"payload":"b"}
     % Reached end of topic orders [0] at offset 2
 
     {"partition":1,"ts":-1,"payload":"c"}
     {"partition":1,"ts":1700000000200,"payload":"d"})")) {
-    order.emplace_back(record.value, after);
+    order.emplace_back(record.value, since_start);
   }
   EXPECT_EQ(order, (decltype(order){{"c", 0ms}, {"d", 0ms}, {"a", 300ms}, {"b", 300ms}}));
 }

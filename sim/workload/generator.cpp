@@ -16,7 +16,7 @@ Generator::Generator(WorkloadContext& context)
 
 Instant Generator::next_time() const {
   const Workload& workload = *context_->workload;
-  return std::min(index_ < workload.records ? workload.time_of(index_) : never,
+  return std::min(index_ < workload.records ? workload.send_time(index_) : never,
                   cancels_.empty() ? never : cancels_.begin()->first);
 }
 
@@ -51,7 +51,7 @@ void Generator::schedule(Operation& operation) {
     return;
   }
   const Duration delay = std::chrono::ceil<milliseconds>(
-      workload.delay->least + random.up_to(workload.delay->most - workload.delay->least));
+      workload.delay->min + random.up_to(workload.delay->max - workload.delay->min));
   ScheduleSpec appointment{.dialect = dialect_,
                            .id = {},
                            .due = context_->wall_at_start + line.timestamp + delay,

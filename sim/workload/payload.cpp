@@ -54,8 +54,8 @@ Digest& add(Digest& digest, const Bytes& bytes) {
 
 Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random) {
   const std::string mark = fmt::format("#{};", static_cast<std::uint64_t>(id));
-  if (workload.dump) {
-    Record record = workload.dump->entries.at(static_cast<std::size_t>(index)).record;
+  if (workload.capture) {
+    Record record = workload.capture->entries.at(static_cast<std::size_t>(index)).record;
     record.headers.push_back({std::string{id_header}, mark});
     return record;
   }

@@ -1,4 +1,4 @@
-#include "sim/scenario/properties.hpp"
+#include "sim/scenario/simulation_rule.hpp"
 
 #include <fmt/core.h>
 
@@ -12,10 +12,11 @@
 namespace tarry::sim {
 namespace {
 
-// The mock's first rebalance takes this long, and it would expel the members that wait for it.
-constexpr long shortest_session_ms = 3000;
+// The mock cluster's first rebalance takes this long. With a session that is no longer, the mock would expel
+// the members while they wait for that rebalance.
+constexpr long first_rebalance_ms = 3000;
 
-constexpr std::array<std::string_view, 13> dropped_prefixes{
+constexpr std::array<std::string_view, 13> connection_property_prefixes{
     "api.version.",
     "bootstrap.servers",
     "broker.address.family",
@@ -35,36 +36,33 @@ constexpr std::array<std::string_view, 13> dropped_prefixes{
   throw ConfigError{fmt::format("{} cannot be simulated: {}", name, reason)};
 }
 
-void check_simulable(const std::string& name, const std::string& value) {
+void check_can_be_simulated(const std::string& name, const std::string& value) {
   if (name == "group.instance.id") refuse(name, "the mock cluster has no static membership");
   if (name == "plugin.library.paths") refuse(name, "a scenario loads no code");
   if (name == "test.mock.num.brokers") refuse(name, "the cluster is set by [cluster]");
   if (name == "group.protocol" && lower_case(value) != "classic") {
     refuse(name, "the simulator has only the classic group protocol");
   }
-  if (name == "session.timeout.ms" && std::strtol(value.c_str(), nullptr, 0) <= shortest_session_ms) {
+  if (name == "session.timeout.ms" && std::strtol(value.c_str(), nullptr, 0) <= first_rebalance_ms) {
     refuse(name, "it must be above 3000, and Kafka by default refuses less than 6000");
   }
 }
 
-bool is_about_connecting(const std::string& name) {
-  return std::ranges::any_of(dropped_prefixes,
+bool is_connection_property(const std::string& name) {
+  return std::ranges::any_of(connection_property_prefixes,
                              [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 }  // namespace
 
-config::PropertyRule simulation_rule() { return {is_about_connecting, check_simulable, /*anonymous=*/true}; }
+config::PropertyRule simulation_rule() {
+  return {is_connection_property, check_can_be_simulated, /*anonymous=*/true};
+}
 
-Config engine_only(Config config) {
+Config without_program_settings(Config config) {
   return {.kafka = std::move(config.kafka),
           .max_buffered = config.max_buffered,
           .routes = std::move(config.routes)};
-}
-
-Properties for_simulation(Properties properties, const std::string& bootstrap_servers) {
-  properties["bootstrap.servers"] = bootstrap_servers;
-  return properties;
 }
 
 }  // namespace tarry::sim
