@@ -4,21 +4,15 @@
 #include <optional>
 #include <string>
 
+#include "sim/cli/shrinking.hpp"
 #include "sim/run/result.hpp"
 
 namespace tarry::sim {
 
-/// What `explore` and `shrink` have in common.
-struct ShrinkOptions {
-  std::optional<std::uint64_t> seed;
-  std::size_t jobs = 1;
-  std::string subject;
-  std::string out = "out";
-  std::string shrink_for = "30s";
-};
-
+/// The flags that only `tarry-sim explore` takes, as the user typed them. An empty string means that the flag
+/// is not given. docs/exploring.md describes them.
 struct ExploreFlags {
-  std::string time_limit;
+  std::string time_limit;  ///< The flag `--for`.
   std::optional<std::uint64_t> runs;
   std::string shard = "1/1";
   std::string config;
@@ -26,8 +20,8 @@ struct ExploreFlags {
   bool json = false;
 };
 
-/// Both throw ConfigError.
-ExitCode explore_command(const ExploreFlags& options, const ShrinkOptions& common);
-ExitCode shrink_command(const std::string& file, const ShrinkOptions& options);
+/// `tarry-sim explore`: runs random scenarios, shrinks those that fail, and prints a summary. Throws
+/// ConfigError for a bad flag or configuration file.
+ExitCode explore_command(const ExploreFlags& flags, const ShrinkFlags& common);
 
 }  // namespace tarry::sim

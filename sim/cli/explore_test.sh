@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# explore and shrink, as a user runs them.
+# Tests `tarry-sim explore` and `tarry-sim shrink`.
 set -euo pipefail
 # shellcheck source=sim/cli/testing.sh
 source sim/cli/testing.sh
 
-# expect_small_failure FILE
+# expect_small_failure FILE: the saved scenario is small, says how to replay it, and fails the check that it names.
 expect_small_failure() {
   (($(grep -c '^\[\[fault\]\]' "$1") <= 3)) || fail "$1 has more than 3 faults"
   (($(awk '$1 == "records" { sum += $3 } END { print sum }' "$1") <= 20)) || fail "$1 has more than 20 records"
@@ -18,7 +18,7 @@ for recipe in pause-seek partition-workers seek-retry; do
   for file in "$recipe"/*.toml; do expect_small_failure "$file"; done
 done
 
-# What catches a recipe, the engine passes. 
+# The engine passes every scenario that a recipe fails.
 for file in "$repository"/scenarios/recipes/*.toml; do
   grep -v '^violations' "$file" >"$(basename "$file")"
 done
@@ -28,7 +28,7 @@ negative=$repository/scenarios/recipes/pause-seek-commits-unsent.toml
 expect 1 '^loss: ' shrink "$negative" --shrink-for 10m --out shrunk
 expect_small_failure shrunk/pause-seek-commits-unsent-loss.toml
 expect 0 'nothing to shrink' shrink "$negative" --subject tarry
-# With no time to shrink, the case is on disk all the same, and whole.
+# With no time to shrink, the failing scenario is still saved, at its full size.
 expect 1 'records: 100\)' shrink "$negative" --shrink-for 0s --out whole
 expect 1 'loss x' run whole/pause-seek-commits-unsent-loss.toml
 

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Files as people save them, dumps as kcat writes them, and input past the limits.
+# Tests the input of tarry-sim: scenario files as editors save them, traffic captures, and input past the limits.
 set -euo pipefail
 # shellcheck source=sim/cli/testing.sh
 source sim/cli/testing.sh
 
-# same_run FILE FILE
+# same_run FILE FILE: both scenarios pass, with the same digest.
 same_run() {
   expect 0 '"verdict":"pass"' run "$1" --json
   expect 0 "$(grep -o '"digest":"[0-9a-f]*"' output)" run "$2" --json
@@ -30,15 +30,15 @@ sed 's/"30s", ordering/30, ordering/' clean.toml >ambiguous.toml
 expect 2 '^ambiguous.toml:2: .*unit' run ambiguous.toml
 
 replay() { printf '%s\n' 'route = { from = "in", to = "out" }' "workload = { topic = 'in', file = '$1' }" >"$1.toml"; }
-cp "$repository/scenarios/routes/orders.jsonl" dump
-as_on_windows <dump >saved-dump
-replay dump && replay saved-dump
-same_run dump.toml saved-dump.toml
-{ head -n 2 dump && echo '{"payload": "cut short'; } >broken
+cp "$repository/scenarios/routes/orders.jsonl" capture
+as_on_windows <capture >saved-capture
+replay capture && replay saved-capture
+same_run capture.toml saved-capture.toml
+{ head -n 2 capture && echo '{"payload": "cut short'; } >broken
 replay broken
 expect 2 '^broken:3: this is not a record as' run broken.toml
 
-# refused PATTERN FILE: within five seconds of computing, and a gigabyte.
+# refused PATTERN FILE: the file is refused with that message, within 5 s of CPU time and 1 GB of memory.
 refused() (
   ulimit -t 5 -v 1000000
   expect 2 "$1" run "$2"

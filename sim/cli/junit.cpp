@@ -3,47 +3,95 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include "plots/html.hpp"
+#include <boost/locale/utf.hpp>
+#include <pugixml.hpp>
+#include <sstream>
+#include <string_view>
 
 namespace tarry::sim {
 namespace {
 
-using plots::escape_html;  // Results have been through JSON, so they are UTF-8.
+/// Replaces the characters that XML 1.0 does not allow. pugixml escapes markup, but does not validate text.
+std::string valid_xml_text(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
+  std::string valid;
+  while (!text.empty()) {
+    const auto* next = text.begin();
+    const utf::code_point character = utf::utf_traits<char>::decode(next, text.end());
+    const bool is_utf8 = character != utf::illegal && character != utf::incomplete;
+    const std::size_t length = is_utf8 ? static_cast<std::size_t>(next - text.begin()) : 1;
+    if (!is_utf8 || character == 0xFFFE || character == 0xFFFF) {
+      valid += replacement_character;
+    } else if (character < ' ' && character != '\n') {
+      valid += '?';
+    } else {
+      valid += text.substr(0, length);
+    }
+    text.remove_prefix(length);
+  }
+  return valid;
+}
 
-std::string outcome(const Result& result) {
-  if (result.verdict == Verdict::pass) return "";
-  if (result.verdict == Verdict::error)
-    return fmt::format(R"(<error message="{}"/>)", escape_html(result.error));
+void set_attribute(pugi::xml_node element, const char* name, std::string_view value) {
+  element.append_attribute(name).set_value(valid_xml_text(value).c_str());
+}
+
+void set_time(pugi::xml_node element, double seconds) {
+  set_attribute(element, "time", fmt::format("{:.3f}", seconds));
+}
+
+/// One line for each reason why the run failed.
+std::string failure_text(const Result& result) {
   std::string text;
-  for (const auto& [check, count, example, journeys] : result.violations) {
-    text += fmt::format("{} x{}: {}\n", check, count, example);
+  for (const props::Violation& violation : result.violations) {
+    text += fmt::format("{} x{}: {}\n", violation.check, violation.count, violation.example);
   }
   for (const std::string& check : result.missing_violations) {
     text += check + " was expected to fail, and held\n";
   }
-  return fmt::format(R"(<failure message="{}">{}</failure>)", escape_html(text.substr(0, text.find('\n'))),
-                     escape_html(text));
+  return text;
+}
+
+void append_test_case(pugi::xml_node suite, const Result& result) {
+  pugi::xml_node test_case = suite.append_child("testcase");
+  set_attribute(test_case, "classname", result.scenario);
+  set_attribute(test_case, "name",
+                fmt::format("{} seed {}", result.scenario, static_cast<std::uint64_t>(result.seed)));
+  set_time(test_case, result.wall_s);
+  if (result.verdict == Verdict::error) {
+    set_attribute(test_case.append_child("error"), "message", result.error);
+  } else if (result.verdict == Verdict::fail) {
+    const std::string text = failure_text(result);
+    const pugi::xml_node failure = test_case.append_child("failure");
+    set_attribute(failure, "message", text.substr(0, text.find('\n')));
+    failure.text().set(valid_xml_text(text).c_str());
+  }
 }
 
 }  // namespace
 
 std::string to_junit(std::span<const Result> results) {
-  std::string cases;
+  pugi::xml_document document;
+  const pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+  set_attribute(declaration, "version", "1.0");
+  set_attribute(declaration, "encoding", "UTF-8");
+
+  pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
+  set_attribute(suite, "name", "tarry-sim");
+  suite.append_attribute("tests") = results.size();
+  suite.append_attribute("failures") = std::ranges::count(results, Verdict::fail, &Result::verdict);
+  suite.append_attribute("errors") = std::ranges::count(results, Verdict::error, &Result::verdict);
   double seconds = 0;
   for (const Result& result : results) {
-    cases +=
-        fmt::format("    <testcase classname=\"{0}\" name=\"{0} seed {1}\" time=\"{2:.3f}\">{3}</testcase>\n",
-                    escape_html(result.scenario), static_cast<std::uint64_t>(result.seed), result.wall_s,
-                    outcome(result));
+    append_test_case(suite, result);
     seconds += result.wall_s;
   }
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"tarry-sim\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  "
-      "</testsuite>\n</testsuites>\n",
-      results.size(), std::ranges::count(results, Verdict::fail, &Result::verdict),
-      std::ranges::count(results, Verdict::error, &Result::verdict), seconds, cases);
+  set_time(suite, seconds);
+
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return xml.str();
 }
 
 }  // namespace tarry::sim

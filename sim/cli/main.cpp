@@ -1,3 +1,5 @@
+// The program `tarry-sim`: the simulator, with the recipes as additional subjects.
+
 #include "sim/subjects/recipes/recipes.hpp"
 #include "tarry/sim.hpp"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What tarry-sim shows: reports, overlaid plots, the terminal, and the trace.
+# Tests the output of tarry-sim: HTML reports, plots of several runs, the terminal, the --verbose trace, and Ctrl-C.
 set -euo pipefail
 # shellcheck source=sim/cli/testing.sh
 source sim/cli/testing.sh
@@ -17,7 +17,7 @@ expect 0 'both/latency.png' plot out/fence-off-reorders-1 out/pause-seek-commits
 for picture in precision latency; do has "both/$picture.svg" out/fence-off-reorders-1 out/pause-seek-commits-unsent-1; done
 expect 2 '^out: this is not the folder of one run' plot out
 
-# A description, a route's name and a file's name are all the user's text.
+# A description, a route's name and a file's name are all the user's text, and must never become markup.
 name='<script>&"#?'
 { echo "description = '</title><script>'" && scenario /dev/stdout '[expect]' "late = '1us'" | sed "2i name = '$name'"; } >"$name.toml"
 expect 1 '^FAIL' run "$name.toml" --seeds 2 --out odd

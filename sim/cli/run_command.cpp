@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "sim/cli/index.hpp"
+#include "sim/cli/html_index.hpp"
 #include "sim/cli/junit.hpp"
-#include "sim/cli/progress.hpp"
+#include "sim/cli/progress_bar.hpp"
+#include "sim/cli/result_table.hpp"
 #include "sim/cli/terminal.hpp"
 #include "sim/run/files.hpp"
 #include "sim/run/known_names.hpp"
@@ -20,6 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Replaces each folder among `paths` with the scenario files in it and its subfolders, in sorted order.
 std::vector<fs::path> scenario_files(const std::vector<std::string>& paths) {
   std::vector<fs::path> files;
   for (const std::string& path : paths) {
@@ -29,7 +31,7 @@ std::vector<fs::path> scenario_files(const std::vector<std::string>& paths) {
     }
     std::vector<fs::path> found;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator{path}) {
-      // Editors and file managers leave hidden companions, such as "._crash.toml".
+      // Editors and file managers leave hidden files that are not scenarios, such as "._crash.toml".
       const bool hidden = entry.path().filename().string().starts_with('.');
       if (entry.is_regular_file() && entry.path().extension() == ".toml" && !hidden) {
         found.push_back(entry.path());
@@ -42,26 +44,26 @@ std::vector<fs::path> scenario_files(const std::vector<std::string>& paths) {
   return files;
 }
 
-void prepare_output(const std::string& folder, const std::vector<fs::path>& files) {
+void prepare_output_folder(const std::string& folder, const std::vector<fs::path>& files) {
   for (auto file = files.begin(); file != files.end(); ++file) {
-    const auto twin = std::ranges::find(files.begin(), file, file->stem(), &fs::path::stem);
-    if (twin == file) continue;
+    const auto same_name = std::ranges::find(files.begin(), file, file->stem(), &fs::path::stem);
+    if (same_name == file) continue;
     throw ConfigError{fmt::format("{}: it has the name of {}, so their results would share a folder",
-                                  file->string(), twin->string())};
+                                  file->string(), same_name->string())};
   }
   make_output_folder(folder);
 }
 
-std::vector<Scenario> load_all(const std::vector<fs::path>& files, const RunOptions& options) {
+std::vector<Scenario> load_scenarios(const std::vector<fs::path>& files, const RunFlags& flags) {
   std::vector<Scenario> scenarios;
   for (const fs::path& file : files) {
-    const Backend backend = options.live.brokers.empty() ? Backend::simulated : Backend::live;
+    const Backend backend = flags.live.brokers.empty() ? Backend::simulated : Backend::live;
     Scenario& scenario = scenarios.emplace_back(load_scenario(file, known_names(), backend));
-    if (!options.subject.empty()) scenario.subject = options.subject;
-    if (options.seed) scenario.seed = Seed{*options.seed};
-    if (options.verbose) scenario.config.kafka.try_emplace("debug", "cgrp,consumer,eos,msg,topic");
+    if (!flags.subject.empty()) scenario.subject = flags.subject;
+    if (flags.seed) scenario.seed = Seed{*flags.seed};
+    if (flags.verbose) scenario.config.kafka.try_emplace("debug", "cgrp,consumer,eos,msg,topic");
     try {
-      if (backend == Backend::live) check_can_run_live(scenario, options.live);
+      if (backend == Backend::live) check_can_run_live(scenario, flags.live);
     } catch (const ConfigError& error) {
       throw ConfigError{fmt::format("{}:1: {}", file.string(), error.what())};
     }
@@ -69,19 +71,19 @@ std::vector<Scenario> load_all(const std::vector<fs::path>& files, const RunOpti
   return scenarios;
 }
 
-void submit_seeds(Runner& runner, const RunOptions& options, const Scenario& scenario, const fs::path& file,
+void submit_seeds(Runner& runner, const RunFlags& flags, const Scenario& scenario, const fs::path& file,
                   const Runner::Receiver& receive) {
-  for (std::uint64_t n = 0; n < options.seeds; ++n) {
+  for (std::uint64_t n = 0; n < flags.seeds; ++n) {
     const std::uint64_t seed = static_cast<std::uint64_t>(scenario.seed) + n;
     RunRequest request{.scenario = &scenario,
                        .name = file.stem().string(),
                        .seed = Seed{seed},
-                       .plots = !options.no_plots,
-                       .verbose = options.verbose};
-    if (!options.out.empty()) request.out = fs::path{options.out} / fmt::format("{}-{}", request.name, seed);
-    if (!options.live.brokers.empty()) {
-      receive(run_live(request, options.live));
-    } else if (options.twice) {
+                       .plots = !flags.no_plots,
+                       .verbose = flags.verbose};
+    if (!flags.out.empty()) request.out = fs::path{flags.out} / fmt::format("{}-{}", request.name, seed);
+    if (!flags.live.brokers.empty()) {
+      receive(run_live(request, flags.live));
+    } else if (flags.twice) {
       runner.run_twice(request, request.out.empty() ? "" : request.out / "run", receive);
     } else {
       runner.run_once(request, receive);
@@ -91,32 +93,32 @@ void submit_seeds(Runner& runner, const RunOptions& options, const Scenario& sce
 
 }  // namespace
 
-ExitCode run_command(const RunOptions& options) {
-  const std::vector<fs::path> files = scenario_files(options.paths);
-  const std::uint64_t runs = files.size() * options.seeds;
-  if (options.verbose && runs > 1) throw ConfigError{"--verbose traces one run: name one file and one seed"};
-  const std::vector<Scenario> scenarios = load_all(files, options);
-  if (!options.out.empty()) prepare_output(options.out, files);
-  make_output_folder(fs::path{options.junit}.parent_path());
+ExitCode run_command(const RunFlags& flags) {
+  const std::vector<fs::path> files = scenario_files(flags.paths);
+  const std::uint64_t runs = files.size() * flags.seeds;
+  if (flags.verbose && runs > 1) throw ConfigError{"--verbose traces one run: name one file and one seed"};
+  const std::vector<Scenario> scenarios = load_scenarios(files, flags);
+  if (!flags.out.empty()) prepare_output_folder(flags.out, files);
+  make_output_folder(fs::path{flags.junit}.parent_path());
 
   ExitCode worst = ExitCode::passed;
-  const bool indexed = runs > 1 && !options.out.empty() && !options.no_plots;
-  std::vector<Result> kept;
+  const bool writes_index = runs > 1 && !flags.out.empty() && !flags.no_plots;
+  std::vector<Result> results;
   std::uint64_t ended = 0;
-  Progress progress;
+  ProgressBar progress;
   ResultTable table{files};
   const std::function<void()> show_progress = [&] {
     progress.show(static_cast<double>(ended) / static_cast<double>(runs),
                   fmt::format("{} of {} runs in {:.0f} s", ended, runs, progress.elapsed().count()));
   };
-  Runner runner{options.jobs, is_terminal(STDERR_FILENO) && !options.verbose ? show_progress : nullptr};
+  Runner runner{flags.jobs, is_terminal(STDERR_FILENO) && !flags.verbose ? show_progress : nullptr};
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto receive = [&, i](const Result& result) {
       worst = std::max(worst, result.exit_code());
       if (result.bad_input) throw ConfigError{fmt::format("{}:1: {}", files[i].string(), result.error)};
-      if (indexed || !options.junit.empty()) kept.push_back(result);
-      progress.wipe();
-      if (options.json) {
+      if (writes_index || !flags.junit.empty()) results.push_back(result);
+      progress.clear();
+      if (flags.json) {
         fmt::print("{}\n", to_json(result));
       } else {
         table.print(result, scenarios[i]);
@@ -124,15 +126,15 @@ ExitCode run_command(const RunOptions& options) {
       std::fflush(stdout);
       ++ended;
     };
-    submit_seeds(runner, options, scenarios[i], files[i], receive);
+    submit_seeds(runner, flags, scenarios[i], files[i], receive);
   }
   runner.finish();
-  if (!options.json) table.print_totals();
-  if (!options.junit.empty()) write_file(options.junit, to_junit(kept));
-  if (indexed) {
-    const fs::path index = fs::path{options.out} / "index.html";
-    write_file(index, to_index(std::move(kept)));
-    if (!options.json) fmt::print("every run is listed in {}\n", index.string());
+  if (!flags.json) table.print_totals();
+  if (!flags.junit.empty()) write_file(flags.junit, to_junit(results));
+  if (writes_index) {
+    const fs::path index = fs::path{flags.out} / "index.html";
+    write_file(index, to_html_index(std::move(results)));
+    if (!flags.json) fmt::print("every run is listed in {}\n", index.string());
   }
   return worst;
 }

@@ -9,10 +9,12 @@
 
 namespace tarry::sim {
 
-struct RunOptions {
-  std::vector<std::string> paths;
+/// The arguments of `tarry-sim run`, as the user typed them. An empty string means that the flag is not
+/// given. docs/scenarios.md describes them.
+struct RunFlags {
+  std::vector<std::string> paths;  ///< Scenario files, and folders to search for them.
   std::optional<std::uint64_t> seed;
-  std::uint64_t seeds = 1;
+  std::uint64_t seeds = 1;  ///< How many consecutive seeds each scenario is run with.
   std::size_t jobs = 1;
   std::string subject;
   bool twice = false;
@@ -24,7 +26,8 @@ struct RunOptions {
   LiveOptions live;
 };
 
-/// `tarry-sim run`. Throws ConfigError before anything runs, if any file is bad.
-ExitCode run_command(const RunOptions& options);
+/// `tarry-sim run`: runs scenarios, prints their results, and returns the worst exit code of any run. All
+/// files are parsed first, so a file that does not parse throws ConfigError before anything runs.
+ExitCode run_command(const RunFlags& flags);
 
 }  // namespace tarry::sim

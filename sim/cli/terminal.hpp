@@ -1,29 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <map>
-#include <span>
-
-#include "sim/run/result.hpp"
-#include "sim/scenario/scenario.hpp"
-
+// Finds out what the user's terminal can display.
 namespace tarry::sim {
 
-/// One that can be drawn on.
+/// Whether the file descriptor is a terminal that understands escape sequences.
 bool is_terminal(int descriptor);
 
-/// Results for people: a row for each run, with whatever needs attention below it.
-class ResultTable {
- public:
-  explicit ResultTable(std::span<const std::filesystem::path> files);
-
-  void print(const Result& result, const Scenario& scenario);
-  void print_totals();
-
- private:
-  std::size_t name_width_;
-  std::string last_scenario_;
-  std::map<Verdict, std::size_t> totals_;
-};
+/// Whether standard output is such a terminal, and the user has not set `NO_COLOR`.
+bool use_colour();
 
 }  // namespace tarry::sim

@@ -11,8 +11,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// How long after a growth at `at` the topic's producers may still write by the old count.
-Duration staleness(const Scenario& scenario, Instant at) {
+/// For how long after an expansion at time `at` there may still be stale producers. A producer notices the
+/// expansion at its next metadata refresh, and any fault under way may delay that refresh.
+Duration stale_producer_time(const Scenario& scenario, Instant at) {
   const ClientTimeouts timeouts = client_timeouts(scenario.config.kafka);
   Duration refresh = timeouts.metadata_refresh;
   for (const Workload& workload : scenario.workloads) {
@@ -20,36 +21,39 @@ Duration staleness(const Scenario& scenario, Instant at) {
   }
   Instant until = at + refresh + 2s;
   for (const Fault& fault : scenario.faults) {
-    const Instant over =
+    const Instant disturbed_until =
         fault.at + fault.lasts.value_or(fault.kind == "sink-fail" ? 10min : 0s) + timeouts.request;
-    if (fault.at <= until && over > fault.at + timeouts.request) until = std::max(until, over + refresh + 8s);
+    if (fault.at <= until && disturbed_until > fault.at + timeouts.request)
+      until = std::max(until, disturbed_until + refresh + 8s);
   }
   return until - at;
 }
 
-/// Both growths could otherwise fall between two of an instance's counts, and leave no trace on a key that
-/// they bring back to its partition.
-void space_growths(Scenario& scenario) {
+/// Moves the expansions of a topic apart, so that every instance sees each partition count. If two expansions
+/// fell between two looks at the count, a key could move away and back without the instance knowing.
+void space_out_expansions(Scenario& scenario) {
   const Duration gap = 2 * partition_count_interval(scenario.config.kafka);
-  std::map<std::string, Instant> free_from;
+  std::map<std::string, Instant> earliest_next;
   for (Fault& fault : scenario.faults) {
     if (!moves_tracked_keys(fault, scenario)) continue;
-    fault.at = std::max(fault.at, free_from[fault.topic]);
-    free_from[fault.topic] = fault.at + gap;
+    fault.at = std::max(fault.at, earliest_next[fault.topic]);
+    earliest_next[fault.topic] = fault.at + gap;
   }
   std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
 }
 
-/// A route must have run once before its source grows.
-void start_in_peace(Scenario& scenario) {
+/// A route must have run once before its source is expanded. So the faults and the workloads are delayed
+/// together, until no fault begins within the first three sessions.
+void delay_first_fault(Scenario& scenario) {
   const Duration shift = (3 * client_timeouts(scenario.config.kafka).session) - scenario.faults.front().at;
   if (shift <= 0s) return;
   for (Fault& fault : scenario.faults) fault.at += shift;
   for (Workload& workload : scenario.workloads) workload.start += shift;
 }
 
-/// The producers of a topic that grows agree on the time. Instances are among them if a route feeds it.
-void synchronise_producers(Scenario& scenario, const std::string& topic) {
+/// Key order through an expansion assumes that the clocks of the topic's producers agree. If a route writes
+/// to the topic, the instances are among those producers.
+void synchronise_producer_clocks(Scenario& scenario, const std::string& topic) {
   for (Workload& workload : scenario.workloads) {
     if (workload.topic == topic) workload.skew = {};
   }
@@ -57,21 +61,22 @@ void synchronise_producers(Scenario& scenario, const std::string& topic) {
   std::erase_if(scenario.faults, [](const Fault& fault) { return fault.kind == "clock-jump"; });
 }
 
-void fit_growth(Scenario& scenario, bool own_config) {
-  const auto grows = [&](const Fault& fault) { return moves_tracked_keys(fault, scenario); };
-  if (std::ranges::none_of(scenario.faults, grows)) return;
-  start_in_peace(scenario);
-  space_growths(scenario);
+void meet_expansion_assumptions(Scenario& scenario, bool keep_config) {
+  const auto moves_keys = [&](const Fault& fault) { return moves_tracked_keys(fault, scenario); };
+  if (std::ranges::none_of(scenario.faults, moves_keys)) return;
+  delay_first_fault(scenario);
+  space_out_expansions(scenario);
   for (Route& route : scenario.config.routes) {
     if (!tracks_moved_keys(route)) continue;
-    Duration needed{};
+    Duration needed_settle{};
     for (const Fault& fault : scenario.faults) {
-      if (grows(fault) && fault.topic == route.from) needed = std::max(needed, staleness(scenario, fault.at));
+      if (moves_keys(fault) && fault.topic == route.from)
+        needed_settle = std::max(needed_settle, stale_producer_time(scenario, fault.at));
     }
-    if (needed == 0s) continue;
-    if (!own_config) route.settle = std::chrono::ceil<std::chrono::seconds>(needed);
-    if (route.settle >= needed && route.partitioner != KeyHash::none) {
-      synchronise_producers(scenario, route.from);
+    if (needed_settle == 0s) continue;
+    if (!keep_config) route.settle = std::chrono::ceil<std::chrono::seconds>(needed_settle);
+    if (route.settle >= needed_settle && route.partitioner != KeyHash::none) {
+      synchronise_producer_clocks(scenario, route.from);
     } else {
       std::erase_if(scenario.faults,
                     [&](const Fault& fault) { return fault.kind == "expand" && fault.topic == route.from; });
@@ -79,27 +84,33 @@ void fit_growth(Scenario& scenario, bool own_config) {
   }
 }
 
-/// A rebalance waits for a handler's call only for `max.poll.interval.ms`.
-void fit_long_calls(Scenario& scenario) {
-  const auto rebalances = [](const Fault& fault) {
+/// A rebalance waits at most `max.poll.interval.ms` for a handler's call. If a fault may cause a rebalance,
+/// calls are therefore limited to half of that.
+void limit_handler_times(Scenario& scenario) {
+  const auto may_cause_rebalance = [](const Fault& fault) {
     return fault.kind != "sink-fail" && fault.kind != "clock-jump";
   };
-  if (std::ranges::none_of(scenario.faults, rebalances)) return;
+  if (std::ranges::none_of(scenario.faults, may_cause_rebalance)) return;
   const Duration longest = client_timeouts(scenario.config.kafka).rebalance / 2;
   for (FakeHandler& handler : scenario.handlers) handler.takes = std::min(handler.takes, longest);
 }
 
-}  // namespace
-
-void meet_assumptions(Scenario& scenario, bool own_config) {
-  // A stuck key's records fill a small buffer, and then stop their partition for as long as it is stuck.
-  const auto can_fill = [&](const Route& route) { return share_can_fill(scenario, route); };
+/// A stuck key's records can fill a small partition buffer. The whole partition then stops until the fault
+/// heals, so the fault has to heal.
+void heal_faults_on_keys(Scenario& scenario) {
+  const auto can_fill = [&](const Route& route) { return partition_buffer_can_fill(scenario, route); };
   for (Fault& fault : scenario.faults) {
     if (fault.key && !fault.lasts && std::ranges::any_of(scenario.config.routes, can_fill))
       fault.lasts = 1min;
   }
-  fit_growth(scenario, own_config);
-  fit_long_calls(scenario);
+}
+
+}  // namespace
+
+void meet_assumptions(Scenario& scenario, bool keep_config) {
+  heal_faults_on_keys(scenario);
+  meet_expansion_assumptions(scenario, keep_config);
+  limit_handler_times(scenario);
 }
 
 }  // namespace tarry::sim

@@ -4,8 +4,12 @@
 
 namespace tarry::sim {
 
-/// Fits a drawn scenario to what the guarantees assume (docs/exploring.md lists it). A route's `settle` is
-/// chosen to suit unless the configuration is the user's own.
-void meet_assumptions(Scenario& scenario, bool own_config);
+/// Adjusts a randomly drawn scenario until it meets the assumptions behind Tarry's guarantees, so that a
+/// violation means a bug. It may delay, shorten or remove faults, and change workloads and handlers.
+/// docs/exploring.md lists the adjustments.
+///
+/// An expansion needs a long enough `settle` on the route. Normally the function sets `settle` to suit. With
+/// `keep_config` it leaves the user's configuration alone, and removes the expansions that do not fit.
+void meet_assumptions(Scenario& scenario, bool keep_config);
 
 }  // namespace tarry::sim

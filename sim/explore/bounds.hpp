@@ -2,12 +2,15 @@
 
 #include "sim/scenario/scenario.hpp"
 
+// Works out the bounds to which the checks hold a generated scenario. "The bounds" in docs/exploring.md gives
+// the same formulas as tables.
 namespace tarry::sim {
 
-/// What the engine should achieve in this scenario, by the formula in docs/exploring.md.
-Expectations bounds_for(const Scenario& scenario);
+/// The expectations that a correct engine meets in this scenario. `late` is a worst case for the slowest
+/// route. If a route has a dead-letter topic, any dead letter that a fault explains is allowed.
+Expectations expectations_for(const Scenario& scenario);
 
-/// Whether the workloads can fill the memory that the route has for one partition.
-bool share_can_fill(const Scenario& scenario, const Route& route);
+/// Whether the records of all workloads together could use up one partition budget of the route.
+bool partition_buffer_can_fill(const Scenario& scenario, const Route& route);
 
 }  // namespace tarry::sim

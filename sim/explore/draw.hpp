@@ -7,27 +7,33 @@
 
 #include "sim/base/time.hpp"
 
-// Short forms for use within rc::gen::exec. Their ranges do not depend on rapidcheck's size.
+// Random choices for the scenario generator. Call them only inside `rc::gen::exec`, which supplies the
+// randomness. Their ranges do not depend on rapidcheck's size parameter.
+//
+// Adding, removing or reordering a draw changes the scenario that each seed generates, and so invalidates
+// the seeds that are recorded for the mutants.
 namespace tarry::sim::draw {
 
-/// Both ends included.
-inline int between(int least, int most) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+/// A number from `min` to `max`, both included.
+inline int between(int min, int max) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(min, max + 1));
 }
 
+/// True with a probability of `chance` percent.
 inline bool percent(int chance) { return between(1, 100) <= chance; }
 
 template <typename T>
-const T& from(const std::vector<T>& options) {
+const T& element_of(const std::vector<T>& options) {
   return options.at(static_cast<std::size_t>(between(0, static_cast<int>(options.size()) - 1)));
 }
 
+/// To make an option more likely, list it several times.
 template <typename T>
 T one_of(std::initializer_list<T> options) {
-  return from(std::vector<T>{options});
+  return element_of(std::vector<T>{options});
 }
 
-/// In steps of a thousandth of `most`.
-inline Duration up_to(Duration most) { return most * between(0, 1000) / 1000; }
+/// A duration from zero to `max`, in steps of a thousandth of `max`.
+inline Duration up_to(Duration max) { return max * between(0, 1000) / 1000; }
 
 }  // namespace tarry::sim::draw

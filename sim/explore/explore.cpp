@@ -11,14 +11,15 @@
 namespace tarry::sim {
 namespace {
 
+/// One run in this many is repeated on a scrambled heap, to test determinism.
 constexpr std::uint64_t repeat_every = 16;
 
 std::string file_stem(std::string_view check, Seed seed) {
   return fmt::format("{}-{}", check, static_cast<std::uint64_t>(seed));
 }
 
-void record(const ExploreOptions& plan, const Scenario& scenario, const Result& result,
-            ExploreReport& report) {
+void add_to_report(const ExploreOptions& options, const Scenario& scenario, const Result& result,
+                   ExploreReport& report) {
   if (result.bad_input) throw ConfigError{result.error};
   ++report.runs;
   report.virtual_s += result.virtual_s;
@@ -28,44 +29,47 @@ void record(const ExploreOptions& plan, const Scenario& scenario, const Result& 
   }
   for (Failure& failure : failures_of(scenario, result)) {
     if (std::ranges::count(report.failures, failure.check, &Failure::check) > 0) continue;
-    failure.file = plan.out / (file_stem(failure.check, scenario.seed) + ".toml");
-    save(failure);
+    failure.file = options.out / (file_stem(failure.check, scenario.seed) + ".toml");
+    save_failure(failure);
     report.failures.push_back(std::move(failure));
   }
 }
 
 }  // namespace
 
-ExploreReport hunt(const ExploreOptions& plan, const std::function<void(const ExploreReport&)>& on_progress) {
+ExploreReport explore(const ExploreOptions& options,
+                      const std::function<void(const ExploreReport&)>& on_progress) {
   const auto started = std::chrono::steady_clock::now();
   ExploreReport report;
-  const auto found_enough = [&] { return !plan.keep_going && !report.failures.empty(); };
+  const auto stopped_by_failure = [&] { return !options.keep_going && !report.failures.empty(); };
   const auto out_of_time = [&] {
-    return plan.time_limit && std::chrono::steady_clock::now() - started >= *plan.time_limit;
+    return options.time_limit && std::chrono::steady_clock::now() - started >= *options.time_limit;
   };
 
-  Runner runner{plan.jobs};
-  for (std::uint64_t n = plan.shard; n < plan.runs.value_or(UINT64_MAX) && !found_enough() && !out_of_time();
-       n += plan.shards) {
-    const auto seed = static_cast<Seed>(static_cast<std::uint64_t>(plan.first_seed) + n);
-    const auto scenario =
-        std::make_shared<Scenario>(generate_scenario(seed, {plan.config, plan.subject != "tarry"}));
-    scenario->subject = plan.subject;
-    const bool twice = n / plan.shards % repeat_every == 0;
+  Runner runner{options.jobs};
+  for (std::uint64_t n = options.shard_index;
+       n < options.runs.value_or(UINT64_MAX) && !stopped_by_failure() && !out_of_time();
+       n += options.shard_count) {
+    const auto seed = static_cast<Seed>(static_cast<std::uint64_t>(options.first_seed) + n);
+    const auto scenario = std::make_shared<Scenario>(
+        generate_scenario(seed, {.config = options.config, .basic_only = options.subject != "tarry"}));
+    scenario->subject = options.subject;
+    const bool twice = n / options.shard_count % repeat_every == 0;
     const auto receive = [&, scenario, twice](const Result& result) {
-      if (found_enough()) return;  // So that the count of runs does not depend on the jobs.
-      report.repeated += twice ? 1 : 0;
-      record(plan, *scenario, result, report);
+      // Runs after the first failure are ignored, so that the report does not depend on the number of jobs.
+      if (stopped_by_failure()) return;
+      report.repeated_runs += twice ? 1 : 0;
+      add_to_report(options, *scenario, result, report);
       on_progress(report);
     };
     const RunRequest request{.scenario = scenario.get(), .seed = seed};
     if (twice) {
-      runner.run_twice(request, plan.out / file_stem("determinism", seed), receive);
+      runner.run_twice(request, options.out / file_stem(determinism_check, seed), receive);
     } else {
       runner.run_once(request, receive);
     }
   }
-  if (!found_enough()) runner.finish();
+  if (!stopped_by_failure()) runner.finish();
   return report;
 }
 

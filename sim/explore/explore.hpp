@@ -10,32 +10,36 @@
 
 #include "sim/explore/failure.hpp"
 
+// Exploration: generates random scenarios and runs them, in search of one that violates a check.
 namespace tarry::sim {
 
 struct ExploreOptions {
-  Seed first_seed{1};
-  std::optional<std::uint64_t> runs{};  ///< Of all shards together.
-  std::optional<Duration> time_limit{};
-  std::uint64_t shard = 0;  ///< It takes the runs whose number, from 0, leaves this remainder.
-  std::uint64_t shards = 1;
-  std::size_t jobs = 1;
+  Seed first_seed{1};                    ///< Run number n, counted from 0, has the seed `first_seed + n`.
+  std::optional<std::uint64_t> runs{};   ///< The number of runs in all shards together.
+  std::optional<Duration> time_limit{};  ///< No run is started after this much real time.
+  /// Shards divide the runs between machines. This one makes run n if `n % shard_count == shard_index`.
+  std::uint64_t shard_index = 0;
+  std::uint64_t shard_count = 1;
+  std::size_t jobs = 1;  ///< The number of runs at once.
   std::string subject = "tarry";
-  std::optional<Config> config{};
-  bool keep_going = false;
-  std::filesystem::path out{};
+  std::optional<Config> config{};  ///< If set, every scenario has this engine configuration.
+  bool keep_going = false;         ///< Do not stop at the first failing run.
+  std::filesystem::path out{};     ///< An existing folder, in which failing scenarios are saved.
 };
 
 struct ExploreReport {
   std::uint64_t runs = 0;
-  std::uint64_t repeated = 0;  ///< Run twice, to check determinism.
+  std::uint64_t repeated_runs = 0;  ///< How many of the runs were made twice, to test determinism.
   std::vector<std::uint64_t> failed_seeds;
-  double virtual_s = 0;
-  std::vector<Failure> failures;                ///< The first for each check.
-  std::map<std::string, std::uint64_t> probes;  ///< In how many runs each was reached.
+  double virtual_s = 0;                         ///< The virtual time of all runs together, in seconds.
+  std::vector<Failure> failures;                ///< The first failure of each check.
+  std::map<std::string, std::uint64_t> probes;  ///< For each probe, the number of runs that reached it.
 };
 
-/// Runs generated scenarios until the plan is done or, unless `keep_going`, one fails. Each failure is saved
-/// when it is found, unshrunk. `on_progress` is called after every run.
-ExploreReport hunt(const ExploreOptions& plan, const std::function<void(const ExploreReport&)>& on_progress);
+/// Runs generated scenarios, each in a forked process, until a limit in `options` is reached or a run fails.
+/// Each of the report's failures is saved as soon as it is found, and is not shrunk. `on_progress` is called
+/// after every run. Throws ConfigError if a run refuses its scenario, which a bad `options.config` can cause.
+ExploreReport explore(const ExploreOptions& options,
+                      const std::function<void(const ExploreReport&)>& on_progress);
 
 }  // namespace tarry::sim

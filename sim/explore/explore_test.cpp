@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <set>
+#include <sstream>
 #include <thread>
 
 #include "sim/explore/generate.hpp"
@@ -23,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-class Hunt : public testing::Test {
+class Explore : public testing::Test {
  protected:
   void SetUp() override { fs::create_directories(folder); }
   void TearDown() override { fs::remove_all(folder); }
@@ -31,32 +32,33 @@ class Hunt : public testing::Test {
   Failure first_failure(const std::string& name, Subject subject) {
     add_subject(name, std::move(subject));
     const ExploreReport report =
-        hunt({.runs = 1, .subject = name, .out = folder}, [&](const ExploreReport& so_far) {
+        explore({.runs = 1, .subject = name, .out = folder}, [&](const ExploreReport& so_far) {
           EXPECT_EQ(load_scenario(so_far.failures.at(0).file, known_names()), so_far.failures.at(0).scenario);
         });
     return report.failures.at(0);
   }
 
-  fs::path folder = testing::TempDir() + "tarry-hunt-" + std::to_string(getpid());
+  fs::path folder = testing::TempDir() + "tarry-explore-" + std::to_string(getpid());
 };
 
-TEST_F(Hunt, KeepsBothTracesOfARunThatDiffersWhenRepeated) {
-  const Failure failure = first_failure("fickle", [](const Config& config, const std::stop_token& stop) {
-    std::this_thread::sleep_for(Duration{getpid()});
-    const recipes::Producer producer{config.kafka, config.routes.front()};
-    std::mutex mutex;
-    std::unique_lock lock{mutex};
-    std::condition_variable_any{}.wait(lock, stop, [] { return false; });
-  });
+TEST_F(Explore, KeepsBothTracesOfARunThatDiffersWhenRepeated) {
+  const Failure failure =
+      first_failure("nondeterministic", [](const Config& config, const std::stop_token& stop) {
+        std::this_thread::sleep_for(Duration{getpid()});
+        const recipes::Producer producer{config.kafka, config.routes.front()};
+        std::mutex mutex;
+        std::unique_lock lock{mutex};
+        std::condition_variable_any{}.wait(lock, stop, [] { return false; });
+      });
   EXPECT_EQ(failure.check, "determinism");
   EXPECT_THAT(failure.example, HasSubstr(" sends "));
   EXPECT_GT(fs::file_size(folder / "determinism-1.first.trace"), 0);
   EXPECT_GT(fs::file_size(folder / "determinism-1.second.trace"), 0);
 }
 
-TEST_F(Hunt, BlamesASpinOnItsThreadAndOnNoCheck) {
+TEST_F(Explore, ReportsASpinningThreadAsAHarnessError) {
   const Failure failure =
-      first_failure("restless", [](const Config& /*config*/, const std::stop_token& /*stop*/) {
+      first_failure("spinning", [](const Config& /*config*/, const std::stop_token& /*stop*/) {
         while (std::chrono::steady_clock::now().time_since_epoch().count() > 0) {
         }
       });
@@ -64,12 +66,12 @@ TEST_F(Hunt, BlamesASpinOnItsThreadAndOnNoCheck) {
   EXPECT_THAT(failure.example, testing::ContainsRegex("the thread \"main\" of instance [0-9] spins"));
 }
 
-TEST_F(Hunt, FailsASubjectThatGivesUp) {
-  add_subject("quitter", [](const Config& /*config*/, const std::stop_token& /*stop*/) {
+TEST_F(Explore, FailsASubjectThatThrows) {
+  add_subject("throwing", [](const Config& /*config*/, const std::stop_token& /*stop*/) {
     throw std::runtime_error{"no"};
   });
   const ExploreReport report =
-      hunt({.runs = 1, .subject = "quitter", .out = folder}, [](const ExploreReport& /*so_far*/) {});
+      explore({.runs = 1, .subject = "throwing", .out = folder}, [](const ExploreReport& /*so_far*/) {});
   EXPECT_THAT(report.failures,
               testing::Contains(testing::Field(&Failure::example, HasSubstr("stopped on an error: no"))));
 }

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t comment_width = 110;
 
-std::string shell_word(const std::string& text) {
+std::string shell_quoted(const std::string& text) {
   if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/") ==
       std::string::npos)
     return text;
@@ -23,8 +23,9 @@ std::string shell_word(const std::string& text) {
   return quoted + '\'';
 }
 
-/// Wrapped at spaces, unless it must stay on one line. No text can end a comment early.
-std::string comment(std::string text, bool wrap) {
+/// Formats text as TOML comment lines. Control characters are replaced, because a line break would end the
+/// comment. With `wrap`, long text is broken at spaces.
+std::string toml_comment(std::string text, bool wrap) {
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
   std::string lines;
   for (std::size_t cut = 0;
@@ -39,7 +40,7 @@ std::string comment(std::string text, bool wrap) {
 
 std::vector<Failure> failures_of(const Scenario& scenario, const Result& result) {
   if (result.verdict == Verdict::error) {
-    return {{scenario, result.differs ? "determinism" : "harness", result.error}};
+    return {{scenario, std::string{result.differs ? determinism_check : harness_check}, result.error}};
   }
   std::vector<Failure> failures;
   failures.reserve(result.violations.size());
@@ -49,16 +50,16 @@ std::vector<Failure> failures_of(const Scenario& scenario, const Result& result)
   return failures;
 }
 
-void save(const Failure& failure) {
+void save_failure(const Failure& failure) {
   const std::string header =
-      comment(fmt::format("{}: {}", failure.check, failure.example), true) +
-      comment(fmt::format("Found with Tarry {} and librdkafka {}. To replay:", TARRY_VERSION,
-                          rd_kafka_version_str()),
-              true) +
-      comment(
-          fmt::format("  {} run {}{}", shell_word(program_invocation_short_name),
-                      shell_word(failure.file.string()), failure.check == "determinism" ? " --twice" : ""),
-          false);
+      toml_comment(fmt::format("{}: {}", failure.check, failure.example), /*wrap=*/true) +
+      toml_comment(fmt::format("Found with Tarry {} and librdkafka {}. To replay:", TARRY_VERSION,
+                               rd_kafka_version_str()),
+                   /*wrap=*/true) +
+      toml_comment(fmt::format("  {} run {}{}", shell_quoted(program_invocation_short_name),
+                               shell_quoted(failure.file.string()),
+                               failure.check == determinism_check ? " --twice" : ""),
+                   /*wrap=*/false);
   write_file(failure.file, header + '\n' + to_toml(failure.scenario));
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/run/result.hpp"
@@ -9,19 +10,24 @@
 
 namespace tarry::sim {
 
-/// A scenario and one thing that is wrong with its run.
+/// The value of `Failure::check` for a run that behaved differently when it was repeated.
+inline constexpr std::string_view determinism_check = "determinism";
+/// The value of `Failure::check` for a run that could not be judged for any other reason.
+inline constexpr std::string_view harness_check = "harness";
+
+/// A scenario, and one check that its run failed. Exploration finds failures, and shrinking simplifies them.
 struct Failure {
   Scenario scenario;
-  std::string check;  ///< A check's name, or "harness" or "determinism" for a run that could not be judged.
-  std::string example;
-  std::filesystem::path file{};
+  std::string check;             ///< The name of a check, or one of the two names above.
+  std::string example;           ///< A description of the earliest violation, or the error message.
+  std::filesystem::path file{};  ///< Where `save_failure` writes the scenario.
 };
 
-/// One for each check that the run violated, or one for its error.
+/// Returns one failure for each check that the run violated, or a single one if it could not be judged.
 std::vector<Failure> failures_of(const Scenario& scenario, const Result& result);
 
-/// Replaces `failure.file`, whole or not at all, with the scenario, the versions, and the command that
-/// replays it.
-void save(const Failure& failure);
+/// Writes the scenario to `failure.file`, below comments that give the failure, the versions and the command
+/// that replays it. The file is replaced atomically. Throws HarnessError.
+void save_failure(const Failure& failure);
 
 }  // namespace tarry::sim

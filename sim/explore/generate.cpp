@@ -37,7 +37,7 @@ void draw_failure_policy(Route& route) {
   if (route.on_give_up == GiveUp::dead_letter) route.dead_letter = "dead";
 }
 
-void draw_other_target(Route& route) {
+void draw_non_kafka_target(Route& route) {
   route.to = one_of({"handler:work", "amqp://peer", "http://peer"});
   const int at_once = one_of({1, 4, 16, 100});
   if (target_kind(route) == TargetKind::amqp) {
@@ -49,11 +49,12 @@ void draw_other_target(Route& route) {
   if (targets_url(route) && percent(40)) route.timeout = 2s;
 }
 
-/// All the routes that read one topic agree, and only workloads write schedules.
-void draw_schedule(Route& route, const Config& config) {
-  const auto beside = std::ranges::find(config.routes, route.from, &Route::from);
-  if (beside != config.routes.end()) {
-    route.schedule = beside->schedule;
+/// Routes that read the same topic must have the same header format. Only workloads may write schedules, so a
+/// route that reads the first route's target, "out", is never a schedule route.
+void draw_route_schedule(Route& route, const Config& config) {
+  const auto same_source = std::ranges::find(config.routes, route.from, &Route::from);
+  if (same_source != config.routes.end()) {
+    route.schedule = same_source->schedule;
   } else if (route.from != "out" && percent(35)) {
     route.schedule =
         one_of({Schedule::tarry, Schedule::tarry, Schedule::tarry, Schedule::spring, Schedule::etf1});
@@ -64,17 +65,17 @@ void draw_schedule(Route& route, const Config& config) {
   if (route.schedule == Schedule::etf1 && targets_kafka(route) && percent(60)) route.targets = {"elsewhere"};
 }
 
-Config draw_config(bool plain) {
+Config draw_config(bool basic_only) {
   Config config{.kafka = draw_properties()};
   if (percent(30)) config.max_buffered = one_of<std::size_t>({16 << 10, 64 << 10, 256 << 10});
-  // The second route may stand alone, share a source or a target with the first, or follow it.
-  using Ends = std::pair<const char*, const char*>;
-  std::vector<Ends> ends{{"in", "out"}};
+  // A second route may be independent, share a source or a target with the first, or read the first's target.
+  using SourceAndTarget = std::pair<const char*, const char*>;
+  std::vector<SourceAndTarget> route_ends{{"in", "out"}};
   if (percent(20)) {
-    ends.push_back(
-        one_of<Ends>({{"in-2", "out-2"}, {"in", "out-2"}, {"in-2", "out"}, {"in", "out"}, {"out", "out-2"}}));
+    route_ends.push_back(one_of<SourceAndTarget>(
+        {{"in-2", "out-2"}, {"in", "out-2"}, {"in-2", "out"}, {"in", "out"}, {"out", "out-2"}}));
   }
-  for (const auto& [source, target] : ends) {
+  for (const auto& [source, target] : route_ends) {
     Route route{
         .from = source,
         .to = target,
@@ -85,10 +86,10 @@ Config draw_config(bool plain) {
         .partitioner = config.kafka.contains("partitioner") ? KeyHash::crc32 : KeyHash::murmur2,
     };
     if (percent(25)) route.retry = one_of<Retry>({{10ms, 100ms}, {500ms, 2s}, {2s, 2s}});
-    if (!plain && route.to != ends.back().first && percent(50)) draw_other_target(route);
-    if (!plain && targets_kafka(route) && percent(35)) route.guarantee = Guarantee::exactly_once;
-    if (!plain && percent(40)) draw_failure_policy(route);
-    if (!plain) draw_schedule(route, config);
+    if (!basic_only && route.to != route_ends.back().first && percent(50)) draw_non_kafka_target(route);
+    if (!basic_only && targets_kafka(route) && percent(35)) route.guarantee = Guarantee::exactly_once;
+    if (!basic_only && percent(40)) draw_failure_policy(route);
+    if (!basic_only) draw_route_schedule(route, config);
     add_validated_route(config.routes, route);
   }
   return config;
@@ -108,25 +109,26 @@ std::vector<Topic> draw_topics(const Config& config) {
   return topics;
 }
 
-/// One call may outlast a session and `max.poll.interval.ms`, if there are few enough.
+/// All calls together take at longest 200 s. With few records, one call may therefore outlast a session and
+/// `max.poll.interval.ms`.
 std::vector<FakeHandler> draw_handlers(const Scenario& scenario) {
-  const Duration most = Duration{200s} / static_cast<std::int64_t>(count_records(scenario));
+  const Duration longest = Duration{200s} / static_cast<std::int64_t>(count_records(scenario));
   std::vector<FakeHandler> handlers;
   for (const Route& route : scenario.config.routes) {
     const std::optional<std::string> name = target_handler(route);
     if (!name || std::ranges::count(handlers, *name, &FakeHandler::name) > 0) continue;
-    const Duration takes = std::min(most, one_of<Duration>({0s, 1ms, 1ms, 100ms, 2s, 20s}));
+    const Duration takes = std::min(longest, one_of<Duration>({0s, 1ms, 1ms, 100ms, 2s, 20s}));
     handlers.push_back({*name, std::chrono::floor<std::chrono::milliseconds>(takes)});
   }
   return handlers;
 }
 
-void draw_schedules(Workload& workload, Schedule dialect) {
-  // The last reaches past the time for which the engine keeps a record in memory.
+void draw_workload_schedules(Workload& workload, Schedule header_format) {
+  // The last range is long enough that the engine has to load some records back from the store.
   workload.delay =
       one_of<DelayRange>({{0s, 300ms}, {-5s, 5s}, {5s, 5s}, {1s, 30s}, {1s, 30s}, {10s, 1min}, {1s, 12min}});
   if (percent(20)) workload.garbled = one_of({0.05, 0.5});
-  if (dialect == Schedule::spring) return;
+  if (header_format == Schedule::spring) return;
   if (percent(75)) workload.cancel = one_of({0.3, 0.3, 0.9});
   if (percent(50)) workload.replace = one_of({0.3, 0.9});
 }
@@ -139,7 +141,7 @@ Workload draw_workload(const Route& route, const Config& config) {
       .start = percent(10) ? up_to(10s) : 10s + up_to(10s),
       .size = one_of({0, 20, 100, 100, 2000}),
   };
-  // Otherwise a burst.
+  // Without a rate, the workload is a single burst.
   if (percent(80)) {
     workload.rate = std::max(static_cast<double>(workload.records) / 40, one_of({1.0, 4.0, 20.0, 500.0}));
   }
@@ -155,11 +157,11 @@ Workload draw_workload(const Route& route, const Config& config) {
   }
   if (route.partitioner == KeyHash::crc32 && !config.kafka.contains("partitioner"))
     workload.kafka["partitioner"] = "consistent_random";
-  if (route.schedule != Schedule::none) draw_schedules(workload, route.schedule);
+  if (route.schedule != Schedule::none) draw_workload_schedules(workload, route.schedule);
   return workload;
 }
 
-/// Enough at once to fill a share with hundreds of records.
+/// Turns the first workload into a burst that fills a partition buffer with hundreds of records.
 void draw_flood(Scenario& scenario) {
   scenario.config.max_buffered = one_of<std::size_t>({512 << 10, 1 << 20});
   Workload& workload = scenario.workloads.front();
@@ -168,36 +170,36 @@ void draw_flood(Scenario& scenario) {
   workload.rate.reset();
 }
 
-Scenario draw_scenario(const GeneratorOptions& ground) {
+Scenario draw_scenario(const GeneratorOptions& options) {
   Scenario scenario{
       .seed = static_cast<Seed>(between(1, 1'000'000'000)),
       .instances = one_of({1, 2, 2, 3}),
-      .config = ground.config ? *ground.config : draw_config(ground.plain),
+      .config = options.config ? *options.config : draw_config(options.basic_only),
       .brokers = one_of({1, 2, 3, 3, 5}),
       .latency = one_of<Duration>({50us, 500us, 500us, 5ms, 40ms}),
   };
   scenario.topics = draw_topics(scenario.config);
   for (int count = one_of({1, 1, 2, 3}); count > 0; --count) {
-    scenario.workloads.push_back(draw_workload(from(scenario.config.routes), scenario.config));
+    scenario.workloads.push_back(draw_workload(element_of(scenario.config.routes), scenario.config));
   }
-  if (!ground.config && !ground.plain && percent(3)) draw_flood(scenario);
+  if (!options.config && !options.basic_only && percent(3)) draw_flood(scenario);
   scenario.handlers = draw_handlers(scenario);
-  scenario.faults = draw_faults(scenario, ground.plain);
-  meet_assumptions(scenario, ground.config.has_value());
-  scenario.expect = bounds_for(scenario);
+  scenario.faults = draw_faults(scenario, options.basic_only);
+  meet_assumptions(scenario, options.config.has_value());
+  scenario.expect = expectations_for(scenario);
   return scenario;
 }
 
 }  // namespace
 
-rc::Gen<Scenario> any_scenario(const GeneratorOptions& ground) {
+rc::Gen<Scenario> any_scenario(const GeneratorOptions& options) {
   return rc::gen::shrink(
-      rc::gen::noShrink(rc::gen::exec([ground] { return draw_scenario(ground); })),
+      rc::gen::noShrink(rc::gen::exec([options] { return draw_scenario(options); })),
       [](const Scenario& scenario) { return rc::seq::fromContainer(simplifications(scenario)); });
 }
 
-Scenario generate_scenario(Seed seed, const GeneratorOptions& ground) {
-  Scenario scenario = any_scenario(ground)(rc::Random{static_cast<std::uint64_t>(seed)}).value();
+Scenario generate_scenario(Seed seed, const GeneratorOptions& options) {
+  Scenario scenario = any_scenario(options)(rc::Random{static_cast<std::uint64_t>(seed)}).value();
   scenario.seed = seed;
   return scenario;
 }

@@ -9,20 +9,22 @@ template <typename T>
 class Gen;
 }  // namespace rc
 
+// Generates random scenarios that a correct engine passes. docs/exploring.md lists what they contain.
 namespace tarry::sim {
 
 struct GeneratorOptions {
-  /// If given, it is kept as it is, and the world varies around it.
+  /// If set, every scenario has this engine configuration. Only the cluster, workloads and faults vary.
   std::optional<Config> config{};
-  /// For other subjects than the engine: routes only to topics, and no record refused or given up.
-  bool plain = false;
+  /// Generates only what a subject other than Tarry's engine can be expected to handle: at-least-once routes
+  /// with a fixed delay and a Kafka target, with no retry limits, permanent refusals or faults on one key.
+  bool basic_only = false;
 };
 
-/// Whole scenarios that the engine should pass, with the bounds of bounds.hpp. They shrink by
-/// `simplifications`.
-rc::Gen<Scenario> any_scenario(const GeneratorOptions& ground = {});
+/// A rapidcheck generator of scenarios, for property tests. Each scenario has the expectations from
+/// bounds.hpp, and rapidcheck shrinks it with the steps in simplify.hpp.
+rc::Gen<Scenario> any_scenario(const GeneratorOptions& options = {});
 
-/// The one that `seed` picks, to be run with that seed.
-Scenario generate_scenario(Seed seed, const GeneratorOptions& ground = {});
+/// Returns the scenario that belongs to `seed`, which also becomes the scenario's own seed.
+Scenario generate_scenario(Seed seed, const GeneratorOptions& options = {});
 
 }  // namespace tarry::sim

@@ -11,16 +11,17 @@ namespace {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
-struct Step {
-  std::size_t index;
+struct SuccessfulStep {
+  std::size_t index;  ///< The step's position in the list of simplifications.
   Failure failure;
 };
 
-/// The first candidate, from `start` on and round again, that still fails the check.
-std::optional<Step> first_failing(const Failure& failure, std::size_t start, std::size_t jobs,
-                                  Deadline deadline) {
+/// Returns the first simplification that still fails the check. The search begins at index `start`, and wraps
+/// around at the end of the list.
+std::optional<SuccessfulStep> first_failing(const Failure& failure, std::size_t start, std::size_t jobs,
+                                            Deadline deadline) {
   const std::vector<Scenario> candidates = simplifications(failure.scenario);
-  std::optional<Step> found;
+  std::optional<SuccessfulStep> found;
   Runner runner{jobs};
   for (std::size_t n = 0; n < candidates.size() && !found && std::chrono::steady_clock::now() < deadline;
        ++n) {
@@ -29,7 +30,7 @@ std::optional<Step> first_failing(const Failure& failure, std::size_t start, std
     runner.run_once({.scenario = &candidate, .seed = candidate.seed}, [&, index](const Result& result) {
       if (found || result.bad_input) return;
       for (Failure& each : failures_of(candidates[index], result)) {
-        if (each.check == failure.check) found = Step{index, std::move(each)};
+        if (each.check == failure.check) found = SuccessfulStep{index, std::move(each)};
       }
     });
   }
@@ -40,15 +41,15 @@ std::optional<Step> first_failing(const Failure& failure, std::size_t start, std
 }  // namespace
 
 void shrink(Failure& failure, std::size_t jobs, Duration time_limit) {
-  if (failure.check == "determinism") return;  // It need not happen again, even as it is.
+  if (failure.check == determinism_check) return;
   const Deadline deadline = std::chrono::steady_clock::now() + time_limit;
-  // Going on from the last success saves trying, after every step, all that did not work before it.
+  // Each search begins where the last one succeeded, since the steps before that are likely to fail again.
   std::size_t start = 0;
-  while (std::optional<Step> step = first_failing(failure, start, jobs, deadline)) {
+  while (std::optional<SuccessfulStep> step = first_failing(failure, start, jobs, deadline)) {
     start = step->index;
     failure.scenario = std::move(step->failure.scenario);
     failure.example = std::move(step->failure.example);
-    save(failure);
+    save_failure(failure);
   }
 }
 

@@ -12,38 +12,38 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Collects the results of edits to one scenario.
+/// Applies edits to copies of one scenario, and collects the distinct results.
 class Steps {
  public:
-  explicit Steps(const Scenario& from) : from_{&from} {}
+  explicit Steps(const Scenario& original) : original_{&original} {}
 
   void add(const std::function<void(Scenario&)>& edit) {
-    Scenario edited = *from_;
+    Scenario edited = *original_;
     edit(edited);
     std::ranges::stable_sort(edited.faults, {}, &Fault::at);
-    if (edited != *from_ && std::ranges::find(found, edited) == found.end()) {
-      found.push_back(std::move(edited));
+    if (edited != *original_ && std::ranges::find(scenarios, edited) == scenarios.end()) {
+      scenarios.push_back(std::move(edited));
     }
   }
 
-  /// One step for each element of a list, with that element edited.
+  /// Adds one step for each element of a list, in which only that element is edited.
   template <typename T>
   void add_for_each(std::vector<T> Scenario::* list,
                     const std::type_identity_t<std::function<void(T&)>>& edit) {
-    for (std::size_t i = 0; i < (from_->*list).size(); ++i) {
+    for (std::size_t i = 0; i < (original_->*list).size(); ++i) {
       add([&](Scenario& scenario) { edit((scenario.*list)[i]); });
     }
   }
 
   void add_for_each_route(const std::function<void(Route&)>& edit) {
-    for (std::size_t i = 0; i < from_->config.routes.size(); ++i) {
+    for (std::size_t i = 0; i < original_->config.routes.size(); ++i) {
       add([&](Scenario& scenario) { edit(scenario.config.routes[i]); });
     }
   }
 
-  /// Steps without the second half of a list, without the first, and without each element.
+  /// Adds steps that remove a whole list, its second half, its first half, and each single element.
   void add_removals(auto list_of) {
-    Scenario copy = *from_;
+    Scenario copy = *original_;
     const std::ptrdiff_t size = std::ssize(list_of(copy));
     const auto remove = [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
       add([&](Scenario& scenario) {
@@ -56,23 +56,24 @@ class Steps {
     for (std::ptrdiff_t i = size - 1; i >= 0; --i) remove(i, i + 1);
   }
 
-  std::vector<Scenario> found;
+  std::vector<Scenario> scenarios;
 
  private:
-  const Scenario* from_;
+  const Scenario* original_;
 };
 
-void drop_first(Workload& workload, std::int64_t count) {
+void drop_first_records(Workload& workload, std::int64_t count) {
   workload.start = workload.send_time(count);
   workload.records -= count;
 }
 
-void fewer_records(Steps& steps) {
+void add_fewer_records(Steps& steps) {
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.records = 1; });
-  for (const int part : {2, 4, 16}) {
-    steps.add_for_each(&Scenario::workloads, [=](Workload& w) { w.records -= w.records / part; });
-    steps.add_for_each(&Scenario::workloads, [=](Workload& w) { drop_first(w, w.records / part); });
-    // Every other record, over the same stretch of time.
+  for (const int divisor : {2, 4, 16}) {
+    steps.add_for_each(&Scenario::workloads, [=](Workload& w) { w.records -= w.records / divisor; });
+    steps.add_for_each(&Scenario::workloads,
+                       [=](Workload& w) { drop_first_records(w, w.records / divisor); });
+    // Half as many records, spread over the same time.
     steps.add_for_each(&Scenario::workloads, [](Workload& w) {
       if (!w.rate || w.records < 4) return;
       w.records /= 2;
@@ -80,10 +81,10 @@ void fewer_records(Steps& steps) {
     });
   }
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { --w.records; });
-  steps.add_for_each(&Scenario::workloads, [](Workload& w) { drop_first(w, 1); });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) { drop_first_records(w, 1); });
 }
 
-void smaller_testbed(Steps& steps) {
+void add_smaller_testbed(Steps& steps) {
   steps.add([](Scenario& s) { s.instances = 1; });
   steps.add([](Scenario& s) { --s.instances; });
   steps.add_for_each(&Scenario::faults, [](Fault& f) { f.instance = std::min(f.instance, 1); });
@@ -97,11 +98,11 @@ void smaller_testbed(Steps& steps) {
   steps.add([](Scenario& s) { --s.brokers; });
 }
 
-void defaults(Steps& steps, const Scenario& scenario) {
+void add_default_settings(Steps& steps, const Scenario& scenario) {
   steps.add(
       [](Scenario& s) { s.config.max_buffered = std::max(s.config.max_buffered, Config{}.max_buffered); });
   steps.add([](Scenario& s) { s.latency = std::min(s.latency, Scenario{}.latency); });
-  // Timeouts stay: without them, recovery would be slower than the bounds assume.
+  // The timeout properties are kept. With their defaults, recovery would be slower than the bounds assume.
   for (const char* name :
        {"compression.type", "linger.ms", "max.poll.interval.ms", "partition.assignment.strategy"}) {
     if (scenario.config.kafka.contains(name)) steps.add([=](Scenario& s) { s.config.kafka.erase(name); });
@@ -135,7 +136,7 @@ void defaults(Steps& steps, const Scenario& scenario) {
   steps.add_for_each(&Scenario::faults, [](Fault& f) { f.topic.clear(); });
 }
 
-void rounder_times(Steps& steps) {
+void add_rounder_times(Steps& steps) {
   for (const Duration unit : std::initializer_list<Duration>{10s, 1s, 100ms, 1ms}) {
     const auto round = [unit](Duration& time) {
       if (time >= unit) time -= time % unit;
@@ -148,7 +149,8 @@ void rounder_times(Steps& steps) {
   }
 }
 
-/// The parser is the one judge of that. It also brings back a topic that was removed but is still in use.
+/// A scenario is valid if it survives printing and parsing unchanged. The comparison also rejects the removal
+/// of a topic that is still in use, because the parser adds that topic again.
 bool is_valid(const Scenario& scenario) {
   try {
     return parse_scenario(to_toml(scenario), "", known_names()) == scenario;
@@ -166,12 +168,12 @@ std::vector<Scenario> simplifications(const Scenario& scenario) {
   steps.add_removals([](Scenario& s) -> auto& { return s.config.routes; });
   steps.add_removals([](Scenario& s) -> auto& { return s.topics; });
   steps.add_removals([](Scenario& s) -> auto& { return s.handlers; });
-  fewer_records(steps);
-  smaller_testbed(steps);
-  defaults(steps, scenario);
-  rounder_times(steps);
-  std::erase_if(steps.found, std::not_fn(is_valid));
-  return std::move(steps.found);
+  add_fewer_records(steps);
+  add_smaller_testbed(steps);
+  add_default_settings(steps, scenario);
+  add_rounder_times(steps);
+  std::erase_if(steps.scenarios, std::not_fn(is_valid));
+  return std::move(steps.scenarios);
 }
 
 }  // namespace tarry::sim

@@ -6,8 +6,11 @@
 
 namespace tarry::sim {
 
-/// Valid scenarios that are each one step simpler, the boldest steps first. No chain of steps is endless,
-/// and none changes the bounds or makes them harder to meet.
+/// The candidates for shrinking: valid scenarios that are each one step simpler than `scenario`, for example
+/// by one fault less or half the records. The largest steps come first.
+///
+/// Every chain of steps ends, so shrinking does. No step changes the expectations, or makes them harder to
+/// meet.
 std::vector<Scenario> simplifications(const Scenario& scenario);
 
 }  // namespace tarry::sim

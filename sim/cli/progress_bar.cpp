@@ -1,4 +1,4 @@
-#include "sim/cli/progress.hpp"
+#include "sim/cli/progress_bar.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -12,9 +12,9 @@ namespace tarry::sim {
 
 using namespace std::chrono_literals;
 
-Progress::Progress() : on_terminal_{is_terminal(STDERR_FILENO)} {}
+ProgressBar::ProgressBar() : on_terminal_{is_terminal(STDERR_FILENO)} {}
 
-void Progress::show(double done, std::string_view text) {
+void ProgressBar::show(double done, std::string_view text) {
   if (Clock::now() - shown_ < (on_terminal_ ? 100ms : 10'000ms) && (drawn_ || !on_terminal_)) return;
   shown_ = Clock::now();
   if (!on_terminal_) {
@@ -23,12 +23,12 @@ void Progress::show(double done, std::string_view text) {
   }
   constexpr std::size_t width = 20;
   const std::string bar(static_cast<std::size_t>(std::clamp(done, 0.0, 1.0) * width), '#');
-  wipe();
+  clear();
   fmt::print(stderr, "[{:.<{}}] {}", bar, width, text);
   drawn_ = true;
 }
 
-void Progress::wipe() {
+void ProgressBar::clear() {
   if (std::exchange(drawn_, false)) fmt::print(stderr, "\r\x1b[K");
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# tarry-sim as a user runs it: exit codes, files, and the same digest whatever the surroundings.
+# Tests `tarry-sim run`: its exit codes, the files that it writes, and that digests do not depend on the environment.
 set -euo pipefail
 # shellcheck source=sim/cli/testing.sh
 source sim/cli/testing.sh
@@ -31,11 +31,16 @@ expect 3 '"verdict":"error".*outgrown the 5 MiB' run huge.toml strict.toml --jso
 
 cp strict.toml 'a<b&c.toml'
 expect 3 ERROR run good.toml 'a<b&c.toml' huge.toml --junit reports/junit.xml
-for part in 'tests="3" failures="1" errors="1"' 'classname="a&#60;b&#38;c"' '<failure message="late x20'; do
-  grep -qF "$part" reports/junit.xml || fail "the JUnit report lacks $part"
-done
+has reports/junit.xml 'tests="3" failures="1" errors="1"' 'classname="a&lt;b&amp;c"' '<failure message="late x20'
+xmllint --noout reports/junit.xml || fail "the JUnit report is not well-formed"
 
-# The name is the user's text, and ends up in a path and in a plot's title.
+# XML cannot carry a control character, a byte that is not UTF-8, or U+FFFF. A file name can contain all three.
+not_xml=$'a\x01b\xFFc\xEF\xBF\xBF.toml'
+cp strict.toml "$not_xml"
+expect 1 FAIL run "$not_xml" --junit not-xml.xml
+xmllint --noout not-xml.xml || fail "a file name made the JUnit report ill-formed"
+
+# A scenario's name is the user's text. It ends up in a path and in a plot's title, and must not run as a command.
 name="it's \`touch pwned\` \"\$(touch pwned)\" 延迟"
 cp good.toml "$name.toml"
 expect 0 'files in' run "$name.toml" --out '|results'
@@ -43,7 +48,7 @@ for picture in precision latency; do
   [[ $(head -c 4 "|results/$name-1/$picture.png" | tail -c 3) == PNG ]] || fail "no $picture.png"
 done
 [[ ! -e pwned ]] || fail "a scenario's name was run as a command"
-[[ $(grep -c '"type":"delivered"' "|results/$name-1/history.jsonl") == 20 ]] || fail "the history is not whole"
+[[ $(grep -c '"type":"delivered"' "|results/$name-1/history.jsonl") == 20 ]] || fail "the history is incomplete"
 without_gnuplot=$(PATH=/nonexistent "$simulator" run good.toml --out results)
 [[ $without_gnuplot == *"no plots: gnuplot is not installed"* ]] || fail "$without_gnuplot"
 
@@ -51,10 +56,10 @@ digests() { "$simulator" run --json --seeds 8 "$@" | grep -o '"digest":"[0-9a-f]
 first=$(digests "$repository/scenarios/faults/four-at-once.toml" --jobs 1)
 mkdir elsewhere && cp "$repository/scenarios/faults/four-at-once.toml" elsewhere/renamed.toml
 second=$(cd elsewhere && TZ=Asia/Tokyo MALLOC_PERTURB_=77 digests renamed.toml --jobs 3 --twice --out . --no-plots)
-[[ $first == "$second" ]] || fail "the digests depend on the surroundings"
+[[ $first == "$second" ]] || fail "the digests depend on the environment"
 [[ $(sort -u <<<"$first" | wc -l) == 8 ]] || fail "different seeds gave one digest"
 
-# What cannot run live is refused before any broker is asked.
+# A scenario that cannot run live is refused before any broker is contacted.
 expect 2 'isolate.toml:1: the fault "isolate" cannot be injected on a real cluster' \
   run "$repository/scenarios/faults/isolate.toml" --live 127.0.0.1:1
 expect 2 'without --broker-command' run "$repository/scenarios/core/broker-restarts.toml" --live 127.0.0.1:1
@@ -62,7 +67,7 @@ expect 2 'without --broker-command' run "$repository/scenarios/core/broker-resta
 # A simulation needs none of a production file's credentials.
 expect 0 '^1 passed' run "$repository/live/scenarios/sasl-ssl.toml"
 
-# logged SCENARIO PATTERN
+# logged SCENARIO PATTERN: the scenario passes, and a line of its run.log matches the pattern.
 logged() {
   expect 0 '^1 passed' run "$repository/scenarios/$1.toml" --out logs --no-plots
   grep -Eq "$2" "logs/${1##*/}-1/run.log" || fail "the log of $1 lacks '$2'"
@@ -72,4 +77,4 @@ logged order/wrong-partitioner 'set partitioner = "crc32"'
 logged order/drop 'dropped in/[0-9]+/[0-9]+ \(1 so far\)'
 logged field/timestamps-far-ahead 'over an hour ahead'
 logged order/growth-while-stopped 'took [0-9]+ partitions'
-if grep 'is not where' logs/growth-while-stopped-1/run.log; then fail "growth was taken for a wrong partitioner"; fi
+if grep 'is not where' logs/growth-while-stopped-1/run.log; then fail "an expansion was mistaken for a wrong partitioner"; fi

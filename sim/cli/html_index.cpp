@@ -1,4 +1,4 @@
-#include "sim/cli/index.hpp"
+#include "sim/cli/html_index.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 namespace tarry::sim {
 namespace {
 
-std::string row_of(const Result& result) {
+std::string table_row(const Result& result) {
   constexpr std::array verdicts{"pass", "fail", "error"};
   const char* verdict = verdicts.at(static_cast<std::size_t>(result.verdict));
   std::string name = plots::escape_html(result.scenario);
@@ -20,20 +20,20 @@ std::string row_of(const Result& result) {
                        plots::percent_encode(std::filesystem::path{result.out}.filename().string()),
                        result.error.empty() ? "report.html" : "run.log", name);
   }
-  std::string findings = result.error;
+  std::string problems = result.error;
   for (const props::Violation& violation : result.violations)
-    findings += fmt::format("{} ×{} ", violation.check, violation.count);
+    problems += fmt::format("{} ×{} ", violation.check, violation.count);
   const props::RunStats& stats = result.stats;
   return fmt::format("<tr><td>{}<td>{}<td>{}<td>{} of {}<td>{}<td class=figure>{}<td class=figure>{}<td>{}\n",
                      plots::badge(verdict, verdict), name, static_cast<std::uint64_t>(result.seed),
                      stats.delivered, stats.produced, stats.duplicates,
                      props::format_milliseconds(stats.late_p50), props::format_milliseconds(stats.late_max),
-                     plots::escape_html(findings));
+                     plots::escape_html(problems));
 }
 
 }  // namespace
 
-std::string to_index(std::vector<Result> results) {
+std::string to_html_index(std::vector<Result> results) {
   std::ranges::stable_sort(results, std::greater{}, &Result::verdict);
   const std::string title = fmt::format(
       "{} of {} runs passed", std::ranges::count(results, Verdict::pass, &Result::verdict), results.size());
@@ -41,7 +41,7 @@ std::string to_index(std::vector<Result> results) {
       "<h1>{}</h1>\n<table>\n<tr><th><th>Scenario<th>Seed<th>Delivered<th>Repeats<th>Median lateness<th>At "
       "most<th>Violations\n",
       title);
-  for (const Result& result : results) html += row_of(result);
+  for (const Result& result : results) html += table_row(result);
   return plots::html_page(title, html + "</table>\n");
 }
 

@@ -1,0 +1,144 @@
+// Defines the commands and flags of `tarry-sim`, and turns exceptions into exit codes. `command_line` is
+// declared in the public header tarry/sim.hpp, so that users can build a simulator with their own subjects.
+
+#include <fmt/core.h>
+#include <librdkafka/rdkafka.h>
+
+#include <CLI/CLI.hpp>
+
+#include "sim/cli/explore_command.hpp"
+#include "sim/cli/plot_command.hpp"
+#include "sim/cli/run_command.hpp"
+#include "sim/cli/shrink_command.hpp"
+#include "sim/run/fork_pool.hpp"
+#include "sim/subjects/subjects.hpp"
+
+namespace tarry::sim {
+namespace {
+
+CLI::Validator whole_number(std::int64_t min, std::int64_t max) {
+  return CLI::Range{min, max}.description("");
+}
+
+/// Adds the flags that `run`, `explore` and `shrink` share.
+void add_common_flags(CLI::App& command, auto& flags, const char* seed_help) {
+  flags.jobs = available_cores();
+  command.add_option("--seed", flags.seed, seed_help)->check(whole_number(0, INT64_MAX / 2));
+  command.add_option("--jobs", flags.jobs, "Runs at once (default: one for each core)")
+      ->check(whole_number(1, 512));
+  command.add_option("--subject", flags.subject, "The code to test")->check(CLI::IsMember{subject_names()});
+}
+
+void add_shrink_flags(CLI::App& command, ShrinkFlags& flags) {
+  command.add_option("--out", flags.out, "The folder for failing scenarios")->capture_default_str();
+  command.add_option("--shrink-for", flags.shrink_for, "The time limit for shrinking each failure")
+      ->capture_default_str();
+}
+
+CLI::App* add_run_command(CLI::App& app, RunFlags& flags) {
+  CLI::App* run = app.add_subcommand("run", "Run scenario files, or every one in a folder, and judge them");
+  run->add_option("FILE|DIR", flags.paths, "Scenarios")->required();
+  add_common_flags(*run, flags, "The first seed (default: the scenario's)");
+  run->add_option("--seeds", flags.seeds, "How many seeds to run")->check(whole_number(1, INT32_MAX));
+  run->add_flag("--twice", flags.twice, "Run each again on a scrambled heap, and show the first difference");
+  run->add_flag("-v,--verbose", flags.verbose, "Trace one run in virtual time, with librdkafka's debug lines")
+      ->excludes("--twice");
+  run->add_option("--out", flags.out,
+                  "Write each run's report, plots, history and log to a folder in this one");
+  run->add_flag("--no-plots", flags.no_plots, "With --out, write no plots and no report");
+  run->add_flag("--json", flags.json, "Print one JSON object for each run");
+  run->add_option("--junit", flags.junit, "Also write the results to this file, as JUnit XML");
+  CLI::Option* live = run->add_option("--live", flags.live.brokers, "Run in real time on these Kafka brokers")
+                          ->excludes("--twice", "--verbose");
+  run->add_option("--broker-command", flags.live.broker_command,
+                  "With --live, a program that takes `stop N` and `start N`")
+      ->needs(live);
+  run->footer(
+      "Examples:\n  tarry-sim run scenarios/core --seeds 10\n  tarry-sim run scenarios/demo.toml --out out");
+  return run;
+}
+
+CLI::App* add_explore_command(CLI::App& app, ExploreFlags& flags, ShrinkFlags& common) {
+  CLI::App* explore = app.add_subcommand("explore", "Run random scenarios until one fails, and shrink it");
+  explore->add_option("--for", flags.time_limit,
+                      "How long to explore (default: 60s, unless --runs is given)");
+  explore->add_option("--runs", flags.runs, "How many scenarios, over all shards")
+      ->check(whole_number(1, INT64_MAX / 2));
+  add_common_flags(*explore, common, "The seed of the first scenario (default: 1)");
+  explore->add_option("--shard", flags.shard, "I/N: take only the Ith of every N scenarios");
+  explore->add_option("--config", flags.config, "Use the routes and properties of this production file");
+  explore->add_flag("--keep-going", flags.keep_going,
+                    "Continue after a failure, and keep the first failure of each check");
+  add_shrink_flags(*explore, common);
+  explore->add_flag("--json", flags.json, "Print one JSON object");
+  explore->footer("Example: tarry-sim explore --for 8s --subject recipe-pause-seek");
+  return explore;
+}
+
+void add_shrink_command(CLI::App& app, std::string& file, ShrinkFlags& flags) {
+  CLI::App* shrink =
+      app.add_subcommand("shrink", "Reduce a failing scenario while the same check still fails");
+  shrink->add_option("FILE", file, "A scenario")->required();
+  add_common_flags(*shrink, flags, "The seed on which it fails (default: the scenario's)");
+  add_shrink_flags(*shrink, flags);
+  shrink->footer("Example: tarry-sim shrink scenarios/core/crash.toml --subject recipe-pause-seek");
+}
+
+CLI::App* add_plot_command(CLI::App& app, std::vector<std::string>& folders, std::string& out) {
+  CLI::App* plot = app.add_subcommand("plot", "Draw the lateness of several runs over each other");
+  plot->add_option("RUN_DIR", folders, "Folders that `run --out` made")->required();
+  plot->add_option("--out", out, "The folder for the pictures")->capture_default_str();
+  plot->footer("Example: tarry-sim plot out/tarry/crash-1 out/recipe/crash-1");
+  return plot;
+}
+
+ExitCode parse_and_run(int argc, char** argv) {
+  CLI::App app{
+      "Runs Tarry's engine on real librdkafka in virtual time, injects faults, and checks the result.",
+      "tarry-sim"};
+  app.require_subcommand(1);
+  app.set_version_flag("--version",
+                       fmt::format("tarry-sim {} (librdkafka {})", TARRY_VERSION, rd_kafka_version_str()));
+  RunFlags run_flags;
+  ExploreFlags explore_flags;
+  ShrinkFlags shrink_flags;
+  std::string failing_file;
+  const CLI::App* run = add_run_command(app, run_flags);
+  const CLI::App* explore = add_explore_command(app, explore_flags, shrink_flags);
+  add_shrink_command(app, failing_file, shrink_flags);
+  std::vector<std::string> folders;
+  std::string plot_out = "out/plot";
+  const CLI::App* plot = add_plot_command(app, folders, plot_out);
+  app.footer(
+      "Examples:\n  tarry-sim run scenarios/demo.toml --out out\n  tarry-sim explore --for 60s --config "
+      "tarry.toml\n\n"
+      "Exit codes: 0 all passed, 1 a check failed, 2 bad input, 3 a run could not be judged.");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitCode::passed : ExitCode::bad_input;
+  }
+  if (plot->parsed()) {
+    plot_command(folders, plot_out);
+    return ExitCode::passed;
+  }
+  if (run->parsed()) return run_command(run_flags);
+  return explore->parsed() ? explore_command(explore_flags, shrink_flags)
+                           : shrink_command(failing_file, shrink_flags);
+}
+
+}  // namespace
+
+int command_line(int argc, char** argv) {
+  try {
+    return static_cast<int>(parse_and_run(argc, argv));
+  } catch (const ConfigError& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return static_cast<int>(ExitCode::bad_input);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "tarry-sim could not go on: {}\n", error.what());
+    return static_cast<int>(ExitCode::harness_error);
+  }
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,47 @@
+#include "sim/cli/shrink_command.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <vector>
+
+#include "sim/run/files.hpp"
+#include "sim/run/known_names.hpp"
+#include "sim/run/runner.hpp"
+#include "sim/scenario/parse.hpp"
+
+namespace tarry::sim {
+
+ExitCode shrink_command(const std::string& file, const ShrinkFlags& flags) {
+  const Duration shrink_for = read_duration_flag("--shrink-for", flags.shrink_for);
+  Scenario scenario = load_scenario(file, known_names());
+  if (flags.seed) scenario.seed = Seed{*flags.seed};
+  if (!flags.subject.empty()) scenario.subject = flags.subject;
+  // The description and the expected violations would not be true of the shrunk scenario.
+  scenario.description.clear();
+  scenario.expect.violations.clear();
+
+  std::vector<Failure> failures;
+  Runner runner{1};
+  runner.run_once({.scenario = &scenario, .seed = scenario.seed}, [&](const Result& result) {
+    if (result.bad_input) throw ConfigError{fmt::format("{}:1: {}", file, result.error)};
+    failures = failures_of(scenario, result);
+  });
+  runner.finish();
+  if (failures.empty()) {
+    fmt::print("{} fails no check on seed {}, so there is nothing to shrink\n", file,
+               static_cast<std::uint64_t>(scenario.seed));
+  }
+
+  for (Failure& failure : failures) {
+    make_output_folder(flags.out);
+    failure.file = std::filesystem::path{flags.out} /
+                   fmt::format("{}-{}.toml", std::filesystem::path{file}.stem().string(), failure.check);
+    save_failure(failure);
+    announce_and_shrink(failure, flags.jobs, shrink_for);
+    print_failure(failure);
+  }
+  return exit_code(failures);
+}
+
+}  // namespace tarry::sim

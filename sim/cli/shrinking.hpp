@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/explore/failure.hpp"
+#include "sim/run/result.hpp"
+
+// What the commands `explore` and `shrink` have in common: both shrink failures and report them.
+namespace tarry::sim {
+
+/// The flags that both commands take, as the user typed them.
+struct ShrinkFlags {
+  std::optional<std::uint64_t> seed;
+  std::size_t jobs = 1;
+  std::string subject;  ///< Empty if the flag is not given.
+  std::string out = "out";
+  std::string shrink_for = "30s";
+};
+
+/// Parses the value of a flag as a duration that is not negative. Throws a ConfigError that names the flag.
+Duration read_duration_flag(const char* flag, const std::string& text);
+
+/// Says on standard error that shrinking begins, and then shrinks the failure.
+void announce_and_shrink(Failure& failure, std::size_t jobs, Duration limit);
+
+/// Prints the check, the example, the saved file and the scenario's size on standard output.
+void print_failure(const Failure& failure);
+
+/// The exit code of a command that found these failures. A run that could not be judged takes precedence.
+ExitCode exit_code(const std::vector<Failure>& failures);
+
+}  // namespace tarry::sim
