@@ -17,7 +17,7 @@ struct ClientInfo {
 struct Append {
   const protocol::Produce& produce;
   std::int64_t offset;
-  std::int32_t partitions;  ///< How many its topic has.
+  std::int32_t partition_count;  ///< How many its topic has.
   Instant time;
 };
 

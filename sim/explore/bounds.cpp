@@ -33,7 +33,7 @@ std::int64_t total_bytes(const Scenario& scenario) {
   return bytes;
 }
 
-Duration round_trip(const Scenario& scenario) { return 2 * Network::with_most_jitter(scenario.latency); }
+Duration round_trip(const Scenario& scenario) { return 2 * Network::with_max_jitter(scenario.latency); }
 
 /// The time for one round of Produce requests to all partitions of a topic.
 Duration write_time(const Scenario& scenario, const Route& route, const std::string& topic) {

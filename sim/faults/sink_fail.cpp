@@ -53,7 +53,8 @@ class FailingSink final : public Interceptor {
     protocol::Reply reply = pass(connection, request);
     if (fault_->mode != SinkFailure::ack_lost) return reply;
     for (const Route& route : active_fault_->testbed.scenario->config.routes) {
-      const bool its_own = protocol::TransactionRequest::decode(request).id.starts_with(route.group + '.');
+      const bool its_own =
+          protocol::TransactionRequest::decode(request).transactional_id.starts_with(route.group + '.');
       const std::string& written =
           route.guarantee == Guarantee::exactly_once && (route.store.empty() || fault_->topic != route.store)
               ? route.to

@@ -12,11 +12,11 @@ void inject_slow_network(ActiveFault& active_fault) {
   active_fault.line().effects.may_lose_acks = 4 * latency >= client_timeouts(scenario.config.kafka).request;
   for (const Route& route : scenario.config.routes) {
     // A request may have to connect first, and a heartbeat has only half of the time to spare.
-    if (!targets_url(route) || 4 * Network::with_most_jitter(latency) < route.timeout) continue;
+    if (!targets_url(route) || 4 * Network::with_max_jitter(latency) < route.timeout) continue;
     active_fault.line().effects.cuts_off_receivers = true;
     active_fault.line().effects.routes_with_lost_acks.insert(route.name);
   }
-  active_fault.line().effects.max_transit_time = Network::with_most_jitter(latency);
+  active_fault.line().effects.max_transit_time = Network::with_max_jitter(latency);
   active_fault.took_effect = latency > scenario.latency;
   Simulation::current().network().add_latency(latency);
   active_fault.heal = [latency] { Simulation::current().network().remove_latency(latency); };

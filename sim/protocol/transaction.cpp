@@ -29,9 +29,9 @@ TransactionRequest TransactionRequest::decode(const Request& request) {
   TransactionRequest result;
   if (request.api == Api::init_producer_id || request.api == Api::txn_offset_commit) {
     in.no_tags();  // The header's.
-    result.id = in.compact_string();
+    result.transactional_id = in.compact_string();
   } else {
-    result.id = in.string();
+    result.transactional_id = in.string();
   }
   if (request.api == Api::init_producer_id)
     result.timeout = std::chrono::milliseconds{in.read<std::int32_t>()};

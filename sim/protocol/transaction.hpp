@@ -18,7 +18,7 @@ struct ProducerId {
 /// InitProducerId, AddPartitionsToTxn, AddOffsetsToTxn, TxnOffsetCommit or EndTxn. Each uses some of the
 /// fields.
 struct TransactionRequest {
-  std::string_view id{};  ///< Empty for a producer that is only idempotent.
+  std::string_view transactional_id{};  ///< Empty for a producer that is only idempotent.
   ProducerId producer{};
   std::chrono::milliseconds timeout{};
   std::vector<CommittedOffset> partitions{};  ///< With offsets only in a TxnOffsetCommit.

@@ -143,7 +143,7 @@ void HistoryRecorder::note_arrival(const ClientInfo& client_info, const Append& 
   }
   props::RecordId id = id_of(record).value_or(props::RecordId{});
   if (instance_of(client_info) == 0)
-    ordered_appends_.add(id, record.key, timestamp, append.produce.partition, append.partitions);
+    ordered_appends_.add(id, record.key, timestamp, append.produce.partition, append.partition_count);
   if (std::ranges::none_of(books_, reads_it)) return;
   if (instance_of(client_info) != 0) {
     id = props::RecordId{next_id_++};
@@ -152,8 +152,8 @@ void HistoryRecorder::note_arrival(const ClientInfo& client_info, const Append& 
         .id = id,
         .topic = std::string{append.produce.topic},
         .partition = append.produce.partition,
-        .partitions =
-            count_that_fits(record.key, append.produce.partition, append.partitions, scenario_->config.kafka),
+        .partitions = count_that_fits(record.key, append.produce.partition, append.partition_count,
+                                      scenario_->config.kafka),
         .offset = record.offset,
         .key = record.key,
         .sent = timestamp - client_info.process.host->wall_clock_offset,

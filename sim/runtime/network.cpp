@@ -66,7 +66,7 @@ bool Network::is_cut(const Link& link) const {
 
 Duration Network::draw_latency(Process& client) const {
   const Duration latency = *latencies_.rbegin();
-  return latency + client.link_jitter.up_to(with_most_jitter(latency) - latency);
+  return latency + client.link_jitter.up_to(with_max_jitter(latency) - latency);
 }
 
 void Network::observe(const Socket& sender, std::string_view bytes) const {

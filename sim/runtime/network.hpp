@@ -43,7 +43,7 @@ class Network {
   int poll(std::span<pollfd> requests, Duration timeout);
 
   /// A segment takes the largest latency that is in force, and up to a fifth more.
-  static Duration with_most_jitter(Duration one_way) { return one_way + (one_way / 5); }
+  static Duration with_max_jitter(Duration one_way) { return one_way + (one_way / 5); }
   void add_latency(Duration one_way) { latencies_.insert(one_way); }
   void remove_latency(Duration one_way) { latencies_.erase(latencies_.find(one_way)); }
   /// Nothing crosses a cut link. As with TCP, a connection that outlives the cut carries on where it stopped.

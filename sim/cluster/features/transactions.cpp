@@ -36,7 +36,7 @@ class Transactions final : public Interceptor {
     if (request.api == Api::find_coordinator) return pass(connection, as_group_lookup(request));
     if (!protocol::is_transaction_api(request.api)) return pass(connection, request);
     const auto call = TransactionRequest::decode(request);
-    if (call.id.empty()) return pass(connection, request);
+    if (call.transactional_id.empty()) return pass(connection, request);
 
     const std::lock_guard one_at_a_time{mutex_};
     const auto coordinator =
@@ -78,7 +78,8 @@ class Transactions final : public Interceptor {
     if (ids_.empty())
       Simulation::current().scheduler().spawn(this_process(), "time-outs", [this] { abort_overdue(); });
     const std::int64_t id =
-        ids_.try_emplace(std::string{call.id}, first_producer_id + std::ssize(ids_)).first->second;
+        ids_.try_emplace(std::string{call.transactional_id}, first_producer_id + std::ssize(ids_))
+            .first->second;
     Producer& producer = producers_.try_emplace(id, Producer{{id, -1}}).first->second;
     // A producer may ask for its own next epoch, and may have to ask twice.
     if (call.producer.id >= 0 && call.producer.epoch < producer.id.epoch - 2) {
