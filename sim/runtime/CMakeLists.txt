@@ -1,6 +1,7 @@
 tarry_library(runtime DEPENDS sim_base USES Boost::context fmt::fmt ${CMAKE_DL_LIBS})
 
-# Objects, not an archive: nothing in the program refers to these functions, yet it must define and export them.
+# The replacements for libc's functions are an object library. The linker would leave them out of an archive, because
+# only shared libraries call some of them, yet the program must define and export them all.
 file(GLOB libc_sources CONFIGURE_DEPENDS libc/*.cpp)
 add_library(tarry_sim_libc OBJECT ${libc_sources})
 target_compile_options(tarry_sim_libc PRIVATE -U_FORTIFY_SOURCE)

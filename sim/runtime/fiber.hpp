@@ -10,39 +10,47 @@
 
 namespace tarry::sim {
 
-/// What a fiber has done since it last waited for something. See spin.hpp.
+/// What a fiber has done since it last chose to block. The sleeps that spin detection imposes do not reset
+/// these counters. See spin_detection.hpp.
 struct SpinCounters {
   std::uint64_t clock_reads = 0;
-  std::uint64_t unpaid_reads = 0;
-  std::map<int, std::uint64_t> fruitless_polls{};  ///< By their first descriptor.
-  Duration charged{};
+  std::uint64_t reads_since_sleep = 0;  ///< Clock reads since the last imposed sleep.
+  /// Counts the polls with a zero timeout that found nothing, by the first descriptor in the poll.
+  std::map<int, std::uint64_t> empty_polls{};
+  Duration time_slept{};  ///< The total length of the imposed sleeps.
 };
 
-/// A simulated thread. The scheduler owns it until the run ends.
+/// The state of one simulated thread. A fiber has a stack of its own, like a thread, but it is never
+/// preempted: it runs until it blocks or finishes. The scheduler owns every fiber, finished or not, until the
+/// run ends.
 struct Fiber {
   enum class State : std::uint8_t { runnable, blocked, finished };
 
-  std::size_t id = 0;
+  std::size_t id = 0;  ///< Fibers are numbered in the order in which they were spawned.
   Process* process = nullptr;
   std::string name;
   State state = State::runnable;
 
-  std::uint64_t waits = 0;  ///< Tells the timer of the present wait from those of earlier ones.
-  bool timed_out = false;
-  bool polling = false;
-  WaitQueue* waiting_in = nullptr;
-  Fiber* previous = nullptr;
+  /// How often the fiber has blocked. A timeout carries this number, so that one from an earlier wait is
+  /// ignored.
+  std::uint64_t wait_count = 0;
+  bool timed_out = false;  ///< The latest wait ended at its deadline.
+  bool polling = false;    ///< The fiber is blocked until one of the sockets that it watches changes.
+  WaitQueue* waiting_in = nullptr;  ///< The queue that the fiber is blocked in, if any.
+  Fiber* previous = nullptr;        ///< With `next`, the fiber's neighbours in that queue.
   Fiber* next = nullptr;
 
+  // Inputs to spin detection.
   int locks_held = 0;
-  bool runs_librdkafka_timers = false;
+  bool runs_librdkafka_timers = false;  ///< The fiber is the main thread of a librdkafka client.
   SpinCounters spin_counters;
 
-  WaitQueue joiners;
-  void* result = nullptr;
-  ThreadLocals locals;
+  WaitQueue joiners;       ///< Fibers that wait for this one to finish.
+  void* result = nullptr;  ///< What the thread's function returned, for `pthread_join`.
+  ThreadLocals thread_locals;
 };
 
+/// Names the fiber and its host, for an error message.
 inline std::string describe(const Fiber& fiber) {
   return "the thread \"" + fiber.name + "\" of " + fiber.process->host->name;
 }

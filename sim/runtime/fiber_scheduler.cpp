@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <cstdlib>
@@ -14,30 +15,33 @@ namespace {
 
 constexpr std::size_t stack_bytes = std::size_t{1} << 20;
 
-// A timer's token holds the fiber's id and, above it, which of its waits the timer belongs to.
+// The token of a wait's timer has the fiber's id in its low bits, and the fiber's `wait_count` above them.
 constexpr unsigned id_bits = 24;
 constexpr std::uint64_t id_mask = (std::uint64_t{1} << id_bits) - 1;
 
-std::uint64_t wait_token(const Fiber& fiber) { return fiber.waits << id_bits | fiber.id; }
+std::uint64_t wait_token(const Fiber& fiber) { return fiber.wait_count << id_bits | fiber.id; }
 
 }  // namespace
 
+/// A fiber with the two Boost.Context handles by which control passes between it and the scheduler. Each
+/// handle is a suspended stack. Resuming one uses it up, and returns a new handle when control comes back.
 struct FiberScheduler::Context {
   Fiber fiber;
-  boost::context::fiber own;
-  boost::context::fiber scheduler;
+  boost::context::fiber resume_fiber;
+  boost::context::fiber resume_scheduler;
 
   Context() = default;
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context() {
-    // Boost would unwind a suspended fiber's stack. Overwriting the handles makes it forget them.
-    std::construct_at(&own);
-    std::construct_at(&scheduler);
+    // Destroying a handle would unwind its stack, and so run the destructors of abandoned code. Constructing
+    // empty handles over the old ones prevents that.
+    std::construct_at(&resume_fiber);
+    std::construct_at(&resume_scheduler);
   }
 };
 
-FiberScheduler::FiberScheduler(Seed seed) : order_{seed, "thread order"} {}
+FiberScheduler::FiberScheduler(Seed seed) : run_order_{seed, "thread order"} {}
 FiberScheduler::~FiberScheduler() = default;
 
 Fiber& FiberScheduler::spawn(Process& process, std::string name, std::function<void()> body) {
@@ -47,31 +51,34 @@ Fiber& FiberScheduler::spawn(Process& process, std::string name, std::function<v
   fiber.id = contexts_.size() - 1;
   fiber.process = &process;
   fiber.name = std::move(name);
-  context.own = {std::allocator_arg, boost::context::protected_fixedsize_stack{stack_bytes},
-                 [this, &context, start = std::move(body)](boost::context::fiber&& scheduler) mutable {
-                   context.scheduler = std::move(scheduler);
-                   try {
-                     std::exchange(start, nullptr)();
-                   } catch (const HarnessError&) {
-                     failure_ = std::current_exception();
-                   } catch (const std::exception& error) {
-                     failure_ = std::make_exception_ptr(
-                         HarnessError{fmt::format("{} threw: {}", describe(context.fiber), error.what())});
-                   }
-                   context.fiber.state = Fiber::State::finished;
-                   wake_all(context.fiber.joiners);
-                   return std::move(context.scheduler);
-                 }};
-  ready_.push_back(&fiber);
+  context.resume_fiber = {
+      std::allocator_arg, boost::context::protected_fixedsize_stack{stack_bytes},
+      [this, &context, start = std::move(body)](boost::context::fiber&& scheduler) mutable {
+        context.resume_scheduler = std::move(scheduler);
+        try {
+          // The exchange destroys the body's captures here, while their destructors can still
+          // block.
+          std::exchange(start, nullptr)();
+        } catch (const HarnessError&) {
+          failure_ = std::current_exception();
+        } catch (const std::exception& error) {
+          failure_ = std::make_exception_ptr(
+              HarnessError{fmt::format("{} threw: {}", describe(context.fiber), error.what())});
+        }
+        context.fiber.state = Fiber::State::finished;
+        wake_all(context.fiber.joiners);
+        return std::move(context.resume_scheduler);
+      }};
+  runnable_.push_back(&fiber);
   return fiber;
 }
 
 void FiberScheduler::run_until_finished(const Fiber& root) {
   while (root.state != Fiber::State::finished && !failure_) {
-    if (ready_.empty()) {
+    if (runnable_.empty()) {
       advance_time();
     } else {
-      run_one();
+      run_next_fiber();
     }
   }
   if (failure_) std::rethrow_exception(failure_);
@@ -80,7 +87,7 @@ void FiberScheduler::run_until_finished(const Fiber& root) {
 void FiberScheduler::fail(const std::string& reason) {
   failure_ = std::make_exception_ptr(HarnessError{reason});
   suspend();
-  std::abort();  // It is never resumed.
+  std::abort();  // Unreachable: the scheduler never resumes this fiber.
 }
 
 bool FiberScheduler::block(Instant deadline) {
@@ -88,7 +95,7 @@ bool FiberScheduler::block(Instant deadline) {
   fiber.state = Fiber::State::blocked;
   fiber.timed_out = false;
   fiber.spin_counters = {};
-  ++fiber.waits;
+  ++fiber.wait_count;
   if (deadline != never) set_timer(deadline, *this, wait_token(fiber));
   suspend();
   return !fiber.timed_out;
@@ -103,7 +110,7 @@ void FiberScheduler::wake(Fiber& fiber) {
   if (fiber.state != Fiber::State::blocked) return;
   if (fiber.waiting_in != nullptr) fiber.waiting_in->remove(fiber);
   fiber.state = Fiber::State::runnable;
-  ready_.push_back(&fiber);
+  runnable_.push_back(&fiber);
 }
 
 void FiberScheduler::wake_all(WaitQueue& queue) {
@@ -117,18 +124,20 @@ void FiberScheduler::set_timer(Instant time, TimerTarget& target, std::uint64_t 
 void FiberScheduler::kill(Process& process) {
   process.alive = false;
   for (const auto& context : contexts_) {
-    if (context->fiber.process == &process) wake(context->fiber);  // Out of its queue; it is then skipped.
+    // Waking takes a fiber out of its wait queue. `run_next_fiber` then discards it.
+    if (context->fiber.process == &process) wake(context->fiber);
   }
 }
 
 void FiberScheduler::thaw(Process& process) {
-  if (--process.freezes > 0) return;
-  ready_.insert(ready_.end(), process.held.begin(), process.held.end());
-  process.held.clear();
+  if (--process.freeze_count > 0) return;
+  runnable_.insert(runnable_.end(), process.frozen_fibers.begin(), process.frozen_fibers.end());
+  process.frozen_fibers.clear();
 }
 
 void FiberScheduler::on_timer(std::uint64_t token) {
   Fiber& fiber = contexts_[token & id_mask]->fiber;
+  // The timer is stale if the fiber was woken before the deadline.
   if (fiber.state != Fiber::State::blocked || token != wait_token(fiber)) return;
   fiber.timed_out = true;
   wake(fiber);
@@ -145,27 +154,27 @@ void FiberScheduler::advance_time() {
   }
 }
 
-void FiberScheduler::run_one() {
-  if (ready_.size() > 1) std::swap(ready_[order_.below(ready_.size())], ready_.back());
-  Fiber& fiber = *ready_.back();
-  ready_.pop_back();
+void FiberScheduler::run_next_fiber() {
+  if (runnable_.size() > 1) std::swap(runnable_[run_order_.below(runnable_.size())], runnable_.back());
+  Fiber& fiber = *runnable_.back();
+  runnable_.pop_back();
   if (!fiber.process->alive) return;
-  if (fiber.process->freezes > 0) {
-    fiber.process->held.push_back(&fiber);
+  if (fiber.process->freeze_count > 0) {
+    fiber.process->frozen_fibers.push_back(&fiber);
     return;
   }
   Context& context = *contexts_[fiber.id];
 
   running_ = &fiber;
-  fiber.locals.exchange();
-  context.own = std::move(context.own).resume();
-  fiber.locals.exchange();
+  fiber.thread_locals.exchange();
+  context.resume_fiber = std::move(context.resume_fiber).resume();
+  fiber.thread_locals.exchange();
   running_ = nullptr;
 }
 
 void FiberScheduler::suspend() {
   Context& context = *contexts_[running_->id];
-  context.scheduler = std::move(context.scheduler).resume();
+  context.resume_scheduler = std::move(context.resume_scheduler).resume();
 }
 
 }  // namespace tarry::sim

@@ -12,7 +12,7 @@
 
 namespace tarry::sim {
 
-/// Something that the scheduler calls at a set time, outside any fiber. It must not block.
+/// The callback of a timer. The scheduler calls `on_timer` outside any fiber, so `on_timer` must not block.
 class TimerTarget {
  public:
   virtual void on_timer(std::uint64_t token) = 0;
@@ -22,70 +22,93 @@ class TimerTarget {
   ~TimerTarget() = default;
 };
 
-/// Runs fibers one at a time, in an order that the seed picks. Time stands still while any can run, and
-/// then jumps to the next timer.
+/// Runs the fibers of a simulation, and keeps its virtual time.
+///
+/// The scheduler repeats one step on the single real thread. If any fiber is runnable, the scheduler picks
+/// one at random and runs it until it blocks or finishes. If none is, the scheduler moves the clock to the
+/// earliest timer and fires every timer that is due, which usually wakes some fiber.
+///
+/// This has three consequences:
+///
+/// - The seed decides the order of the fibers, so the same seed repeats a run and another seed tries another
+///   interleaving.
+/// - Computation takes no virtual time, and waiting takes no real time.
+/// - Fibers switch only where one blocks. Code between two blocking calls is atomic and needs no lock, but a
+///   run also cannot find a data race inside such code.
 class FiberScheduler final : TimerTarget {
  public:
   explicit FiberScheduler(Seed seed);
   FiberScheduler(const FiberScheduler&) = delete;
   FiberScheduler& operator=(const FiberScheduler&) = delete;
-  /// Unfinished fibers are abandoned as in a killed process: nothing on their stacks is destroyed.
+  /// Abandons unfinished fibers, as if their process were killed. Nothing on their stacks is destroyed.
   ~FiberScheduler();
 
-  /// Null outside a fiber, where every libc call is the real one.
+  /// The fiber that is running. Null outside any fiber, where calls to libc are not simulated.
   [[nodiscard]] static Fiber* running() { return running_; }
   [[nodiscard]] Instant now() const { return now_; }
 
+  /// Creates a runnable fiber. It does not start before the calling fiber blocks or finishes.
   Fiber& spawn(Process& process, std::string name, std::function<void()> body);
-  /// Returns when `root` does. Throws HarnessError on `fail`, a deadlock, or an exception that left a fiber.
+  /// Runs fibers until `root` has finished. Throws HarnessError after a call of `fail`, if an exception
+  /// escapes from a fiber, or if every fiber is blocked and no timer is set (a deadlock).
   void run_until_finished(const Fiber& root);
-  /// Ends the run from within a fiber.
+  /// Ends the run with a HarnessError. Call it from a fiber. It throws nothing there, so it is safe below C
+  /// code.
   [[noreturn]] void fail(const std::string& reason);
 
-  /// Suspends the running fiber until it is woken, and then returns true, or until `deadline`.
+  /// Suspends the running fiber. Returns true when the fiber is woken, or false when `deadline` comes first.
   bool block(Instant deadline);
+  /// Like `block`, but the fiber waits in `queue`, where other fibers can find and wake it.
   bool wait(WaitQueue& queue, Instant deadline = never);
   void sleep_until(Instant time) { block(time); }
+  /// Makes a blocked fiber runnable, and does nothing to any other. The caller keeps running.
   void wake(Fiber& fiber);
   void wake_all(WaitQueue& queue);
 
+  /// Calls `target.on_timer(token)` at `time`. Timers for the same time fire in the order in which they were
+  /// set. A timer cannot be cancelled, so `target` must live until it fires or the run ends.
   void set_timer(Instant time, TimerTarget& target, std::uint64_t token);
 
+  /// The process's fibers never run again. `Simulation::kill` also closes its sockets.
   void kill(Process& process);
-  static void freeze(Process& process) { ++process.freezes; }
+  /// Acts like SIGSTOP: the process's fibers do not run until each `freeze` has had its `thaw`. Time still
+  /// passes, and bytes still arrive at the process's sockets.
+  static void freeze(Process& process) { ++process.freeze_count; }
   void thaw(Process& process);
 
-  /// Rises whenever time moves. For the watchdog, which reads it from a signal handler.
+  /// A count that rises whenever virtual time advances. The watchdog reads it from a signal handler.
   [[nodiscard]] static std::uint64_t progress() { return progress_; }
 
  private:
   struct Context;
   struct Timer {
     Instant time;
-    std::uint64_t order;
+    std::uint64_t sequence;  ///< Breaks ties between timers for the same time.
     TimerTarget* target;
     std::uint64_t token;
 
     bool operator>(const Timer& other) const {
-      return time != other.time ? time > other.time : order > other.order;
+      return time != other.time ? time > other.time : sequence > other.sequence;
     }
   };
 
+  /// Handles the deadline of a `block`.
   void on_timer(std::uint64_t token) override;
   void advance_time();
-  void run_one();
+  void run_next_fiber();
+  /// Switches from the running fiber back to the scheduler's loop.
   void suspend();
 
   static inline Fiber* running_ = nullptr;
   static inline std::uint64_t progress_ = 0;
 
-  Random order_;
+  Random run_order_;
   Instant now_{};
-  std::vector<std::unique_ptr<Context>> contexts_;
-  std::vector<Fiber*> ready_;
+  std::vector<std::unique_ptr<Context>> contexts_;  ///< Indexed by fiber id.
+  std::vector<Fiber*> runnable_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
   std::uint64_t timers_set_ = 0;
-  std::exception_ptr failure_;
+  std::exception_ptr failure_;  ///< Once set, it ends the run.
 };
 
 }  // namespace tarry::sim

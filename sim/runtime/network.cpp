@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/runtime/spin.hpp"
+#include "sim/runtime/spin_detection.hpp"
 
 namespace tarry::sim {
 
@@ -19,22 +19,24 @@ void Network::close_all_of(const Process& process) {
 
 int Network::poll(std::span<pollfd> requests, Duration timeout) {
   Fiber& fiber = *FiberScheduler::running();
-  if (const int ready = scan(requests); ready > 0) {
-    fiber.spin_counters.fruitless_polls.clear();
+  if (const int ready = fill_revents(requests); ready > 0) {
+    fiber.spin_counters.empty_polls.clear();
     return ready;
   }
-  // An idempotent producer with five records in flight and a sixth ready polls like this until the answer.
+  // An idempotent librdkafka producer spins like this when it has five records in flight and a sixth ready,
+  // until the broker answers.
   const bool spinning = timeout == Duration::zero();
   if (spinning)
-    timeout = charge_for_fruitless_poll(fiber.spin_counters, requests.empty() ? -1 : requests.front().fd);
+    timeout = delay_for_empty_poll(fiber.spin_counters, requests.empty() ? -1 : requests.front().fd);
+  // Blocking resets the counters. They are restored below if the wait was imposed and nothing became ready.
   const SpinCounters spin_counters = fiber.spin_counters;
 
   for (const pollfd& request : requests) {
     if (is_simulated(request.fd)) at(request.fd).watch();
   }
   for (const Instant deadline = after(scheduler_->now(), timeout); scheduler_->now() < deadline;) {
-    await_watched(deadline);
-    if (const int ready = scan(requests); ready > 0) return ready;
+    wait_for_watched_sockets(deadline);
+    if (const int ready = fill_revents(requests); ready > 0) return ready;
   }
   if (spinning) fiber.spin_counters = spin_counters;
   return 0;
@@ -49,7 +51,7 @@ void Network::remove_listener(const Socket& socket) {
   std::erase_if(listeners_, [&](const auto& entry) { return entry.second.socket == &socket; });
 }
 
-Socket* Network::listener(Port port, const Process& client) const {
+Socket* Network::find_listener(Port port, const Process& client) const {
   Socket* found = nullptr;
   for (auto [entry, end] = listeners_.equal_range(port); entry != end; ++entry) {
     const auto [socket, is_public] = entry->second;
@@ -69,18 +71,18 @@ Duration Network::draw_latency(Process& client) const {
   return latency + client.link_jitter.up_to(with_max_jitter(latency) - latency);
 }
 
-void Network::observe(const Socket& sender, std::string_view bytes) const {
+void Network::call_tap(const Socket& sender, std::string_view bytes) const {
   if (tap_) tap_(sender, bytes);
 }
 
-void Network::await_watched(Instant deadline) {
+void Network::wait_for_watched_sockets(Instant deadline) {
   Fiber& fiber = *FiberScheduler::running();
   fiber.polling = true;
   scheduler_->block(deadline);
   fiber.polling = false;
 }
 
-int Network::scan(std::span<pollfd> requests) {
+int Network::fill_revents(std::span<pollfd> requests) {
   constexpr int always_reported = POLLERR | POLLHUP | POLLNVAL;
   int ready = 0;
   for (pollfd& request : requests) {

@@ -8,17 +8,21 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "sim/runtime/socket.hpp"
 
 namespace tarry::sim {
 
-/// Every socket of a run, and the state of the links between them. There is one address; ports tell servers
-/// apart.
+/// The simulated TCP network. It owns every socket of a run, and holds the network faults that are in force:
+/// added latency and cut links.
+///
+/// All hosts share one IP address, so a port alone identifies a server. Bytes can be delayed, but a
+/// connection never reorders or corrupts them.
 class Network {
  public:
-  /// A host's connections to one port or, without a port, to all.
+  /// The connections that a host's processes open to one port, or to any port if `port` is empty.
   struct Link {
     const Host* host;
     std::optional<Port> port;
@@ -26,28 +30,38 @@ class Network {
     bool operator==(const Link&) const = default;
   };
 
-  /// Sees every byte that one process sends to another.
+  /// A callback that is given all bytes sent from one process to another, when they are sent. A run's digest
+  /// is computed from them.
   using Tap = std::function<void(const Socket& sender, std::string_view bytes)>;
 
   explicit Network(FiberScheduler& scheduler) : scheduler_{&scheduler} {}
 
-  /// Simulated descriptors lie above any that the kernel hands out.
+  /// Simulated descriptors are numbered above any that the kernel hands out, so the number tells which kind a
+  /// descriptor is.
   [[nodiscard]] static bool is_simulated(int descriptor) { return descriptor >= first_descriptor; }
+  /// Creates an unconnected socket. Descriptors are never reused. `owner` is null for the server's end of a
+  /// connection that has not reached its listener yet.
   Socket& open(Process* owner);
   [[nodiscard]] Socket& at(int descriptor) {
     return *sockets_.at(static_cast<std::size_t>(descriptor - first_descriptor));
   }
   void close_all_of(const Process& process);
 
-  /// As poll(2), except that real descriptors are never ready.
+  /// Implements poll(2) for the running fiber, except that a real descriptor is never ready. Repeated polls
+  /// with a zero timeout may block (see spin_detection.hpp).
   int poll(std::span<pollfd> requests, Duration timeout);
 
-  /// A segment takes the largest latency that is in force, and up to a fifth more.
+  /// The longest that a segment can take at this latency. Jitter adds up to a fifth.
   static Duration with_max_jitter(Duration one_way) { return one_way + (one_way / 5); }
+  /// Puts a latency in force for all connections between processes. If several are in force, the largest
+  /// applies.
   void add_latency(Duration one_way) { latencies_.insert(one_way); }
+  /// Undoes one `add_latency` of the same value.
   void remove_latency(Duration one_way) { latencies_.erase(latencies_.find(one_way)); }
-  /// Nothing crosses a cut link. As with TCP, a connection that outlives the cut carries on where it stopped.
+  /// Stops all traffic on the link, in both directions. As with TCP, a connection that is still open when the
+  /// link heals continues where it stopped.
   void cut(const Link& link) { cuts_.push_back(link); }
+  /// Undoes one `cut` of the same link.
   void heal(const Link& link);
   void set_tap(Tap tap) { tap_ = std::move(tap); }
 
@@ -61,20 +75,23 @@ class Network {
   };
 
   [[nodiscard]] FiberScheduler& scheduler() const { return *scheduler_; }
-  Port free_port() { return Port{next_port_++}; }
+  Port allocate_port() { return Port{next_port_++}; }
   void add_listener(Socket& socket, bool is_public) {
     listeners_.emplace(socket.port(), Listener{&socket, is_public});
   }
   void remove_listener(const Socket& socket);
-  [[nodiscard]] Socket* listener(Port port, const Process& client) const;
+  /// The listener that `client` reaches at the port, or null. See `Socket::listen`.
+  [[nodiscard]] Socket* find_listener(Port port, const Process& client) const;
   [[nodiscard]] bool is_cut(const Link& link) const;
   Duration draw_latency(Process& client) const;
-  void observe(const Socket& sender, std::string_view bytes) const;
-  void await_watched(Instant deadline);
-  int scan(std::span<pollfd> requests);
+  void call_tap(const Socket& sender, std::string_view bytes) const;
+  /// Blocks the running fiber until a socket that it watches changes, or until `deadline`.
+  void wait_for_watched_sockets(Instant deadline);
+  /// Sets each request's `revents`, and returns the number of requests that have any.
+  int fill_revents(std::span<pollfd> requests);
 
   FiberScheduler* scheduler_;
-  std::vector<std::unique_ptr<Socket>> sockets_;
+  std::vector<std::unique_ptr<Socket>> sockets_;  ///< In the order of their descriptors.
   std::multimap<Port, Listener> listeners_;
   std::uint16_t next_port_ = 9001;
   std::multiset<Duration> latencies_{Duration::zero()};

@@ -9,22 +9,24 @@
 
 namespace tarry::sim {
 
-/// A machine. What is wrong with it outlasts a restart of its process.
+/// A simulated machine. Faults of a host, such as a wrong clock or a cut link, outlast a restart of its
+/// process.
 struct Host {
   std::string name;
-  int instance = 0;  ///< The engine instance that runs here, counted from 1, or 0.
-  Duration wall_clock_offset{};
+  int instance = 0;  ///< The number of the instance that runs here, from 1. Zero on any other host.
+  Duration wall_clock_offset{};  ///< How far this host's wall clock is ahead of the true time.
 };
 
-/// Owns fibers and sockets, and can be killed or frozen as a whole.
+/// A simulated process: a group of fibers and sockets that is killed or frozen as a whole. All simulated
+/// processes share the real process's memory, including its global variables.
 struct Process {
   Host* host;
-  Random library_random;  ///< Behind rand_r and OpenSSL.
-  Random link_jitter;
+  Random library_random;  ///< Supplies the process's calls of `rand_r` and of OpenSSL's generator.
+  Random link_jitter;     ///< Varies the latency of the connections that this process opens.
   bool alive = true;
-  int freezes = 0;
-  std::vector<Fiber*> held{};  ///< Ready to run once it thaws.
-  WaitQueue futex_waiters{};
+  int freeze_count = 0;                 ///< Freezes can overlap. The process runs only while this is zero.
+  std::vector<Fiber*> frozen_fibers{};  ///< Fibers that became runnable during a freeze.
+  WaitQueue futex_waiters{};            ///< Fibers that are blocked on any futex. See libc/futex.cpp.
 };
 
 }  // namespace tarry::sim

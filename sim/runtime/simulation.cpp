@@ -10,7 +10,8 @@ namespace tarry::sim {
 
 void Simulation::run(std::function<void()> main) {
   current_ = this;
-  // Otherwise libstdc++ skips the wake-ups that only another thread could be waiting for.
+  // glibc never sees a second thread start, so it would report a single-threaded process. libstdc++ would
+  // then skip the wake-ups that only another thread could be waiting for.
   __libc_single_threaded = 0;
   scheduler_.run_until_finished(
       scheduler_.spawn(add_process(add_host("the simulator")), "main", std::move(main)));
@@ -22,8 +23,8 @@ Host& Simulation::add_host(std::string name, int instance) {
 
 Process& Simulation::add_process(Host& host) {
   const auto restarts = std::ranges::count(processes_, &host, &Process::host);
-  const auto stream = [&](const char* concern) {
-    return random(fmt::format("{} {} {}", concern, host.name, restarts));
+  const auto stream = [&](const char* purpose) {
+    return random(fmt::format("{} {} {}", purpose, host.name, restarts));
   };
   return processes_.emplace_back(
       Process{.host = &host, .library_random = stream("library"), .link_jitter = stream("jitter")});

@@ -23,19 +23,19 @@ using testing::ThrowsMessage;
 
 class Runtime : public testing::Test {
  protected:
-  Process& start(const char* name, std::function<void()> body) {
+  Process& start_process(const char* name, std::function<void()> body) {
     Process& process = simulation.add_process(simulation.add_host(name));
     simulation.scheduler().spawn(process, "main", std::move(body));
     return process;
   }
 
-  /// Connects a process of its own to the calling one, with a latency of 10 ms.
+  /// Connects `client`, in a new process, to `server`, in the calling process. The latency is 10 ms.
   void connect() {
     simulation.network().add_latency(10ms);
     Socket& listener = simulation.network().open(&this_process());
     listener.bind(Port{80});
-    listener.listen(true);
-    remote = &start("client", [] {});
+    listener.listen(/*is_public=*/true);
+    remote = &start_process("client", [] {});
     client = &simulation.network().open(remote);
     client->connect(Port{80});
     sleep_for(1s);
@@ -102,15 +102,15 @@ TEST_F(Runtime, EachThreadHasItsOwnThreadLocals) {
   });
 }
 
-TEST_F(Runtime, AKilledProcessStopsDeadAndAFrozenOneCarriesOn) {
+TEST_F(Runtime, AKilledProcessRunsNoDestructorsAndAFrozenOneResumes) {
   std::string events;
   simulation.run([&] {
-    Process& killed = start("killed", [&] {
+    Process& killed = start_process("killed", [&] {
       const std::shared_ptr<void> guard{nullptr, [&](void*) { events += "destructor "; }};
       sleep_for(2s);
     });
-    Process& frozen =
-        start("frozen", [&] { sleep_for(2s), events += "woke at " + std::to_string(simulation.now() / 1s); });
+    Process& frozen = start_process(
+        "frozen", [&] { sleep_for(2s), events += "woke at " + std::to_string(simulation.now() / 1s); });
     sleep_for(1s);
     simulation.kill(killed);
     FiberScheduler::freeze(frozen);
@@ -134,7 +134,7 @@ TEST_F(Runtime, BytesArriveInOrderAfterTheLatencyAndThenTheHangUp) {
   });
 }
 
-TEST_F(Runtime, ACutLinkDeliversNothingUntilItIsMended) {
+TEST_F(Runtime, ACutLinkDeliversNothingUntilItHeals) {
   simulation.run([&] {
     connect();
     const Network::Link link{remote->host, std::nullopt};
@@ -148,7 +148,7 @@ TEST_F(Runtime, ACutLinkDeliversNothingUntilItIsMended) {
   });
 }
 
-TEST_F(Runtime, NamesAndSocketsAreNeverReal) {
+TEST_F(Runtime, NameResolutionAndSocketsAreSimulated) {
   simulation.run([] {
     addrinfo* found = nullptr;
     ASSERT_EQ(getaddrinfo("localhost", "9092", nullptr, &found), 0);
@@ -170,9 +170,9 @@ TEST_F(Runtime, ABusyWaitForTheClockEnds) {
   EXPECT_EQ(simulation.now(), 5ms);
 }
 
-TEST_F(Runtime, AnEndlessSpinIsNamed) {
+TEST_F(Runtime, AnEndlessSpinFailsTheRunAndNamesItsThread) {
   const auto spin = [&] {
-    start("instance 3", [] {
+    start_process("instance 3", [] {
       pthread_setname_np(pthread_self(), "busy");
       while (time(nullptr) > 0) {
       }

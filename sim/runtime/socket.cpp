@@ -9,7 +9,7 @@
 
 namespace tarry::sim {
 
-void Socket::bind(Port port) { port_ = port == Port{} ? network_->free_port() : port; }
+void Socket::bind(Port port) { port_ = port == Port{} ? network_->allocate_port() : port; }
 
 void Socket::listen(bool is_public) {
   state_ = State::listening;
@@ -17,9 +17,9 @@ void Socket::listen(bool is_public) {
 }
 
 Socket* Socket::accept() {
-  if (backlog_.empty()) return nullptr;
-  Socket* accepted = backlog_.front();
-  backlog_.erase(backlog_.begin());
+  if (accept_queue_.empty()) return nullptr;
+  Socket* accepted = accept_queue_.front();
+  accept_queue_.erase(accept_queue_.begin());
   return accepted;
 }
 
@@ -29,8 +29,8 @@ void Socket::connect(Port port) {
   state_ = State::connecting;
   port_ = server.port_ = port;
   client_ = server.client_ = owner_;
-  const Socket* listener = network_->listener(port, *owner_);
-  remote_ = server.remote_ = listener == nullptr || listener->owner_ != owner_;
+  const Socket* listener = network_->find_listener(port, *owner_);
+  is_remote_ = server.is_remote_ = listener == nullptr || listener->owner_ != owner_;
   transmit(Segment::Kind::open);
 }
 
@@ -42,40 +42,40 @@ void Socket::pair(Socket& one, Socket& other) {
 
 bool Socket::send(std::string bytes) {
   if (state_ != State::connected || peer_closed_) return false;
-  if (remote_) network_->observe(*this, bytes);
+  if (is_remote_) network_->call_tap(*this, bytes);
   transmit(Segment::Kind::data, std::move(bytes));
   return true;
 }
 
 void Socket::consume(std::size_t size) {
   consumed_ += size;
-  if (consumed_ < inbox_.size()) return;
-  inbox_.clear();
+  if (consumed_ < receive_buffer_.size()) return;
+  receive_buffer_.clear();
   consumed_ = 0;
 }
 
 void Socket::close() {
-  const State was = std::exchange(state_, State::closed);
-  if (was == State::closed) return;
-  if (was == State::listening) network_->remove_listener(*this);
-  for (Socket* waiting : std::exchange(backlog_, {})) waiting->close();
-  inbox_ = std::string{};
+  const State previous = std::exchange(state_, State::closed);
+  if (previous == State::closed) return;
+  if (previous == State::listening) network_->remove_listener(*this);
+  for (Socket* waiting : std::exchange(accept_queue_, {})) waiting->close();
+  receive_buffer_ = std::string{};
   consumed_ = 0;
   if (peer_ != nullptr) {
-    // Nobody is left to send again what a cut link has swallowed.
-    if (link_is_cut()) peer_->incoming_.clear();
+    // A closed socket does not retransmit, so whatever the cut link was holding up is lost.
+    if (link_is_cut()) peer_->in_transit_.clear();
     transmit(Segment::Kind::close);
   }
-  notify();
+  wake_watchers();
 }
 
 short Socket::readiness() const {
   if (closed()) return POLLNVAL;
   if (refused_) return POLLIN | POLLOUT | POLLERR | POLLHUP;
   int events = state_ == State::connected ? POLLOUT : 0;
-  if (consumed_ < inbox_.size() || !backlog_.empty()) events |= POLLIN;
-  // Every close is a hang-up, as after a reset. A plain end of input would go unnoticed by the mock while it
-  // holds a JoinGroup, and it would then abort when that member came back.
+  if (consumed_ < receive_buffer_.size() || !accept_queue_.empty()) events |= POLLIN;
+  // Every close is reported as a hang-up, as after a TCP reset. While the mock cluster holds a JoinGroup, it
+  // would not notice a plain end of input, and it would abort when that member joined again.
   if (peer_closed_) events |= POLLIN | POLLHUP;
   return static_cast<short>(events);
 }
@@ -87,31 +87,34 @@ void Socket::watch() {
 
 void Socket::await(Instant deadline) {
   watch();
-  network_->await_watched(deadline);
+  network_->wait_for_watched_sockets(deadline);
 }
 
 void Socket::retransmit() {
-  if (incoming_.empty()) return;
+  if (in_transit_.empty()) return;
   FiberScheduler& scheduler = network_->scheduler();
   scheduler.set_timer(scheduler.now() + network_->draw_latency(*client_), *this, 0);
 }
 
 void Socket::transmit(Segment::Kind kind, std::string bytes) {
-  if (!remote_) {
+  if (!is_remote_) {
     peer_->arrive(kind, std::move(bytes));
     return;
   }
   FiberScheduler& scheduler = network_->scheduler();
-  Instant arrives = scheduler.now() + network_->draw_latency(*client_);
-  if (!peer_->incoming_.empty()) arrives = std::max(arrives, peer_->incoming_.back().arrives);
-  peer_->incoming_.push_back({arrives, kind, std::move(bytes)});
-  scheduler.set_timer(arrives, *peer_, 0);
+  Instant arrival_time = scheduler.now() + network_->draw_latency(*client_);
+  // Jitter must not let a segment overtake an earlier one.
+  if (!peer_->in_transit_.empty())
+    arrival_time = std::max(arrival_time, peer_->in_transit_.back().arrival_time);
+  peer_->in_transit_.push_back({arrival_time, kind, std::move(bytes)});
+  scheduler.set_timer(arrival_time, *peer_, 0);
 }
 
 void Socket::on_timer(std::uint64_t /*token*/) {
-  while (!incoming_.empty() && incoming_.front().arrives <= network_->scheduler().now() && !link_is_cut()) {
-    Segment segment = std::move(incoming_.front());
-    incoming_.pop_front();
+  while (!in_transit_.empty() && in_transit_.front().arrival_time <= network_->scheduler().now() &&
+         !link_is_cut()) {
+    Segment segment = std::move(in_transit_.front());
+    in_transit_.pop_front();
     arrive(segment.kind, std::move(segment.bytes));
   }
 }
@@ -129,32 +132,32 @@ void Socket::arrive(Segment::Kind kind, std::string bytes) {
       refused_ = peer_closed_ = true;
       break;
     case Segment::Kind::data:
-      if (inbox_.empty()) inbox_.swap(bytes);
-      inbox_ += bytes;
+      if (receive_buffer_.empty()) receive_buffer_.swap(bytes);
+      receive_buffer_ += bytes;
       break;
     case Segment::Kind::close:
       peer_closed_ = true;
       break;
   }
-  notify();
+  wake_watchers();
 }
 
 void Socket::arrive_at_listener() {
-  Socket* listener = network_->listener(port_, *client_);
+  Socket* listener = network_->find_listener(port_, *client_);
   if (listener == nullptr) {
     state_ = State::closed;
     transmit(Segment::Kind::refused);
     return;
   }
   owner_ = listener->owner_;
-  listener->backlog_.push_back(this);
-  listener->notify();
+  listener->accept_queue_.push_back(this);
+  listener->wake_watchers();
   transmit(Segment::Kind::accepted);
 }
 
-bool Socket::link_is_cut() const { return remote_ && network_->is_cut({client_->host, port_}); }
+bool Socket::link_is_cut() const { return is_remote_ && network_->is_cut({client_->host, port_}); }
 
-void Socket::notify() {
+void Socket::wake_watchers() {
   for (Fiber* fiber : watchers_) {
     if (fiber->polling) network_->scheduler().wake(*fiber);
   }

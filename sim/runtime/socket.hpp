@@ -13,10 +13,18 @@ namespace tarry::sim {
 
 class Network;
 
+/// A port on the simulated network.
 enum class Port : std::uint16_t {};
 
-/// One end of an in-memory TCP connection or pipe, or a listener. It never blocks unless asked to `await`.
-/// The network owns it until the run ends, so a pointer to it stays good after `close`.
+/// One end of an in-memory TCP connection or pipe, or a listening socket.
+///
+/// The code under test uses a socket through its descriptor and the functions in libc/. The simulator's own
+/// servers call this class directly. Only `await` blocks.
+///
+/// Between two processes, everything that is sent travels as a segment, which a timer delivers after the
+/// network's latency. Within one process, it arrives at once and no network fault affects it.
+///
+/// The network owns every socket until the run ends, so a pointer to one stays valid after `close`.
 class Socket final : TimerTarget {
  public:
   Socket(Network& network, int descriptor, Process* owner)
@@ -24,74 +32,87 @@ class Socket final : TimerTarget {
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] Port port() const { return port_; }
-  /// The process that made the connection.
+  /// The process that opened the connection. It is the same at both ends.
   [[nodiscard]] Process& client() const { return *client_; }
   [[nodiscard]] bool closed() const { return state_ == State::closed; }
   [[nodiscard]] bool peer_closed() const { return peer_closed_; }
-  /// Why connecting failed, as an errno value, or 0.
+  /// ECONNREFUSED if `connect` found no listener, and otherwise 0.
   [[nodiscard]] int error() const { return refused_ ? ECONNREFUSED : 0; }
 
-  /// Port 0 picks a free one.
+  /// Port 0 picks a free port.
   void bind(Port port);
-  /// A private listener serves only its own process, which prefers it to a public one on the same port.
+  /// A public listener accepts connections from any process. A private listener accepts them only from its
+  /// own process, and takes precedence there over a public listener on the same port.
+  ///
+  /// Listeners that are opened through libc are private. That is how the simulator gets in front of the mock
+  /// cluster: it opens a public listener on each of the mock's ports, and is itself the mock's only client.
   void listen(bool is_public);
-  /// Null if no connection is waiting.
+  /// The server's end of the oldest connection that waits to be accepted, or null if there is none.
   Socket* accept();
-  /// Within one process it completes at once, and the connection has no latency.
+  /// Starts to connect. The socket becomes writable when the connection is made or refused. Within one
+  /// process, that happens before the call returns.
   void connect(Port port);
-  /// Joins two fresh sockets of one process.
+  /// Connects two unconnected sockets of one process to each other, as a pipe.
   static void pair(Socket& one, Socket& other);
 
-  /// False if the connection is gone. There is no limit on what can be under way.
+  /// Returns false if the socket is not connected, or if the peer's close has arrived. The send buffer never
+  /// fills.
   bool send(std::string bytes);
-  /// What has arrived and is not yet consumed.
-  [[nodiscard]] std::string_view received() const { return std::string_view{inbox_}.substr(consumed_); }
+  /// The bytes that have arrived and are not yet consumed. The view is valid until the fiber blocks, or calls
+  /// `consume` or `close`.
+  [[nodiscard]] std::string_view received() const {
+    return std::string_view{receive_buffer_}.substr(consumed_);
+  }
   void consume(std::size_t size);
-  /// The peer reads what was sent before, and then sees a hang-up.
+  /// The peer receives what was sent before, unless the link is cut, and then sees a hang-up.
   void close();
 
   /// The poll(2) events that hold now.
   [[nodiscard]] short readiness() const;
-  /// Makes any change wake the running fiber, whenever that is polling.
+  /// From now on, any change of this socket wakes the running fiber if that fiber is in `poll` or `await`.
   void watch();
-  /// Blocks until something changes, or perhaps less long.
+  /// Blocks the running fiber until this socket changes, or until `deadline`. It can return early, because
+  /// any other socket that the fiber has ever watched also wakes it. So call it in a loop.
   void await(Instant deadline = never);
 
-  /// Sets off again whatever a cut link has held up.
+  /// Delivers, after one more latency, the segments that a cut link has held up.
   void retransmit();
   [[nodiscard]] Process* owner() const { return owner_; }
 
  private:
-  enum class State : std::uint8_t { fresh, listening, connecting, connected, closed };
+  enum class State : std::uint8_t { unconnected, listening, connecting, connected, closed };
 
+  /// One thing on its way to a socket: a step of the handshake, some data, or the peer's close.
   struct Segment {
     enum class Kind : std::uint8_t { open, accepted, refused, data, close };
-    Instant arrives;
+    Instant arrival_time;
     Kind kind;
     std::string bytes;
   };
 
+  /// Sends a segment to the peer.
   void transmit(Segment::Kind kind, std::string bytes = {});
+  /// Delivers the segments that are due, unless the link is cut.
   void on_timer(std::uint64_t token) override;
   void arrive(Segment::Kind kind, std::string bytes);
   void arrive_at_listener();
   [[nodiscard]] bool link_is_cut() const;
-  void notify();
+  void wake_watchers();
 
   Network* network_;
   int descriptor_;
   Process* owner_;
   Process* client_ = nullptr;
-  State state_ = State::fresh;
-  Port port_{};  ///< The listener's, at both ends of a connection.
+  State state_ = State::unconnected;
+  Port port_{};  ///< The server's port, at both ends of a connection.
   Socket* peer_ = nullptr;
-  bool remote_ = false;
+  bool is_remote_ = false;  ///< The peer is in another process.
   bool peer_closed_ = false;
   bool refused_ = false;
-  std::deque<Segment> incoming_;
-  std::string inbox_;
-  std::size_t consumed_ = 0;
-  std::vector<Socket*> backlog_;
+  std::deque<Segment> in_transit_;  ///< On their way to this socket, oldest first.
+  std::string receive_buffer_;
+  std::size_t consumed_ = 0;  ///< How many bytes at the start of `receive_buffer_` were already read.
+  std::vector<Socket*> accept_queue_;
   std::vector<Fiber*> watchers_;
 };
 

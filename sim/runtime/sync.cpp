@@ -1,7 +1,7 @@
 #include "sim/runtime/sync.hpp"
 
 #include "sim/runtime/simulation.hpp"
-#include "sim/runtime/spin.hpp"
+#include "sim/runtime/spin_detection.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -10,25 +10,25 @@ FiberScheduler& scheduler() { return Simulation::current().scheduler(); }
 
 }  // namespace
 
-void Mutex::await_release() { scheduler().wait(waiters_); }
-void Mutex::announce_release() { scheduler().wake_all(waiters_); }
+void Mutex::wait_for_unlock() { scheduler().wait(waiters_); }
+void Mutex::wake_waiters() { scheduler().wake_all(waiters_); }
 
 void SharedMutex::lock() {
-  while (written_ || readers_ > 0) scheduler().wait(waiters_);
-  written_ = true;
+  while (has_writer_ || readers_ > 0) scheduler().wait(waiters_);
+  has_writer_ = true;
   ++FiberScheduler::running()->locks_held;
 }
 
 void SharedMutex::lock_shared() {
-  while (written_) scheduler().wait(waiters_);
+  while (has_writer_) scheduler().wait(waiters_);
   ++readers_;
   ++FiberScheduler::running()->locks_held;
 }
 
 void SharedMutex::unlock() {
   --FiberScheduler::running()->locks_held;
-  if (!written_) --readers_;
-  written_ = false;
+  if (!has_writer_) --readers_;
+  has_writer_ = false;
   if (waiters_.front() != nullptr) scheduler().wake_all(waiters_);
 }
 
@@ -38,7 +38,8 @@ bool Condition::wait(Mutex& mutex, Instant deadline) {
   if (deadline > scheduler().now()) {
     notified = scheduler().wait(waiters_, deadline);
   } else {
-    charge_for_clock_read(scheduler());  // It never blocks, so it may be all that a spinning loop does.
+    // A wait whose deadline has passed does not block, so a loop of such waits is a spin.
+    advance_if_spinning(scheduler());
   }
   mutex.lock();
   return notified;

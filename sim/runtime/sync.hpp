@@ -4,15 +4,18 @@
 
 #include "sim/runtime/fiber_scheduler.hpp"
 
-// Locks for fibers. Zeroed memory is an unlocked one, so each lives inside the pthread object that it
-// stands in for, and needs no table to be found in.
+// Mutexes and condition variables for fibers. A real lock would block the one real thread, and with it every
+// fiber. These block only the calling fiber. Use them only on a fiber.
+//
+// Zeroed memory is a valid, unlocked object of each class. So libc/locks.cpp can keep each one inside the
+// pthread or C11 object that it replaces, and needs no table from addresses to locks.
 namespace tarry::sim {
 
-/// Always recursive, as librdkafka needs of some.
+/// A mutex that is always recursive, because librdkafka needs some of its mutexes to be.
 class Mutex {
  public:
   void lock() {
-    while (!try_lock()) await_release();
+    while (!try_lock()) wait_for_unlock();
   }
 
   [[nodiscard]] bool try_lock() {
@@ -25,38 +28,44 @@ class Mutex {
   }
 
   void unlock() {
-    if (owner_ == nullptr) return;  // The KIP-848 mock unlocks a mutex that it does not hold.
+    // The mock cluster's KIP-848 code unlocks a mutex that it does not hold.
+    if (owner_ == nullptr) return;
     --owner_->locks_held;
     if (--depth_ > 0) return;
     owner_ = nullptr;
-    if (waiters_.front() != nullptr) announce_release();
+    if (waiters_.front() != nullptr) wake_waiters();
   }
 
  private:
-  void await_release();
-  void announce_release();
+  void wait_for_unlock();
+  void wake_waiters();
 
   Fiber* owner_ = nullptr;
   WaitQueue waiters_;
-  [[maybe_unused]] std::int32_t glibc_kind_ = 0;  ///< The real pthread_mutex_init writes here.
-  std::int32_t depth_ = 0;
+  /// Padding. `pthread_mutex_init` is not replaced, and the real one writes the mutex's kind at this offset.
+  [[maybe_unused]] std::int32_t glibc_kind_ = 0;
+  std::int32_t depth_ = 0;  ///< How many times the owner has locked the mutex.
 };
 
+/// A read-write lock. A waiting writer does not hold back new readers.
 class SharedMutex {
  public:
   void lock();
   void lock_shared();
+  /// Releases either kind of lock, as `pthread_rwlock_unlock` does.
   void unlock();
 
  private:
   WaitQueue waiters_;
   std::int32_t readers_ = 0;
-  bool written_ = false;
+  bool has_writer_ = false;
 };
 
+/// A condition variable whose deadlines are in virtual time.
 class Condition {
  public:
-  /// False if the deadline came first.
+  /// Releases `mutex`, waits for a notification, and locks `mutex` again. Returns false if the deadline came
+  /// first.
   bool wait(Mutex& mutex, Instant deadline);
   void notify_one();
   void notify_all();

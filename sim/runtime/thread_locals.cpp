@@ -13,20 +13,21 @@
 namespace tarry::sim {
 namespace {
 
-struct Module {
+/// The thread-local variables of the program or of one shared library.
+struct TlsModule {
   std::size_t id = 0;
-  std::vector<std::byte> initial;
-  std::byte* live = nullptr;
+  std::vector<std::byte> initial;  ///< The contents with which a new thread starts.
+  std::byte* live = nullptr;       ///< The real thread's block.
 };
 
-struct Modules {
-  Module program;
-  Module librdkafka;
+struct TlsModules {
+  TlsModule program;
+  TlsModule librdkafka;
   std::byte* exceptions = reinterpret_cast<std::byte*>(abi::__cxa_get_globals());
 };
 
-Module describe(const dl_phdr_info& object) {
-  Module module{
+TlsModule read_tls_module(const dl_phdr_info& object) {
+  TlsModule module{
       .id = object.dlpi_tls_modid, .initial = {}, .live = static_cast<std::byte*>(object.dlpi_tls_data)};
   for (const auto& segment : std::span{object.dlpi_phdr, object.dlpi_phnum}) {
     if (segment.p_type != PT_TLS) continue;
@@ -38,15 +39,16 @@ Module describe(const dl_phdr_info& object) {
   return module;
 }
 
-const Modules& modules() {
-  static const Modules found = [] {
-    Modules result;
+const TlsModules& modules() {
+  static const TlsModules found = [] {
+    TlsModules result;
     dl_iterate_phdr(
         [](dl_phdr_info* object, std::size_t, void* data) {
           const std::string_view name = object->dlpi_name;
-          if (name.empty()) static_cast<Modules*>(data)->program = describe(*object);
+          // The dynamic linker lists the program itself without a name.
+          if (name.empty()) static_cast<TlsModules*>(data)->program = read_tls_module(*object);
           if (name.substr(name.rfind('/') + 1).starts_with("librdkafka.so")) {
-            static_cast<Modules*>(data)->librdkafka = describe(*object);
+            static_cast<TlsModules*>(data)->librdkafka = read_tls_module(*object);
           }
           return 0;
         },
@@ -62,7 +64,7 @@ ThreadLocals::ThreadLocals()
     : program_{modules().program.initial}, librdkafka_{modules().librdkafka.initial} {}
 
 void ThreadLocals::exchange() {
-  const Modules& real = modules();
+  const TlsModules& real = modules();
   std::swap(errno_, errno);
   const auto exceptions = exceptions_;
   std::memcpy(exceptions_.data(), real.exceptions, exceptions.size());

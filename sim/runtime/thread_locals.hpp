@@ -6,17 +6,24 @@
 
 namespace tarry::sim {
 
-/// One fiber's copy of what a thread has for itself: errno, the C++ exception state, and the
-/// `thread_local` variables of the program and of librdkafka. Other shared libraries' are shared.
+/// One fiber's thread-local storage.
+///
+/// All fibers run on one real thread, so they would otherwise share that thread's `errno`, its C++ exception
+/// state and its `thread_local` variables. Each fiber keeps its own copy of these here. The copy covers the
+/// variables of the program and of librdkafka. Those of other shared libraries remain shared between fibers.
 class ThreadLocals {
  public:
+  /// Starts with the values that a new thread would have.
   ThreadLocals();
 
-  /// Trades places with the real thread's. Call it on switching to the fiber, and again on switching back.
+  /// Swaps this copy with the real thread's storage. The scheduler calls it just before the fiber runs, and
+  /// again just after.
   void exchange();
 
-  /// librdkafka's block is too large to copy at every switch, so its accesses are sent here instead.
+  /// Whether `module` is the dynamic linker's id for librdkafka's thread-local storage.
   [[nodiscard]] static bool is_librdkafka(std::size_t module);
+  /// The fiber's copy of librdkafka's variables. This block is too large to swap at every switch, so
+  /// `__tls_get_addr` in libc/threads.cpp points librdkafka straight at it.
   std::byte* librdkafka_block() { return librdkafka_.data(); }
 
  private:

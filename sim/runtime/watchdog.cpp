@@ -18,20 +18,21 @@ namespace {
 
 int report_descriptor = -1;
 int report_exit_code = 0;
-constexpr int looks_before_giving_up = 5;
-std::uint64_t progress_at_last_look = 0;
-int looks_without_progress = 0;
+constexpr int ticks_per_stall_limit = 5;
+std::uint64_t progress_at_last_tick = 0;
+int ticks_without_progress = 0;
 
+/// Runs in a signal handler, so it must not allocate.
 [[noreturn]] void report(std::string_view what, std::string_view detail) {
-  const auto say = [](std::initializer_list<std::string_view> parts) {
+  const auto write_all = [](std::initializer_list<std::string_view> parts) {
     for (const std::string_view part : parts) syscall(SYS_write, report_descriptor, part.data(), part.size());
   };
   if (const Fiber* fiber = FiberScheduler::running()) {
-    say({"the thread \"", fiber->name, "\" of ", fiber->process->host->name});
+    write_all({"the thread \"", fiber->name, "\" of ", fiber->process->host->name});
   } else {
-    say({"the simulator"});
+    write_all({"the simulator"});
   }
-  say({what, detail});
+  write_all({what, detail});
   _exit(report_exit_code);
 }
 
@@ -40,14 +41,14 @@ void on_crash(int signal) { report(" crashed: ", sigdescr_np(signal)); }
 void on_tick(int /*signal*/) {
   if (FiberScheduler::running() == nullptr) return;
   const bool stuck =
-      std::exchange(progress_at_last_look, FiberScheduler::progress()) == FiberScheduler::progress();
-  looks_without_progress = stuck ? looks_without_progress + 1 : 0;
-  if (looks_without_progress == looks_before_giving_up) {
+      std::exchange(progress_at_last_tick, FiberScheduler::progress()) == FiberScheduler::progress();
+  ticks_without_progress = stuck ? ticks_without_progress + 1 : 0;
+  if (ticks_without_progress == ticks_per_stall_limit) {
     report(" has stopped virtual time: ", "it spins, or is blocked in a call that is not simulated");
   }
 }
 
-void handle(int signal, void (*handler)(int)) {
+void set_handler(int signal, void (*handler)(int)) {
   struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = SA_ONSTACK | SA_RESTART;
@@ -56,17 +57,18 @@ void handle(int signal, void (*handler)(int)) {
 
 }  // namespace
 
-void install_watchdog(int descriptor, int exit_code, std::chrono::milliseconds patience) {
+void install_watchdog(int descriptor, int exit_code, std::chrono::milliseconds stall_limit) {
   report_descriptor = descriptor;
   report_exit_code = exit_code;
 
-  static std::array<char, std::size_t{1} << 16> spare_stack;  // The crash may be a stack overflow.
-  const stack_t stack{.ss_sp = spare_stack.data(), .ss_flags = 0, .ss_size = spare_stack.size()};
+  // The handlers need a stack of their own, because the crash may be a stack overflow.
+  static std::array<char, std::size_t{1} << 16> signal_stack;
+  const stack_t stack{.ss_sp = signal_stack.data(), .ss_flags = 0, .ss_size = signal_stack.size()};
   sigaltstack(&stack, nullptr);
-  for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV}) handle(signal, on_crash);
+  for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV}) set_handler(signal, on_crash);
 
-  handle(SIGALRM, on_tick);
-  const std::int64_t us = Duration{patience}.count() / looks_before_giving_up;
+  set_handler(SIGALRM, on_tick);
+  const std::int64_t us = Duration{stall_limit}.count() / ticks_per_stall_limit;
   const timeval period{.tv_sec = us / 1'000'000, .tv_usec = us % 1'000'000};
   const itimerval timer{.it_interval = period, .it_value = period};
   setitimer(ITIMER_REAL, &timer, nullptr);

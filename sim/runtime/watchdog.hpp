@@ -4,8 +4,14 @@
 
 namespace tarry::sim {
 
-/// For a forked run. If it crashes, or virtual time stands still for `patience` of real time, a sentence
-/// that names the running fiber is written to `descriptor` and the process exits with `exit_code`.
-void install_watchdog(int descriptor, int exit_code, std::chrono::milliseconds patience);
+/// Turns a crash or a hang of a run into a message that names the fiber at fault.
+///
+/// A hang is a fiber that keeps virtual time from advancing for `stall_limit` of real time. It either spins
+/// in a way that spin detection cannot see, or is blocked in a call that is not simulated. On a crash or a
+/// hang, the watchdog writes one sentence to `descriptor` and exits the real process with `exit_code`.
+///
+/// Call it only in a process that was forked for a run. It takes over SIGALRM, the real-time interval timer
+/// and the signals for crashes, and cannot be uninstalled.
+void install_watchdog(int descriptor, int exit_code, std::chrono::milliseconds stall_limit);
 
 }  // namespace tarry::sim

@@ -1,3 +1,6 @@
+// Replaces libc's clocks and sleeps with virtual time. Every clock advances at the same rate. The wall clock
+// also has its host's offset, which is how a fault makes it jump.
+
 #include <sched.h>
 #include <sys/time.h>
 #include <threads.h>
@@ -6,7 +9,7 @@
 #include <algorithm>
 
 #include "sim/runtime/libc/interpose.hpp"
-#include "sim/runtime/spin.hpp"
+#include "sim/runtime/spin_detection.hpp"
 
 namespace tarry::sim::libc {
 namespace {
@@ -14,21 +17,22 @@ namespace {
 using std::chrono::nanoseconds;
 using std::chrono::seconds;
 
-/// What the clock showed when the run began, as it is set now.
-Duration origin(clockid_t clock) {
+/// What `clock` would have shown at the start of the run, given its host's current offset.
+Duration reading_at_start(clockid_t clock) {
   const bool wall = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
   return wall ? wall_clock_at_start + this_process().host->wall_clock_offset : steady_clock_at_start;
 }
 
 timespec read_clock(clockid_t clock) {
-  // Debug lines are stamped by this one, and must not change the run that they describe.
-  if (clock != CLOCK_REALTIME_COARSE) charge_for_clock_read(scheduler());
-  const Duration reading = origin(clock) + scheduler().now();
+  // Debug logs take their timestamps from the coarse clock. Reads of it do not count towards a spin, so that
+  // turning on the logs does not change the run.
+  if (clock != CLOCK_REALTIME_COARSE) advance_if_spinning(scheduler());
+  const Duration reading = reading_at_start(clock) + scheduler().now();
   return {.tv_sec = reading / seconds{1}, .tv_nsec = nanoseconds{reading % seconds{1}}.count()};
 }
 
 int sleep_until(Instant time) {
-  // Even an empty sleep takes time, or a loop of them would stop the clock.
+  // Even a sleep of zero length takes a microsecond. Otherwise a loop of such sleeps would stop virtual time.
   scheduler().sleep_until(std::max(time, scheduler().now() + Duration{1}));
   return 0;
 }
@@ -44,13 +48,13 @@ Duration to_duration(const timespec& length) {
 
 Instant to_instant(clockid_t clock, const timespec& time) {
   const Duration reading = to_duration(time);
-  return reading == never ? never : reading - origin(clock);
+  return reading == never ? never : reading - reading_at_start(clock);
 }
 
 extern "C" {
 
 int clock_gettime(clockid_t clock, timespec* time) noexcept {
-  if (!simulated()) return TARRY_REAL(clock_gettime)(clock, time);
+  if (!on_fiber()) return TARRY_REAL(clock_gettime)(clock, time);
   *time = read_clock(clock);
   return 0;
 }
@@ -75,25 +79,25 @@ time_t time(time_t* result) noexcept {
 }
 
 int nanosleep(const timespec* length, timespec* remaining) {
-  return simulated() ? sleep_for(to_duration(*length)) : TARRY_REAL(nanosleep)(length, remaining);
+  return on_fiber() ? sleep_for(to_duration(*length)) : TARRY_REAL(nanosleep)(length, remaining);
 }
 
 int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* remaining) {
-  if (!simulated()) return TARRY_REAL(clock_nanosleep)(clock, flags, time, remaining);
+  if (!on_fiber()) return TARRY_REAL(clock_nanosleep)(clock, flags, time, remaining);
   return (flags & TIMER_ABSTIME) != 0 ? sleep_until(to_instant(clock, *time)) : sleep_for(to_duration(*time));
 }
 
 int usleep(useconds_t length) {
-  return simulated() ? sleep_for(Duration{length}) : TARRY_REAL(usleep)(length);
+  return on_fiber() ? sleep_for(Duration{length}) : TARRY_REAL(usleep)(length);
 }
 
 unsigned sleep(unsigned length) {
-  return simulated() ? static_cast<unsigned>(sleep_for(seconds{length})) : TARRY_REAL(sleep)(length);
+  return on_fiber() ? static_cast<unsigned>(sleep_for(seconds{length})) : TARRY_REAL(sleep)(length);
 }
 
 int sched_yield() noexcept {
-  if (!simulated()) return TARRY_REAL(sched_yield)();
-  charge_for_clock_read(scheduler());
+  if (!on_fiber()) return TARRY_REAL(sched_yield)();
+  advance_if_spinning(scheduler());
   return 0;
 }
 

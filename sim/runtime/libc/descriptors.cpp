@@ -1,3 +1,7 @@
+// Replaces the libc calls that read, write, poll and close descriptors, and those that create pipes. A
+// simulated pipe is a pair of connected sockets. Simulated descriptors are always non-blocking. Files stay
+// real.
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -43,27 +47,29 @@ int open_pair(int* ends) {
 extern "C" {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): libc's signatures.
-int pipe(int ends[2]) noexcept { return simulated() ? open_pair(ends) : TARRY_REAL(pipe)(ends); }
+int pipe(int ends[2]) noexcept { return on_fiber() ? open_pair(ends) : TARRY_REAL(pipe)(ends); }
 
 int pipe2(int ends[2], int flags) noexcept {
-  return simulated() ? open_pair(ends) : TARRY_REAL(pipe2)(ends, flags);
+  return on_fiber() ? open_pair(ends) : TARRY_REAL(pipe2)(ends, flags);
 }
 
 int socketpair(int domain, int type, int protocol, int ends[2]) noexcept {
-  return simulated() ? open_pair(ends) : TARRY_REAL(socketpair)(domain, type, protocol, ends);
+  return on_fiber() ? open_pair(ends) : TARRY_REAL(socketpair)(domain, type, protocol, ends);
 }
 // NOLINTEND(modernize-avoid-c-arrays)
 
-// A socket that is its own peer. It gives each write back, not their sum, which serves for waking a thread.
+// An eventfd is simulated by a socket that is connected to itself. A read returns the values that were
+// written, and not their sum as a real eventfd would. That is enough for waking a thread.
 int eventfd(unsigned count, int flags) noexcept {
-  if (!simulated()) return TARRY_REAL(eventfd)(count, flags);
+  if (!on_fiber()) return TARRY_REAL(eventfd)(count, flags);
   Socket& loop = network().open(&this_process());
   Socket::pair(loop, loop);
   return loop.descriptor();
 }
 
 int fcntl(int descriptor, int command, ...) {
-  if (Network::is_simulated(descriptor)) return 0;  // They never block, which is all that is ever set.
+  // Callers only ever use this to make a descriptor non-blocking, which a simulated one already is.
+  if (Network::is_simulated(descriptor)) return 0;
   std::va_list arguments;
   va_start(arguments, command);
   void* argument = va_arg(arguments, void*);
@@ -115,11 +121,11 @@ ssize_t sendmsg(int descriptor, const msghdr* message, int flags) {
 }
 
 int poll(pollfd* requests, nfds_t count, int timeout_ms) {
-  if (!simulated()) return TARRY_REAL(poll)(requests, count, timeout_ms);
+  if (!on_fiber()) return TARRY_REAL(poll)(requests, count, timeout_ms);
   return network().poll({requests, count}, timeout_ms < 0 ? never : std::chrono::milliseconds{timeout_ms});
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): what fortified builds call.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): `poll` under _FORTIFY_SOURCE.
 int __poll_chk(pollfd* requests, nfds_t count, int timeout_ms, std::size_t /*size*/) {
   return poll(requests, count, timeout_ms);
 }

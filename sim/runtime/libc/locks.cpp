@@ -1,3 +1,7 @@
+// Replaces the mutexes, read-write locks and condition variables of pthreads and C11 with those of sync.hpp.
+// Each replacement lives in the memory of the caller's own object. So an object must not be locked or waited
+// on by a fiber and by code outside the simulation at the same time.
+
 #include <pthread.h>
 #include <threads.h>
 
@@ -7,21 +11,23 @@
 namespace tarry::sim::libc {
 namespace {
 
+/// A condition variable with the clock to which the deadlines of `pthread_cond_timedwait` refer.
 struct ClockedCondition {
   Condition condition;
   clockid_t clock = CLOCK_REALTIME;
 };
 static_assert(CLOCK_REALTIME == 0, "a statically initialised condition is all zeros");
 
-template <typename Ours, typename Theirs>
-Ours& inside(Theirs* object) {
-  static_assert(sizeof(Ours) <= sizeof(Theirs) && alignof(Ours) <= alignof(Theirs));
-  return *reinterpret_cast<Ours*>(object);
+/// Treats the memory of a libc object as its replacement.
+template <typename Replacement, typename LibcObject>
+Replacement& stored_in(LibcObject* object) {
+  static_assert(sizeof(Replacement) <= sizeof(LibcObject) && alignof(Replacement) <= alignof(LibcObject));
+  return *reinterpret_cast<Replacement*>(object);
 }
 
-Condition& condition_in(auto* object) { return inside<ClockedCondition>(object).condition; }
+Condition& condition_in(auto* object) { return stored_in<ClockedCondition>(object).condition; }
 
-/// Runs a call that cannot fail, and gives what both pthreads and C11 return on success.
+/// Runs an action that cannot fail, and returns the code for success, which pthreads and C11 share.
 int succeed(auto action) {
   static_assert(thrd_success == 0);
   action();
@@ -33,96 +39,97 @@ int succeed(auto action) {
 extern "C" {
 
 int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
-  return simulated() ? succeed([=] { inside<Mutex>(mutex).lock(); }) : TARRY_REAL(pthread_mutex_lock)(mutex);
+  return on_fiber() ? succeed([=] { stored_in<Mutex>(mutex).lock(); })
+                    : TARRY_REAL(pthread_mutex_lock)(mutex);
 }
 
 int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
-  if (!simulated()) return TARRY_REAL(pthread_mutex_trylock)(mutex);
-  return inside<Mutex>(mutex).try_lock() ? 0 : EBUSY;
+  if (!on_fiber()) return TARRY_REAL(pthread_mutex_trylock)(mutex);
+  return stored_in<Mutex>(mutex).try_lock() ? 0 : EBUSY;
 }
 
 int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
-  return simulated() ? succeed([=] { inside<Mutex>(mutex).unlock(); })
-                     : TARRY_REAL(pthread_mutex_unlock)(mutex);
+  return on_fiber() ? succeed([=] { stored_in<Mutex>(mutex).unlock(); })
+                    : TARRY_REAL(pthread_mutex_unlock)(mutex);
 }
 
 int mtx_lock(mtx_t* mutex) {
-  return simulated() ? succeed([=] { inside<Mutex>(mutex).lock(); }) : TARRY_REAL(mtx_lock)(mutex);
+  return on_fiber() ? succeed([=] { stored_in<Mutex>(mutex).lock(); }) : TARRY_REAL(mtx_lock)(mutex);
 }
 
 int mtx_unlock(mtx_t* mutex) {
-  return simulated() ? succeed([=] { inside<Mutex>(mutex).unlock(); }) : TARRY_REAL(mtx_unlock)(mutex);
+  return on_fiber() ? succeed([=] { stored_in<Mutex>(mutex).unlock(); }) : TARRY_REAL(mtx_unlock)(mutex);
 }
 
 int pthread_rwlock_rdlock(pthread_rwlock_t* lock) noexcept {
-  return simulated() ? succeed([=] { inside<SharedMutex>(lock).lock_shared(); })
-                     : TARRY_REAL(pthread_rwlock_rdlock)(lock);
+  return on_fiber() ? succeed([=] { stored_in<SharedMutex>(lock).lock_shared(); })
+                    : TARRY_REAL(pthread_rwlock_rdlock)(lock);
 }
 
 int pthread_rwlock_wrlock(pthread_rwlock_t* lock) noexcept {
-  return simulated() ? succeed([=] { inside<SharedMutex>(lock).lock(); })
-                     : TARRY_REAL(pthread_rwlock_wrlock)(lock);
+  return on_fiber() ? succeed([=] { stored_in<SharedMutex>(lock).lock(); })
+                    : TARRY_REAL(pthread_rwlock_wrlock)(lock);
 }
 
 int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
-  return simulated() ? succeed([=] { inside<SharedMutex>(lock).unlock(); })
-                     : TARRY_REAL(pthread_rwlock_unlock)(lock);
+  return on_fiber() ? succeed([=] { stored_in<SharedMutex>(lock).unlock(); })
+                    : TARRY_REAL(pthread_rwlock_unlock)(lock);
 }
 
 int pthread_cond_init(pthread_cond_t* condition, const pthread_condattr_t* attributes) noexcept {
-  if (!simulated()) return TARRY_REAL(pthread_cond_init)(condition, attributes);
+  if (!on_fiber()) return TARRY_REAL(pthread_cond_init)(condition, attributes);
   *condition = {};
   return attributes == nullptr
              ? 0
-             : pthread_condattr_getclock(attributes, &inside<ClockedCondition>(condition).clock);
+             : pthread_condattr_getclock(attributes, &stored_in<ClockedCondition>(condition).clock);
 }
 
 int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
-  if (!simulated()) return TARRY_REAL(pthread_cond_wait)(condition, mutex);
-  return succeed([=] { condition_in(condition).wait(inside<Mutex>(mutex), never); });
+  if (!on_fiber()) return TARRY_REAL(pthread_cond_wait)(condition, mutex);
+  return succeed([=] { condition_in(condition).wait(stored_in<Mutex>(mutex), never); });
 }
 
 int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock,
                            const timespec* until) {
-  if (!simulated()) return TARRY_REAL(pthread_cond_clockwait)(condition, mutex, clock, until);
-  return condition_in(condition).wait(inside<Mutex>(mutex), to_instant(clock, *until)) ? 0 : ETIMEDOUT;
+  if (!on_fiber()) return TARRY_REAL(pthread_cond_clockwait)(condition, mutex, clock, until);
+  return condition_in(condition).wait(stored_in<Mutex>(mutex), to_instant(clock, *until)) ? 0 : ETIMEDOUT;
 }
 
 int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* until) {
-  if (!simulated()) return TARRY_REAL(pthread_cond_timedwait)(condition, mutex, until);
-  return pthread_cond_clockwait(condition, mutex, inside<ClockedCondition>(condition).clock, until);
+  if (!on_fiber()) return TARRY_REAL(pthread_cond_timedwait)(condition, mutex, until);
+  return pthread_cond_clockwait(condition, mutex, stored_in<ClockedCondition>(condition).clock, until);
 }
 
 int pthread_cond_signal(pthread_cond_t* condition) noexcept {
-  return simulated() ? succeed([=] { condition_in(condition).notify_one(); })
-                     : TARRY_REAL(pthread_cond_signal)(condition);
+  return on_fiber() ? succeed([=] { condition_in(condition).notify_one(); })
+                    : TARRY_REAL(pthread_cond_signal)(condition);
 }
 
 int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
-  return simulated() ? succeed([=] { condition_in(condition).notify_all(); })
-                     : TARRY_REAL(pthread_cond_broadcast)(condition);
+  return on_fiber() ? succeed([=] { condition_in(condition).notify_all(); })
+                    : TARRY_REAL(pthread_cond_broadcast)(condition);
 }
 
 int cnd_wait(cnd_t* condition, mtx_t* mutex) {
-  if (!simulated()) return TARRY_REAL(cnd_wait)(condition, mutex);
-  return succeed([=] { condition_in(condition).wait(inside<Mutex>(mutex), never); });
+  if (!on_fiber()) return TARRY_REAL(cnd_wait)(condition, mutex);
+  return succeed([=] { condition_in(condition).wait(stored_in<Mutex>(mutex), never); });
 }
 
 int cnd_timedwait(cnd_t* condition, mtx_t* mutex, const timespec* until) {
-  if (!simulated()) return TARRY_REAL(cnd_timedwait)(condition, mutex, until);
-  return condition_in(condition).wait(inside<Mutex>(mutex), to_instant(CLOCK_REALTIME, *until))
+  if (!on_fiber()) return TARRY_REAL(cnd_timedwait)(condition, mutex, until);
+  return condition_in(condition).wait(stored_in<Mutex>(mutex), to_instant(CLOCK_REALTIME, *until))
              ? thrd_success
              : thrd_timedout;
 }
 
 int cnd_signal(cnd_t* condition) {
-  return simulated() ? succeed([=] { condition_in(condition).notify_one(); })
-                     : TARRY_REAL(cnd_signal)(condition);
+  return on_fiber() ? succeed([=] { condition_in(condition).notify_one(); })
+                    : TARRY_REAL(cnd_signal)(condition);
 }
 
 int cnd_broadcast(cnd_t* condition) {
-  return simulated() ? succeed([=] { condition_in(condition).notify_all(); })
-                     : TARRY_REAL(cnd_broadcast)(condition);
+  return on_fiber() ? succeed([=] { condition_in(condition).notify_all(); })
+                    : TARRY_REAL(cnd_broadcast)(condition);
 }
 
 }  // extern "C"

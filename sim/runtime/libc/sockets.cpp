@@ -1,3 +1,6 @@
+// Replaces the libc calls that create, connect and configure sockets with the simulated network. Only IPv4 is
+// offered, and only the port of an address matters. descriptors.cpp has the calls that move data.
+
 #include <arpa/inet.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -14,7 +17,8 @@ Port port_in(const sockaddr* address) {
   return Port{ntohs(reinterpret_cast<const sockaddr_in*>(address)->sin_port)};
 }
 
-int describe(Port port, sockaddr* address, socklen_t* size) {
+/// Writes 127.0.0.1 and `port` to an address argument, as `accept` and `getsockname` do. Always returns 0.
+int write_address(Port port, sockaddr* address, socklen_t* size) {
   if (address == nullptr) return 0;
   sockaddr_in loopback{};
   loopback.sin_family = AF_INET;
@@ -30,7 +34,7 @@ int describe(Port port, sockaddr* address, socklen_t* size) {
 extern "C" {
 
 int socket(int domain, int type, int protocol) noexcept {
-  if (!simulated()) return TARRY_REAL(socket)(domain, type, protocol);
+  if (!on_fiber()) return TARRY_REAL(socket)(domain, type, protocol);
   if (domain != AF_INET) return fail_with(EAFNOSUPPORT);
   return network().open(&this_process()).descriptor();
 }
@@ -51,7 +55,7 @@ int accept(int descriptor, sockaddr* address, socklen_t* size) {
   if (!Network::is_simulated(descriptor)) return TARRY_REAL(accept)(descriptor, address, size);
   const Socket* accepted = network().at(descriptor).accept();
   if (accepted == nullptr) return fail_with(EAGAIN);
-  describe(Port{}, address, size);
+  write_address(Port{}, address, size);
   return accepted->descriptor();
 }
 
@@ -63,7 +67,7 @@ int connect(int descriptor, const sockaddr* address, socklen_t size) {
 
 int getsockname(int descriptor, sockaddr* address, socklen_t* size) noexcept {
   if (!Network::is_simulated(descriptor)) return TARRY_REAL(getsockname)(descriptor, address, size);
-  return describe(network().at(descriptor).port(), address, size);
+  return write_address(network().at(descriptor).port(), address, size);
 }
 
 int getpeername(int descriptor, sockaddr* address, socklen_t* size) noexcept {
@@ -75,7 +79,8 @@ int getsockopt(int descriptor, int level, int option, void* value, socklen_t* si
   if (!Network::is_simulated(descriptor)) {
     return TARRY_REAL(getsockopt)(descriptor, level, option, value, size);
   }
-  constexpr int buffer_bytes = 1 << 20;  // The only other things that librdkafka asks about.
+  // Apart from SO_ERROR, librdkafka asks only for the sizes of the socket's buffers.
+  constexpr int buffer_bytes = 1 << 20;
   *static_cast<int*>(value) = option == SO_ERROR ? network().at(descriptor).error() : buffer_bytes;
   return 0;
 }

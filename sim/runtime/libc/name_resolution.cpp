@@ -1,3 +1,7 @@
+// Replaces name resolution, so that a run never asks DNS. Every host name resolves to 127.0.0.1, the one
+// address of the simulated network. The real functions still build the results: given numeric arguments, they
+// look nothing up.
+
 #include <netdb.h>
 
 #include "sim/runtime/libc/interpose.hpp"
@@ -5,10 +9,8 @@
 namespace tarry::sim::libc {
 extern "C" {
 
-// Every name is the one simulated address. With numeric arguments, the real calls look nothing up.
-
 int getaddrinfo(const char* host, const char* service, const addrinfo* hints, addrinfo** result) {
-  if (!simulated()) return TARRY_REAL(getaddrinfo)(host, service, hints, result);
+  if (!on_fiber()) return TARRY_REAL(getaddrinfo)(host, service, hints, result);
   addrinfo numeric{};
   numeric.ai_family = AF_INET;
   numeric.ai_socktype = SOCK_STREAM;
@@ -18,7 +20,7 @@ int getaddrinfo(const char* host, const char* service, const addrinfo* hints, ad
 
 int getnameinfo(const sockaddr* address, socklen_t size, char* host, socklen_t host_size, char* service,
                 socklen_t service_size, int flags) {
-  if (simulated()) flags |= NI_NUMERICHOST | NI_NUMERICSERV;
+  if (on_fiber()) flags |= NI_NUMERICHOST | NI_NUMERICSERV;
   return TARRY_REAL(getnameinfo)(address, size, host, host_size, service, service_size, flags);
 }
 
