@@ -22,7 +22,7 @@ void BrokerListener::serve(Socket& client) {
   try {
     for (;;) {
       const protocol::Request request = connection.next_request();
-      connection.answer(request, handler_(connection, request));
+      connection.send_reply(request, handler_(connection, request));
     }
   } catch (const HangUp&) {
     return;

@@ -1,51 +1,58 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
 #include <string_view>
+#include <vector>
 
-#include "sim/cluster/interceptor.hpp"
+#include "sim/base/time.hpp"
 #include "sim/protocol/group.hpp"
 #include "sim/protocol/produce.hpp"
+#include "sim/runtime/process.hpp"
 
 namespace tarry::sim {
 
+/// The client that made a request.
 struct ClientInfo {
   const Process& process;
   std::string_view client_id;
 };
 
+/// A batch that a broker has written to a partition.
 struct Append {
   const protocol::Produce& produce;
-  std::int64_t offset;
-  std::int32_t partition_count;  ///< How many its topic has.
-  Instant time;
+  std::int64_t offset;           ///< The offset of the batch's first record.
+  std::int32_t partition_count;  ///< The number of partitions that the topic had at `time`.
+  Instant time;  ///< When the batch was written. A transactional batch is reported later than this.
 };
 
-/// Is told what the brokers saw, at the moment they saw it. It must not block.
+/// Callbacks for what the simulated brokers see: appends, fetches, commits and changes of group membership.
+/// The recorder builds a run's history from them, without relying on what the subject says about itself.
+///
+/// Each callback runs on a broker's fiber at the moment of the event, and must not block. Its arguments are
+/// valid only during the call.
 class BrokerObserver {
  public:
-  /// For a transaction's batch, only once a `read_committed` reader can see it.
-  virtual void appended(const ClientInfo& /*client_info*/, const Append& /*append*/) {}
-  /// Its transaction has committed, but readers must still wait for an earlier one.
-  virtual void withheld(const ClientInfo& /*client_info*/, const Append& /*append*/) {}
-  /// The caller was sent the partition's records from `begin` up to, but without, `end`.
-  virtual void fetched(const ClientInfo& /*client_info*/, std::string_view /*topic*/,
-                       std::int32_t /*partition*/, std::int64_t /*begin*/, std::int64_t /*end*/) {}
-  virtual void committed(const ClientInfo& /*client_info*/, std::string_view /*group*/,
+  /// A batch has become visible to `read_committed` consumers. For a transactional batch, that is once its
+  /// transaction has committed and all earlier ones in the partition have ended. Aborted batches are never
+  /// reported.
+  virtual void appended(const ClientInfo& /*client*/, const Append& /*append*/) {}
+  /// A batch's transaction has committed, but an earlier transaction is still open and hides the batch from
+  /// `read_committed` consumers. `appended` follows when the batch becomes visible.
+  virtual void withheld(const ClientInfo& /*client*/, const Append& /*append*/) {}
+  /// The client was sent the partition's records from offset `begin` up to, but not including, `end`.
+  virtual void fetched(const ClientInfo& /*client*/, std::string_view /*topic*/, std::int32_t /*partition*/,
+                       std::int64_t /*begin*/, std::int64_t /*end*/) {}
+  /// The group's offset was stored, by an OffsetCommit or by a transaction that committed.
+  virtual void committed(const ClientInfo& /*client*/, std::string_view /*group*/,
                          const protocol::CommittedOffset& /*offset*/) {}
-  virtual void assigned(const ClientInfo& /*client_info*/, std::string_view /*group*/,
+  /// A SyncGroup gave the client these partitions. They are its whole assignment.
+  virtual void assigned(const ClientInfo& /*client*/, std::string_view /*group*/,
                         const std::vector<std::int32_t>& /*partitions*/) {}
-  /// The caller had been a member of the group, and turns out to be one no longer.
-  virtual void expelled(const ClientInfo& /*client_info*/, std::string_view /*group*/) {}
+  /// The client was a member of the group, and its latest request shows that it no longer is.
+  virtual void expelled(const ClientInfo& /*client*/, std::string_view /*group*/) {}
 
  protected:
   ~BrokerObserver() = default;
 };
-
-/// Goes next to the mock, where only real appends pass. It also keeps the topology's end offsets and, if
-/// something will end them, its open transactions.
-std::unique_ptr<Interceptor> watch_appends(ClusterState& state, BrokerObserver& observer, bool transactions);
-/// Goes outside the corrections, to see what consumers are really told.
-std::unique_ptr<Interceptor> watch_consumers(BrokerObserver& observer);
 
 }  // namespace tarry::sim

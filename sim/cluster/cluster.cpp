@@ -3,78 +3,83 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/cluster/append_tracker.hpp"
+#include "sim/cluster/consumer_tracker.hpp"
 #include "sim/runtime/simulation.hpp"
 
 namespace tarry::sim {
 
-Cluster::Cluster(const ClusterOptions& plan, BrokerObserver& observer)
-    : mock_{plan.brokers}, fails_over_{!plan.without.contains(BrokerFeature::failover)} {
-  create_topics_and_groups(plan);
-  add_layers(plan, observer);
+Cluster::Cluster(const ClusterOptions& options, BrokerObserver& observer)
+    : mock_{options.brokers}, has_failover_{!options.without.contains(BrokerFeature::failover)} {
+  create_topics_and_groups(options);
+  add_interceptors(options, observer);
   const auto handler = [this](Connection& connection, const protocol::Request& request) {
-    return layers_.back()->handle(connection, request);
+    return interceptors_.back()->handle(connection, request);
   };
-  for (std::int32_t id = 1; id <= plan.brokers; ++id) {
-    brokers_.push_back({.front = BrokerListener{BrokerId{id}, mock_.port(BrokerId{id}), handler}});
-    brokers_.back().front.open();
+  for (std::int32_t id = 1; id <= options.brokers; ++id) {
+    brokers_.push_back({.listener = BrokerListener{BrokerId{id}, mock_.port(BrokerId{id}), handler}});
+    brokers_.back().listener.open();
   }
 }
 
-void Cluster::create_topics_and_groups(const ClusterOptions& plan) {
+void Cluster::create_topics_and_groups(const ClusterOptions& options) {
   Random random = Simulation::current().random("leaders");
   const auto any_broker = [&] {
-    return static_cast<std::int32_t>(random.below(static_cast<std::uint64_t>(plan.brokers)));
+    return static_cast<std::int32_t>(random.below(static_cast<std::uint64_t>(options.brokers)));
   };
-  for (const ClusterOptions::Topic& planned : plan.topics) {
-    mock_.create_topic(planned.name, planned.final_partitions);
-    ClusterState::Topic& topic = state_.topics[planned.name];
-    topic.visible = planned.partitions;
-    // As Kafka does it: in turn, from a random start. The mock would use only its first three brokers.
+  for (const ClusterOptions::Topic& wanted : options.topics) {
+    mock_.create_topic(wanted.name, wanted.final_partitions);
+    ClusterState::Topic& topic = state_.topics[wanted.name];
+    topic.partition_count = wanted.partitions;
+    // Leaders are assigned as Kafka assigns them: round-robin from a random broker. The mock would use only
+    // its first three brokers.
     const std::int32_t start = any_broker();
-    for (std::int32_t index = 0; index < planned.final_partitions; ++index) {
-      topic.partitions.push_back({.leader = BrokerId{1 + ((start + index) % plan.brokers)}});
-      mock_.set_leader(planned.name, index, topic.partitions.back().leader);
+    for (std::int32_t index = 0; index < wanted.final_partitions; ++index) {
+      topic.partitions.push_back({.leader = BrokerId{1 + ((start + index) % options.brokers)}});
+      mock_.set_leader(wanted.name, index, topic.partitions.back().leader);
     }
   }
-  std::vector<std::string> groups = plan.groups;
-  groups.emplace_back(transaction_group);
+  std::vector<std::string> groups = options.groups;
+  groups.emplace_back(transaction_coordinator_key);
   for (const std::string& group : groups) {
     state_.coordinators[group].broker = BrokerId{1 + any_broker()};
     mock_.set_coordinator(group, state_.coordinators[group].broker);
   }
 }
 
-void Cluster::add_layers(const ClusterOptions& plan, BrokerObserver& observer) {
-  const auto correct = [&](BrokerFeature correction, std::unique_ptr<Interceptor> layer) {
-    if (!plan.without.contains(correction)) intercept(std::move(layer));
+void Cluster::add_interceptors(const ClusterOptions& options, BrokerObserver& observer) {
+  const auto add_feature = [&](BrokerFeature feature, std::unique_ptr<Interceptor> interceptor) {
+    if (!options.without.contains(feature)) intercept(std::move(interceptor));
   };
-  intercept(watch_appends(state_, observer, !plan.without.contains(BrokerFeature::transactions)));
-  correct(BrokerFeature::log_guard, guard_log_size());
-  correct(BrokerFeature::producer_sequences, check_producer_sequences(state_));
-  correct(BrokerFeature::joined_batches, join_batches(state_));
-  correct(BrokerFeature::topic_growth, hide_future_partitions(state_));
-  correct(BrokerFeature::slow_members, await_slow_members());
-  correct(BrokerFeature::commits_while_joining, accept_commits_while_joining());
-  correct(BrokerFeature::metadata_limit, limit_commit_metadata());
-  correct(BrokerFeature::coordinator_load, refuse_commits_while_loading(state_));
-  correct(BrokerFeature::late_sync, answer_late_syncs());
-  correct(BrokerFeature::repeated_join, replace_repeated_joins());
-  correct(BrokerFeature::member_ids, issue_member_ids());
-  correct(BrokerFeature::transactions, coordinate_transactions(state_, mock_, observer));
-  correct(BrokerFeature::transactions, serve_stable_reads(state_));
-  intercept(watch_consumers(observer));
-  correct(BrokerFeature::long_poll, hold_empty_fetches(state_));
+  // The order matters. The first interceptor here is next to the mock, and the last is the first to see a
+  // request.
+  intercept(track_appends(state_, observer, !options.without.contains(BrokerFeature::transactions)));
+  add_feature(BrokerFeature::log_size_guard, guard_log_size());
+  add_feature(BrokerFeature::producer_sequences, check_producer_sequences(state_));
+  add_feature(BrokerFeature::multi_batch_fetch, fetch_multiple_batches(state_));
+  add_feature(BrokerFeature::topic_expansion, hide_future_partitions(state_));
+  add_feature(BrokerFeature::slow_members, await_slow_members());
+  add_feature(BrokerFeature::commits_while_joining, accept_commits_while_joining());
+  add_feature(BrokerFeature::commit_metadata_limit, limit_commit_metadata());
+  add_feature(BrokerFeature::coordinator_loading, refuse_commits_while_loading(state_));
+  add_feature(BrokerFeature::late_sync_group, answer_late_syncs());
+  add_feature(BrokerFeature::repeated_join, replace_repeated_joins());
+  add_feature(BrokerFeature::member_ids, issue_member_ids());
+  add_feature(BrokerFeature::transactions, coordinate_transactions(state_, mock_, observer));
+  add_feature(BrokerFeature::transactions, serve_stable_reads(state_));
+  intercept(track_consumers(observer));
+  add_feature(BrokerFeature::long_poll, hold_empty_fetches(state_));
 }
 
-void Cluster::intercept(std::unique_ptr<Interceptor> layer) {
-  if (!layers_.empty()) layer->put_before(*layers_.back());
-  layers_.push_back(std::move(layer));
+void Cluster::intercept(std::unique_ptr<Interceptor> interceptor) {
+  if (!interceptors_.empty()) interceptor->set_next(*interceptors_.back());
+  interceptors_.push_back(std::move(interceptor));
 }
 
 bool Cluster::stop_broker(BrokerId id, bool failover) {
   Broker& stopped = broker(id);
-  stopped.front.close();
-  stopped.replaced = stopped.replaced || (failover && fails_over_);
+  stopped.listener.close();
+  stopped.failed_over = stopped.failed_over || (failover && has_failover_);
   const bool was_up = stopped.outages++ == 0;
   move_leaders();
   return was_up;
@@ -83,24 +88,24 @@ bool Cluster::stop_broker(BrokerId id, bool failover) {
 void Cluster::start_broker(BrokerId id) {
   Broker& started = broker(id);
   if (--started.outages > 0) return;
-  started.replaced = false;
-  started.front.open();
+  started.failed_over = false;
+  started.listener.open();
   move_leaders();
 }
 
 bool Cluster::serves_transactions_to(BrokerId broker, const std::string& topic) const {
-  return state_.coordinators.find(transaction_group)->second.broker == broker ||
+  return state_.coordinators.find(transaction_coordinator_key)->second.broker == broker ||
          std::ranges::count(state_.topics.at(topic).partitions, broker, &ClusterState::Partition::leader) > 0;
 }
 
 void Cluster::move_leaders() {
-  std::set<BrokerId> replaced;
+  std::set<BrokerId> failed_over;
   std::vector<BrokerId> up;
   for (const Broker& each : brokers_) {
-    if (each.replaced) replaced.insert(each.front.broker());
-    if (each.outages == 0) up.push_back(each.front.broker());
+    if (each.failed_over) failed_over.insert(each.listener.broker());
+    if (each.outages == 0) up.push_back(each.listener.broker());
   }
-  fail_over(mock_, state_, replaced, up);
+  fail_over(mock_, state_, failed_over, up);
 }
 
 }  // namespace tarry::sim

@@ -8,38 +8,45 @@
 
 namespace tarry::sim {
 
-/// Thrown to end a connection without an answer.
+/// Throw this while handling a request to close the client's connection without a reply.
 struct HangUp : std::exception {};
 
-/// A client's connection to a broker, paired with one of our own to that broker of the mock.
-/// Its calls block the fiber, and throw HangUp when the side that they wait for is gone.
+/// A client's connection to a broker, paired with a connection from the simulator to the same broker of the
+/// mock cluster. Destroying it closes both.
+///
+/// Calls that wait for a request or a reply block the fiber. They throw HangUp if the side that they wait for
+/// has closed.
 class Connection {
  public:
   Connection(BrokerId broker, Socket& client);
-  /// One with no client, for what the brokers write themselves.
+  /// A connection to the mock with no client, for requests that the brokers make themselves, such as writing
+  /// a transaction marker. Destroying this kind closes nothing.
   Connection(BrokerId broker, Port port);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection();
 
   [[nodiscard]] BrokerId broker() const { return broker_; }
+  /// The client's process. For a connection with no client, it is the cluster's own process.
   [[nodiscard]] const Process& client() const {
-    return client_ != nullptr ? client_->client() : *mock_->owner();
+    return client_socket_ != nullptr ? client_socket_->client() : *mock_socket_->owner();
   }
 
   protocol::Request next_request();
-  void answer(const protocol::Request& request, const protocol::Reply& reply);
-  protocol::Reply ask_mock(const protocol::Request& request);
+  void send_reply(const protocol::Request& request, const protocol::Reply& reply);
+  /// Sends the request straight to the mock, past any interceptors, and waits for the reply.
+  protocol::Reply send_to_mock(const protocol::Request& request);
 
-  /// Answers nothing more, as a broker that is stuck, until the client gives up.
+  /// Acts like a stuck broker: sends nothing until the connection is closed, and then throws HangUp.
   [[noreturn]] void hang();
-  /// For another connection's fiber: breaks off the request that this one waits on the mock for.
-  void interrupt() { mock_->close(); }
+  /// Called from another fiber, to abandon the request that this connection has sent to the mock. The pending
+  /// `send_to_mock` throws HangUp.
+  void interrupt() { mock_socket_->close(); }
 
  private:
   BrokerId broker_;
-  Socket* client_ = nullptr;
-  Socket* mock_;
+  Socket* client_socket_ = nullptr;
+  Socket* mock_socket_;
 };
 
 }  // namespace tarry::sim

@@ -11,7 +11,8 @@ namespace {
 
 constexpr int compression_mask = 0x7;
 
-std::int64_t plus_delta(std::int64_t base, Decoder& in) {
+/// Reads a record's offset delta or timestamp delta, and adds it to the batch's base value.
+std::int64_t add_delta(std::int64_t base, Decoder& in) {
   std::int64_t sum = 0;
   if (__builtin_add_overflow(base, in.varint(), &sum))
     throw HarnessError{"a record on the simulated wire has an offset or a timestamp out of range"};
@@ -45,7 +46,7 @@ Batch Batch::decode(std::string_view bytes) {
   return batch;
 }
 
-std::string Batch::placed_at(std::int64_t offset) const {
+std::string Batch::with_base_offset(std::int64_t offset) const {
   Decoder in{bytes};
   in.skip<std::int64_t>();
   const auto length = in.read<std::int32_t>();
@@ -55,17 +56,18 @@ std::string Batch::placed_at(std::int64_t offset) const {
 }
 
 std::vector<Record> Batch::records(std::int64_t first_offset) const {
-  const std::string plain = decompress(static_cast<Compression>(attributes & compression_mask), payload);
-  Decoder all{plain};
+  const std::string decompressed =
+      decompress(static_cast<Compression>(attributes & compression_mask), payload);
+  Decoder all{decompressed};
   std::vector<Record> result;
   for (std::int32_t i = 0; i < count; ++i) {
     Decoder in{all.take(all.varint())};
     Record& record = result.emplace_back();
     in.skip<std::int8_t>();  // Attributes.
-    if (const std::int64_t ms = plus_delta(base_timestamp, in); ms >= 0) {
+    if (const std::int64_t ms = add_delta(base_timestamp, in); ms >= 0) {
       record.timestamp = WallTime{std::min(std::chrono::milliseconds{ms}, latest_timestamp)};
     }
-    record.offset = plus_delta(first_offset, in);
+    record.offset = add_delta(first_offset, in);
     record.key = nullable_bytes(in);
     record.value = nullable_bytes(in);
     for (std::int64_t headers = in.varint(); headers > 0; --headers) {
@@ -75,36 +77,40 @@ std::vector<Record> Batch::records(std::int64_t first_offset) const {
   return result;
 }
 
-std::string encode_batch(const Batch& like, std::string_view key, std::string_view value) {
+std::string encode_batch(const Batch& header, std::string_view key, std::string_view value) {
   Encoder record;
-  record.write<std::int8_t>(0).varint(0).varint(0);  // No attributes, and the batch's own time and offset.
+  // No attributes, a timestamp delta of zero, and an offset delta of zero.
+  record.write<std::int8_t>(0).varint(0).varint(0);
   record.varint(std::ssize(key)).raw(key).varint(std::ssize(value)).raw(value).varint(0);
   const std::string bytes = record.finish();
-  Encoder checked;
-  checked.write(like.attributes).write<std::int32_t>(0).write(like.base_timestamp).write(like.base_timestamp);
-  checked.write(like.producer_id).write(like.producer_epoch).write(like.base_sequence).count(1);
-  const std::string tail = checked.varint(std::ssize(bytes)).raw(bytes).finish();
+  Encoder checksummed;
+  checksummed.write(header.attributes)
+      .write<std::int32_t>(0)
+      .write(header.base_timestamp)
+      .write(header.base_timestamp);
+  checksummed.write(header.producer_id).write(header.producer_epoch).write(header.base_sequence).count(1);
+  const std::string tail = checksummed.varint(std::ssize(bytes)).raw(bytes).finish();
 
-  boost::crc_optimal<32, 0x1EDC'6F41, 0xFFFF'FFFF, 0xFFFF'FFFF, true, true> castagnoli;
-  castagnoli.process_bytes(tail.data(), tail.size());
+  boost::crc_optimal<32, 0x1EDC'6F41, 0xFFFF'FFFF, 0xFFFF'FFFF, true, true> crc32c;
+  crc32c.process_bytes(tail.data(), tail.size());
   constexpr std::int8_t magic = 2;
   const std::string body = Encoder{}
                                .write<std::int32_t>(0)
                                .write(magic)
-                               .write(static_cast<std::uint32_t>(castagnoli.checksum()))
+                               .write(static_cast<std::uint32_t>(crc32c.checksum()))
                                .raw(tail)
                                .finish();
   return Encoder{}.write<std::int64_t>(0).bytes(body).finish();
 }
 
 std::string encode_marker(std::int64_t producer_id, std::int16_t producer_epoch, bool commit) {
-  Batch like{};
-  like.attributes = transactional_flag | control_flag;
-  like.producer_id = producer_id;
-  like.producer_epoch = producer_epoch;
-  like.base_sequence = -1;
-  // Each begins with its version. The value is the coordinator's epoch.
-  return encode_batch(like, Encoder{}.write<std::int16_t>(0).write<std::int16_t>(commit ? 1 : 0).finish(),
+  Batch header{};
+  header.attributes = transactional_flag | control_flag;
+  header.producer_id = producer_id;
+  header.producer_epoch = producer_epoch;
+  header.base_sequence = -1;
+  // The key is a version and the marker's type. The value is a version and the coordinator's epoch.
+  return encode_batch(header, Encoder{}.write<std::int16_t>(0).write<std::int16_t>(commit ? 1 : 0).finish(),
                       Encoder{}.write<std::int16_t>(0).write<std::int32_t>(0).finish());
 }
 

@@ -9,8 +9,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// One record, with a null key and value.
-std::vector<Record> read_with(std::int64_t timestamp, std::int64_t delta, std::int16_t compression = 0) {
+/// Decodes a batch of one record with a null key and value. The payload is never compressed, whatever
+/// `compression` claims.
+std::vector<Record> decode_one_record(std::int64_t timestamp, std::int64_t delta,
+                                      std::int16_t compression = 0) {
   const std::string record =
       Encoder{}.write<std::int8_t>(0).varint(delta).varint(0).varint(-1).varint(-1).varint(0).finish();
   const std::string payload = Encoder{}.varint(std::ssize(record)).raw(record).finish();
@@ -23,20 +25,20 @@ std::vector<Record> read_with(std::int64_t timestamp, std::int64_t delta, std::i
 }
 
 TEST(BatchTest, ReadsAnyTimestampThatAProducerCanWrite) {
-  EXPECT_EQ(read_with(1000, 5).at(0).timestamp, WallTime{1005ms});
-  EXPECT_EQ(read_with(-1, 0).at(0).timestamp, std::nullopt);
-  EXPECT_EQ(read_with(INT64_MAX, 0).at(0).timestamp, WallTime{std::chrono::years{8000}});
+  EXPECT_EQ(decode_one_record(1000, 5).at(0).timestamp, WallTime{1005ms});
+  EXPECT_EQ(decode_one_record(-1, 0).at(0).timestamp, std::nullopt);
+  EXPECT_EQ(decode_one_record(INT64_MAX, 0).at(0).timestamp, WallTime{std::chrono::years{8000}});
 }
 
 TEST(BatchTest, RefusesNumbersOutOfRange) {
-  EXPECT_THROW(read_with(INT64_MAX, 1), HarnessError);
+  EXPECT_THROW(decode_one_record(INT64_MAX, 1), HarnessError);
   const std::string count = Encoder{}.unsigned_varint(std::uint64_t{1} << 63U).finish();
   EXPECT_THROW(Decoder{count}.compact_count(), HarnessError);
 }
 
 TEST(BatchTest, RefusesWhatIsNotCompressedAsItClaims) {
   for (std::int16_t compression = 1; compression < 8; ++compression)
-    EXPECT_THROW(read_with(0, 0, compression), HarnessError) << compression;
+    EXPECT_THROW(decode_one_record(0, 0, compression), HarnessError) << compression;
 }
 
 }  // namespace

@@ -6,10 +6,11 @@
 
 namespace tarry::sim::protocol {
 
-/// As in a batch's attributes.
+/// The codec of a record batch. The values are those in the batch's attributes.
 enum class Compression : std::uint8_t { none, gzip, snappy, lz4, zstd };
 
-/// Reads what librdkafka writes. Throws HarnessError.
+/// Decompresses the records of a batch, in the framing that librdkafka writes. Throws HarnessError if the
+/// bytes are invalid or the codec is unknown.
 std::string decompress(Compression compression, std::string_view bytes);
 
 }  // namespace tarry::sim::protocol

@@ -5,7 +5,8 @@ namespace {
 
 constexpr std::int32_t none = -1;
 
-/// Writes the topics-then-partitions nesting, with one topic for each run of partitions that share it.
+/// Writes an array of topics, each with an array of partitions. Consecutive partitions of one topic share an
+/// entry.
 template <typename Partition>
 void write_by_topic(Encoder& out, const std::vector<Partition>& partitions, auto write_partition) {
   const auto run_end = [&](std::size_t begin) {
@@ -28,13 +29,13 @@ void write_by_topic(Encoder& out, const std::vector<Partition>& partitions, auto
 Fetch Fetch::decode(const Request& request) {
   Decoder in{request.body};
   Fetch fetch;
-  in.skip<std::int32_t>();  // Replica.
+  in.skip<std::int32_t>();  // Replica id.
   fetch.max_wait = std::chrono::milliseconds{in.read<std::int32_t>()};
-  in.skip<std::int32_t>();  // Least bytes.
+  in.skip<std::int32_t>();  // Minimum bytes.
   fetch.max_bytes = in.read<std::int32_t>();
   fetch.read_committed = in.read<std::int8_t>() != 0;
   in.skip<std::int32_t, std::int32_t>();  // Session, session epoch.
-  in.each_partition([&](std::string_view topic, std::int32_t index) {
+  in.for_each_partition([&](std::string_view topic, std::int32_t index) {
     in.skip<std::int32_t>();  // Leader epoch.
     const auto offset = in.read<std::int64_t>();
     in.skip<std::int64_t>();  // Log start.
@@ -61,7 +62,7 @@ FetchReply FetchReply::decode(const Reply& reply) {
   Decoder in{reply};
   FetchReply result;
   in.skip<std::int32_t, Error, std::int32_t>();  // Throttle, overall error, session.
-  in.each_partition([&](std::string_view topic, std::int32_t index) {
+  in.for_each_partition([&](std::string_view topic, std::int32_t index) {
     Partition partition{std::string{topic}, index, in.read<Error>(), in.read<std::int64_t>()};
     if (const auto stable = in.read<std::int64_t>(); stable != partition.end_offset)
       partition.stable_offset = stable;

@@ -7,7 +7,7 @@ GroupRequest GroupRequest::decode(const Request& request) {
   GroupRequest result;
   result.group = in.string();
   if (request.api == Api::join_group) {
-    result.session = std::chrono::milliseconds{in.read<std::int32_t>()};
+    result.session_timeout = std::chrono::milliseconds{in.read<std::int32_t>()};
     result.rebalance_timeout = std::chrono::milliseconds{in.read<std::int32_t>()};
   } else {
     result.generation = in.read<std::int32_t>();
@@ -21,7 +21,7 @@ GroupRequest GroupRequest::decode(const Request& request) {
 std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit) {
   Decoder in{commit.rest};
   std::vector<CommittedOffset> offsets;
-  in.each_partition([&](std::string_view topic, std::int32_t partition) {
+  in.for_each_partition([&](std::string_view topic, std::int32_t partition) {
     offsets.push_back({topic, partition, in.read<std::int64_t>(), in.string()});
   });
   return offsets;
@@ -32,7 +32,7 @@ Error group_error(Api api, const Reply& reply) {
   in.skip<std::int32_t>();  // Throttle.
   if (api != Api::offset_commit) return in.read<Error>();
   Error first = Error::none;
-  in.each_partition([&](std::string_view /*topic*/, std::int32_t /*partition*/) {
+  in.for_each_partition([&](std::string_view /*topic*/, std::int32_t /*partition*/) {
     const auto error = in.read<Error>();
     if (first == Error::none) first = error;
   });
@@ -46,10 +46,11 @@ std::vector<std::int32_t> assigned_partitions(const Reply& sync) {
   std::vector<std::int32_t> partitions;
   try {
     in.skip<std::int16_t>();  // Version.
-    in.each_partition(
+    in.for_each_partition(
         [&](std::string_view /*topic*/, std::int32_t partition) { partitions.push_back(partition); });
   } catch (const HarnessError&) {
-    partitions.clear();  // A broker passes on any bytes, so they need not be a consumer's.
+    // A broker passes on whatever bytes the group's leader sent, so they need not be a consumer's assignment.
+    partitions.clear();
   }
   return partitions;
 }
@@ -59,7 +60,7 @@ Request heartbeat_request(std::string_view group, std::int32_t generation, std::
                        Encoder{}.string(group).write(generation).string(member).null_string().finish());
 }
 
-Reply commit_refusal(const GroupRequest& commit, Error error) {
+Reply commit_error_reply(const GroupRequest& commit, Error error) {
   const std::vector<CommittedOffset> offsets = committed_offsets(commit);
   Encoder out;
   out.no_throttle().count(offsets.size());
@@ -71,7 +72,7 @@ Reply commit_refusal(const GroupRequest& commit, Error error) {
 
 Reply heartbeat_reply(Error error) { return Encoder{}.no_throttle().write(error).finish(); }
 
-Reply join_refusal(Error error, std::string_view member) {
+Reply join_error_reply(Error error, std::string_view member) {
   // No generation, protocol, leader or list of members.
   return Encoder{}
       .no_throttle()

@@ -7,18 +7,19 @@
 
 namespace tarry::sim::protocol {
 
-/// The fields with which JoinGroup, SyncGroup, Heartbeat and OffsetCommit begin.
+/// The fields with which the consumer group requests JoinGroup, SyncGroup, Heartbeat and OffsetCommit begin.
 struct GroupRequest {
   std::string_view group;
-  std::int32_t generation = -1;         ///< A JoinGroup has none.
-  std::chrono::milliseconds session{};  ///< Only a JoinGroup has this and the next.
-  std::chrono::milliseconds rebalance_timeout{};
-  std::string_view member;
-  std::string_view rest;
+  std::int32_t generation = -1;                   ///< Not in a JoinGroup.
+  std::chrono::milliseconds session_timeout{};    ///< Only in a JoinGroup.
+  std::chrono::milliseconds rebalance_timeout{};  ///< Only in a JoinGroup.
+  std::string_view member;                        ///< The member id. Empty in a new member's first JoinGroup.
+  std::string_view rest;                          ///< The remaining fields, still encoded.
 
   static GroupRequest decode(const Request& request);
 };
 
+/// What a commit stores for one partition.
 struct CommittedOffset {
   std::string_view topic;
   std::int32_t partition;
@@ -26,18 +27,24 @@ struct CommittedOffset {
   std::string_view metadata;
 };
 
+/// The offsets in an OffsetCommit request.
 std::vector<CommittedOffset> committed_offsets(const GroupRequest& commit);
 
-/// The error in the reply to one of those four requests. For a commit, the first that any partition has.
+/// The error code in the reply to a JoinGroup, SyncGroup, Heartbeat or OffsetCommit. For an OffsetCommit, it
+/// is the first error that any partition has.
 Error group_error(Api api, const Reply& reply);
 
-/// What a SyncGroup's reply gives its member, of whatever topic.
+/// The partitions that a SyncGroup's reply assigns to its member, without their topics. Empty if the
+/// assignment is not in the consumer protocol's format.
 std::vector<std::int32_t> assigned_partitions(const Reply& sync);
 
 Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member);
-Reply commit_refusal(const GroupRequest& commit, Error error);
+/// A reply that refuses every partition of an OffsetCommit with `error`.
+Reply commit_error_reply(const GroupRequest& commit, Error error);
 Reply heartbeat_reply(Error error);
-Reply join_refusal(Error error, std::string_view member);
+/// A reply that refuses a JoinGroup. With `member_id_required`, `member` is the id that the client must use.
+Reply join_error_reply(Error error, std::string_view member);
+/// A successful reply to a SyncGroup.
 Reply sync_reply(std::string_view assignment);
 
 }  // namespace tarry::sim::protocol

@@ -5,23 +5,26 @@
 
 namespace tarry::sim::protocol {
 
-/// librdkafka sends one batch, for one partition, in each request.
+/// A Produce request with one batch for one partition, which is all that librdkafka ever puts in one.
+/// `decode` throws HarnessError for a request with more partitions.
 struct Produce {
   std::string_view topic;
   std::int32_t partition;
   Batch batch;
 
   static Produce decode(const Request& request);
-  /// For acks=all. An empty id is none.
+  /// Encodes the request with `acks=all`. An empty `transactional_id` is written as null.
   [[nodiscard]] Request encode(std::string_view transactional_id = {}) const;
 };
 
+/// The reply to a Produce of one batch.
 struct ProduceReply {
   Error error = Error::none;
-  std::int64_t base_offset = -1;
-  std::int64_t log_start = -1;
+  std::int64_t base_offset = -1;  ///< The offset of the batch's first record.
+  std::int64_t log_start = -1;    ///< The oldest offset that the partition still holds.
 
   static ProduceReply decode(const Reply& reply);
+  /// Encodes the reply for the topic and partition of `produce`.
   [[nodiscard]] Reply encode(const Produce& produce) const;
 };
 

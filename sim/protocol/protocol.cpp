@@ -37,13 +37,13 @@ Request Request::decode(std::string_view frame) {
 }
 
 std::string Request::encode() const {
-  const std::size_t size = sizeof api + sizeof version + sizeof correlation + sizeof(std::int16_t) +
+  const std::size_t size = sizeof api + sizeof version + sizeof correlation_id + sizeof(std::int16_t) +
                            client_id.size() + body.size();
   return Encoder{}
       .count(size)
       .write(api)
       .write(version)
-      .write(correlation)
+      .write(correlation_id)
       .string(client_id)
       .raw(body)
       .finish();
@@ -51,8 +51,8 @@ std::string Request::encode() const {
 
 std::string frame_reply(const Request& request, const Reply& reply) {
   return Encoder{}
-      .count(sizeof request.correlation + reply.size())
-      .write(request.correlation)
+      .count(sizeof request.correlation_id + reply.size())
+      .write(request.correlation_id)
       .raw(reply)
       .finish();
 }

@@ -1,14 +1,22 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "sim/protocol/codec.hpp"
 
+// The parts of Kafka's wire protocol that the simulator needs in order to read and change the traffic between
+// clients and the mock cluster. This header has the framing. The others have one family of requests each.
+//
+// The code handles only the versions that are listed here. A `decode` function throws HarnessError if its
+// input is malformed, and any `string_view` in its result points into that input.
 namespace tarry::sim::protocol {
 
+/// Kafka's API keys, which say what kind a request is.
 enum class Api : std::int16_t {
   produce = 0,
   fetch = 1,
@@ -29,6 +37,7 @@ enum class Api : std::int16_t {
   txn_offset_commit = 28,
 };
 
+/// Kafka's error codes, as far as the simulator uses them.
 enum class Error : std::int16_t {
   none = 0,
   not_leader = 6,
@@ -50,8 +59,9 @@ enum class Error : std::int16_t {
   unstable_offset_commit = 88,
 };
 
-/// The mock is held to these versions, which every supported librdkafka speaks and which mostly have
-/// fixed-width fields. With newer ones, 2.14.1 also reports false truncation after a leader moves.
+/// The newest version of each request that the mock cluster may offer, and so the version that clients send.
+/// Every supported librdkafka speaks these versions, and most of them have only fixed-width fields. With
+/// newer ones, librdkafka 2.14.1 also wrongly reports log truncation after a leader moves.
 inline constexpr std::array<std::pair<Api, std::int16_t>, 15> pinned_versions{{
     {Api::produce, 7},
     {Api::fetch, 11},
@@ -69,27 +79,34 @@ inline constexpr std::array<std::pair<Api, std::int16_t>, 15> pinned_versions{{
     {Api::add_offsets_to_txn, 0},
     {Api::end_txn, 1},
 }};
-/// The first that names the member. The mock does not have it.
+/// The first version of TxnOffsetCommit that names the group member. The mock cluster lacks it, so the
+/// simulator answers that request itself.
 inline constexpr std::int16_t txn_offset_commit_version = 3;
 
+/// A frame is a request or a reply on the wire. It begins with its length, in this many bytes.
+inline constexpr std::size_t frame_size_bytes = sizeof(std::int32_t);
+
+/// A request with its header decoded and its body still encoded.
 struct Request {
   Api api{};
   std::int16_t version = 0;
-  std::int32_t correlation = 0;
+  std::int32_t correlation_id = 0;
   std::string client_id{};
   std::string body{};
 
-  /// A request of the pinned version.
+  /// Builds a request of the pinned version, with no client id.
   static Request make(Api api, std::string body);
-  /// From a frame without its size. Throws HarnessError for a version other than the pinned one.
+  /// Decodes a frame whose length has been removed. Throws HarnessError for a version that the simulator
+  /// cannot read.
   static Request decode(std::string_view frame);
-  /// A whole frame.
+  /// Returns a whole frame, including its length.
   [[nodiscard]] std::string encode() const;
 };
 
-/// Everything after the correlation id.
+/// An encoded reply: all the bytes after the correlation id.
 using Reply = std::string;
 
+/// Returns the whole frame that answers `request` with `reply`.
 std::string frame_reply(const Request& request, const Reply& reply);
 
 }  // namespace tarry::sim::protocol

@@ -28,7 +28,7 @@ TransactionRequest TransactionRequest::decode(const Request& request) {
   Decoder in{request.body};
   TransactionRequest result;
   if (request.api == Api::init_producer_id || request.api == Api::txn_offset_commit) {
-    in.no_tags();  // The header's.
+    in.no_tags();  // The request header's tagged fields.
     result.transactional_id = in.compact_string();
   } else {
     result.transactional_id = in.string();
@@ -39,7 +39,7 @@ TransactionRequest TransactionRequest::decode(const Request& request) {
   result.producer = read_producer(in);
 
   if (request.api == Api::add_partitions_to_txn) {
-    in.each_partition([&](std::string_view topic, std::int32_t index) {
+    in.for_each_partition([&](std::string_view topic, std::int32_t index) {
       result.partitions.push_back({topic, index, 0, {}});
     });
   }
@@ -92,23 +92,25 @@ Reply StableOffsetFetch::reply(const Reply& from_mock, const std::function<void(
   Decoder in{from_mock};
   in.skip<std::int32_t>();  // Throttle.
   std::vector<FetchedOffset> offsets;
-  in.each_partition([&](std::string_view topic, std::int32_t index) {
+  in.for_each_partition([&](std::string_view topic, std::int32_t index) {
     offsets.push_back(
         {std::string{topic}, index, in.read<std::int64_t>(), std::string{in.string()}, in.read<Error>()});
     amend(offsets.back());
   });
+
+  constexpr std::int32_t no_leader_epoch = -1;
   Encoder out;
   out.no_tags().no_throttle().compact_count(offsets.size());
   for (const auto& [topic, partition, offset, metadata, error] : offsets) {
-    out.compact_string(topic).compact_count(1).write(partition).write(offset).write<std::int32_t>(
-        -1);  // No epoch.
+    out.compact_string(topic).compact_count(1).write(partition).write(offset).write(no_leader_epoch);
     out.compact_string(metadata).write(error).no_tags().no_tags();
   }
   return out.write(in.read<Error>()).no_tags().finish();
 }
 
 Reply advertise_transactions(const Request& request, Reply reply) {
-  constexpr std::int16_t first_flexible = 3;  // The mock refuses those.
+  // The mock refuses an ApiVersions of a flexible version, and the client then asks again with an older one.
+  constexpr std::int16_t first_flexible = 3;
   Decoder in{reply};
   if (request.version >= first_flexible || in.read<Error>() != Error::none) return reply;
   Encoder out;

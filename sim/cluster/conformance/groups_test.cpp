@@ -1,3 +1,5 @@
+// Conformance tests for consumer groups and commits. test_cluster.hpp explains how they work.
+
 #include <cstdlib>
 
 #include "sim/cluster/conformance/raw_client.hpp"
@@ -9,15 +11,15 @@ using namespace std::chrono_literals;
 using protocol::Error;
 using Numbers = std::vector<std::int64_t>;
 
-RawClient sole_member(TestCluster& site) {
-  RawClient client = RawClient::at_coordinator(site);
+RawClient sole_member(TestCluster& cluster) {
+  RawClient client = RawClient::at_coordinator(cluster);
   client.join_alone();
   return client;
 }
 
-/// A second member joins, and then the first joins again.
-RawClient joined_by_another(TestCluster& site, RawClient& first) {
-  RawClient second = RawClient::at_coordinator(site);
+/// Adds a member to the group and has `first` join again. Returns the new member. Neither has synced yet.
+RawClient add_second_member(TestCluster& cluster, RawClient& first) {
+  RawClient second = RawClient::at_coordinator(cluster);
   second.begin_join();
   first.begin_join();
   first.end_join();
@@ -26,21 +28,21 @@ RawClient joined_by_another(TestCluster& site, RawClient& first) {
 }
 
 TEST(Conformance, AFollowerThatSyncsAfterTheLeaderGetsItsAssignment) {
-  const auto assignment = [](TestCluster& site) {
-    RawClient leader = sole_member(site);
-    RawClient follower = joined_by_another(site, leader);
+  const auto assignment = [](TestCluster& cluster) {
+    RawClient leader = sole_member(cluster);
+    RawClient follower = add_second_member(cluster, leader);
     EXPECT_EQ(follower.leader, leader.member);
     leader.sync({{leader.member, "first"}, {follower.member, "second"}});
     return follower.sync({});
   };
-  expect_like_kafka(BrokerFeature::late_sync, assignment, "second");
+  expect_like_kafka(BrokerFeature::late_sync_group, assignment, "second");
 }
 
 TEST(Conformance, ACommitIsStoredWhileTheGroupIsJoiningButNotFromAnOldGeneration) {
-  const auto stored = [](TestCluster& site) {
-    RawClient owner = sole_member(site);
+  const auto stored = [](TestCluster& cluster) {
+    RawClient owner = sole_member(cluster);
     owner.commit(5);
-    RawClient newcomer = RawClient::at_coordinator(site);
+    RawClient newcomer = RawClient::at_coordinator(cluster);
     newcomer.begin_join();
     owner.commit(6);
     const std::int64_t while_joining = owner.committed();
@@ -51,10 +53,10 @@ TEST(Conformance, ACommitIsStoredWhileTheGroupIsJoiningButNotFromAnOldGeneration
   expect_like_kafka(BrokerFeature::commits_while_joining, stored, {6, 6});
 }
 
-TEST(Conformance, ARebalanceWaitsForAMemberThatIsStillHandingOver) {
-  const auto stored = [](TestCluster& site) {
-    RawClient slow = sole_member(site);
-    RawClient newcomer = RawClient::at_coordinator(site);
+TEST(Conformance, ARebalanceWaitsForAMemberThatIsStillRevoking) {
+  const auto stored = [](TestCluster& cluster) {
+    RawClient slow = sole_member(cluster);
+    RawClient newcomer = RawClient::at_coordinator(cluster);
     newcomer.begin_join();
     for (int second = 0; second < 8; ++second) {
       slow.heartbeat();
@@ -67,18 +69,18 @@ TEST(Conformance, ARebalanceWaitsForAMemberThatIsStillHandingOver) {
 }
 
 TEST(Conformance, CommitMetadataIsLimited) {
-  const auto stored = [](TestCluster& site) {
-    RawClient client = sole_member(site);
+  const auto stored = [](TestCluster& cluster) {
+    RawClient client = sole_member(cluster);
     client.commit(1, std::string(4096, 'x'));
     client.commit(2, std::string(4097, 'x'));
     return client.committed();
   };
-  expect_like_kafka(BrokerFeature::metadata_limit, stored, 1);
+  expect_like_kafka(BrokerFeature::commit_metadata_limit, stored, 1);
 }
 
 TEST(Conformance, AnExpelledMemberIsToldSo) {
-  const auto rejoin = [](TestCluster& site) {
-    RawClient zombie = sole_member(site);
+  const auto rejoin = [](TestCluster& cluster) {
+    RawClient zombie = sole_member(cluster);
     std::this_thread::sleep_for(9s);
     zombie.begin_join();
     return zombie.end_join();
@@ -87,29 +89,30 @@ TEST(Conformance, AnExpelledMemberIsToldSo) {
 }
 
 TEST(Conformance, AMemberCanJoinAgainOnANewConnection) {
-  const auto join_twice = [](TestCluster& site) {
-    RawClient old = RawClient::at_coordinator(site);
+  const auto join_twice = [](TestCluster& cluster) {
+    RawClient old = RawClient::at_coordinator(cluster);
     old.begin_join();
-    RawClient fresh = RawClient::at_coordinator(site);
+    RawClient fresh = RawClient::at_coordinator(cluster);
     fresh.member = old.member;
     fresh.begin_join();
-    return fresh.end_join() == Error::none && (is_live() || old.is_dropped());
+    return fresh.end_join() == Error::none && (is_live() || old.is_closed_by_broker());
   };
-  EXPECT_TRUE(observed(join_twice));
+  EXPECT_TRUE(observe(join_twice));
   if (is_live()) return;
-  // Debian's build fails an assertion; conda-forge's has none, and leaves the old request waiting.
-  EXPECT_DEATH(without(BrokerFeature::repeated_join, join_twice) ? std::exit(0) : std::abort(), "");
+  // Without the feature, Debian's build of the mock fails an assertion. conda-forge's build has no
+  // assertions, and leaves the old request waiting, so the experiment returns false.
+  EXPECT_DEATH(observe_without(BrokerFeature::repeated_join, join_twice) ? std::exit(0) : std::abort(), "");
 }
 
-// Kafka's moment is too short to be hit at will.
+// This is not run on Kafka, where loading is too brief for a test to hit reliably.
 TEST(MockOnly, ANewCoordinatorRefusesCommitsForAMoment) {
-  const auto stored = [](TestCluster& site) {
-    RawClient before = sole_member(site);
+  const auto stored = [](TestCluster& cluster) {
+    RawClient before = sole_member(cluster);
     before.commit(5);
     const BrokerId old = before.coordinator();
-    site.stop(old);
-    site.start(old);
-    RawClient after = RawClient::at_coordinator(site);
+    cluster.stop(old);
+    cluster.start(old);
+    RawClient after = RawClient::at_coordinator(cluster);
     after.member = before.member;
     after.generation = before.generation;
     after.commit(6);
@@ -118,28 +121,29 @@ TEST(MockOnly, ANewCoordinatorRefusesCommitsForAMoment) {
     after.commit(7);
     return Numbers{at_once, after.committed()};
   };
-  expect_like_kafka(BrokerFeature::coordinator_load, stored, {5, 7});
+  expect_like_kafka(BrokerFeature::coordinator_loading, stored, {5, 7});
 }
 
 TEST(Conformance, OnlyKafkaEndsARebalanceAsSoonAsAllHaveJoined) {
-  const auto is_prompt = [](TestCluster& site) {
-    RawClient first = sole_member(site);
+  const auto is_prompt = [](TestCluster& cluster) {
+    RawClient first = sole_member(cluster);
     const auto start = std::chrono::steady_clock::now();
-    joined_by_another(site, first);
-    return std::chrono::steady_clock::now() - start < 4900ms;  // The mock takes a session, less a second.
+    add_second_member(cluster, first);
+    // The mock takes the session timeout less a second, which is 5 s here.
+    return std::chrono::steady_clock::now() - start < 4900ms;
   };
-  EXPECT_EQ(observed(is_prompt), is_live());
+  EXPECT_EQ(observe(is_prompt), is_live());
 }
 
 TEST(Conformance, OnlyKafkaLetsAStaticMemberInWithoutAnId) {
-  const auto error = [](TestCluster& site) {
+  const auto error = [](TestCluster& cluster) {
     protocol::Encoder out;
-    out.string(site.group).write(6000).write(6000).string("").string("static").string("consumer");
-    const protocol::Reply reply = RawClient::at_coordinator(site).ask(protocol::Api::join_group,
-                                                                      out.count(1).string("range").bytes(""));
+    out.string(cluster.group).write(6000).write(6000).string("").string("static").string("consumer");
+    const protocol::Reply reply = RawClient::at_coordinator(cluster).ask(
+        protocol::Api::join_group, out.count(1).string("range").bytes(""));
     return protocol::group_error(protocol::Api::join_group, reply);
   };
-  EXPECT_EQ(observed(error), is_live() ? Error::none : Error::member_id_required);
+  EXPECT_EQ(observe(error), is_live() ? Error::none : Error::member_id_required);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@
 
 namespace tarry::sim {
 
-/// Whether the condition comes to hold within 30 s.
+/// Tests the condition every 100 ms for up to 30 s, and returns whether it became true.
 inline bool eventually(const std::function<bool()>& condition) {
   for (int attempt = 0; attempt < 300; ++attempt) {
     if (condition()) return true;
@@ -21,47 +21,59 @@ inline bool eventually(const std::function<bool()>& condition) {
   return false;
 }
 
-/// Speaks Kafka's protocol by hand about a site's topic and group, so that it can do what librdkafka would
-/// not, and in a chosen order.
+/// A Kafka client that sends single requests to one broker, about the test cluster's group and partition 0 of
+/// its topic. Unlike librdkafka, it lets a test choose the order of requests and send wrong ones.
+///
+/// A `begin_` method sends a request without waiting for the reply, and the matching `end_` method reads the
+/// reply. The other methods that send a request also wait for its reply, except `send`.
 class RawClient {
  public:
+  /// Describes a batch of one record, whose value has `bytes` bytes.
   struct Batch {
     std::int32_t sequence = 0;
     protocol::ProducerId producer{42, 0};
     std::size_t bytes = 10;
-    std::string transaction{};
+    std::string transactional_id{};
   };
 
-  RawClient(TestCluster& site, BrokerId broker) : site_{&site}, link_{site.connect(broker)} {}
+  RawClient(TestCluster& cluster, BrokerId broker)
+      : cluster_{&cluster}, connection_{cluster.connect(broker)} {}
 
-  static RawClient at_leader(TestCluster& site);
-  /// Of the group, or of that transaction.
-  static RawClient at_coordinator(TestCluster& site, const std::string& transaction = "");
+  /// Connects to the leader of partition 0.
+  static RawClient at_leader(TestCluster& cluster);
+  /// Connects to the group's coordinator, or to the transaction coordinator if a transactional id is given.
+  static RawClient at_coordinator(TestCluster& cluster, const std::string& transactional_id = "");
 
+  /// The leader of each of the topic's partitions.
   std::vector<BrokerId> leaders();
-  BrokerId coordinator(const std::string& transaction = "");
+  BrokerId coordinator(const std::string& transactional_id = "");
 
   void begin_produce(const Batch& batch);
   protocol::ProduceReply produce(const Batch& batch);
+  /// Fetches from offset 0.
   void begin_fetch(std::chrono::milliseconds max_wait = {}, std::int32_t max_bytes = 1 << 20,
                    bool read_committed = false);
   protocol::FetchReply::Partition end_fetch() {
     return protocol::FetchReply::decode(receive()).partitions.at(0);
   }
+  /// Asks ListOffsets for the first offset with a timestamp at or after `epoch_ms`.
   std::int64_t offset_at(std::int64_t epoch_ms);
 
-  /// Returns once the coordinator has the request, having first got a member id if it issues them.
+  /// Returns once the coordinator has the JoinGroup. A new member first gets a member id, if the coordinator
+  /// requires one.
   void begin_join();
   protocol::Error end_join();
+  /// Sends the assignments, by member id, and returns this member's own. A follower sends none.
   std::string sync(const std::map<std::string, std::string>& assignments);
+  /// Joins and syncs as the group's only member.
   void join_alone();
-  void heartbeat() { ask(protocol::heartbeat_request(site_->group, generation, member)); }
+  void heartbeat() { ask(protocol::heartbeat_request(cluster_->group, generation, member)); }
   void commit(std::int64_t offset, const std::string& metadata = "");
   std::int64_t committed();
 
-  [[nodiscard]] bool is_dropped() const { return link_->is_dropped(); }
-  void send(const protocol::Request& request) { link_->send(request.encode()); }
-  protocol::Reply receive() { return link_->receive().substr(sizeof(std::int32_t)); }
+  [[nodiscard]] bool is_closed_by_broker() const { return connection_->is_closed_by_broker(); }
+  void send(const protocol::Request& request) { connection_->send(request.encode()); }
+  protocol::Reply receive() { return connection_->receive().substr(sizeof(std::int32_t)); }
   protocol::Reply ask(const protocol::Request& request) {
     send(request);
     return receive();
@@ -70,6 +82,7 @@ class RawClient {
     return ask(protocol::Request::make(api, body.finish()));
   }
 
+  // `end_join` sets these. A test may change them, to act as another member or an older generation.
   std::string member;
   std::string leader;
   std::int32_t generation = -1;
@@ -77,11 +90,11 @@ class RawClient {
  private:
   protocol::Reply fetch_offset();
 
-  TestCluster* site_;
-  std::unique_ptr<Link> link_;
+  TestCluster* cluster_;
+  std::unique_ptr<BrokerConnection> connection_;
 };
 
-/// The whole batches in a Fetch's answer. Kafka may add a part of the next.
+/// The whole batches in a Fetch reply. Kafka may end the reply with part of another batch, which is ignored.
 std::vector<protocol::Batch> batches_in(std::string_view bytes);
 
 }  // namespace tarry::sim

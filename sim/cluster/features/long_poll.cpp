@@ -1,5 +1,10 @@
-// The mock lets an empty Fetch wait out its whole time, even if a record arrives, which adds up to
-// fetch.wait.max.ms to every delivery. Kafka answers as soon as there is something.
+// Kafka holds a Fetch that finds no records, and answers it as soon as a record arrives.
+//
+// The bare mock holds such a Fetch for its whole maximum wait, even if a record arrives. That would add up to
+// `fetch.wait.max.ms` to every delivery.
+//
+// This feature does the waiting itself. When there is something to return, it passes the Fetch to the mock
+// with a wait of zero.
 
 #include <algorithm>
 
@@ -17,17 +22,18 @@ class LongPoll final : public Interceptor {
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
     if (request.api != protocol::Api::fetch) return pass(connection, request);
     protocol::Fetch fetch = protocol::Fetch::decode(request);
-    const auto is_idle = [&](const protocol::Fetch::Partition& asked) {
-      const ClusterState::Partition* partition = state_->find(asked.topic, asked.index);
+    // A partition is idle if the mock would return neither records nor an error for it.
+    const auto is_idle = [&](const protocol::Fetch::Partition& requested) {
+      const ClusterState::Partition* partition = state_->find(requested.topic, requested.index);
       if (partition == nullptr || partition->leader != connection.broker()) return false;
       const std::int64_t readable = fetch.read_committed ? partition->stable_offset() : partition->end_offset;
-      return readable <= asked.offset && asked.offset <= partition->end_offset;
+      return readable <= requested.offset && requested.offset <= partition->end_offset;
     };
-    const auto is_unplanned = [&](const protocol::Fetch::Partition& asked) {
-      return !state_->topics.contains(asked.topic);
+    const auto is_auto_created = [&](const protocol::Fetch::Partition& requested) {
+      return !state_->topics.contains(requested.topic);
     };
-    // Only the mock knows where a topic that it created by itself ends.
-    if (std::ranges::any_of(fetch.partitions, is_unplanned)) return pass(connection, request);
+    // ClusterState does not track a topic that the mock created on demand, so the mock has to do the waiting.
+    if (std::ranges::any_of(fetch.partitions, is_auto_created)) return pass(connection, request);
 
     FiberScheduler& scheduler = Simulation::current().scheduler();
     for (const Instant deadline = scheduler.now() + fetch.max_wait;
@@ -35,21 +41,21 @@ class LongPoll final : public Interceptor {
       if (!scheduler.wait(state_->changed, deadline)) return empty_reply(fetch);
     }
     fetch.max_wait = {};
-    protocol::Request at_once = fetch.encode();
-    at_once.client_id = request.client_id;
-    return pass(connection, at_once);
+    protocol::Request without_wait = fetch.encode();
+    without_wait.client_id = request.client_id;
+    return pass(connection, without_wait);
   }
 
  private:
   protocol::Reply empty_reply(const protocol::Fetch& fetch) {
     protocol::FetchReply reply;
     reply.partitions.reserve(fetch.partitions.size());
-    for (const protocol::Fetch::Partition& asked : fetch.partitions) {
+    for (const protocol::Fetch::Partition& requested : fetch.partitions) {
       reply.partitions.push_back(
-          {.topic = std::string{asked.topic},
-           .index = asked.index,
-           .end_offset = state_->find(asked.topic, asked.index)->end_offset,
-           .stable_offset = fetch.read_committed ? std::optional{asked.offset} : std::nullopt});
+          {.topic = std::string{requested.topic},
+           .index = requested.index,
+           .end_offset = state_->find(requested.topic, requested.index)->end_offset,
+           .stable_offset = fetch.read_committed ? std::optional{requested.offset} : std::nullopt});
     }
     return reply.encode();
   }

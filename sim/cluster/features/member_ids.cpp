@@ -1,9 +1,13 @@
-// The mock names a member after a heap address, by which assignors sort, and takes back a member that it
-// has expelled without telling it. Kafka issues an id that the member must come back with, and refuses one
-// that it does not know. That is how a cooperative consumer learns that its partitions are gone.
+// Kafka gives a new member an id with which it must join again, and refuses a JoinGroup whose id it does not
+// know. That refusal is how an expelled cooperative consumer learns that its partitions are gone. Kafka also
+// restarts a member's session when it answers the member's SyncGroup.
 //
-// The mock also lets a member's session run out while it waits for its SyncGroup to be answered. Kafka starts
-// the session again with the answer.
+// The bare mock makes a member id from a heap address. Assignors sort by member id, so assignments would
+// differ from run to run. The mock also takes an expelled member back without telling it, and lets a session
+// expire while the member waits for the reply to its SyncGroup.
+//
+// This feature issues ids from the seed, and refuses the JoinGroup of an expelled member. A member whose
+// SyncGroup was cut short by a rebalance has one more session in which to join again.
 
 #include <fmt/core.h>
 
@@ -25,19 +29,20 @@ class MemberIds final : public Interceptor {
     protocol::Reply reply = pass(connection, request);
     if (request.api == protocol::Api::sync_group &&
         protocol::group_error(request.api, reply) == Error::rebalance_in_progress) {
-      expect_back(members_[std::string{protocol::GroupRequest::decode(request).member}]);
+      allow_join_for_a_session(members_[std::string{protocol::GroupRequest::decode(request).member}]);
     }
     return reply;
   }
 
  private:
   struct Member {
-    Duration session{};
-    Instant welcome_until{};  ///< Whether or not the mock knows of it.
+    Duration session_timeout{};
+    /// Until this time the member's JoinGroup is accepted, even if the mock does not know the member.
+    Instant may_join_until{};
   };
 
-  static void expect_back(Member& member) {
-    member.welcome_until = Simulation::current().now() + member.session;
+  static void allow_join_for_a_session(Member& member) {
+    member.may_join_until = Simulation::current().now() + member.session_timeout;
   }
 
   protocol::Reply handle_join(Connection& connection, const protocol::Request& request) {
@@ -45,18 +50,19 @@ class MemberIds final : public Interceptor {
     const std::string id =
         join.member.empty() ? fmt::format("member-{:016x}", random_.next()) : std::string{join.member};
     Member& member = members_[id];
-    member.session = join.session;
+    member.session_timeout = join.session_timeout;
     if (join.member.empty()) {
-      expect_back(member);
-      return protocol::join_refusal(Error::member_id_required, id);
+      allow_join_for_a_session(member);
+      return protocol::join_error_reply(Error::member_id_required, id);
     }
-    if (Simulation::current().now() >= member.welcome_until && !is_member(connection, join)) {
-      return protocol::join_refusal(Error::unknown_member_id, "");
+    if (Simulation::current().now() >= member.may_join_until && !is_member(connection, join)) {
+      return protocol::join_error_reply(Error::unknown_member_id, "");
     }
     return pass(connection, request);
   }
 
-  /// The mock looks the member up before the generation, and a wrong generation has no effect on it.
+  /// Asks the mock with a Heartbeat for an impossible generation. The mock checks the member id before the
+  /// generation, and a Heartbeat with a wrong generation changes nothing.
   bool is_member(Connection& connection, const protocol::GroupRequest& join) {
     const protocol::Request probe = protocol::heartbeat_request(join.group, -1, join.member);
     return protocol::group_error(probe.api, pass(connection, probe)) != Error::unknown_member_id;

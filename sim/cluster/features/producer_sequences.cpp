@@ -1,6 +1,11 @@
-// The mock ignores an idempotent producer's sequence numbers. A retry after a lost answer is then written
-// twice, and a batch can overtake one that was refused. Kafka keeps each producer's last five batches, but
-// takes any sequence number from one that it does not know yet.
+// Kafka checks an idempotent producer's sequence numbers. It remembers the producer's last five batches in
+// each partition, acknowledges a retry of one without writing it again, and refuses a gap or an old epoch.
+// From a producer that it does not know yet, it accepts any sequence number.
+//
+// The bare mock ignores sequence numbers. A retry after a lost answer is written twice, and a batch can
+// overtake an earlier one that was refused.
+//
+// This feature applies Kafka's rules before a batch reaches the mock.
 
 #include <algorithm>
 #include <deque>
@@ -22,8 +27,9 @@ using protocol::Error;
 /// What one partition remembers of one producer.
 class ProducerState {
  public:
-  /// The answer to a batch that must not be appended.
-  [[nodiscard]] std::optional<protocol::ProduceReply> objection(const protocol::Batch& batch) const {
+  /// The reply to a batch that must not be appended: an error, or the original reply if the batch is a retry.
+  /// Empty if the batch may be appended.
+  [[nodiscard]] std::optional<protocol::ProduceReply> early_reply(const protocol::Batch& batch) const {
     if (batch.producer_epoch < epoch_) return protocol::ProduceReply{Error::invalid_producer_epoch};
     if (epoch_ < 0) return std::nullopt;
     std::int32_t expected = 0;
@@ -52,7 +58,7 @@ class ProducerState {
     protocol::ProduceReply reply;
   };
 
-  std::int16_t epoch_ = -1;
+  std::int16_t epoch_ = -1;  ///< Negative until the producer's first batch is appended.
   std::deque<Appended> recent_;
 };
 
@@ -62,18 +68,19 @@ class ProducerSequences final : public Interceptor {
 
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
     if (request.api != protocol::Api::produce) return pass(connection, request);
-    const std::lock_guard one_at_a_time{mutex_};
+    const std::lock_guard lock{mutex_};
     const auto produce = protocol::Produce::decode(request);
     const ClusterState::Partition* partition = state_->find(produce.topic, produce.partition);
-    if (partition == nullptr || produce.batch.producer_id < 0 || produce.batch.is_marker())
+    if (partition == nullptr || produce.batch.producer_id < 0 || produce.batch.is_control())
       return pass(connection, request);
     if (partition->leader != connection.broker()) {
       return protocol::ProduceReply{Error::not_leader}.encode(produce);
     }
 
-    // The mock draws producer ids at random from 900,000, so two processes can get the same one.
+    // The key includes the process. The mock draws producer ids at random from only 900,000 values, so two
+    // processes can get the same id.
     ProducerState& state = producers_[{partition, &connection.client(), produce.batch.producer_id}];
-    if (const auto objection = state.objection(produce.batch)) return objection->encode(produce);
+    if (const auto early_reply = state.early_reply(produce.batch)) return early_reply->encode(produce);
     protocol::Reply reply = pass(connection, request);
     if (const auto result = protocol::ProduceReply::decode(reply); result.error == Error::none) {
       state.remember(produce.batch, result);
@@ -83,8 +90,8 @@ class ProducerSequences final : public Interceptor {
 
  private:
   ClusterState* state_;
-  Mutex mutex_;
-  /// Never iterated: its order is by address.
+  Mutex mutex_;  ///< Makes checking, appending and remembering a batch one step.
+  /// Never iterate over this map: it is ordered by address, which differs from run to run.
   std::map<std::tuple<const ClusterState::Partition*, const Process*, std::int64_t>, ProducerState>
       producers_;
 };

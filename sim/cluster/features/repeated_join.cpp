@@ -1,5 +1,9 @@
-// The mock can abort if a member sends a JoinGroup or SyncGroup on a new connection while it still holds one
-// from an old connection. Kafka lets the new request replace the old.
+// In Kafka, a member can send a JoinGroup or SyncGroup on a new connection while an earlier one is still
+// unanswered. The new request replaces the old one.
+//
+// The bare mock can abort in that case, which would end the run.
+//
+// This feature first closes the old request's connection to the mock, so that the mock forgets that request.
 
 #include <map>
 
@@ -19,7 +23,8 @@ class RepeatedJoin final : public Interceptor {
     Connection*& waiting = waiting_[std::string{protocol::GroupRequest::decode(request).member}];
     while (waiting != nullptr) {
       waiting->interrupt();
-      // Time moves on only once everyone is idle, and so after the mock has dropped the old request.
+      // Virtual time advances only when every fiber is blocked. So after this sleep, the mock has dropped the
+      // old request.
       Simulation::current().sleep_for(Duration{1});
     }
     waiting = &connection;
@@ -34,7 +39,8 @@ class RepeatedJoin final : public Interceptor {
   }
 
  private:
-  std::map<std::string, Connection*> waiting_;  ///< By member id.
+  /// By member id, the connection whose JoinGroup or SyncGroup the mock is holding, or null.
+  std::map<std::string, Connection*> waiting_;
 };
 
 }  // namespace

@@ -1,8 +1,13 @@
-// The mock forms a generation at a fixed time, with or without a member that is still handing over its
-// partitions. Kafka waits for one that keeps up its heartbeats, for as long as its rebalance timeout.
+// In a rebalance, Kafka waits for every member that keeps sending heartbeats, for as long as that member's
+// rebalance timeout.
 //
-// The mock's timer cannot be stopped. So the generation that it forms too soon is kept from the members,
-// and their joins are made again when the slow one has come.
+// The bare mock forms the next generation after a fixed time, and leaves out a member that is still revoking
+// its partitions.
+//
+// This feature makes the group wait for such a member. The mock's timer cannot be stopped, so a generation
+// that forms too early is hidden from the members. The slow member is told that the rebalance is still in
+// progress. The other members' JoinGroups are held, and are sent to the mock again once the slow member has
+// joined or is no longer awaited.
 
 #include <algorithm>
 #include <map>
@@ -36,27 +41,31 @@ class SlowMembers final : public Interceptor {
     if (found == group.end()) return reply;
     Member& member = found->second;
     const Error error = protocol::group_error(request.api, reply);
+    // The mock has formed a generation without this member, where Kafka would still be waiting.
     const bool left_behind =
         member.is_awaited() && (error == Error::illegal_generation || error == Error::unknown_member_id);
     if (request.api == Api::offset_commit) {
-      return left_behind ? protocol::commit_refusal(call, Error::rebalance_in_progress) : reply;
+      return left_behind ? protocol::commit_error_reply(call, Error::rebalance_in_progress) : reply;
     }
     if (!left_behind && error != Error::rebalance_in_progress) return reply;
-    member.told_at = member.told_at.value_or(now());
-    member.heard_at = now();
+    member.notified_at = member.notified_at.value_or(now());
+    member.last_heartbeat = now();
     return protocol::heartbeat_reply(Error::rebalance_in_progress);
   }
 
  private:
   struct Member {
-    Duration session{};
+    Duration session_timeout{};
     Duration rebalance_timeout{};
-    std::optional<Instant> told_at{};  ///< That the group is rebalancing, if it has not joined since.
-    Instant heard_at{};
+    /// When a Heartbeat first told the member of the rebalance. Empty if the member has joined since then.
+    std::optional<Instant> notified_at{};
+    Instant last_heartbeat{};
 
-    /// Half a session, so that a member that died during the rebalance does not cost a second one.
+    /// Whether the rebalance should wait for this member. The wait ends after half a session without a
+    /// heartbeat, so that a member that dies during a rebalance does not delay the group by a second session.
     [[nodiscard]] bool is_awaited() const {
-      return told_at && now() < *told_at + rebalance_timeout && now() < heard_at + (session / 2);
+      return notified_at && now() < *notified_at + rebalance_timeout &&
+             now() < last_heartbeat + (session_timeout / 2);
     }
   };
   using Group = std::map<std::string, Member, std::less<>>;
@@ -66,14 +75,14 @@ class SlowMembers final : public Interceptor {
   protocol::Reply handle_join(Connection& connection, const protocol::Request& request) {
     const auto join = protocol::GroupRequest::decode(request);
     Group& group = groups_[std::string{join.group}];
-    group[std::string{join.member}] = {join.session, join.rebalance_timeout};
-    const auto waits = [&] {
+    group[std::string{join.member}] = {join.session_timeout, join.rebalance_timeout};
+    const auto awaits_any_member = [&] {
       return std::ranges::any_of(group, [](const auto& member) { return member.second.is_awaited(); });
     };
     for (;;) {
       protocol::Reply reply = pass(connection, request);
-      if (protocol::group_error(request.api, reply) != Error::none || !waits()) return reply;
-      while (waits()) Simulation::current().sleep_for(std::chrono::milliseconds{100});
+      if (protocol::group_error(request.api, reply) != Error::none || !awaits_any_member()) return reply;
+      while (awaits_any_member()) Simulation::current().sleep_for(std::chrono::milliseconds{100});
     }
   }
 

@@ -1,6 +1,11 @@
-// The mock only acknowledges a transaction's requests. Kafka's coordinator ends each with a marker in its
-// partitions, stores its offsets if it commits, aborts one that takes too long, and fences an older producer.
-// stable_reads.cpp has the readers' side.
+// Kafka's transaction coordinator ends each transaction by writing a marker to its partitions, and stores the
+// transaction's offsets if it commits. The coordinator also aborts a transaction that times out, and fences a
+// producer when a newer one has the same transactional id.
+//
+// The bare mock acknowledges a transaction's requests and does none of this.
+//
+// This file is a transaction coordinator that answers those requests in place of the mock. Only the records
+// and markers are stored in the mock. stable_reads.cpp has the consumers' side of the feature.
 
 #include <map>
 #include <mutex>
@@ -21,95 +26,105 @@ using protocol::Api;
 using protocol::Error;
 using protocol::TransactionRequest;
 
-// Beyond those that the mock gives to producers that are only idempotent.
+// This is above the ids that the mock gives to producers that are idempotent but not transactional.
 constexpr std::int64_t first_producer_id = 1'000'000'000;
 
 Instant now() { return Simulation::current().now(); }
 
 class Transactions final : public Interceptor {
  public:
-  Transactions(ClusterState& state, const Mock& mock, BrokerObserver& observer)
+  Transactions(ClusterState& state, const MockCluster& mock, BrokerObserver& observer)
       : state_{&state}, mock_{&mock}, observer_{&observer} {}
 
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
-    if (request.api == Api::produce) return produce(connection, request);
+    if (request.api == Api::produce) return handle_produce(connection, request);
     if (request.api == Api::find_coordinator) return pass(connection, as_group_lookup(request));
     if (!protocol::is_transaction_api(request.api)) return pass(connection, request);
     const auto call = TransactionRequest::decode(request);
     if (call.transactional_id.empty()) return pass(connection, request);
 
-    const std::lock_guard one_at_a_time{mutex_};
-    const auto coordinator =
-        state_->coordinators.find(request.api == Api::txn_offset_commit ? call.group : transaction_group);
+    const std::lock_guard lock{mutex_};
+    const auto coordinator = state_->coordinators.find(
+        request.api == Api::txn_offset_commit ? call.group : transaction_coordinator_key);
     if (coordinator != state_->coordinators.end()) {
       if (coordinator->second.broker != connection.broker())
         return call.reply(request.api, Error::not_coordinator);
       if (now() < coordinator->second.loaded_at) return call.reply(request.api, Error::coordinator_loading);
     }
-    if (request.api == Api::init_producer_id) return initialise(call);
+    if (request.api == Api::init_producer_id) return init_producer_id(call);
     const auto found = producers_.find(call.producer.id);
     if (found == producers_.end() || found->second.id != call.producer) {
       return call.reply(request.api, Error::invalid_producer_epoch);
     }
-    return call.reply(request.api, serve(connection, request, call, found->second));
+    return call.reply(request.api, handle_in_transaction(connection, request, call, found->second));
   }
 
  private:
+  /// What the coordinator knows about one transactional id.
   struct Producer {
     protocol::ProducerId id{};
     Duration timeout{};
-    std::optional<Instant> began{};
-    std::optional<bool> committed_last{};
+    std::optional<Instant> began_at{};  ///< Empty while no transaction is open.
+    std::optional<bool>
+        last_was_committed{};  ///< How the last transaction ended, to answer a retried EndTxn.
+    /// The topics and partitions that were added to the open transaction.
     std::set<std::pair<std::string, std::int32_t>> partitions{};
+    /// The offsets that the open transaction will commit.
     std::map<ClusterState::GroupPartition, ClusterState::StoredOffset> offsets{};
-    const Process* process = nullptr;
+    const Process* process = nullptr;  ///< The process that sent those offsets.
   };
 
-  /// All transactions have one coordinator, which moves as a group's does.
+  /// Turns a FindCoordinator for a transaction into one for the group `transaction_coordinator_key`. All
+  /// transactions then have one coordinator, which fails over as a group's does.
   static protocol::Request as_group_lookup(protocol::Request request) {
     protocol::Decoder in{request.body};
     in.string();
     if (in.read<std::int8_t>() != 0)
-      request.body = protocol::Encoder{}.string(transaction_group).write<std::int8_t>(0).finish();
+      request.body = protocol::Encoder{}.string(transaction_coordinator_key).write<std::int8_t>(0).finish();
     return request;
   }
 
-  protocol::Reply initialise(const TransactionRequest& call) {
-    if (ids_.empty())
+  protocol::Reply init_producer_id(const TransactionRequest& call) {
+    if (producer_ids_.empty())
       Simulation::current().scheduler().spawn(this_process(), "time-outs", [this] { abort_overdue(); });
     const std::int64_t id =
-        ids_.try_emplace(std::string{call.transactional_id}, first_producer_id + std::ssize(ids_))
+        producer_ids_
+            .try_emplace(std::string{call.transactional_id}, first_producer_id + std::ssize(producer_ids_))
             .first->second;
     Producer& producer = producers_.try_emplace(id, Producer{{id, -1}}).first->second;
-    // A producer may ask for its own next epoch, and may have to ask twice.
+    // A producer may send its current epoch to ask for the next one. Each attempt raises the epoch here, and
+    // the producer may have to ask twice, so its epoch may lag by two. An older epoch has been fenced.
     if (call.producer.id >= 0 && call.producer.epoch < producer.id.epoch - 2) {
       return call.reply(Api::init_producer_id, Error::invalid_producer_epoch);
     }
     ++producer.id.epoch;
-    if (producer.began) {
-      finish(producer, false);
+    if (producer.began_at) {
+      end_transaction(producer, false);
       return call.reply(Api::init_producer_id, Error::concurrent_transactions);
     }
     producer.timeout = call.timeout;
-    producer.committed_last.reset();
+    producer.last_was_committed.reset();
     return call.reply(Api::init_producer_id, Error::none, producer.id);
   }
 
-  Error serve(Connection& connection, const protocol::Request& request, const TransactionRequest& call,
-              Producer& producer) {
+  Error handle_in_transaction(Connection& connection, const protocol::Request& request,
+                              const TransactionRequest& call, Producer& producer) {
     if (request.api == Api::end_txn) {
-      if (producer.began) finish(producer, call.commit);
-      return producer.committed_last == call.commit ? Error::none : Error::invalid_txn_state;
+      if (producer.began_at) end_transaction(producer, call.commit);
+      return producer.last_was_committed == call.commit ? Error::none : Error::invalid_txn_state;
     }
     if (request.api == Api::txn_offset_commit) return stage_offsets(connection, call, producer);
-    producer.began = producer.began.value_or(now());
+    producer.began_at = producer.began_at.value_or(now());
     for (const protocol::CommittedOffset& each : call.partitions)
       producer.partitions.emplace(each.topic, each.partition);
     return Error::none;
   }
 
+  /// Handles TxnOffsetCommit. The offsets take effect only if the transaction commits.
   Error stage_offsets(Connection& connection, const TransactionRequest& call, Producer& producer) {
-    if (!producer.began) return Error::invalid_txn_state;
+    if (!producer.began_at) return Error::invalid_txn_state;
+    // Only the mock knows the group, so a Heartbeat asks it whether the member and its generation are
+    // current.
     if (!call.member.empty()) {
       const protocol::Request probe = protocol::heartbeat_request(call.group, call.generation, call.member);
       const Error error = protocol::group_error(probe.api, pass(connection, probe));
@@ -123,16 +138,16 @@ class Transactions final : public Interceptor {
       const ClusterState::GroupPartition key{call.group, topic, partition};
       if (producer.offsets.insert_or_assign(key, ClusterState::StoredOffset{offset, std::string{metadata}})
               .second) {
-        ++state_->offsets[key].pending;
+        ++state_->transactional_offsets[key].pending;
       }
     }
     return Error::none;
   }
 
-  protocol::Reply produce(Connection& connection, const protocol::Request& request) {
+  protocol::Reply handle_produce(Connection& connection, const protocol::Request& request) {
     const auto produce = protocol::Produce::decode(request);
     if (!produce.batch.is_transactional()) return pass(connection, request);
-    const std::lock_guard one_at_a_time{mutex_};
+    const std::lock_guard lock{mutex_};
     const auto found = producers_.find(produce.batch.producer_id);
     if (found == producers_.end() || found->second.id.epoch != produce.batch.producer_epoch) {
       return protocol::ProduceReply{Error::invalid_producer_epoch}.encode(produce);
@@ -140,13 +155,13 @@ class Transactions final : public Interceptor {
     if (!found->second.partitions.contains({std::string{produce.topic}, produce.partition})) {
       return protocol::ProduceReply{Error::invalid_txn_state}.encode(produce);
     }
-    // The mock does not know this transactional id, so it is not told of one.
-    protocol::Request anonymous = produce.encode();
-    anonymous.client_id = request.client_id;
-    return pass(connection, anonymous);
+    // The mock never saw this transactional id, so the request is encoded again without it.
+    protocol::Request without_id = produce.encode();
+    without_id.client_id = request.client_id;
+    return pass(connection, without_id);
   }
 
-  void finish(Producer& producer, bool commit) {
+  void end_transaction(Producer& producer, bool commit) {
     for (const auto& [topic, index] : std::exchange(producer.partitions, {})) {
       if (ClusterState::Partition* partition = state_->find(topic, index)) {
         partition->end_transaction(producer.id.id, commit,
@@ -154,20 +169,21 @@ class Transactions final : public Interceptor {
       }
     }
     for (auto& [key, stored] : std::exchange(producer.offsets, {})) {
-      ClusterState::Offsets& offsets = state_->offsets[key];
+      ClusterState::TransactionalOffsets& offsets = state_->transactional_offsets[key];
       --offsets.pending;
       if (!commit) continue;
-      offsets.by_transaction = stored;
+      offsets.from_transaction = stored;
       const auto& [group, topic, partition] = key;
       observer_->committed({*producer.process, ""}, group,
                            {topic, partition, stored.offset, stored.metadata});
     }
-    producer.began.reset();
-    producer.committed_last = commit;
+    producer.began_at.reset();
+    producer.last_was_committed = commit;
     Simulation::current().scheduler().wake_all(state_->changed);
   }
 
-  /// At once, even while the partition's broker is down.
+  /// Appends a commit or abort marker, and returns its offset. Unlike in Kafka, the marker is written at
+  /// once, even while the partition's leader is down.
   std::int64_t write_marker(const std::string& topic, std::int32_t index,
                             const ClusterState::Partition& partition, protocol::ProducerId producer,
                             bool commit) {
@@ -176,38 +192,40 @@ class Transactions final : public Interceptor {
         protocol::Produce{topic, index, protocol::Batch::decode(marker)}.encode();
     for (;;) {
       const BrokerId leader = partition.leader;
-      Connection& link = links_.try_emplace(leader, leader, mock_->port(leader)).first->second;
-      const auto reply = protocol::ProduceReply::decode(pass(link, request));
+      Connection& connection =
+          marker_connections_.try_emplace(leader, leader, mock_->port(leader)).first->second;
+      const auto reply = protocol::ProduceReply::decode(pass(connection, request));
       if (reply.error == Error::none) return reply.base_offset;
       if (reply.error != Error::not_leader)
         throw HarnessError{"the mock cluster refused a transaction's marker"};
     }
   }
 
+  /// The body of a fiber that aborts transactions that have timed out, and fences their producers.
   [[noreturn]] void abort_overdue() {
     for (;;) {
       Simulation::current().sleep_for(std::chrono::seconds{1});
-      const std::lock_guard one_at_a_time{mutex_};
+      const std::lock_guard lock{mutex_};
       for (auto& [id, producer] : producers_) {
-        if (!producer.began || now() < *producer.began + producer.timeout) continue;
+        if (!producer.began_at || now() < *producer.began_at + producer.timeout) continue;
         ++producer.id.epoch;
-        finish(producer, false);
+        end_transaction(producer, false);
       }
     }
   }
 
   ClusterState* state_;
-  const Mock* mock_;
+  const MockCluster* mock_;
   BrokerObserver* observer_;
-  Mutex mutex_;
-  std::map<std::string, std::int64_t> ids_;
-  std::map<std::int64_t, Producer> producers_;
-  std::map<BrokerId, Connection> links_;
+  Mutex mutex_;  ///< Keeps a transaction from ending while one of its requests is being handled.
+  std::map<std::string, std::int64_t> producer_ids_;  ///< By transactional id.
+  std::map<std::int64_t, Producer> producers_;        ///< By producer id.
+  std::map<BrokerId, Connection> marker_connections_;
 };
 
 }  // namespace
 
-std::unique_ptr<Interceptor> coordinate_transactions(ClusterState& state, const Mock& mock,
+std::unique_ptr<Interceptor> coordinate_transactions(ClusterState& state, const MockCluster& mock,
                                                      BrokerObserver& observer) {
   return std::make_unique<Transactions>(state, mock, observer);
 }

@@ -1,4 +1,9 @@
-// Past 5 MiB in a partition, the mock drops its oldest batches, which would look like the engine's loss.
+// Kafka keeps a partition's records until its retention limits are reached.
+//
+// The bare mock silently drops a partition's oldest batches once the partition exceeds 5 MiB. The checks
+// would blame the subject for losing those records.
+//
+// This feature cannot lift the limit. It ends the run with a harness error as soon as the mock drops a batch.
 
 #include <fmt/core.h>
 
@@ -8,7 +13,7 @@
 namespace tarry::sim {
 namespace {
 
-class LogGuard final : public Interceptor {
+class LogSizeGuard final : public Interceptor {
  public:
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
     protocol::Reply reply = pass(connection, request);
@@ -24,6 +29,6 @@ class LogGuard final : public Interceptor {
 
 }  // namespace
 
-std::unique_ptr<Interceptor> guard_log_size() { return std::make_unique<LogGuard>(); }
+std::unique_ptr<Interceptor> guard_log_size() { return std::make_unique<LogSizeGuard>(); }
 
 }  // namespace tarry::sim

@@ -1,4 +1,9 @@
-// The mock stores commit metadata of any size. Kafka refuses more than `offset.metadata.max.bytes`.
+// Kafka refuses a commit whose metadata is longer than `offset.metadata.max.bytes`.
+//
+// The bare mock stores commit metadata of any size, so no run would notice a subject that writes too much.
+//
+// This feature enforces Kafka's default limit. If any partition of an OffsetCommit exceeds the limit, the
+// whole request is refused.
 
 #include <algorithm>
 
@@ -8,7 +13,7 @@
 namespace tarry::sim {
 namespace {
 
-class MetadataLimit final : public Interceptor {
+class CommitMetadataLimit final : public Interceptor {
  public:
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
     if (request.api != protocol::Api::offset_commit) return pass(connection, request);
@@ -18,12 +23,12 @@ class MetadataLimit final : public Interceptor {
     };
     if (std::ranges::none_of(protocol::committed_offsets(commit), too_large))
       return pass(connection, request);
-    return protocol::commit_refusal(commit, protocol::Error::offset_metadata_too_large);
+    return protocol::commit_error_reply(commit, protocol::Error::offset_metadata_too_large);
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Interceptor> limit_commit_metadata() { return std::make_unique<MetadataLimit>(); }
+std::unique_ptr<Interceptor> limit_commit_metadata() { return std::make_unique<CommitMetadataLimit>(); }
 
 }  // namespace tarry::sim

@@ -1,5 +1,11 @@
-// The mock refuses a follower's SyncGroup that comes after the leader's. The follower joins again, and the
-// group may never settle. Kafka gives it the assignment that the leader left for it.
+// In Kafka, a follower whose SyncGroup arrives after the group leader's gets the assignment that the leader
+// made for it.
+//
+// The bare mock refuses such a SyncGroup. The follower then joins again, and the group may never become
+// stable.
+//
+// This feature remembers the assignments in the leader's SyncGroup, and replaces the mock's refusal with the
+// follower's assignment.
 
 #include <map>
 
@@ -9,11 +15,12 @@
 namespace tarry::sim {
 namespace {
 
-class LateSync final : public Interceptor {
+class LateSyncGroup final : public Interceptor {
  public:
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
     if (request.api != protocol::Api::sync_group) return pass(connection, request);
     const auto sync = protocol::GroupRequest::decode(request);
+    // Only the leader's request lists any assignments.
     protocol::Decoder in{sync.rest};
     for (std::int32_t members = in.count(); members > 0; --members) {
       const std::string member{in.string()};
@@ -21,7 +28,7 @@ class LateSync final : public Interceptor {
     }
 
     protocol::Reply reply = pass(connection, request);
-    // The mock says this only when the generation is right and the group is stable.
+    // The mock returns this error only when the generation is right and the group is already stable.
     if (protocol::group_error(request.api, reply) != protocol::Error::invalid_request) return reply;
     return protocol::sync_reply(
         assignments_[{std::string{sync.group}, sync.generation, std::string{sync.member}}]);
@@ -34,6 +41,6 @@ class LateSync final : public Interceptor {
 
 }  // namespace
 
-std::unique_ptr<Interceptor> answer_late_syncs() { return std::make_unique<LateSync>(); }
+std::unique_ptr<Interceptor> answer_late_syncs() { return std::make_unique<LateSyncGroup>(); }
 
 }  // namespace tarry::sim

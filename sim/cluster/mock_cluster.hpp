@@ -10,11 +10,15 @@ struct rd_kafka_mock_cluster_s;
 
 namespace tarry::sim {
 
-/// librdkafka's own mock cluster, running in the process of the fiber that makes it. Like everything in a
-/// simulated process, it ends with the simulation and is never shut down. Failures throw HarnessError.
-class Mock {
+/// Starts and configures librdkafka's built-in mock cluster, and holds it to the protocol versions that the
+/// simulator can read.
+///
+/// Construct it on a fiber. The mock's threads run in that fiber's process. The mock is never shut down: like
+/// everything in a simulated process, it is abandoned when the simulation ends. A call that fails throws
+/// HarnessError.
+class MockCluster {
  public:
-  explicit Mock(int brokers);
+  explicit MockCluster(int brokers);
 
   [[nodiscard]] const std::string& bootstrap_servers() const { return bootstrap_servers_; }
   [[nodiscard]] Port port(BrokerId broker) const { return ports_.at(static_cast<std::size_t>(broker) - 1); }

@@ -1,5 +1,10 @@
-// The mock never refuses a member's commit for a passing reason. A Kafka broker that takes over a group
-// does, until it has loaded that group's offsets.
+// In Kafka, a broker that takes over a group refuses commits with COORDINATOR_LOAD_IN_PROGRESS until it has
+// loaded the group's offsets.
+//
+// The bare mock never refuses a member's commit for a temporary reason, so no run would test a retried
+// commit.
+//
+// This feature refuses commits until the time that failover.cpp sets when it moves a coordinator.
 
 #include "sim/cluster/features/features.hpp"
 #include "sim/protocol/group.hpp"
@@ -8,9 +13,9 @@
 namespace tarry::sim {
 namespace {
 
-class CoordinatorLoad final : public Interceptor {
+class CoordinatorLoading final : public Interceptor {
  public:
-  explicit CoordinatorLoad(const ClusterState& state) : state_{&state} {}
+  explicit CoordinatorLoading(const ClusterState& state) : state_{&state} {}
 
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
     if (request.api != protocol::Api::offset_commit) return pass(connection, request);
@@ -18,7 +23,7 @@ class CoordinatorLoad final : public Interceptor {
     const auto coordinator = state_->coordinators.find(commit.group);
     const bool loading = coordinator != state_->coordinators.end() &&
                          Simulation::current().now() < coordinator->second.loaded_at;
-    return loading ? protocol::commit_refusal(commit, protocol::Error::coordinator_loading)
+    return loading ? protocol::commit_error_reply(commit, protocol::Error::coordinator_loading)
                    : pass(connection, request);
   }
 
@@ -29,7 +34,7 @@ class CoordinatorLoad final : public Interceptor {
 }  // namespace
 
 std::unique_ptr<Interceptor> refuse_commits_while_loading(const ClusterState& state) {
-  return std::make_unique<CoordinatorLoad>(state);
+  return std::make_unique<CoordinatorLoading>(state);
 }
 
 }  // namespace tarry::sim

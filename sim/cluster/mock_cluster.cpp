@@ -1,4 +1,4 @@
-#include "sim/cluster/mock.hpp"
+#include "sim/cluster/mock_cluster.hpp"
 
 #include <fmt/core.h>
 #include <librdkafka/rdkafka.h>
@@ -18,15 +18,16 @@ void require(rd_kafka_resp_err_t error) {
 }
 
 rd_kafka_mock_cluster_t* start(int brokers) {
-  client::Client host = client::make_client(RD_KAFKA_PRODUCER, client::make_conf({{"log_level", "3"}}));
-  rd_kafka_mock_cluster_t* cluster = rd_kafka_mock_cluster_new(host.release(), brokers);
+  // The mock needs a client handle to belong to. That handle is never destroyed.
+  client::Client handle = client::make_client(RD_KAFKA_PRODUCER, client::make_conf({{"log_level", "3"}}));
+  rd_kafka_mock_cluster_t* cluster = rd_kafka_mock_cluster_new(handle.release(), brokers);
   if (cluster == nullptr) throw HarnessError{"the mock cluster did not start"};
   return cluster;
 }
 
 }  // namespace
 
-Mock::Mock(int brokers)
+MockCluster::MockCluster(int brokers)
     : cluster_{start(brokers)}, bootstrap_servers_{rd_kafka_mock_cluster_bootstraps(cluster_)} {
   std::istringstream addresses{bootstrap_servers_};
   for (std::string address; std::getline(addresses, address, ',');) {
@@ -35,22 +36,23 @@ Mock::Mock(int brokers)
   for (const auto& [api, version] : protocol::pinned_versions) {
     require(rd_kafka_mock_set_apiversion(cluster_, static_cast<std::int16_t>(api), 0, version));
   }
-  // Client telemetry reports real CPU time. A mock that is too old to offer it refuses these calls.
+  // Turn off client telemetry (KIP-714), because it reports real CPU time, which differs from run to run. A
+  // mock that is too old to offer telemetry refuses these calls, so their results are ignored.
   for (const std::int16_t telemetry_api : {std::int16_t{71}, std::int16_t{72}}) {
     rd_kafka_mock_set_apiversion(cluster_, telemetry_api, -1, -1);
   }
 }
 
-void Mock::create_topic(const std::string& name, std::int32_t partitions) {
+void MockCluster::create_topic(const std::string& name, std::int32_t partitions) {
   require(rd_kafka_mock_topic_create(cluster_, name.c_str(), partitions, 1));
 }
 
-void Mock::set_leader(const std::string& topic, std::int32_t partition, BrokerId broker) {
+void MockCluster::set_leader(const std::string& topic, std::int32_t partition, BrokerId broker) {
   require(rd_kafka_mock_partition_set_leader(cluster_, topic.c_str(), partition,
                                              static_cast<std::int32_t>(broker)));
 }
 
-void Mock::set_coordinator(const std::string& group, BrokerId broker) {
+void MockCluster::set_coordinator(const std::string& group, BrokerId broker) {
   require(rd_kafka_mock_coordinator_set(cluster_, "group", group.c_str(), static_cast<std::int32_t>(broker)));
 }
 
