@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Debian's RabbitMQ and nginx on loopback, for the live tests. Everything is kept under build/receivers.
 #
-#   receivers.sh up | down       both servers; `up` starts with no queues
-#   receivers.sh stop | start    RabbitMQ alone
-#   receivers.sh close | cut     ends RabbitMQ's connections, with a word or without
-#   receivers.sh alarm | calm    raises and clears its memory alarm
-#   receivers.sh port NAME       of amqp, amqps, http or https
+#   receivers.sh up | down       starts or stops both servers; `up` starts with no queues
+#   receivers.sh stop | start    stops or starts only RabbitMQ
+#   receivers.sh close | cut     ends RabbitMQ's connections, with a Close frame or without one
+#   receivers.sh alarm | calm    raises or clears RabbitMQ's memory alarm
+#   receivers.sh port NAME       prints the port for amqp, amqps, http or https
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=live/processes.sh

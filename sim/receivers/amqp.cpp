@@ -5,7 +5,6 @@
 #include <ranges>
 #include <utility>
 
-#include "engine/sinks/amqp/connection.hpp"
 #include "sim/receivers/amqp_wire.hpp"
 #include "sim/runtime/simulation.hpp"
 
@@ -13,36 +12,38 @@ namespace tarry::sim::receivers {
 namespace {
 
 using namespace std::chrono_literals;
-using sinks::amqp::bytes_of;
 using Kind = AmqpResponse::Kind;
-using React = std::function<AmqpResponse(const Arrival&)>;
+using Respond = std::function<AmqpResponse(const Arrival&)>;
 
-// What is enqueued meanwhile shares a write to the disk, and so a confirm.
-constexpr Duration write_takes = 200us;
+// RabbitMQ confirms a message after writing it to disk. Messages that arrive during one write are confirmed
+// together.
+constexpr Duration disk_write_time = 200us;
 
 Instant now() { return Simulation::current().now(); }
 
-/// One client's connection.
-class Conversation {
+/// Serves one client's connection, from the handshake until either side closes it.
+class ServerConnection {
  public:
-  Conversation(Socket& socket, const React& react, const Accept& accept, Random& random)
-      : socket_{&socket}, wire_{socket}, react_{&react}, accept_{&accept}, random_{&random} {}
+  ServerConnection(Socket& socket, const Respond& respond, const Accept& accept, Random& random)
+      : socket_{&socket}, wire_{socket}, respond_{&respond}, accept_{&accept}, random_{&random} {}
 
   void run() {
-    while (!over_) {
+    while (!closed_) {
       if (const std::optional<amqp_frame_t> frame = wire_.receive()) {
-        heard_at_ = now();
-        take(*frame);
+        last_frame_at_ = now();
+        on_frame(*frame);
         continue;
       }
       if (now() >= confirm_at_) confirm_all();
-      const Instant dead_at = heartbeat_ > 0s ? heard_at_ + (3 * heartbeat_) : never;
-      if (socket_->peer_closed() || now() >= dead_at) return;
-      idle(std::min(confirm_at_, dead_at));
+      const Instant times_out_at =
+          heartbeat_timeout_ > 0s ? last_frame_at_ + (3 * heartbeat_timeout_) : never;
+      if (socket_->peer_closed() || now() >= times_out_at) return;
+      idle(std::min(confirm_at_, times_out_at));
     }
   }
 
  private:
+  /// A published message whose frames are still arriving.
   struct Message {
     bool mandatory = false;
     bool persistent = false;
@@ -56,25 +57,26 @@ class Conversation {
     bool confirms = false;
     bool has_gap = false;  ///< A message will never be confirmed, so no confirm may cover earlier ones.
     std::uint64_t last_tag = 0;
-    std::vector<std::uint64_t> due{};
+    std::vector<std::uint64_t> to_confirm{};  ///< Delivery tags.
     Message incoming{};
   };
 
+  /// Sends a heartbeat if one is due, and waits for input, but not past `until` or the next heartbeat.
   void idle(Instant until) {
-    if (now() >= beat_at_) {
+    if (now() >= next_heartbeat_at_) {
       wire_.send_heartbeat();
-      beat_at_ = now() + (heartbeat_ / 2);
+      next_heartbeat_at_ = now() + (heartbeat_timeout_ / 2);
     }
-    socket_->await(std::min(until, beat_at_));
+    socket_->await(std::min(until, next_heartbeat_at_));
   }
 
-  void take(const amqp_frame_t& frame) {
-    if (frame.frame_type == 'A') {
+  void on_frame(const amqp_frame_t& frame) {
+    if (frame.frame_type == AmqpWire::protocol_header) {
       wire_.send(0, AMQP_CONNECTION_START_METHOD,
                  amqp_connection_start_t{0, 9, {}, bytes_of("PLAIN"), bytes_of("en_US")});
     }
-    if (frame.frame_type == AMQP_FRAME_METHOD) take_method(frame.channel, frame.payload.method);
-    // What comes for a channel that we have closed is discarded.
+    if (frame.frame_type == AMQP_FRAME_METHOD) on_method(frame.channel, frame.payload.method);
+    // Frames for a channel that the server has closed are discarded.
     const auto channel = channels_.find(frame.channel);
     if (channel == channels_.end() || frame.frame_type == AMQP_FRAME_METHOD) return;
     Message& message = channel->second.incoming;
@@ -83,26 +85,27 @@ class Conversation {
       message.persistent = (properties._flags & AMQP_BASIC_DELIVERY_MODE_FLAG) != 0 &&
                            properties.delivery_mode == AMQP_DELIVERY_PERSISTENT;
       message.size = frame.payload.properties.body_size;
-      message.properties = sinks::amqp::view(frame.payload.properties.raw);
+      message.properties = text_of(frame.payload.properties.raw);
       message.arrival = to_arrival(properties, "");
     } else {
-      message.body += sinks::amqp::view(frame.payload.body_fragment);
+      message.body += text_of(frame.payload.body_fragment);
     }
     if (message.body.size() == message.size)
-      route(frame.channel, channel->second, std::exchange(message, {}));
+      on_message(frame.channel, channel->second, std::exchange(message, {}));
   }
 
-  void take_method(amqp_channel_t number, const amqp_method_t& method) {
+  void on_method(amqp_channel_t number, const amqp_method_t& method) {
     if (method.id == AMQP_CONNECTION_START_OK_METHOD) {
       wire_.send(0, AMQP_CONNECTION_TUNE_METHOD, amqp_connection_tune_t{2047, AmqpWire::frame_max, 60});
     } else if (method.id == AMQP_CONNECTION_TUNE_OK_METHOD) {
-      heartbeat_ = std::chrono::seconds{static_cast<amqp_connection_tune_ok_t*>(method.decoded)->heartbeat};
-      if (heartbeat_ > 0s) beat_at_ = now() + (heartbeat_ / 2);
+      heartbeat_timeout_ =
+          std::chrono::seconds{static_cast<amqp_connection_tune_ok_t*>(method.decoded)->heartbeat};
+      if (heartbeat_timeout_ > 0s) next_heartbeat_at_ = now() + (heartbeat_timeout_ / 2);
     } else if (method.id == AMQP_CONNECTION_OPEN_METHOD) {
       wire_.send(0, AMQP_CONNECTION_OPEN_OK_METHOD, amqp_connection_open_ok_t{});
     } else if (method.id == AMQP_CONNECTION_CLOSE_METHOD) {
       wire_.send(0, AMQP_CONNECTION_CLOSE_OK_METHOD, amqp_connection_close_ok_t{});
-      over_ = true;
+      closed_ = true;
     } else if (method.id == AMQP_CHANNEL_OPEN_METHOD) {
       channels_[number] = {};
       wire_.send(number, AMQP_CHANNEL_OPEN_OK_METHOD, amqp_channel_open_ok_t{});
@@ -116,18 +119,18 @@ class Conversation {
     }
   }
 
-  void route(amqp_channel_t number, Channel& channel, Message message) {
+  void on_message(amqp_channel_t number, Channel& channel, Message message) {
     Arrival& arrival = message.arrival;
     arrival.sender = &socket_->client();
     if (arrival.record.value) arrival.record.value = message.body;
-    AmqpResponse reaction = (*react_)(arrival);
-    for (; reaction.kind == Kind::block; reaction = (*react_)(arrival)) block(reaction.until);
+    AmqpResponse response = (*respond_)(arrival);
+    for (; response.kind == Kind::block; response = (*respond_)(arrival)) block(response.until);
 
-    const Kind kind = reaction.kind;
+    const Kind kind = response.kind;
     const std::uint64_t tag = ++channel.last_tag;
     const bool enqueued =
         kind == Kind::enqueue || kind == Kind::enqueue_and_hang_up || kind == Kind::enqueue_and_crash;
-    // A transient message counts for nothing, since a restart would lose it.
+    // A transient message does not count as delivered, because a restart of RabbitMQ would lose it.
     if (enqueued && message.persistent) (*accept_)(arrival);
     if (kind == Kind::unroutable && message.mandatory) {
       wire_.send(number, AMQP_BASIC_RETURN_METHOD,
@@ -135,18 +138,19 @@ class Conversation {
       wire_.send_content(number, message.properties, message.body);
     }
     if (kind == Kind::enqueue || kind == Kind::unroutable) {
-      if (channel.confirms) channel.due.push_back(tag);
-      confirm_at_ = std::min(confirm_at_, now() + write_takes);
+      if (channel.confirms) channel.to_confirm.push_back(tag);
+      confirm_at_ = std::min(confirm_at_, now() + disk_write_time);
     } else if (kind == Kind::nack) {
       if (channel.confirms) wire_.send(number, AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{tag, 0, 0});
     } else if (kind == Kind::never_confirm) {
       channel.has_gap = true;
     } else {
-      end(number, kind);
+      close_as(number, kind);
     }
   }
 
-  void end(amqp_channel_t number, Kind kind) {
+  /// Carries out a response that ends the channel or the whole connection.
+  void close_as(amqp_channel_t number, Kind kind) {
     if (kind != Kind::enqueue_and_crash) confirm_all();
     if (kind == Kind::no_exchange || kind == Kind::too_large) {
       const bool missing = kind == Kind::no_exchange;
@@ -163,7 +167,7 @@ class Conversation {
           amqp_connection_close_t{AMQP_CONNECTION_FORCED, bytes_of("CONNECTION_FORCED - shutdown"), 0, 0});
     }
     while (kind == Kind::go_silent && !socket_->peer_closed()) socket_->await();
-    over_ = true;
+    closed_ = true;
   }
 
   void block(Instant until) {
@@ -171,13 +175,14 @@ class Conversation {
     wire_.send(0, AMQP_CONNECTION_BLOCKED_METHOD, amqp_connection_blocked_t{bytes_of("low on memory")});
     while (now() < until) idle(until);
     wire_.send(0, AMQP_CONNECTION_UNBLOCKED_METHOD, amqp_connection_unblocked_t{});
-    heard_at_ = now();
+    last_frame_at_ = now();
   }
 
+  /// Sends the outstanding confirms, either as one that covers them all or one by one in reverse order.
   void confirm_all() {
     confirm_at_ = never;
     for (auto& [number, channel] : channels_) {
-      const std::vector<std::uint64_t> tags = std::exchange(channel.due, {});
+      const std::vector<std::uint64_t> tags = std::exchange(channel.to_confirm, {});
       if (tags.size() > 1 && !channel.has_gap && random_->chance(0.5)) {
         wire_.send(number, AMQP_BASIC_ACK_METHOD, amqp_basic_ack_t{tags.back(), 1});
         continue;
@@ -189,22 +194,23 @@ class Conversation {
 
   Socket* socket_;
   AmqpWire wire_;
-  const React* react_;
+  const Respond* respond_;
   const Accept* accept_;
   Random* random_;
   std::map<amqp_channel_t, Channel> channels_;
-  Duration heartbeat_{};
-  Instant heard_at_ = now();
-  Instant beat_at_ = never;
+  Duration heartbeat_timeout_{};
+  Instant last_frame_at_ = now();
+  Instant next_heartbeat_at_ = never;
   Instant confirm_at_ = never;
-  bool over_ = false;
+  bool closed_ = false;
 };
 
 }  // namespace
 
-Port open_amqp_receiver(const React& react, const Accept& accept, Random& random) {
-  return open_port(
-      [react, accept, &random](Socket& socket) { Conversation{socket, react, accept, random}.run(); });
+Port open_amqp_receiver(const Respond& respond, const Accept& accept, Random& random) {
+  return open_port([respond, accept, &random](Socket& socket) {
+    ServerConnection{socket, respond, accept, random}.run();
+  });
 }
 
 }  // namespace tarry::sim::receivers

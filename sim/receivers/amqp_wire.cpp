@@ -2,24 +2,21 @@
 
 #include <span>
 
-#include "engine/sinks/amqp/connection.hpp"
 #include "sim/base/harness_error.hpp"
 #include "sim/protocol/codec.hpp"
 
 namespace tarry::sim::receivers {
 
-using sinks::amqp::view;
-
 std::optional<amqp_frame_t> AmqpWire::receive() {
   amqp_maybe_release_buffers(decoder_.get());
   while (!socket_->received().empty()) {
     amqp_frame_t frame{};
-    const int used = amqp_handle_input(decoder_.get(), sinks::amqp::bytes_of(socket_->received()), &frame);
+    const int used = amqp_handle_input(decoder_.get(), bytes_of(socket_->received()), &frame);
     if (used < 0)
-      throw HarnessError{std::string{"the AMQP peer cannot read a frame: "} + amqp_error_string2(used)};
+      throw HarnessError{std::string{"the AMQP receiver cannot read a frame: "} + amqp_error_string2(used)};
     socket_->consume(static_cast<std::size_t>(used));
-    // The decoder's own limit is lower, and can only be raised between frames.
-    if (frame.frame_type == 'A') amqp_tune_connection(decoder_.get(), 0, frame_max, 0);
+    // rabbitmq-c starts with a lower limit on the frame size, which can be raised only between frames.
+    if (frame.frame_type == protocol_header) amqp_tune_connection(decoder_.get(), 0, frame_max, 0);
     if (frame.frame_type != 0) return frame;
   }
   return std::nullopt;
@@ -37,7 +34,7 @@ void AmqpWire::send_content(amqp_channel_t channel, std::string_view properties,
   send_frame(
       AMQP_FRAME_HEADER, channel,
       protocol::Encoder{}.write(class_and_weight).write(std::uint64_t{body.size()}).raw(properties).finish());
-  constexpr std::size_t step = frame_max - 8;
+  constexpr std::size_t step = frame_max - 8;  // A frame has 7 bytes before its payload, and 1 after it.
   for (std::size_t sent = 0; sent < body.size(); sent += step)
     send_frame(AMQP_FRAME_BODY, channel, body.substr(sent, step));
 }
@@ -54,18 +51,19 @@ void AmqpWire::send_frame(std::uint8_t type, amqp_channel_t channel, std::string
 
 Arrival to_arrival(const amqp_basic_properties_t& properties, std::string body) {
   Arrival arrival{.record = {.value = std::move(body)}};
-  if ((properties._flags & AMQP_BASIC_MESSAGE_ID_FLAG) != 0) arrival.id = view(properties.message_id);
+  if ((properties._flags & AMQP_BASIC_MESSAGE_ID_FLAG) != 0) arrival.id = text_of(properties.message_id);
   if ((properties._flags & AMQP_BASIC_HEADERS_FLAG) == 0) return arrival;
   for (const auto& [key, field] :
        std::span{properties.headers.entries, static_cast<std::size_t>(properties.headers.num_entries)}) {
     const bool has_bytes = field.kind == AMQP_FIELD_KIND_UTF8 || field.kind == AMQP_FIELD_KIND_BYTES;
-    const Bytes value = has_bytes ? Bytes{view(field.value.bytes)} : std::nullopt;
-    const std::string_view name = view(key);
+    const Bytes value = has_bytes ? Bytes{text_of(field.value.bytes)} : std::nullopt;
+    const std::string_view name = text_of(key);
     if (name == "tarry-key") {
       arrival.record.key = value;
     } else if (name == "tarry-null-value") {
       arrival.record.value.reset();
     } else {
+      // The sink numbers repeated names, as in "name#2".
       arrival.record.headers.push_back({percent_decoded(name.substr(0, name.find('#'))), value});
     }
   }

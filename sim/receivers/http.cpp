@@ -2,63 +2,66 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
 #include <optional>
 #include <sstream>
 
-#include "engine/base/text.hpp"
+#include "sim/base/harness_error.hpp"
 
 namespace tarry::sim::receivers {
 namespace {
 
-using Fields = std::map<std::string, std::string>;
+namespace http = boost::beast::http;
+using Request = http::request<http::string_body>;
 
-/// False if the connection ends first.
-bool await(Socket& socket, auto holds) {
-  while (!holds() && !socket.peer_closed()) socket.await();
-  return holds();
-}
-
-Fields parse_fields(const std::string& head) {
-  Fields fields;
-  std::istringstream lines{head};
-  for (std::string line; std::getline(lines, line);) {
-    line.pop_back();  // The carriage return.
-    const std::size_t colon = line.find(':');
-    if (colon != std::string::npos) fields[lower_case(line.substr(0, colon))] = trim(line.substr(colon + 1));
+/// Empty if the client closes the connection before it has sent a whole request.
+std::optional<Request> read_request(Socket& socket) {
+  http::request_parser<http::string_body> parser;
+  parser.eager(true);
+  // The defaults are below the sizes that the sink may send.
+  parser.header_limit(UINT32_MAX);
+  parser.body_limit(UINT64_MAX);
+  for (;; socket.await()) {
+    if (const std::string_view input = socket.received(); !input.empty()) {
+      boost::beast::error_code error;
+      socket.consume(parser.put(boost::asio::buffer(input.data(), input.size()), error));
+      if (error && error != http::error::need_more)
+        throw HarnessError{"the HTTP receiver cannot read a request: " + error.message()};
+    }
+    if (parser.is_done()) return parser.release();
+    if (socket.peer_closed()) return std::nullopt;
   }
-  return fields;
 }
 
-Record to_record(Fields fields, std::string_view body) {
-  Record record;
-  if (fields.contains("tarry-key")) record.key = percent_decoded(fields["tarry-key"]);
-  if (!fields.contains("tarry-null-value")) record.value = body;
-  std::istringstream list{fields.contains("tarry-headers") ? fields["tarry-headers"] + '&' : ""};
-  for (std::string item; std::getline(list, item, '&');) {
+std::optional<std::string> header_of(const Request& request, const char* name) {
+  const auto found = request.find(name);
+  if (found == request.end()) return std::nullopt;
+  return std::string{found->value().data(), found->value().size()};
+}
+
+/// Parses a query string such as "trace=a%20b&tag". An item without "=" has a null value.
+std::vector<Header> parse_record_headers(const std::string& query) {
+  std::vector<Header> headers;
+  std::istringstream items{query + '&'};
+  for (std::string item; std::getline(items, item, '&');) {
     const std::size_t equals = item.find('=');
-    record.headers.push_back(
-        {percent_decoded(item.substr(0, equals)),
-         equals == std::string::npos ? Bytes{} : percent_decoded(item.substr(equals + 1))});
+    headers.push_back({percent_decoded(item.substr(0, equals)),
+                       equals == std::string::npos ? Bytes{} : percent_decoded(item.substr(equals + 1))});
   }
-  return record;
+  return headers;
 }
 
-std::optional<Arrival> read_request(Socket& socket) {
-  constexpr std::string_view blank_line = "\r\n\r\n";
-  if (!await(socket, [&] { return socket.received().find(blank_line) != std::string_view::npos; }))
-    return std::nullopt;
-  const std::size_t head_size = socket.received().find(blank_line) + blank_line.size();
-  Fields fields = parse_fields(std::string{socket.received().substr(0, head_size)});
-  const std::size_t body_size = std::stoul('0' + fields["content-length"]);
-  if (!await(socket, [&] { return socket.received().size() >= head_size + body_size; })) return std::nullopt;
-  Arrival arrival{to_record(fields, socket.received().substr(head_size, body_size)),
-                  fields["idempotency-key"], &socket.client()};
-  socket.consume(head_size + body_size);
+Arrival to_arrival(const Request& request, const Process& sender) {
+  Arrival arrival{.id = header_of(request, "idempotency-key").value_or(""), .sender = &sender};
+  if (const auto key = header_of(request, "tarry-key")) arrival.record.key = percent_decoded(*key);
+  if (!header_of(request, "tarry-null-value")) arrival.record.value = request.body();
+  if (const auto query = header_of(request, "tarry-headers"))
+    arrival.record.headers = parse_record_headers(*query);
   return arrival;
 }
 
-std::string response(int status) {
+std::string format_response(int status) {
   return fmt::format("HTTP/1.1 {} \r\n{}{}{}\r\n", status, status == 429 ? "Retry-After: 1\r\n" : "",
                      status / 100 == 3 ? "Location: /elsewhere\r\n" : "",
                      status == 204 ? "" : "Content-Length: 0\r\n");
@@ -66,15 +69,16 @@ std::string response(int status) {
 
 }  // namespace
 
-Port open_http_receiver(const std::function<HttpResponse(const Arrival&)>& react, const Accept& accept) {
+Port open_http_receiver(const std::function<HttpResponse(const Arrival&)>& respond, const Accept& accept) {
   using Kind = HttpResponse::Kind;
-  return open_port([react, accept](Socket& socket) {
-    while (const std::optional<Arrival> arrival = read_request(socket)) {
-      const auto [kind, status] = react(*arrival);
-      if (kind == Kind::accept_and_hang_up || (kind == Kind::answer && status / 100 == 2)) accept(*arrival);
-      if (kind == Kind::stay_silent) await(socket, [] { return false; });
+  return open_port([respond, accept](Socket& socket) {
+    while (const std::optional<Request> request = read_request(socket)) {
+      const Arrival arrival = to_arrival(*request, socket.client());
+      const auto [kind, status] = respond(arrival);
+      if (kind == Kind::accept_and_hang_up || (kind == Kind::answer && status / 100 == 2)) accept(arrival);
+      while (kind == Kind::stay_silent && !socket.peer_closed()) socket.await();
       if (kind != Kind::answer) return;
-      socket.send(response(status));
+      socket.send(format_response(status));
     }
   });
 }

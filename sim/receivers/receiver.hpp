@@ -7,20 +7,24 @@
 #include "sim/base/record.hpp"
 #include "sim/runtime/socket.hpp"
 
-// The far ends of the sinks. They undo the encodings of docs/sinks.md by themselves, so that the checks see
-// what a receiver would.
+// What the fake RabbitMQ and the fake HTTP server have in common. The engine's real sinks connect to them
+// over the simulated network. Each turns a message back into a record by the rules in docs/sinks.md, without
+// the engine's code, so that the checks see what a real receiver would.
 namespace tarry::sim::receivers {
 
+/// A record that has reached a receiver, which may still refuse it.
 struct Arrival {
   Record record{};
-  std::string id{};  ///< The message id, or the idempotency key.
+  std::string id{};  ///< The record id, from the AMQP message id or the HTTP idempotency key.
   const Process* sender = nullptr;
 };
 
-/// Called at the moment that a peer accepts a record.
+/// Called at the moment when a receiver accepts a record. The record is delivered from then on, whether or
+/// not the sender gets the answer.
 using Accept = std::function<void(const Arrival&)>;
 
-/// Calls `serve` on a fiber for each connection to a free port of this process, and then closes it.
+/// Listens on a free port of the current simulated process, and returns the port. Each connection gets a
+/// fiber, which calls `serve` and then closes the socket.
 Port open_port(const std::function<void(Socket&)>& serve);
 
 std::string percent_decoded(std::string_view text);

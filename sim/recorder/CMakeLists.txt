@@ -1,1 +1,3 @@
-tarry_library(recorder DEPENDS cluster receivers workload USES fmt::fmt PkgConfig::rdkafka)
+tarry_library(recorder DEPENDS client cluster receivers workload USES fmt::fmt PkgConfig::rdkafka)
+
+tarry_tests(recorder_tests SOURCES commit_metadata_test.cpp store_key_test.cpp LIBRARIES tarry_recorder)

@@ -1,92 +1,90 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "props/history/history.hpp"
 #include "sim/cluster/broker_observer.hpp"
+#include "sim/recorder/buffer_gauge.hpp"
+#include "sim/recorder/drop_detector.hpp"
 #include "sim/recorder/route_progress.hpp"
+#include "sim/recorder/source_index.hpp"
 #include "sim/scenario/scenario.hpp"
 #include "sim/workload/ordered_appends.hpp"
 
 namespace tarry::sim {
 
-/// Turns what the brokers saw into history. The subject is asked nothing.
+/// Writes the history of a simulated run from what the brokers and the receivers saw. It never asks the
+/// subject anything, so it works for any subject. It also tells the run when every record is finished.
 ///
-/// Where one route feeds another, a delivery is also a new record, with an id of its own, for the next.
+/// If one route's target is another route's source, a delivery there is also recorded as a newly produced
+/// record, with an id of its own. The methods run on the simulation's fibers, and never block.
 class HistoryRecorder final : public BrokerObserver {
  public:
+  /// The scenario and the history must outlive the recorder.
   HistoryRecorder(const Scenario& scenario, props::History& history);
   HistoryRecorder(const HistoryRecorder&) = delete;
   HistoryRecorder& operator=(const HistoryRecorder&) = delete;
   ~HistoryRecorder() = default;
 
-  void appended(const ClientInfo& client_info, const Append& append) override;
-  void withheld(const ClientInfo& client_info, const Append& append) override;
-  void fetched(const ClientInfo& client_info, std::string_view topic, std::int32_t partition,
-               std::int64_t begin, std::int64_t end) override;
-  void committed(const ClientInfo& client_info, std::string_view group,
+  void appended(const ClientInfo& client, const Append& append) override;
+  void withheld(const ClientInfo& client, const Append& append) override;
+  void fetched(const ClientInfo& client, std::string_view topic, std::int32_t partition, std::int64_t begin,
+               std::int64_t end) override;
+  void committed(const ClientInfo& client, std::string_view group,
                  const protocol::CommittedOffset& offset) override;
-  void assigned(const ClientInfo& client_info, std::string_view group,
+  void assigned(const ClientInfo& client, std::string_view group,
                 const std::vector<std::int32_t>& partitions) override;
-  void expelled(const ClientInfo& client_info, std::string_view group) override;
+  void expelled(const ClientInfo& client, std::string_view group) override;
 
-  /// The route's handler or peer has accepted a record. `line` has what only that can know.
-  void received(const Route& route, const Record& record, props::Delivered line);
+  /// The route's receiver has accepted a record. `event` holds the fields that only the receiver knows.
+  void received(const Route& route, const Record& record, props::Delivered event);
 
   [[nodiscard]] const OrderedAppends& ordered_appends() const { return ordered_appends_; }
-  /// The route for which an instance sends this batch. Null if no route writes to the topic.
-  [[nodiscard]] const Route* route_of(const ClientInfo& client_info, const protocol::Produce& produce);
+  /// The route on whose behalf an instance sends this batch. Null if no route writes to the topic.
+  [[nodiscard]] const Route* route_of(const ClientInfo& client, const protocol::Produce& produce);
 
+  /// Whether every route has finished and committed all the records that its source has so far.
   [[nodiscard]] bool is_settled() const;
-  /// The latest time at which a record was written, first dealt with, or falls due.
+  /// The latest time at which a record was appended to a source or finished, or at which its fixed delay
+  /// ends. It can be in the future.
   [[nodiscard]] Instant last_activity() const { return last_activity_; }
+  /// Adds each instance's `BufferPeak` to the history. Call it once, at the end of the run.
   void report_buffer_peaks() { gauge_.report_peaks(*history_); }
 
  private:
-  struct Book {
-    const Route* route;
-    RouteProgress account;
+  /// The route that a delivered record belongs to, and the source record that it came from.
+  struct Origin {
+    RouteProgress* progress = nullptr;         ///< Null if no route writes to the topic.
+    std::optional<SourcePosition> position{};  ///< Empty if the record is not one from the route's source.
   };
 
-  /// One place where a workload's record waits for a route.
-  struct SourcePosition {
-    Book* book;
-    props::RecordId id;
-    std::int32_t partition;
-    std::int64_t offset;
-
-    [[nodiscard]] std::string source() const;
-  };
-
-  struct Attribution {
-    Book* book = nullptr;
-    const SourcePosition* copy = nullptr;
-  };
-
-  Attribution attribute(const ClientInfo& client_info, std::string_view topic, const Record& record);
-  void note_delivery(const Attribution& attribution, const Record& record, props::Delivered line,
-                     std::string_view topic = {});
-  /// False if the batch is not for a store.
-  bool note_stored(const Append& append, bool visible);
-  void note_releases(Book& book, const protocol::CommittedOffset& commit);
-  void note_drops(Book& book, const protocol::CommittedOffset& commit);
-  void note_arrival(const ClientInfo& client_info, const Append& append, const Record& record);
-  std::vector<SourcePosition>* copies_of(const Record& record);
-  Book* book_of_group(std::string_view group);
-  Book* book_of_store(std::string_view topic);
+  Origin origin_of(const ClientInfo& client, std::string_view topic, const Record& record);
+  void on_instance_append(const ClientInfo& client, const Append& append, const Record& record);
+  void on_workload_append(const Append& append, const Record& record);
+  void on_store_append(RouteProgress& progress, const Append& append, bool visible);
+  void add_delivery(const Origin& origin, const Record& record, props::Delivered event,
+                    std::string_view topic);
+  /// Tells each route that reads the topic about its new record.
+  void add_to_sources(const Append& append, const Record& record, props::RecordId id);
+  /// The first route that has this value in a field, such as `&Route::group`. Null if there is none.
+  RouteProgress* find_route(std::string Route::* field, std::string_view value);
 
   const Scenario* scenario_;
   props::History* history_;
   BufferGauge gauge_;
-  std::vector<Book> books_;
-  std::vector<std::vector<SourcePosition>> copies_;  ///< By the id that the workload gave.
-  OrderedAppends ordered_appends_{*scenario_};
-  std::set<props::RecordId> victims_;  ///< Whose cancel or replacement has been appended.
-  /// Batches of stores that were noted before readers could see them.
-  std::set<std::tuple<std::string, std::int32_t, std::int64_t>> noted_early_;
-  std::uint64_t next_id_;
+  std::vector<RouteProgress> routes_;  ///< Never resized after construction: `sources_` points into it.
+  SourceIndex sources_;
+  DropDetector drops_;
+  OrderedAppends ordered_appends_;
+  /// The topic, partition and offset of each store batch that was applied while it was still withheld from
+  /// readers.
+  std::set<std::tuple<std::string, std::int32_t, std::int64_t>> withheld_store_batches_;
+  std::uint64_t next_id_;  ///< For the next record that one route passes on to another.
   Instant last_activity_{};
 };
 

@@ -10,9 +10,11 @@
 
 namespace tarry::sim {
 
-/// A live run's clock and history, for any thread. The run begins when it is made.
+/// Collects the history of a live run, and is that run's clock. The run's time starts when the writer is
+/// created. Thread-safe.
 class HistoryWriter {
  public:
+  /// The wall clock when the run began, since the Unix epoch.
   [[nodiscard]] Duration wall_at_start() const { return start_.time_since_epoch(); }
   [[nodiscard]] Instant now() const {
     return std::chrono::floor<Duration>(std::chrono::system_clock::now() - start_);
@@ -23,7 +25,8 @@ class HistoryWriter {
     events_.push_back(std::move(event));
   }
 
-  /// In order of time. Events of one time keep the order in which they were written.
+  /// Takes all the events out, sorted by time. Events with the same time keep the order in which they were
+  /// written.
   props::History finish() {
     const std::lock_guard lock{mutex_};
     props::History history{std::make_move_iterator(events_.begin()), std::make_move_iterator(events_.end())};
@@ -38,7 +41,7 @@ class HistoryWriter {
   std::chrono::sys_time<std::chrono::milliseconds> start_ =
       std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
   std::mutex mutex_;
-  std::deque<props::Event> events_;  ///< A vector would hold everybody up as it grew.
+  std::deque<props::Event> events_;  ///< A vector would block the writers while it reallocated.
 };
 
 }  // namespace tarry::sim

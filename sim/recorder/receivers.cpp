@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "sim/recorder/responses.hpp"
+#include "sim/recorder/fault_responses.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/scenario/route_targets.hpp"
 #include "tarry/sim.hpp"
@@ -26,7 +26,7 @@ Record to_record(const Message& message) {
 }  // namespace
 
 Handler handler_for(const Route& route) {
-  return [name = route.name](const Message& message) { current->call(name, message); };
+  return [name = route.name](const Message& message) { current->call_handler(name, message); };
 }
 
 Receivers::Receivers(const Scenario& scenario, HistoryRecorder& recorder)
@@ -37,29 +37,30 @@ Receivers::Receivers(const Scenario& scenario, HistoryRecorder& recorder)
 Receivers::~Receivers() { current = nullptr; }
 
 std::string Receivers::open_receiver(const Route& route) {
+  // Renaming the stream would change the digest of every run that has a receiver.
   Random& random = randoms_.emplace_back(Simulation::current().random("peer " + route.name));
-  const auto take = [this, &route](const receivers::Arrival& arrival) {
+  const auto on_accept = [this, &route](const receivers::Arrival& arrival) {
     accept(route, arrival, std::nullopt);
   };
-  const auto by = [this, &route, &random](auto reaction_to) {
-    return [this, &route, &random, reaction_to](const receivers::Arrival& arrival) {
-      return reaction_to(strike(route, arrival.record), random);
+  const auto responder = [this, &route, &random](auto choose_response) {
+    return [this, &route, &random, choose_response](const receivers::Arrival& arrival) {
+      return choose_response(fault_for(route, arrival.record), random);
     };
   };
   const bool is_amqp = target_kind(route) == TargetKind::amqp;
-  const Port port = is_amqp ? receivers::open_amqp_receiver(by(amqp_response), take, random)
-                            : receivers::open_http_receiver(by(http_response), take);
+  const Port port = is_amqp ? receivers::open_amqp_receiver(responder(amqp_response), on_accept, random)
+                            : receivers::open_http_receiver(responder(http_response), on_accept);
   return fmt::format("{}://127.0.0.1:{}/", is_amqp ? "amqp" : "http", static_cast<int>(port));
 }
 
-void Receivers::call(const std::string& route_name, const Message& message) {
+void Receivers::call_handler(const std::string& route_name, const Message& message) {
   Simulation& simulation = Simulation::current();
   const Route& route = *std::ranges::find(scenario_->config.routes, route_name, &Route::name);
   const Instant started = simulation.now();
   simulation.sleep_for(handler_time(*scenario_, route));
 
   const receivers::Arrival arrival{to_record(message), message.id(), &this_process()};
-  const Fault* fault = strike(route, arrival.record);
+  const Fault* fault = fault_for(route, arrival.record);
   if (fault == nullptr || fault->mode == SinkFailure::ack_lost) accept(route, arrival, started);
   if (fault == nullptr) return;
   if (fault->mode == SinkFailure::reject) throw Reject{"the handler refuses this record"};
@@ -67,16 +68,16 @@ void Receivers::call(const std::string& route_name, const Message& message) {
   throw std::runtime_error{"the handler failed"};
 }
 
-const Fault* Receivers::strike(const Route& route, const Record& record) {
-  for (const FaultHook& saboteur : saboteurs_ | std::views::reverse) {
-    if (const Fault* fault = saboteur(route, record)) return fault;
+const Fault* Receivers::fault_for(const Route& route, const Record& record) {
+  for (const FaultHook& hook : fault_hooks_ | std::views::reverse) {
+    if (const Fault* fault = hook(route, record)) return fault;
   }
   return nullptr;
 }
 
 void Receivers::accept(const Route& route, const receivers::Arrival& arrival,
                        std::optional<Instant> started) {
-  if (scenario_->drops_repeats && !seen_.emplace(route.name, arrival.id).second) return;
+  if (scenario_->drops_repeats && !accepted_.emplace(route.name, arrival.id).second) return;
   recorder_->received(route, arrival.record,
                       {.instance = arrival.sender->host->instance, .source = arrival.id, .started = started});
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "sim/receivers/receiver.hpp"
@@ -13,32 +14,40 @@
 
 namespace tarry::sim {
 
-/// Stands in for every target that is not Kafka: handlers, RabbitMQ and HTTP endpoints. While one exists,
-/// `handler_for` leads to it.
+/// Provides the targets of a simulated run that are not Kafka: a fake RabbitMQ, HTTP server or handler for
+/// each such route. It fails the sends that a fault affects, and reports each accepted record to the
+/// recorder.
+///
+/// Only one may exist at a time, because the public function `handler_for` finds it through a global pointer.
 class Receivers {
  public:
-  /// Gives the fault that fails this attempt, or null.
+  /// Returns the fault that makes this send fail, or null.
   using FaultHook = std::function<const Fault*(const Route& route, const Record& record)>;
 
+  /// The scenario and the recorder must outlive this object.
   Receivers(const Scenario& scenario, HistoryRecorder& recorder);
   Receivers(const Receivers&) = delete;
   Receivers& operator=(const Receivers&) = delete;
   ~Receivers();
 
-  /// Opens a peer for a route whose target is a URL, and gives the URL that reaches it, without TLS.
+  /// Starts a fake server for a route whose target is a URL. Returns the URL to use instead, which never has
+  /// TLS.
   std::string open_receiver(const Route& route);
-  void add_fault_hook(FaultHook saboteur) { saboteurs_.push_back(std::move(saboteur)); }
-  void call(const std::string& route_name, const Message& message);
+  /// The newest hook is asked first.
+  void add_fault_hook(FaultHook hook) { fault_hooks_.push_back(std::move(hook)); }
+  /// The fake handler. It sleeps for the scenario's handler time, and throws if a fault affects the call.
+  void call_handler(const std::string& route_name, const Message& message);
 
  private:
-  const Fault* strike(const Route& route, const Record& record);
+  const Fault* fault_for(const Route& route, const Record& record);
   void accept(const Route& route, const receivers::Arrival& arrival, std::optional<Instant> started);
 
   const Scenario* scenario_;
   HistoryRecorder* recorder_;
-  std::vector<FaultHook> saboteurs_;
-  std::deque<Random> randoms_;
-  std::set<std::pair<std::string, std::string>> seen_;  ///< Each route's ids, if repeats are dropped.
+  std::vector<FaultHook> fault_hooks_;
+  std::deque<Random> randoms_;  ///< One for each server, which keeps a reference to it.
+  /// The route and record id of each accepted record. It is kept only if the receivers drop repeats.
+  std::set<std::pair<std::string, std::string>> accepted_;
 };
 
 }  // namespace tarry::sim

@@ -5,54 +5,60 @@
 #include <vector>
 
 #include "props/history/history.hpp"
+#include "sim/recorder/buffer_gauge.hpp"
 #include "sim/runtime/process.hpp"
+#include "tarry/config.hpp"
 
 namespace tarry::sim {
 
-/// For each instance, the record bytes that it has fetched and not yet delivered.
-class BufferGauge {
- public:
-  void change(const Process& process, std::int64_t bytes);
-  void report_peaks(props::History& history) const;
-
- private:
-  std::map<const Process*, std::int64_t> levels_;  ///< Never iterated: its order is by address.
-  std::map<int, props::BufferPeak> peaks_;
-};
-
-/// How far one route has got with its source, by the brokers' account.
+/// The state of every record in one route's source, as seen at the brokers and receivers: whether it has been
+/// fetched, finished, written to the store and committed.
+///
+/// The recorder uses it to infer drops, to measure the instances' buffers, and to tell when a run can end.
 class RouteProgress {
  public:
-  explicit RouteProgress(BufferGauge& gauge) : gauge_{&gauge} {}
+  /// The route and the gauge must outlive this object.
+  RouteProgress(const Route& route, BufferGauge& gauge) : route_{&route}, gauge_{&gauge} {}
 
+  [[nodiscard]] const Route& route() const { return *route_; }
+
+  /// A new record has become visible in the source.
   void append(std::int32_t partition, std::int64_t offset, props::RecordId id, std::size_t bytes);
+  /// The process has been sent the offsets from `begin` up to, but not including, `end`.
   void fetch(const Process& process, std::int32_t partition, std::int64_t begin, std::int64_t end);
-  /// False for a repeat.
-  bool deliver(std::int32_t partition, std::int64_t offset);
-  /// It is sure to be delivered.
-  void promise(std::int32_t partition, std::int64_t offset);
-  /// Counts those in the range that are neither delivered nor promised as dealt with, and gives their ids.
+  void commit(std::int32_t partition, std::int64_t offset) { partitions_[partition].committed = offset; }
+
+  /// The run need not wait for this record any longer. Returns false if the record was finished already.
+  bool mark_finished(std::int32_t partition, std::int64_t offset);
+  /// The record is in a committed transaction that readers cannot see yet. It will be delivered, so a commit
+  /// past it is not a drop.
+  void mark_withheld(std::int32_t partition, std::int64_t offset);
+  /// Finishes the records from `begin` up to `end` that are neither finished nor withheld, and returns their
+  /// ids.
   std::vector<props::RecordId> mark_dropped(std::int32_t partition, std::int64_t begin, std::int64_t end);
-  /// A record that the route's store has taken in, or has erased.
-  void note_stored(std::int32_t partition, std::int64_t offset, bool stored);
-  /// For a schedule route that commits this offset: gives the offsets that are now neither ahead nor stored.
+  /// The route has written the record to its store or, if `stored` is false, erased it from there.
+  void set_stored(std::int32_t partition, std::int64_t offset, bool stored);
+  /// For a schedule route, just before `commit`. Returns the offsets that this commit releases: they are
+  /// below `committed` and not in the store, so no next owner will see them. Each offset is returned only
+  /// once.
   std::vector<std::int64_t> release(std::int32_t partition, std::int64_t committed);
+
   [[nodiscard]] props::RecordId id_at(std::int32_t partition, std::int64_t offset) const {
     return partitions_.at(partition).slots.at(static_cast<std::size_t>(offset)).id;
   }
-  void commit(std::int32_t partition, std::int64_t offset) { partitions_[partition].committed = offset; }
-
   [[nodiscard]] std::int64_t committed(std::int32_t partition) { return partitions_[partition].committed; }
-  [[nodiscard]] bool is_delivered(std::int32_t partition, std::int64_t offset) const;
-  /// Everything is delivered and committed, so that no hand-over can repeat anything.
+  [[nodiscard]] bool is_finished(std::int32_t partition, std::int64_t offset) const;
+  /// Whether every record is finished and committed, so that no rebalance can repeat anything.
   [[nodiscard]] bool is_settled() const;
 
  private:
+  /// One offset of the source. The defaults describe an offset with nothing to deliver: a transaction marker,
+  /// or an aborted record.
   struct Slot {
     props::RecordId id{};
     std::uint32_t bytes = 0;
-    bool delivered = true;  ///< Or there is nothing to deliver: a marker, or an aborted record.
-    bool promised = false;
+    bool finished = true;
+    bool withheld = false;
     bool unreleased = false;
     bool stored = false;
   };
@@ -60,18 +66,20 @@ class RouteProgress {
   struct Partition {
     std::vector<Slot> slots;  ///< By offset.
     std::int64_t committed = 0;
-    std::vector<std::int64_t> erased;  ///< From the store, since the last commit.
-    /// Whoever fetched last is taken to hold what it fetched, from `held_begin` up to `held_end`.
+    std::vector<std::int64_t> erased;  ///< The offsets erased from the store since the last commit.
+    /// The process that fetched last is taken to hold all that it fetched, from `held_begin` up to
+    /// `held_end`.
     const Process* holder = nullptr;
     std::int64_t held_begin = 0;
     std::int64_t held_end = 0;
 
-    [[nodiscard]] std::int64_t undelivered_bytes(std::int64_t begin, std::int64_t end) const;
+    [[nodiscard]] std::int64_t unfinished_bytes(std::int64_t begin, std::int64_t end) const;
   };
 
+  const Route* route_;
   BufferGauge* gauge_;
   std::map<std::int32_t, Partition> partitions_;
-  std::size_t undelivered_ = 0;
+  std::size_t unfinished_ = 0;
 };
 
 }  // namespace tarry::sim

@@ -2,46 +2,54 @@
 
 #include <atomic>
 #include <map>
+#include <mutex>
 #include <set>
+#include <string>
 #include <thread>
 
-#include "engine/kafka/client.hpp"
+#include "sim/client/client.hpp"
 #include "sim/recorder/history_writer.hpp"
 #include "sim/scenario/scenario.hpp"
 
 namespace tarry::sim {
 
-/// Reads a route's target and dead-letter topic as a `read_committed` consumer, on a thread of its own, and
-/// writes what arrives into the history.
+/// Records one route's deliveries and commits in a live run, where the simulator cannot see into the brokers.
 ///
-/// A delivery has the time of its append, by the broker's clock. In a transaction, it has the time it was
-/// read.
+/// A thread of its own reads the route's targets, dead-letter topic and store as a `read_committed` consumer.
+/// A delivery gets the time at which the broker appended it, by the broker's clock. On an exactly-once route
+/// it gets the time at which it was read, because it is not visible until its transaction commits.
+///
+/// Call the methods from one thread at a time. They and the constructor throw client::QueryError if the
+/// brokers do not answer. A method can then be called again.
 class TargetReader {
  public:
+  /// The writer must outlive the reader.
   TargetReader(const Scenario& scenario, const Route& route, HistoryWriter& history_writer);
 
-  /// Writes what the route's group has committed. True if that is all of its source, and its store is empty.
-  /// Throws kafka::QueryError.
+  /// Adds a `Committed` event for each partition whose committed offset has changed. Returns true if the
+  /// route has committed all of its source, and its store holds no pending schedule.
   bool poll_commits();
-  /// Whether it has read all that the route has written. Throws kafka::QueryError.
+  /// Whether the reader has read all that the route has written.
   bool has_caught_up();
-  /// When it last read a record.
+  /// When the reader last read a delivery. Never throws.
   [[nodiscard]] Instant last_arrival() const { return last_arrival_; }
 
  private:
-  void read(const std::stop_token& stop);
-  void follow_growth();
-  void note_delivery(const std::string& topic, const rd_kafka_message_t& message);
+  void read_until_stopped(const std::stop_token& stop);
+  void assign_new_partitions();
+  void write_delivery(const std::string& topic, const rd_kafka_message_t& message);
 
   Route route_;
   HistoryWriter* history_writer_;
-  kafka::Client reader_;
-  kafka::Client asker_;
-  std::map<std::string, std::int32_t> assigned_;
-  std::map<std::size_t, std::int64_t> committed_;
-  std::mutex mutex_;
-  std::map<std::pair<std::string, std::int32_t>, std::int64_t> positions_;
-  std::set<std::string> stored_;
+  client::Client consumer_;
+  client::Client
+      query_client_;  ///< Has the route's group id, to read its commits, but never joins the group.
+  std::map<std::string, std::int32_t>
+      assigned_counts_;                            ///< How many partitions of each topic are being read.
+  std::map<std::size_t, std::int64_t> committed_;  ///< By source partition.
+  std::mutex mutex_;                               ///< Guards the next two members.
+  std::map<std::pair<std::string, std::int32_t>, std::int64_t> positions_;  ///< The next offset to read.
+  std::set<std::string> pending_store_keys_;
   std::atomic<Instant> last_arrival_{};
   std::jthread thread_;
 };

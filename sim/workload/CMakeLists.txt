@@ -1,1 +1,2 @@
-tarry_library(workload DEPENDS client scenario runtime history HIDES service USES fmt::fmt PkgConfig::rdkafka)
+# The ordered producer comes from the library that users link.
+tarry_library(workload DEPENDS client scenario runtime history USES tarry_engine fmt::fmt PkgConfig::rdkafka)

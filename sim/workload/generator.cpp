@@ -2,17 +2,28 @@
 
 #include <algorithm>
 
-#include "engine/base/hash.hpp"
 #include "sim/scenario/route_targets.hpp"
 #include "sim/workload/payload.hpp"
-#include "sim/workload/schedules.hpp"
+#include "sim/workload/schedule_headers.hpp"
 
 namespace tarry::sim {
+namespace {
 
 using std::chrono::milliseconds;
 
+/// 64-bit FNV-1a.
+std::uint64_t fnv1a(std::string_view bytes) {
+  constexpr std::uint64_t offset_basis = 14'695'981'039'346'656'037U;
+  constexpr std::uint64_t prime = 1'099'511'628'211U;
+  std::uint64_t hash = offset_basis;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * prime;
+  return hash;
+}
+
+}  // namespace
+
 Generator::Generator(WorkloadContext& context)
-    : context_{&context}, dialect_{schedule_of(context.workload->topic, *context.scenario)} {}
+    : context_{&context}, header_format_{schedule_of(context.workload->topic, *context.scenario)} {}
 
 Instant Generator::next_time() const {
   const Workload& workload = *context_->workload;
@@ -24,87 +35,91 @@ Operation Generator::next() {
   const Workload& workload = *context_->workload;
   const Instant sent = context_->now();
   ++unacknowledged_;
-  Operation operation{.record = {}, .line = {.topic = workload.topic, .sent = sent}};
+  Operation operation{.record = {}, .event = {.topic = workload.topic, .sent = sent}};
   if (!cancels_.empty() && cancels_.begin()->first == next_time()) {
-    const Pending pending = std::move(cancels_.extract(cancels_.begin()).mapped());
-    operation.record = make_cancel(dialect_, pending.key, pending.name, pending.id);
+    const PendingSchedule pending = std::move(cancels_.extract(cancels_.begin()).mapped());
+    operation.record = make_cancel(header_format_, pending.key, pending.schedule_id, pending.id);
     operation.is_cancel = true;
-    operation.victim = pending.id;
+    operation.cancel_target = pending.id;
   } else {
-    operation.line.id = static_cast<props::RecordId>(static_cast<std::int64_t>(context_->first_id) + index_);
-    operation.record = make_record(workload, index_++, operation.line.id, context_->random);
-    operation.line.key = operation.record.key;
+    operation.event.id = static_cast<props::RecordId>(static_cast<std::int64_t>(context_->first_id) + index_);
+    operation.record = make_record(workload, index_++, operation.event.id, context_->random);
+    operation.event.key = operation.record.key;
   }
-  operation.line.timestamp =
+  operation.event.timestamp =
       std::chrono::floor<milliseconds>(sent - workload.skew + context_->random.up_to(2 * workload.skew));
-  if (dialect_ != Schedule::none && !operation.is_cancel) schedule(operation);
-  operation.line.fingerprint = fingerprint_of(operation.record);
+  if (header_format_ != Schedule::none && !operation.is_cancel) make_schedule(operation);
+  operation.event.fingerprint = fingerprint_of(operation.record);
   return operation;
 }
 
-void Generator::schedule(Operation& operation) {
+void Generator::make_schedule(Operation& operation) {
   const Workload& workload = *context_->workload;
   Random& random = context_->random;
-  props::Produced& line = operation.line;
+  props::Produced& event = operation.event;
   if (!workload.delay || random.chance(workload.garbled)) {
-    add_defect(operation.record, dialect_, workload.delay.has_value(), random);
+    make_unreadable(operation.record, header_format_, workload.delay.has_value(), random);
     return;
   }
   const Duration delay = std::chrono::ceil<milliseconds>(
       workload.delay->min + random.up_to(workload.delay->max - workload.delay->min));
-  ScheduleSpec appointment{.dialect = dialect_,
-                           .id = {},
-                           .due = context_->wall_at_start + line.timestamp + delay,
-                           .topic = topic_for(line.key)};
-  if (dialect_ == Schedule::etf1) appointment.due = std::chrono::ceil<std::chrono::seconds>(appointment.due);
-  if (workload.producer != ProducerKind::tarry) appointment.delay = delay;
-  const Instant due = appointment.due - context_->wall_at_start;
-  line.due = due;
+  ScheduleSpec spec{.header_format = header_format_,
+                    .id = {},
+                    .due = context_->wall_at_start + event.timestamp + delay,
+                    .topic = target_topic_for(event.key)};
+  if (header_format_ == Schedule::etf1) spec.due = std::chrono::ceil<std::chrono::seconds>(spec.due);
+  // The ordered producer chooses the timestamp itself, so a delay from the timestamp would give another due
+  // time.
+  if (workload.producer != ProducerKind::tarry) spec.delay = delay;
+  const Instant due = spec.due - context_->wall_at_start;
+  event.due = due;
 
-  // Only a key leads a cancel to its record's partition, and an empty one does not under every partitioner.
-  const bool can_be_found =
-      dialect_ == Schedule::etf1 || (dialect_ == Schedule::tarry && !line.key.value_or("").empty());
-  if (can_be_found) {
-    operation.name = "id-" + std::to_string(static_cast<std::uint64_t>(line.id));
-    const auto earlier = replaceable_.find(line.key);
-    if (random.chance(workload.replace) && earlier != replaceable_.end() && earlier->second.due > line.sent) {
-      operation.name = earlier->second.name;
-      operation.victim = earlier->second.id;
+  // A cancel reaches its schedule's partition only by having the same key. Some partitioners treat an empty
+  // key as no key. In etf1 the schedule id is the key, so there is always one.
+  const bool can_be_cancelled = header_format_ == Schedule::etf1 ||
+                                (header_format_ == Schedule::tarry && !event.key.value_or("").empty());
+  if (can_be_cancelled) {
+    operation.schedule_id = "id-" + std::to_string(static_cast<std::uint64_t>(event.id));
+    const auto earlier = replaceable_.find(event.key);
+    if (random.chance(workload.replace) && earlier != replaceable_.end() &&
+        earlier->second.due > event.sent) {
+      operation.schedule_id = earlier->second.schedule_id;
+      operation.cancel_target = earlier->second.id;
       replaceable_.erase(earlier);
     }
-    if (random.chance(workload.cancel) && due > line.sent)
-      operation.cancel_at = line.sent + random.up_to((due - line.sent) * 19 / 20);
+    if (random.chance(workload.cancel) && due > event.sent)
+      operation.cancel_at = event.sent + random.up_to((due - event.sent) * 19 / 20);
   }
-  appointment.id = operation.name;
-  appointment.replaces = operation.victim;
-  add_schedule(operation.record, appointment, random);
+  spec.id = operation.schedule_id;
+  spec.replaces = operation.cancel_target;
+  add_schedule(operation.record, spec, random);
 }
 
-// A key always names the same, since there is no order between topics.
-std::string Generator::topic_for(const Bytes& key) const {
+// All schedules with one key name the same topic, because order cannot be checked between topics.
+std::string Generator::target_topic_for(const Bytes& key) const {
   const std::vector<Route>& routes = context_->scenario->config.routes;
   const std::string& source = context_->workload->topic;
   if (std::ranges::count(routes, source, &Route::from) > 1) return {};
   std::vector<std::string> topics = delivery_topics(*std::ranges::find(routes, source, &Route::from));
   topics.emplace_back();
-  return topics[hash_of(key.value_or("")) % topics.size()];
+  return topics[fnv1a(key.value_or("")) % topics.size()];
 }
 
 void Generator::acknowledged(Operation operation) {
   --unacknowledged_;
-  props::Produced& line = operation.line;
-  line.t = context_->now();
-  if (operation.victim) context_->write(props::Cancelled{line.t, *operation.victim});
+  props::Produced& event = operation.event;
+  event.t = context_->now();
+  if (operation.cancel_target) context_->write(props::Cancelled{event.t, *operation.cancel_target});
   if (operation.is_cancel) return;
-  if (!operation.name.empty()) {
-    Pending pending{line.id, line.key, std::move(operation.name), line.due.value_or(never)};
+  if (!operation.schedule_id.empty()) {
+    PendingSchedule pending{event.id, event.key, std::move(operation.schedule_id), event.due.value_or(never)};
     if (operation.cancel_at) {
       cancels_.emplace(*operation.cancel_at, std::move(pending));
     } else if (context_->workload->replace > 0) {
-      replaceable_.insert_or_assign(line.key, std::move(pending));
+      replaceable_.insert_or_assign(event.key, std::move(pending));
     }
   }
-  context_->write(std::move(line));
+  context_->write(std::move(event));
 }
 
 }  // namespace tarry::sim

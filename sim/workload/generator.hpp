@@ -7,66 +7,76 @@
 #include <vector>
 
 #include "props/history/history.hpp"
+#include "sim/base/random.hpp"
 #include "sim/base/record.hpp"
 #include "sim/scenario/scenario.hpp"
 
 namespace tarry::sim {
 
-/// A workload in one run, simulated or live. Its records get ids from `first_id` on, and a `produced` line
-/// each.
+/// All that a workload needs from the run that it is part of. The functions hide whether the run is simulated
+/// or live.
 struct WorkloadContext {
   const Scenario* scenario;
   const Workload* workload;
-  Properties properties;
-  props::RecordId first_id;
+  Properties properties;     ///< For the workload's producer.
+  props::RecordId first_id;  ///< The workload's records get consecutive ids, starting with this one.
   Random random;
-  Duration wall_at_start;  ///< Since the epoch.
+  Duration wall_at_start;  ///< The wall clock when the run began, since the Unix epoch.
   std::function<Instant()> now;
   std::function<void(Instant)> sleep_until;
-  std::function<void(props::Event)> write;
+  std::function<void(props::Event)> write;  ///< Adds an event to the history.
 };
 
-/// One message of a workload.
+/// One record for a workload's producer to send: an ordinary record, a schedule, a replacement or a cancel.
 struct Operation {
   Record record;
-  props::Produced line;  ///< As much as is known when it is sent.
+  /// The record's event for the history. The producer fills in the partition, the partition count and the
+  /// offset.
+  props::Produced event;
   bool is_cancel = false;
-  std::optional<props::RecordId> victim{};  ///< What it cancels or replaces.
-  std::string name{};                       ///< Its schedule's id, if it has one.
-  std::optional<Instant> cancel_at{};
+  std::optional<props::RecordId> cancel_target{};  ///< The schedule that this one cancels or replaces.
+  std::string schedule_id{};                       ///< Empty if it has none.
+  std::optional<Instant> cancel_at{};              ///< When the workload will cancel this schedule.
 };
 
-/// What a workload sends when. A record is cancelled or replaced only once it has been acknowledged.
+/// Decides which records a workload sends, and when. A producer does the sending: it waits until `next_time`,
+/// sends `next()`, and passes the operation to `acknowledged` when the brokers have the record.
+///
+/// A schedule is cancelled or replaced only after it has been acknowledged. Not thread-safe.
 class Generator {
  public:
-  /// The performance must outlive it.
+  /// The context must outlive the generator.
   explicit Generator(WorkloadContext& context);
 
-  /// `never` if nothing is left, unless an acknowledgement brings more.
+  /// When the next record is to be sent. `never` if none is left, though an acknowledgement may still add a
+  /// cancel.
   [[nodiscard]] Instant next_time() const;
-  /// It is sent now.
+  /// The next record, which the caller must send now.
   Operation next();
-  /// Writes its lines. The producer has completed `line`.
+  /// Adds the operation's `Cancelled` and `Produced` events to the history.
   void acknowledged(Operation operation);
-  [[nodiscard]] bool is_over() const { return unacknowledged_ == 0 && next_time() == never; }
+  /// Whether every record has been sent and acknowledged.
+  [[nodiscard]] bool is_done() const { return unacknowledged_ == 0 && next_time() == never; }
 
  private:
-  struct Pending {
+  /// An acknowledged schedule that a later record may cancel or replace.
+  struct PendingSchedule {
     props::RecordId id;
     Bytes key;
-    std::string name;
+    std::string schedule_id;
     Instant due;
   };
 
-  void schedule(Operation& operation);
-  [[nodiscard]] std::string topic_for(const Bytes& key) const;
+  void make_schedule(Operation& operation);
+  /// The target topic that a schedule with this key names. Empty if it names none.
+  [[nodiscard]] std::string target_topic_for(const Bytes& key) const;
 
   WorkloadContext* context_;
-  Schedule dialect_;
-  std::int64_t index_ = 0;
+  Schedule header_format_;
+  std::int64_t index_ = 0;  ///< The next record's number within the workload. Cancels are not counted.
   std::size_t unacknowledged_ = 0;
-  std::multimap<Instant, Pending> cancels_;
-  std::map<Bytes, Pending> replaceable_;  ///< The latest of each key.
+  std::multimap<Instant, PendingSchedule> cancels_;  ///< By the time at which the cancel is to be sent.
+  std::map<Bytes, PendingSchedule> replaceable_;     ///< Each key's latest schedule.
 };
 
 }  // namespace tarry::sim

@@ -1,6 +1,6 @@
 #include "sim/workload/ordered_appends.hpp"
 
-#include "sim/workload/payload.hpp"
+#include "sim/workload/partitioner.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -23,7 +23,7 @@ void OrderedAppends::add(props::RecordId id, const Bytes& key, Instant timestamp
   if (workload == nullptr || workload->producer != ProducerKind::tarry) return;
   const Properties properties = properties_of(*workload, *scenario_);
   appends_.try_emplace(
-      id, Append{appends_.size(), timestamp, count_that_fits(key, partition, partitions, properties)});
+      id, Append{appends_.size(), timestamp, infer_partition_count(key, partition, partitions, properties)});
 }
 
 }  // namespace tarry::sim

@@ -18,8 +18,9 @@ void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& ap
   std::deque<std::pair<Operation, std::future<Delivery>>> pending;
   WaitQueue sent;
   WaitQueue acknowledged;
+  // One fiber sends the records on time, while this one blocks on their acknowledgements in order.
   Fiber& sender = scheduler.spawn(this_process(), "sender", [&] {
-    for (std::int64_t count = 0; !generator.is_over();) {
+    for (std::int64_t count = 0; !generator.is_done();) {
       if (generator.next_time() > simulation.now()) {
         scheduler.wait(acknowledged, generator.next_time());
         continue;
@@ -34,24 +35,25 @@ void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& ap
     }
   });
 
-  for (; !generator.is_over(); pending.pop_front()) {
+  for (; !generator.is_done(); pending.pop_front()) {
     while (pending.empty()) scheduler.wait(sent);
     auto& [operation, future] = pending.front();
-    props::Produced& line = operation.line;
+    props::Produced& event = operation.event;
     try {
       const Delivery delivery = future.get();
-      line.partition = delivery.partition;
-      line.offset = delivery.offset;
+      event.partition = delivery.partition;
+      event.offset = delivery.offset;
     } catch (const DeliveryError& error) {
       throw HarnessError{fmt::format("a workload's record was not acknowledged: {}", error.what())};
     }
     if (!operation.is_cancel) {
-      const OrderedAppends::Append& append = appends.at(line.id);
-      line.timestamp = append.timestamp;
-      line.partitions = append.partitions;
-      // An etf1 record is not written under the key that its line has.
-      if (schedule_of(line.topic, *context.scenario) != Schedule::etf1)
-        line.send_order = {context.first_id, append.rank};
+      const OrderedAppends::Append& append = appends.at(event.id);
+      event.timestamp = append.timestamp;
+      event.partitions = append.partitions;
+      // The producer keeps order by key. An etf1 record is written with its schedule id as the key, not the
+      // event's key.
+      if (schedule_of(event.topic, *context.scenario) != Schedule::etf1)
+        event.send_order = {context.first_id, append.rank};
     }
     generator.acknowledged(std::move(operation));
     scheduler.wake_all(acknowledged);

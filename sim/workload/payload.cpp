@@ -1,13 +1,12 @@
 #include "sim/workload/payload.hpp"
 
 #include <fmt/core.h>
-#include <librdkafka/rdkafka.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 
-#include "sim/protocol/codec.hpp"
+#include "sim/base/digest.hpp"
 #include "sim/scenario/traffic_capture.hpp"
 
 namespace tarry::sim {
@@ -17,22 +16,26 @@ constexpr std::string_view id_header = "sim-id";
 constexpr std::string_view source_header = "tarry-source";
 constexpr std::string_view timestamp_header = "tarry-timestamp";
 
-std::string noise(std::size_t size, Random& random) {
+std::string random_bytes(std::size_t size, Random& random) {
   std::string bytes(size, '\0');
   for (char& byte : bytes) byte = static_cast<char>(random.next());
   return bytes;
 }
 
-/// Gives the record's key, value and headers each a shape that forwarders tend to get wrong, or leaves it.
+/// May give the record a null, empty or binary key or value, and repeated, null, empty or binary headers.
+/// Programs that forward records often get these wrong.
 void make_odd(Record& record, Random& random) {
   using namespace std::string_literals;
   const std::array<Bytes, 4> keys{record.key, std::nullopt, "", "\0\xFF"s + record.key.value_or("")};
   record.key = keys.at(random.below(keys.size()));
   const std::array<Bytes, 4> values{record.value, std::nullopt, "",
-                                    noise(record.value.value_or("").size(), random)};
+                                    random_bytes(record.value.value_or("").size(), random)};
   record.value = values.at(random.below(values.size()));
-  const std::array<Header, 5> headers{
-      {{"twice", "1"}, {"twice", "2"}, {"null", std::nullopt}, {"", ""}, {"binary", noise(8, random)}}};
+  const std::array<Header, 5> headers{{{"twice", "1"},
+                                       {"twice", "2"},
+                                       {"null", std::nullopt},
+                                       {"", ""},
+                                       {"binary", random_bytes(8, random)}}};
   for (const Header& header : headers) {
     if (random.chance(0.5)) record.headers.push_back(header);
   }
@@ -46,6 +49,7 @@ std::optional<props::RecordId> parse_id(std::string_view text) {
   return props::RecordId{id};
 }
 
+/// Null hashes differently from empty.
 Digest& add(Digest& digest, const Bytes& bytes) {
   return bytes ? digest.add(*bytes) : digest.add(UINT64_MAX);
 }
@@ -53,10 +57,10 @@ Digest& add(Digest& digest, const Bytes& bytes) {
 }  // namespace
 
 Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random) {
-  const std::string mark = fmt::format("#{};", static_cast<std::uint64_t>(id));
+  const std::string id_text = fmt::format("#{};", static_cast<std::uint64_t>(id));
   if (workload.capture) {
     Record record = workload.capture->entries.at(static_cast<std::size_t>(index)).record;
-    record.headers.push_back({std::string{id_header}, mark});
+    record.headers.push_back({std::string{id_header}, id_text});
     return record;
   }
   const std::int64_t key = random.chance(workload.hot) ? 0 : index % workload.keys;
@@ -65,10 +69,10 @@ Record make_record(const Workload& workload, std::int64_t index, props::RecordId
       .value = std::string(static_cast<std::size_t>(workload.size), static_cast<char>('a' + (index % 26))),
   };
   if (random.chance(workload.odd)) make_odd(record, random);
-  if (record.value && record.value->size() >= mark.size()) {
-    std::ranges::copy(mark, record.value->begin());
+  if (record.value && record.value->size() >= id_text.size()) {
+    std::ranges::copy(id_text, record.value->begin());
   } else {
-    record.headers.push_back({std::string{id_header}, mark});
+    record.headers.push_back({std::string{id_header}, id_text});
   }
   return record;
 }
@@ -89,30 +93,6 @@ props::Fingerprint fingerprint_of(const Record& record) {
     }
   }
   return {add(key, record.key).value(), add(value, record.value).value(), headers.value()};
-}
-
-std::optional<std::string> source_of(const Record& record) { return last_header(record, source_header); }
-
-std::optional<std::string> origin_of(const Record& dead_letter) {
-  Bytes topic = last_header(dead_letter, "kafka_dlt-original-topic");
-  const std::string partition = last_header(dead_letter, "kafka_dlt-original-partition").value_or("");
-  const std::string offset = last_header(dead_letter, "kafka_dlt-original-offset").value_or("");
-  if (!topic || partition.size() != sizeof(std::int32_t) || offset.size() != sizeof(std::int64_t))
-    return topic;
-  return fmt::format("{}/{}/{}", *topic, protocol::Decoder{partition}.read<std::int32_t>(),
-                     protocol::Decoder{offset}.read<std::int64_t>());
-}
-
-std::int32_t count_that_fits(const Bytes& key, std::int32_t partition, std::int32_t most,
-                             const Properties& properties) {
-  const std::string name = properties.contains("partitioner") ? properties.at("partitioner") : "";
-  auto place = rd_kafka_msg_partitioner_murmur2;
-  if (name.starts_with("consistent")) place = rd_kafka_msg_partitioner_consistent;
-  if (name.starts_with("fnv1a")) place = rd_kafka_msg_partitioner_fnv1a;
-  for (std::int32_t count = most; key && count > partition; --count) {
-    if (place(nullptr, key->data(), key->size(), count, nullptr, nullptr) == partition) return count;
-  }
-  return most;
 }
 
 }  // namespace tarry::sim

@@ -9,13 +9,14 @@
 
 #include "sim/runtime/simulation.hpp"
 
-// TARRY_LIVE_RECEIVERS names live/receivers.sh, once that has started the real servers.
+// Lets a conformance test run against either the fake receivers or a real RabbitMQ and nginx. To use the real
+// ones, start them with live/receivers.sh, and set TARRY_LIVE_RECEIVERS to that script's path.
 namespace tarry::sim::receivers {
 
-inline bool has_real_peers() { return std::getenv("TARRY_LIVE_RECEIVERS") != nullptr; }
+inline bool has_real_receivers() { return std::getenv("TARRY_LIVE_RECEIVERS") != nullptr; }
 
-/// The first number that the script prints, if any.
-inline int ask_peers(const std::string& arguments) {
+/// Runs the script with these arguments. Returns the number that it prints, or 0 if it prints none.
+inline int run_receivers_script(const std::string& arguments) {
   // NOLINTNEXTLINE(bugprone-command-processor): the command is the test run's own.
   FILE* output = popen(("\"$TARRY_LIVE_RECEIVERS\" " + arguments).c_str(), "r");
   std::string text;
@@ -24,12 +25,11 @@ inline int ask_peers(const std::string& arguments) {
   return std::stoi('0' + text);
 }
 
-inline void command_peers(const std::string& verb) { ask_peers(verb); }
-inline int real_port(const std::string& name) { return ask_peers("port " + name); }
+inline int real_port(const std::string& name) { return run_receivers_script("port " + name); }
 
-/// In real time or in a simulation, whichever the peers are in.
-inline void on_backend(const std::function<void()>& act) {
-  has_real_peers() ? act() : Simulation{Seed{1}}.run(act);
+/// Runs the test in real time if the receivers are real, and otherwise inside a simulation.
+inline void on_backend(const std::function<void()>& test) {
+  has_real_receivers() ? test() : Simulation{Seed{1}}.run(test);
 }
 
 }  // namespace tarry::sim::receivers

@@ -1,4 +1,5 @@
-// With TARRY_LIVE_RECEIVERS set, this is held against nginx, and otherwise against the simulated peer.
+// Shows that the engine's HTTP sink sees the same behaviour from the fake HTTP server as from nginx. The test
+// runs against nginx if TARRY_LIVE_RECEIVERS is set, and otherwise against the fake.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -14,15 +15,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// As live/nginx.conf has it.
-HttpResponse by_key(const Arrival& arrival, int& silent) {
+/// The record's key chooses the response, by the same rules as in live/nginx.conf.
+HttpResponse response_for_key(const Arrival& arrival, int& silent) {
   using enum HttpResponse::Kind;
   const std::string key = arrival.record.key.value_or("");
   if (key == "silent") return {silent++ == 0 ? answer : stay_silent};
   return key == "hang-up" ? HttpResponse{hang_up} : HttpResponse{answer, std::stoi(key)};
 }
 
-/// What the sink's own request meets.
+/// Sends one record with the sink's own code, and describes the outcome.
 std::string post(CURLM* multi, const Route& route, const std::string& key) {
   const sinks::http::Transfer transfer{
       multi, route, {{}, std::make_shared<tarry::Record>(tarry::Record{.key = key, .value = "v"})}};
@@ -41,11 +42,11 @@ std::string post(CURLM* multi, const Route& route, const std::string& key) {
 TEST(ReceiverConformance, AnEndpointKeepsItsConnectionThroughErrorsUntilItHangsUpOrIsSilent) {
   on_backend([] {
     int silent = 0;
-    const int port =
-        has_real_peers()
-            ? real_port("http")
-            : static_cast<int>(open_http_receiver(
-                  [&](const Arrival& arrival) { return by_key(arrival, silent); }, [](const Arrival&) {}));
+    const int port = has_real_receivers()
+                         ? real_port("http")
+                         : static_cast<int>(open_http_receiver(
+                               [&](const Arrival& arrival) { return response_for_key(arrival, silent); },
+                               [](const Arrival&) {}));
     const Route route{.from = fmt::format("in-{}", getpid()),
                       .to = fmt::format("http://127.0.0.1:{}/", port),
                       .timeout = 3s};

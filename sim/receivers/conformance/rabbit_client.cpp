@@ -5,13 +5,8 @@
 #include <array>
 #include <stdexcept>
 
-#include "engine/sinks/amqp/connection.hpp"
-
 namespace tarry::sim::receivers {
 namespace {
-
-using sinks::amqp::bytes_of;
-using sinks::amqp::view;
 
 constexpr amqp_channel_t channel = 1;
 
@@ -50,17 +45,17 @@ void RabbitClient::bind(const std::string& name, bool bound) {
   check();
 }
 
-std::optional<RabbitClient::Taken> RabbitClient::take(const std::string& name) {
+std::optional<RabbitClient::QueuedMessage> RabbitClient::take(const std::string& name) {
   amqp_maybe_release_buffers(state_.get());
   const amqp_rpc_reply_t reply = amqp_basic_get(state_.get(), channel, bytes_of(name), /*no_ack=*/1);
   require(reply);
   if (reply.reply.id != AMQP_BASIC_GET_OK_METHOD) return std::nullopt;
-  std::string routing_key{view(static_cast<amqp_basic_get_ok_t*>(reply.reply.decoded)->routing_key)};
+  std::string routing_key{text_of(static_cast<amqp_basic_get_ok_t*>(reply.reply.decoded)->routing_key)};
   amqp_message_t message{};
   require(amqp_read_message(state_.get(), channel, &message, 0));
   const Handle<amqp_message_t, amqp_destroy_message> owner{&message};
-  return Taken{to_arrival(message.properties, std::string{view(message.body)}), std::move(routing_key),
-               message.properties.delivery_mode == AMQP_DELIVERY_PERSISTENT};
+  return QueuedMessage{to_arrival(message.properties, std::string{text_of(message.body)}),
+                       std::move(routing_key), message.properties.delivery_mode == AMQP_DELIVERY_PERSISTENT};
 }
 
 void RabbitClient::check() const { require(amqp_get_rpc_reply(state_.get())); }

@@ -7,10 +7,11 @@
 
 namespace tarry::sim::receivers {
 
-/// What a test does to a real RabbitMQ on loopback, beside publishing. Its calls throw std::runtime_error.
+/// A client with which tests set up queues on a real RabbitMQ at 127.0.0.1, and read what was published to
+/// them. Every call blocks, and throws std::runtime_error on failure.
 class RabbitClient {
  public:
-  struct Taken {
+  struct QueuedMessage {
     Arrival arrival;
     std::string routing_key;
     bool persistent;
@@ -18,12 +19,13 @@ class RabbitClient {
 
   explicit RabbitClient(int port);
 
-  /// A durable queue and a durable topic exchange, both of this name. A full one nacks every message.
+  /// Declares a durable queue and a durable topic exchange, both with this name. A `full` queue nacks every
+  /// message.
   void declare(const std::string& name, bool full = false);
   /// Binds that queue to that exchange for every routing key, or removes the binding.
   void bind(const std::string& name, bool bound);
-  /// Nothing if the queue is empty.
-  std::optional<Taken> take(const std::string& name);
+  /// Removes the queue's first message and returns it. Empty if the queue is empty.
+  std::optional<QueuedMessage> take(const std::string& name);
 
  private:
   void check() const;

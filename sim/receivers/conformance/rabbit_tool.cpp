@@ -1,5 +1,7 @@
-// For the live tests: rabbit-tool PORT bind|unbind|drain NAME. `drain` prints each message's id, routing key
-// and body.
+// A command for the live tests: rabbit-tool PORT bind|unbind|drain NAME
+//
+// `bind` and `unbind` declare a queue and an exchange called NAME, and add or remove the binding between
+// them. `drain` empties the queue, and prints each message's id, routing key and body.
 
 #include <iostream>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "sim/recorder/responses.hpp"
+#include "sim/recorder/fault_responses.hpp"
 
 #include <initializer_list>
 
@@ -15,7 +15,8 @@ T one_of(Random& random, std::initializer_list<T> options) {
 receivers::AmqpResponse amqp_response(const Fault* fault, Random& random) {
   using enum receivers::AmqpResponse::Kind;
   if (fault == nullptr) return {};
-  // Only a fault that spares no record may stop a whole channel or connection.
+  // Stopping a whole channel or connection fails other records too, so only a fault that affects every record
+  // may.
   const bool spares_some = fault->key || fault->over || fault->probability < 1;
   switch (fault->mode) {
     case SinkFailure::error:

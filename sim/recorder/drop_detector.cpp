@@ -1,0 +1,46 @@
+#include "sim/recorder/drop_detector.hpp"
+
+#include <vector>
+
+#include "sim/recorder/commit_metadata.hpp"
+
+namespace tarry::sim {
+
+bool DropDetector::on_commit(RouteProgress& progress, const protocol::CommittedOffset& commit, Instant now) {
+  return progress.route().schedule == Schedule::none ? on_fixed_delay_commit(progress, commit, now)
+                                                     : on_schedule_commit(progress, commit, now);
+}
+
+bool DropDetector::on_schedule_commit(RouteProgress& progress, const protocol::CommittedOffset& commit,
+                                      Instant now) {
+  const Route& route = progress.route();
+  bool finished_any = false;
+  for (const std::int64_t offset : progress.release(commit.partition, commit.offset)) {
+    const props::RecordId id = progress.id_at(commit.partition, offset);
+    history_->emplace_back(props::Released{now, id, route.name});
+    const bool cancelled = cancelled_.contains(id);
+    if (!cancelled && route.on_give_up != GiveUp::drop) continue;
+    if (progress.mark_dropped(commit.partition, offset, offset + 1).empty()) continue;
+    if (!cancelled) history_->emplace_back(props::Dropped{now, id, route.name});
+    finished_any = true;
+  }
+  return finished_any;
+}
+
+bool DropDetector::on_fixed_delay_commit(RouteProgress& progress, const protocol::CommittedOffset& commit,
+                                         Instant now) {
+  const Route& route = progress.route();
+  if (route.on_give_up != GiveUp::drop) return false;
+  std::vector<OffsetSpan> claimed = decode_finished_offsets(commit.offset, commit.metadata);
+  claimed.push_back({progress.committed(commit.partition), commit.offset});
+  bool finished_any = false;
+  for (const auto& [begin, end] : claimed) {
+    for (const props::RecordId id : progress.mark_dropped(commit.partition, begin, end)) {
+      history_->emplace_back(props::Dropped{now, id, route.name});
+      finished_any = true;
+    }
+  }
+  return finished_any;
+}
+
+}  // namespace tarry::sim

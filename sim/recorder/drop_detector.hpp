@@ -1,0 +1,36 @@
+#pragma once
+
+#include <set>
+
+#include "props/history/history.hpp"
+#include "sim/base/time.hpp"
+#include "sim/protocol/group.hpp"
+#include "sim/recorder/route_progress.hpp"
+
+namespace tarry::sim {
+
+/// Infers from a route's commits which records the route has ended without delivering them, and adds
+/// `Dropped` and `Released` events to the history.
+///
+/// Dropping or cancelling a record leaves no trace at the brokers other than a commit that counts the record
+/// as finished. The events only report that. The checks decide whether the route had a reason.
+class DropDetector {
+ public:
+  /// The history must outlive this object.
+  explicit DropDetector(props::History& history) : history_{&history} {}
+
+  /// The brokers have appended a cancel or a replacement for this record, so ending the record is not a drop.
+  void on_cancel(props::RecordId cancel_target) { cancelled_.insert(cancel_target); }
+  /// Call this before `progress.commit`. Returns whether the commit finished any record that was not yet
+  /// finished.
+  bool on_commit(RouteProgress& progress, const protocol::CommittedOffset& commit, Instant now);
+
+ private:
+  bool on_schedule_commit(RouteProgress& progress, const protocol::CommittedOffset& commit, Instant now);
+  bool on_fixed_delay_commit(RouteProgress& progress, const protocol::CommittedOffset& commit, Instant now);
+
+  props::History* history_;
+  std::set<props::RecordId> cancelled_;
+};
+
+}  // namespace tarry::sim

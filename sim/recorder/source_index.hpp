@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "props/history/history.hpp"
+#include "sim/base/record.hpp"
+#include "sim/recorder/route_progress.hpp"
+
+namespace tarry::sim {
+
+/// The place of a record in one route's source.
+struct SourcePosition {
+  RouteProgress* progress;  ///< The route that reads the source.
+  props::RecordId id;       ///< The record's id in the history.
+  std::int32_t partition;
+  std::int64_t offset;
+};
+
+/// Finds the source record that a delivered record came from.
+///
+/// A record is recognised by the id that its workload wrote into it. That id usually has one position. It has
+/// several if two routes read one topic, or if one route's target is another's source.
+class SourceIndex {
+ public:
+  /// The workloads' records have the ids below `workload_records`.
+  explicit SourceIndex(std::size_t workload_records) : positions_(workload_records) {}
+
+  /// Ignores a record that carries no workload's id.
+  void add(const Record& record, const SourcePosition& position);
+
+  /// For a record that an instance has written to a topic. Considers only the routes that write to that
+  /// topic.
+  [[nodiscard]] std::optional<SourcePosition> find_for_topic(const Record& record, std::string_view topic,
+                                                             std::string_view client_id) const;
+  /// For a record that a route's receiver has accepted. Prefers the position that `claimed_source` names.
+  [[nodiscard]] std::optional<SourcePosition> find_for_route(
+      const Record& record, const RouteProgress& progress,
+      const std::optional<std::string>& claimed_source) const;
+
+ private:
+  [[nodiscard]] std::optional<std::size_t> index_of(const Record& record) const;
+  [[nodiscard]] std::span<const SourcePosition> positions_of(const Record& record) const;
+
+  std::vector<std::vector<SourcePosition>> positions_;  ///< By the id that the workload gave.
+};
+
+/// Whether the topic is one of the route's targets, or its dead-letter topic.
+bool writes_to(const Route& route, std::string_view topic);
+
+/// Whether this is the client id that the engine gives the route's clients by default. It serves only to
+/// choose between routes that have a topic in common, where nothing else on the wire tells them apart.
+bool is_client_of(const Route& route, std::string_view client_id);
+
+}  // namespace tarry::sim
