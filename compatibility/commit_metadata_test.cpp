@@ -30,7 +30,7 @@ TEST(ReleasedCommitMetadata, HasThePartitionCountsOfATargetThatGrew) {
 }
 
 TEST(ReleasedCommitMetadata, HasTheHeartbeatOfAHandOver) {
-  const Checkpoint expected{.offset = {0}, .settled = 4, .drain_heartbeat = 14};
+  const Checkpoint expected{.offset = {0}, .settled_count = 4, .drain_heartbeat = 14};
   EXPECT_EQ(released_commit(0), expected);
 }
 
@@ -38,7 +38,7 @@ TEST(ReleasedCommitMetadata, HasAFailingRecordAndWhatIsFinishedBeyondIt) {
   const Checkpoint expected{
       .offset = {26},
       .finished = {{{27}, {52}}, {{53}, {71}}, {{72}, {87}}, {{88}, {103}}, {{104}, {113}}},
-      .settled = 2,
+      .settled_count = 2,
       .expansion = {{5, {{{{114}}, {{114}}, {{114}}}}, {{tag_of("key-34"), epoch_ms(1'700'000'043'400)}}}},
       .failing = {{{26}, {epoch_ms(1'700'000'016'107), 11}}}};
   EXPECT_EQ(released_commit(26), expected);
@@ -50,9 +50,10 @@ TEST(ReleasedCommitMetadata, HasTheWaitingKeysOfASourceThatGrew) {
   for (const std::int64_t number :
        {87,  88,  91,  99,  100, 106, 108, 112, 113, 114, 116, 121, 122, 124, 125, 126,
         130, 136, 140, 153, 156, 157, 163, 168, 169, 179, 188, 196, 198, 199, 202, 204}) {
-    expansion.waiting[tag_of("key-" + std::to_string(number))] = epoch_ms(1'700'000'010'000 + (25 * number));
+    expansion.unfinished_keys[tag_of("key-" + std::to_string(number))] =
+        epoch_ms(1'700'000'010'000 + (25 * number));
   }
-  const Checkpoint expected{.offset = {18}, .settled = 4, .expansion = expansion};
+  const Checkpoint expected{.offset = {18}, .settled_count = 4, .expansion = expansion};
   EXPECT_EQ(released_commit(18), expected);
 }
 

@@ -45,7 +45,7 @@ Sample sample_on_line(int number) {
 void expect_schedule(const Sample& sample, const ScheduleKey& key, const CancelKey& cancel_key,
                      const Record& expected) {
   EXPECT_EQ(formats::decode_key(sample.key), (formats::StoreKey{source_partition, key}));
-  EXPECT_EQ(formats::decode_entry(key, sample.value, {}).name, cancel_key);
+  EXPECT_EQ(formats::decode_entry(key, sample.value, {}).cancel_key, cancel_key);
   const Record record = formats::decode_record(key, sample.value);
   EXPECT_EQ(record.offset, key.offset);
   EXPECT_EQ(std::tie(record.timestamp, record.key, record.value, record.headers),
@@ -60,7 +60,8 @@ TEST(ReleasedStoreRecord, HasAScheduleWithAnUnreadableDueTime) {
 
 TEST(ReleasedStoreRecord, HasAScheduleThatTodaysCancelFinds) {
   const Record cancel{.key = "order-17", .headers = {{"tarry-cancel", "payment"}}};
-  const CancelKey cancel_key = formats::header_format_of({.schedule = Schedule::tarry}).read(cancel).name;
+  const CancelKey cancel_key =
+      formats::header_format_of({.schedule = Schedule::tarry}).read(cancel).cancel_key;
   expect_schedule(sample_on_line(2), {due, {0}, written}, cancel_key,
                   {.timestamp = written,
                    .key = "order-17",

@@ -46,7 +46,7 @@ void headers(std::string_view input) {
         .timestamp = WallTime{}, .key = "k", .value = "v", .headers = {{name, std::string{input}}}};
     for (const formats::HeaderFormat& header_format : all) {
       const formats::ScheduleRequest reading = header_format.read(record);
-      require(reading.cancels || reading.parse_error.empty() == (reading.due > Timestamp{}));
+      require(reading.is_cancel || reading.parse_error.empty() == (reading.due > Timestamp{}));
       // Whatever is read must be stored under a key that can be read back.
       const ScheduleKey schedule_key{reading.due};
       require(formats::decode_key(formats::encode({0, {}, schedule_key}).key.value_or("")) ==
@@ -67,7 +67,7 @@ void store(std::string_view input) {
     const Record record = formats::decode_record({}, input);
     const Bytes again = formats::encode({.store_partition = 0,
                                          .partition = {},
-                                         .schedule_key = {},
+                                         .key = {},
                                          .record = std::make_shared<const Record>(record)})
                             .value;
     require(again.value_or("").size() == input.size());

@@ -10,9 +10,10 @@
 #include "engine/base/hash.hpp"
 #include "engine/base/types.hpp"
 
+// What a route commits for a partition. formats/commit_metadata.hpp turns it into text and back.
 namespace tarry {
 
-/// The offsets from `begin` up to, but without, `end`.
+/// The offsets from `begin` up to, but not including, `end`.
 struct OffsetRange {
   Offset begin;
   Offset end;
@@ -22,7 +23,7 @@ struct OffsetRange {
 
 inline constexpr OffsetRange all_offsets{{}, {std::numeric_limits<std::int64_t>::max()}};
 
-/// The records from an offset on are spread over this many partitions of the target.
+/// Source records at or after `from` are spread over this many partitions of the target.
 struct CountFromOffset {
   Offset from;
   std::int32_t partitions;
@@ -30,28 +31,31 @@ struct CountFromOffset {
   bool operator==(const CountFromOffset&) const = default;
 };
 
-/// How far a partition has got with one class of the records whose keys move on.
+/// How far a partition's owner has got with the moved keys of one key class.
 struct KeyClassProgress {
-  Offset cleared{};  ///< Below this they are all finished, but for the keys that are waiting.
-  /// Only while `cleared` cannot advance: whatever lies beyond it was acknowledged after this.
-  std::optional<WallTime> passed{};
+  /// Every record of those keys below this offset is finished, unless ExpansionProgress lists its key.
+  Offset finished_below{};
+  /// Set only while `finished_below` cannot advance, for example because the partition buffer is full. The
+  /// records from `finished_below` on were acknowledged after this time.
+  std::optional<WallTime> rest_acknowledged_after{};
 
   bool operator==(const KeyClassProgress&) const = default;
 };
 
-/// What a partition's owner tells the others while the source's growth has not settled. See ExpansionGate.
+/// What a partition's owner tells the other owners during an expansion of the source. See ExpansionGate.
 struct ExpansionProgress {
-  std::int32_t partitions = 0;  ///< As many as the owner knew of.
-  /// For the keys that are at home here under the settled count, else under the present one, and the rest.
-  /// Counts in between were seldom in use, so the last class is mostly empty, and holds nobody up.
+  std::int32_t partitions = 0;  ///< The source's partition count, as far as the owner knew.
+  /// The classes are: keys whose home is this partition under the settled count; other keys whose home it is
+  /// under the current count; and the rest. The last class comes from counts between those two. They were
+  /// seldom in use, so it is usually empty and delays nobody.
   std::array<KeyClassProgress, 3> key_classes{};
-  /// The timestamp of each waiting key's first unfinished record.
-  std::map<KeyTag, WallTime> waiting{};
+  /// The moved keys that still have unfinished records here, each with the timestamp of its first one.
+  std::map<KeyTag, WallTime> unfinished_keys{};
 
   bool operator==(const ExpansionProgress&) const = default;
 };
 
-/// One record's failures so far.
+/// How often sending one record has failed, and when it first failed.
 struct Failures {
   WallTime since{};
   std::int64_t count = 0;
@@ -62,42 +66,56 @@ struct Failures {
 /// The partition of the store that holds a source partition's schedules.
 struct StorePartition {
   std::int32_t partition = 0;
-  std::int64_t serial = 0;  ///< Tells this commit from every other.
+  /// Differs in every commit. If a commit's outcome is unknown, reading it back then shows whether it
+  /// happened.
+  std::int64_t serial = 0;
 
   bool operator==(const StorePartition&) const = default;
 };
 
-/// How far a partition's schedules have been held against the cancels in the other partitions. See
-/// CancelScan.
+/// The position from which a partition's next owner continues the cancel scan. See CancelScan.
 struct ScanOffsets {
-  std::int32_t since = 0;           ///< No pending record was placed by a smaller partition count.
-  std::vector<Offset> positions{};  ///< By partition. Those left out are 0.
+  /// No pending schedule was placed under a smaller partition count of the source than this.
+  std::int32_t settled_count = 0;
+  /// The next offset to scan in each source partition. Partitions beyond the end of the list start at 0.
+  std::vector<Offset> positions{};
 
   bool operator==(const ScanOffsets&) const = default;
 };
 
-/// What is committed for a partition: all that its next owner needs in order to go on where this one stopped.
+/// Everything that is committed for one partition. The next owner needs nothing else in order to continue.
 struct Checkpoint {
-  Offset offset;                                 ///< The lowest that is neither finished nor in the store.
-  std::vector<OffsetRange> finished{};           ///< Beyond `offset`; ascending, and none touches another.
-  std::vector<CountFromOffset> target_counts{};  ///< Ascending. Only under partition order.
-  /// Under key order, a partition count of the source such that no record placed by a smaller one is
-  /// unfinished, in any partition. Otherwise 0.
-  std::int32_t settled = 0;
+  /// The lowest offset whose record is neither finished nor in the store.
+  Offset offset;
+  /// The finished records after `offset`. The ranges ascend, and no two touch.
+  std::vector<OffsetRange> finished{};
+  /// Only under partition order. The entries ascend. See TargetPartitionCounts.
+  std::vector<CountFromOffset> target_counts{};
+  /// Under key order, the source's settled partition count: every record that was placed under a smaller
+  /// count is finished, in all partitions. Otherwise 0.
+  std::int32_t settled_count = 0;
+  /// Only while the expansion gate is active.
   std::optional<ExpansionProgress> expansion{};
+  /// The records that are being retried, if the route has a retry limit.
   std::map<Offset, Failures> failing{};
-  std::optional<StorePartition> store_partition{};  ///< This and the bookmarks are for schedule routes.
+  /// Only on a schedule route.
+  std::optional<StorePartition> store_partition{};
+  /// Only on a schedule route.
   std::optional<ScanOffsets> scan_offsets{};
-  /// Not zero if its owner is still waiting for sends, and will commit again. It then differs each time.
+  /// Not zero while the owner is giving up the partition and still has sends in flight. The owner then keeps
+  /// committing, with a different value each time.
   std::int64_t drain_heartbeat = 0;
 
   bool operator==(const Checkpoint&) const = default;
 };
 
-/// How often an owner says that it is `drain_heartbeat`. One that falls silent for several times as long is
-/// gone.
+/// The committed checkpoint of each partition, or nothing for a partition that has never been committed.
+using Checkpoints = std::map<PartitionId, std::optional<Checkpoint>>;
+
+/// How often a draining owner commits a new `Checkpoint::drain_heartbeat`.
 inline constexpr Duration drain_heartbeat_interval = std::chrono::seconds{1};
 
+/// No record below this offset is unfinished. On a schedule route, records in the store can have any offset.
 inline Offset lowest_unfinished(const Checkpoint& checkpoint) {
   return checkpoint.store_partition ? Offset{} : checkpoint.offset;
 }

@@ -5,14 +5,15 @@
 
 namespace tarry {
 
-/// 64-bit FNV-1a. Part of it is stored in commit metadata, so it can never change.
+/// 64-bit FNV-1a. Key tags are made from it and stored in commit metadata, so it must never change.
 inline std::uint64_t hash_of(std::string_view key) {
   std::uint64_t hash = 0xCBF2'9CE4'8422'2325;
   for (const char byte : key) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100'0000'01B3;
   return hash;
 }
 
-/// Names a key in commit metadata. Keys that share a tag wait for each other, which is merely stricter.
+/// A 30-bit hash that stands for a record key in commit metadata. If two keys have the same tag, the
+/// expansion gate makes each wait for the other. That can delay a record, but never reorders one.
 enum class KeyTag : std::uint32_t {};
 
 inline KeyTag tag_of(std::string_view key) {

@@ -8,48 +8,49 @@
 
 namespace tarry {
 
-/// Rare situations that the engine counts, for the whole process. They show what a test has exercised, and
-/// decide nothing.
+/// Rare situations that the engine counts for the whole process. The counts show which situations a test has
+/// reached. No decision of the engine depends on them.
 enum class Probe : std::uint8_t {
   buffer_full,
-  intake_held,
+  poll_backoff,
   revoke_with_sends_in_flight,
   revoke_while_paused,
-  revoke_during_hand_over,
+  revoke_during_revocation,
   assignment_lost,
   sends_cancelled,
   send_retried,
-  result_after_release,
-  result_after_regaining,
+  result_after_unassign,
+  result_after_reassign,
   commit_refused,
   commit_held_for_join,
   commit_past_unfinished,
-  inherited_record_skipped,
-  hand_over_abandoned,
+  finished_record_skipped,
+  revocation_abandoned,
   offsets_unreadable,
   batch_refused,
   record_given_up,
-  hand_over_awaits_handler,
-  last_owner_awaited,
-  record_fenced,
-  fence_passed_by_time,
-  fence_lifted,
+  revocation_awaits_call,
+  previous_owner_awaited,
+  record_gated,
+  gate_passed_by_timestamp,
+  expansion_settled,
   target_grew,
   transaction_aborted,
   commit_in_doubt,
   message_returned,
   confirms_lost,
   broker_blocked,
-  repeat_spared,
+  late_confirm_used,
   schedule_restored,
   schedule_loaded,
   schedule_read_twice,
   commit_split,
-  cancel_from_elsewhere,
+  cancel_in_other_partition,
   cancel_before_record,
-  watch_ended,
+  cancel_scan_ended,
 };
 
+/// In the order of `Probe`. These texts are keys in the simulator's JSON results, so they must not change.
 inline constexpr std::array<std::string_view, 37> probe_names{
     "buffer full",
     "intake held for a draining backlog",
@@ -89,6 +90,7 @@ inline constexpr std::array<std::string_view, 37> probe_names{
     "cancel read before its record",
     "watch ended",
 };
+static_assert(probe_names.size() == static_cast<std::size_t>(Probe::cancel_scan_ended) + 1);
 
 inline std::array<std::atomic<std::uint64_t>, probe_names.size()> probe_counts{};
 

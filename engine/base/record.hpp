@@ -11,6 +11,7 @@
 
 namespace tarry {
 
+/// A Kafka record that the engine has fetched, with its own copy of the bytes.
 struct Record {
   Offset offset{};
   std::optional<WallTime> timestamp{};
@@ -22,18 +23,19 @@ struct Record {
 /// A timestamp further ahead than this comes from a wrong clock. Kafka 4 refuses such records by default.
 inline constexpr Duration max_timestamp_lead = std::chrono::hours{1};
 
-/// When its delay begins, if not when it is read.
+/// The record's timestamp, unless it has none or it is too far in the future to be right. In those cases the
+/// record's delay counts from the time at which it is read.
 inline std::optional<WallTime> trusted_timestamp(const Record& record, WallTime now) {
   return record.timestamp > now + max_timestamp_lead ? std::nullopt : record.timestamp;
 }
 
-/// Null also if it has none of that name.
+/// The value of the last header with this name. It is null if the value is null or there is no such header.
 inline Bytes last_header(const Record& record, std::string_view name) {
   const auto found = std::ranges::find(record.headers.rbegin(), record.headers.rend(), name, &Header::name);
   return found == record.headers.rend() ? std::nullopt : found->value;
 }
 
-/// The bytes of its key, value and headers.
+/// The number of bytes in the record's key, value and headers.
 inline std::size_t content_size(const Record& record) {
   const auto size = [](const Bytes& bytes) { return bytes ? bytes->size() : 0; };
   std::size_t total = size(record.key) + size(record.value);
@@ -41,10 +43,11 @@ inline std::size_t content_size(const Record& record) {
   return total;
 }
 
-/// What holding a record costs. Bookkeeping counts, or a backlog of empty records would have no bound.
+/// The bytes that a buffered record counts against a memory budget. A fixed overhead is included, because
+/// otherwise any number of empty records would fit.
 inline std::size_t memory_footprint(const Record& record) {
-  constexpr std::size_t bookkeeping = 256;
-  return bookkeeping + (record.headers.size() * sizeof(Header)) + content_size(record);
+  constexpr std::size_t overhead = 256;
+  return overhead + (record.headers.size() * sizeof(Header)) + content_size(record);
 }
 
 }  // namespace tarry

@@ -3,18 +3,20 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <string>
 
 #include "engine/base/record.hpp"
 
+// The data by which a schedule route knows a schedule, in memory and in the store.
 namespace tarry {
 
-/// Identifies a schedule within its source partition, and orders them as they leave.
+/// Identifies a schedule within its source partition. Schedules fire in the order of these keys.
 struct ScheduleKey {
-  Timestamp due{};  ///< Zero if the record's due time is unreadable, so that it is dealt with at once.
+  /// Zero for an unreadable record, so that it sorts first and is dealt with at once.
+  Timestamp due{};
   Offset offset{};
-  Timestamp timestamp{};  ///< The record's own, or `no_timestamp`. An offset alone recurs in a topic that is
-                          ///< made anew.
+  /// The record's timestamp, or `no_timestamp`. It is part of the key because offsets repeat if the source is
+  /// deleted and created again.
+  Timestamp timestamp{};
 
   auto operator<=>(const ScheduleKey&) const = default;
 };
@@ -25,24 +27,25 @@ inline Timestamp timestamp_of(const Record& record) {
   return record.timestamp ? std::chrono::floor<Timestamp::duration>(*record.timestamp) : no_timestamp;
 }
 
-/// A digest of a record's key and id, by which later records cancel or replace it.
+/// A hash of a record's key and schedule id. A later record with the same hash cancels or replaces it.
 using CancelKey = std::array<std::uint8_t, 12>;
+/// For a schedule without a schedule id, which cannot be cancelled.
 inline constexpr CancelKey no_cancel_key{};
 
-/// All that memory keeps of a schedule that is not due soon.
+/// An entry of the schedule index. It is all that stays in memory of a schedule that is not due soon.
 struct ScheduleEntry {
-  ScheduleKey schedule_key{};
-  Offset store_offset{};  ///< In the store, once it is there.
-  CancelKey name{};
-  std::uint32_t size = 0;  ///< The record's footprint.
+  ScheduleKey key{};
+  Offset store_offset{};  ///< Where the record is in the store. Valid once it has been written there.
+  CancelKey cancel_key{};
+  std::uint32_t size = 0;  ///< The record's `memory_footprint`.
 };
 
-/// One record for the store.
+/// One record to write to the store: either a new schedule, or a tombstone for one that has ended.
 struct StoreWrite {
   std::int32_t store_partition;
-  PartitionId partition;
-  ScheduleKey schedule_key;
-  CancelKey name{};
+  PartitionId partition;  ///< Of the source.
+  ScheduleKey key;
+  CancelKey cancel_key{};
   std::shared_ptr<const Record> record{};  ///< Null for a tombstone.
 };
 

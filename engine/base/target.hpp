@@ -2,12 +2,11 @@
 
 #include <optional>
 #include <string>
-
 #include <vector>
 
 #include "tarry/config.hpp"
 
-// What kind of thing a route's `to` names.
+// Questions about a route's target, which its `to` setting names.
 namespace tarry {
 
 enum class Target : std::uint8_t { kafka, handler, amqp, http };
@@ -18,7 +17,7 @@ inline Target target_of(const Route& route) {
   return route.to.starts_with("http://") || route.to.starts_with("https://") ? Target::http : Target::kafka;
 }
 
-/// NAME, if it is "handler:NAME".
+/// NAME, if the target is "handler:NAME".
 inline std::optional<std::string> handler_name(const Route& route) {
   if (target_of(route) != Target::handler) return std::nullopt;
   return route.to.substr(route.to.find(':') + 1);
@@ -29,13 +28,14 @@ inline bool has_url_target(const Route& route) {
   return target_of(route) == Target::amqp || target_of(route) == Target::http;
 }
 
-/// How many sends it may have in flight, if its sink keeps no order itself.
+/// The most sends that the route may have in flight. A Kafka target has no such limit, because Kafka's
+/// producer keeps records in order by itself.
 inline std::optional<std::size_t> concurrency_of(const Route& route) {
   if (has_kafka_target(route)) return std::nullopt;
   return target_of(route) == Target::amqp ? route.amqp.window : route.concurrency;
 }
 
-/// The topics to which it delivers.
+/// The Kafka topics to which the route delivers records, not counting dead letters.
 inline std::vector<std::string> target_topics(const Route& route) {
   if (!has_kafka_target(route)) return {};
   std::vector topics{route.to};
@@ -43,7 +43,7 @@ inline std::vector<std::string> target_topics(const Route& route) {
   return topics;
 }
 
-/// The topics that the route reads and writes, but for its store.
+/// Every topic that the route reads or writes, except its store.
 inline std::vector<std::string> topics_of(const Route& route) {
   std::vector<std::string> topics = target_topics(route);
   topics.insert(topics.begin(), route.from);
@@ -51,7 +51,7 @@ inline std::vector<std::string> topics_of(const Route& route) {
   return topics;
 }
 
-/// See core::TargetPartitionCounts.
+/// Whether each record must keep its target partition even if the target grows. See TargetPartitionCounts.
 inline bool pins_target_partitions(const Route& route) {
   return route.ordering == Ordering::partition && has_kafka_target(route) && route.schedule == Schedule::none;
 }

@@ -8,25 +8,29 @@
 
 #include "tarry/config.hpp"
 
+// The engine's strong types for times, partitions and offsets.
 namespace tarry {
 
-/// Due times are on the wall clock, because record timestamps are. Timeouts never are.
+/// Due times use the wall clock, because record timestamps do.
 using WallTime = std::chrono::sys_time<Duration>;
+/// Timeouts use the monotonic clock, so that a step of the wall clock does not change them.
 using SteadyTime = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
+/// The current time on both clocks.
 struct Now {
   WallTime wall;
   SteadyTime steady;
 };
 
-/// The shorter of two waits, where nothing means for ever.
+/// The shorter of two waits. An empty optional means a wait without end.
 inline std::optional<Duration> sooner(std::optional<Duration> one, std::optional<Duration> other) {
   return one && other ? std::min(one, other) : std::max(one, other);
 }
 
 enum class PartitionId : std::int32_t {};
 
-/// Counts assignments, so that a result from an earlier ownership of a partition is recognised.
+/// A route gives a new id to each partition that it is assigned. If it loses a partition and gets it back,
+/// the id tells the results of the old assignment's sends from those of the new one.
 enum class AssignmentId : std::uint64_t {};
 
 struct Offset {
@@ -37,7 +41,7 @@ struct Offset {
   friend std::int64_t operator-(Offset later, Offset earlier) { return later.value - earlier.value; }
 };
 
-/// Names one send. The sink hands it back with the result.
+/// Identifies a send by its record's position in the source. The sink returns the id with the send's result.
 struct SendId {
   PartitionId partition{};
   AssignmentId assignment{};

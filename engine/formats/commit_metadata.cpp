@@ -13,7 +13,7 @@ using std::chrono::milliseconds;
 
 constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 constexpr unsigned radix = 32;
-constexpr unsigned whole_block = (1U << block_size) - 1;
+constexpr unsigned whole_block = (1U << offsets_per_block) - 1;
 constexpr char skip_sign = '.';
 constexpr std::int64_t shortest_skip = 3;
 constexpr std::int64_t latest_ms = std::int64_t{1} << 48;
@@ -35,7 +35,8 @@ std::string packed(std::int64_t number) {
 /// Writes which offsets are finished, from the block that holds the committed one.
 class BlockWriter {
  public:
-  explicit BlockWriter(Offset committed) : position_{committed.value / block_size * block_size} {
+  explicit BlockWriter(Offset committed)
+      : position_{committed.value / offsets_per_block * offsets_per_block} {
     finish({{position_}, committed});
   }
 
@@ -43,19 +44,19 @@ class BlockWriter {
     while (position_ < range.begin.value && text_.size() < max_metadata_bytes) put(0);
     while (position_ < range.end.value && text_.size() < max_metadata_bytes) {
       const std::int64_t blocks =
-          position_ % block_size == 0 ? (range.end.value - position_) / block_size : 0;
+          position_ % offsets_per_block == 0 ? (range.end.value - position_) / offsets_per_block : 0;
       if (blocks < shortest_skip) {
         put(1);
       } else {
         text_ += skip_sign + packed(blocks);
-        position_ += blocks * block_size;
+        position_ += blocks * offsets_per_block;
       }
     }
   }
 
   /// Cut to `room`, which can repeat records but never lose one.
   std::string text(std::size_t room) && {
-    while (position_ % block_size != 0) put(0);
+    while (position_ % offsets_per_block != 0) put(0);
     if (text_.size() <= room) return std::move(text_);
     const std::size_t skip = text_.rfind(skip_sign, room);
     return text_.substr(
@@ -64,8 +65,8 @@ class BlockWriter {
 
  private:
   void put(unsigned bit) {
-    bits_ |= bit << static_cast<unsigned>(position_ % block_size);
-    if (++position_ % block_size == 0) text_ += alphabet[std::exchange(bits_, 0)];
+    bits_ |= bit << static_cast<unsigned>(position_ % offsets_per_block);
+    if (++position_ % offsets_per_block == 0) text_ += alphabet[std::exchange(bits_, 0)];
   }
 
   std::int64_t position_;
@@ -78,19 +79,19 @@ std::string mark_fields(const ExpansionProgress& mark) {
   for (const auto& [cleared, passed] : mark.key_classes) {
     text += ',' + std::to_string(cleared.value) + (passed ? ':' + std::to_string(in_ms(*passed)) : "");
   }
-  if (mark.waiting.empty()) return text;
-  const std::int64_t earliest = in_ms(std::ranges::min(mark.waiting | std::views::values));
+  if (mark.unfinished_keys.empty()) return text;
+  const std::int64_t earliest = in_ms(std::ranges::min(mark.unfinished_keys | std::views::values));
   text += " keys=" + packed(earliest);
-  for (const auto& [tag, time] : mark.waiting) {
+  for (const auto& [tag, time] : mark.unfinished_keys) {
     text += packed(static_cast<std::int64_t>(tag)) + packed(in_ms(time) - earliest);
   }
   return text;
 }
 
 std::string watch_field(const ScanOffsets& scan_offsets) {
-  std::string text = " watch=" + std::to_string(scan_offsets.since) + ':';
+  std::string text = " watch=" + std::to_string(scan_offsets.settled_count) + ':';
   for (const Offset position : scan_offsets.positions) {
-    if (std::ssize(text) >= finished_budget) break;
+    if (std::ssize(text) >= max_finished_characters) break;
     text += packed(position.value);
   }
   return text;
@@ -186,7 +187,7 @@ void read_target_counts(Scanner in, std::vector<CountFromOffset>& target_counts)
 void read_finished(Scanner in, Checkpoint& checkpoint) {
   std::vector<OffsetRange>& ranges = checkpoint.finished;
   in.require(ranges.empty());
-  Offset position{checkpoint.offset.value / block_size * block_size};
+  Offset position{checkpoint.offset.value / offsets_per_block * offsets_per_block};
   const auto pass = [&](std::int64_t count, bool finished) {
     const Offset begin = std::exchange(position, in.beyond(position, count));
     if (!finished || position <= checkpoint.offset || !in.require(begin > checkpoint.offset && count > 0))
@@ -196,7 +197,7 @@ void read_finished(Scanner in, Checkpoint& checkpoint) {
   };
   while (!in.empty()) {
     if (in.skip(skip_sign)) {
-      pass(in.packed() * block_size, true);
+      pass(in.packed() * offsets_per_block, true);
       continue;
     }
     const unsigned bits = in.digit();
@@ -208,8 +209,8 @@ void read_mark(Scanner in, ExpansionProgress& mark) {
   mark.partitions = in.decimal<std::int32_t>(',');
   for (KeyClassProgress& front : mark.key_classes) {
     Scanner part = in.part(',');
-    front.cleared = {part.decimal()};
-    if (!part.empty()) front.passed = part.time(part.decimal());
+    front.finished_below = {part.decimal()};
+    if (!part.empty()) front.rest_acknowledged_after = part.time(part.decimal());
   }
 }
 
@@ -217,12 +218,12 @@ void read_keys(Scanner in, std::optional<ExpansionProgress>& mark) {
   in.require(mark.has_value());
   for (const std::int64_t earliest = in.packed(); mark && !in.empty();) {
     const auto tag = static_cast<KeyTag>(in.packed());
-    mark->waiting[tag] = in.time(earliest + in.packed());
+    mark->unfinished_keys[tag] = in.time(earliest + in.packed());
   }
 }
 
 void read_watch(Scanner in, ScanOffsets& scan_offsets) {
-  scan_offsets.since = in.decimal<std::int32_t>();
+  scan_offsets.settled_count = in.decimal<std::int32_t>();
   while (!in.empty()) scan_offsets.positions.push_back({in.packed()});
 }
 
@@ -248,7 +249,7 @@ std::string encode_metadata(const Checkpoint& checkpoint) {
     text += std::exchange(separator, ",") + std::to_string(layout.from.value) + ':' +
             std::to_string(layout.partitions);
   }
-  if (checkpoint.settled != 0) text += " in=" + std::to_string(checkpoint.settled);
+  if (checkpoint.settled_count != 0) text += " in=" + std::to_string(checkpoint.settled_count);
   if (checkpoint.drain_heartbeat != 0) text += " busy=" + std::to_string(checkpoint.drain_heartbeat);
   if (checkpoint.expansion) text += mark_fields(*checkpoint.expansion);
   if (const auto& store_partition = checkpoint.store_partition)
@@ -275,7 +276,7 @@ Checkpoint decode_checkpoint(Offset committed, std::string_view metadata) {
     const std::string_view name = field.until('=');
     // Other fields are for later versions.
     if (name == "to") read_target_counts(field, checkpoint.target_counts);
-    if (name == "in") checkpoint.settled = field.decimal<std::int32_t>();
+    if (name == "in") checkpoint.settled_count = field.decimal<std::int32_t>();
     if (name == "busy") checkpoint.drain_heartbeat = field.decimal<std::int64_t>();
     if (name == "mark") read_mark(field, checkpoint.expansion.emplace());
     if (name == "keys") read_keys(field, checkpoint.expansion);

@@ -28,7 +28,7 @@ TEST(Metadata, HasAFixedFormat) {
       6,
       {KeyClassProgress{{130}, WallTime{90ms}}, KeyClassProgress{{150}}, KeyClassProgress{{150}}},
       {{KeyTag{1}, WallTime{65ms}}, {KeyTag{33}, WallTime{64ms}}}};
-  expect_stored_as({.offset = {100}, .settled = 4, .expansion = mark},
+  expect_stored_as({.offset = {100}, .settled_count = 4, .expansion = mark},
                    "tarry/1 at=100 in=4 mark=6,130:90,150,150 keys=gCBBhBA");
   expect_stored_as({.offset = {100},
                     .failing = {{{5}, {WallTime{64ms}, 1}}},

@@ -103,11 +103,11 @@ void read_tarry(const Record& record, ScheduleRequest& reading) {
   if (const Header* cancel = last_of(record, cancel_header)) {
     if (due != nullptr || delay != nullptr)
       throw Defect{fmt::format("it has both {} and a due time", cancel_header)};
-    reading.name = name_in(*cancel, record);
-    reading.cancels = true;
+    reading.cancel_key = name_in(*cancel, record);
+    reading.is_cancel = true;
     return;
   }
-  if (const Header* id = last_of(record, id_header)) reading.name = name_in(*id, record);
+  if (const Header* id = last_of(record, id_header)) reading.cancel_key = name_in(*id, record);
   if ((due == nullptr) == (delay == nullptr))
     throw Defect{
         fmt::format(fmt::runtime(due == nullptr ? "it has neither {} nor {}" : "it has both {} and {}"),
@@ -129,9 +129,9 @@ void read_spring(const Record& record, ScheduleRequest& reading) {
 
 void read_etf1(const Route& route, const Record& record, ScheduleRequest& reading) {
   if (!record.key || trim(*record.key).empty()) throw Defect{"it has no key, which is its schedule's id"};
-  reading.name = name_of(record.key, "");
-  reading.cancels = !record.value;
-  if (reading.cancels) return;
+  reading.cancel_key = name_of(record.key, "");
+  reading.is_cancel = !record.value;
+  if (reading.is_cancel) return;
   const Header* epoch = first_of(record.headers, etf1_epoch);
   if (epoch == nullptr) throw Defect{fmt::format("it has no {}", etf1_epoch)};
   const std::optional<std::int64_t> count = whole_number(text_of(*epoch));

@@ -13,8 +13,8 @@ inline constexpr std::string_view cancel_header = "tarry-cancel";
 
 /// What a record of a schedule route's source asks for.
 struct ScheduleRequest {
-  CancelKey name{};
-  bool cancels = false;       ///< It only withdraws what has that name.
+  CancelKey cancel_key{};
+  bool is_cancel = false;     ///< It only withdraws what has that name.
   Timestamp due{};            ///< After the epoch, unless it cancels or has a defect.
   std::string parse_error{};  ///< Why it cannot be scheduled.
   std::string topic{};        ///< If it names a target of its own.

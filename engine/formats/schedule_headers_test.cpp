@@ -80,7 +80,7 @@ TEST(TarryDialect, SaysWhyARecordCannotBeScheduled) {
   for (const auto& [headers, reason] : cases) {
     const ScheduleRequest reading = read(Schedule::tarry, headers);
     EXPECT_THAT(reading.parse_error, HasSubstr(reason));
-    EXPECT_FALSE(reading.cancels) << reason;
+    EXPECT_FALSE(reading.is_cancel) << reason;
   }
   EXPECT_THAT(header_format(Schedule::tarry).read({.headers = {{"tarry-delay", "1s"}}}).parse_error,
               HasSubstr("no timestamp"));
@@ -106,8 +106,8 @@ TEST(Etf1Dialect, ReadsTheFirstEpochAndCancelsByANullValue) {
   const ScheduleRequest reading =
       read(Schedule::etf1, {{"scheduler-epoch", "1700000001"}, {"scheduler-epoch", "1700000002"}});
   const ScheduleRequest cancel = read(Schedule::etf1, {}, "k", std::nullopt);
-  EXPECT_EQ(std::tuple(reading.due, reading.cancels), std::tuple(sent + 1s, false));
-  EXPECT_EQ(std::tuple(cancel.name, cancel.cancels), std::tuple(reading.name, true));
+  EXPECT_EQ(std::tuple(reading.due, reading.is_cancel), std::tuple(sent + 1s, false));
+  EXPECT_EQ(std::tuple(cancel.name, cancel.cancels), std::tuple(reading.cancel_key, true));
   EXPECT_THAT(read(Schedule::etf1, {{"scheduler-epoch", "1700000000000"}}).parse_error,
               HasSubstr("plainly not seconds"));
   EXPECT_THAT(read(Schedule::etf1, {{"scheduler-epoch", "1700000001"}}, std::nullopt).parse_error,

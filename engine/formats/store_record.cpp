@@ -56,16 +56,15 @@ std::int64_t take_decimal(std::string_view& in, std::int64_t least, std::int64_t
 Record encode(const StoreWrite& write) {
   std::string key{version};
   for (const std::int64_t number :
-       {static_cast<std::int64_t>(write.partition), write.schedule_key.offset.value,
-        write.schedule_key.timestamp.time_since_epoch().count(),
-        write.schedule_key.due.time_since_epoch().count()}) {
+       {static_cast<std::int64_t>(write.partition), write.key.offset.value,
+        write.key.timestamp.time_since_epoch().count(), write.key.due.time_since_epoch().count()}) {
     key += ' ';
     key += std::to_string(number);
   }
   if (!write.record) return {.key = std::move(key)};
 
   const Record& record = *write.record;
-  std::string value{write.name.begin(), write.name.end()};
+  std::string value{write.cancel_key.begin(), write.cancel_key.end()};
   value.reserve(value.size() + content_size(record) + (number_size * (3 + (2 * record.headers.size()))));
   put_number(value, record.headers.size());
   put_bytes(value, record.key);
@@ -92,7 +91,7 @@ std::optional<StoreKey> decode_key(std::string_view key) {
 
 ScheduleEntry decode_entry(const ScheduleKey& schedule_key, std::string_view value, Offset place) {
   ScheduleEntry entry{schedule_key, place};
-  std::ranges::copy(take(value, entry.name.size()), entry.name.begin());
+  std::ranges::copy(take(value, entry.cancel_key.size()), entry.cancel_key.begin());
   const std::size_t headers = take_number(value);
   const std::size_t lengths = number_size * (2 + (2 * headers));
   if (lengths > value.size()) fail();

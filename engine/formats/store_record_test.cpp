@@ -25,7 +25,7 @@ TEST(StoreFormat, IsFixed) {
 
   EXPECT_EQ(decode_key(stored_key), (StoreKey{PartitionId{3}, schedule_key}));
   const ScheduleEntry entry = decode_entry(schedule_key, stored_value, {7});
-  EXPECT_EQ(std::tuple(entry.name, entry.size), std::tuple(name, memory_footprint(record)));
+  EXPECT_EQ(std::tuple(entry.cancel_key, entry.size), std::tuple(name, memory_footprint(record)));
   const Record read = decode_record(schedule_key, stored_value);
   EXPECT_EQ(std::tie(read.offset, read.timestamp, read.key, read.value, read.headers),
             std::tie(record.offset, record.timestamp, record.key, record.value, record.headers));

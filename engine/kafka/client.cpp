@@ -58,6 +58,11 @@ Client make_client(rd_kafka_type_t type, Conf conf) {
   return client;
 }
 
+void require(rd_kafka_resp_err_t error, const char* what) {
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
+  throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_err2str(error))};
+}
+
 void require(const Error& error, const char* what) {
   if (error) throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_error_string(error.get()))};
 }

@@ -24,6 +24,7 @@ Client make_client(rd_kafka_type_t type, Conf conf);
 
 /// Throws std::runtime_error, saying that it cannot do `what`.
 void require(const Error& error, const char* what);
+void require(rd_kafka_resp_err_t error, const char* what);
 /// Logs an error event after `name`. Throws std::runtime_error if the client has failed for good.
 void report_error(rd_kafka_event_t& event, const std::string& name);
 /// For a client whose error events nobody else takes.

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "engine/core/delay/expansion_gate.hpp"
+#include "engine/core/route/route_settings.hpp"
 
 namespace tarry::kafka {
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int timeout_ms = query_timeout.count();
 
-void require(rd_kafka_resp_err_t error, const std::string& what) {
+void check_query(rd_kafka_resp_err_t error, const std::string& what) {
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
   throw QueryError{fmt::format("cannot {} yet: {}", what, rd_kafka_err2str(error))};
 }
@@ -84,10 +84,10 @@ std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic) {
 std::map<PartitionId, Offset> read_end_offsets(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list) {
   for (auto& element : elements(list)) element.offset = RD_KAFKA_OFFSET_END;
   const std::string what = fmt::format("find where the partitions of {} end", elements(list).front().topic);
-  require(first_error(rd_kafka_offsets_for_times(&client, &list, timeout_ms), &list), what);
+  check_query(first_error(rd_kafka_offsets_for_times(&client, &list, timeout_ms), &list), what);
   std::map<PartitionId, Offset> ends;
   for (const auto& element : elements(list)) {
-    if (element.offset < 0) require(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
+    if (element.offset < 0) check_query(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
     ends[PartitionId{element.partition}] = {element.offset};
   }
   return ends;
@@ -101,7 +101,8 @@ Offset position_of(rd_kafka_t& consumer, const std::string& topic, std::int32_t 
 
 std::vector<std::optional<Checkpoint>> read_commits(rd_kafka_t& consumer,
                                                     rd_kafka_topic_partition_list_t& list) {
-  require(first_error(rd_kafka_committed(&consumer, &list, timeout_ms), &list), "read the committed offsets");
+  check_query(first_error(rd_kafka_committed(&consumer, &list, timeout_ms), &list),
+              "read the committed offsets");
   std::vector<std::optional<Checkpoint>> commits;
   for (const auto& element : elements(list)) {
     const std::string_view metadata{static_cast<const char*>(element.metadata), element.metadata_size};

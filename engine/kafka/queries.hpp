@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/core/route/actions.hpp"
+#include "engine/core/route/events.hpp"
 #include "engine/kafka/handles.hpp"
 
 // Questions to the brokers. Each blocks for up to `query_timeout`, and throws QueryError.

@@ -20,7 +20,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration longest_farewell = 30s;
-constexpr core::Dispatcher::AssignmentKey only_stream{};
+constexpr core::AssignmentKey only_stream{};
 
 Producer::Options validated(Producer::Options options) {
   config::check_topic_name(options.topic);
@@ -49,7 +49,7 @@ class Producer::Loop {
         sink_{{.name = "producer", .topic = options.topic, .retry = options.retry, .gives_up = true},
               options.kafka,
               [this] { wake_event_.signal(); }} {
-    dispatcher_.open(only_stream, {});
+    dispatcher_.add_partition(only_stream, {});
     thread_ = std::thread{&Loop::run, this};
   }
   Loop(const Loop&) = delete;
@@ -89,10 +89,10 @@ class Producer::Loop {
     try {
       while (take_arrivals()) {
         const Now now = os::read_clocks();
-        for (const core::Result& result : sink_.poll(now.steady))
-          conclude(result, dispatcher_.report(result, now));
+        for (const core::SendResult& result : sink_.poll(now.steady))
+          conclude(result, dispatcher_.on_result(result, now));
         for (;;) {
-          if (sink_.take_ordering_reset()) dispatcher_.barrier();
+          if (sink_.take_ordering_reset()) dispatcher_.on_ordering_reset();
           std::optional<core::Send> send = dispatcher_.next(now, [](const SendId&) { return true; });
           if (!send) break;
           sink_.send(std::move(*send), now.steady);
@@ -107,11 +107,11 @@ class Producer::Loop {
   bool take_arrivals() {
     const std::lock_guard lock{mutex_};
     for (const auto& record : std::exchange(arrived_, {}))
-      dispatcher_.add({.offset = record->offset}, record, {});
+      dispatcher_.enqueue({.offset = record->offset}, record, {});
     return !ended_;
   }
 
-  void conclude(const core::Result& result, core::Disposition disposition) {
+  void conclude(const core::SendResult& result, core::Disposition disposition) {
     if (!is_final(disposition)) return;
     const std::lock_guard lock{mutex_};
     auto node = pending_.extract(result.send_id.offset.value);

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/core/delay/fixed_delay_policy.hpp"
+#include "engine/core/route/route_state_machine.hpp"
 #include "engine/kafka/consumer/source.hpp"
 #include "engine/kafka/producer/transactional_sink.hpp"
 #include "engine/os/wake_event.hpp"
@@ -17,67 +17,71 @@ namespace tarry::service {
 
 class ScheduleWorkers;
 
-/// Joins one route's source, core and sinks to each other and to the clock. It decides nothing itself.
+/// The thread loop of one route. It passes events from the source, the sinks and the workers to the route
+/// state machine, and carries out the actions that come back. It makes no decisions of its own.
 class RouteLoop {
  public:
-  /// `handler` is the route's target, if it has one. The journal must outlive it. Throws ConfigError.
+  /// `handler` is used only if the route's target is a handler. `metrics` must outlive the loop. Throws
+  /// ConfigError.
   RouteLoop(const Route& route, const Handler& handler, const Properties& properties,
             std::size_t max_buffered, RouteMetrics& metrics);
   RouteLoop(const RouteLoop&) = delete;
   RouteLoop& operator=(const RouteLoop&) = delete;
   ~RouteLoop();
 
-  /// Returns once `stop` was called and the partitions are handed over.
+  /// Returns after `stop` has been called, the partitions have been given up, and the consumer has left its
+  /// group.
   void run();
-  /// From any thread.
+  /// May be called from any thread.
   void stop();
 
  private:
-  enum class Phase : std::uint8_t { forwarding, handing_over, leaving };
+  enum class Phase : std::uint8_t { forwarding, revoking_all, leaving_group };
 
+  /// Returns false if the source had no event, so that the loop can sleep.
   bool step();
   void take_results();
-  void act();
+  bool take_source_events();
+  void log_source_event(const core::Event& event);
+  void perform_actions();
   [[nodiscard]] Duration time_to_sleep() const;
-
-  void on(kafka::Source::Fetched& fetched);
-  void on(kafka::Source::CaughtUp caught_up);
-  void on(const kafka::Source::Assigned& assigned);
-  void on(const kafka::Source::Revoked& revoked);
-  void on(const kafka::Source::Lost& lost);
-  void on(core::CommitOutcome outcome) { state_machine_->commit_finished(outcome, now_); }
-  void on(core::SourceState& source_state) { forwarder_->surveyed(std::move(source_state), now_); }
 
   void perform(core::Send& send);
   void perform(core::CancelSends cancel_sends);
   void perform(core::Commit& commit);
   void perform(core::Pause pause) { source_.pause(pause.partition); }
   void perform(core::Resume resume) { source_.resume(resume.partition); }
-  void perform(core::Unassign release);
-  void perform(core::DescribeSource survey) { source_.survey(survey); }
-  void perform(const core::MisplacedRecord& misplaced) { metrics_->note(misplaced); }
-  void perform(core::BackgroundRequest& background_request);
-  void perform(const core::ScheduleEvent& notice) { metrics_->note(notice); }
+  void perform(core::Seek seek) { source_.seek(seek.partition, seek.offset); }
+  void perform(core::Unassign unassign);
+  void perform(core::DescribeSource request) { source_.describe(request); }
+  void perform(core::BackgroundRequest& request);
+  void perform(const core::MisplacedRecord& misplaced) { metrics_->on_misplaced(misplaced); }
+  void perform(const core::ScheduleEvent& event) { metrics_->on_schedule_event(event); }
 
   std::string name_;
   RouteMetrics* metrics_;
   os::WakeEvent wake_event_;
   std::atomic<bool> stop_requested_ = false;
-  std::unique_ptr<core::RouteStateMachine> state_machine_;
-  core::FixedDelayPolicy* forwarder_ = nullptr;        ///< The conductor of a route with no schedule.
-  std::unique_ptr<ScheduleWorkers> schedule_workers_;  ///< For a route with one.
-  /// Records go to the first, and dead letters to the last.
+  core::RouteStateMachine state_machine_;
+  std::unique_ptr<ScheduleWorkers> schedule_workers_;  ///< Null on a fixed-delay route.
+  /// Records go to the first sink and dead letters to the last. One sink can be both.
   std::vector<std::unique_ptr<sinks::Sink>> sinks_;
-  std::unique_ptr<kafka::TransactionalSink> store_writer_;  ///< For the store of an at-least-once route.
-  kafka::TransactionalSink*
-      transactions_;  ///< What commits: that, the one sink of an exactly-once route, or null.
+  /// Writes to the store of an at-least-once schedule route. Null on other routes.
+  std::unique_ptr<kafka::TransactionalSink> store_writer_;
+  /// Commits go through this: `store_writer_`, or the sink of an exactly-once route. If it is null, they go
+  /// through the consumer.
+  kafka::TransactionalSink* transactions_;
   kafka::Source source_;
-  Now now_{};
-  std::uint64_t joins_ = 0;
 
-  bool member_ = false;
+  Now now_{};
   Phase phase_ = Phase::forwarding;
   SteadyTime leave_by_{};
+  bool is_member_ = false;
+
+  // What the state machine was last told.
+  std::uint64_t join_count_ = 0;
+  bool rebalancing_ = false;
+  std::int32_t target_partitions_ = 0;
 };
 
 }  // namespace tarry::service

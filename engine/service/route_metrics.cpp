@@ -21,12 +21,12 @@ constexpr Duration stalled_after = 30s;
 
 }  // namespace
 
-void RouteMetrics::note(const core::Result& result, core::SendDisposition conclusion, Now now) {
-  const Disposition disposition = conclusion.disposition;
+void RouteMetrics::on_send_result(const core::SendResult& result, core::SendDisposition outcome, Now now) {
+  const Disposition disposition = outcome.disposition;
   {
     const std::lock_guard lock{mutex_};
     if (disposition == Disposition::delivered) {
-      const Duration late = std::max(now.wall - conclusion.due, Duration::zero());
+      const Duration late = std::max(now.wall - outcome.due, Duration::zero());
       const auto bucket = std::ranges::lower_bound(Lateness::bounds, late) - Lateness::bounds.begin();
       ++stats_.lateness.counts.at(static_cast<std::size_t>(bucket));
       stats_.lateness.total += late;
@@ -41,7 +41,7 @@ void RouteMetrics::note(const core::Result& result, core::SendDisposition conclu
     log_failure(result, disposition, now.steady);
 }
 
-void RouteMetrics::log_failure(const core::Result& result, Disposition disposition, SteadyTime now) {
+void RouteMetrics::log_failure(const core::SendResult& result, Disposition disposition, SteadyTime now) {
   const std::string id = sinks::source_id(route_.from, result.send_id);
   const std::string reason = quote(result.reason, 300);
   if (disposition == Disposition::dropped) {
@@ -50,14 +50,14 @@ void RouteMetrics::log_failure(const core::Result& result, Disposition dispositi
     log::error("{}: gave up on {}, which goes to {}: {}", route_.name, id, route_.dead_letter, reason);
   } else if (disposition == Disposition::given_up) {
     log::error("{}: {} is blocked, with all that must follow it: {}", route_.name, id, reason);
-  } else if (now >= quiet_until_) {
-    quiet_until_ = now + 1s;
+  } else if (now >= next_retry_log_at_) {
+    next_retry_log_at_ = now + 1s;
     log::warn("{}: {} failed and will be tried again ({} retries so far): {}", route_.name, id,
               stats_.retries, reason);
   }
 }
 
-void RouteMetrics::note(const core::MisplacedRecord& misplaced) const {
+void RouteMetrics::on_misplaced(const core::MisplacedRecord& misplaced) const {
   const bool is_murmur2 = route_.partitioner == KeyHash::murmur2;
   const core::PartitionForKey other =
       kafka::partition_for_key(is_murmur2 ? KeyHash::crc32 : KeyHash::murmur2);
@@ -69,7 +69,7 @@ void RouteMetrics::note(const core::MisplacedRecord& misplaced) const {
       "{}: {} is not where {} puts its key among {} partitions (at least {} such records so far). {}. Until "
       "then, key order across a growth of the topic is not assured",
       route_.name, sinks::source_id(route_.from, misplaced.send_id), own_name, misplaced.partitions,
-      misplaced.so_far,
+      misplaced.total_so_far,
       fits_other
           ? fmt::format(R"(It is where {0} puts it: if the producers use that, set partitioner = "{0}")",
                         other_name)
@@ -77,27 +77,28 @@ void RouteMetrics::note(const core::MisplacedRecord& misplaced) const {
             "route first ran and that backlog must drain");
 }
 
-void RouteMetrics::note(const core::ScheduleEvent& notice) {
+void RouteMetrics::on_schedule_event(const core::ScheduleEvent& event) {
   const std::lock_guard lock{mutex_};
-  if (notice.kind == core::ScheduleEvent::Kind::cancelled) {
+  if (event.kind == core::ScheduleEvent::Kind::cancelled) {
     ++stats_.cancelled;
     return;
   }
-  const std::string id = sinks::source_id(route_.from, notice.send_id);
-  if (notice.kind == core::ScheduleEvent::Kind::missing) {
+  const std::string id = sinks::source_id(route_.from, event.send_id);
+  if (event.kind == core::ScheduleEvent::Kind::missing_from_store) {
     ++stats_.expired;
     log::error("{}: {} is due, but {} no longer has it", route_.name, id, route_.store);
     return;
   }
   ++stats_.unreadable;
   if (route_.on_give_up == GiveUp::drop) ++stats_.dropped;
-  const std::string disposition = route_.on_give_up == GiveUp::drop    ? "is dropped"
+  const std::string consequence = route_.on_give_up == GiveUp::drop    ? "is dropped"
                                   : route_.on_give_up == GiveUp::block ? "is kept in " + route_.store
                                                                        : "goes to " + route_.dead_letter;
-  log::error("{}: {} cannot be scheduled, and {}: {}", route_.name, id, disposition, notice.reason);
+  log::error("{}: {} cannot be scheduled, and {}: {}", route_.name, id, consequence, event.reason);
 }
 
-void RouteMetrics::note_expired(PartitionId partition, OffsetRange range) {
+void RouteMetrics::on_expired(PartitionId partition, OffsetRange range) {
+  if (range.begin >= range.end) return;
   log::error(
       "{}: offsets {} to {} of partition {} were deleted before they were forwarded; raise the retention of "
       "{}",
@@ -106,7 +107,7 @@ void RouteMetrics::note_expired(PartitionId partition, OffsetRange range) {
   stats_.expired += static_cast<std::uint64_t>(range.end - range.begin);
 }
 
-void RouteMetrics::note_odd_timestamp(PartitionId partition, const Record& record) {
+void RouteMetrics::on_untrusted_timestamp(PartitionId partition, const Record& record) {
   const std::lock_guard lock{mutex_};
   if (!std::has_single_bit(++stats_.odd_timestamps)) return;
   log::warn("{}: {} has {}, so its delay counts from now ({} such records so far)", route_.name,
@@ -114,34 +115,38 @@ void RouteMetrics::note_odd_timestamp(PartitionId partition, const Record& recor
             record.timestamp ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
 }
 
-bool RouteMetrics::wants_status(SteadyTime now) const { return !taken_at_ || now >= *taken_at_ + 900ms; }
+bool RouteMetrics::wants_status(SteadyTime now) const {
+  return !status_updated_at_ || now >= *status_updated_at_ + 900ms;
+}
 
 void RouteMetrics::update_status(const std::vector<core::PartitionStatus>& partitions,
                                  const std::function<Offset(PartitionId)>& end_of, bool ready, Now now) {
-  const auto earlier = std::exchange(waits_, {});
+  const auto earlier = std::exchange(first_in_line_, {});
   const std::lock_guard lock{mutex_};
   stats_.lag = stats_.buffered_bytes = stats_.stalled_partitions = stats_.pending = 0;
-  for (const auto& [id, done, first, due, bytes, pending] : partitions) {
-    const std::int64_t lag = std::max<std::int64_t>(end_of(id) - done, 0);
+  for (const core::PartitionStatus& status : partitions) {
+    const PartitionId id = status.partition;
+    const std::int64_t lag = std::max<std::int64_t>(end_of(id) - status.needed_from, 0);
     stats_.lag += static_cast<std::uint64_t>(lag);
-    stats_.buffered_bytes += bytes;
-    stats_.pending += pending;
-    if (due ? *due > now.wall : lag == 0) continue;
+    stats_.buffered_bytes += status.buffered_bytes;
+    stats_.pending += status.pending_schedules;
+    if (status.due ? *status.due > now.wall : lag == 0) continue;
     const auto found = earlier.find(id);
-    Wait& wait = waits_[id] =
-        found != earlier.end() && found->second.first == first ? found->second : Wait{first, now.steady};
-    if (is_stalled(id, wait, now.steady)) ++stats_.stalled_partitions;
+    FirstInLine& first = first_in_line_[id] = found != earlier.end() && found->second.offset == status.next
+                                                  ? found->second
+                                                  : FirstInLine{status.next, now.steady};
+    if (check_stalled(id, first, now.steady)) ++stats_.stalled_partitions;
   }
   stats_.partitions = partitions.size();
   stats_.ready = ready;
-  taken_at_ = now.steady;
+  status_updated_at_ = now.steady;
 }
 
-bool RouteMetrics::is_stalled(PartitionId partition, Wait& wait, SteadyTime now) const {
-  if (now < wait.since + stalled_after) return false;
-  if (!std::exchange(wait.reported, true)) {
+bool RouteMetrics::check_stalled(PartitionId partition, FirstInLine& first, SteadyTime now) const {
+  if (now < first.since + stalled_after) return false;
+  if (!std::exchange(first.stall_logged, true)) {
     log::warn("{}: partition {} has been stalled at offset {} for 30 s", route_.name,
-              static_cast<int>(partition), wait.first.value);
+              static_cast<int>(partition), first.offset.value);
   }
   return true;
 }
@@ -149,7 +154,7 @@ bool RouteMetrics::is_stalled(PartitionId partition, Wait& wait, SteadyTime now)
 Stats RouteMetrics::stats() const {
   const std::lock_guard lock{mutex_};
   Stats copy = stats_;
-  if (taken_at_) copy.age = os::read_clocks().steady - *taken_at_;
+  if (status_updated_at_) copy.age = os::read_clocks().steady - *status_updated_at_;
   return copy;
 }
 

@@ -10,43 +10,48 @@
 
 namespace tarry::service {
 
-/// Logs and counts what becomes of one route's records. One thread writes it.
+/// Logs and counts what happens to one route's records. Only the route's thread may call it, except for
+/// `stats`.
 class RouteMetrics {
  public:
   explicit RouteMetrics(Route route) : route_{std::move(route)} {}
 
-  void note(const core::Result& result, core::SendDisposition conclusion, Now now);
-  void note(const core::MisplacedRecord& misplaced) const;
-  void note(const core::ScheduleEvent& notice);
-  void note_expired(PartitionId partition, OffsetRange range);
-  void note_odd_timestamp(PartitionId partition, const Record& record);
+  void on_send_result(const core::SendResult& result, core::SendDisposition outcome, Now now);
+  void on_misplaced(const core::MisplacedRecord& misplaced) const;
+  void on_schedule_event(const core::ScheduleEvent& event);
+  /// Retention deleted these offsets before the route read them. An empty range is ignored.
+  void on_expired(PartitionId partition, OffsetRange range);
+  /// See `trusted_timestamp`.
+  void on_untrusted_timestamp(PartitionId partition, const Record& record);
 
+  /// True about once a second, when the gauges should be refreshed with `update_status`.
   [[nodiscard]] bool wants_status(SteadyTime now) const;
-  /// `end_of` gives a partition's end as of its last fetch.
+  /// `end_of` gives a partition's end offset as of its last fetch.
   void update_status(const std::vector<core::PartitionStatus>& partitions,
                      const std::function<Offset(PartitionId)>& end_of, bool ready, Now now);
 
-  /// From any thread.
+  /// May be called from any thread.
   [[nodiscard]] Stats stats() const;
 
  private:
-  /// A partition that has work due at this offset.
-  struct Wait {
-    Offset first;
+  /// The record that is first in line in a partition, if it is due or unread. The partition is stalled if
+  /// that record stays first for too long.
+  struct FirstInLine {
+    Offset offset;
     SteadyTime since;
-    bool reported = false;
+    bool stall_logged = false;
   };
 
-  void log_failure(const core::Result& result, core::Disposition disposition, SteadyTime now);
-  bool is_stalled(PartitionId partition, Wait& wait, SteadyTime now) const;
+  void log_failure(const core::SendResult& result, core::Disposition disposition, SteadyTime now);
+  bool check_stalled(PartitionId partition, FirstInLine& first, SteadyTime now) const;
 
   Route route_;
-  SteadyTime quiet_until_{};
-  std::map<PartitionId, Wait> waits_;
+  SteadyTime next_retry_log_at_{};
+  std::map<PartitionId, FirstInLine> first_in_line_;
 
-  mutable std::mutex mutex_;  ///< The writing thread reads without it.
+  mutable std::mutex mutex_;  ///< Guards the members below. The route's thread may read them without it.
   Stats stats_;
-  std::optional<SteadyTime> taken_at_;
+  std::optional<SteadyTime> status_updated_at_;
 };
 
 }  // namespace tarry::service

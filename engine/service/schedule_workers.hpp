@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/schedule/schedule_policy.hpp"
+#include "engine/core/route/route_state_machine.hpp"
 #include "engine/kafka/store/cancel_scanner.hpp"
 #include "engine/kafka/store/end_offset_fetcher.hpp"
 #include "engine/kafka/store/loader.hpp"
@@ -8,45 +8,48 @@
 
 namespace tarry::service {
 
-/// Runs a SchedulePolicy's errands, each kind on a thread of its own.
+/// Runs a schedule route's background requests. Each kind has its own thread, so that a long restore, for
+/// example, does not delay the request for end offsets that a due schedule is waiting for.
 class ScheduleWorkers {
  public:
-  /// The scheduler must outlive it.
-  ScheduleWorkers(core::SchedulePolicy& scheduler, const kafka::WorkerSettings& settings,
-                  const formats::HeaderFormat& header_format, const WakeFn& wake)
-      : scheduler_{&scheduler},
-        restorer_{kafka::Restorer{settings, header_format}, wake},
+  /// `wake` is called, from a worker's thread, when a reply is ready.
+  ScheduleWorkers(const kafka::WorkerSettings& settings, const formats::HeaderFormat& header_format,
+                  const WakeFn& wake)
+      : restorer_{kafka::Restorer{settings, header_format}, wake},
         loader_{kafka::Loader{settings}, wake},
-        sounder_{kafka::EndOffsetFetcher{settings}, wake},
-        lookout_{kafka::CancelScanner{settings, header_format}, wake} {}
+        end_offset_fetcher_{kafka::EndOffsetFetcher{settings}, wake},
+        cancel_scanner_{kafka::CancelScanner{settings, header_format}, wake} {}
   ScheduleWorkers(const ScheduleWorkers&) = delete;
   ScheduleWorkers& operator=(const ScheduleWorkers&) = delete;
+  /// Tells all the workers to stop before it waits for any of them.
   ~ScheduleWorkers() {
     restorer_.close();
     loader_.close();
-    sounder_.close();
-    lookout_.close();
+    end_offset_fetcher_.close();
+    cancel_scanner_.close();
   }
 
-  void run(core::Restore restore) { restorer_.ask(std::move(restore)); }
-  void run(core::Load load) { loader_.ask(std::move(load)); }
-  void run(core::ListEndOffsets sound) { sounder_.ask(std::move(sound)); }
-  void run(core::StartScan look) { lookout_.ask(std::move(look)); }
+  void start(core::Restore request) { restorer_.ask(std::move(request)); }
+  void start(core::Load request) { loader_.ask(std::move(request)); }
+  void start(core::ListEndOffsets request) { end_offset_fetcher_.ask(std::move(request)); }
+  void start(core::StartScan request) { cancel_scanner_.ask(std::move(request)); }
 
-  /// Gives the scheduler the answers that have come. Throws what made a clerk give up.
-  void report(Now now) {
-    for (core::Restored& restored : restorer_.collect()) scheduler_->restored(std::move(restored), now);
-    for (core::Loaded& loaded : loader_.collect()) scheduler_->loaded(std::move(loaded));
-    for (const core::EndOffsetsResult& sounding : sounder_.collect()) scheduler_->sounded(sounding, now);
-    for (const core::ScanResult& scan_result : lookout_.collect()) scheduler_->scan_result(scan_result);
+  /// Gives the state machine the replies that are ready. If a worker has failed, this throws its exception.
+  void deliver_replies(core::RouteStateMachine& state_machine, Now now) {
+    const auto deliver = [&](auto& worker) {
+      for (auto& reply : worker.collect()) state_machine.handle(std::move(reply), now);
+    };
+    deliver(restorer_);
+    deliver(loader_);
+    deliver(end_offset_fetcher_);
+    deliver(cancel_scanner_);
   }
 
  private:
-  core::SchedulePolicy* scheduler_;
   os::Worker<kafka::Restorer> restorer_;
   os::Worker<kafka::Loader> loader_;
-  os::Worker<kafka::EndOffsetFetcher> sounder_;
-  os::Worker<kafka::CancelScanner> lookout_;
+  os::Worker<kafka::EndOffsetFetcher> end_offset_fetcher_;
+  os::Worker<kafka::CancelScanner> cancel_scanner_;
 };
 
 }  // namespace tarry::service

@@ -48,14 +48,14 @@ void add_headers(const Route& route, const core::Send& send, const AddHeader& ad
   write_source_id(text, route.from, send.id);
   add("tarry-source", {text.data(), text.size()});
   if (const fmt::format_int digits{ms}; timestamp) add("tarry-timestamp", {digits.data(), digits.size()});
-  if (!send.given_up) return;
+  if (!send.dead_letter_reason) return;
 
   add("kafka_dlt-original-topic", route.from);
   add("kafka_dlt-original-partition", big_endian(static_cast<std::int32_t>(send.id.partition)));
   add("kafka_dlt-original-offset", big_endian(send.id.offset.value));
   add("kafka_dlt-original-timestamp", big_endian(ms));
   add("kafka_dlt-original-consumer-group", route.group);
-  add("kafka_dlt-exception-message", shortened(*send.given_up));
+  add("kafka_dlt-exception-message", shortened(*send.dead_letter_reason));
 }
 
 std::vector<Header> added_headers(const Route& route, const core::Send& send) {

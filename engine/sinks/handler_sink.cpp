@@ -32,14 +32,14 @@ void HandlerSink::work() {
     const core::Send send = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
-    core::Result result = call(send);
+    core::SendResult result = call(send);
     lock.lock();
     --unfinished_;
     result_queue_.post(std::move(result));
   }
 }
 
-core::Result HandlerSink::call(const core::Send& send) const {
+core::SendResult HandlerSink::call(const core::Send& send) const {
   const Record& record = *send.record;
   Message message{
       .topic = topic_,
@@ -52,13 +52,13 @@ core::Result HandlerSink::call(const core::Send& send) const {
   if (record.timestamp) message.timestamp = std::chrono::floor<Timestamp::duration>(*record.timestamp);
   try {
     handler_(message);
-    return {send.id, core::Outcome::accepted};
+    return {send.id, core::SendOutcome::accepted};
   } catch (const Reject& refusal) {
-    return {send.id, core::Outcome::refused, refusal.what()};
+    return {send.id, core::SendOutcome::refused, refusal.what()};
   } catch (const std::exception& error) {
-    return {send.id, core::Outcome::failed, error.what()};
+    return {send.id, core::SendOutcome::failed, error.what()};
   } catch (...) {
-    return {send.id, core::Outcome::failed, "the handler threw something other than a std::exception"};
+    return {send.id, core::SendOutcome::failed, "the handler threw something other than a std::exception"};
   }
 }
 

@@ -22,11 +22,11 @@ class HandlerSink final : public Sink {
   ~HandlerSink() override;
 
   void send(core::Send send, SteadyTime now) override;
-  std::vector<core::Result> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
+  std::vector<core::SendResult> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
 
  private:
   void work();
-  [[nodiscard]] core::Result call(const core::Send& send) const;
+  [[nodiscard]] core::SendResult call(const core::Send& send) const;
 
   std::string topic_;
   Handler handler_;

@@ -14,13 +14,13 @@ class ResultQueue {
  public:
   explicit ResultQueue(WakeFn wake) : wake_{std::move(wake)} {}
 
-  void post(core::Result result) {
+  void post(core::SendResult result) {
     const std::lock_guard lock{mutex_};
     results_.push_back(std::move(result));
     if (results_.size() == 1) wake_();
   }
 
-  std::vector<core::Result> take() {
+  std::vector<core::SendResult> take() {
     const std::lock_guard lock{mutex_};
     return std::exchange(results_, {});
   }
@@ -28,7 +28,7 @@ class ResultQueue {
  private:
   WakeFn wake_;
   std::mutex mutex_;
-  std::vector<core::Result> results_;
+  std::vector<core::SendResult> results_;
 };
 
 }  // namespace tarry::sinks

@@ -19,7 +19,7 @@ class Sink {
   /// Its result comes through `poll`, after a ring of the doorbell.
   virtual void send(core::Send send, SteadyTime now) = 0;
   /// The results that have come since the last call.
-  virtual std::vector<core::Result> poll(SteadyTime now) = 0;
+  virtual std::vector<core::SendResult> poll(SteadyTime now) = 0;
   /// See core::CancelSends.
   virtual void cancel_sends() {}
 

@@ -22,18 +22,18 @@ class SinkDriver {
   void send(Record record) { sink_.send(send_of(std::move(record)), os::read_clocks().steady); }
 
   /// Waits for so many, and gives them by offset.
-  std::vector<core::Result> results(std::size_t count) {
-    std::vector<core::Result> all;
+  std::vector<core::SendResult> results(std::size_t count) {
+    std::vector<core::SendResult> all;
     for (;;) {
       std::ranges::move(sink_.poll(os::read_clocks().steady), std::back_inserter(all));
       if (all.size() >= count) break;
       wake_event_.sleep(sink_.time_to_poll(os::read_clocks().steady).value_or(std::chrono::minutes{1}));
     }
-    std::ranges::sort(all, {}, &core::Result::send_id);
+    std::ranges::sort(all, {}, &core::SendResult::send_id);
     return all;
   }
 
-  core::Result result_of(Record record) {
+  core::SendResult result_of(Record record) {
     send(std::move(record));
     return results(1).front();
   }

@@ -1,5 +1,5 @@
-// The engine's core, driven by random events, against a model that is too simple to be wrong: a log of
-// records, each of which is unsent, in flight or done.
+// Drives the route state machine with random events, and compares its actions with a very simple model. The
+// model is a log of records, each of which is unsent, in flight or done.
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/core/delay/fixed_delay_policy.hpp"
+#include "engine/core/route/route_state_machine.hpp"
 #include "engine/formats/commit_metadata.hpp"
+#include "engine/testing/invariant_checks.hpp"
 
 namespace tarry::core {
 namespace {
@@ -20,15 +21,14 @@ constexpr Duration delay = 1s;
 
 class Model {
  public:
-  Model(Ordering ordering, std::optional<std::size_t> concurrency, std::size_t hold_bytes)
+  Model(Ordering ordering, std::optional<std::size_t> concurrency, std::size_t memory_budget)
       : ordering_{ordering},
         concurrency_{concurrency},
-        forwarder_{{.delay = delay,
-                    .dispatch = {.ordering = ordering, .concurrency = concurrency},
-                    .hold_bytes = hold_bytes,
-                    .cancel_sends_after = 1s,
-                    .give_up_after = 24h}} {
-    forwarder_.assigned(only, std::nullopt);
+        route_{{.delay = delay,
+                .dispatch = {.ordering = ordering, .concurrency = concurrency},
+                .memory_budget = memory_budget,
+                .revocation = {.cancel_sends_after = 1s, .abandon_after = 24h}}} {
+    route_.handle(PartitionsAssigned{{{only, std::nullopt}}}, now_);
   }
 
   void step(unsigned choice, unsigned detail) {
@@ -45,14 +45,14 @@ class Model {
         acknowledge(detail);
         break;
       case 5:
-        fail_all(detail % 2 == 0 ? Outcome::requeued : Outcome::batch_failed);
+        fail_all(detail % 2 == 0 ? SendOutcome::requeued : SendOutcome::batch_failed);
         break;
       case 6:
         finish_commit(detail % 3 == 0 ? CommitOutcome::failed : CommitOutcome::stored);
         break;
       default:
-        forwarder_.revoked(std::array{only}, now_);
-        leaving_ = true;
+        route_.handle(PartitionsRevoked{{only}}, now_);
+        revoking_ = true;
     }
     run();
   }
@@ -71,12 +71,12 @@ class Model {
 
   void operator()(const Send& send) {
     const auto entry = find(send.id);
-    RC_ASSERT(!leaving_);
+    RC_ASSERT(!revoking_);
     RC_ASSERT(entry->state == State::unsent);
     RC_ASSERT(now_.wall >= entry->due);
     RC_ASSERT(std::none_of(log_.begin(), entry, [&](const Entry& earlier) {
-      const bool in_turn = send.isolated || concurrency_;
-      return (earlier.state == State::unsent || (in_turn && earlier.state != State::done)) &&
+      const bool one_at_a_time = send.isolated || concurrency_;
+      return (earlier.state == State::unsent || (one_at_a_time && earlier.state != State::done)) &&
              precedes(earlier, *entry);
     }));
     RC_ASSERT(in_flight_.size() < concurrency_.value_or(SIZE_MAX));
@@ -91,20 +91,18 @@ class Model {
     for (const Entry& entry : log_) RC_ASSERT(covers(checkpoint, entry) == (entry.state == State::done));
   }
 
-  void operator()(CancelSends /*cancel_sends*/) { fail_all(Outcome::requeued); }
-  void operator()(DescribeSource /*survey*/) { RC_FAIL("there is no fence"); }
-  void operator()(const MisplacedRecord& /*misplaced*/) { RC_FAIL("there is no fence"); }
-  void operator()(const BackgroundRequest& /*background_request*/) { RC_FAIL("there is no schedule"); }
-  void operator()(const ScheduleEvent& /*notice*/) { RC_FAIL("there is no schedule"); }
+  void operator()(CancelSends /*cancel_sends*/) { fail_all(SendOutcome::requeued); }
+  void operator()(const auto& /*action*/) { RC_FAIL("an action for a feature that this route does not use"); }
   void operator()(Pause /*pause*/) { RC_ASSERT(!std::exchange(paused_, true)); }
   void operator()(Resume /*resume*/) { RC_ASSERT(std::exchange(paused_, false)); }
 
-  /// The partition comes straight back, as it would to another instance, by way of its metadata.
-  void operator()(Unassign release) {
-    RC_ASSERT(release.clean && in_flight_.empty());
-    forwarder_.assigned(only,
-                        formats::decode_checkpoint(committed_.offset, formats::encode_metadata(committed_)));
-    paused_ = leaving_ = false;
+  /// The partition is assigned again at once, with a checkpoint that has been through the commit metadata.
+  void operator()(Unassign unassign) {
+    RC_ASSERT(unassign.clean && in_flight_.empty());
+    const Checkpoint decoded =
+        formats::decode_checkpoint(committed_.offset, formats::encode_metadata(committed_));
+    route_.handle(PartitionsAssigned{{{only, decoded}}}, now_);
+    paused_ = revoking_ = false;
     fetched_ = static_cast<std::size_t>(std::ranges::count_if(
         log_, [&](const Entry& entry) { return entry.record.offset < committed_.offset; }));
   }
@@ -151,13 +149,13 @@ class Model {
     const SendId send_id = in_flight_[which % in_flight_.size()];
     std::erase(in_flight_, send_id);
     find(send_id)->state = State::done;
-    forwarder_.finished({send_id, Outcome::accepted}, now_);
+    route_.handle(SendResult{send_id, SendOutcome::accepted}, now_);
   }
 
-  void fail_all(Outcome outcome) {
+  void fail_all(SendOutcome outcome) {
     for (const SendId& send_id : std::exchange(in_flight_, {})) {
       find(send_id)->state = State::unsent;
-      forwarder_.finished({send_id, concurrency_ ? Outcome::failed : outcome}, now_);
+      route_.handle(SendResult{send_id, concurrency_ ? SendOutcome::failed : outcome}, now_);
     }
   }
 
@@ -165,21 +163,22 @@ class Model {
     if (!committing_) return;
     if (outcome == CommitOutcome::stored) committed_ = *committing_;
     committing_.reset();
-    forwarder_.commit_finished(outcome, now_);
+    route_.handle(CommitFinished{outcome}, now_);
   }
 
   void run() {
     for (;;) {
-      while (const std::optional<Action> action = forwarder_.next_action(now_)) std::visit(*this, *action);
-      RC_ASSERT(forwarder_.time_to_next_action(now_).value_or(1s) > 0s);  // Or its loop would spin.
+      while (const std::optional<Action> action = route_.next_action(now_)) std::visit(*this, *action);
+      RC_ASSERT(route_.time_to_next_action(now_).value_or(1s) > 0s);  // Or its loop would spin.
       if (paused_ || fetched_ == log_.size()) return;
-      forwarder_.fetched(only, log_[fetched_++].record, {}, now_);
+      route_.handle(RecordFetched{only, log_[fetched_++].record}, now_);
     }
   }
 
   Ordering ordering_;
   std::optional<std::size_t> concurrency_;
-  FixedDelayPolicy forwarder_;
+  InvariantChecks invariant_checks_;
+  RouteStateMachine route_;
   Now now_{};
   std::vector<Entry> log_;
   std::size_t fetched_ = 0;
@@ -187,7 +186,7 @@ class Model {
   Checkpoint committed_{};
   std::optional<Checkpoint> committing_;
   bool paused_ = false;
-  bool leaving_ = false;
+  bool revoking_ = false;
 };
 
 RC_GTEST_PROP(CoreModel, AgreesOnEverySendAndCommit,

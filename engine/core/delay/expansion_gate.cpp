@@ -1,21 +1,20 @@
+// How the ExpansionGate learns the state of the source. expansion_gate_progress.cpp decides from that state.
+
 #include "engine/core/delay/expansion_gate.hpp"
 
 #include <algorithm>
 #include <span>
 #include <utility>
 
+#include "engine/base/assert.hpp"
 #include "engine/base/probe.hpp"
-#include "engine/formats/commit_metadata.hpp"
 
 namespace tarry::core {
 namespace {
 
-// After so many misplaced records, no more are taken for a sign of growth until they stop coming.
-constexpr std::uint64_t benefit_of_doubt = 16;
-// Timestamps are whole milliseconds.
-constexpr Duration tick = std::chrono::milliseconds{1};
-
-WallTime stamp_of(const Record& record) { return record.timestamp.value_or(WallTime{}); }
+// After this many misplaced records with no lull, further ones no longer count as a sign of an expansion.
+// Otherwise a wrong `partitioner` would delay every record by a request.
+constexpr std::uint64_t max_suspects = 16;
 
 bool is_power_of_ten(std::uint64_t number) {
   while (number % 10 == 0) number /= 10;
@@ -24,208 +23,128 @@ bool is_power_of_ten(std::uint64_t number) {
 
 }  // namespace
 
-void ExpansionGate::assigned(const std::optional<Checkpoint>& start) {
-  recount_ = true;
-  if (partitions_ == 0 && start) settled_ = std::max(settled_, start->settled);
+void ExpansionGate::on_assigned(const std::optional<Checkpoint>& checkpoint) {
+  needs_recount_ = true;
+  if (counts_.current == 0 && checkpoint)
+    counts_.settled = std::max(counts_.settled, checkpoint->settled_count);
 }
 
-std::shared_ptr<const EndOffsets> ExpansionGate::sample_for(const SendId& send_id,
+std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_id,
                                                             const std::shared_ptr<const Record>& record,
                                                             SteadyTime now) {
   const Bytes& key = record->key;
-  if (!policy_.partition_for_key || !key || !policy_.partition_for_key(*key, 1)) return nullptr;
+  if (!settings_.partition_for_key || !key || !settings_.partition_for_key(*key, 1)) return nullptr;
   const auto at_home = [&, text = std::string_view{*key}](std::int32_t count) {
     return is_home(send_id.partition, text, count);
   };
 
-  // A key that is at home under the count we know can have been elsewhere only if we missed two growths.
-  const bool count_is_fresh = partitions_ > 0 && now < counted_at_ + (2 * policy_.recount_interval);
-  if (count_is_fresh && at_home(partitions_)) {
-    std::int32_t count = settled_;
-    while (count < partitions_ && at_home(count)) ++count;
-    if (count == partitions_) return nullptr;
-    if (final_) return final_;
-  } else if (count_is_fresh && !is_up() && misplaced_ >= forgiven_ + benefit_of_doubt) {
-    if (doubtful_.size() < benefit_of_doubt) doubtful_.push_back({send_id, record, 0, 0});
+  // While the count is fresh, we cannot have missed two expansions. So a key that is at home under that count
+  // has not moved away and back without our knowledge.
+  const bool count_is_fresh = counts_.current > 0 && now < counted_at_ + (2 * settings_.recount_interval);
+  const bool has_room_for_suspect = suspects_.size() < max_suspects;
+  if (count_is_fresh && at_home(counts_.current)) {
+    std::int32_t count = counts_.settled;
+    while (count < counts_.current && at_home(count)) ++count;
+    if (count == counts_.current) return nullptr;  // The key has never moved.
+    if (final_end_offsets_) return final_end_offsets_;
+  } else if (count_is_fresh && !is_active() && misplaced_ >= misplaced_at_last_lull_ + max_suspects) {
+    if (has_room_for_suspect) suspects_.push_back({send_id, record, 0, 0});
     return nullptr;
-  } else if (doubtful_.size() < benefit_of_doubt && (partitions_ == 0 || !at_home(partitions_))) {
-    doubtful_.push_back({send_id, record, 0, 0});
+  } else if (has_room_for_suspect && (counts_.current == 0 || !at_home(counts_.current))) {
+    suspects_.push_back({send_id, record, 0, 0});
   }
-  if (!wanted_) wanted_ = std::make_shared<EndOffsets>();
-  return wanted_;
+  if (!unrequested_end_offsets_) unrequested_end_offsets_ = std::make_shared<EndOffsets>();
+  return unrequested_end_offsets_;
 }
 
-bool ExpansionGate::clears(PartitionId partition, const Record& record, const EndOffsets& sample) {
-  if (sample.partitions == 0) return false;
-  const std::string_view key = record.key ? std::string_view{*record.key} : std::string_view{};
-  std::int32_t newest = std::min(sample.partitions, partitions_);
-  while (newest > settled_ && !is_home(partition, key, newest)) --newest;
+std::optional<SteadyTime> ExpansionGate::next_describe_at() const {
+  if (!settings_.partition_for_key || request_in_flight_) return std::nullopt;
+  if (last_request_failed_) return requested_at_ + (4 * min_describe_interval);
+  if (needs_recount_) return requested_at_;
+  if (unrequested_end_offsets_)
+    return requested_at_ + (is_active() ? min_describe_interval : Duration::zero());
+  return requested_at_ + (is_active() ? describe_interval_ : settings_.recount_interval);
+}
 
-  // A key can come back to a partition. On a tie, the home that it had first goes first.
-  std::vector<PartitionId> homes;
-  for (std::int32_t count = settled_; count < newest; ++count) {
-    const PartitionId home = policy_.partition_for_key(key, count).value_or(partition);
-    if (std::ranges::count(homes, home) > 0) continue;
-    homes.push_back(home);
-    const bool wins_ties = std::ranges::count(homes, partition) > 0;
-    if (home == partition || is_past(static_cast<std::size_t>(home), record, sample, newest, wins_ties))
-      continue;
-    waiting_ = true;
-    return false;
+DescribeSource ExpansionGate::start_describe(SteadyTime now) {
+  TARRY_ASSERT(!request_in_flight_);
+  const bool records_wait = unrequested_end_offsets_ || !requested_end_offsets_.empty();
+  const bool urgent = is_active() || (!needs_recount_ && records_wait);
+  if (!urgent && suspects_.empty()) misplaced_at_last_lull_ = misplaced_;
+
+  if (unrequested_end_offsets_)
+    requested_end_offsets_.push_back(std::exchange(unrequested_end_offsets_, nullptr));
+  request_in_flight_ = true;
+  needs_recount_ = false;
+  requested_at_ = now;
+  suspects_before_request_ = suspects_.size();
+  return {is_active() ? 0 : counts_.settled, urgent};
+}
+
+std::optional<MisplacedRecord> ExpansionGate::on_source_state(SourceState state, SteadyTime now) {
+  TARRY_ASSERT(request_in_flight_);
+  request_in_flight_ = false;
+  // Soon after an expansion, a smaller count comes from a broker that has not heard of it. Later, a smaller
+  // count means that the topic was deleted and created again.
+  const bool outdated = state.partitions < counts_.current && now < expanded_at_ + settings_.recount_interval;
+  last_request_failed_ = state.partitions == 0 || outdated;
+  if (last_request_failed_) return std::nullopt;
+  counted_at_ = requested_at_;
+  for (const auto& end_offsets : std::exchange(requested_end_offsets_, {})) {
+    *end_offsets = {state.partitions, state.ends};
   }
-  return true;
+  const std::int32_t settled_before = counts_.settled;
+  update_counts(std::move(state), now);
+  TARRY_ASSERT(0 < counts_.settled && counts_.settled <= counts_.current);
+  return judge_suspects(settled_before == 0 ? counts_.settled : std::min(settled_before, counts_.settled));
 }
 
-bool ExpansionGate::is_past(std::size_t earlier, const Record& record, const EndOffsets& sample,
-                            std::int32_t count, bool wins_ties) const {
-  if (earlier >= sample.ends.size()) return true;  // It was taken of another topic of the same name.
-  const Checkpoint& commit = commits_.at(earlier);
-  Offset end = sample.ends.at(earlier);
-  if (final_) end = std::min(end, final_->ends.at(earlier));
-  if (commit.offset >= end) return true;
-  if (!commit.expansion || commit.settled == 0 || commit.expansion->partitions < count) return false;
-
-  const ExpansionProgress& mark = *commit.expansion;
-  const WallTime stamp = stamp_of(record);
-  const std::string key = record.key.value_or("");
-  if (const auto first = mark.waiting.find(tag_of(key)); first != mark.waiting.end()) {
-    return stamp < first->second || (stamp == first->second && wins_ties);
+void ExpansionGate::update_counts(SourceState state, SteadyTime now) {
+  if (state.partitions != std::exchange(counts_.current, state.partitions)) {
+    expanded_at_ = now;
+    final_end_offsets_.reset();
   }
-  const KeyClassProgress& front = mark.key_classes.at(
-      front_of(static_cast<PartitionId>(earlier), key, {commit.settled, mark.partitions}));
-  const bool by_time = front.cleared < end && front.passed && stamp <= *front.passed;
-  count_probe(Probe::fence_passed_by_time, by_time);
-  return front.cleared >= end || by_time;
-}
+  for (const Checkpoint& each : state.checkpoints)
+    counts_.settled = std::max(counts_.settled, each.settled_count);
+  if (counts_.settled == 0 || counts_.settled > counts_.current) counts_.settled = counts_.current;
 
-std::optional<SteadyTime> ExpansionGate::survey_time() const {
-  if (!policy_.partition_for_key || surveying_) return std::nullopt;
-  if (failed_) return surveyed_at_ + (4 * shortest_gap);
-  if (recount_) return surveyed_at_;
-  if (wanted_) return surveyed_at_ + (is_up() ? shortest_gap : Duration::zero());
-  return surveyed_at_ + (is_up() ? gap_ : policy_.recount_interval);
-}
-
-DescribeSource ExpansionGate::start_survey(SteadyTime now) {
-  const bool urgent = is_up() || (!recount_ && (wanted_ || !awaited_.empty()));
-  if (!urgent && doubtful_.empty()) forgiven_ = misplaced_;
-
-  if (wanted_) awaited_.push_back(std::exchange(wanted_, nullptr));
-  surveying_ = true;
-  recount_ = false;
-  surveyed_at_ = now;
-  doubtful_surveyed_ = doubtful_.size();
-  return {is_up() ? 0 : settled_, urgent};
-}
-
-std::optional<MisplacedRecord> ExpansionGate::surveyed(SourceState source_state, SteadyTime now) {
-  surveying_ = false;
-  // Right after a growth, a broker may not have heard of it. Later, it is another topic of the same name.
-  const bool outdated = source_state.partitions < partitions_ && now < grown_at_ + policy_.recount_interval;
-  failed_ = source_state.partitions == 0 || outdated;
-  if (failed_) return std::nullopt;
-  counted_at_ = surveyed_at_;
-  for (const auto& sample : std::exchange(awaited_, {}))
-    *sample = {source_state.partitions, source_state.ends};
-  const std::int32_t oldest = settled_;
-  take_in(std::move(source_state), now);
-  return find_misplaced(oldest == 0 ? settled_ : std::min(oldest, settled_));
-}
-
-void ExpansionGate::take_in(SourceState source_state, SteadyTime now) {
-  if (source_state.partitions != std::exchange(partitions_, source_state.partitions)) {
-    grown_at_ = now;
-    final_.reset();
+  // Ask often while records are waiting and the other partitions are making progress.
+  const bool others_progressed = checkpoints_ != state.checkpoints;
+  describe_interval_ = std::exchange(refused_since_last_reply_, false) && others_progressed
+                           ? min_describe_interval
+                           : std::min(2 * describe_interval_, max_describe_interval);
+  checkpoints_ = std::move(state.checkpoints);
+  if (is_active() && !final_end_offsets_ && requested_at_ >= expanded_at_ + settings_.settle) {
+    final_end_offsets_ =
+        std::make_shared<const EndOffsets>(EndOffsets{counts_.current, std::move(state.ends)});
   }
-  for (const Checkpoint& commit : source_state.commits) settled_ = std::max(settled_, commit.settled);
-  if (settled_ == 0 || settled_ > partitions_) settled_ = partitions_;
-
-  const bool news = commits_ != source_state.commits;
-  gap_ = std::exchange(waiting_, false) && news ? shortest_gap : std::min(2 * gap_, longest_gap);
-  commits_ = std::move(source_state.commits);
-  if (is_up() && !final_ && surveyed_at_ >= grown_at_ + policy_.settle) {
-    final_ = std::make_shared<const EndOffsets>(EndOffsets{partitions_, std::move(source_state.ends)});
-  }
-  const auto drained = [](const Checkpoint& commit, Offset end) { return commit.offset >= end; };
-  if (is_up() && final_ && std::ranges::equal(commits_, final_->ends, drained)) {
-    count_probe(Probe::fence_lifted);
-    settled_ = partitions_;
+  const auto has_reached = [](const Checkpoint& checkpoint, Offset end) { return checkpoint.offset >= end; };
+  if (is_active() && final_end_offsets_ &&
+      std::ranges::equal(checkpoints_, final_end_offsets_->ends, has_reached)) {
+    count_probe(Probe::expansion_settled);
+    counts_.settled = counts_.current;
   }
 }
 
-std::optional<MisplacedRecord> ExpansionGate::find_misplaced(std::int32_t oldest) {
-  std::optional<MisplacedRecord> notable;
-  const auto judged = doubtful_.begin() + static_cast<std::ptrdiff_t>(std::exchange(doubtful_surveyed_, 0));
-  for (const MisplacedRecord& doubt : std::span{doubtful_.begin(), judged}) {
-    std::int32_t count = oldest;
-    while (count <= partitions_ && !is_home(doubt.send_id.partition, doubt.record->key.value_or(""), count))
-      ++count;
-    if (count > partitions_ && is_power_of_ten(++misplaced_)) {
-      notable = {doubt.send_id, doubt.record, partitions_, misplaced_};
+// A suspect is misplaced if no count from `smallest_count` to the current one explains its partition.
+std::optional<MisplacedRecord> ExpansionGate::judge_suspects(std::int32_t smallest_count) {
+  std::optional<MisplacedRecord> to_report;
+  const auto end =
+      suspects_.begin() + static_cast<std::ptrdiff_t>(std::exchange(suspects_before_request_, 0));
+  for (const MisplacedRecord& suspect : std::span{suspects_.begin(), end}) {
+    const std::string key = suspect.record->key.value_or("");
+    std::int32_t count = smallest_count;
+    while (count <= counts_.current && !is_home(suspect.send_id.partition, key, count)) ++count;
+    if (count > counts_.current && is_power_of_ten(++misplaced_)) {
+      to_report = {suspect.send_id, suspect.record, counts_.current, misplaced_};
     }
   }
-  doubtful_.erase(doubtful_.begin(), judged);
-  return notable;
-}
-
-void ExpansionGate::annotate(Checkpoint& checkpoint, PartitionId partition, const PartitionBuffer& backlog,
-                             bool paused) const {
-  if (!policy_.partition_for_key) return;
-  checkpoint.settled = settled_;
-  if (is_up()) checkpoint.expansion = mark_of(partition, backlog, paused);
-}
-
-ExpansionProgress ExpansionGate::mark_of(PartitionId partition, const PartitionBuffer& backlog,
-                                         bool paused) const {
-  ExpansionProgress mark{.partitions = partitions_};
-  std::array<std::size_t, 3> listed{};
-  // Whatever follows a record in its partition was acknowledged after that one was stamped. Within one
-  // millisecond that proves nothing, so a tie is given away only where it could otherwise be a deadlock.
-  WallTime passed{};
-  const auto stop_all = [&](Offset cleared, bool stalled) {
-    for (KeyClassProgress& front : mark.key_classes) {
-      if (!front.passed) front = {cleared, stalled ? std::optional{passed} : std::nullopt};
-    }
-    return mark;
-  };
-  const Offset reach = backlog.reach();
-  for (const auto& [offset, entry] : backlog.unfinished()) {
-    if (entry.staged) continue;
-    const Record& record = *entry.record;
-    passed = std::max(passed, stamp_of(record) - (entry.fenced ? Duration::zero() : tick));
-    if (offset >= reach) return stop_all(offset, true);
-    if (!record.key) continue;
-    const std::size_t index = front_of(partition, *record.key, counts());
-    KeyClassProgress& front = mark.key_classes.at(index);
-    if (front.passed || !moves_on(partition, *record.key) || mark.waiting.contains(tag_of(*record.key)))
-      continue;
-    if (listed.at(index)++ < formats::max_waiting_keys.at(index)) {
-      mark.waiting.emplace(tag_of(*record.key), stamp_of(record));
-    } else {
-      front = {offset, passed};
-    }
-  }
-  return stop_all(backlog.unread(), paused);
-}
-
-std::size_t ExpansionGate::front_of(PartitionId partition, std::string_view key,
-                                    std::pair<std::int32_t, std::int32_t> counts) const {
-  if (is_home(partition, key, counts.first)) return 0;
-  return is_home(partition, key, counts.second) ? 1 : 2;
+  suspects_.erase(suspects_.begin(), end);
+  return to_report;
 }
 
 bool ExpansionGate::is_home(PartitionId partition, std::string_view key, std::int32_t count) const {
-  return policy_.partition_for_key(key, count) == partition;
-}
-
-bool ExpansionGate::moves_on(PartitionId partition, std::string_view key) const {
-  bool was_home = false;
-  for (std::int32_t count = settled_; count <= partitions_; ++count) {
-    const bool home = is_home(partition, key, count);
-    if (was_home && !home) return true;
-    was_home = home;
-  }
-  return false;
+  return settings_.partition_for_key(key, count) == partition;
 }
 
 }  // namespace tarry::core

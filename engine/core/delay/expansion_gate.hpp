@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -8,105 +7,99 @@
 
 #include "engine/core/delay/partition_buffer.hpp"
 #include "engine/core/route/actions.hpp"
+#include "engine/core/route/events.hpp"
+#include "engine/core/route/route_settings.hpp"
 
 namespace tarry::core {
 
-/// The partition that producers give a key among so many, or nothing if they pick one at random.
-using PartitionForKey =
-    std::function<std::optional<PartitionId>(std::string_view key, std::int32_t partitions)>;
-
-/// The answer to a DescribeSource.
-struct SourceState {
-  std::int32_t partitions = 0;  ///< Zero if the survey failed.
-  std::vector<Offset> ends{};   ///< By partition, as are the commits. Both are empty if it has not grown.
-  std::vector<Checkpoint> commits{};  ///< At offset 0 where there is none.
-};
-
-/// The source as it was at some time after a record was written. Whatever must precede that record is
-/// below these ends, and was placed among no more than so many partitions.
+/// The source's end offsets, read at some time after a record was fetched. Any record that must precede that
+/// record lies below these offsets, and was placed under a partition count no larger than `partitions`.
 struct EndOffsets {
-  std::int32_t partitions = 0;  ///< Zero until it is taken.
+  std::int32_t partitions = 0;  ///< Zero until the offsets have been read.
   std::vector<Offset> ends{};
 };
 
-/// Keeps a key in order while the source grows.
+/// Keeps each key in order while partitions are added to the source.
 ///
-/// Every partition count from the settled one to the present one may have been in use. A record whose key
-/// had another home under an earlier count waits until that partition's commit shows that nothing of that
-/// key is left there from before it. The oldest record anywhere never waits, so there is no deadlock.
-/// docs/ordering.md has the whole argument.
+/// Producers may have used any partition count from the settled count to the current one. Under an earlier
+/// count, a record's key may have had a different home partition. The record then waits until that
+/// partition's checkpoint shows that it has no earlier unfinished record of the key. The oldest record in the
+/// whole source never waits, so there is no deadlock. docs/ordering.md gives the full argument.
 class ExpansionGate {
  public:
-  struct Settings {
-    PartitionForKey partition_for_key{};  ///< Without it there is no fence.
-    Duration settle{};
-    Duration recount_interval{};
+  struct Counts {
+    std::int32_t settled = 0;
+    std::int32_t current = 0;  ///< Zero until the source has been described for the first time.
+
+    bool operator==(const Counts&) const = default;
   };
 
-  explicit ExpansionGate(Settings policy) : policy_{std::move(policy)} {}
+  explicit ExpansionGate(ExpansionSettings settings) : settings_{std::move(settings)} {}
 
-  void assigned(const std::optional<Checkpoint>& start);
-  /// What `clears` needs for a record that was just fetched. Null if it is free whatever else happens.
-  std::shared_ptr<const EndOffsets> sample_for(const SendId& send_id,
+  void on_assigned(const std::optional<Checkpoint>& checkpoint);
+  /// Returns the end offsets to pass to `allows` for this record. The gate fills them in when the source is
+  /// next described. Null means that the record never has to wait.
+  std::shared_ptr<const EndOffsets> on_fetched(const SendId& send_id,
                                                const std::shared_ptr<const Record>& record, SteadyTime now);
-  /// If not, ask again after the next census.
-  bool clears(PartitionId partition, const Record& record, const EndOffsets& sample);
+  /// Whether the record may be sent. If not, ask again after the next `on_source_state`.
+  bool allows(PartitionId partition, const Record& record, const EndOffsets& end_offsets);
 
-  /// A record has begun to wait, so the next survey should come soon.
-  void hurry() { gap_ = shortest_gap; }
+  /// A record has begun to wait, so the source should be described again soon.
+  void describe_soon() { describe_interval_ = min_describe_interval; }
+  /// When to call `start_describe`. Empty while a request is in flight, or if the route has no gate.
+  [[nodiscard]] std::optional<SteadyTime> next_describe_at() const;
+  DescribeSource start_describe(SteadyTime now);
+  /// If the state shows that records were misplaced, returns the first, the tenth, the hundredth and so on.
+  std::optional<MisplacedRecord> on_source_state(SourceState state, SteadyTime now);
 
-  [[nodiscard]] std::optional<SteadyTime> survey_time() const;
-  DescribeSource start_survey(SteadyTime now);
-  /// Returns a record that it shows to be misplaced: the first, the tenth, the hundredth and so on.
-  std::optional<MisplacedRecord> surveyed(SourceState source_state, SteadyTime now);
-
-  /// The settled and the present count. Every partition must be committed when either changes.
-  [[nodiscard]] std::pair<std::int32_t, std::int32_t> counts() const { return {settled_, partitions_}; }
-  /// While it is up, a partition must also be committed whenever its backlog changes.
-  [[nodiscard]] bool is_up() const { return partitions_ > settled_; }
-  /// Adds the fence's part to a partition's checkpoint.
-  void annotate(Checkpoint& checkpoint, PartitionId partition, const PartitionBuffer& backlog,
-                bool paused) const;
+  /// Every partition must be committed when these change.
+  [[nodiscard]] Counts counts() const { return counts_; }
+  /// While the gate is active, a partition must also be committed whenever its buffer changes.
+  [[nodiscard]] bool is_active() const { return counts_.current > counts_.settled; }
+  /// Adds the settled count, and while the gate is active the expansion progress, to a partition's
+  /// checkpoint.
+  void fill_checkpoint(Checkpoint& checkpoint, PartitionId partition, const PartitionBuffer& buffer,
+                       bool paused) const;
 
  private:
   [[nodiscard]] bool is_home(PartitionId partition, std::string_view key, std::int32_t count) const;
-  [[nodiscard]] std::size_t front_of(PartitionId partition, std::string_view key,
-                                     std::pair<std::int32_t, std::int32_t> counts) const;
-  [[nodiscard]] bool moves_on(PartitionId partition, std::string_view key) const;
-  [[nodiscard]] bool is_past(std::size_t earlier, const Record& record, const EndOffsets& sample,
-                             std::int32_t count, bool wins_ties) const;
-  [[nodiscard]] ExpansionProgress mark_of(PartitionId partition, const PartitionBuffer& backlog,
-                                          bool paused) const;
-  void take_in(SourceState source_state, SteadyTime now);
-  std::optional<MisplacedRecord> find_misplaced(std::int32_t oldest);
+  [[nodiscard]] bool moves_away_from(PartitionId partition, std::string_view key) const;
+  [[nodiscard]] std::size_t key_class_of(PartitionId partition, std::string_view key, Counts counts) const;
+  [[nodiscard]] bool has_finished_predecessors(std::size_t earlier_home, const Record& record,
+                                               const EndOffsets& end_offsets, std::int32_t placed_under,
+                                               bool wins_ties) const;
+  [[nodiscard]] ExpansionProgress progress_of(PartitionId partition, const PartitionBuffer& buffer,
+                                              bool paused) const;
+  void update_counts(SourceState state, SteadyTime now);
+  std::optional<MisplacedRecord> judge_suspects(std::int32_t smallest_count);
 
-  static constexpr Duration shortest_gap = std::chrono::milliseconds{50};
-  static constexpr Duration longest_gap = std::chrono::seconds{1};
+  static constexpr Duration min_describe_interval = std::chrono::milliseconds{50};
+  static constexpr Duration max_describe_interval = std::chrono::seconds{1};
 
-  Settings policy_;
-  std::int32_t settled_ = 0;
-  std::int32_t partitions_ = 0;
-  SteadyTime grown_at_{};
-  std::vector<Checkpoint> commits_;
-  /// Taken `settle` after the growth, so that every record placed by an earlier count is below its ends.
-  std::shared_ptr<const EndOffsets> final_;
+  ExpansionSettings settings_;
+  Counts counts_;
+  SteadyTime expanded_at_{};
+  std::vector<Checkpoint> checkpoints_;  ///< Of all the source's partitions, as last described.
+  /// Read `settle` after the expansion, so every record that was placed under an earlier count is below them.
+  std::shared_ptr<const EndOffsets> final_end_offsets_;
 
-  std::shared_ptr<EndOffsets> wanted_;  ///< For the next survey.
-  std::vector<std::shared_ptr<EndOffsets>>
-      awaited_;  ///< From the survey under way, and from any that failed.
-  bool surveying_ = false;
-  bool failed_ = false;
-  bool waiting_ = false;  ///< A record was held since the last census.
-  bool recount_ = false;
-  SteadyTime surveyed_at_{};  ///< When the last survey began.
-  SteadyTime counted_at_{};   ///< When the last one that succeeded began.
-  Duration gap_ = longest_gap;
+  std::shared_ptr<EndOffsets> unrequested_end_offsets_;  ///< The next request will fill these in.
+  /// The reply to the request in flight fills these in. They include those of requests that failed.
+  std::vector<std::shared_ptr<EndOffsets>> requested_end_offsets_;
+  bool request_in_flight_ = false;
+  bool last_request_failed_ = false;
+  bool refused_since_last_reply_ = false;
+  bool needs_recount_ = false;
+  SteadyTime requested_at_{};  ///< When the last request began.
+  SteadyTime counted_at_{};    ///< When the last successful request began.
+  Duration describe_interval_ = max_describe_interval;
 
-  /// Records that were not at home under the count that we knew, until a survey shows why.
-  std::vector<MisplacedRecord> doubtful_;
-  std::size_t doubtful_surveyed_ = 0;
+  /// Records that were not in their home partition under the known count. The next count shows whether the
+  /// source has grown or they are misplaced.
+  std::vector<MisplacedRecord> suspects_;
+  std::size_t suspects_before_request_ = 0;
   std::uint64_t misplaced_ = 0;
-  std::uint64_t forgiven_ = 0;
+  std::uint64_t misplaced_at_last_lull_ = 0;
 };
 
 }  // namespace tarry::core

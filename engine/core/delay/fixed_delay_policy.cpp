@@ -4,222 +4,271 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/assert.hpp"
+#include "engine/base/overloaded.hpp"
 #include "engine/base/probe.hpp"
 
 namespace tarry::core {
 
-void FixedDelayPolicy::assigned(PartitionId id, const std::optional<Checkpoint>& start) {
-  const Checkpoint stored = start.value_or(Checkpoint{});
-  AssignedPartition& assigned = take(id, stored.failing);
-  const TargetPartitionCounts placement{
-      policy().pins_target_partitions ? stored.target_counts : std::vector<CountFromOffset>{},
+void FixedDelayPolicy::add_partition(AssignedPartition& assigned,
+                                     const std::optional<Checkpoint>& checkpoint) {
+  const Checkpoint committed = checkpoint.value_or(Checkpoint{});
+  const TargetPartitionCounts target_counts{
+      route_.settings().pins_target_partitions ? committed.target_counts : std::vector<CountFromOffset>{},
       target_partitions_};
-  partitions_.emplace(id, Partition{&assigned, PartitionBuffer{start}, placement});
-  fence_.assigned(start);
-  const auto [settled, present] = fence_.counts();
-  if (present > 0 && (stored.settled != settled || fence_.is_up())) note_progress(assigned);
+  partitions_.emplace(assigned.id(), Partition{.assigned = &assigned,
+                                               .buffer = PartitionBuffer{checkpoint},
+                                               .target_counts = target_counts,
+                                               .committed_offset = committed.offset});
+  gate_.on_assigned(checkpoint);
+  const auto [settled, current] = gate_.counts();
+  if (current > 0 && (committed.settled_count != settled || gate_.is_active())) route_.mark_dirty(assigned);
 }
 
-void FixedDelayPolicy::fetched(PartitionId id, Record record, Offset log_end, Now now) {
-  const auto found = partitions_.find(id);
+void FixedDelayPolicy::remove_partition(PartitionId id) {
+  buffered_bytes_ -= partitions_.at(id).buffer.bytes();
+  partitions_.erase(id);
+  if (poll_backoff_for_ == id) end_poll_backoff();
+}
+
+void FixedDelayPolicy::handle(Event& event, Now now) {
+  std::visit(Overloaded{
+                 [&](RecordFetched& fetched) { on_fetched(fetched, now); },
+                 [&](PositionAdvanced& advanced) { on_position_advanced(advanced); },
+                 [&](SourceState& state) { on_source_state(std::move(state), now); },
+                 [&](TargetPartitionsCounted& target) {
+                   target_partitions_ = std::max(target_partitions_, target.partitions);
+                 },
+                 [](auto& /*not_for_this_policy*/) {},
+             },
+             event);
+}
+
+void FixedDelayPolicy::on_fetched(RecordFetched& fetched, Now now) {
+  const auto found = partitions_.find(fetched.partition);
   if (found == partitions_.end()) return;
   Partition& partition = found->second;
   AssignedPartition& assigned = *partition.assigned;
-  const SendId send_id = assigned.send_id(record.offset);
-  const WallTime due = trusted_timestamp(record, now.wall).value_or(now.wall) + policy().delay;
-  PartitionBuffer::Entry* entry = partition.backlog.admit(std::move(record));
-  count_probe(Probe::inherited_record_skipped, entry == nullptr);
+  const SendId send_id = assigned.send_id(fetched.record.offset);
+  const WallTime due =
+      trusted_timestamp(fetched.record, now.wall).value_or(now.wall) + route_.settings().delay;
+  PartitionBuffer::Entry* entry = partition.buffer.add(std::move(fetched.record));
+  count_probe(Probe::finished_record_skipped, entry == nullptr);
   if (entry == nullptr) return;
-  held_bytes_ += memory_footprint(*entry->record);
+  buffered_bytes_ += memory_footprint(*entry->record);
 
-  if (policy().pins_target_partitions && partition.placement.follow(target_partitions_, log_end)) {
-    note_progress(assigned);
-    hurry_commit();  // Records are waiting for it.
+  if (route_.settings().pins_target_partitions &&
+      partition.target_counts.update(target_partitions_, fetched.log_end)) {
+    route_.mark_dirty(assigned);
+    route_.commit_soon();  // Records cannot use the new count until it is committed.
   }
   entry->due = due;
-  entry->sample = fence_.sample_for(send_id, entry->record, now.steady);
-  dispatcher().add(send_id, entry->record, due);
-  note_for_fence(assigned);
-  if (partition.backlog.bytes() >= share()) stop_intake(partition, due, now);
+  entry->end_offsets = gate_.on_fetched(send_id, entry->record, now.steady);
+  route_.enqueue(send_id, entry->record, due);
+  publish_expansion_progress(assigned);
+  if (partition.buffer.bytes() >= route_.partition_budget()) on_buffer_full(partition, due, now);
 }
 
-void FixedDelayPolicy::stop_intake(Partition& partition, WallTime newest_due, Now now) {
-  AssignedPartition& assigned = *partition.assigned;
-  const bool waited = brimming_ && brimming_->id == assigned.id();
-  brimming_.reset();
-  if (!waited && newest_due <= now.wall && drains_in_bulk(partition)) {
-    // One batch of the source can fill a share, and would then make a transaction by itself.
-    if (transactional() && held_bytes_ < policy().hold_bytes / 2) return;
-    count_probe(Probe::intake_held);
-    brimming_ = {assigned.id(), now.steady + longest_hold};
-  } else {
-    set_paused(assigned, true);
+void FixedDelayPolicy::on_position_advanced(const PositionAdvanced& advanced) {
+  const auto found = partitions_.find(advanced.partition);
+  if (found == partitions_.end()) return;
+  if (found->second.buffer.skip_to(advanced.position)) route_.mark_dirty(*found->second.assigned);
+}
+
+void FixedDelayPolicy::on_source_state(SourceState state, Now now) {
+  const ExpansionGate::Counts before = gate_.counts();
+  if (auto misplaced = gate_.on_source_state(std::move(state), now.steady)) {
+    route_.push_urgent(std::move(*misplaced));
   }
-}
-
-// A hold keeps every partition waiting, which is worth it only for many records with nothing in their way.
-bool FixedDelayPolicy::drains_in_bulk(const Partition& partition) {
-  constexpr std::size_t bulk = 256;
-  const AssignedPartition& assigned = *partition.assigned;
-  if (policy().dispatch.concurrency || assigned.paused || assigned.leaving || fence_.is_up() ||
-      !dispatcher().failing(assigned.stream).empty())
-    return false;
-  // Those for the next transaction are not yet in flight.
-  return (transactional() ? partition.backlog.unfinished().size()
-                          : dispatcher().in_flight(assigned.stream)) >= bulk;
-}
-
-std::optional<Offset> FixedDelayPolicy::rewound(PartitionId id, Offset to) {
-  const auto found = partitions_.find(id);
-  if (found == partitions_.end() || found->second.assigned->leaving) return std::nullopt;
-  const Offset from = std::min(to, found->second.backlog.first_unfinished());
-  lost(std::array{id});
-  assigned(id, Checkpoint{from});
-  return from;
-}
-
-void FixedDelayPolicy::caught_up(PartitionId id, Offset end) {
-  const auto found = partitions_.find(id);
-  if (found != partitions_.end() && found->second.backlog.skip_to(end))
-    note_progress(*found->second.assigned);
-}
-
-void FixedDelayPolicy::surveyed(SourceState source_state, Now now) {
-  const auto counts = fence_.counts();
-  if (auto misplaced = fence_.surveyed(std::move(source_state), now.steady)) urge(std::move(*misplaced));
+  // During an expansion, records in other partitions may be waiting for each commit.
+  route_.set_commit_interval(route_.settings().commit_interval / (gate_.is_active() ? 4 : 1));
   for (auto& [id, partition] : partitions_) {
-    if (fence_.counts() != counts) note_progress(*partition.assigned);
-    dispatcher().reconsider(partition.assigned->stream, {{}, partition.reach});
+    if (gate_.counts() != before) route_.mark_dirty(*partition.assigned);
+    route_.recheck(*partition.assigned, {{}, partition.send_limit});
   }
 }
 
-std::vector<PartitionStatus> FixedDelayPolicy::standing() const {
-  std::vector<PartitionStatus> all;
-  all.reserve(partitions_.size());
-  for (const auto& [id, partition] : partitions_) {
-    const PartitionBuffer& backlog = partition.backlog;
-    all.push_back(
-        {id, backlog.first_unfinished(), backlog.first_unfinished(), std::nullopt, backlog.bytes()});
-    if (!backlog.unfinished().empty()) all.back().due = backlog.unfinished().begin()->second.due;
+void FixedDelayPolicy::on_buffer_full(Partition& partition, WallTime newest_due, Now now) {
+  AssignedPartition& assigned = *partition.assigned;
+  const bool backoff_did_not_help = poll_backoff_for_ == assigned.id();
+  end_poll_backoff();
+  if (backoff_did_not_help || newest_due > now.wall || !will_drain_soon(partition)) {
+    route_.set_paused(assigned, true);
+    return;
   }
-  return all;
+  // One fetched batch can fill a partition's budget. Stopping now would give that batch a transaction to
+  // itself.
+  if (route_.transactional() && buffered_bytes_ < route_.settings().memory_budget / 2) return;
+  count_probe(Probe::poll_backoff);
+  poll_backoff_for_ = assigned.id();
+  route_.poll_backoff().start(now.steady);
 }
 
-bool FixedDelayPolicy::lets_pass(AssignedPartition& assigned, Offset offset) {
-  Partition& partition = partitions_.at(assigned.id());
-  PartitionBuffer& backlog = partition.backlog;
-  if (offset >= partition.reach) {
-    if (offset >= backlog.reach() && backlog.worth_measuring()) backlog.measure_reach();
-    extend_reach(partition);
-    if (offset >= partition.reach) {
-      if (backlog.changed_since_measuring()) note_progress(assigned);  // Each commit measures it.
+// A poll backoff delays every partition. That pays only if many records are on their way and nothing holds
+// them.
+bool FixedDelayPolicy::will_drain_soon(const Partition& partition) const {
+  constexpr std::size_t many = 256;
+  const AssignedPartition& assigned = *partition.assigned;
+  if (route_.settings().dispatch.concurrency || assigned.paused || assigned.is_revoking() ||
+      gate_.is_active() || route_.has_failing_records(assigned)) {
+    return false;
+  }
+  // The records for the next transaction are not in flight yet.
+  return (route_.transactional() ? partition.buffer.unfinished().size() : route_.sends_in_flight(assigned)) >=
+         many;
+}
+
+void FixedDelayPolicy::end_poll_backoff() {
+  poll_backoff_for_.reset();
+  route_.poll_backoff().end();
+}
+
+// A partition resumes at half its budget, so that the other half covers the time that the fetch takes. But if
+// all that is left waits behind failing records, it may never get down to half.
+void FixedDelayPolicy::resume_if_drained(Partition& partition, Now now) {
+  const PartitionBuffer& buffer = partition.buffer;
+  AssignedPartition& assigned = *partition.assigned;
+  if (!assigned.paused || assigned.is_revoking()) return;
+  const std::size_t budget = route_.partition_budget();
+  if (buffer.bytes() >= std::max<std::size_t>(budget, 1)) return;
+  const auto is_stuck = [&] {
+    return route_.has_failing_records(assigned) && route_.sends_in_flight(assigned) == 0 &&
+           buffer.unfinished().rbegin()->second.due <= now.wall;
+  };
+  if (buffer.bytes() <= budget / 2 || is_stuck()) route_.set_paused(assigned, false);
+}
+
+bool FixedDelayPolicy::can_send(const SendId& send_id) {
+  const Offset offset = send_id.offset;
+  Partition& partition = partitions_.at(send_id.partition);
+  AssignedPartition& assigned = *partition.assigned;
+  PartitionBuffer& buffer = partition.buffer;
+  if (offset >= partition.send_limit) {
+    if (offset >= buffer.send_limit() && buffer.is_worth_recomputing()) buffer.recompute_send_limit();
+    apply_send_limit(partition);
+    if (offset >= partition.send_limit) {
+      if (buffer.changed_since_recomputing())
+        route_.mark_dirty(assigned);  // Each commit recomputes the limit.
       return false;
     }
   }
-  if (policy().pins_target_partitions && !partition.placement.partitions_for(offset)) return false;
+  if (route_.settings().pins_target_partitions && !partition.target_counts.count_for(offset)) return false;
 
-  PartitionBuffer::Entry& entry = backlog.at(offset);
-  if (lane_is_held(assigned, *entry.record)) return false;
-  if (!entry.sample) return true;
-  if (fence_.clears(assigned.id(), *entry.record, *entry.sample)) {
-    entry.sample.reset();
+  PartitionBuffer::Entry& entry = buffer.at(offset);
+  if (route_.queue_awaits_commit(assigned, *entry.record)) return false;
+  if (!entry.end_offsets) return true;
+  if (gate_.allows(assigned.id(), *entry.record, *entry.end_offsets)) {
+    entry.end_offsets.reset();
     return true;
   }
-  if (!std::exchange(entry.fenced, true)) {
-    count_probe(Probe::record_fenced, fence_.is_up());
-    fence_.hurry();
-    note_for_fence(assigned);
+  if (!std::exchange(entry.gated, true)) {
+    count_probe(Probe::record_gated, gate_.is_active());
+    gate_.describe_soon();
+    publish_expansion_progress(assigned);
   }
   return false;
 }
 
-void FixedDelayPolicy::prepare(AssignedPartition& assigned, Send& send) {
-  Partition& partition = partitions_.at(assigned.id());
-  if (!send.given_up) send.partitions = partition.placement.partitions_for(send.id.offset);
-  if (transactional()) partition.backlog.stage(send.id.offset);
+void FixedDelayPolicy::prepare_send(Send& send) {
+  Partition& partition = partitions_.at(send.id.partition);
+  TARRY_ASSERT(send.id.offset < partition.send_limit);
+  if (!send.dead_letter_reason) send.partition_count = partition.target_counts.count_for(send.id.offset);
+  if (route_.transactional()) partition.buffer.add_to_transaction(send.id.offset);
 }
 
-WallTime FixedDelayPolicy::conclude(AssignedPartition& assigned, Offset offset, Disposition disposition,
-                                    Now now) {
-  Partition& partition = partitions_.at(assigned.id());
-  PartitionBuffer::Entry& entry = partition.backlog.at(offset);
+WallTime FixedDelayPolicy::on_send_result(const SendId& send_id, Disposition disposition, Now now) {
+  Partition& partition = partitions_.at(send_id.partition);
+  AssignedPartition& assigned = *partition.assigned;
+  PartitionBuffer::Entry& entry = partition.buffer.at(send_id.offset);
   const WallTime due = entry.due;
-  const bool staged = std::exchange(entry.staged, false);
+  // A record is dropped only after its transaction has failed.
+  const bool committed = std::exchange(entry.in_transaction, false) && disposition != Disposition::dropped;
   if (is_final(disposition)) {
-    if (!staged || disposition == Disposition::dropped) {
-      note_progress(assigned);
-      if (disposition != Disposition::delivered) hold_lane(assigned, *entry.record);
+    if (!committed) {
+      route_.mark_dirty(assigned);
+      if (disposition != Disposition::delivered) route_.hold_queue_until_commit(assigned, *entry.record);
     }
-    held_bytes_ -= memory_footprint(*entry.record);
-    partition.backlog.finish(offset);
-    extend_reach(partition);
+    buffered_bytes_ -= memory_footprint(*entry.record);
+    partition.buffer.finish(send_id.offset);
+    apply_send_limit(partition);
   }
-  if (brimming_ && brimming_->id == assigned.id() && partition.backlog.bytes() < share()) brimming_.reset();
-  consider_refill(partition, now);
+  if (poll_backoff_for_ == assigned.id() && partition.buffer.bytes() < route_.partition_budget()) {
+    end_poll_backoff();
+  }
+  resume_if_drained(partition, now);
   return due;
 }
 
-bool FixedDelayPolicy::describe(AssignedPartition& assigned, Commit& commit, Now /*now*/) {
-  Partition& partition = partitions_.at(assigned.id());
-  partition.backlog.measure_reach();
-  extend_reach(partition);
-  Checkpoint& checkpoint = commit.checkpoints[assigned.id()] = partition.backlog.checkpoint();
-  checkpoint.target_counts = partition.placement.begin_commit(checkpoint.offset);
-  fence_.annotate(checkpoint, assigned.id(), partition.backlog, assigned.paused);
+bool FixedDelayPolicy::fill_commit(PartitionId id, Commit& commit, Now /*now*/) {
+  Partition& partition = partitions_.at(id);
+  partition.buffer.recompute_send_limit();
+  apply_send_limit(partition);
+  Checkpoint& checkpoint = commit.checkpoints[id] = partition.buffer.checkpoint();
+  checkpoint.target_counts = partition.target_counts.begin_commit(checkpoint.offset);
+  gate_.fill_checkpoint(checkpoint, id, partition.buffer, partition.assigned->paused);
+  TARRY_ASSERT(checkpoint.offset >= partition.committed_offset);
+  TARRY_ASSERT(!partition.buffer.passes_unfinished_record(checkpoint));
+  partition.committing_offset = checkpoint.offset;
   return true;
 }
 
-void FixedDelayPolicy::committed(AssignedPartition& assigned, bool stored,
-                                 std::span<const Offset> /*store_offsets*/) {
-  if (!stored) return;
-  Partition& partition = partitions_.at(assigned.id());
-  partition.placement.commit_stored();
-  if (policy().pins_target_partitions) dispatcher().reconsider(assigned.stream, {{}, partition.reach});
-}
-
-// Records in other partitions may be waiting to hear of each commit.
-Duration FixedDelayPolicy::commit_gap() const { return policy().commit_interval / (fence_.is_up() ? 4 : 1); }
-
-std::optional<Action> FixedDelayPolicy::next_background_request(Now now) {
-  const std::optional<SteadyTime> time = partitions_.empty() ? std::nullopt : fence_.survey_time();
-  if (!time || *time > now.steady) return std::nullopt;
-  return fence_.start_survey(now.steady);
-}
-
-std::optional<Duration> FixedDelayPolicy::time_to_background_request(Now now) const {
-  const std::optional<SteadyTime> time = partitions_.empty() ? std::nullopt : fence_.survey_time();
-  std::optional<Duration> wait;
-  if (time) wait = *time - now.steady;
-  if (brimming_ && !takes_records(now)) wait = sooner(wait, brimming_->until - now.steady);
-  return wait;
-}
-
-void FixedDelayPolicy::forgotten(PartitionId id) {
-  if (const auto node = partitions_.extract(id)) held_bytes_ -= node.mapped().backlog.bytes();
-  if (brimming_ && brimming_->id == id) brimming_.reset();
-}
-
-// Refilling at half leaves the other half to cover the time that the fetch takes. But if all that is left
-// waits for records that keep failing, the half may never come.
-void FixedDelayPolicy::consider_refill(Partition& partition, Now now) {
-  const PartitionBuffer& backlog = partition.backlog;
-  AssignedPartition& assigned = *partition.assigned;
-  if (!assigned.paused || assigned.leaving || backlog.bytes() >= std::max<std::size_t>(share(), 1)) return;
-  if (backlog.bytes() > share() / 2 &&
-      (dispatcher().failing(assigned.stream).empty() || dispatcher().in_flight(assigned.stream) > 0 ||
-       backlog.unfinished().rbegin()->second.due > now.wall)) {
-    return;
+void FixedDelayPolicy::on_commit_result(const CommitFinished& result,
+                                        std::span<const PartitionId> partitions) {
+  if (result.outcome != CommitOutcome::stored) return;
+  for (const PartitionId id : partitions) {
+    Partition& partition = partitions_.at(id);
+    partition.committed_offset = partition.committing_offset;
+    partition.target_counts.on_committed();
+    if (route_.settings().pins_target_partitions)
+      route_.recheck(*partition.assigned, {{}, partition.send_limit});
   }
-  set_paused(assigned, false);
 }
 
-void FixedDelayPolicy::extend_reach(Partition& partition) {
-  const Offset before = std::exchange(partition.reach, partition.backlog.reach());
-  dispatcher().reconsider(partition.assigned->stream, {before, partition.reach});
+std::optional<Action> FixedDelayPolicy::next_request(Now now) {
+  const std::optional<Duration> wait = time_to_next_work(now);
+  if (!wait || *wait > Duration::zero()) return std::nullopt;
+  return gate_.start_describe(now.steady);
 }
 
-void FixedDelayPolicy::note_for_fence(AssignedPartition& assigned) {
-  if (fence_.is_up() && !assigned.leaving) note_progress(assigned);
+std::optional<Duration> FixedDelayPolicy::time_to_next_work(Now now) const {
+  const std::optional<SteadyTime> describe_at = gate_.next_describe_at();
+  if (partitions_.empty() || !describe_at) return std::nullopt;
+  return *describe_at - now.steady;
+}
+
+PartitionStatus FixedDelayPolicy::status(PartitionId id) const {
+  const PartitionBuffer& buffer = partitions_.at(id).buffer;
+  const auto& records = buffer.unfinished();
+  return {.partition = id,
+          .needed_from = buffer.first_unfinished(),
+          .next = buffer.first_unfinished(),
+          .due = records.empty() ? std::nullopt : std::optional{records.begin()->second.due},
+          .buffered_bytes = buffer.bytes(),
+          .dispatched_records = records.size()};
+}
+
+std::size_t FixedDelayPolicy::check_invariants() const {
+  std::size_t bytes = 0;
+  std::size_t records = 0;
+  for (const auto& [id, partition] : partitions_) {
+    partition.buffer.check_invariants();
+    TARRY_ASSERT(partition.committed_offset <= partition.buffer.first_unfinished());
+    TARRY_ASSERT(partition.send_limit <= partition.buffer.send_limit());
+    bytes += partition.buffer.bytes();
+    records += partition.buffer.unfinished().size();
+  }
+  TARRY_ASSERT(bytes == buffered_bytes_);
+  return records;
+}
+
+void FixedDelayPolicy::apply_send_limit(Partition& partition) {
+  const Offset before = std::exchange(partition.send_limit, partition.buffer.send_limit());
+  TARRY_ASSERT(before <= partition.send_limit);
+  route_.recheck(*partition.assigned, {before, partition.send_limit});
+}
+
+void FixedDelayPolicy::publish_expansion_progress(AssignedPartition& assigned) {
+  if (gate_.is_active() && !assigned.is_revoking()) route_.mark_dirty(assigned);
 }
 
 }  // namespace tarry::core

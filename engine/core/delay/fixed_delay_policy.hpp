@@ -1,66 +1,68 @@
 #pragma once
 
-#include <algorithm>
+#include <map>
+#include <optional>
 
+#include "engine/core/delay/expansion_gate.hpp"
 #include "engine/core/delay/partition_buffer.hpp"
 #include "engine/core/delay/target_partition_counts.hpp"
-#include "engine/core/route/route_state_machine.hpp"
+#include "engine/core/route/delay_policy.hpp"
+#include "engine/core/route/policy_context.hpp"
 
 namespace tarry::core {
 
-/// Conducts a route with one delay for all its records. They wait in the source, and only the head of each
-/// partition is held.
-class FixedDelayPolicy final : public RouteStateMachine {
+/// The delay policy of a route on which every record is due a fixed time after its timestamp.
+///
+/// Records wait in the source topic. Only the oldest unfinished records of each partition are in memory, and
+/// the partition is paused while they fill its budget.
+class FixedDelayPolicy final : public DelayPolicy {
  public:
-  explicit FixedDelayPolicy(const RouteSettings& policy) : RouteStateMachine{policy}, fence_{policy.fence} {}
+  explicit FixedDelayPolicy(const PolicyContext& route) : route_{route}, gate_{route.settings().expansion} {}
 
-  /// With `pins_target_partitions`, this must be fresh at each `assigned`, and may lag otherwise.
-  void target_has(std::int32_t partitions) { target_partitions_ = std::max(target_partitions_, partitions); }
-  void surveyed(SourceState source_state, Now now);
+  void add_partition(AssignedPartition& assigned, const std::optional<Checkpoint>& checkpoint) override;
+  void remove_partition(PartitionId id) override;
+  void handle(Event& event, Now now) override;
 
-  void assigned(PartitionId id, const std::optional<Checkpoint>& start) override;
-  void fetched(PartitionId id, Record record, Offset log_end, Now now) override;
-  std::optional<Offset> rewound(PartitionId id, Offset to) override;
-  void caught_up(PartitionId id, Offset end) override;
-  [[nodiscard]] bool takes_records(Now now) const override {
-    return !brimming_ || now.steady >= brimming_->until;
-  }
-  [[nodiscard]] std::vector<PartitionStatus> standing() const override;
+  bool can_send(const SendId& send_id) override;
+  void prepare_send(Send& send) override;
+  WallTime on_send_result(const SendId& send_id, Disposition disposition, Now now) override;
+
+  bool fill_commit(PartitionId id, Commit& commit, Now now) override;
+  void on_commit_result(const CommitFinished& result, std::span<const PartitionId> partitions) override;
+
+  std::optional<Action> next_request(Now now) override;
+  [[nodiscard]] std::optional<Duration> time_to_next_work(Now now) const override;
+
+  [[nodiscard]] PartitionStatus status(PartitionId id) const override;
+  [[nodiscard]] std::size_t check_invariants() const override;
 
  private:
   struct Partition {
     AssignedPartition* assigned;
-    PartitionBuffer backlog;
-    TargetPartitionCounts placement;
-    Offset reach{};  ///< Records from here on wait for room in the commit metadata.
+    PartitionBuffer buffer;
+    TargetPartitionCounts target_counts;
+    /// The buffer's send limit as last applied. Records from here on wait for room in the commit metadata.
+    Offset send_limit{};
+    Offset committed_offset{};   ///< Of the last commit that was stored during this assignment.
+    Offset committing_offset{};  ///< Of the last commit that started.
   };
 
-  /// A partition whose share is full of records that are on their way, so that it will soon have room.
-  struct Brimming {
-    PartitionId id;
-    SteadyTime until;
-  };
+  void on_fetched(RecordFetched& fetched, Now now);
+  void on_position_advanced(const PositionAdvanced& advanced);
+  void on_source_state(SourceState state, Now now);
+  void on_buffer_full(Partition& partition, WallTime newest_due, Now now);
+  [[nodiscard]] bool will_drain_soon(const Partition& partition) const;
+  void end_poll_backoff();
+  void resume_if_drained(Partition& partition, Now now);
+  void apply_send_limit(Partition& partition);
+  void publish_expansion_progress(AssignedPartition& assigned);
 
-  bool lets_pass(AssignedPartition& assigned, Offset offset) override;
-  void prepare(AssignedPartition& assigned, Send& send) override;
-  WallTime conclude(AssignedPartition& assigned, Offset offset, Disposition disposition, Now now) override;
-  bool describe(AssignedPartition& assigned, Commit& commit, Now now) override;
-  void committed(AssignedPartition& assigned, bool stored, std::span<const Offset> store_offsets) override;
-  [[nodiscard]] Duration commit_gap() const override;
-  std::optional<Action> next_background_request(Now now) override;
-  [[nodiscard]] std::optional<Duration> time_to_background_request(Now now) const override;
-  void forgotten(PartitionId id) override;
-
-  void stop_intake(Partition& partition, WallTime newest_due, Now now);
-  bool drains_in_bulk(const Partition& partition);
-  void consider_refill(Partition& partition, Now now);
-  void extend_reach(Partition& partition);
-  void note_for_fence(AssignedPartition& assigned);
-
+  PolicyContext route_;
   std::map<PartitionId, Partition> partitions_;
-  ExpansionGate fence_;
-  std::size_t held_bytes_ = 0;
-  std::optional<Brimming> brimming_;
+  ExpansionGate gate_;
+  std::size_t buffered_bytes_ = 0;
+  std::optional<PartitionId>
+      poll_backoff_for_;  ///< The partition whose full buffer started the poll backoff.
   std::int32_t target_partitions_ = 1;
 };
 

@@ -13,47 +13,53 @@ namespace tarry::core {
 
 struct EndOffsets;
 
-/// The head of one partition: records that were fetched and are not yet finished.
+/// The records of one partition that have been fetched and are not yet finished.
 class PartitionBuffer {
  public:
   struct Entry {
     std::shared_ptr<const Record> record;
     WallTime due{};
-    std::shared_ptr<const EndOffsets> sample{};  ///< Only if the ExpansionGate has a say.
-    bool fenced = false;                         ///< It is due, and the ExpansionGate holds it.
-    bool staged = false;  ///< It is part of a transaction, whose commit counts it as finished.
+    /// Set if the ExpansionGate must approve the record before it is sent. See `ExpansionGate::on_fetched`.
+    std::shared_ptr<const EndOffsets> end_offsets{};
+    bool gated = false;           ///< The record is due, and the ExpansionGate has refused it.
+    bool in_transaction = false;  ///< The open transaction sends it, and its commit counts it as finished.
   };
 
-  /// Without a checkpoint, it starts wherever the log does.
-  explicit PartitionBuffer(const std::optional<Checkpoint>& start);
+  /// Without a checkpoint, the buffer starts wherever the partition's log does.
+  explicit PartitionBuffer(const std::optional<Checkpoint>& checkpoint);
   PartitionBuffer(PartitionBuffer&&) = default;
   PartitionBuffer& operator=(PartitionBuffer&&) = default;
   ~PartitionBuffer() = default;
 
-  /// Returns null, and holds nothing, for a record that was seen before or that an earlier owner finished.
-  Entry* admit(Record record);
-  /// There is no record left below this offset. Returns false if that is no news.
+  /// Returns null, and keeps nothing, if the record was fetched before or an earlier owner has finished it.
+  Entry* add(Record record);
+  /// No record below this offset is left to fetch. Returns false if that was known already.
   bool skip_to(Offset offset);
-  void stage(Offset offset);
+  void add_to_transaction(Offset offset);
   void finish(Offset offset);
 
   [[nodiscard]] Entry& at(Offset offset) { return find(offset)->second; }
   [[nodiscard]] const std::map<Offset, Entry>& unfinished() const { return unfinished_; }
   [[nodiscard]] Offset first_unfinished() const {
-    return unfinished_.empty() ? unread_ : unfinished_.begin()->first;
+    return unfinished_.empty() ? next_to_fetch_ : unfinished_.begin()->first;
   }
-  [[nodiscard]] Offset unread() const { return unread_; }
+  [[nodiscard]] Offset next_to_fetch() const { return next_to_fetch_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  /// Its offset and finished ranges.
+  /// A checkpoint with only the offset and the finished ranges filled in.
   [[nodiscard]] Checkpoint checkpoint() const;
+  /// Whether the checkpoint counts as finished a record that is neither finished nor in the open transaction.
+  [[nodiscard]] bool passes_unfinished_record(const Checkpoint& checkpoint) const;
 
-  /// Whichever of the records below this offset are finished, the commit metadata can say so. It only grows.
-  [[nodiscard]] Offset reach() const;
-  /// Brings `reach` up to date, at the cost of a walk over the records.
-  void measure_reach();
-  /// Whether enough has changed since the last walk to pay for another.
-  [[nodiscard]] bool worth_measuring() const { return changes_ * 16 >= unfinished_.size(); }
-  [[nodiscard]] bool changed_since_measuring() const { return changes_ > 0; }
+  /// Only records below this offset may be sent. Any mix of finished and unfinished offsets below it fits in
+  /// the commit metadata. The limit never decreases.
+  [[nodiscard]] Offset send_limit() const;
+  /// Raises `send_limit` as far as possible. It visits every unfinished record.
+  void recompute_send_limit();
+  /// Whether enough has changed since the last `recompute_send_limit` to justify the cost of another.
+  [[nodiscard]] bool is_worth_recomputing() const { return changes_ * 16 >= unfinished_.size(); }
+  [[nodiscard]] bool changed_since_recomputing() const { return changes_ > 0; }
+
+  void check_invariants() const;
 
  private:
   using Entries = std::map<Offset, Entry>;
@@ -62,10 +68,10 @@ class PartitionBuffer {
 
   Entries unfinished_;
   std::optional<Entries::iterator> last_found_;
-  std::deque<OffsetRange> inherited_;  ///< Finished by an earlier owner, and beyond `unread_`.
-  Offset unread_;                      ///< Every offset below it is in `unfinished_`, finished, or a gap.
-  Offset finished_end_;                ///< Nothing from here to `unread_` is finished or staged.
-  Offset measured_reach_;
+  std::deque<OffsetRange> finished_by_earlier_owner_;  ///< Only the ranges after `next_to_fetch_`.
+  Offset next_to_fetch_;  ///< Every offset below it is in `unfinished_`, is finished, or holds no record.
+  Offset finished_end_;   ///< No record from here to `next_to_fetch_` is finished or in the transaction.
+  Offset computed_send_limit_;
   std::size_t changes_ = 0;
   std::size_t bytes_ = 0;
 };

@@ -12,23 +12,23 @@ namespace {
 TEST(PartitionBufferTest, AnyMixOfFinishedRecordsBelowTheSendLimitFitsInTheMetadata) {
   std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): it must repeat.
   for (const unsigned stuck_one_in : {2U, 7U, 20U, 300U}) {
-    PartitionBuffer backlog{std::nullopt};
+    PartitionBuffer buffer{std::nullopt};
     std::vector<Offset> unsent;
     for (std::int64_t offset = 0; unsent.size() < 40'000;
          offset += 1 + static_cast<int>(random() % 50 == 0 ? random() % 999 : 0)) {
-      unsent.push_back(backlog.admit({.offset = {offset}})->record->offset);
+      unsent.push_back(buffer.add({.offset = {offset}})->record->offset);
     }
     for (int round = 0; round < 8; ++round) {
-      backlog.measure_reach();
-      const Offset reach = backlog.reach();
+      buffer.recompute_send_limit();
+      const Offset send_limit = buffer.send_limit();
       std::erase_if(unsent, [&](Offset offset) {
-        if (offset >= reach) return false;
-        if (random() % stuck_one_in != 0) backlog.finish(offset);
+        if (offset >= send_limit) return false;
+        if (random() % stuck_one_in != 0) buffer.finish(offset);
         return true;
       });
-      const Checkpoint checkpoint = backlog.checkpoint();
+      const Checkpoint checkpoint = buffer.checkpoint();
       const std::string metadata = formats::encode_metadata(checkpoint);
-      ASSERT_LE(metadata.size(), formats::finished_budget + 50);
+      ASSERT_LE(metadata.size(), formats::max_finished_characters + 50);
       ASSERT_EQ(formats::decode_checkpoint(checkpoint.offset, metadata), checkpoint);
     }
   }

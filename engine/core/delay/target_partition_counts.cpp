@@ -5,35 +5,35 @@
 
 namespace tarry::core {
 
-TargetPartitionCounts::TargetPartitionCounts(std::vector<CountFromOffset> stored, std::int32_t present)
-    : target_counts_{std::move(stored)} {
-  if (!target_counts_.empty() && target_counts_.back().partitions > present) target_counts_.clear();
-  stored_ = committing_ = target_counts_.size();
+TargetPartitionCounts::TargetPartitionCounts(std::vector<CountFromOffset> committed,
+                                             std::int32_t current_count)
+    : counts_{std::move(committed)} {
+  if (!counts_.empty() && counts_.back().partitions > current_count) counts_.clear();
+  committed_size_ = committing_size_ = counts_.size();
 }
 
-bool TargetPartitionCounts::follow(std::int32_t present, Offset log_end) {
-  if (!target_counts_.empty() && target_counts_.back().partitions >= present) return false;
-  target_counts_.push_back(
-      {target_counts_.empty() ? Offset{} : std::max(log_end, target_counts_.back().from), present});
+bool TargetPartitionCounts::update(std::int32_t current_count, Offset log_end) {
+  if (!counts_.empty() && counts_.back().partitions >= current_count) return false;
+  counts_.push_back({counts_.empty() ? Offset{} : std::max(log_end, counts_.back().from), current_count});
   return true;
 }
 
-std::optional<std::int32_t> TargetPartitionCounts::partitions_for(Offset offset) const {
-  const std::size_t index = begun_by(offset) - 1;
-  if (index >= stored_) return std::nullopt;
-  return target_counts_[index].partitions;
+std::optional<std::int32_t> TargetPartitionCounts::count_for(Offset offset) const {
+  const std::size_t index = index_for(offset);
+  if (index >= committed_size_) return std::nullopt;
+  return counts_[index].partitions;
 }
 
 std::vector<CountFromOffset> TargetPartitionCounts::begin_commit(Offset offset) {
-  committing_ = target_counts_.size();
-  if (target_counts_.empty()) return {};
-  return {target_counts_.begin() + static_cast<std::ptrdiff_t>(begun_by(offset) - 1), target_counts_.end()};
+  committing_size_ = counts_.size();
+  if (counts_.empty()) return {};
+  return {counts_.begin() + static_cast<std::ptrdiff_t>(index_for(offset)), counts_.end()};
 }
 
-/// The first covers all that is before the second.
-std::size_t TargetPartitionCounts::begun_by(Offset offset) const {
-  const auto beyond = std::ranges::upper_bound(target_counts_, offset, {}, &CountFromOffset::from);
-  return std::max<std::size_t>(1, static_cast<std::size_t>(beyond - target_counts_.begin()));
+// The first count also covers any offsets before its own `from`.
+std::size_t TargetPartitionCounts::index_for(Offset offset) const {
+  const auto after = std::ranges::upper_bound(counts_, offset, {}, &CountFromOffset::from);
+  return after == counts_.begin() ? 0 : static_cast<std::size_t>(after - counts_.begin()) - 1;
 }
 
 }  // namespace tarry::core

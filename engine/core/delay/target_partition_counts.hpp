@@ -9,33 +9,35 @@
 
 namespace tarry::core {
 
-/// Over how many of the target's partitions each record of one source partition is spread.
+/// For one source partition under partition order: which partition count of the target applies to each
+/// record.
 ///
-/// Records for different target partitions may arrive in any order. If the target then grew and an earlier
-/// one were placed anew, it could land behind a later one. So a record keeps its count through retries and
-/// owners: a new count applies only to records that no earlier owner can have read, and only once it is
-/// committed.
+/// Records for different target partitions can arrive in any order. Suppose that the target then grows, and
+/// an earlier record is retried and goes to a different partition. It could land behind a later record. So
+/// each record keeps its count through retries and changes of owner. A new count applies only to offsets that
+/// no earlier owner can have read, and only after it has been committed.
 class TargetPartitionCounts {
  public:
-  /// Stored counts above the `present` one were for another topic, and are dropped.
-  TargetPartitionCounts(std::vector<CountFromOffset> stored, std::int32_t present);
+  /// Committed counts above `current_count` were for a deleted topic of the same name, and are dropped.
+  TargetPartitionCounts(std::vector<CountFromOffset> committed, std::int32_t current_count);
 
-  /// Returns true if that changes anything, which must then be committed.
-  bool follow(std::int32_t present, Offset log_end);
+  /// If the target has grown, applies its new count from `log_end` on, and returns true. That change must
+  /// then be committed.
+  bool update(std::int32_t current_count, Offset log_end);
 
-  /// Nothing while the record's layout is not known to be committed.
-  [[nodiscard]] std::optional<std::int32_t> partitions_for(Offset offset) const;
+  /// The count for the record at this offset. Empty while that count is not known to be committed.
+  [[nodiscard]] std::optional<std::int32_t> count_for(Offset offset) const;
 
-  /// The layouts for a commit of `offset`.
+  /// The counts that belong in a checkpoint at `offset`.
   std::vector<CountFromOffset> begin_commit(Offset offset);
-  void commit_stored() { stored_ = committing_; }
+  void on_committed() { committed_size_ = committing_size_; }
 
  private:
-  [[nodiscard]] std::size_t begun_by(Offset offset) const;
+  [[nodiscard]] std::size_t index_for(Offset offset) const;
 
-  std::vector<CountFromOffset> target_counts_;
-  std::size_t stored_ = 0;
-  std::size_t committing_ = 0;
+  std::vector<CountFromOffset> counts_;
+  std::size_t committed_size_ = 0;   ///< This many of `counts_` are known to be committed.
+  std::size_t committing_size_ = 0;  ///< This many were in the last commit that started.
 };
 
 }  // namespace tarry::core

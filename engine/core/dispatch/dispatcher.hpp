@@ -16,121 +16,156 @@
 
 namespace tarry::core {
 
-/// Decides which record is sent when, and what becomes of one that fails. Records that must keep their order
-/// form a lane, and a failure holds up only its own.
+/// Identifies one assignment of one partition.
+using AssignmentKey = std::pair<PartitionId, AssignmentId>;
+
+/// Decides which record is sent next, and what happens to a record whose send fails.
+///
+/// Records that must stay in order share an ordered queue. A failing record delays only its own queue.
 class Dispatcher {
  public:
   struct Settings {
     Ordering ordering = Ordering::key;
     Retry retry{};
     GiveUp on_give_up = GiveUp::block;
-    /// For a sink that keeps no order itself: this many sends at once, and one for each lane.
+    /// Set for a sink that does not keep order itself. At most this many sends are then in flight, and at
+    /// most one from each ordered queue. Such a send is a *call*, and cannot be cancelled.
     std::optional<std::size_t> concurrency{};
-    /// Dead letters too go alone, and all that does comes from `next_trial` rather than `next`.
+    /// Set on an exactly-once route. Dead letters are then isolated sends too, and the caller must take
+    /// isolated sends from `next_isolated`, because `next` never returns one.
     bool transactional = false;
   };
 
-  /// Records that go alone queue for these places, where no time-out runs.
+  /// Further isolated sends wait in the dispatcher. In the sink, their timeouts would already be running.
   static constexpr std::size_t max_isolated_sends_in_flight = 256;
 
-  /// One ownership of a partition.
-  using AssignmentKey = std::pair<PartitionId, AssignmentId>;
-  /// Asked about each record that is about to go. If it says no, the lane waits for `reconsider`.
+  /// The caller's last word on a record that is due. If it returns false, the record and its ordered queue
+  /// wait until `recheck` is called for the record's offset.
   using Gate = std::function<bool(const SendId&)>;
 
-  explicit Dispatcher(const Settings& policy) : policy_{policy} {}
+  explicit Dispatcher(const Settings& settings) : settings_{settings} {}
 
-  /// `failing` is what earlier owners counted. Nothing is sent while an earlier stream of the same
-  /// partition has a send in flight.
-  void open(AssignmentKey id, std::map<Offset, Failures> failing);
-  /// In the order in which each lane must go. With a reason to give it up, it goes only as a dead letter.
-  void add(const SendId& send_id, std::shared_ptr<const Record> record, WallTime due,
-           const std::string& given_up = {});
-  /// Forgets the failures of a record that will not be added.
-  void pardon(AssignmentKey id, Offset offset) { streams_.at(id).failing.erase(offset); }
-  void reconsider(AssignmentKey id, OffsetRange offsets);
-  /// Sends no more of it. Results still count.
-  void close(AssignmentKey id);
-  void forget(AssignmentKey id);
+  /// `failing` holds the failures that earlier owners counted. If an earlier assignment of the same partition
+  /// still has sends in flight, nothing is sent for this one until their results are in.
+  void add_partition(AssignmentKey key, std::map<Offset, Failures> failing);
+  /// Starts no more sends for the partition. The results of its sends in flight are handled as usual.
+  void stop_partition(AssignmentKey key);
+  /// Drops the partition's records. The results of its sends in flight will be ignored.
+  void remove_partition(AssignmentKey key);
 
-  /// What is sent from now on may overtake what is in flight.
-  void barrier() { ++barriers_; }
+  /// Appends a record to its ordered queue. A record with a `dead_letter_reason` is sent only as a dead
+  /// letter.
+  void enqueue(const SendId& send_id, std::shared_ptr<const Record> record, WallTime due,
+               const std::string& dead_letter_reason = {});
+  /// Forgets the inherited failures of a record that will never be enqueued.
+  void forget_failures(AssignmentKey key, Offset offset) { partitions_.at(key).failing.erase(offset); }
+  /// Offers the records that the gate refused at these offsets to the gate again.
+  void recheck(AssignmentKey key, OffsetRange offsets);
+  /// Later sends may overtake those now in flight, so each ordered queue first waits for its results.
+  void on_ordering_reset() { ++ordering_resets_; }
+
+  /// The next record that is due and passes the gate, if there is one. It is in flight from now on.
   std::optional<Send> next(Now now, const Gate& gate);
-  std::optional<Send> next_trial(const Gate& gate);
-  Disposition report(const Result& result, Now now);
-  /// Nothing if only an event can lead to a send.
+  /// The same, among the records that must be sent in isolation.
+  std::optional<Send> next_isolated(const Gate& gate);
+  Disposition on_result(const SendResult& result, Now now);
+  /// How long until `next` may return a send. Empty if time alone will not lead to one.
   [[nodiscard]] std::optional<Duration> time_to_next(Now now) const;
 
-  [[nodiscard]] OrderedQueueId lane_of(const Record& record) const;
-  [[nodiscard]] std::size_t in_flight(AssignmentKey id) const { return streams_.at(id).in_flight.size(); }
-  /// Those of its sends in flight that take up `concurrency`.
-  [[nodiscard]] std::size_t calls(AssignmentKey id) const { return streams_.at(id).calls; }
-  [[nodiscard]] const std::map<Offset, Failures>& failing(AssignmentKey id) const {
-    return streams_.at(id).failing;
+  [[nodiscard]] OrderedQueueId queue_of(const Record& record) const;
+  [[nodiscard]] std::size_t sends_in_flight(AssignmentKey key) const {
+    return partitions_.at(key).in_flight.size();
+  }
+  /// How many of the sends in flight are calls. See `Settings::concurrency`.
+  [[nodiscard]] std::size_t calls_in_flight(AssignmentKey key) const { return partitions_.at(key).calls; }
+  [[nodiscard]] bool has_send_in_flight_below(AssignmentKey key, Offset offset) const;
+  /// The records that have failed and are not finished.
+  [[nodiscard]] const std::map<Offset, Failures>& failing(AssignmentKey key) const {
+    return partitions_.at(key).failing;
   }
 
+  /// The number of records that the partition has here, counted one ordered queue at a time.
+  [[nodiscard]] std::size_t count_records(AssignmentKey key) const;
+  /// Asserts that the counters agree with the queues. It visits every record in flight.
+  void check_invariants() const;
+
  private:
+  /// A record in an ordered queue.
   struct Entry {
     std::shared_ptr<const Record> record;
     WallTime due;
-    bool isolated = false;
-    bool blocked = false;
-    bool in_trial = false;
-    std::uint64_t stall = 0;  ///< It also goes alone while this is the present one.
-    std::unique_ptr<const std::string> given_up{};
+    bool isolated = false;             ///< The record is suspect, so all its further sends are isolated.
+    bool blocked = false;              ///< The engine gave up on it under `on_give_up = "block"`.
+    bool holds_isolated_slot = false;  ///< Its send in flight counts in `isolated_sends_in_flight_`.
+    std::uint64_t stall_id = 0;        ///< Its sends are also isolated while this equals `stall_id_`.
+    std::unique_ptr<const std::string> dead_letter_reason{};
   };
 
   struct OrderedQueue {
     std::list<Entry> entries;
-    std::list<Entry>::iterator unsent = entries.end();
+    std::list<Entry>::iterator next_to_send = entries.end();
     std::size_t in_flight = 0;
-    std::uint64_t barriers = 0;  ///< As of its sends in flight.
-    std::uint64_t turn = 0;      ///< Zero if it is in no queue.
-    bool halted = false;         ///< Until every result is in, so that it goes on in order.
+    std::uint64_t ordering_resets = 0;  ///< The value of `ordering_resets_` at the queue's last send.
+    std::uint64_t ref_version = 0;      ///< Of the one QueueRef that is not stale, or zero if there is none.
+    /// The queue sends nothing more until all its results are in. It then starts again from its first record.
+    bool awaits_results = false;
     std::optional<SteadyTime> retry_at;
   };
 
   struct PartitionQueues {
-    enum class State : std::uint8_t { open, closed, forgotten };
+    enum class State : std::uint8_t { sending, stopped, removed };
 
-    State state = State::open;
-    std::unordered_map<OrderedQueueId, OrderedQueue> lanes{};
+    State state = State::sending;
+    std::unordered_map<OrderedQueueId, OrderedQueue> queues{};
+    /// By offset.
     std::unordered_map<std::int64_t, std::pair<OrderedQueueId, std::list<Entry>::iterator>> in_flight{};
     std::size_t calls = 0;
-    std::map<Offset, QueueRef> gated{};
+    std::map<Offset, QueueRef> gated{};  ///< Refused by the gate, and waiting for `recheck`.
     std::map<Offset, Failures> failing{};
   };
 
-  using Streams = std::map<AssignmentKey, PartitionQueues>;
+  using Partitions = std::map<AssignmentKey, PartitionQueues>;
 
-  [[nodiscard]] bool has_room() const { return !policy_.concurrency || calls_ < *policy_.concurrency; }
-  [[nodiscard]] bool goes_alone(const Entry& entry) const;
-  [[nodiscard]] bool may_go(const OrderedQueue& lane) const;
-  OrderedQueue* holder_of(const QueueRef& turn);
-  std::optional<QueueRef> take_ready(Now now);
-  void take_turn(AssignmentKey stream, OrderedQueueId id, OrderedQueue& lane);
-  std::optional<Send> try_turn(const QueueRef& turn, const Gate& gate);
-  Send start(const QueueRef& turn, PartitionQueues& stream, OrderedQueue& lane);
+  static AssignmentKey key_of(const SendId& send_id) { return {send_id.partition, send_id.assignment}; }
+
+  [[nodiscard]] bool has_free_call() const {
+    return !settings_.concurrency || calls_in_flight_ < *settings_.concurrency;
+  }
+  [[nodiscard]] bool has_free_isolated_slot() const {
+    return isolated_sends_in_flight_ < max_isolated_sends_in_flight;
+  }
+  [[nodiscard]] bool needs_isolation(const Entry& entry) const;
+  [[nodiscard]] bool can_send_next(const OrderedQueue& queue) const;
+  /// Null if the reference is stale.
+  OrderedQueue* resolve(const QueueRef& ref);
+  std::optional<QueueRef> pop_due(Now now);
+  void schedule_next(AssignmentKey key, OrderedQueueId id, OrderedQueue& queue);
+  std::optional<Send> try_send(const QueueRef& ref, const Gate& gate);
+  Send start_send(const QueueRef& ref, PartitionQueues& partition, OrderedQueue& queue);
+
+  Disposition decide(const SendResult& result, PartitionQueues& partition, OrderedQueue& queue, Entry& entry,
+                     Now now);
+  Disposition count_failure(const SendResult& result, PartitionQueues& partition, OrderedQueue& queue,
+                            Entry& entry, Now now);
   void end_stall();
-  Disposition judge(const Result& result, PartitionQueues& stream, OrderedQueue& lane, Entry& entry, Now now);
-  Disposition count_failure(const Result& result, PartitionQueues& stream, OrderedQueue& lane, Entry& entry,
-                            Now now);
-  void erase_if_drained(Streams::iterator stream);
+  void erase_if_drained(Partitions::iterator partition);
 
-  Settings policy_;
-  Streams streams_;
-  DueHeap<WallTime> timetable_;
+  Settings settings_;
+  Partitions partitions_;
+  DueHeap<WallTime> first_attempts_;
   DueHeap<SteadyTime> retries_;
-  std::deque<QueueRef> trials_;  ///< Ready, and waiting to go alone.
-  std::size_t trials_in_flight_ = 0;
-  std::uint64_t stall_ = 1;
-  std::size_t recovered_ = 0;  ///< Records of the present stall that have since been accepted.
-  /// Keys whose last record was given up. Their next goes alone at once, and spoils no batch.
-  std::unordered_set<std::uint64_t> notorious_;
-  std::uint64_t turns_ = 0;
-  std::uint64_t barriers_ = 0;
-  std::size_t calls_ = 0;
-  bool retried_last_ = false;
+  std::deque<QueueRef> isolated_waiting_;  ///< Due, and waiting for a slot for an isolated send.
+  std::size_t isolated_sends_in_flight_ = 0;
+  std::size_t calls_in_flight_ = 0;
+  /// Identifies the current stall of the sink. See `SendOutcome::stalled`.
+  std::uint64_t stall_id_ = 1;
+  std::size_t accepted_since_stall_ = 0;
+  /// Hashes of the keys whose last record was given up. The next record of such a key is isolated from its
+  /// first send, so that it cannot fail a batch.
+  std::unordered_set<std::uint64_t> poison_keys_;
+  std::uint64_t last_ref_version_ = 0;
+  std::uint64_t ordering_resets_ = 0;
+  bool last_was_retry_ = false;
 };
 
 }  // namespace tarry::core

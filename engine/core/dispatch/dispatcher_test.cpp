@@ -12,18 +12,18 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr Dispatcher::AssignmentKey stream{};
+constexpr AssignmentKey partition{};
 
-/// Each record's key is one letter, and its offset is its place in the text.
+/// `start("aab")` enqueues three records: offsets 0 and 1 with the key "a", and offset 2 with the key "b".
 class DispatcherTest : public testing::Test {
  protected:
-  void start(std::string_view keys, const Dispatcher::Settings& policy = {},
+  void start(std::string_view keys, const Dispatcher::Settings& settings = {},
              std::map<Offset, Failures> failing = {}) {
-    dispatcher = Dispatcher{policy};
-    dispatcher.open(stream, std::move(failing));
+    dispatcher = Dispatcher{settings};
+    dispatcher.add_partition(partition, std::move(failing));
     for (Offset offset; const char key : keys) {
-      dispatcher.add({.offset = offset},
-                     std::make_shared<Record>(Record{.offset = offset, .key = std::string{key}}), {});
+      dispatcher.enqueue({.offset = offset},
+                         std::make_shared<Record>(Record{.offset = offset, .key = std::string{key}}), {});
       ++offset.value;
     }
   }
@@ -32,14 +32,14 @@ class DispatcherTest : public testing::Test {
     now = {WallTime{time}, SteadyTime{time}};
     std::vector<std::string> sends;
     while (const auto send = dispatcher.next(now, [](const SendId&) { return true; })) {
-      sends.push_back(std::to_string(send->id.offset.value) + (send->isolated ? " alone" : "") +
-                      (send->given_up ? " dead: " + *send->given_up : ""));
+      sends.push_back(std::to_string(send->id.offset.value) + (send->isolated ? " isolated" : "") +
+                      (send->dead_letter_reason ? " dead: " + *send->dead_letter_reason : ""));
     }
     return sends;
   }
 
-  Disposition end(std::int64_t offset, Outcome outcome) {
-    return dispatcher.report({{.offset = {offset}}, outcome, "why"}, now);
+  Disposition finish(std::int64_t offset, SendOutcome outcome) {
+    return dispatcher.on_result({{.offset = {offset}}, outcome, "why"}, now);
   }
   Duration wait() { return dispatcher.time_to_next(now).value_or(Duration::max()); }
 
@@ -50,64 +50,65 @@ class DispatcherTest : public testing::Test {
 TEST_F(DispatcherTest, ARetryWaitsForAsLongAsTheTargetAsked) {
   start("a", {.concurrency = 1});
   at(0s);
-  dispatcher.report({.send_id = {}, .outcome = Outcome::failed, .retry_after = 2min}, now);
+  dispatcher.on_result({.send_id = {}, .outcome = SendOutcome::failed, .retry_after = 2min}, now);
   EXPECT_EQ(wait(), 2min);
 }
 
-TEST_F(DispatcherTest, CallsOneKeyInTurnAndOthersUpToTheConcurrency) {
+TEST_F(DispatcherTest, MakesOneCallForEachKeyUpToTheConcurrency) {
   start("aabc", {.concurrency = 2});
   EXPECT_THAT(at(0s), ElementsAre("0", "2"));
-  end(2, Outcome::accepted);
+  finish(2, SendOutcome::accepted);
   EXPECT_THAT(at(0s), ElementsAre("3"));
-  end(3, Outcome::accepted);
+  finish(3, SendOutcome::accepted);
   EXPECT_THAT(at(0s), IsEmpty());
-  end(0, Outcome::accepted);
+  finish(0, SendOutcome::accepted);
   EXPECT_THAT(at(0s), ElementsAre("1"));
 }
 
 TEST_F(DispatcherTest, SendsAgainInOrderOnceEveryResultOfThatKeyIsIn) {
   start("aab");
   at(0s);
-  end(1, Outcome::requeued);
-  end(2, Outcome::requeued);
+  finish(1, SendOutcome::requeued);
+  finish(2, SendOutcome::requeued);
   EXPECT_THAT(at(0s), ElementsAre("2"));
-  end(0, Outcome::requeued);
+  finish(0, SendOutcome::requeued);
   EXPECT_THAT(at(0s), ElementsAre("0", "1"));
 }
 
-TEST_F(DispatcherTest, AKeyDrainsBeforeItCrossesABarrier) {
+TEST_F(DispatcherTest, AKeyDrainsBeforeItSendsPastAnOrderingReset) {
   start("a");
   at(0s);
   for (const auto& [offset, key] : {std::pair{1, "a"}, std::pair{2, "b"}}) {
-    dispatcher.add({.offset = {offset}}, std::make_shared<Record>(Record{.offset = {offset}, .key = key}),
-                   {});
+    dispatcher.enqueue({.offset = {offset}}, std::make_shared<Record>(Record{.offset = {offset}, .key = key}),
+                       {});
   }
-  dispatcher.barrier();
+  dispatcher.on_ordering_reset();
   EXPECT_THAT(at(0s), ElementsAre("2"));
-  end(0, Outcome::accepted);
+  finish(0, SendOutcome::accepted);
   EXPECT_THAT(at(0s), ElementsAre("1"));
 }
 
-TEST_F(DispatcherTest, TriesEachRecordOfARefusedBatchAloneAndDeadLettersOnlyTheCulprit) {
+TEST_F(DispatcherTest, TriesEachRecordOfARefusedBatchInIsolationAndDeadLettersOnlyTheCulprit) {
   start("aba", {.on_give_up = GiveUp::dead_letter});
   at(0s);
-  for (const int offset : {0, 1, 2}) EXPECT_EQ(end(offset, Outcome::batch_failed), Disposition::resent);
-  EXPECT_THAT(at(0s), ElementsAre("0 alone", "1 alone"));
-  EXPECT_EQ(end(1, Outcome::accepted), Disposition::delivered);
-  EXPECT_EQ(end(0, Outcome::refused), Disposition::given_up);
+  for (const int offset : {0, 1, 2})
+    EXPECT_EQ(finish(offset, SendOutcome::batch_failed), Disposition::resent);
+  EXPECT_THAT(at(0s), ElementsAre("0 isolated", "1 isolated"));
+  EXPECT_EQ(finish(1, SendOutcome::accepted), Disposition::delivered);
+  EXPECT_EQ(finish(0, SendOutcome::refused), Disposition::given_up);
   EXPECT_THAT(at(0s), ElementsAre("0 dead: why"));
-  EXPECT_EQ(end(0, Outcome::accepted), Disposition::dead_lettered);
-  EXPECT_THAT(at(0s), ElementsAre("2 alone"));
+  EXPECT_EQ(finish(0, SendOutcome::accepted), Disposition::dead_lettered);
+  EXPECT_THAT(at(0s), ElementsAre("2 isolated"));
 }
 
-TEST_F(DispatcherTest, TriesOnlySomeOfALargeStallAloneAndThenBatchesTheRest) {
+TEST_F(DispatcherTest, TriesOnlySomeOfALargeStallInIsolationAndThenBatchesTheRest) {
   start(std::string(1000, 'a'), {.ordering = Ordering::none});
   at(0s);
-  for (int offset = 0; offset < 1000; ++offset) end(offset, Outcome::stalled);
+  for (int offset = 0; offset < 1000; ++offset) finish(offset, SendOutcome::stalled);
   EXPECT_EQ(at(0s).size(), Dispatcher::max_isolated_sends_in_flight);
-  for (int offset = 0; offset < 32; ++offset) end(offset, Outcome::accepted);
+  for (int offset = 0; offset < 32; ++offset) finish(offset, SendOutcome::accepted);
   EXPECT_THAT(at(0s), testing::AllOf(testing::SizeIs(1000 - Dispatcher::max_isolated_sends_in_flight),
-                                     testing::Each(testing::Not(testing::HasSubstr("alone")))));
+                                     testing::Each(testing::Not(testing::HasSubstr("isolated")))));
 }
 
 TEST_F(DispatcherTest, DoublesTheBackoffUpToItsLimitLessAJitter) {
@@ -116,7 +117,7 @@ TEST_F(DispatcherTest, DoublesTheBackoffUpToItsLimitLessAJitter) {
   Duration time{};
   for (const Duration backoff : {100ms, 200ms, 400ms, 800ms, 1600ms, 3200ms, 5000ms, 5000ms, 5000ms}) {
     EXPECT_EQ(at(time).size(), 1);
-    end(0, Outcome::failed);
+    finish(0, SendOutcome::failed);
     EXPECT_THAT(wait(), testing::AllOf(testing::Ge(backoff * 3 / 4), testing::Le(backoff)));
     if (backoff == 5s) longest.insert(wait());
     time += wait();
@@ -128,34 +129,34 @@ TEST_F(DispatcherTest, DoublesTheBackoffUpToItsLimitLessAJitter) {
 TEST_F(DispatcherTest, GivesUpAtTheLastAttempt) {
   start("a", {.retry = {.max_attempts = 2}, .on_give_up = GiveUp::drop});
   at(0s);
-  EXPECT_EQ(end(0, Outcome::failed), Disposition::retried);
+  EXPECT_EQ(finish(0, SendOutcome::failed), Disposition::retried);
   at(1s);
-  EXPECT_EQ(end(0, Outcome::failed), Disposition::dropped);
+  EXPECT_EQ(finish(0, SendOutcome::failed), Disposition::dropped);
 }
 
 TEST_F(DispatcherTest, GivesUpOnTimeByAnEarlierOwnersClock) {
   start("a", {.retry = {.give_up_after = 60s}, .on_give_up = GiveUp::drop}, {{{0}, {WallTime{1s}, 20}}});
   at(60s);
-  EXPECT_EQ(end(0, Outcome::failed), Disposition::retried);
+  EXPECT_EQ(finish(0, SendOutcome::failed), Disposition::retried);
   EXPECT_EQ(wait(), 1s);
   at(61s);
-  EXPECT_EQ(end(0, Outcome::failed), Disposition::dropped);
+  EXPECT_EQ(finish(0, SendOutcome::failed), Disposition::dropped);
 }
 
-TEST_F(DispatcherTest, KeepsTryingABlockedRecordAndSaysSoOnce) {
+TEST_F(DispatcherTest, KeepsTryingABlockedRecordAndReportsGivingUpOnce) {
   start("aa", {.concurrency = 4});
   at(0s);
-  EXPECT_EQ(end(0, Outcome::refused), Disposition::given_up);
-  EXPECT_THAT(at(10s), ElementsAre("0 alone"));
-  EXPECT_EQ(end(0, Outcome::refused), Disposition::retried);
+  EXPECT_EQ(finish(0, SendOutcome::refused), Disposition::given_up);
+  EXPECT_THAT(at(10s), ElementsAre("0 isolated"));
+  EXPECT_EQ(finish(0, SendOutcome::refused), Disposition::retried);
 }
 
-TEST_F(DispatcherTest, LetsRetriesAndFirstAttemptsTakeTurns) {
+TEST_F(DispatcherTest, AlternatesRetriesAndFirstAttempts) {
   start("abcd", {.concurrency = 1});
   std::vector<std::string> calls;
   for (int second = 0; second < 5; ++second) {
     calls.push_back(at(second * 1s).at(0).substr(0, 1));
-    end(std::stoi(calls.back()), calls.back() == "0" ? Outcome::failed : Outcome::accepted);
+    finish(std::stoi(calls.back()), calls.back() == "0" ? SendOutcome::failed : SendOutcome::accepted);
   }
   EXPECT_THAT(calls, ElementsAre("0", "0", "1", "0", "2"));
 }

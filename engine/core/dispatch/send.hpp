@@ -6,26 +6,33 @@
 
 #include "engine/base/record.hpp"
 
+// What the route state machine asks of a sink, and what the sink answers.
 namespace tarry::core {
 
-/// Give the record to a sink, and report exactly one Result for the ticket. A sink that takes several of one
-/// key at once must keep their order, and must not let a record overtake one that fails.
+/// Tells the caller to give the record to a sink, and to report exactly one SendResult with the same id.
+///
+/// If a sink accepts several records of one key at once, it must deliver them in order. It must also not
+/// deliver any of them after an earlier one has failed.
 struct Send {
   SendId id;
   std::shared_ptr<const Record> record;
-  std::optional<std::int32_t> partitions{};  ///< Place it as if the target had only this many.
-  bool isolated = false;                     ///< Try it once, sharing its fate with no other record.
-  std::optional<std::string> given_up{};     ///< Why. It then goes to the dead-letter topic.
-  std::string topic{};                       ///< If not the route's usual one.
+  /// If set, choose the target partition as if the target had only this many.
+  std::optional<std::int32_t> partition_count{};
+  /// Try the record once, outside any batch, so that the result is about this record alone.
+  bool isolated = false;
+  /// If set, the engine has given up on the record for this reason, and it goes to the dead-letter topic.
+  std::optional<std::string> dead_letter_reason{};
+  /// The target topic, if the record names one other than the route's `to`.
+  std::string topic{};
 };
 
-enum class Outcome : std::uint8_t {
+enum class SendOutcome : std::uint8_t {
   accepted,
-  requeued,      ///< Through no fault of its own.
-  stalled,       ///< It was taken back from a queue that had stopped moving.
-  batch_failed,  ///< It failed together with others, and any of them may be the cause.
-  failed,        ///< Worth another try.
-  refused,       ///< For good.
+  requeued,  ///< The sink gave the record back unsent, for a reason that has nothing to do with the record.
+  stalled,   ///< The sink gave the record back because its queue had stopped moving.
+  batch_failed,  ///< The record's batch was refused. Any record in the batch may be the cause.
+  failed,        ///< This record failed, and a retry may succeed.
+  refused,       ///< This record failed, and no retry can succeed.
 };
 
 /// Where Kafka wrote a record.
@@ -35,25 +42,26 @@ struct RecordMetadata {
   WallTime timestamp{};
 };
 
-struct Result {
+struct SendResult {
   SendId send_id;
-  Outcome outcome;
-  std::string reason{};
-  RecordMetadata metadata{};
-  Duration retry_after{};  ///< The least wait that the target asked for.
+  SendOutcome outcome;
+  std::string reason{};       ///< Why the record was not accepted.
+  RecordMetadata metadata{};  ///< Set if a Kafka target accepted the record.
+  Duration retry_after{};     ///< The target asked us to wait at least this long before a retry.
 };
 
-/// What a Result meant for its record.
+/// What happens to a record after a SendResult.
 enum class Disposition : std::uint8_t {
   delivered,
   dead_lettered,
   dropped,
-  resent,     ///< It goes again, and that attempt does not count.
-  retried,    ///< It goes again after a backoff.
-  given_up,   ///< From now on it is blocked, or on its way to the dead-letter topic.
-  forgotten,  ///< Its partition has gone.
+  resent,    ///< The record is sent again, and this attempt does not count against the retry limit.
+  retried,   ///< The record is sent again after a backoff.
+  given_up,  ///< From now on the record is blocked, or is sent to the dead-letter topic.
+  ignored,   ///< The result is for a partition that the route no longer has under that assignment.
 };
 
+/// Whether the record is finished, and needs no further send.
 inline bool is_final(Disposition disposition) { return disposition <= Disposition::dropped; }
 
 }  // namespace tarry::core

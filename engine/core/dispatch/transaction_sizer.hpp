@@ -8,34 +8,40 @@
 
 namespace tarry::core {
 
-/// What goes into one transaction: all that is due or, in turn with that, one record that must go alone.
-/// A record that fails aborts its whole transaction, so one that is likely to has a transaction to itself.
+/// Decides how many sends go into each transaction of an exactly-once route.
+///
+/// An ordinary transaction takes all the records that are due, up to a limit. One failing record aborts its
+/// whole transaction, so a record that is likely to fail (an isolated send) gets a transaction to itself.
+/// While both kinds of record are waiting, the two kinds of transaction alternate.
 class TransactionSizer {
  public:
   [[nodiscard]] bool empty() const { return sends_ == 0; }
-  [[nodiscard]] bool full() const { return sends_ >= limit_ || (sends_ > 0 && trial_); }
-  [[nodiscard]] bool wants_trial() const { return empty() && !trial_; }
+  [[nodiscard]] bool full() const { return sends_ >= limit_ || (sends_ > 0 && isolated_); }
+  /// Whether it is the turn of an isolated send, if one is waiting.
+  [[nodiscard]] bool prefers_isolated_send() const { return empty() && !isolated_; }
 
   void add(const Send& send) {
     ++sends_;
-    trial_ = send.isolated;
+    isolated_ = send.isolated;
   }
-  void close() { closed_with_ = std::exchange(sends_, 0); }
+  void begin_commit() { committing_sends_ = std::exchange(sends_, 0); }
 
-  /// One that failed may have been too large for its time limit.
-  void conclude(bool stored) {
-    if (trial_ || closed_with_ == 0) return;
-    limit_ = stored ? std::min(4 * limit_, largest) : std::max({closed_with_ / 2, limit_ / 4, smallest});
+  /// A failed transaction may have been too large for its timeout, so the limit shrinks. It grows back after
+  /// a success.
+  void on_commit_result(bool stored) {
+    if (isolated_ || committing_sends_ == 0) return;
+    limit_ = stored ? std::min(4 * limit_, largest) : std::max({committing_sends_ / 2, limit_ / 4, smallest});
   }
 
  private:
   static constexpr std::size_t smallest = 256;
-  static constexpr std::size_t largest = 16'384;  ///< Leaves room to gather the next meanwhile.
+  /// Leaves room in the buffers to fetch the next transaction's records while this one commits.
+  static constexpr std::size_t largest = 16'384;
 
   std::size_t sends_ = 0;
-  std::size_t closed_with_ = 0;
+  std::size_t committing_sends_ = 0;
   std::size_t limit_ = largest;
-  bool trial_ = false;  ///< The one being gathered, or else the last.
+  bool isolated_ = false;  ///< Whether the most recent send was isolated.
 };
 
 }  // namespace tarry::core

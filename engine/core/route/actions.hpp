@@ -2,32 +2,30 @@
 
 #include <map>
 #include <optional>
+#include <string>
 #include <variant>
 
 #include "engine/base/checkpoint.hpp"
 #include "engine/core/dispatch/send.hpp"
-#include "engine/core/schedule/background_requests.hpp"
+#include "engine/core/route/background_requests.hpp"
 
+// What the RouteStateMachine tells its caller to do. Each comment states the caller's duty.
 namespace tarry::core {
 
-/// Make the sinks stop retrying, and return every send that its target has not accepted.
+/// Make the sinks stop retrying. They must still report a result for every send, accepted or not.
 struct CancelSends {};
 
-/// Commit these, and report one `commit_finished`. On a transactional route they count the sends since the
-/// last commit as finished, so all must happen or none, and the results of those sends come first.
+/// Commit these checkpoints, and report one CommitFinished.
+///
+/// On an exactly-once route, the checkpoints count the sends since the last commit as finished. The commit
+/// and those sends must therefore be one transaction, and their results must be reported before
+/// CommitFinished.
 struct Commit {
   std::map<PartitionId, Checkpoint> checkpoints;
-  std::vector<StoreWrite> writes{};  ///< To the store. These too must all happen with it, or none.
+  std::vector<StoreWrite> writes{};  ///< These must be written in the same transaction as the checkpoints.
 };
 
-enum class CommitOutcome : std::uint8_t {
-  stored,
-  failed,    ///< Worth another try.
-  deferred,  ///< For a few milliseconds.
-  expelled,  ///< The group no longer counts us a member.
-};
-
-/// Stop fetching the partition, before the next record is read.
+/// Stop fetching the partition, before any further record is reported.
 struct Pause {
   PartitionId partition;
 };
@@ -37,27 +35,43 @@ struct Resume {
   PartitionId partition;
 };
 
-/// The hand-over is done: let go of the revoked partitions, and of any pause on them.
+/// Fetch the partition from this offset, before any further record is reported.
+struct Seek {
+  PartitionId partition;
+  Offset offset;
+};
+
+/// The revocation is over. Unassign the revoked partitions, and lift any pause on them.
 struct Unassign {
-  bool clean;  ///< False if some forwarded records may be uncommitted, so that the next owner repeats them.
+  bool clean;  ///< False if delivered records may be uncommitted, so that the next owner will repeat them.
 };
 
-/// Count the source's partitions, and report one `surveyed`. Unless there are `settled`, also find where
-/// each ends and what is committed for it.
+/// Count the source's partitions, and report one SourceState.
 struct DescribeSource {
-  std::int32_t settled;
-  bool urgent;  ///< Records are waiting for it, or soon will be.
+  /// If the source has this many partitions, the count is enough. Otherwise also read every partition's end
+  /// offset and checkpoint.
+  std::int32_t expected_count;
+  bool urgent;  ///< Records are waiting for the answer, or soon will be.
 };
 
-/// Tell the operator that this record is not where the route's partitioner puts its key.
+/// Warn the operator that a record is not in the partition where the route's partitioner puts its key.
 struct MisplacedRecord {
   SendId send_id;
   std::shared_ptr<const Record> record;
-  std::int32_t partitions;
-  std::uint64_t so_far;
+  std::int32_t partitions;     ///< The source's partition count.
+  std::uint64_t total_so_far;  ///< How many misplaced records the route has noticed.
 };
 
-using Action = std::variant<Send, CancelSends, Commit, Pause, Resume, Unassign, DescribeSource,
+/// Log and count something that happened to a schedule, other than a send.
+struct ScheduleEvent {
+  enum class Kind : std::uint8_t { cancelled, unreadable, missing_from_store };
+
+  Kind kind;
+  SendId send_id;
+  std::string reason{};
+};
+
+using Action = std::variant<Send, CancelSends, Commit, Pause, Resume, Seek, Unassign, DescribeSource,
                             MisplacedRecord, BackgroundRequest, ScheduleEvent>;
 
 }  // namespace tarry::core

@@ -1,181 +1,226 @@
+// How the RouteStateMachine takes events, and chooses its sends and commits.
+
 #include "engine/core/route/route_state_machine.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/assert.hpp"
+#include "engine/base/overloaded.hpp"
 #include "engine/base/probe.hpp"
+#include "engine/base/probe_hooks.hpp"
+#include "engine/core/delay/fixed_delay_policy.hpp"
 #include "engine/core/dispatch/retry.hpp"
+#include "engine/core/schedule/schedule_policy.hpp"
 
 namespace tarry::core {
+namespace {
 
-SendDisposition RouteStateMachine::finished(const Result& result, Now now) {
-  const SendId& send_id = result.send_id;
-  const bool awaited = leavers_calling();
-  const Disposition disposition = dispatcher_.report(result, now);
-  if (awaited && hand_over_) {
-    hand_over_->cancel_sends_at = now.steady + policy_.cancel_sends_after;
-    hand_over_->give_up_at = now.steady + policy_.give_up_after;
-  }
-  if (disposition == Disposition::forgotten) {
-    count_probe(assigned_partitions_.contains(send_id.partition) ? Probe::result_after_regaining
-                                                                 : Probe::result_after_release);
-    return {disposition};
-  }
-  AssignedPartition& assigned = assigned_partitions_.at(send_id.partition);
-  if (assigned.drain_heartbeat ||
-      (!is_final(disposition) && disposition != Disposition::resent && has_limit(policy_.dispatch.retry)))
-    note_progress(assigned);
-  return {disposition, conclude(assigned, send_id.offset, disposition, now)};
+std::unique_ptr<DelayPolicy> make_delay_policy(const PolicyContext& context) {
+  const std::optional<ScheduleSettings>& schedule = context.settings().schedule;
+  if (schedule) return std::make_unique<SchedulePolicy>(context, *schedule);
+  return std::make_unique<FixedDelayPolicy>(context);
 }
 
-void RouteStateMachine::commit_finished(CommitOutcome outcome, Now now,
-                                        std::span<const Offset> store_offsets) {
-  count_probe(Probe::commit_refused, outcome == CommitOutcome::failed || outcome == CommitOutcome::expelled);
-  const bool stored = outcome == CommitOutcome::stored;
-  committing_ = false;
-  for (auto& [id, assigned] : assigned_partitions_) {
-    if (!std::exchange(assigned.committing, false)) continue;
-    committed(assigned, stored, store_offsets);
-    if (!stored) {
-      note_progress(assigned);
-    } else if (std::erase_if(assigned.giving_up, [](const auto& lane) { return lane.second; }) > 0) {
-      dispatcher_.reconsider(assigned.stream, all_offsets);
-    }
+}  // namespace
+
+RouteStateMachine::RouteStateMachine(RouteSettings settings)
+    : settings_{std::move(settings)},
+      dispatcher_{settings_.dispatch},
+      commits_{settings_},
+      policy_{make_delay_policy(PolicyContext{
+          {&settings_, &partitions_, &dispatcher_, &commits_, &poll_backoff_, &urgent_actions_}})} {}
+
+void RouteStateMachine::handle(Event event, Now now) {
+  std::visit(Overloaded{
+                 [&](const PartitionsAssigned& assigned) {
+                   Event count = TargetPartitionsCounted{assigned.target_partitions};
+                   policy_->handle(count, now);
+                   for (const auto& [id, checkpoint] : assigned.checkpoints) assign(id, checkpoint);
+                 },
+                 [&](const PartitionsRevoked& revoked) { on_revoked(revoked.partitions, now); },
+                 [&](const PartitionsLost& lost) {
+                   for (const PartitionId id : lost.partitions) on_lost(id);
+                 },
+                 [&](const JoinStarted&) {
+                   if (revocation_) revocation_->on_rejoin();
+                 },
+                 [&](const RebalanceStatus& status) { commits_.set_rebalancing(status.in_progress); },
+                 [&](const StopRequested&) { on_stop_requested(now); },
+                 [&](const OrderingReset&) { dispatcher_.on_ordering_reset(); },
+                 [&](const CommitFinished& result) { on_commit_finished(result, now); },
+                 [&](const RecordFetched& fetched) {
+                   if (!fetched.log_truncated || restart_truncated_partition(fetched))
+                     policy_->handle(event, now);
+                 },
+                 [&](const auto& /*for_the_policy*/) { policy_->handle(event, now); },
+             },
+             std::as_const(event));
+  if (probe_hooks.check_invariants) check_invariants();
+}
+
+SendDisposition RouteStateMachine::handle(const SendResult& result, Now now) {
+  const SendId& send_id = result.send_id;
+  if (revocation_ && revocation_awaits_call()) revocation_->restart_timeouts(now.steady);
+  SendDisposition outcome{dispatcher_.on_result(result, now)};
+  if (outcome.disposition == Disposition::ignored) {
+    count_probe(partitions_.contains(send_id.partition) ? Probe::result_after_reassign
+                                                        : Probe::result_after_unassign);
+  } else {
+    AssignedPartition& partition = partitions_.at(send_id.partition);
+    TARRY_ASSERT(partition.key.second == send_id.assignment);
+    // The next owner goes on counting towards the retry limit, so failures are progress too.
+    const bool counts_as_failure = !is_final(outcome.disposition) &&
+                                   outcome.disposition != Disposition::resent &&
+                                   has_limit(settings_.dispatch.retry);
+    if (counts_as_failure || partition.last_commit_had_drain_heartbeat) commits_.mark_dirty(partition);
+    outcome.due = policy_->on_send_result(send_id, outcome.disposition, now);
   }
-  commit_ended(stored);
-  batching_.conclude(stored);
-  if (!stored) {
-    // A transaction's sink sets its own pace, and one poison record should cost the others no more than it
-    // must.
-    const bool soon = transactional() || outcome == CommitOutcome::deferred;
-    routine_commit_at_ = commit_retry_at_ =
-        now.steady + (soon ? std::chrono::milliseconds{5} : policy_.commit_interval);
-  }
-  if (outcome == CommitOutcome::expelled && hand_over_) {
-    hand_over_ = {
-        .cancel_sends_at = now.steady, .give_up_at = now.steady, .extensions_left = 0, .expelled = true};
-  }
+  if (probe_hooks.check_invariants) check_invariants();
+  return outcome;
 }
 
 std::optional<Action> RouteStateMachine::next_action(Now now) {
-  advance(now);
-  if (!urgent_.empty()) {
-    Action action = std::move(urgent_.front());
-    urgent_.pop_front();
+  policy_->advance(now);
+  if (!urgent_actions_.empty()) {
+    Action action = std::move(urgent_actions_.front());
+    urgent_actions_.pop_front();
     return action;
   }
-  if (hand_over_) {
-    if (auto action = advance_hand_over(*hand_over_, now)) return action;
+  if (revocation_) {
+    if (std::optional<Action> action = advance_revocation(*revocation_, now)) return action;
   }
-  if (auto send = start_send(now)) return send;
-  if (now.steady >= renew_at_) renew_commits(now);
-  if (!batching_.empty() || (may_commit() && now.steady >= commit_time())) return start_commit(now);
-  return next_background_request(now);
+  if (std::optional<Send> send = start_send(now)) return send;
+  if (commits_.take_renewal(now.steady)) {
+    for (auto& [id, partition] : partitions_) {
+      if (!partition.is_revoking()) commits_.mark_dirty(partition);
+    }
+  }
+  if (!transaction_.empty() || (commits_.wants_commit() && now.steady >= next_commit_at())) {
+    return start_commit(now);
+  }
+  return policy_->next_request(now);
 }
 
 std::optional<Duration> RouteStateMachine::time_to_next_action(Now now) const {
-  std::optional<Duration> soonest = time_to_background_request(now);
-  if (hand_over_) soonest = sooner(soonest, next_step_of(*hand_over_) - now.steady);
-  if (may_commit()) soonest = sooner(soonest, commit_time() - now.steady);
-  std::optional<Duration> send = may_send() ? dispatcher_.time_to_next(now) : std::nullopt;
-  if (send && transactional()) send = std::max(*send, commit_retry_at_ - now.steady);
-  return sooner(soonest, send);
+  std::optional<Duration> wait = sooner(policy_->time_to_next_work(now), poll_backoff_.time_left(now.steady));
+  if (revocation_) wait = sooner(wait, next_deadline(*revocation_) - now.steady);
+  if (commits_.wants_commit()) wait = sooner(wait, next_commit_at() - now.steady);
+  std::optional<Duration> time_to_send = can_send() ? dispatcher_.time_to_next(now) : std::nullopt;
+  if (time_to_send && transactional())
+    time_to_send = std::max(*time_to_send, commits_.retry_at() - now.steady);
+  return sooner(wait, time_to_send);
 }
 
-RouteStateMachine::AssignedPartition& RouteStateMachine::take(PartitionId id,
-                                                              std::map<Offset, Failures> failing) {
-  const Dispatcher::AssignmentKey stream{id, AssignmentId{++assignments_}};
-  dispatcher_.open(stream, std::move(failing));
-  return assigned_partitions_.emplace(id, AssignedPartition{stream}).first->second;
+std::vector<PartitionStatus> RouteStateMachine::status() const {
+  std::vector<PartitionStatus> all;
+  all.reserve(partitions_.size());
+  for (const auto& [id, partition] : partitions_) all.push_back(policy_->status(id));
+  return all;
 }
 
-void RouteStateMachine::note_progress(AssignedPartition& assigned) {
-  // Transactions leave nothing that must still be committed, and the group may go on without waiting for us.
-  // A late commit would then undo the next owner's.
-  if (!assigned.ready || (transactional() && assigned.leaving)) return;
-  count_probe(Probe::commit_held_for_join, commits_held_);
-  any_uncommitted_ = assigned.uncommitted = true;
+void RouteStateMachine::assign(PartitionId id, const std::optional<Checkpoint>& checkpoint) {
+  const AssignmentKey key{id, AssignmentId{++last_assignment_id_}};
+  const auto [partition, is_new] = partitions_.emplace(id, AssignedPartition{key});
+  TARRY_ASSERT(is_new);
+  dispatcher_.add_partition(key, checkpoint ? checkpoint->failing : std::map<Offset, Failures>{});
+  policy_->add_partition(partition->second, checkpoint);
 }
 
-void RouteStateMachine::hold_lane(AssignedPartition& assigned, const Record& given_up) {
-  assigned.giving_up[dispatcher_.lane_of(given_up)] = false;
-  hurry_commit();
+// Returns whether the record that showed the truncation should be taken in.
+bool RouteStateMachine::restart_truncated_partition(const RecordFetched& fetched) {
+  const auto found = partitions_.find(fetched.partition);
+  if (found == partitions_.end() || found->second.is_revoking()) return false;
+  if (settings_.schedule) return true;  // What was read earlier is safe in the store.
+
+  // The buffered records' offsets may now belong to other records, so the partition is read again.
+  const Offset from = std::min(fetched.record.offset, policy_->status(fetched.partition).needed_from);
+  on_lost(fetched.partition);
+  assign(fetched.partition, Checkpoint{from});
+  if (from == fetched.record.offset) return true;
+  urgent_actions_.emplace_back(Seek{fetched.partition, from});
+  return false;
 }
 
-bool RouteStateMachine::lane_is_held(const AssignedPartition& assigned, const Record& record) const {
-  return !assigned.giving_up.empty() && assigned.giving_up.contains(dispatcher_.lane_of(record));
-}
-
-void RouteStateMachine::set_paused(AssignedPartition& assigned, bool paused) {
-  if (std::exchange(assigned.paused, paused) == paused) return;
-  count_probe(Probe::buffer_full, paused);
-  urge(paused ? Action{Pause{assigned.id()}} : Action{Resume{assigned.id()}});
-}
-
-// It needs no deadline of its own, since the caller never sleeps for long.
-void RouteStateMachine::renew_commits(Now now) {
-  if (std::exchange(renew_at_, now.steady + policy_.renewal_interval) == SteadyTime{}) return;
-  for (auto& [id, assigned] : assigned_partitions_) {
-    if (!assigned.leaving) note_progress(assigned);
+bool RouteStateMachine::can_send() const {
+  if (transactional()) {
+    return !commits_.commit_in_flight() && !commits_.rebalancing() && !transaction_.full() &&
+           !policy_->needs_commit_without_sends();
   }
+  // A revocation that had to cancel sends was slow, and the group may have gone on without this instance. So
+  // sending waits until the rebalance shows which partitions it still owns.
+  return !cancelled_since_last_send_ || !commits_.rebalancing();
 }
 
-void RouteStateMachine::recount_uncommitted() {
-  any_uncommitted_ =
-      std::ranges::any_of(assigned_partitions_, [](const auto& p) { return p.second.uncommitted; });
+std::optional<Send> RouteStateMachine::start_send(Now now) {
+  if (!can_send() || (transactional() && now.steady < commits_.retry_at())) return std::nullopt;
+  const Dispatcher::Gate gate = [this](const SendId& send_id) { return policy_->can_send(send_id); };
+  std::optional<Send> send =
+      transaction_.prefers_isolated_send() ? dispatcher_.next_isolated(gate) : std::nullopt;
+  if (!send) send = dispatcher_.next(now, gate);
+  if (!send && transaction_.empty()) send = dispatcher_.next_isolated(gate);
+  if (!send) return std::nullopt;
+
+  cancelled_since_last_send_ = false;
+  AssignedPartition& partition = partitions_.at(send->id.partition);
+  TARRY_ASSERT(partition.state == PartitionState::active);
+  policy_->prepare_send(*send);
+  if (transactional()) {
+    transaction_.add(*send);
+    commits_.mark_dirty(partition);
+  }
+  return send;
 }
 
-bool RouteStateMachine::may_send() const {
-  if (transactional()) return !committing_ && !commits_held_ && !batching_.full() && !holds_sends();
-  // A hand-over that needed a recall was slow, and the group may have gone on without us. The join will tell.
-  return !sends_cancelled_ || !commits_held_;
-}
-
-SteadyTime RouteStateMachine::commit_time() const {
-  const bool awaited = hand_over_ && leavers_drained();
-  return awaited ? commit_retry_at_ : std::max(commit_retry_at_, routine_commit_at_);
+SteadyTime RouteStateMachine::next_commit_at() const {
+  const bool revocation_awaits_commit = revocation_ && !any_draining();
+  return revocation_awaits_commit ? commits_.retry_at() : commits_.routine_commit_at();
 }
 
 Commit RouteStateMachine::start_commit(Now now) {
   Commit commit;
-  any_uncommitted_ = false;
-  for (auto& [id, assigned] : assigned_partitions_) {
-    assigned.committing = std::exchange(assigned.uncommitted, false);
-    if (!assigned.committing) continue;
-    const bool whole = describe(assigned, commit, now);
-    if (!whole) any_uncommitted_ = assigned.uncommitted = true;
-    for (auto& [lane, carried] : assigned.giving_up) carried = whole;
-    Checkpoint& checkpoint = commit.checkpoints.at(id);
-    assigned.drain_heartbeat = is_draining(assigned);
-    if (assigned.drain_heartbeat) checkpoint.drain_heartbeat = ++drain_heartbeats_;
-    if (!has_limit(policy_.dispatch.retry)) continue;
-    const std::map<Offset, Failures>& failing = dispatcher_.failing(assigned.stream);
-    checkpoint.failing.insert(failing.lower_bound(lowest_unfinished(checkpoint)), failing.end());
+  for (auto& [id, partition] : partitions_) {
+    if (partition.is_dirty()) add_to_commit(partition, commit, now);
   }
-  batching_.close();
-  committing_ = true;
-  routine_commit_at_ = any_uncommitted_ ? now.steady : now.steady + commit_gap();
+  transaction_.begin_commit();
+  commits_.on_commit_started(now.steady);
   return commit;
 }
 
-std::optional<Send> RouteStateMachine::start_send(Now now) {
-  if (!may_send() || (transactional() && now.steady < commit_retry_at_)) return std::nullopt;
-  const Dispatcher::Gate gate = [this](const SendId& send_id) {
-    return lets_pass(assigned_partitions_.at(send_id.partition), send_id.offset);
-  };
-  std::optional<Send> send = batching_.wants_trial() ? dispatcher_.next_trial(gate) : std::nullopt;
-  if (!send) send = dispatcher_.next(now, gate);
-  if (!send && batching_.empty()) send = dispatcher_.next_trial(gate);
-  if (!send) return std::nullopt;
+void RouteStateMachine::add_to_commit(AssignedPartition& partition, Commit& commit, Now now) {
+  commits_.add_to_commit(partition);
+  const bool complete = policy_->fill_commit(partition.id(), commit, now);
+  if (!complete) commits_.mark_dirty(partition);
+  for (auto& [queue, included] : partition.queues_awaiting_commit) included = complete;
 
-  sends_cancelled_ = false;
-  AssignedPartition& assigned = assigned_partitions_.at(send->id.partition);
-  prepare(assigned, *send);
-  if (transactional()) {
-    batching_.add(*send);
-    note_progress(assigned);
+  Checkpoint& checkpoint = commit.checkpoints.at(partition.id());
+  const Offset unfinished_from = lowest_unfinished(checkpoint);
+  // Only a transaction may commit past a record whose result is not in yet.
+  TARRY_ASSERT(transactional() || !dispatcher_.has_send_in_flight_below(partition.key, unfinished_from));
+  partition.last_commit_had_drain_heartbeat = is_draining(partition);
+  if (partition.last_commit_had_drain_heartbeat) checkpoint.drain_heartbeat = ++last_drain_heartbeat_;
+  if (has_limit(settings_.dispatch.retry)) {
+    const std::map<Offset, Failures>& failing = dispatcher_.failing(partition.key);
+    checkpoint.failing.insert(failing.lower_bound(unfinished_from), failing.end());
   }
-  return send;
+}
+
+void RouteStateMachine::on_commit_finished(const CommitFinished& result, Now now) {
+  const bool stored = result.outcome == CommitOutcome::stored;
+  std::vector<PartitionId> committed;
+  for (auto& [id, partition] : partitions_) {
+    if (!partition.has_commit_in_flight()) continue;
+    committed.push_back(id);
+    commits_.remove_from_commit(partition, result.outcome);
+    const auto was_included = [](const auto& queue) { return queue.second; };
+    if (stored && std::erase_if(partition.queues_awaiting_commit, was_included) > 0) {
+      dispatcher_.recheck(partition.key, all_offsets);
+    }
+  }
+  policy_->on_commit_result(result, committed);
+  transaction_.on_commit_result(stored);
+  commits_.on_commit_finished(result.outcome, now.steady);
+  if (result.outcome == CommitOutcome::expelled && revocation_) revocation_->on_expelled(now.steady);
 }
 
 }  // namespace tarry::core

@@ -8,129 +8,135 @@
 namespace tarry::core {
 namespace {
 
-// A smaller count comes from a broker that lags or, if it lasts, from a topic that was made anew.
-constexpr Duration longest_lag = std::chrono::minutes{1};
+// A smaller partition count comes from a broker with outdated metadata. If it lasts longer than this, the
+// topic was deleted and created again.
+constexpr Duration max_metadata_lag = std::chrono::minutes{1};
 
 }  // namespace
 
-bool supersedes(const FoundCancel& found_cancel, PartitionId partition, Timestamp stamp) {
-  if (found_cancel.partition == partition) return false;  // There, offsets decide.
-  if (found_cancel.timestamp != stamp) return found_cancel.timestamp > stamp;
-  // Within one millisecond, a producer is taken to have moved on from the old partitions to the new.
-  return found_cancel.home == found_cancel.partition ||
-         (found_cancel.cancels && found_cancel.home != partition);
+bool supersedes(const FoundCancel& cancel, PartitionId partition, Timestamp timestamp) {
+  if (cancel.partition == partition) return false;  // Within one partition, the offsets decide.
+  if (cancel.timestamp != timestamp) return cancel.timestamp > timestamp;
+  // With equal timestamps, assume that the producer went from the old partition count to the new one.
+  return cancel.home == cancel.partition || (cancel.is_cancel && cancel.home != partition);
 }
 
-void CancelScan::adopt(const std::optional<ScanOffsets>& stored) {
-  if (stored && scan_offsets_.since == 0) {
-    scan_offsets_ = *stored;
-  } else if (stored) {
+void CancelScan::on_assigned(const std::optional<ScanOffsets>& committed) {
+  if (committed && scan_offsets_.settled_count == 0) {
+    scan_offsets_ = *committed;
+  } else if (committed) {
     std::vector<Offset>& positions = scan_offsets_.positions;
-    scan_offsets_.since = std::min(scan_offsets_.since, stored->since);
-    positions.resize(std::min(positions.size(), stored->positions.size()));
+    scan_offsets_.settled_count = std::min(scan_offsets_.settled_count, committed->settled_count);
+    positions.resize(std::min(positions.size(), committed->positions.size()));
     for (std::size_t i = 0; i < positions.size(); ++i)
-      positions[i] = std::min(positions[i], stored->positions[i]);
+      positions[i] = std::min(positions[i], committed->positions[i]);
   }
-  if (is_up()) begin_scan_id();
+  if (is_active()) restart();
 }
 
-bool CancelScan::sounded(const EndOffsetsResult& sounding, SteadyTime begun) {
-  if (sounding.partitions < partitions_ && begun < counted_at_ + longest_lag) return false;
-  counted_at_ = begun;
-  if (scan_offsets_.since == 0 || sounding.partitions < std::max(scan_offsets_.since, partitions_))
-    scan_offsets_ = {
-        std::min(scan_offsets_.since == 0 ? sounding.partitions : scan_offsets_.since, sounding.partitions)};
-  if (std::exchange(partitions_, sounding.partitions) != partitions_) {
-    grown_at_ = begun;
+bool CancelScan::on_end_offsets(const EndOffsetsResult& result, SteadyTime requested_at) {
+  if (result.partitions < partitions_ && requested_at < counted_at_ + max_metadata_lag) return false;
+  counted_at_ = requested_at;
+  const std::int32_t settled = scan_offsets_.settled_count;
+  if (settled == 0) {
+    scan_offsets_ = {result.partitions};
+  } else if (result.partitions < std::max(settled, partitions_)) {
+    scan_offsets_ = {std::min(settled, result.partitions)};
+  }
+  if (std::exchange(partitions_, result.partitions) != partitions_) {
+    expanded_at_ = requested_at;
     last_ends_.reset();
-    begin_scan_id();
+    restart();
   }
-  // This count shows that the topic had not grown when those ends were found.
-  if (!is_up() && last_ends_) scan_offsets_.positions = *last_ends_;
-  if (std::ssize(sounding.ends) != partitions_) return true;
+  // This count shows that the topic had not grown when the previous end offsets were read. A later scan need
+  // not read anything below them.
+  if (!is_active() && last_ends_) scan_offsets_.positions = *last_ends_;
+  if (std::ssize(result.ends) != partitions_) return true;
 
-  const auto ends = sounding.ends | std::views::values;
+  const auto ends = result.ends | std::views::values;
   last_ends_.emplace(ends.begin(), ends.end());
-  if (is_up()) {
-    pursuit_.add({ends.begin(), ends.end()}, begun);
-    pursue();
+  if (is_active()) {
+    catch_up_.add({ends.begin(), ends.end()}, requested_at);
+    advance_read_watermark();
   }
   return true;
 }
 
-bool CancelScan::scan_result(const ScanResult& scan_result) {
-  if (scan_result.scan_id != scan_id_) return false;
-  for (const FoundCancel& found_cancel : scan_result.found_cancels) {
-    FoundCancel& kept =
-        fresh_.try_emplace({found_cancel.name, found_cancel.partition}, found_cancel).first->second;
-    if (std::tie(found_cancel.timestamp, found_cancel.cancels) > std::tie(kept.timestamp, kept.cancels))
-      kept = found_cancel;
+bool CancelScan::on_scan_result(const ScanResult& result) {
+  if (result.scan_id != scan_id_) return false;
+  for (const FoundCancel& found : result.found_cancels) {
+    FoundCancel& kept = open_batch_.try_emplace({found.cancel_key, found.partition}, found).first->second;
+    if (std::tie(found.timestamp, found.is_cancel) > std::tie(kept.timestamp, kept.is_cancel)) kept = found;
   }
-  for (const auto& [partition, position] : scan_result.positions)
+  for (const auto& [partition, position] : result.positions) {
     positions_.at(static_cast<std::size_t>(partition)) = position;
-  pursue();
+  }
+  advance_read_watermark();
   return true;
 }
 
-void CancelScan::intake_passed(SteadyTime vouched, SteadyTime now) {
-  if (round_) {
-    if (vouched <= round_->closed_at) return;
-    // Until then they stay, for the first owner of a new partition to begin from.
-    if (round_->settled) scan_offsets_.positions = std::move(round_->positions);
-    settled_ = round_->settled;
+void CancelScan::on_read_watermark(SteadyTime read_watermark, SteadyTime now) {
+  if (closed_batch_) {
+    if (read_watermark <= closed_batch_->closed_at) return;
+    // Until `settle` has passed, the committed positions stay where they are. The first owner of a new
+    // partition starts its scan from them.
+    if (closed_batch_->past_settle) scan_offsets_.positions = std::move(closed_batch_->positions);
+    has_settled_ = closed_batch_->past_settle;
   }
-  round_ = {std::exchange(fresh_, {}), positions_, now, pursuit_.vouched() >= grown_at_ + settle_};
+  closed_batch_ = {std::exchange(open_batch_, {}), positions_, now,
+                   catch_up_.read_watermark() >= expanded_at_ + settle_};
 }
 
-void CancelScan::stand_down() {
-  count_probe(Probe::watch_ended);
-  scan_offsets_.since = partitions_;
-  begin_scan_id();
+void CancelScan::finish() {
+  count_probe(Probe::cancel_scan_ended);
+  scan_offsets_.settled_count = partitions_;
+  restart();
 }
 
 void CancelScan::reset() {
   scan_offsets_ = {};
   partitions_ = 0;
   last_ends_.reset();
-  begin_scan_id();
+  restart();
 }
 
-std::optional<StartScan> CancelScan::take_order() {
-  if (!std::exchange(has_order_, false)) return std::nullopt;
+std::optional<StartScan> CancelScan::take_request() {
+  if (!std::exchange(needs_request_, false)) return std::nullopt;
   return StartScan{scan_id_, positions_};
 }
 
-bool CancelScan::has_superseded(const ScheduleEntry& entry, PartitionId partition) const {
-  const auto any_in = [&](const Sightings& found_cancels) {
-    for (auto kept = found_cancels.lower_bound({entry.name, {}});
-         kept != found_cancels.end() && kept->first.first == entry.name; ++kept) {
-      if (supersedes(kept->second, partition, entry.schedule_key.timestamp)) return true;
+bool CancelScan::has_cancel_for(const ScheduleEntry& entry, PartitionId partition) const {
+  const auto any_in = [&](const FoundCancels& cancels) {
+    for (auto kept = cancels.lower_bound({entry.cancel_key, {}});
+         kept != cancels.end() && kept->first.first == entry.cancel_key; ++kept) {
+      if (supersedes(kept->second, partition, entry.key.timestamp)) return true;
     }
     return false;
   };
-  return any_in(fresh_) || (round_ && any_in(round_->found_cancels));
+  return any_in(open_batch_) || (closed_batch_ && any_in(closed_batch_->cancels));
 }
 
-std::vector<FoundCancel> CancelScan::kept() const {
+std::vector<FoundCancel> CancelScan::kept_cancels() const {
   std::vector<FoundCancel> all;
-  std::ranges::copy(fresh_ | std::views::values, std::back_inserter(all));
-  if (round_) std::ranges::copy(round_->found_cancels | std::views::values, std::back_inserter(all));
+  std::ranges::copy(open_batch_ | std::views::values, std::back_inserter(all));
+  if (closed_batch_) std::ranges::copy(closed_batch_->cancels | std::views::values, std::back_inserter(all));
   return all;
 }
 
-void CancelScan::begin_scan_id() {
+// Starts again from the committed positions, or stops the scanner if the scan is no longer active.
+void CancelScan::restart() {
   ++scan_id_;
-  has_order_ = has_order_ || is_up() || !positions_.empty();
-  settled_ = false;
+  needs_request_ = needs_request_ || is_active() || !positions_.empty();
+  has_settled_ = false;
   positions_ = scan_offsets_.positions;
-  positions_.resize(is_up() ? static_cast<std::size_t>(partitions_) : 0);
-  pursuit_ = {};
-  fresh_.clear();
-  round_.reset();
+  positions_.resize(is_active() ? static_cast<std::size_t>(partitions_) : 0);
+  catch_up_ = {};
+  open_batch_.clear();
+  closed_batch_.reset();
 }
 
-void CancelScan::pursue() {
-  pursuit_.advance([this](const std::vector<Offset>& ends) {
+void CancelScan::advance_read_watermark() {
+  catch_up_.advance([this](const std::vector<Offset>& ends) {
     return std::ranges::equal(positions_, ends, std::greater_equal{});
   });
 }

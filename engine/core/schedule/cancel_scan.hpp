@@ -6,78 +6,87 @@
 #include <vector>
 
 #include "engine/base/checkpoint.hpp"
-#include "engine/core/schedule/background_requests.hpp"
+#include "engine/core/route/background_requests.hpp"
 #include "engine/core/schedule/catch_up_tracker.hpp"
 
 namespace tarry::core {
 
-/// Whether it ends a schedule of its name that lies in this partition, with this stamp.
-bool supersedes(const FoundCancel& found_cancel, PartitionId partition, Timestamp stamp);
+/// Whether `cancel` ends a schedule that has the same cancel key, is in `partition` and has this timestamp.
+bool supersedes(const FoundCancel& cancel, PartitionId partition, Timestamp timestamp);
 
-/// Finds the cancels that the source's growth has sent to another partition than their record.
+/// Finds cancels and replacements that an expansion of the source has put in a different partition from their
+/// schedule.
 ///
-/// From a growth until no pending record can be affected, it is up: every partition is read a second time,
-/// and nothing fires until that reading too has caught up. A sighting is kept until our own partitions have
-/// been read as far, since its record may be among what is still to come.
+/// The scan is active from an expansion until no schedule from before the expansion can be cancelled any
+/// more. While it is active, a worker (the scanner) reads every partition of the source, and no schedule
+/// fires until the scanner has caught up. The scanner can find a cancel before the route has read its
+/// schedule. So each found cancel is kept until the route has read its own partitions up to the same point in
+/// time.
 class CancelScan {
  public:
   explicit CancelScan(Duration settle) : settle_{settle} {}
 
-  /// For each partition that is assigned.
-  void adopt(const std::optional<ScanOffsets>& stored);
-  /// Returns false if the sounding cannot be believed.
-  bool sounded(const EndOffsetsResult& sounding, SteadyTime begun);
-  /// Returns false if it is out of date.
-  bool scan_result(const ScanResult& scan_result);
-  /// Our own partitions have been read as far as they reached at that time.
-  void intake_passed(SteadyTime vouched, SteadyTime now);
-  /// Once it has `settled`, and every named record from before then has ended.
-  void stand_down();
-  /// We own no partition any more.
+  /// Takes the committed scan offsets of a partition that has been assigned.
+  void on_assigned(const std::optional<ScanOffsets>& committed);
+  /// Returns false if the result comes from a broker with outdated metadata, and must be ignored.
+  bool on_end_offsets(const EndOffsetsResult& result, SteadyTime requested_at);
+  /// Returns false if the result belongs to an earlier scan, and must be ignored.
+  bool on_scan_result(const ScanResult& result);
+  /// All the route's own partitions have been read up to this time.
+  void on_read_watermark(SteadyTime read_watermark, SteadyTime now);
+  /// Call this once `has_settled`, when every schedule from before the expansion that has an id has ended.
+  void finish();
+  /// Forgets everything. For when the route owns no partition any more.
   void reset();
-  /// What the lookout must be told, once.
-  std::optional<StartScan> take_order();
+  /// The request that starts, restarts or stops the scanner, if one is needed. Each is returned once.
+  std::optional<StartScan> take_request();
 
-  [[nodiscard]] bool is_up() const { return partitions_ > scan_offsets_.since; }
-  /// Every record that an earlier count placed has been read, by the lookout and by the intake.
-  [[nodiscard]] bool settled() const { return settled_; }
-  /// Changes whenever `settled` must be earned again.
+  [[nodiscard]] bool is_active() const { return partitions_ > scan_offsets_.settled_count; }
+  /// Whether the scanner and the route have both read every record that was placed under an earlier count.
+  [[nodiscard]] bool has_settled() const { return has_settled_; }
+  /// Changes whenever the scan starts again, which also makes `has_settled` false.
   [[nodiscard]] std::uint64_t scan_id() const { return scan_id_; }
+  /// The source's partition count.
   [[nodiscard]] std::int32_t partitions() const { return partitions_; }
-  /// Only while it is up.
-  [[nodiscard]] std::optional<SteadyTime> vouched() const { return pursuit_.vouched(); }
+  /// The scanner's read watermark. It has a meaning only while the scan is active.
+  [[nodiscard]] std::optional<SteadyTime> read_watermark() const { return catch_up_.read_watermark(); }
+  /// What to commit.
   [[nodiscard]] const ScanOffsets& scan_offsets() const { return scan_offsets_; }
-  [[nodiscard]] bool has_superseded(const ScheduleEntry& entry, PartitionId partition) const;
-  [[nodiscard]] std::vector<FoundCancel> kept() const;
+  /// Whether a cancel that is being kept ends this schedule, which the route has only now read.
+  [[nodiscard]] bool has_cancel_for(const ScheduleEntry& entry, PartitionId partition) const;
+  [[nodiscard]] std::vector<FoundCancel> kept_cancels() const;
 
  private:
-  using Sightings = std::map<std::pair<CancelKey, PartitionId>, FoundCancel>;
+  /// The latest for each cancel key and partition.
+  using FoundCancels = std::map<std::pair<CancelKey, PartitionId>, FoundCancel>;
 
-  /// Sightings that are kept until the intake has passed the time when the round was closed.
-  struct Round {
-    Sightings found_cancels;
+  /// The cancels that were found before `closed_at`. They are dropped when the route's read watermark passes
+  /// it.
+  struct ClosedBatch {
+    FoundCancels cancels;
     std::vector<Offset> positions;
     SteadyTime closed_at;
-    bool settled;
+    bool past_settle;  ///< The scanner had read everything that was written until `settle` after the
+                       ///< expansion.
   };
 
-  void begin_scan_id();
-  void pursue();
+  void restart();
+  void advance_read_watermark();
 
   Duration settle_;
   ScanOffsets scan_offsets_;
   std::int32_t partitions_ = 0;
-  SteadyTime grown_at_{};
+  SteadyTime expanded_at_{};
   SteadyTime counted_at_{};
   std::optional<std::vector<Offset>> last_ends_;
 
   std::uint64_t scan_id_ = 0;
-  bool has_order_ = false;
-  bool settled_ = false;
-  std::vector<Offset> positions_;  ///< The lookout's.
-  CatchUpTracker<std::vector<Offset>> pursuit_;
-  Sightings fresh_;
-  std::optional<Round> round_;
+  bool needs_request_ = false;
+  bool has_settled_ = false;
+  std::vector<Offset> positions_;  ///< The next offset that the scanner will read in each partition.
+  CatchUpTracker<std::vector<Offset>> catch_up_;
+  FoundCancels open_batch_;
+  std::optional<ClosedBatch> closed_batch_;
 };
 
 }  // namespace tarry::core

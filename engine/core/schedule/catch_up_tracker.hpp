@@ -8,35 +8,40 @@
 
 namespace tarry::core {
 
-/// Follows a reader through the ends that soundings found, to tell up to what time it has read everything.
+/// Computes a reader's *read watermark*: the time up to which it has read everything that was written.
+///
+/// The caller adds each end offset that it gets from the brokers, with the time at which it asked. Once the
+/// reader has reached an end offset, it has read every record that was acknowledged before that time. `End`
+/// is one offset, or one for each of several partitions.
 template <typename End>
 class CatchUpTracker {
  public:
-  void add(End end, SteadyTime begun) {
-    constexpr std::size_t most_goals = 64;
-    if (goals_.size() == most_goals) goals_.pop_back();
-    goals_.push_back({std::move(end), begun});
+  void add(End end, SteadyTime requested_at) {
+    constexpr std::size_t max_unreached = 64;
+    if (unreached_.size() == max_unreached) unreached_.pop_back();
+    unreached_.push_back({std::move(end), requested_at});
   }
 
-  void advance(const auto& has_passed) {
-    const auto goal =
-        std::find_if(goals_.rbegin(), goals_.rend(), [&](const Goal& each) { return has_passed(each.end); });
-    if (goal == goals_.rend()) return;
-    vouched_ = goal->begun;
-    goals_.erase(goals_.begin(), goal.base());
+  /// `has_reached(end)` says whether the reader has got as far as that.
+  void advance(const auto& has_reached) {
+    const auto newest = std::find_if(unreached_.rbegin(), unreached_.rend(),
+                                     [&](const TimedEnd& each) { return has_reached(each.end); });
+    if (newest == unreached_.rend()) return;
+    read_watermark_ = newest->requested_at;
+    unreached_.erase(unreached_.begin(), newest.base());
   }
 
-  /// Whatever was acknowledged before this has been read.
-  [[nodiscard]] std::optional<SteadyTime> vouched() const { return vouched_; }
+  /// Empty until the reader has reached some end offset.
+  [[nodiscard]] std::optional<SteadyTime> read_watermark() const { return read_watermark_; }
 
  private:
-  struct Goal {
+  struct TimedEnd {
     End end;
-    SteadyTime begun;
+    SteadyTime requested_at;
   };
 
-  std::deque<Goal> goals_;
-  std::optional<SteadyTime> vouched_;
+  std::deque<TimedEnd> unreached_;
+  std::optional<SteadyTime> read_watermark_;
 };
 
 }  // namespace tarry::core

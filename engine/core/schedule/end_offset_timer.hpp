@@ -7,63 +7,66 @@
 
 namespace tarry::core {
 
-/// Decides when to ask where the source ends. A record may fire only on a sounding that began at most `grace`
-/// before it is due, so one is begun just early enough for its answer to be there in time.
+/// Decides when a schedule route asks for the source's end offsets.
+///
+/// A schedule may fire only after the route has read up to end offsets that it requested at most `grace`
+/// before the due time. So the timer starts a request just early enough for the reply to arrive by the due
+/// time. It also starts a routine request for all partitions at a fixed interval, to notice expansions.
 class EndOffsetTimer {
  public:
   EndOffsetTimer(Duration grace, Duration routine_interval)
-      : grace_{grace}, routine_interval_{routine_interval}, lead_{grace / 2} {}
+      : grace_{grace}, routine_interval_{routine_interval}, lead_time_{grace / 2} {}
 
-  /// The latest due time that a sounding begun then can vouch for.
-  [[nodiscard]] WallTime covered_by(SteadyTime begun, Now now) const {
-    return now.wall + (begun - now.steady) + grace_;
+  /// The latest due time for which a request that began at `requested_at` is recent enough.
+  [[nodiscard]] WallTime latest_due_covered(SteadyTime requested_at, Now now) const {
+    return now.wall + (requested_at - now.steady) + grace_;
   }
-  /// Records due after this need another.
-  [[nodiscard]] WallTime covered(Now now) const { return covered_by(begun_, now); }
+  /// When the most recent request began.
+  [[nodiscard]] SteadyTime requested_at() const { return requested_at_; }
 
-  void want_for(WallTime due) { first_due_ = std::min(first_due_.value_or(due), due); }
-  void forget_wants() { first_due_.reset(); }
-  /// One that takes in every partition, as soon as may be.
-  void want_routine() { routine_at_ = {}; }
+  /// A schedule with this due time needs a further request.
+  void add_due_time(WallTime due) { first_due_ = std::min(first_due_.value_or(due), due); }
+  void clear_due_times() { first_due_.reset(); }
+  /// Makes the next routine request due at once.
+  void request_routine_soon() { routine_at_ = {}; }
 
-  /// Nothing while one is under way.
-  [[nodiscard]] std::optional<Duration> time_to_begin(Now now) const {
-    if (under_way_) return std::nullopt;
+  /// Empty while a request is in flight.
+  [[nodiscard]] std::optional<Duration> time_to_request(Now now) const {
+    if (in_flight_) return std::nullopt;
     Duration wait = routine_at_ - now.steady;
-    if (first_due_) wait = std::min(wait, *first_due_ - lead_ - now.wall);
+    if (first_due_) wait = std::min(wait, *first_due_ - lead_time_ - now.wall);
     return std::max(wait, retry_at_ - now.steady);
   }
 
-  /// Returns whether it must take in every partition.
-  bool begin(SteadyTime now) {
-    under_way_ = true;
-    begun_ = now;
+  /// Returns whether this is a routine request, which must include every partition.
+  bool start_request(SteadyTime now) {
+    in_flight_ = true;
+    requested_at_ = now;
     if (now < routine_at_) return false;
     routine_at_ = now + routine_interval_;
     return true;
   }
 
-  [[nodiscard]] SteadyTime begun() const { return begun_; }
-
-  void end(bool answered, SteadyTime now) {
+  void on_reply(bool succeeded, SteadyTime now) {
     using namespace std::chrono_literals;
-    under_way_ = false;
-    // The margin is for the two clocks, which are not read at one instant.
-    lead_ = std::clamp(2 * (now - begun_), grace_ / 2, grace_ - std::min<Duration>(1ms, grace_ / 2));
-    if (answered) return;
+    in_flight_ = false;
+    // The lead stays a little under `grace`, because the two clocks are not read at the same instant.
+    const Duration max_lead_time = grace_ - std::min<Duration>(1ms, grace_ / 2);
+    lead_time_ = std::clamp(2 * (now - requested_at_), grace_ / 2, max_lead_time);
+    if (succeeded) return;
     retry_at_ = now + 100ms;
-    want_routine();
+    request_routine_soon();
   }
 
  private:
   Duration grace_;
   Duration routine_interval_;
-  Duration lead_;
+  Duration lead_time_;  ///< How long before a due time its request begins.
   std::optional<WallTime> first_due_;
-  SteadyTime begun_{};
+  SteadyTime requested_at_{};
   SteadyTime routine_at_{};
   SteadyTime retry_at_{};
-  bool under_way_ = false;
+  bool in_flight_ = false;
 };
 
 }  // namespace tarry::core

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/base/assert.hpp"
 #include "engine/base/checkpoint.hpp"
 #include "engine/base/probe.hpp"
 
@@ -9,127 +10,149 @@ namespace tarry::core {
 
 void PartitionSchedules::add(const ScheduleEntry& entry, std::shared_ptr<const Record> record, WallTime now,
                              std::size_t budget) {
-  if (index_.find(entry.schedule_key) != nullptr) {
+  if (index_.find(entry.key) != nullptr) {
     count_probe(Probe::schedule_read_twice);
     return;
   }
   index_.put(entry);
-  debts_.owe(entry, record);
-  const bool among_the_warm = !warm_.empty() && entry.schedule_key < warm_.rbegin()->first;
-  if (!among_the_warm &&
-      (entry.schedule_key.due > now + horizon || first_cold()->schedule_key != entry.schedule_key))
-    return;
-  warm(entry, std::move(record));
-  while (held_bytes() > budget && warm_.size() > 1) cool(warm_.rbegin()->first);
+  pending_writes_.put(entry, record);
+  const bool precedes_a_loaded_one = !loaded_.empty() && entry.key < loaded_.rbegin()->first;
+  const auto is_next_to_load = [&] {
+    return entry.key.due <= now + load_horizon && first_not_loaded()->key == entry.key;
+  };
+  if (!precedes_a_loaded_one && !is_next_to_load()) return;
+  mark_loaded(entry, std::move(record));
+  while (bytes_in_memory() > budget && loaded_.size() > 1) unload(loaded_.rbegin()->first);
 }
 
-void PartitionSchedules::remove(const ScheduleKey& schedule_key) {
-  forget(schedule_key);
-  parked_.erase(schedule_key);
-  debts_.strike(schedule_key);
+void PartitionSchedules::remove(const ScheduleKey& key) {
+  remove_from_index(key);
+  blocked_.erase(key);
+  pending_writes_.erase(key);
 }
 
-std::vector<ScheduleKey> PartitionSchedules::named(const CancelKey& name) const {
-  std::vector<ScheduleKey> ranks = index_.named(name);
-  for (const ScheduleKey& schedule_key : parked_.named(name)) ranks.push_back(schedule_key);
-  return ranks;
+std::vector<ScheduleKey> PartitionSchedules::with_cancel_key(const CancelKey& cancel_key) const {
+  std::vector<ScheduleKey> keys = index_.with_cancel_key(cancel_key);
+  for (const ScheduleKey& key : blocked_.with_cancel_key(cancel_key)) keys.push_back(key);
+  return keys;
 }
 
-std::vector<ScheduleEntry> PartitionSchedules::warm_up(WallTime now, std::size_t budget) {
-  std::vector<ScheduleEntry> wanted;
-  if (!warm_.empty() && warm_bytes_ * 2 + firing_bytes_ > budget) return wanted;
-  const ScheduleEntry* entry = first_cold();
-  if (entry == nullptr || entry->schedule_key.due > now + (horizon / 2)) return wanted;
-  for (; entry != nullptr && entry->schedule_key.due <= now + horizon;
-       entry = index_.after(entry->schedule_key)) {
-    if (!warm_.empty() && held_bytes() + entry->size > budget) break;
-    std::shared_ptr<const Record> record = debts_.record_of(entry->schedule_key);
-    if (!record) wanted.push_back(*entry);
-    warm(*entry, std::move(record));
+// Loading starts only when half the budget is free and half the horizon has come, so that each read of the
+// store gets many records.
+std::vector<ScheduleEntry> PartitionSchedules::start_loading(WallTime now, std::size_t budget) {
+  std::vector<ScheduleEntry> to_read;
+  if (!loaded_.empty() && loaded_bytes_ * 2 + sending_bytes_ > budget) return to_read;
+  const ScheduleEntry* entry = first_not_loaded();
+  if (entry == nullptr || entry->key.due > now + (load_horizon / 2)) return to_read;
+  for (; entry != nullptr && entry->key.due <= now + load_horizon; entry = index_.first_after(entry->key)) {
+    if (!loaded_.empty() && bytes_in_memory() + entry->size > budget) break;
+    std::shared_ptr<const Record> record = pending_writes_.record_of(entry->key);
+    if (!record) to_read.push_back(*entry);
+    mark_loaded(*entry, std::move(record));
   }
-  return wanted;
+  return to_read;
 }
 
-bool PartitionSchedules::loaded(const ScheduleKey& schedule_key, std::shared_ptr<const Record> record) {
-  const auto found = warm_.find(schedule_key);
-  if (found == warm_.end() || found->second.record) return false;
+bool PartitionSchedules::on_loaded(const ScheduleKey& key, std::shared_ptr<const Record> record) {
+  const auto found = loaded_.find(key);
+  if (found == loaded_.end() || found->second.record) return false;
   if (record) {
     found->second.record = std::move(record);
   } else {
-    forget(schedule_key);
+    remove_from_index(key);
   }
   return true;
 }
 
-std::optional<PartitionSchedules::Held> PartitionSchedules::next(WallTime due_by, std::size_t budget) const {
-  if (warm_.empty() || (!firing_.empty() && firing_bytes_ >= budget)) return std::nullopt;
-  const auto& [schedule_key, held] = *warm_.begin();
-  if (schedule_key.due > due_by || !held.record || firing_.contains(schedule_key.offset)) return std::nullopt;
-  return held;
+std::optional<PartitionSchedules::LoadedSchedule> PartitionSchedules::next_due(WallTime due_by,
+                                                                               std::size_t budget) const {
+  if (loaded_.empty() || (!sending_.empty() && sending_bytes_ >= budget)) return std::nullopt;
+  const auto& [key, schedule] = *loaded_.begin();
+  // Two schedules can have one offset if the source was created again. They must not be sent at the same
+  // time.
+  if (key.due > due_by || !schedule.record || sending_.contains(key.offset)) return std::nullopt;
+  return schedule;
 }
 
-void PartitionSchedules::park(const ScheduleEntry& entry) {
-  forget(entry.schedule_key);
-  parked_.put(entry);
+void PartitionSchedules::block(const ScheduleEntry& entry) {
+  remove_from_index(entry.key);
+  blocked_.put(entry);
 }
 
-void PartitionSchedules::fire(Firing firing) {
-  const ScheduleEntry entry = firing.held.entry;
-  forget(entry.schedule_key);
-  firing_bytes_ += entry.size;
-  firing_.emplace(entry.schedule_key.offset, std::move(firing));
+void PartitionSchedules::start_sending(SendingSchedule schedule) {
+  const ScheduleEntry entry = schedule.original.entry;
+  remove_from_index(entry.key);
+  sending_bytes_ += entry.size;
+  const bool is_new = sending_.emplace(entry.key.offset, std::move(schedule)).second;
+  TARRY_ASSERT(is_new);
 }
 
 void PartitionSchedules::finish(Offset offset, bool committed) {
-  const ScheduleEntry entry = firing(offset).held.entry;
-  firing_.erase(offset);
-  firing_bytes_ -= entry.size;
+  const ScheduleEntry entry = sending(offset).original.entry;
+  TARRY_ASSERT(entry.size <= sending_bytes_);
+  sending_.erase(offset);
+  sending_bytes_ -= entry.size;
   if (committed) {
-    debts_.waive(entry.schedule_key);
+    pending_writes_.forget(entry.key);
   } else {
-    debts_.strike(entry.schedule_key);
+    pending_writes_.erase(entry.key);
   }
 }
 
-void PartitionSchedules::mark_elders(Offset below) {
-  index_.mark_elders(below);
-  parked_.mark_elders(below);
+void PartitionSchedules::set_pre_expansion_end(Offset end) {
+  index_.set_pre_expansion_end(end);
+  blocked_.set_pre_expansion_end(end);
 }
 
-std::optional<WallTime> PartitionSchedules::next_change(WallTime now) const {
+std::optional<WallTime> PartitionSchedules::next_work_at(WallTime now) const {
   std::optional<WallTime> soonest;
-  if (!warm_.empty() && warm_.begin()->first.due > now) soonest = warm_.begin()->first.due;
-  if (const ScheduleEntry* cold = first_cold();
-      cold != nullptr && cold->schedule_key.due - (horizon / 2) > now)
-    soonest = std::min(soonest.value_or(WallTime::max()), cold->schedule_key.due - (horizon / 2));
+  if (!loaded_.empty() && loaded_.begin()->first.due > now) soonest = loaded_.begin()->first.due;
+  if (const ScheduleEntry* entry = first_not_loaded()) {
+    const WallTime load_at = entry->key.due - (load_horizon / 2);
+    if (load_at > now) soonest = std::min(soonest.value_or(load_at), load_at);
+  }
   return soonest;
 }
 
 std::optional<WallTime> PartitionSchedules::first_due_after(WallTime time) const {
-  const ScheduleEntry* entry = index_.after({std::chrono::floor<Timestamp::duration>(time), all_offsets.end});
-  return entry == nullptr ? std::nullopt : std::optional<WallTime>{entry->schedule_key.due};
+  const ScheduleEntry* entry =
+      index_.first_after({std::chrono::floor<Timestamp::duration>(time), all_offsets.end});
+  return entry == nullptr ? std::nullopt : std::optional<WallTime>{entry->key.due};
 }
 
-const ScheduleEntry* PartitionSchedules::head() const {
-  return firing_.empty() ? index_.first() : &firing_.begin()->second.held.entry;
+const ScheduleEntry* PartitionSchedules::first_in_line() const {
+  return sending_.empty() ? index_.first() : &sending_.begin()->second.original.entry;
 }
 
-const ScheduleEntry* PartitionSchedules::first_cold() const {
-  return warm_.empty() ? index_.first() : index_.after(warm_.rbegin()->first);
+std::size_t PartitionSchedules::check_invariants() const {
+  std::size_t loaded_bytes = 0;
+  for (const auto& [key, schedule] : loaded_) loaded_bytes += schedule.entry.size;
+  TARRY_ASSERT(loaded_bytes == loaded_bytes_);
+  TARRY_ASSERT(loaded_.empty() ||
+               (index_.first() != nullptr && index_.first()->key == loaded_.begin()->first));
+  std::size_t sending_bytes = 0;
+  for (const auto& [offset, schedule] : sending_) sending_bytes += schedule.original.entry.size;
+  TARRY_ASSERT(sending_bytes == sending_bytes_);
+  for (const ScheduleKey& key : in_transaction_) TARRY_ASSERT(sending_.contains(key.offset));
+  return loaded_.size() + sending_.size() + pending_writes_.check_invariants();
 }
 
-void PartitionSchedules::warm(const ScheduleEntry& entry, std::shared_ptr<const Record> record) {
-  warm_.emplace_hint(warm_.end(), entry.schedule_key, Held{entry, std::move(record)});
-  warm_bytes_ += entry.size;
+const ScheduleEntry* PartitionSchedules::first_not_loaded() const {
+  return loaded_.empty() ? index_.first() : index_.first_after(loaded_.rbegin()->first);
 }
 
-void PartitionSchedules::cool(ScheduleKey schedule_key) {
-  if (const auto node = warm_.extract(schedule_key)) warm_bytes_ -= node.mapped().entry.size;
+void PartitionSchedules::mark_loaded(const ScheduleEntry& entry, std::shared_ptr<const Record> record) {
+  loaded_.emplace_hint(loaded_.end(), entry.key, LoadedSchedule{entry, std::move(record)});
+  loaded_bytes_ += entry.size;
 }
 
-void PartitionSchedules::forget(const ScheduleKey& schedule_key) {
-  cool(schedule_key);
-  index_.erase(schedule_key);
+void PartitionSchedules::unload(ScheduleKey key) {
+  if (const auto node = loaded_.extract(key)) loaded_bytes_ -= node.mapped().entry.size;
+}
+
+void PartitionSchedules::remove_from_index(const ScheduleKey& key) {
+  unload(key);
+  index_.erase(key);
 }
 
 }  // namespace tarry::core

@@ -10,90 +10,106 @@
 
 namespace tarry::core {
 
-/// One partition's schedules. Each is in one of four states:
+/// The pending schedules of one source partition. Each is in one of four states:
 ///
-///  - cold: only its entry is in memory;
-///  - warm: its record is too, or is being loaded. The warm are always the first by rank;
-///  - firing: it is due and with the Dispatcher, beyond the reach of a cancel;
-///  - parked: it cannot be scheduled, and stays in the store until it is cancelled.
+///  - indexed: only its index entry is in memory, and its record is in the store;
+///  - loaded: its record is in memory too, or is being read. The loaded schedules are always the earliest
+///  ones;
+///  - sending: it is due and the Dispatcher has it, so it can no longer be cancelled;
+///  - blocked: its record is unreadable. It stays in the store until it is cancelled.
+///
+/// Each `budget` parameter limits the bytes of the loaded and the sending records together.
 class PartitionSchedules {
  public:
-  /// No record is held for longer than this before it is due.
-  static constexpr Duration horizon = std::chrono::minutes{10};
+  /// A record is loaded no earlier than this before it is due.
+  static constexpr Duration load_horizon = std::chrono::minutes{10};
 
-  struct Held {
+  struct LoadedSchedule {
     ScheduleEntry entry;
-    std::shared_ptr<const Record> record;  ///< As it came.
+    std::shared_ptr<const Record> record;  ///< As it was in the source. Null while it is being read.
   };
 
-  struct Firing {
-    Held held;
-    std::shared_ptr<const Record> outgoing;
-    std::string topic;
-    bool defective;
+  struct SendingSchedule {
+    LoadedSchedule original;
+    std::shared_ptr<const Record> outgoing;  ///< The record as the target gets it.
+    std::string topic;                       ///< See `Send::topic`.
+    bool unreadable;                         ///< It is on its way to the dead-letter topic for that reason.
   };
 
-  explicit PartitionSchedules(ScheduleIndex stored = {}) : index_{std::move(stored)} {}
+  explicit PartitionSchedules(ScheduleIndex restored = {}) : index_{std::move(restored)} {}
 
-  /// `budget` is for the warm and the firing together, here and below.
+  /// Adds a schedule that was read from the source.
   void add(const ScheduleEntry& entry, std::shared_ptr<const Record> record, WallTime now,
            std::size_t budget);
-  /// Ends one that is not firing.
-  void remove(const ScheduleKey& schedule_key);
-  /// Those that are not firing.
-  [[nodiscard]] std::vector<ScheduleKey> named(const CancelKey& name) const;
+  /// Ends a schedule that is not sending.
+  void remove(const ScheduleKey& key);
+  /// Leaves out the schedules that are sending.
+  [[nodiscard]] std::vector<ScheduleKey> with_cancel_key(const CancelKey& cancel_key) const;
 
-  /// Warms what is due soon, a good many at a time. Returns those that must be loaded.
-  std::vector<ScheduleEntry> warm_up(WallTime now, std::size_t budget);
-  /// Returns false if it was not awaited. Without a record, the schedule is forgotten.
-  bool loaded(const ScheduleKey& schedule_key, std::shared_ptr<const Record> record);
+  /// Marks the schedules that are due soon as loaded, many at a time. Returns those whose records the caller
+  /// must read from the store.
+  std::vector<ScheduleEntry> start_loading(WallTime now, std::size_t budget);
+  /// Returns false if the record was not expected. If the record is null, the schedule is dropped.
+  bool on_loaded(const ScheduleKey& key, std::shared_ptr<const Record> record);
 
-  /// The first, if it is due by then and can fire.
-  [[nodiscard]] std::optional<Held> next(WallTime due_by, std::size_t budget) const;
-  void park(const ScheduleEntry& entry);
-  void fire(Firing firing);
-  [[nodiscard]] const Firing& firing(Offset offset) const { return firing_.at(offset); }
-  /// The next commit counts it as finished.
-  void stage(Offset offset) { staged_.insert(firing(offset).held.entry.schedule_key); }
-  /// Returns whether it was staged.
-  bool unstage(Offset offset) { return staged_.erase(firing(offset).held.entry.schedule_key) > 0; }
-  /// `committed` if the store knows already.
+  /// The earliest schedule, if it is due by that time, its record is in memory and the budget has room.
+  [[nodiscard]] std::optional<LoadedSchedule> next_due(WallTime due_by, std::size_t budget) const;
+  void block(const ScheduleEntry& entry);
+  void start_sending(SendingSchedule schedule);
+  [[nodiscard]] const SendingSchedule& sending(Offset offset) const { return sending_.at(offset); }
+  /// The open transaction sends this schedule, so its commit must also end the schedule in the store.
+  void add_to_transaction(Offset offset) { in_transaction_.insert(sending(offset).original.entry.key); }
+  /// Returns whether the schedule was in the transaction.
+  bool remove_from_transaction(Offset offset) {
+    return in_transaction_.erase(sending(offset).original.entry.key) > 0;
+  }
+  /// Ends a schedule that was sending. `committed` says that a transaction has ended it in the store already.
   void finish(Offset offset, bool committed);
 
-  /// See PendingStoreWrites.
-  bool offer(std::vector<StoreWrite>& writes, const StoreAssignment& store_assignment, std::size_t room) {
-    return debts_.offer(writes, store_assignment, room, staged_);
+  // See PendingStoreWrites.
+  bool begin_commit(std::vector<StoreWrite>& writes, const StoreAssignment& assignment,
+                    std::size_t max_bytes) {
+    return pending_writes_.begin_commit(writes, assignment, max_bytes, in_transaction_);
   }
-  void pay(std::span<const Offset> store_offsets) { debts_.pay(store_offsets, index_); }
-  void take_back() { debts_.take_back(); }
-  [[nodiscard]] const PendingStoreWrites& debts() const { return debts_; }
+  void on_committed(std::span<const Offset> store_offsets) {
+    pending_writes_.on_committed(store_offsets, index_);
+  }
+  void on_commit_failed() { pending_writes_.on_commit_failed(); }
+  [[nodiscard]] const PendingStoreWrites& pending_writes() const { return pending_writes_; }
 
-  /// See ScheduleIndex.
-  void mark_elders(Offset below);
-  [[nodiscard]] std::size_t elders() const { return index_.elders() + parked_.elders(); }
+  // See ScheduleIndex.
+  void set_pre_expansion_end(Offset end);
+  [[nodiscard]] std::size_t pre_expansion_count() const {
+    return index_.pre_expansion_count() + blocked_.pre_expansion_count();
+  }
 
-  /// When `next` or `warm_up` will have more by the mere passing of time.
-  [[nodiscard]] std::optional<WallTime> next_change(WallTime now) const;
+  /// The next time at which `next_due` or `start_loading` will return something new, if nothing else happens.
+  [[nodiscard]] std::optional<WallTime> next_work_at(WallTime now) const;
   [[nodiscard]] std::optional<WallTime> first_due_after(WallTime time) const;
-  /// One that is firing, or else the first. Null if there is neither.
-  [[nodiscard]] const ScheduleEntry* head() const;
-  [[nodiscard]] std::size_t size() const { return index_.size() + firing_.size() + parked_.size(); }
-  [[nodiscard]] std::size_t held_bytes() const { return warm_bytes_ + firing_bytes_; }
+  /// A schedule that is sending, or else the earliest one. Null if there is neither.
+  [[nodiscard]] const ScheduleEntry* first_in_line() const;
+  [[nodiscard]] std::size_t size() const { return index_.size() + sending_.size() + blocked_.size(); }
+  [[nodiscard]] std::size_t sending_count() const { return sending_.size(); }
+  /// The bytes of the loaded and the sending records.
+  [[nodiscard]] std::size_t bytes_in_memory() const { return loaded_bytes_ + sending_bytes_; }
+
+  /// Returns how many records it visited.
+  [[nodiscard]] std::size_t check_invariants() const;
 
  private:
-  [[nodiscard]] const ScheduleEntry* first_cold() const;
-  void warm(const ScheduleEntry& entry, std::shared_ptr<const Record> record);
-  void cool(ScheduleKey schedule_key);
-  void forget(const ScheduleKey& schedule_key);
+  [[nodiscard]] const ScheduleEntry* first_not_loaded() const;
+  void mark_loaded(const ScheduleEntry& entry, std::shared_ptr<const Record> record);
+  void unload(ScheduleKey key);
+  void remove_from_index(const ScheduleKey& key);
 
-  ScheduleIndex index_;  ///< The cold and the warm.
-  ScheduleIndex parked_;
-  std::map<ScheduleKey, Held> warm_;
-  std::map<Offset, Firing> firing_;
-  std::set<ScheduleKey> staged_;
-  std::size_t warm_bytes_ = 0;
-  std::size_t firing_bytes_ = 0;
-  PendingStoreWrites debts_;
+  ScheduleIndex index_;  ///< The indexed and the loaded schedules.
+  ScheduleIndex blocked_;
+  std::map<ScheduleKey, LoadedSchedule> loaded_;
+  std::map<Offset, SendingSchedule> sending_;
+  std::set<ScheduleKey> in_transaction_;
+  std::size_t loaded_bytes_ = 0;
+  std::size_t sending_bytes_ = 0;
+  PendingStoreWrites pending_writes_;
 };
 
 }  // namespace tarry::core

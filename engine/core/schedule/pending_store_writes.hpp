@@ -5,52 +5,60 @@
 #include <span>
 #include <vector>
 
-#include "engine/core/schedule/background_requests.hpp"
+#include "engine/core/route/background_requests.hpp"
 
 namespace tarry::core {
 
-/// What the store has yet to be told about one partition's schedules. One that ends before the next commit
-/// never reaches it.
+/// The changes to one partition's schedules that are not yet in the store: new schedules, and tombstones for
+/// those that have ended. A schedule that ends before the next commit is never written to the store at all.
 class PendingStoreWrites {
  public:
-  void owe(const ScheduleEntry& entry, std::shared_ptr<const Record> record);
-  /// The schedule has ended.
-  void strike(const ScheduleKey& schedule_key);
-  /// It has ended in a commit that had it among the `ending`.
-  void waive(const ScheduleKey& schedule_key);
+  void put(const ScheduleEntry& entry, std::shared_ptr<const Record> record);
+  /// The schedule has ended. It gets a tombstone if the store may hold it.
+  void erase(const ScheduleKey& key);
+  /// The schedule needs no further write, because a commit has stored it or has ended it.
+  void forget(const ScheduleKey& key);
 
-  /// Appends the writes for a commit. If the records exceed `room`, it appends only some of them and returns
-  /// false: the commit must then claim no progress. The `ending` end with that commit, and make it whole.
-  bool offer(std::vector<StoreWrite>& writes, const StoreAssignment& store_assignment, std::size_t room,
-             const std::set<ScheduleKey>& ending);
-  /// `store_offsets` are for all the writes of that commit.
-  void pay(std::span<const Offset> store_offsets, ScheduleIndex& index);
-  void take_back() { obsolete_.merge(offered_tombstones_); }
+  /// Appends the pending writes to `writes`, for a commit. `ending` lists the schedules that the commit's own
+  /// transaction delivers.
+  ///
+  /// If the new schedules exceed `max_bytes` and `ending` is empty, only some of them are appended, and the
+  /// result is false. The commit must then not advance the partition's offset.
+  bool begin_commit(std::vector<StoreWrite>& writes, const StoreAssignment& assignment, std::size_t max_bytes,
+                    const std::set<ScheduleKey>& ending);
+  /// `store_offsets` has an element for each of the commit's writes, including those of other partitions.
+  void on_committed(std::span<const Offset> store_offsets, ScheduleIndex& index);
+  void on_commit_failed() { tombstones_.merge(committing_tombstones_); }
 
-  /// Null once the store has it.
-  [[nodiscard]] std::shared_ptr<const Record> record_of(const ScheduleKey& schedule_key) const;
+  /// The schedule's record, or null if it has been written to the store.
+  [[nodiscard]] std::shared_ptr<const Record> record_of(const ScheduleKey& key) const;
   [[nodiscard]] std::size_t record_bytes() const { return record_bytes_; }
   [[nodiscard]] std::size_t tombstone_bytes() const {
-    constexpr std::size_t each = 128;
-    return each * (obsolete_.size() + offered_tombstones_.size());
+    constexpr std::size_t bytes_each = 128;
+    return bytes_each * (tombstones_.size() + committing_tombstones_.size());
   }
+  [[nodiscard]] std::size_t bytes() const { return record_bytes() + tombstone_bytes(); }
+
+  /// Returns how many records it visited.
+  [[nodiscard]] std::size_t check_invariants() const;
 
  private:
-  struct Unsaved {
+  struct NewSchedule {
     ScheduleEntry entry;
     std::shared_ptr<const Record> record;
-    bool may_be_stored;
+    bool may_be_stored;  ///< Even a commit that reports a failure may have written it.
   };
 
-  [[nodiscard]] bool may_be_stored(const ScheduleKey& schedule_key) const;
+  [[nodiscard]] bool may_be_stored(const ScheduleKey& key) const;
 
-  std::map<ScheduleKey, Unsaved> unsaved_;
-  std::set<ScheduleKey> obsolete_;
+  std::map<ScheduleKey, NewSchedule> new_schedules_;
+  std::set<ScheduleKey> tombstones_;
   std::size_t record_bytes_ = 0;
 
-  std::size_t first_write_ = 0;
-  std::vector<ScheduleKey> offered_records_;
-  std::set<ScheduleKey> offered_tombstones_;
+  // The commit in flight.
+  std::size_t first_write_index_ = 0;
+  std::vector<ScheduleKey> committing_schedules_;
+  std::set<ScheduleKey> committing_tombstones_;
 };
 
 }  // namespace tarry::core

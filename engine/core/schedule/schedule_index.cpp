@@ -9,46 +9,45 @@
 namespace tarry::core {
 namespace {
 
-/// The trees hold these rather than entries or pointers.
+/// An index into `Entries`. The trees hold slots, which are smaller than entries or pointers.
 enum class Slot : std::uint32_t {};
 
 using Entries = std::deque<ScheduleEntry>;
 
 const ScheduleEntry& at(const Entries& entries, Slot slot) { return entries[static_cast<std::size_t>(slot)]; }
 
-struct ByRank {
+struct ByKey {
   using is_transparent = void;
   const Entries* entries;
 
-  bool operator()(Slot one, Slot other) const {
-    return at(*entries, one).schedule_key < at(*entries, other).schedule_key;
-  }
-  bool operator()(Slot one, const ScheduleKey& other) const { return at(*entries, one).schedule_key < other; }
-  bool operator()(const ScheduleKey& one, Slot other) const { return one < at(*entries, other).schedule_key; }
+  bool operator()(Slot one, Slot other) const { return at(*entries, one).key < at(*entries, other).key; }
+  bool operator()(Slot one, const ScheduleKey& other) const { return at(*entries, one).key < other; }
+  bool operator()(const ScheduleKey& one, Slot other) const { return one < at(*entries, other).key; }
 };
 
-/// A slot behind the start of its name, so that a search looks at no entry on its way.
-using Tagged = std::pair<std::uint32_t, Slot>;
+/// The first bytes of a cancel key, and its slot. With the prefix at hand, a search reads no entry on its
+/// way.
+using PrefixedSlot = std::pair<std::uint32_t, Slot>;
 
-Tagged tagged(const CancelKey& name, Slot slot) {
-  std::uint32_t tag = 0;
-  std::memcpy(&tag, name.data(), sizeof tag);
-  return {tag, slot};
+PrefixedSlot with_prefix(const CancelKey& cancel_key, Slot slot) {
+  std::uint32_t prefix = 0;
+  std::memcpy(&prefix, cancel_key.data(), sizeof prefix);
+  return {prefix, slot};
 }
 
 }  // namespace
 
 struct ScheduleIndex::Index {
   Entries entries;
-  std::vector<Slot> vacant;
-  absl::btree_set<Slot, ByRank> by_schedule_key{ByRank{&entries}};
-  absl::btree_set<Tagged> by_name;
-  Offset elders_below;
-  std::size_t elders = 0;
+  std::vector<Slot> free_slots;
+  absl::btree_set<Slot, ByKey> by_key{ByKey{&entries}};
+  absl::btree_set<PrefixedSlot> by_cancel_key;
+  Offset pre_expansion_end;
+  std::size_t pre_expansion_count = 0;
 
   ScheduleEntry& operator[](Slot slot) { return entries[static_cast<std::size_t>(slot)]; }
-  [[nodiscard]] const ScheduleEntry* entry_at(decltype(by_schedule_key)::const_iterator position) const {
-    return position == by_schedule_key.end() ? nullptr : &at(entries, *position);
+  [[nodiscard]] const ScheduleEntry* entry_at(decltype(by_key)::const_iterator position) const {
+    return position == by_key.end() ? nullptr : &at(entries, *position);
   }
 };
 
@@ -59,75 +58,73 @@ ScheduleIndex::~ScheduleIndex() = default;
 
 void ScheduleIndex::put(const ScheduleEntry& entry) {
   Index& index = *index_;
-  if (index.vacant.empty()) {
-    index.vacant.push_back(static_cast<Slot>(index.entries.size()));
+  if (index.free_slots.empty()) {
+    index.free_slots.push_back(static_cast<Slot>(index.entries.size()));
     index.entries.emplace_back();
   }
-  const Slot slot = index.vacant.back();
+  const Slot slot = index.free_slots.back();
   index[slot] = entry;
-  if (!index.by_schedule_key.insert(slot).second) {
-    erase(entry.schedule_key);
+  if (!index.by_key.insert(slot).second) {
+    erase(entry.key);
     put(entry);
     return;
   }
-  index.vacant.pop_back();
-  if (entry.name == no_cancel_key) return;
-  index.by_name.insert(tagged(entry.name, slot));
-  if (entry.schedule_key.offset < index.elders_below) ++index.elders;
+  index.free_slots.pop_back();
+  if (entry.cancel_key == no_cancel_key) return;
+  index.by_cancel_key.insert(with_prefix(entry.cancel_key, slot));
+  if (entry.key.offset < index.pre_expansion_end) ++index.pre_expansion_count;
 }
 
-void ScheduleIndex::erase(const ScheduleKey& schedule_key) {
+void ScheduleIndex::erase(const ScheduleKey& key) {
   Index& index = *index_;
-  const auto found = index.by_schedule_key.find(schedule_key);
-  if (found == index.by_schedule_key.end()) return;
+  const auto found = index.by_key.find(key);
+  if (found == index.by_key.end()) return;
   const Slot slot = *found;
-  index.by_schedule_key.erase(found);
-  if (index[slot].name != no_cancel_key) {
-    index.by_name.erase(tagged(index[slot].name, slot));
-    if (index[slot].schedule_key.offset < index.elders_below) --index.elders;
+  index.by_key.erase(found);
+  if (index[slot].cancel_key != no_cancel_key) {
+    index.by_cancel_key.erase(with_prefix(index[slot].cancel_key, slot));
+    if (index[slot].key.offset < index.pre_expansion_end) --index.pre_expansion_count;
   }
-  index.vacant.push_back(slot);
-  if (!index.by_schedule_key.empty()) return;
+  index.free_slots.push_back(slot);
+  if (!index.by_key.empty()) return;
   index.entries.clear();
-  index.vacant = std::vector<Slot>{};
+  index.free_slots = std::vector<Slot>{};
 }
 
-void ScheduleIndex::set_place(const ScheduleKey& schedule_key, Offset place) {
-  if (const auto found = index_->by_schedule_key.find(schedule_key); found != index_->by_schedule_key.end())
-    (*index_)[*found].store_offset = place;
+void ScheduleIndex::set_store_offset(const ScheduleKey& key, Offset store_offset) {
+  if (const auto found = index_->by_key.find(key); found != index_->by_key.end())
+    (*index_)[*found].store_offset = store_offset;
 }
 
-std::size_t ScheduleIndex::size() const { return index_->by_schedule_key.size(); }
-const ScheduleEntry* ScheduleIndex::find(const ScheduleKey& schedule_key) const {
-  return index_->entry_at(index_->by_schedule_key.find(schedule_key));
+std::size_t ScheduleIndex::size() const { return index_->by_key.size(); }
+const ScheduleEntry* ScheduleIndex::find(const ScheduleKey& key) const {
+  return index_->entry_at(index_->by_key.find(key));
 }
-const ScheduleEntry* ScheduleIndex::first() const {
-  return index_->entry_at(index_->by_schedule_key.begin());
-}
-const ScheduleEntry* ScheduleIndex::after(const ScheduleKey& schedule_key) const {
-  return index_->entry_at(index_->by_schedule_key.upper_bound(schedule_key));
+const ScheduleEntry* ScheduleIndex::first() const { return index_->entry_at(index_->by_key.begin()); }
+const ScheduleEntry* ScheduleIndex::first_after(const ScheduleKey& key) const {
+  return index_->entry_at(index_->by_key.upper_bound(key));
 }
 
-std::vector<ScheduleKey> ScheduleIndex::named(const CancelKey& name) const {
+std::vector<ScheduleKey> ScheduleIndex::with_cancel_key(const CancelKey& cancel_key) const {
   Index& index = *index_;
-  std::vector<ScheduleKey> ranks;
-  const Tagged first = tagged(name, {});
-  for (auto each = index.by_name.lower_bound(first);
-       each != index.by_name.end() && each->first == first.first; ++each) {
-    if (const ScheduleEntry& entry = index[each->second]; entry.name == name)
-      ranks.push_back(entry.schedule_key);
+  std::vector<ScheduleKey> keys;
+  const PrefixedSlot first = with_prefix(cancel_key, {});
+  for (auto each = index.by_cancel_key.lower_bound(first);
+       each != index.by_cancel_key.end() && each->first == first.first; ++each) {
+    if (const ScheduleEntry& entry = index[each->second]; entry.cancel_key == cancel_key)
+      keys.push_back(entry.key);
   }
-  return ranks;
+  return keys;
 }
 
-void ScheduleIndex::mark_elders(Offset below) {
+void ScheduleIndex::set_pre_expansion_end(Offset end) {
   Index& index = *index_;
-  index.elders_below = below;
-  index.elders = static_cast<std::size_t>(
-      std::count_if(index.by_name.begin(), index.by_name.end(),
-                    [&](const Tagged& each) { return index[each.second].schedule_key.offset < below; }));
+  index.pre_expansion_end = end;
+  index.pre_expansion_count = static_cast<std::size_t>(
+      std::count_if(index.by_cancel_key.begin(), index.by_cancel_key.end(),
+                    [&](const PrefixedSlot& each) { return index[each.second].key.offset < end; }));
 }
 
-std::size_t ScheduleIndex::elders() const { return index_->elders; }
+std::size_t ScheduleIndex::pre_expansion_count() const { return index_->pre_expansion_count; }
 
 }  // namespace tarry::core

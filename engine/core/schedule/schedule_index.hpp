@@ -8,9 +8,10 @@
 
 namespace tarry::core {
 
-/// The index of one partition's schedules, by rank and by name, in about 65 bytes each.
+/// One partition's pending schedules, without their records. It is sorted by ScheduleKey, can be searched by
+/// cancel key, and takes about 65 bytes for each schedule.
 ///
-/// A pointer to an entry lasts until the next change.
+/// A pointer to an entry is valid until the index is next changed.
 class ScheduleIndex {
  public:
   ScheduleIndex();
@@ -18,22 +19,23 @@ class ScheduleIndex {
   ScheduleIndex& operator=(ScheduleIndex&& other) noexcept;
   ~ScheduleIndex();
 
-  /// Replaces one of the same rank.
+  /// Replaces any entry with the same key.
   void put(const ScheduleEntry& entry);
-  /// Both do nothing if it has no such entry.
-  void erase(const ScheduleKey& schedule_key);
-  void set_place(const ScheduleKey& schedule_key, Offset place);
+  /// These two do nothing if there is no such entry.
+  void erase(const ScheduleKey& key);
+  void set_store_offset(const ScheduleKey& key, Offset store_offset);
 
   [[nodiscard]] std::size_t size() const;
-  /// These three give null if there is none.
-  [[nodiscard]] const ScheduleEntry* find(const ScheduleKey& schedule_key) const;
+  /// These three return null if there is no such entry.
+  [[nodiscard]] const ScheduleEntry* find(const ScheduleKey& key) const;
   [[nodiscard]] const ScheduleEntry* first() const;
-  [[nodiscard]] const ScheduleEntry* after(const ScheduleKey& schedule_key) const;
-  [[nodiscard]] std::vector<ScheduleKey> named(const CancelKey& name) const;
+  [[nodiscard]] const ScheduleEntry* first_after(const ScheduleKey& key) const;
+  [[nodiscard]] std::vector<ScheduleKey> with_cancel_key(const CancelKey& cancel_key) const;
 
-  /// From now on, `elders` counts the entries below this offset that have a name.
-  void mark_elders(Offset below);
-  [[nodiscard]] std::size_t elders() const;
+  /// Records below this source offset may have been written before the last expansion.
+  void set_pre_expansion_end(Offset end);
+  /// How many of those are here and have a cancel key. Their cancels may arrive in another partition.
+  [[nodiscard]] std::size_t pre_expansion_count() const;
 
  private:
   struct Index;

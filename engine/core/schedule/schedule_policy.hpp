@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "engine/core/route/route_state_machine.hpp"
+#include "engine/core/route/delay_policy.hpp"
+#include "engine/core/route/policy_context.hpp"
 #include "engine/core/schedule/cancel_scan.hpp"
 #include "engine/core/schedule/end_offset_timer.hpp"
 #include "engine/core/schedule/partition_schedules.hpp"
@@ -12,99 +13,108 @@
 
 namespace tarry::core {
 
-/// Conducts a route whose records each have their own due time. docs/schedules.md has the whole argument.
+/// The delay policy of a route on which each record has its own due time.
 ///
-/// The source is read to its end, and each commit moves what is pending into the store in the same
-/// transaction. So the committed offset and the store together are always the whole truth. A record fires
-/// only once all that was written until just before its due time has been read, since that may hold its
-/// cancel.
-class SchedulePolicy final : public RouteStateMachine {
+/// The policy reads the source to its end. Each commit writes the new schedules to the store, in the same
+/// transaction as the offset. So every pending schedule is either in the store or after the committed offset.
+/// A schedule fires only when everything that was written until just before its due time has been read,
+/// because its cancel could be among those records. docs/schedules.md gives the full argument.
+class SchedulePolicy final : public DelayPolicy {
  public:
-  /// Of the policy's fence, only `settle` and `recount_interval` apply.
-  SchedulePolicy(const RouteSettings& policy, formats::HeaderFormat header_format, Duration grace);
+  SchedulePolicy(const PolicyContext& route, const ScheduleSettings& settings);
 
-  void restored(Restored restored, Now now);
-  void loaded(Loaded loaded);
-  void sounded(const EndOffsetsResult& sounding, Now now);
-  void scan_result(const ScanResult& scan_result);
+  /// The checkpoint must name a store partition. See `assign_store_partitions`.
+  void add_partition(AssignedPartition& assigned, const std::optional<Checkpoint>& checkpoint) override;
+  void remove_partition(PartitionId id) override;
+  void handle(Event& event, Now now) override;
 
-  /// The checkpoint must name a shelf.
-  void assigned(PartitionId id, const std::optional<Checkpoint>& start) override;
-  void fetched(PartitionId id, Record record, Offset log_end, Now now) override;
-  std::optional<Offset> rewound(PartitionId id, Offset to) override;
-  void caught_up(PartitionId id, Offset end) override;
-  [[nodiscard]] bool takes_records(Now now) const override {
-    return !full_since_ || now.steady >= *full_since_ + longest_hold;
-  }
-  [[nodiscard]] std::vector<PartitionStatus> standing() const override;
+  bool can_send(const SendId& send_id) override;
+  void prepare_send(Send& send) override;
+  WallTime on_send_result(const SendId& send_id, Disposition disposition, Now now) override;
+
+  bool fill_commit(PartitionId id, Commit& commit, Now now) override;
+  void on_commit_result(const CommitFinished& result, std::span<const PartitionId> partitions) override;
+  [[nodiscard]] bool needs_commit_without_sends() const override;
+
+  void advance(Now now) override;
+  std::optional<Action> next_request(Now now) override;
+  [[nodiscard]] std::optional<Duration> time_to_next_work(Now now) const override;
+
+  [[nodiscard]] PartitionStatus status(PartitionId id) const override;
+  [[nodiscard]] std::size_t check_invariants() const override;
 
  private:
   struct Partition {
     AssignedPartition* assigned;
     StoreAssignment store_assignment;
-    Checkpoint stored;  ///< As the last commit that succeeded left it.
-    Checkpoint offered{};
-    Offset unread{};
-    PartitionSchedules shard{};
-    std::vector<Record> early{};  ///< Fetched before it was restored.
-    std::size_t early_bytes = 0;
-    std::size_t counted_debt = 0;  ///< Its part of `debt_`.
-    CatchUpTracker<Offset> pursuit{};
-    bool sounding = false;  ///< The one under way began after it was assigned.
-    std::uint64_t marked_on_scan_id = 0;
-
-    [[nodiscard]] bool active() const { return assigned->ready && !assigned->leaving; }
-    [[nodiscard]] std::size_t debt() const {
-      return shard.debts().record_bytes() + shard.debts().tombstone_bytes();
-    }
+    Checkpoint committed;     ///< Of the last commit that was stored.
+    Checkpoint committing{};  ///< Of the last commit that started.
+    Offset next_to_fetch{};
+    bool was_truncated = false;  ///< Only then can the committed offset go backwards.
+    PartitionSchedules schedules{};
+    std::vector<Record> fetched_while_restoring{};
+    std::size_t bytes_fetched_while_restoring = 0;
+    std::size_t counted_write_bytes = 0;  ///< This partition's part of `pending_write_bytes_`.
+    CatchUpTracker<Offset> catch_up{};
+    bool in_end_offsets_request = false;  ///< The request in flight began after the partition was assigned.
+    std::uint64_t pre_expansion_scan_id = 0;  ///< The scan for which `set_pre_expansion_end` was last called.
   };
 
-  void advance(Now now) override;
-  bool lets_pass(AssignedPartition& assigned, Offset offset) override;
-  [[nodiscard]] bool holds_sends() const override;
-  void prepare(AssignedPartition& assigned, Send& send) override;
-  WallTime conclude(AssignedPartition& assigned, Offset offset, Disposition disposition, Now now) override;
-  bool describe(AssignedPartition& assigned, Commit& commit, Now now) override;
-  void committed(AssignedPartition& assigned, bool stored, std::span<const Offset> store_offsets) override;
-  void commit_ended(bool stored) override;
-  std::optional<Action> next_background_request(Now now) override;
-  [[nodiscard]] std::optional<Duration> time_to_background_request(Now now) const override;
-  void forgotten(PartitionId id) override;
+  // schedule_policy.cpp: taking in records, cancels and replies.
+  Partition* find_unless_revoking(PartitionId id);
+  Partition* find_owner(const StoreAssignment& store_assignment);
+  void on_fetched(RecordFetched& fetched, Now now);
+  void on_position_advanced(const PositionAdvanced& advanced);
+  void on_restored(Restored& restored, Now now);
+  void on_loaded(Loaded& loaded);
+  void on_end_offsets(const EndOffsetsResult& result, Now now);
+  void on_scan_result(const ScanResult& result);
+  void add_record(Partition& partition, Record record, Now now);
+  void apply_found_cancel(Partition& partition, const FoundCancel& found);
+  void cancel(Partition& partition, const ScheduleKey& key);
 
-  Partition* staying(PartitionId id);
-  Partition* holder_of(const StoreAssignment& store_assignment);
-  void admit(Partition& partition, Record record, Now now);
-  void apply(Partition& partition, const FoundCancel& found_cancel);
-  void cancel(Partition& partition, const ScheduleKey& schedule_key);
-  void tend(Partition& partition, Now now);
-  void regulate(Partition& partition, Now now);
-  void fire_due(Partition& partition, Now now);
-  void fire(Partition& partition, PartitionSchedules::Held held, Now now);
-  void readmit(Partition& partition, PartitionSchedules::Held held, const formats::ScheduleRequest& reading,
-               Now now);
-  void keep_watch(Now now);
+  // schedule_policy_firing.cpp: the work that time brings.
+  void advance_partition(Partition& partition, Now now);
+  void limit_memory(Partition& partition, Now now);
+  void fire_due_schedules(Partition& partition, Now now);
+  void fire(Partition& partition, PartitionSchedules::LoadedSchedule schedule, Now now);
+  void reschedule(Partition& partition, PartitionSchedules::LoadedSchedule schedule,
+                  const formats::ScheduleRequest& request, Now now);
+  void advance_cancel_scan(Now now);
 
-  // A quarter of each share is left for the copies that a commit's writes are.
-  [[nodiscard]] std::size_t held_budget() const { return share() / 2; }
-  [[nodiscard]] std::size_t debt_budget() const { return std::max<std::size_t>(share() / 4, 1); }
-  [[nodiscard]] std::size_t write_room() const {
-    return write_limit_ / (write_limit_ == policy().hold_bytes ? 1 : partitions_.size());
+  // Half of a partition's budget is for loaded records, and a quarter for pending store writes. A commit
+  // copies the records that it writes to the store, and the last quarter is reserved for those copies.
+  [[nodiscard]] std::size_t loaded_budget() const { return route_.partition_budget() / 2; }
+  [[nodiscard]] std::size_t write_budget() const {
+    return std::max<std::size_t>(route_.partition_budget() / 4, 1);
   }
 
+  // schedule_policy_commits.cpp: keeping the store in step with sends and commits.
+  [[nodiscard]] bool commit_size_is_reduced() const {
+    return commit_size_limit_ != route_.settings().memory_budget;
+  }
+  [[nodiscard]] std::size_t max_write_bytes_per_partition() const {
+    return commit_size_limit_ / (commit_size_is_reduced() ? partitions_.size() : 1);
+  }
+
+  PolicyContext route_;
   formats::HeaderFormat header_format_;
   std::map<PartitionId, Partition> partitions_;
-  Restore unrestored_;
-  EndOffsetTimer cadence_;
-  CancelScan watch_;
-  bool stirred_ = false;  ///< Every partition must be tended.
-  std::optional<WallTime> tend_at_;
-  std::size_t debt_ = 0;  ///< The partitions pool their budgets for it.
-  std::optional<SteadyTime> full_since_;
+  Restore next_restore_;
+  EndOffsetTimer end_offset_timer_;
+  CancelScan cancel_scan_;
+  bool needs_advance_ = false;  ///< Something has changed that may give any partition work.
+  std::optional<WallTime> advance_at_;
+  std::size_t pending_write_bytes_ = 0;  ///< Of all partitions, which pool their `write_budget`.
 
-  std::int64_t serial_ = 0;
-  std::size_t write_limit_;    ///< A commit that failed may have been too large for its time limit.
-  bool sent_ = false;          ///< In the transaction at hand.
-  bool writes_first_ = false;  ///< The sends may be what fails, and should not hold up the intake.
+  std::int64_t last_commit_serial_ = 0;
+  /// The bytes of new schedules in one commit. It shrinks after a failed commit, which may have been too
+  /// large for its timeout.
+  std::size_t commit_size_limit_;
+  bool transaction_has_sends_ = false;
+  /// The last transaction failed, perhaps because of its sends. They should not keep new schedules from the
+  /// store.
+  bool store_writes_go_first_ = false;
 };
 
 }  // namespace tarry::core

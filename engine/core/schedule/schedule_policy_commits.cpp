@@ -1,89 +1,105 @@
-// How a SchedulePolicy keeps the store in step with its sends and its intake.
+// How the SchedulePolicy keeps the store in step with its sends and its commits.
 
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/assert.hpp"
 #include "engine/base/probe.hpp"
 #include "engine/core/schedule/schedule_policy.hpp"
 
 namespace tarry::core {
 
-bool SchedulePolicy::lets_pass(AssignedPartition& assigned, Offset offset) {
-  return !lane_is_held(assigned, *partitions_.at(assigned.id()).shard.firing(offset).outgoing);
+bool SchedulePolicy::can_send(const SendId& send_id) {
+  const Partition& partition = partitions_.at(send_id.partition);
+  return !route_.queue_awaits_commit(*partition.assigned,
+                                     *partition.schedules.sending(send_id.offset).outgoing);
 }
 
-bool SchedulePolicy::holds_sends() const {
-  if (sent_ || (!writes_first_ && write_limit_ == policy().hold_bytes)) return false;
-  return std::ranges::any_of(partitions_, [this](const auto& each) {
-    const Partition& partition = each.second;
-    return partition.assigned->uncommitted &&
-           partition.shard.debts().record_bytes() > (writes_first_ ? 0 : write_room());
-  });
-}
-
-void SchedulePolicy::prepare(AssignedPartition& assigned, Send& send) {
-  PartitionSchedules& shard = partitions_.at(assigned.id()).shard;
-  const PartitionSchedules::Firing& firing = shard.firing(send.id.offset);
-  if (send.given_up) {
-    send.record = firing.held.record;
+void SchedulePolicy::prepare_send(Send& send) {
+  PartitionSchedules& schedules = partitions_.at(send.id.partition).schedules;
+  const PartitionSchedules::SendingSchedule& sending = schedules.sending(send.id.offset);
+  if (send.dead_letter_reason) {
+    send.record = sending.original.record;
   } else {
-    send.topic = firing.topic;
+    send.topic = sending.topic;
   }
-  if (!transactional()) return;
-  shard.stage(send.id.offset);
-  sent_ = true;
+  if (!route_.transactional()) return;
+  schedules.add_to_transaction(send.id.offset);
+  transaction_has_sends_ = true;
 }
 
-WallTime SchedulePolicy::conclude(AssignedPartition& assigned, Offset offset, Disposition disposition,
-                                  Now now) {
-  Partition& partition = partitions_.at(assigned.id());
-  const PartitionSchedules::Firing& firing = partition.shard.firing(offset);
-  const WallTime due = firing.held.entry.schedule_key.due;
-  const bool committed = partition.shard.unstage(offset) && disposition != Disposition::dropped;
+WallTime SchedulePolicy::on_send_result(const SendId& send_id, Disposition disposition, Now now) {
+  Partition& partition = partitions_.at(send_id.partition);
+  AssignedPartition& assigned = *partition.assigned;
+  const PartitionSchedules::SendingSchedule& sending = partition.schedules.sending(send_id.offset);
+  const WallTime due = sending.original.entry.key.due;
+  // A record is dropped only after its transaction has failed.
+  const bool committed =
+      partition.schedules.remove_from_transaction(send_id.offset) && disposition != Disposition::dropped;
   if (!is_final(disposition)) return due;
   if (!committed) {
-    note_progress(assigned);
-    if (disposition != Disposition::delivered && !firing.defective) hold_lane(assigned, *firing.outgoing);
+    route_.mark_dirty(assigned);
+    if (disposition != Disposition::delivered && !sending.unreadable) {
+      route_.hold_queue_until_commit(assigned, *sending.outgoing);
+    }
   }
-  partition.shard.finish(offset, committed);
-  tend(partition, now);
+  partition.schedules.finish(send_id.offset, committed);
+  advance_partition(partition, now);
   return due;
 }
 
-bool SchedulePolicy::describe(AssignedPartition& assigned, Commit& commit, Now now) {
-  Partition& partition = partitions_.at(assigned.id());
-  const bool whole = partition.shard.offer(commit.writes, partition.store_assignment, write_room());
-  count_probe(Probe::commit_split, !whole);
-  Checkpoint& checkpoint = partition.offered = partition.stored;
-  if (whole) checkpoint.offset = partition.unread;
-  // One that is leaving has missed the latest sightings. But the first count must be on record at all events.
-  const bool up_to_date = whole && !assigned.leaving;
-  if (watch_.scan_offsets().since != 0 && (up_to_date || !checkpoint.scan_offsets))
-    checkpoint.scan_offsets = up_to_date ? watch_.scan_offsets() : ScanOffsets{watch_.scan_offsets().since};
-  serial_ = std::max(serial_ + 1, now.wall.time_since_epoch().count());
-  checkpoint.store_partition = {partition.store_assignment.store_partition, serial_};
-  commit.checkpoints[assigned.id()] = checkpoint;
-  return whole;
+// A transaction with sends must write all its partitions' new schedules. If that would be too much, they are
+// first written in transactions of their own.
+bool SchedulePolicy::needs_commit_without_sends() const {
+  if (transaction_has_sends_ || (!store_writes_go_first_ && !commit_size_is_reduced())) return false;
+  return std::ranges::any_of(partitions_, [this](const auto& each) {
+    const Partition& partition = each.second;
+    const std::size_t max_bytes = store_writes_go_first_ ? 0 : max_write_bytes_per_partition();
+    return partition.assigned->is_dirty() && partition.schedules.pending_writes().record_bytes() > max_bytes;
+  });
 }
 
-void SchedulePolicy::committed(AssignedPartition& assigned, bool stored,
-                               std::span<const Offset> store_offsets) {
-  Partition& partition = partitions_.at(assigned.id());
-  if (stored) {
-    partition.shard.pay(store_offsets);
-    partition.stored = partition.offered;
-  } else {
-    partition.shard.take_back();
+bool SchedulePolicy::fill_commit(PartitionId id, Commit& commit, Now now) {
+  Partition& partition = partitions_.at(id);
+  const bool complete = partition.schedules.begin_commit(commit.writes, partition.store_assignment,
+                                                         max_write_bytes_per_partition());
+  count_probe(Probe::commit_split, !complete);
+  Checkpoint& checkpoint = partition.committing = partition.committed;
+  if (complete) checkpoint.offset = partition.next_to_fetch;
+  TARRY_ASSERT(checkpoint.offset >= partition.committed.offset || partition.was_truncated);
+
+  // A revoking partition has missed the cancels that were found last, so it keeps its old scan positions. But
+  // the settled count must be committed in any case.
+  const ScanOffsets& scan_offsets = cancel_scan_.scan_offsets();
+  const bool has_applied_all_cancels = complete && !partition.assigned->is_revoking();
+  if (scan_offsets.settled_count != 0 && (has_applied_all_cancels || !checkpoint.scan_offsets)) {
+    checkpoint.scan_offsets =
+        has_applied_all_cancels ? scan_offsets : ScanOffsets{scan_offsets.settled_count};
   }
+  last_commit_serial_ = std::max(last_commit_serial_ + 1, now.wall.time_since_epoch().count());
+  checkpoint.store_partition = {partition.store_assignment.store_partition, last_commit_serial_};
+  commit.checkpoints[id] = checkpoint;
+  return complete;
 }
 
-void SchedulePolicy::commit_ended(bool stored) {
-  const std::size_t most = policy().hold_bytes;
-  const std::size_t least = std::min(most / 16, std::size_t{256} << 10U);
-  write_limit_ = stored ? std::min(4 * write_limit_, most) : std::max(write_limit_ / 2, least);
-  writes_first_ = std::exchange(sent_, false) && !stored;
-  if (holds_sends()) hurry_commit();
-  stirred_ = true;
+void SchedulePolicy::on_commit_result(const CommitFinished& result, std::span<const PartitionId> partitions) {
+  const bool stored = result.outcome == CommitOutcome::stored;
+  for (const PartitionId id : partitions) {
+    Partition& partition = partitions_.at(id);
+    if (stored) {
+      partition.schedules.on_committed(result.store_offsets);
+      partition.committed = partition.committing;
+    } else {
+      partition.schedules.on_commit_failed();
+    }
+  }
+  const std::size_t largest = route_.settings().memory_budget;
+  const std::size_t smallest = std::min(largest / 16, std::size_t{256} << 10U);
+  commit_size_limit_ =
+      stored ? std::min(4 * commit_size_limit_, largest) : std::max(commit_size_limit_ / 2, smallest);
+  store_writes_go_first_ = std::exchange(transaction_has_sends_, false) && !stored;
+  if (needs_commit_without_sends()) route_.commit_soon();
+  needs_advance_ = true;
 }
 
 }  // namespace tarry::core

@@ -1,9 +1,9 @@
-#include "engine/core/schedule/schedule_policy.hpp"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "engine/core/route/route_state_machine.hpp"
 #include "engine/formats/schedule_headers.hpp"
+#include "engine/testing/invariant_checks.hpp"
 
 namespace tarry::core {
 namespace {
@@ -13,15 +13,15 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 constexpr PartitionId ours{0};
-constexpr std::size_t hold_bytes = 16 << 10;
+constexpr std::size_t memory_budget = 16 << 10;
 
-/// Plays Kafka for the owner of partition 0. Every errand is answered at once, but for the reading of a
-/// partition that is `behind`.
-class SchedulerTest : public testing::Test {
+/// Drives a schedule route that owns partition 0, and plays the part of Kafka. Every request is answered at
+/// once, except that nothing is read from the partition that `behind` names.
+class SchedulePolicyTest : public testing::Test {
  public:
   void operator()(const Send& send) {
     sent.push_back(send.record->value.value_or(""));
-    scheduler_->finished({send.id, Outcome::accepted}, now_);
+    route_->handle(SendResult{send.id, SendOutcome::accepted}, now_);
   }
 
   void operator()(const Commit& commit) {
@@ -30,51 +30,52 @@ class SchedulerTest : public testing::Test {
     for (const StoreWrite& write : commit.writes) {
       store_offsets.emplace_back();
       if (write.record) {
-        store[write.schedule_key] = write;
+        store[write.key] = write;
       } else {
-        store.erase(write.schedule_key);
+        store.erase(write.key);
       }
     }
     committed_ = commit.checkpoints.at(ours);
-    scheduler_->commit_finished(CommitOutcome::stored, now_, store_offsets);
+    route_->handle(CommitFinished{CommitOutcome::stored, store_offsets}, now_);
   }
 
   void operator()(const BackgroundRequest& background_request) { std::visit(*this, background_request); }
 
   void operator()(const Restore& restore) {
     Restored restored{restore.store_assignments.at(0), {}};
-    for (const auto& [schedule_key, write] : store)
+    for (const auto& [key, write] : store)
       restored.index.put(
-          {schedule_key, {}, write.name, static_cast<std::uint32_t>(memory_footprint(*write.record))});
-    scheduler_->restored(std::move(restored), now_);
+          {key, {}, write.cancel_key, static_cast<std::uint32_t>(memory_footprint(*write.record))});
+    route_->handle(std::move(restored), now_);
   }
 
   void operator()(const Load& load) {
     for (const ScheduleEntry& entry : load.entries)
-      scheduler_->loaded({load.store_assignment, entry.schedule_key, store.at(entry.schedule_key).record});
+      route_->handle(Loaded{load.store_assignment, entry.key, store.at(entry.key).record}, now_);
   }
 
-  void operator()(const ListEndOffsets& /*sound*/) {
-    EndOffsetsResult sounding{static_cast<std::int32_t>(logs.size())};
-    for (int id = 0; const auto& log : logs) sounding.ends[PartitionId{id++}] = {std::ssize(log)};
-    scheduler_->sounded(sounding, now_);
+  void operator()(const ListEndOffsets& /*request*/) {
+    EndOffsetsResult result{static_cast<std::int32_t>(logs.size())};
+    for (int id = 0; const auto& log : logs) result.ends[PartitionId{id++}] = {std::ssize(log)};
+    route_->handle(result, now_);
   }
 
-  void operator()(const StartScan& look) { look_ = look; }
+  void operator()(const StartScan& request) { scan_ = request; }
   void operator()(Pause /*pause*/) { paused_ = true; }
   void operator()(Resume /*resume*/) { paused_ = false; }
   void operator()(const auto& /*other*/) {}
 
  protected:
-  SchedulerTest() { restart(); }
+  SchedulePolicyTest() { restart(); }
 
   void restart() {
-    scheduler_ = std::make_unique<SchedulePolicy>(
-        RouteSettings{.fence = {.settle = 10s, .recount_interval = 1s}, .hold_bytes = hold_bytes},
-        header_format_, 20ms);
-    scheduler_->assigned(ours, committed_);
+    route_ = std::make_unique<RouteStateMachine>(
+        RouteSettings{.schedule = ScheduleSettings{header_format_, 20ms},
+                      .expansion = {.settle = 10s, .recount_interval = 1s},
+                      .memory_budget = memory_budget});
+    route_->handle(PartitionsAssigned{{{ours, committed_}}}, now_);
     fetched_ = committed_.offset;
-    look_ = {};
+    scan_ = {};
     paused_ = false;
   }
 
@@ -91,17 +92,16 @@ class SchedulerTest : public testing::Test {
   void run_for(Duration length) {
     for (const SteadyTime end = now_.steady + length; now_.steady < end;) {
       do {
-        while (const std::optional<Action> action = scheduler_->next_action(now_)) std::visit(*this, *action);
-      } while (fetch() || look_out());
-      const Duration wait =
-          std::min(scheduler_->time_to_next_action(now_).value_or(length), end - now_.steady);
+        while (const std::optional<Action> action = route_->next_action(now_)) std::visit(*this, *action);
+      } while (fetch() || scan());
+      const Duration wait = std::min(route_->time_to_next_action(now_).value_or(length), end - now_.steady);
       ASSERT_GT(wait, 0s);
       now_ = {now_.wall + wait, now_.steady + wait};
     }
   }
 
-  [[nodiscard]] PartitionStatus standing() const { return scheduler_->standing().at(0); }
-  [[nodiscard]] bool watching() const { return !look_.from.empty(); }
+  [[nodiscard]] PartitionStatus status() const { return route_->status().at(0); }
+  [[nodiscard]] bool is_scanning() const { return !scan_.from.empty(); }
 
   std::vector<std::vector<Record>> logs{1};
   std::optional<std::size_t> behind;
@@ -110,38 +110,40 @@ class SchedulerTest : public testing::Test {
 
  private:
   bool fetch() {
-    if (paused_ || !scheduler_->takes_records(now_) || behind == 0U || fetched_.value == std::ssize(logs[0]))
+    if (paused_ || !route_->allows_polling(now_) || behind == 0U || fetched_.value == std::ssize(logs[0]))
       return false;
-    scheduler_->fetched(ours, logs[0][static_cast<std::size_t>(fetched_.value++)], {}, now_);
+    route_->handle(RecordFetched{ours, logs[0][static_cast<std::size_t>(fetched_.value++)]}, now_);
     return true;
   }
 
-  bool look_out() {
-    for (std::size_t index = 0; index < look_.from.size(); ++index) {
-      Offset& position = look_.from[index];
+  bool scan() {
+    for (std::size_t index = 0; index < scan_.from.size(); ++index) {
+      Offset& position = scan_.from[index];
       if (behind == index || position.value == std::ssize(logs[index])) continue;
       const Record& record = logs[index][static_cast<std::size_t>(position.value++)];
-      const formats::ScheduleRequest reading = header_format_.read(record);
+      const formats::ScheduleRequest parsed = header_format_.read(record);
       const auto partition = static_cast<PartitionId>(index);
-      scheduler_->scan_result(
-          {look_.scan_id,
-           {{reading.name, partition, timestamp_of(record), reading.cancels, std::nullopt}},
-           {{partition, position}}});
+      route_->handle(
+          ScanResult{scan_.scan_id,
+                     {{parsed.cancel_key, partition, timestamp_of(record), parsed.is_cancel, std::nullopt}},
+                     {{partition, position}}},
+          now_);
       return true;
     }
     return false;
   }
 
   formats::HeaderFormat header_format_ = formats::header_format_of({.schedule = Schedule::tarry});
-  std::unique_ptr<SchedulePolicy> scheduler_;
+  InvariantChecks invariant_checks_;
+  std::unique_ptr<RouteStateMachine> route_;
   Now now_{WallTime{1'700'000'000s}, SteadyTime{1h}};
   Checkpoint committed_{.offset = {}, .store_partition = StorePartition{}};
   Offset fetched_;
-  StartScan look_{};
+  StartScan scan_{};
   bool paused_ = false;
 };
 
-TEST_F(SchedulerTest, FiresByDueTimeThenOffsetAndNeverEarly) {
+TEST_F(SchedulePolicyTest, FiresByDueTimeThenOffsetAndNeverEarly) {
   write("years", {{"tarry-delay", "1000d"}});
   for (const char* value : {"second", "third"}) write(value, {{"tarry-delay", "2s"}});
   write("first", {{"tarry-delay", "1s"}});
@@ -154,19 +156,19 @@ TEST_F(SchedulerTest, FiresByDueTimeThenOffsetAndNeverEarly) {
   EXPECT_EQ(store.size(), 1);
 }
 
-TEST_F(SchedulerTest, KeepsOnlyWhatIsDueSoonInMemory) {
+TEST_F(SchedulePolicyTest, KeepsOnlyWhatIsDueSoonInMemory) {
   constexpr std::size_t records = 500;
   for (std::size_t i = 0; i < records; ++i) write(std::string(1000, 'x'), {{"tarry-delay", "20m"}});
   run_for(1min);
-  EXPECT_EQ(std::tuple(standing().pending, standing().bytes), std::tuple(records, 0));
+  EXPECT_EQ(std::tuple(status().pending_schedules, status().buffered_bytes), std::tuple(records, 0));
   run_for(18min);
-  EXPECT_THAT(standing().bytes, testing::AllOf(testing::Gt(0), testing::Le(hold_bytes)));
+  EXPECT_THAT(status().buffered_bytes, testing::AllOf(testing::Gt(0), testing::Le(memory_budget)));
   run_for(2min);
   EXPECT_EQ(sent.size(), records);
   EXPECT_THAT(store, IsEmpty());
 }
 
-TEST_F(SchedulerTest, CatchesUpBeforeItFiresWhatItRestored) {
+TEST_F(SchedulePolicyTest, CatchesUpBeforeItFiresWhatItRestored) {
   write("cancelled", {{"tarry-delay", "5s"}, {"tarry-id", "a"}});
   write("kept", {{"tarry-delay", "5s"}, {"tarry-id", "b"}});
   run_for(1s);
@@ -180,7 +182,7 @@ TEST_F(SchedulerTest, CatchesUpBeforeItFiresWhatItRestored) {
   EXPECT_THAT(sent, ElementsAre("kept"));
 }
 
-TEST_F(SchedulerTest, DoesNotEraseAReplacementWithWhatItReplaced) {
+TEST_F(SchedulePolicyTest, DoesNotEraseAReplacementWithWhatItReplaced) {
   write("old", {{"tarry-delay", "5s"}, {"tarry-id", "a"}});
   run_for(1s);
   write("new", {{"tarry-delay", "4s"}, {"tarry-id", "a"}});
@@ -190,7 +192,7 @@ TEST_F(SchedulerTest, DoesNotEraseAReplacementWithWhatItReplaced) {
   EXPECT_THAT(sent, ElementsAre("new"));
 }
 
-TEST_F(SchedulerTest, WaitsForACancelThatGrowthSentElsewhere) {
+TEST_F(SchedulePolicyTest, WaitsForACancelThatAnExpansionPutInAnotherPartition) {
   write("cancelled", {{"tarry-delay", "30s"}, {"tarry-id", "a"}});
   write("kept", {{"tarry-delay", "30s"}, {"tarry-id", "b"}});
   run_for(3s);
@@ -200,14 +202,14 @@ TEST_F(SchedulerTest, WaitsForACancelThatGrowthSentElsewhere) {
   restart();
   run_for(1min);
   EXPECT_THAT(sent, IsEmpty());
-  EXPECT_TRUE(watching());
+  EXPECT_TRUE(is_scanning());
   behind.reset();
   run_for(10s);
   EXPECT_THAT(sent, ElementsAre("kept"));
-  EXPECT_FALSE(watching());
+  EXPECT_FALSE(is_scanning());
 }
 
-TEST_F(SchedulerTest, KeepsACancelThatItReadBeforeItsRecord) {
+TEST_F(SchedulePolicyTest, KeepsACancelThatItReadBeforeItsRecord) {
   run_for(3s);
   behind = 0;
   write("cancelled", {{"tarry-delay", "30s"}, {"tarry-id", "a"}});
@@ -221,7 +223,7 @@ TEST_F(SchedulerTest, KeepsACancelThatItReadBeforeItsRecord) {
   EXPECT_THAT(store, IsEmpty());
 }
 
-TEST_F(SchedulerTest, KeepsAnUnreadableRecordUntilItIsCancelled) {
+TEST_F(SchedulePolicyTest, KeepsAnUnreadableRecordUntilItIsCancelled) {
   write("seconds", {{"tarry-due", "1700000001"}, {"tarry-id", "a"}});
   run_for(5s);
   restart();
@@ -233,7 +235,7 @@ TEST_F(SchedulerTest, KeepsAnUnreadableRecordUntilItIsCancelled) {
   EXPECT_THAT(sent, IsEmpty());
 }
 
-TEST_F(SchedulerTest, HeedsWhatAMistakenRouteCouldNotRead) {
+TEST_F(SchedulePolicyTest, AppliesCancelsThatWereUnreadableUnderAWrongHeaderFormat) {
   restart_as(Schedule::spring);
   for (const char* id : {"cancelled", "replaced", "cancelled later"})
     write(id, {{"tarry-delay", id == std::string{"cancelled later"} ? "1m" : "0s"}, {"tarry-id", id}});

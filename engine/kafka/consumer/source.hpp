@@ -2,121 +2,97 @@
 
 #include <map>
 #include <optional>
-#include <variant>
+#include <span>
 #include <vector>
 
-#include "engine/core/delay/expansion_gate.hpp"
+#include "engine/core/group/rebalance_policy.hpp"
+#include "engine/core/route/actions.hpp"
+#include "engine/core/route/events.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
 
 namespace tarry::kafka {
 
-/// One route's member of its consumer group. For one thread, which must call `poll` at least once in
-/// every `max.poll.interval.ms`.
+/// A route's consumer. It turns librdkafka's records, rebalances and commit results into events for the route
+/// state machine, and carries out the actions that concern the source. `core::RebalancePolicy` makes its
+/// decisions about rebalances.
+///
+/// Only one thread may use it. That thread must call `poll` at least once in every `max.poll.interval.ms`.
 class Source {
  public:
-  struct Fetched {
-    PartitionId partition;
-    Record record;
-    Offset log_end;
-    /// The log ends before where we were: it was truncated or recreated, and this record starts anew.
-    bool log_restarted;
-    OffsetRange expired;  ///< Deleted before we could read it. Usually empty.
-  };
-  /// A partition can end in offsets that hold no record, such as a transaction's marker.
-  struct CaughtUp {
-    PartitionId partition;
-    Offset end;
-    OffsetRange expired;
-  };
-  struct Assigned {
-    std::map<PartitionId, std::optional<Checkpoint>> starts;
-    std::int32_t target_partitions = 0;  ///< Counted just now if the route has partition order, or 0.
-  };
-  /// The group waits until `release` is called.
-  struct Revoked {
-    std::vector<PartitionId> partitions;
-  };
-  /// They are released already.
-  struct Lost {
-    std::vector<PartitionId> partitions;
-  };
-  using Update =
-      std::variant<Fetched, CaughtUp, Assigned, Revoked, Lost, core::CommitOutcome, core::SourceState>;
-
   /// Throws ConfigError.
   Source(Route route, const Properties& properties, std::size_t prefetch_bytes, WakeFn wake);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();
 
-  /// Waits only while it takes new partitions. Throws std::runtime_error if the consumer has failed for good.
-  std::optional<Update> poll(SteadyTime now);
+  /// The next event, if there is one. It blocks only to read the checkpoints of new partitions, or to confirm
+  /// that a partition was truncated. Throws std::runtime_error if the consumer has failed for good.
+  std::optional<core::Event> poll(SteadyTime now);
 
-  /// The outcomes of these two come through `poll`.
+  /// The replies to these two come through `poll`.
   void commit(const core::Commit& commit, SteadyTime now);
-  void survey(core::DescribeSource survey) { source_state_fetcher_.start(survey); }
+  void describe(core::DescribeSource request) { source_state_fetcher_.start(request); }
+
   void pause(PartitionId partition);
   void resume(PartitionId partition);
   void seek(PartitionId partition, Offset to);
-  /// Gives up the revoked partitions, if there are any.
-  void release(SteadyTime now);
-  [[nodiscard]] bool joining(SteadyTime now) const { return rebalance_detector_.joining(now); }
+  /// Ends the open revocation, if there is one. The group waits for this call.
+  void unassign_revoked(SteadyTime now);
 
-  /// Nothing while it is in doubt.
+  [[nodiscard]] bool is_rebalancing(SteadyTime now) const { return rebalance_detector_.joining(now); }
+  /// How many JoinGroup requests the consumer has sent.
+  [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.joins(); }
+  /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.
   [[nodiscard]] std::optional<Membership> membership(SteadyTime now) const;
-  /// As of its last fetch.
-  [[nodiscard]] OffsetRange extent(PartitionId partition) const;
-  [[nodiscard]] std::uint64_t joins() const { return rebalance_detector_.joins(); }
+  /// The partition's first and end offsets, as of its last fetch.
+  [[nodiscard]] OffsetRange watermarks(PartitionId partition) const;
 
-  /// Takes no more partitions.
-  void decline_assignments() { declining_ = true; }
-  /// Begins to leave the group. Keep polling, and releasing, until `has_left`.
+  /// Accepts no more partitions. For a route that is stopping.
+  void decline_assignments() { rebalance_.decline_assignments(); }
+  /// Begins to leave the group. Keep calling `poll` and `unassign_revoked` until `has_left`.
   void leave();
   [[nodiscard]] bool has_left() const { return rd_kafka_consumer_closed(client_.get()) != 0; }
 
  private:
-  struct Cursor {
+  /// Where the consumer stands in an assigned partition.
+  struct FetchPosition {
     Offset next;
-    bool known = false;  ///< Rather than wherever the log begins.
+    bool is_exact = false;  ///< False while the partition starts from wherever its log begins.
     bool paused = false;
-    bool flowing = false;  ///< librdkafka has handed out a record since it was last put somewhere.
+    bool fetched_since_seek = false;  ///< Until then, librdkafka's own position is not reliable.
   };
 
+  // source.cpp: records and commits.
   Client make_consumer(const Properties& properties, std::size_t prefetch_bytes);
-  std::optional<Update> on_message(const rd_kafka_message_t& message);
-  std::optional<Update> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
-  std::optional<Update> on_offer(std::vector<PartitionId> partitions, SteadyTime now);
-  Update on_revoke(std::span<const PartitionId> partitions, SteadyTime now);
-  std::optional<Update> take_assignment(SteadyTime now);
-  bool awaits_last_owner(const Assigned& assigned, SteadyTime now);
-  std::optional<Assigned> prepare(rd_kafka_topic_partition_list_t& list);
-  void find_store_partitions(Assigned& assigned);
-  /// Returns what retention took on the way.
+  std::optional<core::Event> on_message(const rd_kafka_message_t& message);
+  std::optional<core::Event> on_error(rd_kafka_event_t& event);
+  std::optional<core::Event> skip_transaction_marker();
+  /// Moves the position forward, and returns the offsets on the way that retention has deleted.
   OffsetRange advance(PartitionId partition, Offset to);
-  std::optional<Update> on_end(rd_kafka_event_t& event);
-  std::optional<Update> past_marker();
-  core::CommitOutcome on_commit(rd_kafka_event_t& event);
-  [[nodiscard]] bool cooperative() const;
+  core::CommitFinished on_commit_result(rd_kafka_event_t& event);
   [[nodiscard]] PartitionList list_of(std::span<const PartitionId> partitions) const;
+
+  // source_rebalance.cpp: assignments and revocations.
+  std::optional<core::Event> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
+  core::Event revoke(std::span<const PartitionId> partitions, SteadyTime now);
+  std::optional<core::Event> try_accept_assignment(SteadyTime now);
+  std::optional<core::PartitionsAssigned> read_assignment(rd_kafka_topic_partition_list_t& list);
+  void complete_schedule_checkpoints(Checkpoints& checkpoints);
+  [[nodiscard]] core::RebalanceProtocol protocol() const;
 
   Route route_;
   WakeFn wake_;
-  bool tells_log_end_;  ///< Asking takes several locks for each record.
+  bool needs_log_end_;  ///< Asking librdkafka for it takes several locks for each record.
 
   RebalanceDetector rebalance_detector_;
   Client client_;
   EventQueue event_queue_;
   SourceStateFetcher source_state_fetcher_;
-  std::map<PartitionId, Cursor> positions_;
-  std::optional<std::vector<PartitionId>> offered_;
-  std::optional<std::vector<PartitionId>> revoked_;
-  SteadyTime prepare_at_{};
-  std::map<PartitionId, std::int64_t> drain_heartbeat_;  ///< Of the offered partitions, as last read.
-  SteadyTime drain_heartbeat_seen_at_{};
-  bool commit_put_off_ = false;
-  bool declining_ = false;
+  core::RebalancePolicy rebalance_;
+  std::map<PartitionId, FetchPosition> positions_;
+  bool commit_deferred_ = false;
   bool ever_assigned_ = false;
 };
 

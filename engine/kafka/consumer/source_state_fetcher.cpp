@@ -57,7 +57,7 @@ void SourceStateFetcher::work() {
 
 core::SourceState SourceStateFetcher::carry_out(core::DescribeSource survey) {
   core::SourceState source_state{count_partitions(survey.urgent ? own_client() : *consumer_, route_.from)};
-  if (source_state.partitions == survey.settled) {
+  if (source_state.partitions == survey.expected_count) {
     if (!survey.urgent) own_client_.reset();
     last_count_ = source_state.partitions;
     return source_state;
@@ -69,8 +69,9 @@ core::SourceState SourceStateFetcher::carry_out(core::DescribeSource survey) {
   if (closing_) return {};
   const PartitionList all = all_partitions(route_.from, source_state.partitions);
   for (auto& commit : read_commits(own_client(), *all))
-    source_state.commits.push_back(commit.value_or(Checkpoint{}));
-  if (std::exchange(last_count_, source_state.partitions) != source_state.partitions && survey.settled != 0) {
+    source_state.checkpoints.push_back(commit.value_or(Checkpoint{}));
+  if (std::exchange(last_count_, source_state.partitions) != source_state.partitions &&
+      survey.expected_count != 0) {
     refresh_subscription(*consumer_);
     news_ = true;
   }

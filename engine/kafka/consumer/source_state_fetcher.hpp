@@ -6,7 +6,8 @@
 #include <optional>
 #include <thread>
 
-#include "engine/core/delay/expansion_gate.hpp"
+#include "engine/core/route/actions.hpp"
+#include "engine/core/route/events.hpp"
 #include "engine/kafka/client.hpp"
 
 namespace tarry::kafka {

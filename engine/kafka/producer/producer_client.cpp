@@ -46,7 +46,7 @@ void ProducerClient::send(ProducerRecord producer_record) {
 }
 
 TopicWriter& ProducerClient::outlet_for(const core::Send& send) {
-  if (send.given_up) return outlets_.back();
+  if (send.dead_letter_reason) return outlets_.back();
   if (send.topic.empty()) return outlets_.front();
   return *std::ranges::find(outlets_, send.topic,
                             [](const TopicWriter& outlet) { return rd_kafka_topic_name(outlet.topic()); });

@@ -16,11 +16,11 @@ bool is_too_large(rd_kafka_resp_err_t error) {
 
 }  // namespace
 
-core::Outcome outcome_of(const DeliveryReport& report) {
-  using core::Outcome;
+core::SendOutcome outcome_of(const DeliveryReport& report) {
+  using core::SendOutcome;
   switch (report.error) {
     case RD_KAFKA_RESP_ERR_NO_ERROR:
-      return Outcome::accepted;
+      return SendOutcome::accepted;
     // These are about the producer.
     case RD_KAFKA_RESP_ERR__PURGE_QUEUE:
     case RD_KAFKA_RESP_ERR__PURGE_INFLIGHT:
@@ -33,14 +33,14 @@ core::Outcome outcome_of(const DeliveryReport& report) {
     case RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER:
     case RD_KAFKA_RESP_ERR_PRODUCER_FENCED:
     case RD_KAFKA_RESP_ERR_UNKNOWN_PRODUCER_ID:
-      return Outcome::requeued;
+      return SendOutcome::requeued;
     default:
-      if (static_cast<int>(report.error) == another_record_is_invalid) return Outcome::requeued;
-      if (!report.producer_record.send.isolated) return Outcome::batch_failed;
+      if (static_cast<int>(report.error) == another_record_is_invalid) return SendOutcome::requeued;
+      if (!report.producer_record.send.isolated) return SendOutcome::batch_failed;
       // Anything else, such as a missing permission, is the target's fault and may be mended.
       const bool records_fault =
           is_too_large(report.error) || report.error == RD_KAFKA_RESP_ERR_INVALID_RECORD;
-      return records_fault ? Outcome::refused : Outcome::failed;
+      return records_fault ? SendOutcome::refused : SendOutcome::failed;
   }
 }
 
@@ -60,7 +60,8 @@ void fit_batches(const std::vector<DeliveryReport>& reports, Properties& propert
 
 bool should_go_bare(const DeliveryReport& report, const std::string& route) {
   const core::Send& send = report.producer_record.send;
-  if (!send.given_up || !send.isolated || report.producer_record.bare || !is_too_large(report.error))
+  if (!send.dead_letter_reason || !send.isolated || report.producer_record.bare ||
+      !is_too_large(report.error))
     return false;
   log::warn(
       "{}: the dead letter from offset {} of partition {} is too large with its added headers, and goes "

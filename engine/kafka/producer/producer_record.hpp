@@ -47,7 +47,7 @@ struct DeliveryReport {
   core::RecordMetadata metadata{};
 };
 
-core::Outcome outcome_of(const DeliveryReport& report);
+core::SendOutcome outcome_of(const DeliveryReport& report);
 
 /// If several records were refused as too large, lowers `batch.size` for the next producer. librdkafka does
 /// not split a batch.

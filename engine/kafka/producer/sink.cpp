@@ -12,7 +12,7 @@ namespace tarry::kafka {
 namespace {
 
 using namespace std::chrono_literals;
-using core::Outcome;
+using core::SendOutcome;
 
 /// How long the batches may retry before their records are tried one by one, and their attempts counted.
 std::optional<Duration> patience_of(const Destination& destination) {
@@ -56,13 +56,13 @@ void Sink::cancel_sends() {
     if (slot->channel && !slot->channel->idle())
       retire(*slot, "its partitions are moving to another instance");
     for (const ProducerRecord& producer_record : std::exchange(slot->waiting, {})) {
-      results_.push_back({producer_record.send.id, Outcome::requeued});
+      results_.push_back({producer_record.send.id, SendOutcome::requeued});
     }
   }
   wake_();
 }
 
-std::vector<core::Result> Sink::poll(SteadyTime now) {
+std::vector<core::SendResult> Sink::poll(SteadyTime now) {
   serve(batches_, now);
   serve(singles_, now);
   if (const auto time = stall_time(); time && now >= *time)
@@ -105,11 +105,11 @@ void Sink::serve(Slot& slot, SteadyTime now) {
   if (const std::string error = slot.channel->fatal_error(); !error.empty()) retire(slot, error);
   results_.reserve(results_.size() + reports.size());
   for (DeliveryReport& report : reports) {
-    const Outcome outcome = outcome_of(report);
-    if (outcome == Outcome::accepted || outcome == Outcome::refused) {
+    const SendOutcome outcome = outcome_of(report);
+    if (outcome == SendOutcome::accepted || outcome == SendOutcome::refused) {
       slot.reopen_gap = {};
       slot.hasten_at.reset();
-    } else if (outcome != Outcome::failed) {
+    } else if (outcome != SendOutcome::failed) {
       const bool grown = report.error == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;
       count_probe(Probe::target_grew, grown);
       retire(slot, grown ? "the topic has grown" : rd_kafka_err2str(report.error));
@@ -124,10 +124,11 @@ void Sink::conclude(DeliveryReport report, bool stalled) {
     submit(std::move(report.producer_record));
     return;
   }
-  const Outcome outcome = outcome_of(report);
+  const SendOutcome outcome = outcome_of(report);
   results_.push_back({report.producer_record.send.id,
-                      stalled && outcome == Outcome::requeued ? Outcome::stalled : outcome,
-                      outcome == Outcome::accepted ? "" : rd_kafka_err2str(report.error), report.metadata});
+                      stalled && outcome == SendOutcome::requeued ? SendOutcome::stalled : outcome,
+                      outcome == SendOutcome::accepted ? "" : rd_kafka_err2str(report.error),
+                      report.metadata});
 }
 
 void Sink::retire(Slot& slot, const std::string& reason, bool stalled) {

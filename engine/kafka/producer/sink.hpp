@@ -24,7 +24,7 @@ class Sink final : public sinks::Sink {
   Sink(Destination destination, Properties properties, WakeFn wake);
 
   void send(core::Send send, SteadyTime now) override;
-  std::vector<core::Result> poll(SteadyTime now) override;
+  std::vector<core::SendResult> poll(SteadyTime now) override;
   void cancel_sends() override;
   [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;
   bool take_ordering_reset() override { return std::exchange(barrier_, false); }
@@ -64,7 +64,7 @@ class Sink final : public sinks::Sink {
   Slot batches_{.isolated = false};
   Slot singles_{.isolated = true};
   std::list<Retired> retired_;
-  std::vector<core::Result> results_;
+  std::vector<core::SendResult> results_;
   std::int32_t partitions_ = 0;
   bool barrier_ = false;
 };

@@ -44,7 +44,7 @@ Partitioner::Choice TopicWriter::place(std::int32_t known, void* message) {
   if (self.placing_ == 0) self.placing_ = known;
   if (self.known_.exchange(std::max(self.known_.load(), known)) == 0) (*self.wiring_.wake)();
   Partitioner::Choice choice = self.choice_for(entry.producer_record);
-  if (choice.partitions > known || (choice.partitions < known && !entry.producer_record.send.partitions))
+  if (choice.partitions > known || (choice.partitions < known && !entry.producer_record.send.partition_count))
     self.outdated_ = true;
   if (self.outdated_) choice.partitions = 0;
   return choice;
@@ -144,7 +144,7 @@ std::optional<SteadyTime> TopicWriter::oldest_send() const {
 
 Partitioner::Choice TopicWriter::choice_for(const ProducerRecord& producer_record) const {
   const core::Send& send = producer_record.send;
-  return {send.partitions.value_or(placing_), place_without_key(send.id, wiring_.ordering),
+  return {send.partition_count.value_or(placing_), place_without_key(send.id, wiring_.ordering),
           producer_record.store_partition};
 }
 

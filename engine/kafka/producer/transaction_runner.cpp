@@ -18,7 +18,7 @@ namespace tarry::kafka {
 namespace {
 
 using namespace std::chrono_literals;
-using core::Outcome;
+using core::SendOutcome;
 
 // Calls that can be resumed are made in slices, so that a stop is noticed.
 constexpr int slice_ms = 500;
@@ -127,7 +127,7 @@ void TransactionRunner::write(const core::Commit& commit, SteadyTime start) {
   for (std::int64_t index = 0; const StoreWrite& write : commit.writes) {
     core::Send send{.id = {.offset = {index++}},
                     .record = std::make_shared<const Record>(formats::encode(write)),
-                    .partitions = write.store_partition + 1,
+                    .partition_count = write.store_partition + 1,
                     .topic = route_.store};
     channel_->send({.send = std::move(send), .sent_at = start, .store_partition = write.store_partition});
   }
@@ -162,14 +162,14 @@ void TransactionRunner::abandon(Attempt& attempt) {
   ready_ = false;
   fit_batches(attempt.reports, properties_);
   const auto write = std::ranges::find_if(attempt.reports, [](const DeliveryReport& report) {
-    return report.producer_record.store_partition && outcome_of(report) >= Outcome::batch_failed;
+    return report.producer_record.store_partition && outcome_of(report) >= SendOutcome::batch_failed;
   });
   if (write != attempt.reports.end()) {
     log::error("{}: its store {} refuses the batch with {}: {}", route_.name, route_.store,
                write->producer_record.send.record->key.value_or(""), rd_kafka_err2str(write->error));
   }
   const auto is_blamed = [](const DeliveryReport& report) {
-    return outcome_of(report) >= Outcome::batch_failed;
+    return outcome_of(report) >= SendOutcome::batch_failed;
   };
   if (std::ranges::any_of(attempt.reports, is_blamed)) reopen_gap_ = {};
 }
@@ -231,14 +231,14 @@ TransactionRunner::TransactionResult TransactionRunner::verdict_on(const Transac
       reports[{send_id.partition, send_id.offset}] = &report;
     }
   }
-  const auto result_of = [&](const core::Send& send) -> core::Result {
-    if (attempt.stored.contains(send.id.partition)) return {send.id, Outcome::accepted};
+  const auto result_of = [&](const core::Send& send) -> core::SendResult {
+    if (attempt.stored.contains(send.id.partition)) return {send.id, SendOutcome::accepted};
     const auto found = reports.find({send.id.partition, send.id.offset});
-    const Outcome own = found == reports.end() ? Outcome::requeued : outcome_of(*found->second);
-    if (own >= Outcome::batch_failed) return {send.id, own, rd_kafka_err2str(found->second->error)};
-    if (own == Outcome::accepted || !attempt.stalled) return {send.id, Outcome::requeued};
-    if (send.isolated) return {send.id, Outcome::failed, rd_kafka_err2str(attempt.error)};
-    return {send.id, counts_attempts ? Outcome::stalled : Outcome::requeued};
+    const SendOutcome own = found == reports.end() ? SendOutcome::requeued : outcome_of(*found->second);
+    if (own >= SendOutcome::batch_failed) return {send.id, own, rd_kafka_err2str(found->second->error)};
+    if (own == SendOutcome::accepted || !attempt.stalled) return {send.id, SendOutcome::requeued};
+    if (send.isolated) return {send.id, SendOutcome::failed, rd_kafka_err2str(attempt.error)};
+    return {send.id, counts_attempts ? SendOutcome::stalled : SendOutcome::requeued};
   };
 
   std::ranges::transform(transaction.sends, std::back_inserter(verdict.results), result_of);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/core/route/actions.hpp"
+#include "engine/core/route/events.hpp"
 #include "engine/kafka/producer/producer_client.hpp"
 #include "engine/os/wake_event.hpp"
 
@@ -26,7 +27,7 @@ struct Transaction {
 class TransactionRunner {
  public:
   struct TransactionResult {
-    std::vector<core::Result> results;
+    std::vector<core::SendResult> results;
     core::CommitOutcome outcome;
     std::vector<Offset> store_offsets{};  ///< Of the commit's writes, if it was stored.
   };

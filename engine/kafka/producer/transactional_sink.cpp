@@ -29,12 +29,12 @@ void TransactionalSink::commit(core::Commit commit, std::optional<Membership> me
   }
   verdict_ = {{}, core::CommitOutcome::failed};
   for (const core::Send& send : std::exchange(gathered_, {})) {
-    verdict_->results.push_back({send.id, core::Outcome::requeued});
+    verdict_->results.push_back({send.id, core::SendOutcome::requeued});
   }
   wake_();
 }
 
-std::vector<core::Result> TransactionalSink::poll(SteadyTime /*now*/) {
+std::vector<core::SendResult> TransactionalSink::poll(SteadyTime /*now*/) {
   const std::lock_guard lock{mutex_};
   if (failure_) std::rethrow_exception(failure_);
   std::optional<TransactionRunner::TransactionResult> verdict = std::exchange(verdict_, std::nullopt);

@@ -25,7 +25,7 @@ class TransactionalSink final : public sinks::Sink {
   /// One at a time. Without a membership, it fails.
   void commit(core::Commit commit, std::optional<Membership> membership);
   /// Throws what made its thread give up.
-  std::vector<core::Result> poll(SteadyTime now) override;
+  std::vector<core::SendResult> poll(SteadyTime now) override;
   /// Of the commit whose results the last `poll` gave.
   std::optional<core::CommitOutcome> take_outcome() { return std::exchange(outcome_, std::nullopt); }
   /// Of that commit's writes.

@@ -45,9 +45,9 @@ void CancelScanner::note(const AssignedConsumer::Step& step, core::ScanResult& s
   if (step.message == nullptr) return;
   const Record record = to_record(*step.message);
   const formats::ScheduleRequest reading = header_format_.read(record);
-  if (reading.name == no_cancel_key) return;
+  if (reading.cancel_key == no_cancel_key) return;
   scan_result.found_cancels.push_back(
-      {reading.name, partition, timestamp_of(record), reading.cancels,
+      {reading.cancel_key, partition, timestamp_of(record), reading.is_cancel,
        home_of_ && record.key ? home_of_(*record.key, partitions_) : std::nullopt});
 }
 

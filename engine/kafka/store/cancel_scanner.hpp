@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "engine/core/delay/expansion_gate.hpp"
-#include "engine/core/schedule/background_requests.hpp"
+#include "engine/core/route/background_requests.hpp"
+#include "engine/core/route/route_settings.hpp"
 #include "engine/formats/schedule_headers.hpp"
 #include "engine/kafka/store/assigned_consumer.hpp"
 #include "engine/os/worker.hpp"

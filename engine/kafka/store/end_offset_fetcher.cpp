@@ -30,8 +30,9 @@ core::EndOffsetsResult EndOffsetFetcher::carry_out(const core::ListEndOffsets& s
   }
   discard_events(*client_);
   core::EndOffsetsResult sounding{count_partitions(*client_, topic)};
-  const PartitionList list = sounding.partitions == sound.known ? list_of(topic, sound.partitions)
-                                                                : all_partitions(topic, sounding.partitions);
+  const PartitionList list = sounding.partitions == sound.expected_count
+                                 ? list_of(topic, sound.partitions)
+                                 : all_partitions(topic, sounding.partitions);
   sounding.ends = read_end_offsets(*client_, *list);
   return sounding;
 }

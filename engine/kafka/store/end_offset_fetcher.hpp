@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/schedule/background_requests.hpp"
+#include "engine/core/route/background_requests.hpp"
 #include "engine/kafka/store/assigned_consumer.hpp"
 #include "engine/os/worker.hpp"
 

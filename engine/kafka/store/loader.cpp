@@ -38,7 +38,7 @@ void Loader::take(const core::Load& load, WakeFn& bell) {
   Sweep& sweep = found->second;
   for (const ScheduleEntry& entry : load.entries)
     sweep.wanted.insert_or_assign(entry.store_offset,
-                                  core::Loaded{load.store_assignment, entry.schedule_key, nullptr});
+                                  core::Loaded{load.store_assignment, entry.key, nullptr});
   if (is_new) reader_->start(found->first, sweep.next = sweep.wanted.begin()->first);
 }
 
@@ -63,12 +63,10 @@ void Loader::advance(const AssignedConsumer::Step& step, os::WorkerQueues<Reques
 
 void Loader::fill(core::Loaded& loaded, const rd_kafka_message_t& message) const {
   try {
-    if (message.payload == nullptr ||
-        formats::decode_key(key_of(message)) !=
-            formats::StoreKey{loaded.store_assignment.partition, loaded.schedule_key})
+    if (message.payload == nullptr || formats::decode_key(key_of(message)) !=
+                                          formats::StoreKey{loaded.store_assignment.partition, loaded.key})
       return;
-    loaded.record =
-        std::make_shared<const Record>(formats::decode_record(loaded.schedule_key, value_of(message)));
+    loaded.record = std::make_shared<const Record>(formats::decode_record(loaded.key, value_of(message)));
   } catch (const formats::StoreError& error) {
     throw_unreadable(settings_.route, message, error);
   }

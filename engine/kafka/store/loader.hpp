@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "engine/core/schedule/background_requests.hpp"
+#include "engine/core/route/background_requests.hpp"
 #include "engine/kafka/store/assigned_consumer.hpp"
 #include "engine/os/worker.hpp"
 

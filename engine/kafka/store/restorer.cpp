@@ -91,8 +91,8 @@ void Restorer::take_in(Shelf& store_partition, const rd_kafka_message_t& message
     }
     ScheduleEntry entry = formats::decode_entry(key->schedule_key, value_of(message), {message.offset});
     // If the route has been corrected since it found this unreadable, a cancel must find it by its true name.
-    if (entry.schedule_key.due == Timestamp{})
-      entry.name = header_format_.read(formats::decode_record(entry.schedule_key, value_of(message))).name;
+    if (entry.key.due == Timestamp{})
+      entry.cancel_key = header_format_.read(formats::decode_record(entry.key, value_of(message))).cancel_key;
     holder->second.index.put(entry);
   } catch (const formats::StoreError& error) {
     throw_unreadable(settings_.route, message, error);

@@ -9,7 +9,7 @@
 namespace tarry::sinks::amqp {
 namespace {
 
-using core::Outcome;
+using core::SendOutcome;
 
 constexpr int most_channels = 64;
 
@@ -73,7 +73,7 @@ void Publisher::publish(amqp_channel_t number, const Message& publication, Stead
     link_->publish(number, publication);
   } catch (const EncodingError& error) {
     channel.unconfirmed.erase(channel.last_tag--);
-    result_queue_->post({publication.send.id, Outcome::refused, error.what()});
+    result_queue_->post({publication.send.id, SendOutcome::refused, error.what()});
   }
 }
 
@@ -141,29 +141,30 @@ void Publisher::confirm(Channel& channel, std::uint64_t tag, bool and_earlier, b
        each = unconfirmed.erase(each)) {
     const Unconfirmed& message = each->second;
     if (message.returned) {
-      result_queue_->post({message.send_id, Outcome::failed,
+      result_queue_->post({message.send_id, SendOutcome::failed,
                            "no queue is bound for it, and the broker returned it: " + *message.returned});
     } else if (accepted) {
       proven_size_ = std::max(proven_size_, message.size);
-      result_queue_->post({message.send_id, Outcome::accepted});
+      result_queue_->post({message.send_id, SendOutcome::accepted});
     } else {
       result_queue_->post(
-          {message.send_id, Outcome::failed, "the broker nacked it, as it does when a queue is full"});
+          {message.send_id, SendOutcome::failed, "the broker nacked it, as it does when a queue is full"});
     }
   }
 }
 
 void Publisher::closed(amqp_channel_t number, const amqp_channel_close_t& cause) {
   Channel& channel = channels_.at(number);
-  Outcome outcome = cause.reply_code == AMQP_PRECONDITION_FAILED ? Outcome::refused : Outcome::failed;
+  SendOutcome outcome =
+      cause.reply_code == AMQP_PRECONDITION_FAILED ? SendOutcome::refused : SendOutcome::failed;
   // A missing exchange is missing for them all.
-  if (!channel.exclusive && cause.reply_code != AMQP_NOT_FOUND) outcome = Outcome::batch_failed;
+  if (!channel.exclusive && cause.reply_code != AMQP_NOT_FOUND) outcome = SendOutcome::batch_failed;
   conclude(channel, outcome, std::string{view(cause.reply_text)});
   link_->send(number, AMQP_CHANNEL_CLOSE_OK_METHOD, amqp_channel_close_ok_t{});
   open(number);
 }
 
-void Publisher::conclude(Channel& channel, Outcome outcome, const std::string& reason) {
+void Publisher::conclude(Channel& channel, SendOutcome outcome, const std::string& reason) {
   for (const auto& [tag, message] : std::exchange(channel.unconfirmed, {}))
     result_queue_->post({message.send_id, outcome, reason});
 }
@@ -171,7 +172,7 @@ void Publisher::conclude(Channel& channel, Outcome outcome, const std::string& r
 void Publisher::fail_all(const std::string& reason) {
   for (auto& [number, channel] : channels_) {
     count_probe(Probe::confirms_lost, !channel.unconfirmed.empty());
-    conclude(channel, Outcome::failed, reason);
+    conclude(channel, SendOutcome::failed, reason);
   }
 }
 
@@ -183,7 +184,8 @@ void Publisher::expire(SteadyTime now) {
     for (auto oldest = unconfirmed.begin();
          oldest != unconfirmed.end() && now >= oldest->second.sent_at + timeout_;
          oldest = unconfirmed.erase(oldest)) {
-      result_queue_->post({oldest->second.send_id, Outcome::failed, "the broker did not confirm it in time"});
+      result_queue_->post(
+          {oldest->second.send_id, SendOutcome::failed, "the broker did not confirm it in time"});
     }
   }
 }

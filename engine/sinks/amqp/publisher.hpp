@@ -58,7 +58,7 @@ class Publisher {
   static void mark_returned(Channel& channel, const amqp_basic_properties_t& properties);
   void confirm(Channel& channel, std::uint64_t tag, bool and_earlier, bool accepted);
   void closed(amqp_channel_t number, const amqp_channel_close_t& cause);
-  void conclude(Channel& channel, core::Outcome outcome, const std::string& reason);
+  void conclude(Channel& channel, core::SendOutcome outcome, const std::string& reason);
   void expire(SteadyTime now);
 
   Connection* link_;

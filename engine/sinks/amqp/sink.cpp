@@ -8,7 +8,7 @@
 
 namespace tarry::sinks::amqp {
 
-using core::Outcome;
+using core::SendOutcome;
 
 Sink::Sink(const Route& route, WakeFn wake)
     : timeout_{route.timeout},
@@ -22,24 +22,24 @@ void Sink::send(core::Send send, SteadyTime now) {
   if (deadlines_.empty()) first_deadline_ = now + timeout_;
   deadlines_.emplace(send_id, now + timeout_);
   const bool confirmed = confirmed_late_.erase(send_id) > 0;
-  if (confirmed) result_queue_.post({send_id, Outcome::accepted});
+  if (confirmed) result_queue_.post({send_id, SendOutcome::accepted});
   if (confirmed || overdue_.erase(send_id) > 0) {
-    count_probe(Probe::repeat_spared);
+    count_probe(Probe::late_confirm_used);
     return;
   }
   try {
     io_thread_.submit(message_builder_.compose(std::move(send)));
   } catch (const EncodingError& error) {
-    result_queue_.post({send_id, Outcome::refused, error.what()});
+    result_queue_.post({send_id, SendOutcome::refused, error.what()});
   }
 }
 
-std::vector<core::Result> Sink::poll(SteadyTime now) {
-  std::vector<core::Result> results;
-  for (core::Result& result : result_queue_.take()) {
+std::vector<core::SendResult> Sink::poll(SteadyTime now) {
+  std::vector<core::SendResult> results;
+  for (core::SendResult& result : result_queue_.take()) {
     if (deadlines_.erase(result.send_id) > 0) {
       results.push_back(std::move(result));
-    } else if (overdue_.erase(result.send_id) > 0 && result.outcome == Outcome::accepted) {
+    } else if (overdue_.erase(result.send_id) > 0 && result.outcome == SendOutcome::accepted) {
       // No retry comes for one that was given up or handed over. Forgetting one costs a repeat at most.
       if (confirmed_late_.size() == most_remembered_) confirmed_late_.erase(confirmed_late_.begin());
       confirmed_late_.insert(result.send_id);
@@ -49,13 +49,13 @@ std::vector<core::Result> Sink::poll(SteadyTime now) {
   return results;
 }
 
-void Sink::time_out(SteadyTime now, std::vector<core::Result>& results) {
+void Sink::time_out(SteadyTime now, std::vector<core::SendResult>& results) {
   io_thread_.watch(now);
   std::string reason = io_thread_.trouble();
   if (reason.empty()) reason = "the broker did not confirm it in time";
   const auto is_late = [&](const SendId& send_id) { return deadlines_.at(send_id) <= now; };
   for (const SendId& send_id : io_thread_.withdraw(is_late)) {
-    results.push_back({send_id, Outcome::failed, reason});
+    results.push_back({send_id, SendOutcome::failed, reason});
     deadlines_.erase(send_id);
   }
   first_deadline_ = now + timeout_;
@@ -65,7 +65,7 @@ void Sink::time_out(SteadyTime now, std::vector<core::Result>& results) {
       first_deadline_ = std::min(first_deadline_, deadline);
       return false;
     }
-    results.push_back({send_id, Outcome::failed, reason});
+    results.push_back({send_id, SendOutcome::failed, reason});
     overdue_.insert(send_id);
     return true;
   });
@@ -73,7 +73,7 @@ void Sink::time_out(SteadyTime now, std::vector<core::Result>& results) {
 
 void Sink::cancel_sends() {
   for (const SendId& send_id : io_thread_.withdraw([](const SendId&) { return true; })) {
-    result_queue_.post({send_id, Outcome::requeued});
+    result_queue_.post({send_id, SendOutcome::requeued});
   }
 }
 

@@ -19,12 +19,12 @@ class Sink final : public sinks::Sink {
   Sink(const Route& route, WakeFn wake);
 
   void send(core::Send send, SteadyTime now) override;
-  std::vector<core::Result> poll(SteadyTime now) override;
+  std::vector<core::SendResult> poll(SteadyTime now) override;
   void cancel_sends() override;
   [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;
 
  private:
-  void time_out(SteadyTime now, std::vector<core::Result>& results);
+  void time_out(SteadyTime now, std::vector<core::SendResult>& results);
 
   Duration timeout_;
   std::size_t most_remembered_;

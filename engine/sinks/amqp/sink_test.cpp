@@ -12,7 +12,7 @@ namespace tarry::sinks::amqp {
 namespace {
 
 using namespace std::chrono_literals;
-using core::Outcome;
+using core::SendOutcome;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -90,9 +90,9 @@ class AmqpSinkTest : public testing::Test {
     }};
   }
 
-  std::vector<Outcome> outcomes(std::size_t count) {
-    std::vector<Outcome> all;
-    for (const core::Result& result : driver->results(count)) all.push_back(result.outcome);
+  std::vector<SendOutcome> outcomes(std::size_t count) {
+    std::vector<SendOutcome> all;
+    for (const core::SendResult& result : driver->results(count)) all.push_back(result.outcome);
     return all;
   }
 
@@ -111,8 +111,8 @@ TEST_F(AmqpSinkTest, ConfirmsComeInBulkOrOutOfOrderAndAReturnedMessageHasFailedT
   say(1, AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{3, 0, 0});
   give_back("in/3/2");
   ack(5, true);
-  EXPECT_THAT(outcomes(4),
-              ElementsAre(Outcome::accepted, Outcome::failed, Outcome::failed, Outcome::accepted));
+  EXPECT_THAT(outcomes(4), ElementsAre(SendOutcome::accepted, SendOutcome::failed, SendOutcome::failed,
+                                       SendOutcome::accepted));
 }
 
 TEST_F(AmqpSinkTest, WhenTheConnectionDropsOnlyTheUnconfirmedFailAndTheyGoAgainUnderTheSameId) {
@@ -120,9 +120,9 @@ TEST_F(AmqpSinkTest, WhenTheConnectionDropsOnlyTheUnconfirmedFailAndTheyGoAgainU
   for (int offset = 1; offset <= 2; ++offset) driver->send({.offset = {offset}});
   EXPECT_THAT(published(2), ElementsAre("1 in/3/1", "1 in/3/2"));
   ack(2);
-  EXPECT_THAT(outcomes(1), ElementsAre(Outcome::accepted));
+  EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
   client.reset();
-  EXPECT_THAT(outcomes(1), ElementsAre(Outcome::failed));
+  EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::failed));
   driver->send({.offset = {1}});
   welcome();
   EXPECT_THAT(published(1), ElementsAre("1 in/3/1"));
@@ -136,19 +136,19 @@ TEST_F(AmqpSinkTest, AMessageOfAnUntriedSizeIsRefusedWithoutCostingAnotherItsCon
   say(2, AMQP_CHANNEL_CLOSE_METHOD,
       amqp_channel_close_t{AMQP_PRECONDITION_FAILED, bytes_of("too large"), 0, 0});
   ack(2, true);
-  EXPECT_THAT(outcomes(3), ElementsAre(Outcome::accepted, Outcome::refused, Outcome::accepted));
+  EXPECT_THAT(outcomes(3), ElementsAre(SendOutcome::accepted, SendOutcome::refused, SendOutcome::accepted));
 }
 
 TEST_F(AmqpSinkTest, HeadersThatFillAFrameAreSentAndOneByteMoreIsRefused) {
   // Beside the value: 32 bytes and the id, then the names and the other values, and 6 bytes for each header.
   const std::size_t room = AMQP_DEFAULT_FRAME_SIZE - (32 + 6) - (1 + 12 + 6) - (2 * 6);
-  const core::Result result =
+  const core::SendResult result =
       connected().result_of({.value = "", .headers = {{"h", std::string(room + 1, 'v')}}});
   EXPECT_THAT(result.reason, HasSubstr("must fit an AMQP frame"));
   driver->send({.offset = {1}, .value = "", .headers = {{"h", std::string(room, 'v')}}});
   EXPECT_THAT(published(1), ElementsAre("1 in/3/1"));
   ack(1);
-  EXPECT_THAT(outcomes(1), ElementsAre(Outcome::accepted));
+  EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
 }
 
 TEST_F(AmqpSinkTest, ABlockedBrokerFailsAnAttemptInTimeButIsNotSentTheMessageAgain) {
@@ -163,7 +163,7 @@ TEST_F(AmqpSinkTest, ABlockedBrokerFailsAnAttemptInTimeButIsNotSentTheMessageAga
   }
   say(0, AMQP_CONNECTION_UNBLOCKED_METHOD, amqp_connection_unblocked_t{});
   ack(1);
-  EXPECT_THAT(outcomes(1), ElementsAre(Outcome::accepted));
+  EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
   driver->send({.offset = {2}});
   EXPECT_THAT(published(1), ElementsAre("1 in/3/2"));
 }
@@ -172,14 +172,14 @@ TEST_F(AmqpSinkTest, AWriteThatTheBrokerNeverReadsHoldsUpNeitherTheResultNorTheE
   route.timeout = 3s;
   connected();
   const std::jthread alive = heartbeats();
-  EXPECT_EQ(driver->result_of({.value = std::string(32 << 20, 'v')}).outcome, Outcome::failed);
+  EXPECT_EQ(driver->result_of({.value = std::string(32 << 20, 'v')}).outcome, SendOutcome::failed);
   driver.reset();
 }
 
 TEST_F(AmqpSinkTest, ABrokerThatFallsSilentInTheMiddleOfAWriteIsLeftForANewConnection) {
   route.timeout = 2s;
   connected();
-  EXPECT_EQ(driver->result_of({.value = std::string(32 << 20, 'v')}).outcome, Outcome::failed);
+  EXPECT_EQ(driver->result_of({.value = std::string(32 << 20, 'v')}).outcome, SendOutcome::failed);
   for (pollfd knock{listener, POLLIN, 0}; poll(&knock, 1, 0) == 0;) driver->result_of({.offset = {1}});
 }
 

@@ -97,12 +97,12 @@ std::vector<std::string> header_lines(const Route& route, const core::Send& send
   return lines;
 }
 
-core::Outcome outcome_of(long status) {
-  if (status / 100 == 2) return core::Outcome::accepted;
+core::SendOutcome outcome_of(long status) {
+  if (status / 100 == 2) return core::SendOutcome::accepted;
   // These say more about the endpoint than about the record.
   constexpr std::array retried{401L, 403L, 404L, 408L, 429L};
-  return status / 100 == 4 && std::ranges::count(retried, status) == 0 ? core::Outcome::refused
-                                                                       : core::Outcome::failed;
+  return status / 100 == 4 && std::ranges::count(retried, status) == 0 ? core::SendOutcome::refused
+                                                                       : core::SendOutcome::failed;
 }
 
 }  // namespace tarry::sinks::http

@@ -14,6 +14,6 @@ void check_target(const Route& route);
 /// As libcurl takes them. Their names never come from the record. Throws EncodingError.
 std::vector<std::string> header_lines(const Route& route, const core::Send& send);
 
-core::Outcome outcome_of(long status);
+core::SendOutcome outcome_of(long status);
 
 }  // namespace tarry::sinks::http

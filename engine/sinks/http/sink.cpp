@@ -64,7 +64,7 @@ void Sink::start(core::Send send) {
     CURL* handle = transfer->handle();
     transfers_.emplace(handle, std::move(transfer));
   } catch (const EncodingError& error) {
-    result_queue_.post({send_id, core::Outcome::refused, error.what()});
+    result_queue_.post({send_id, core::SendOutcome::refused, error.what()});
   }
 }
 

@@ -21,7 +21,7 @@ class Sink final : public sinks::Sink {
   ~Sink() override;
 
   void send(core::Send send, SteadyTime now) override;
-  std::vector<core::Result> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
+  std::vector<core::SendResult> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
 
  private:
   void work();

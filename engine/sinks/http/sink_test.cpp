@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using namespace std::string_literals;
-using core::Outcome;
+using core::SendOutcome;
 using testing::HasSubstr;
 
 /// An endpoint on loopback.
@@ -71,7 +71,7 @@ TEST_F(HttpSinkTest, ARecordsBytesAddNoHeaderAndChangeNoUrl) {
                       "k\r\nEvil: 1/../?",
                       "\0\xFF"s,
                       {{"Authorization", "forged"}, {"a b", "x&y=\n"}, {"a b", std::nullopt}, {"", ""}}};
-  EXPECT_EQ(SinkDriver<Sink>{route}.result_of(record).outcome, Outcome::accepted);
+  EXPECT_EQ(SinkDriver<Sink>{route}.result_of(record).outcome, SendOutcome::accepted);
   const Request request = requests().at(0);
   EXPECT_EQ(request.path, "/records");
   EXPECT_EQ(request.body, "\0\xFF"s);
@@ -91,10 +91,10 @@ TEST_F(HttpSinkTest, ARecordsBytesAddNoHeaderAndChangeNoUrl) {
 }
 
 TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollowed) {
-  const std::map<Outcome, std::vector<int>> statuses{
-      {Outcome::accepted, {200, 201, 202, 299}},
-      {Outcome::failed, {301, 307, 401, 403, 404, 408, 429, 500, 503}},
-      {Outcome::refused, {400, 405, 409, 410, 413, 422, 431}},
+  const std::map<SendOutcome, std::vector<int>> statuses{
+      {SendOutcome::accepted, {200, 201, 202, 299}},
+      {SendOutcome::failed, {301, 307, 401, 403, 404, 408, 429, 500, 503}},
+      {SendOutcome::refused, {400, 405, 409, 410, 413, 422, 431}},
   };
   SinkDriver<Sink> driver{route};
   for (const auto& [outcome, all] : statuses) {
@@ -126,7 +126,8 @@ TEST_F(HttpSinkTest, RequestsRunAtOnce) {
   before_answering = [together] { together->arrive_and_wait(); };
   SinkDriver<Sink> driver{route};
   for (int offset = 0; offset < 6; ++offset) driver.send({.offset = {offset}});
-  EXPECT_THAT(driver.results(6), testing::Each(testing::Field(&core::Result::outcome, Outcome::accepted)));
+  EXPECT_THAT(driver.results(6),
+              testing::Each(testing::Field(&core::SendResult::outcome, SendOutcome::accepted)));
 }
 
 TEST_F(HttpSinkTest, SilenceFailsButASuccessWhoseBodyNeverEndsDoesNot) {
@@ -134,15 +135,15 @@ TEST_F(HttpSinkTest, SilenceFailsButASuccessWhoseBodyNeverEndsDoesNot) {
   SinkDriver<Sink> driver{route};
   driver.send({.offset = {0}, .value = "HTTP/1.1 100 Continue\r\n\r\n"});
   driver.send({.offset = {1}, .value = "HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\n"});
-  const std::vector<core::Result> results = driver.results(2);
+  const std::vector<core::SendResult> results = driver.results(2);
   EXPECT_THAT(results[0].reason, HasSubstr("timed out"));
-  EXPECT_EQ(results[0].outcome, Outcome::failed);
-  EXPECT_EQ(results[1].outcome, Outcome::accepted);
+  EXPECT_EQ(results[0].outcome, SendOutcome::failed);
+  EXPECT_EQ(results[1].outcome, SendOutcome::accepted);
 }
 
 TEST_F(HttpSinkTest, AKeyTooLargeForAHeaderIsRefusedWithTheReason) {
-  const core::Result result = SinkDriver<Sink>{route}.result_of({.key = std::string(30'000, '\0')});
-  EXPECT_EQ(result.outcome, Outcome::refused);
+  const core::SendResult result = SinkDriver<Sink>{route}.result_of({.key = std::string(30'000, '\0')});
+  EXPECT_EQ(result.outcome, SendOutcome::refused);
   EXPECT_THAT(result.reason, HasSubstr("the limit is 65536"));
   EXPECT_TRUE(requests().empty());
 }

@@ -52,16 +52,16 @@ std::size_t Transfer::keep_start(char* bytes, std::size_t /*one*/, std::size_t s
   return size;
 }
 
-core::Result Transfer::result(CURLcode code) const {
+core::SendResult Transfer::result(CURLcode code) const {
   long status = 0;
   curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
   // Once there is a status it is the answer, even if the rest of the response never came.
   if (status < 200) {
-    return {send_.id, core::Outcome::failed,
+    return {send_.id, core::SendOutcome::failed,
             error_.front() != '\0' ? error_.data() : curl_easy_strerror(code)};
   }
-  core::Result result{send_.id, outcome_of(status)};
-  if (result.outcome == core::Outcome::accepted) return result;
+  core::SendResult result{send_.id, outcome_of(status)};
+  if (result.outcome == core::SendOutcome::accepted) return result;
 
   curl_off_t seconds = 0;
   curl_easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &seconds);

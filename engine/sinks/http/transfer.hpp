@@ -21,7 +21,7 @@ class Transfer {
 
   [[nodiscard]] CURL* handle() const { return easy_.get(); }
   /// Once libcurl has ended it with this code.
-  [[nodiscard]] core::Result result(CURLcode code) const;
+  [[nodiscard]] core::SendResult result(CURLcode code) const;
 
  private:
   static std::size_t keep_start(char* bytes, std::size_t one, std::size_t size, void* answer);

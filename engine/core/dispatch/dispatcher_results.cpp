@@ -1,0 +1,114 @@
+// What the Dispatcher does with the result of a send: finish the record, retry it, or give up on it.
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/assert.hpp"
+#include "engine/base/probe.hpp"
+#include "engine/core/dispatch/dispatcher.hpp"
+#include "engine/core/dispatch/retry.hpp"
+
+namespace tarry::core {
+namespace {
+
+constexpr std::size_t max_poison_keys = 1024;
+// When this many stalled records have been accepted, the target is back, and the rest can be batched again.
+constexpr std::size_t accepted_to_end_stall = 32;
+
+}  // namespace
+
+Disposition Dispatcher::on_result(const SendResult& result, Now now) {
+  const auto found = partitions_.find(key_of(result.send_id));
+  TARRY_ASSERT(found != partitions_.end());
+  PartitionQueues& partition = found->second;
+  const auto send_in_flight = partition.in_flight.extract(result.send_id.offset.value);
+  TARRY_ASSERT(!send_in_flight.empty());
+  const auto [id, entry] = send_in_flight.mapped();
+  if (settings_.concurrency && !entry->dead_letter_reason) {
+    --calls_in_flight_;
+    --partition.calls;
+  }
+  if (std::exchange(entry->holds_isolated_slot, false)) --isolated_sends_in_flight_;
+  if (partition.state == PartitionQueues::State::removed) {
+    erase_if_drained(found);
+    return Disposition::ignored;
+  }
+
+  OrderedQueue& queue = partition.queues.at(id);
+  const Disposition disposition = decide(result, partition, queue, *entry, now);
+  if (is_final(disposition)) {
+    partition.failing.erase(result.send_id.offset);
+    queue.entries.erase(entry);
+  } else {
+    queue.awaits_results = true;
+  }
+  if (--queue.in_flight > 0) return disposition;
+  if (queue.entries.empty()) {
+    partition.queues.erase(id);
+  } else if (std::exchange(queue.awaits_results, false) || queue.ref_version == 0) {
+    queue.next_to_send = queue.entries.begin();
+    schedule_next(found->first, id, queue);
+  }
+  return disposition;
+}
+
+Disposition Dispatcher::decide(const SendResult& result, PartitionQueues& partition, OrderedQueue& queue,
+                               Entry& entry, Now now) {
+  switch (result.outcome) {
+    case SendOutcome::accepted:
+      if (entry.dead_letter_reason) return Disposition::dead_lettered;
+      if (const Bytes& key = entry.record->key; key && !poison_keys_.empty())
+        poison_keys_.erase(hash_of(*key));
+      if (entry.stall_id == stall_id_ && ++accepted_since_stall_ == accepted_to_end_stall) end_stall();
+      return Disposition::delivered;
+    case SendOutcome::requeued:
+      return Disposition::resent;
+    case SendOutcome::stalled:
+      // Only the queue's first record is isolated. Its result shows whether the target is back.
+      if (&entry == &queue.entries.front()) entry.stall_id = stall_id_;
+      return Disposition::resent;
+    case SendOutcome::batch_failed:
+      count_probe(Probe::batch_refused);
+      entry.isolated = true;
+      return Disposition::resent;
+    default:
+      return count_failure(result, partition, queue, entry, now);
+  }
+}
+
+Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues& partition,
+                                      OrderedQueue& queue, Entry& entry, Now now) {
+  Failures& failures = partition.failing.try_emplace(result.send_id.offset, Failures{now.wall}).first->second;
+  ++failures.count;
+  entry.isolated = true;
+  const bool gives_up =
+      !entry.dead_letter_reason && !entry.blocked &&
+      (result.outcome == SendOutcome::refused || is_exhausted(settings_.retry, failures, now.wall));
+  if (!gives_up || settings_.on_give_up == GiveUp::block) {
+    count_probe(Probe::send_retried);
+    const auto jitter_seed =
+        static_cast<std::uint64_t>(now.steady.time_since_epoch().count() + result.send_id.offset.value);
+    const Duration backoff = backoff_after(settings_.retry, failures, now.wall, jitter_seed);
+    queue.retry_at = now.steady + std::max(backoff, result.retry_after);
+    entry.blocked = entry.blocked || gives_up;
+    return gives_up ? Disposition::given_up : Disposition::retried;
+  }
+
+  count_probe(Probe::record_given_up);
+  if (poison_keys_.size() == max_poison_keys) poison_keys_.clear();
+  if (const Bytes& key = entry.record->key; key && !settings_.concurrency) poison_keys_.insert(hash_of(*key));
+  if (settings_.on_give_up == GiveUp::drop) return Disposition::dropped;
+  entry.dead_letter_reason = std::make_unique<const std::string>(result.reason);
+  entry.isolated = settings_.transactional;
+  return Disposition::given_up;
+}
+
+void Dispatcher::end_stall() {
+  ++stall_id_;
+  accepted_since_stall_ = 0;
+  for (const QueueRef& ref : std::exchange(isolated_waiting_, {})) {
+    if (const OrderedQueue* queue = resolve(ref)) first_attempts_.push({queue->next_to_send->due, ref});
+  }
+}
+
+}  // namespace tarry::core

@@ -1,0 +1,74 @@
+#include "engine/core/group/rebalance_policy.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/assert.hpp"
+#include "engine/base/probe.hpp"
+
+namespace tarry::core {
+namespace {
+
+// A previous owner whose drain heartbeat has not changed for this long is taken to be gone.
+constexpr Duration drain_heartbeat_timeout = 3 * drain_heartbeat_interval;
+constexpr Duration drain_heartbeat_poll_interval = drain_heartbeat_interval / 10;
+
+}  // namespace
+
+RebalancePolicy::Partitions RebalancePolicy::on_assign(Partitions partitions, RebalanceProtocol protocol) {
+  const bool is_incremental = protocol == RebalanceProtocol::cooperative;
+  if (is_incremental && pending_) partitions.insert(partitions.end(), pending_->begin(), pending_->end());
+  pending_ = std::move(partitions);
+  if (is_incremental || revoking_) return {};
+  return {owned_.begin(), owned_.end()};
+}
+
+void RebalancePolicy::withdraw_pending(std::span<const PartitionId> partitions) {
+  if (!pending_) return;
+  std::erase_if(*pending_, [&](PartitionId id) { return std::ranges::count(partitions, id) > 0; });
+  if (pending_->empty()) pending_.reset();
+}
+
+RebalancePolicy::Partitions RebalancePolicy::begin_revocation(std::span<const PartitionId> partitions) {
+  Partitions& revoking = revoking_ ? *revoking_ : revoking_.emplace();
+  for (const PartitionId id : partitions) {
+    if (owned_.contains(id) && std::ranges::count(revoking, id) == 0) revoking.push_back(id);
+  }
+  return revoking;
+}
+
+std::optional<RebalancePolicy::Partitions> RebalancePolicy::end_revocation() {
+  if (!revoking_) return std::nullopt;
+  for (const PartitionId id : *revoking_) owned_.erase(id);
+  return std::exchange(revoking_, std::nullopt);
+}
+
+std::optional<RebalancePolicy::Partitions> RebalancePolicy::partitions_to_read(SteadyTime now) {
+  if (!pending_ || revoking_) return std::nullopt;
+  if (declining_) pending_->clear();
+  if (!pending_->empty() && now < read_at_) return std::nullopt;
+  return pending_;
+}
+
+bool RebalancePolicy::on_read(const Checkpoints& checkpoints, SteadyTime now) {
+  std::map<PartitionId, std::int64_t> heartbeats;
+  for (const auto& [id, checkpoint] : checkpoints) {
+    if (checkpoint && checkpoint->drain_heartbeat != 0) heartbeats[id] = checkpoint->drain_heartbeat;
+  }
+  if (std::exchange(drain_heartbeats_, heartbeats) != heartbeats) drain_heartbeats_changed_at_ = now;
+  if (heartbeats.empty() || now >= drain_heartbeats_changed_at_ + drain_heartbeat_timeout) return true;
+  count_probe(Probe::previous_owner_awaited);
+  read_at_ = now + drain_heartbeat_poll_interval;
+  return false;
+}
+
+bool RebalancePolicy::accept(RebalanceProtocol protocol, bool has_joined_again) {
+  TARRY_ASSERT(pending_ && !revoking_);
+  const Partitions partitions = std::move(*pending_);
+  pending_.reset();
+  if (protocol == RebalanceProtocol::eager && has_joined_again) return false;
+  owned_.insert(partitions.begin(), partitions.end());
+  return true;
+}
+
+}  // namespace tarry::core

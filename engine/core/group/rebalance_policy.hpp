@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "engine/base/checkpoint.hpp"
+
+namespace tarry::core {
+
+enum class RebalanceProtocol : std::uint8_t { eager, cooperative };
+
+/// Decides when a route accepts the partitions that its consumer group assigns, and which ones it gives up.
+///
+/// An assignment is *pending* until the route has read the partitions' checkpoints and their previous owner
+/// has stopped sending. When the source's metadata changes, librdkafka joins again without waiting for the
+/// answer to its last rebalance event. So an assignment or a revoke can arrive while an earlier one is still
+/// open.
+class RebalancePolicy {
+ public:
+  using Partitions = std::vector<PartitionId>;
+
+  /// `read_retry_interval` is the wait after a failure to read the checkpoints.
+  explicit RebalancePolicy(Duration read_retry_interval) : read_retry_interval_{read_retry_interval} {}
+
+  /// The group has assigned these partitions. Under the eager protocol they replace the owned partitions. The
+  /// result lists the owned partitions that the caller must therefore revoke first.
+  [[nodiscard]] Partitions on_assign(Partitions partitions, RebalanceProtocol protocol);
+  /// The group has revoked these partitions, so they are no longer part of the pending assignment.
+  void withdraw_pending(std::span<const PartitionId> partitions);
+  /// From now on, every assignment is accepted as if it were empty. For a route that is stopping.
+  void decline_assignments() { declining_ = true; }
+
+  /// Marks those of the partitions that are owned as revoking. Returns all the partitions that are revoking.
+  Partitions begin_revocation(std::span<const PartitionId> partitions);
+  /// The revoking partitions are no longer owned. Returns them, or nothing if no revocation was open.
+  std::optional<Partitions> end_revocation();
+  [[nodiscard]] bool is_revoking() const { return revoking_.has_value(); }
+
+  /// The pending assignment, if it is time to read its checkpoints. Call `on_read_failed` or `on_read` next.
+  std::optional<Partitions> partitions_to_read(SteadyTime now);
+  void on_read_failed(SteadyTime now) { read_at_ = now + read_retry_interval_; }
+  /// Returns false if the previous owner still has sends in flight, so that the assignment stays pending.
+  /// Otherwise call `accept` next.
+  bool on_read(const Checkpoints& checkpoints, SteadyTime now);
+  /// Ends the pending assignment, and returns whether its partitions are now owned. They are not if an eager
+  /// member has joined again in the meantime: it then owns nothing, and will get a new assignment.
+  bool accept(RebalanceProtocol protocol, bool has_joined_again);
+
+ private:
+  Duration read_retry_interval_;
+  std::set<PartitionId> owned_;
+  std::optional<Partitions> pending_;
+  std::optional<Partitions> revoking_;
+  SteadyTime read_at_{};
+  std::map<PartitionId, std::int64_t> drain_heartbeats_;  ///< Of the pending partitions, as last read.
+  SteadyTime drain_heartbeats_changed_at_{};
+  bool declining_ = false;
+};
+
+}  // namespace tarry::core

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+
+#include "engine/core/route/assigned_partition.hpp"
+#include "engine/core/route/events.hpp"
+#include "engine/core/route/route_settings.hpp"
+
+namespace tarry::core {
+
+/// Tracks which partitions need a commit, and decides when the next commit may start. A route has at most one
+/// commit in flight, and each commit includes all the partitions that are dirty when it starts.
+class CommitTracker {
+ public:
+  explicit CommitTracker(const RouteSettings& settings);
+
+  /// The partition has made progress, which the next commit must include.
+  void mark_dirty(AssignedPartition& partition);
+  /// The partition's uncommitted progress will never be committed.
+  void discard_progress(AssignedPartition& partition);
+  /// Something is waiting for the next commit, so it should not wait for the usual interval.
+  void commit_soon() { routine_commit_at_ = {}; }
+  /// Changes the usual interval between commits, starting with the next commit.
+  void set_interval(Duration interval) { interval_ = interval; }
+  void set_rebalancing(bool in_progress) { rebalancing_ = in_progress; }
+  /// True once in each `RouteSettings::renewal_interval`, when every partition should be committed again.
+  bool take_renewal(SteadyTime now);
+
+  /// Moves a dirty partition into the commit that is being built.
+  void add_to_commit(AssignedPartition& partition);
+  /// The commit is complete, and is in flight from now on.
+  void on_commit_started(SteadyTime now);
+  /// Call this for each partition of the commit that has finished, and then `on_commit_finished`.
+  void remove_from_commit(AssignedPartition& partition, CommitOutcome outcome);
+  void on_commit_finished(CommitOutcome outcome, SteadyTime now);
+
+  [[nodiscard]] bool commit_in_flight() const { return commit_in_flight_; }
+  [[nodiscard]] bool rebalancing() const { return rebalancing_; }
+  /// Whether a commit is needed, and only its time may not have come.
+  [[nodiscard]] bool wants_commit() const {
+    return dirty_partitions_ > 0 && !commit_in_flight_ && !rebalancing_;
+  }
+  /// The end of the backoff after a commit that was not stored.
+  [[nodiscard]] SteadyTime retry_at() const { return retry_at_; }
+  /// The time for the next commit, if nothing is waiting for it.
+  [[nodiscard]] SteadyTime routine_commit_at() const { return std::max(retry_at_, routine_commit_at_); }
+
+  void check_invariants(const AssignedPartitions& partitions) const;
+
+ private:
+  bool transactional_;
+  Duration retry_backoff_;
+  Duration renewal_interval_;
+  Duration interval_;
+
+  std::size_t dirty_partitions_ = 0;
+  bool commit_in_flight_ = false;
+  bool rebalancing_ = false;
+  SteadyTime routine_commit_at_{};
+  SteadyTime retry_at_{};
+  SteadyTime renew_at_{};
+};
+
+}  // namespace tarry::core

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "engine/base/checkpoint.hpp"
+#include "engine/core/route/background_requests.hpp"
+
+// What the caller tells the RouteStateMachine. The result of a send is in dispatch/send.hpp.
+namespace tarry::core {
+
+/// The route owns these partitions from now on, in addition to those that it has.
+struct PartitionsAssigned {
+  Checkpoints checkpoints;
+  /// The target's partition count, read just now. Needed only with `RouteSettings::pins_target_partitions`.
+  std::int32_t target_partitions = 0;
+};
+
+/// The group wants these partitions back, and waits for them. Several of these events can end in one
+/// Unassign.
+struct PartitionsRevoked {
+  std::vector<PartitionId> partitions;
+};
+
+/// Another member may own these partitions already. They are dropped at once, with no commit and no Unassign.
+struct PartitionsLost {
+  std::vector<PartitionId> partitions;
+};
+
+/// The consumer has sent another JoinGroup request.
+struct JoinStarted {};
+
+/// Whether the consumer is between two generations of its group. A commit at such a time can only fail, and
+/// can cost the consumer its assignment.
+struct RebalanceStatus {
+  bool in_progress;
+};
+
+/// Give up all partitions as in a revocation, which ends in an Unassign.
+struct StopRequested {};
+
+struct RecordFetched {
+  PartitionId partition;
+  Record record;
+  /// The partition's end offset at the time of the fetch. Needed only with `pins_target_partitions`.
+  Offset log_end{};
+  /// The partition now ends before offsets that were fetched earlier, because it was truncated or created
+  /// again. This is the first record that was fetched since.
+  bool log_truncated = false;
+  /// Offsets before this record that retention deleted before they could be read. Usually empty.
+  OffsetRange expired{};
+};
+
+/// Every record below `position` has been fetched. A partition can end in offsets that hold no record, such
+/// as a transaction marker.
+struct PositionAdvanced {
+  PartitionId partition;
+  Offset position;
+  OffsetRange expired{};  ///< As in RecordFetched.
+};
+
+/// The sink has seen that the target topic has this many partitions. The figure may be out of date.
+struct TargetPartitionsCounted {
+  std::int32_t partitions;
+};
+
+/// From now on, new sends may overtake the sends that are in flight.
+struct OrderingReset {};
+
+enum class CommitOutcome : std::uint8_t {
+  stored,
+  failed,    ///< A later commit may succeed.
+  deferred,  ///< The commit was not sent, and can be tried again in a few milliseconds.
+  expelled,  ///< The group no longer counts this consumer as a member.
+};
+
+/// The reply to a Commit.
+struct CommitFinished {
+  CommitOutcome outcome;
+  std::span<const Offset> store_offsets{};  ///< If stored: the offset of each of its writes to the store.
+};
+
+/// The reply to a DescribeSource. The two lists are indexed by partition, and empty if only the count was
+/// needed.
+struct SourceState {
+  std::int32_t partitions = 0;  ///< Zero if the request failed.
+  std::vector<Offset> ends{};
+  std::vector<Checkpoint> checkpoints{};  ///< A partition that was never committed has one at offset 0.
+};
+
+using Event =
+    std::variant<PartitionsAssigned, PartitionsRevoked, PartitionsLost, JoinStarted, RebalanceStatus,
+                 StopRequested, RecordFetched, PositionAdvanced, TargetPartitionsCounted, OrderingReset,
+                 CommitFinished, SourceState, Restored, Loaded, EndOffsetsResult, ScanResult>;
+
+}  // namespace tarry::core

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "engine/core/dispatch/dispatcher.hpp"
+#include "engine/core/group/revocation.hpp"
+#include "engine/formats/schedule_headers.hpp"
+
+namespace tarry::core {
+
+/// The partition that the source's producers choose for a key, given a partition count. Empty if they choose
+/// at random.
+using PartitionForKey =
+    std::function<std::optional<PartitionId>(std::string_view key, std::int32_t partitions)>;
+
+/// How a route notices and handles an expansion of its source.
+struct ExpansionSettings {
+  PartitionForKey partition_for_key{};  ///< If empty, the route has no expansion gate.
+  Duration settle{};                    ///< For how long after an expansion stale producers may exist.
+  Duration recount_interval{};          ///< How often the source's partitions are counted as a routine.
+};
+
+struct ScheduleSettings {
+  formats::HeaderFormat header_format;
+  Duration grace;
+};
+
+/// A route's configuration, in the form that the RouteStateMachine needs.
+struct RouteSettings {
+  Duration delay{};                            ///< For a fixed-delay route.
+  std::optional<ScheduleSettings> schedule{};  ///< Makes it a schedule route.
+  Dispatcher::Settings dispatch{};
+  ExpansionSettings expansion{};
+  bool pins_target_partitions = false;  ///< See TargetPartitionCounts.
+  std::size_t memory_budget = 0;        ///< In bytes. It is divided equally among the assigned partitions.
+  Duration commit_interval = std::chrono::milliseconds{200};
+  /// Even an idle partition is committed this often, so that neither its offset nor the transactional id
+  /// expires.
+  Duration renewal_interval = std::chrono::hours{1};
+  Revocation::Timeouts revocation{};
+};
+
+}  // namespace tarry::core

@@ -1,0 +1,111 @@
+// How the RouteStateMachine gives up partitions: in a revocation, or at once when they are lost.
+
+#include <algorithm>
+
+#include "engine/base/probe.hpp"
+#include "engine/core/route/route_state_machine.hpp"
+
+namespace tarry::core {
+
+void RouteStateMachine::on_revoked(const std::vector<PartitionId>& ids, Now now) {
+  for (const PartitionId id : ids) {
+    const auto found = partitions_.find(id);
+    if (found == partitions_.end()) continue;
+    AssignedPartition& partition = found->second;
+    count_probe(Probe::revoke_with_sends_in_flight, dispatcher_.sends_in_flight(partition.key) > 0);
+    count_probe(Probe::revocation_awaits_call, dispatcher_.calls_in_flight(partition.key) > 0);
+    count_probe(Probe::revoke_while_paused, partition.paused);
+    count_probe(Probe::revoke_during_revocation, partition.is_revoking());
+    start_revoking(partition);
+  }
+  if (revocation_) {
+    revocation_->on_more_partitions(now.steady);
+  } else {
+    revocation_.emplace(settings_.revocation, now.steady);
+  }
+}
+
+void RouteStateMachine::on_stop_requested(Now now) {
+  for (auto& [id, partition] : partitions_) start_revoking(partition);
+  on_revoked({}, now);
+}
+
+void RouteStateMachine::on_lost(PartitionId id) {
+  count_probe(Probe::assignment_lost);
+  const auto found = partitions_.find(id);
+  if (found == partitions_.end()) return;
+  if (dispatcher_.sends_in_flight(found->second.key) > 0 && !cancelled_since_last_send_) {
+    urgent_actions_.emplace_back(cancel_sends());
+  }
+  remove(found);
+}
+
+void RouteStateMachine::start_revoking(AssignedPartition& partition) {
+  partition.state = PartitionState::revoking;
+  dispatcher_.stop_partition(partition.key);
+  if (transactional()) commits_.discard_progress(partition);  // `CommitTracker::mark_dirty` says why.
+}
+
+std::optional<Action> RouteStateMachine::advance_revocation(Revocation& revocation, Now now) {
+  const bool draining = any_draining();
+  if (draining) {
+    // When the source grows, librdkafka joins again without waiting for the revocation, and a partition can
+    // get its next owner early. The drain heartbeats tell that owner to wait.
+    if (revocation.take_drain_heartbeat(now.steady)) {
+      for (auto& [id, partition] : partitions_) {
+        if (is_draining(partition)) commits_.mark_dirty(partition);
+      }
+      commits_.commit_soon();
+    }
+    if (revocation_awaits_call()) return std::nullopt;
+    if (revocation.take_cancel_sends(now.steady)) return cancel_sends();
+  }
+  const bool committed = std::ranges::none_of(partitions_, [](const auto& each) {
+    return each.second.is_revoking() && each.second.commit != CommitState::clean;
+  });
+  const bool clean = !draining && committed;
+  if (!clean && !revocation.has_timed_out(now.steady)) return std::nullopt;
+
+  count_probe(Probe::revocation_abandoned, !clean);
+  for (auto each = partitions_.begin(); each != partitions_.end();) {
+    each = each->second.is_revoking() ? remove(each) : std::next(each);
+  }
+  revocation_.reset();
+  return Unassign{clean};
+}
+
+SteadyTime RouteStateMachine::next_deadline(const Revocation& revocation) const {
+  if (!any_draining()) return revocation.abandon_at();
+  return revocation_awaits_call() ? revocation.drain_heartbeat_at() : revocation.next_deadline();
+}
+
+bool RouteStateMachine::is_draining(const AssignedPartition& partition) const {
+  return partition.is_revoking() && dispatcher_.sends_in_flight(partition.key) > 0;
+}
+
+bool RouteStateMachine::any_draining() const {
+  return std::ranges::any_of(partitions_, [&](const auto& each) { return is_draining(each.second); });
+}
+
+// A handler call or an HTTP request cannot be cancelled, and the next owner would repeat it. So a revocation
+// waits for it, however long it takes.
+bool RouteStateMachine::revocation_awaits_call() const {
+  return revocation_ && !revocation_->expelled() && std::ranges::any_of(partitions_, [&](const auto& each) {
+           return each.second.is_revoking() && dispatcher_.calls_in_flight(each.second.key) > 0;
+         });
+}
+
+CancelSends RouteStateMachine::cancel_sends() {
+  count_probe(Probe::sends_cancelled);
+  cancelled_since_last_send_ = true;
+  return {};
+}
+
+AssignedPartitions::iterator RouteStateMachine::remove(AssignedPartitions::iterator partition) {
+  commits_.discard_progress(partition->second);
+  dispatcher_.remove_partition(partition->second.key);
+  policy_->remove_partition(partition->first);
+  return partitions_.erase(partition);
+}
+
+}  // namespace tarry::core

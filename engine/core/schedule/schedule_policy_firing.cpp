@@ -1,0 +1,178 @@
+// What the SchedulePolicy does as time passes: load and fire schedules, ask for end offsets, and limit
+// memory.
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/base/assert.hpp"
+#include "engine/core/schedule/schedule_policy.hpp"
+
+namespace tarry::core {
+
+void SchedulePolicy::advance(Now now) {
+  if (!next_restore_.store_assignments.empty())
+    route_.push_urgent(BackgroundRequest{std::exchange(next_restore_, {})});
+  if (std::exchange(needs_advance_, false) || (advance_at_ && now.wall >= *advance_at_)) {
+    advance_at_.reset();
+    end_offset_timer_.clear_due_times();
+    pending_write_bytes_ = 0;
+    for (auto& [id, partition] : partitions_) {
+      partition.counted_write_bytes = partition.schedules.pending_writes().bytes();
+      pending_write_bytes_ += partition.counted_write_bytes;
+    }
+    for (auto& [id, partition] : partitions_) advance_partition(partition, now);
+    advance_cancel_scan(now);
+  }
+  if (std::optional<StartScan> request = cancel_scan_.take_request()) {
+    route_.push_urgent(BackgroundRequest{std::move(*request)});
+  }
+}
+
+std::optional<Action> SchedulePolicy::next_request(Now now) {
+  const std::optional<Duration> wait = end_offset_timer_.time_to_request(now);
+  if (partitions_.empty() || !wait || *wait > Duration::zero()) return std::nullopt;
+  const bool needs_all_partitions = end_offset_timer_.start_request(now.steady) || cancel_scan_.is_active();
+  ListEndOffsets request{needs_all_partitions ? 0 : cancel_scan_.partitions(), {}};
+  for (auto& [id, partition] : partitions_) {
+    partition.in_end_offsets_request = true;
+    request.partitions.push_back(id);
+  }
+  return BackgroundRequest{std::move(request)};
+}
+
+std::optional<Duration> SchedulePolicy::time_to_next_work(Now now) const {
+  if (partitions_.empty()) return std::nullopt;
+  const std::optional<Duration> wait = end_offset_timer_.time_to_request(now);
+  return advance_at_ ? sooner(wait, *advance_at_ - now.wall) : wait;
+}
+
+void SchedulePolicy::advance_partition(Partition& partition, Now now) {
+  AssignedPartition& assigned = *partition.assigned;
+  if (assigned.is_revoking()) return;
+  if (assigned.state == PartitionState::active) {
+    partition.catch_up.advance([&](Offset end) { return partition.next_to_fetch >= end; });
+    fire_due_schedules(partition, now);
+    if (const auto time = partition.schedules.next_work_at(now.wall)) {
+      advance_at_ = std::min(advance_at_.value_or(*time), *time);
+    }
+    const WallTime covered = end_offset_timer_.latest_due_covered(end_offset_timer_.requested_at(), now);
+    if (const auto due = partition.schedules.first_due_after(covered)) end_offset_timer_.add_due_time(*due);
+
+    const std::int32_t settled = cancel_scan_.scan_offsets().settled_count;
+    const std::int32_t committed = partition.committed.scan_offsets.value_or(ScanOffsets{}).settled_count;
+    if (!assigned.has_commit_in_flight() && settled != 0 && committed != settled) route_.mark_dirty(assigned);
+  }
+  limit_memory(partition, now);
+}
+
+// A commit frees the memory of the pending writes. So a full budget first stops polling for a moment, and
+// pauses partitions only if it stays full.
+void SchedulePolicy::limit_memory(Partition& partition, Now now) {
+  const std::size_t pooled_budget = write_budget() * partitions_.size();
+  const std::size_t write_bytes = partition.schedules.pending_writes().bytes();
+  pending_write_bytes_ += write_bytes - std::exchange(partition.counted_write_bytes, write_bytes);
+  if (pending_write_bytes_ > pooled_budget / 2) route_.commit_soon();
+  PollBackoff& backoff = route_.poll_backoff();
+  if (pending_write_bytes_ < pooled_budget) {
+    backoff.end();
+  } else {
+    backoff.start(now.steady);
+  }
+  const bool stays_full = backoff.has_timed_out(now.steady) && write_bytes > 0;
+  route_.set_paused(*partition.assigned,
+                    stays_full || partition.bytes_fetched_while_restoring >= write_budget());
+}
+
+void SchedulePolicy::fire_due_schedules(Partition& partition, Now now) {
+  PartitionSchedules& schedules = partition.schedules;
+  std::optional<SteadyTime> read_watermark = partition.catch_up.read_watermark();
+  if (cancel_scan_.is_active()) read_watermark = std::min(read_watermark, cancel_scan_.read_watermark());
+  for (;;) {
+    if (std::vector<ScheduleEntry> entries = schedules.start_loading(now.wall, loaded_budget());
+        !entries.empty()) {
+      route_.push_urgent(BackgroundRequest{Load{partition.store_assignment, std::move(entries)}});
+    }
+    if (!read_watermark) return;
+    // Every schedule whose tombstone is unwritten would be repeated after a crash, so their number is
+    // limited.
+    if (schedules.pending_writes().tombstone_bytes() >= write_budget()) return;
+    const WallTime due_by = std::min(now.wall, end_offset_timer_.latest_due_covered(*read_watermark, now));
+    std::optional<PartitionSchedules::LoadedSchedule> due = schedules.next_due(due_by, loaded_budget());
+    if (!due) return;
+    fire(partition, std::move(*due), now);
+  }
+}
+
+// The headers are parsed again, because the route's settings may have changed while the record was in the
+// store.
+void SchedulePolicy::fire(Partition& partition, PartitionSchedules::LoadedSchedule schedule, Now now) {
+  PartitionSchedules& schedules = partition.schedules;
+  AssignedPartition& assigned = *partition.assigned;
+  const ScheduleEntry entry = schedule.entry;
+  TARRY_ASSERT(entry.key.due <= now.wall);
+  const SendId send_id = assigned.send_id(entry.key.offset);
+  formats::ScheduleRequest request = header_format_.read(*schedule.record);
+  if (request.is_cancel && entry.key.due != Timestamp{})
+    request.parse_error = "it was stored under another `schedule`";
+  const bool unreadable = !request.parse_error.empty();
+  if (!unreadable && (request.is_cancel || request.due != entry.key.due)) {
+    reschedule(partition, std::move(schedule), request, now);
+    return;
+  }
+  if (unreadable)
+    route_.push_urgent(ScheduleEvent{ScheduleEvent::Kind::unreadable, send_id, request.parse_error});
+  const GiveUp on_give_up = route_.settings().dispatch.on_give_up;
+  if (unreadable && on_give_up == GiveUp::block) {
+    schedules.block(entry);
+  } else if (unreadable && on_give_up == GiveUp::drop) {
+    schedules.remove(entry.key);
+    route_.mark_dirty(assigned);
+  } else {
+    const bool unchanged = unreadable || !header_format_.rewrite;
+    auto outgoing = unchanged ? schedule.record
+                              : std::make_shared<const Record>(header_format_.rewrite(*schedule.record));
+    schedules.start_sending({std::move(schedule), outgoing, std::move(request.topic), unreadable});
+    route_.enqueue(send_id, std::move(outgoing), entry.key.due, request.parse_error);
+  }
+}
+
+// For a stored record that now parses differently. Records that were unreadable sort first, by offset. So all
+// of them are parsed again, and their cancels applied, before any of them fires.
+void SchedulePolicy::reschedule(Partition& partition, PartitionSchedules::LoadedSchedule schedule,
+                                const formats::ScheduleRequest& request, Now now) {
+  ScheduleEntry& entry = schedule.entry;
+  partition.schedules.remove(entry.key);
+  route_.mark_dirty(*partition.assigned);
+  entry.key.due = request.due;
+  entry.cancel_key = request.cancel_key;
+  if (entry.cancel_key != no_cancel_key) {
+    for (const ScheduleKey& key : partition.schedules.with_cancel_key(entry.cancel_key)) {
+      if (key.offset < entry.key.offset) cancel(partition, key);
+    }
+  }
+  if (!request.is_cancel)
+    partition.schedules.add(entry, std::move(schedule.record), now.wall, loaded_budget());
+}
+
+void SchedulePolicy::advance_cancel_scan(Now now) {
+  if (!cancel_scan_.is_active()) return;
+  std::optional<SteadyTime> read_watermark = now.steady;
+  for (const auto& [id, partition] : partitions_) {
+    if (partition.assigned->is_revoking()) continue;
+    read_watermark = std::min(read_watermark, partition.catch_up.read_watermark());
+  }
+  if (read_watermark) cancel_scan_.on_read_watermark(*read_watermark, now.steady);
+  if (!cancel_scan_.has_settled()) return;
+  std::size_t pre_expansion_schedules = 0;
+  for (auto& [id, partition] : partitions_) {
+    if (std::exchange(partition.pre_expansion_scan_id, cancel_scan_.scan_id()) != cancel_scan_.scan_id()) {
+      partition.schedules.set_pre_expansion_end(partition.next_to_fetch);
+    }
+    pre_expansion_schedules += partition.schedules.pre_expansion_count();
+  }
+  if (pre_expansion_schedules > 0) return;
+  cancel_scan_.finish();
+  needs_advance_ = true;
+}
+
+}  // namespace tarry::core
