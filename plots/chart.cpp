@@ -29,16 +29,17 @@ bool gnuplot_is_installed() {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-File create(const std::filesystem::path& path) {
+File create_file(const std::filesystem::path& path) {
   File file{std::fopen(path.c_str(), "wb"), std::fclose};
   if (!file) throw PlotError{fmt::format("cannot write {}", path.string())};
   return file;
 }
 
-void send(const Chart& chart, int png, int svg) {
+/// `png` and `svg` are the descriptors of the output files.
+void run_gnuplot(const Chart& chart, int png, int svg) {
   Gnuplot gnuplot{"gnuplot --default-settings"};
   gnuplot << "set encoding utf8\n"
-          << fmt::format("set title {} font ',15'\n", literal(chart.title))
+          << fmt::format("set title {} font ',15'\n", gnuplot_string(chart.title))
           << "set border 3 linecolor '#606060'\n"
           << "set tics nomirror\n"
           << "set grid ytics back linetype 1 linewidth 0.6 linecolor '#d8d8d8'\n"
@@ -51,12 +52,12 @@ void send(const Chart& chart, int png, int svg) {
     gnuplot << block << " << e\n";
     gnuplot.send1d(series.points);
     clauses.push_back(fmt::format("{} with {} title {}", series.points.empty() ? "keyentry" : block,
-                                  series.style, literal(series.label)));
+                                  series.style, gnuplot_string(series.label)));
   }
   // gnuplot gives up if no series has a point.
   if (std::ranges::all_of(chart.series, [](const Series& series) { return series.points.empty(); }))
     clauses.emplace_back("NaN notitle");
-  // The files are passed open, so that their names, which are the user's text, are never part of a command.
+  // gnuplot inherits the open files. Their names come from the user, and so must never be part of a command.
   for (const auto& [terminal, file] : {std::pair{"pngcairo", png}, std::pair{"svg dynamic", svg}}) {
     gnuplot << fmt::format(
                    "set terminal {} noenhanced size 1200,{} font 'DejaVu Sans,{}' background 'white'\n",
@@ -72,7 +73,7 @@ const char* colour(std::size_t index) {
   return colours.at(index % colours.size());
 }
 
-std::string literal(std::string_view text) {
+std::string gnuplot_string(std::string_view text) {
   std::string result = "'";
   for (const char c : text) {
     if (c == '\'') result += c;
@@ -81,8 +82,8 @@ std::string literal(std::string_view text) {
   return result + '\'';
 }
 
-void thin(std::vector<Point>& points) {
-  constexpr Point cells{500, 250};
+void remove_overlapping_points(std::vector<Point>& points) {
+  constexpr Point cells{500, 250};  // The plot is divided into this grid, and each cell keeps one point.
   if (points.empty()) return;
   const auto [left, right] = std::ranges::minmax(points | std::views::keys);
   const auto [low, high] = std::ranges::minmax(points | std::views::values);
@@ -99,10 +100,10 @@ void thin(std::vector<Point>& points) {
 
 void render(const Chart& chart, const std::filesystem::path& png) {
   if (!gnuplot_is_installed()) throw PlotError{"gnuplot is not installed"};
-  const File bitmap = create(png);
-  const File drawing = create(std::filesystem::path{png}.replace_extension(".svg"));
+  const File png_file = create_file(png);
+  const File svg_file = create_file(std::filesystem::path{png}.replace_extension(".svg"));
   try {
-    send(chart, fileno(bitmap.get()), fileno(drawing.get()));
+    run_gnuplot(chart, fileno(png_file.get()), fileno(svg_file.get()));
   } catch (const std::ios_base::failure& error) {
     throw PlotError{fmt::format("gnuplot stopped reading: {}", error.what())};
   }

@@ -6,33 +6,44 @@
 #include <utility>
 #include <vector>
 
+// A thin layer over gnuplot. Each plot fills in a Chart, and `render` draws it.
 namespace tarry::plots {
 
-using Point = std::pair<double, double>;
+using Point = std::pair<double, double>;  ///< x and y.
 
+/// The lowest and the highest value that an axis shows.
+struct Range {
+  double low;
+  double high;
+};
+
+/// Points that are drawn in one style. A series without points only adds an entry to the legend.
 struct Series {
   std::string label;
-  std::string style;  ///< What follows gnuplot's `with`.
+  std::string style;  ///< The text after gnuplot's `with`, such as "lines linewidth 2".
   std::vector<Point> points{};
 };
 
 struct Chart {
   std::string title;
-  std::string commands{};  ///< gnuplot commands, a line each. Users' text goes in only through `literal`.
+  /// gnuplot commands that run before the plot, one on each line. gnuplot can run shell commands, so any text
+  /// from a user must go through `gnuplot_string` first.
+  std::string commands{};
   std::vector<Series> series{};
-  int height = 640;
+  int height = 640;  ///< In pixels. The width is always 1,200.
 };
 
-/// One for each series. Colour-blind readers can tell them apart.
+/// The colour for a series, from a repeating palette that colour-blind readers can tell apart.
 const char* colour(std::size_t index);
 
-/// A gnuplot string in which nothing is expanded or run.
-std::string literal(std::string_view text);
+/// Quotes text for gnuplot, so that nothing in the text is expanded or run. Control characters become spaces.
+std::string gnuplot_string(std::string_view text);
 
-/// Leaves one point of those that would be drawn on the same spot, and so every outlier.
-void thin(std::vector<Point>& points);
+/// Keeps one point of those that would be drawn on the same spot. Unlike sampling, this loses no outlier.
+void remove_overlapping_points(std::vector<Point>& points);
 
-/// Also as SVG, beside it. Throws PlotError.
+/// Runs gnuplot and waits for it. Writes the file `png`, and a file of the same name with the extension .svg.
+/// Throws PlotError, which may leave empty files behind.
 void render(const Chart& chart, const std::filesystem::path& png);
 
 }  // namespace tarry::plots

@@ -3,18 +3,22 @@
 #include <string>
 #include <string_view>
 
+// Building blocks for the simulator's HTML pages: a run's report, and the index of several runs.
 namespace tarry::plots {
 
-/// For the content of an HTML or XML element, or an attribute in double quotes.
+/// Escapes text for the content of an HTML or XML element, or for an attribute in double quotes. Control
+/// characters other than the line feed become `?`.
 std::string escape_html(std::string_view text);
 
-/// For a URL's path, or a data URL, in double quotes.
+/// Encodes bytes for a URL's path or a data URL. The result is safe in an attribute in double quotes.
 std::string percent_encode(std::string_view bytes);
 
-/// A whole page, which can load and run nothing. The title is text, and the body HTML.
+/// Makes a whole page, whose content security policy forbids scripts and loading other files. `title` is
+/// plain text. `body` is HTML, which the caller must have escaped.
 std::string html_page(std::string_view title, std::string_view body);
 
-/// `kind` is "pass", "fail" or "error".
+/// Makes a coloured label from plain `text`.
+/// `kind` chooses the colour, and must be "pass", "fail" or "error".
 std::string badge(std::string_view kind, std::string_view text);
 
 }  // namespace tarry::plots

@@ -30,17 +30,19 @@ double in_milliseconds(props::Duration length) {
 
 }  // namespace
 
-double height_of(props::Duration lateness) { return std::asinh(in_milliseconds(lateness)); }
+double lateness_to_y(props::Duration lateness) { return std::asinh(in_milliseconds(lateness)); }
 
 void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted,
-                       std::optional<props::Duration> bound, double left, double right) {
-  const double low = sorted.empty() ? 0 : std::min(0.0, height_of(sorted.front()));
-  const double high = std::max(height_of(bound.value_or(1ms)), sorted.empty() ? 0 : height_of(sorted.back()));
+                       std::optional<props::Duration> bound, Range x_range) {
+  const auto [left, right] = x_range;
+  const double low = sorted.empty() ? 0 : std::min(0.0, lateness_to_y(sorted.front()));
+  const double high =
+      std::max(lateness_to_y(bound.value_or(1ms)), sorted.empty() ? 0 : lateness_to_y(sorted.back()));
   const double margin = std::max(high - low, 1.0) * 0.04;
 
   std::vector<std::string> labels{"'0' 0"};
   for (const auto& [value, label] : ticks) {
-    labels.push_back(fmt::format("'{0}' {1}, '-{0}' -{1}", label, height_of(value)));
+    labels.push_back(fmt::format("'{0}' {1}, '-{0}' -{1}", label, lateness_to_y(value)));
   }
   chart.commands += fmt::format("set ytics ({})\nset xrange [{}:{}]\nset yrange [{}:{}]\n",
                                 fmt::join(labels, ", "), left, right, low - margin, high + (4 * margin));
@@ -48,7 +50,7 @@ void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted,
   if (!bound) return;
   chart.series.push_back({fmt::format("bound: {:g} ms", in_milliseconds(*bound)),
                           "lines dashtype 2 linewidth 1.5 linecolor '#404040'",
-                          {{left, height_of(*bound)}, {right, height_of(*bound)}}});
+                          {{left, lateness_to_y(*bound)}, {right, lateness_to_y(*bound)}}});
 }
 
 }  // namespace tarry::plots

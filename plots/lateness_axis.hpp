@@ -1,18 +1,21 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "plots/chart.hpp"
 #include "props/history/history.hpp"
 
+// The y axis of the plots that show lateness. Its scale is linear around zero and logarithmic beyond a
+// millisecond, so that early records, milliseconds and minutes all fit in one picture.
 namespace tarry::plots {
 
-/// Where a lateness goes on the y axis. The scale is linear around zero and logarithmic beyond a
-/// millisecond, so that early records, milliseconds and minutes all show in one picture.
-double height_of(props::Duration lateness);
+/// The y coordinate for a lateness.
+double lateness_to_y(props::Duration lateness);
 
-/// Sets up that axis for the `sorted` values, and draws the bound across the chart from `left` to `right`.
+/// Sets up the y axis to cover the `sorted` values, and the x axis to cover `x_range`. If there is a `bound`
+/// on lateness, draws it as a dashed line.
 void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted,
-                       std::optional<props::Duration> bound, double left, double right);
+                       std::optional<props::Duration> bound, Range x_range);
 
 }  // namespace tarry::plots

@@ -9,73 +9,78 @@
 namespace tarry::plots {
 namespace {
 
-using Partition = std::pair<std::string, std::int32_t>;  ///< Of a route.
+using Partition = std::pair<std::string, std::int32_t>;  ///< A route's name, and a partition of its source.
 
-struct Tenure {
+/// A period in which one instance owned a partition.
+struct OwnershipPeriod {
   int instance;
   props::Instant begin;
   props::Instant end = props::never;
 };
 
-std::map<Partition, std::vector<Tenure>> tenures_in(const props::History& history) {
-  std::map<Partition, std::vector<Tenure>> all;
-  const auto end_where = [&](props::Instant time, auto ends) {
-    for (auto& [partition, tenures] : all) {
-      if (tenures.back().end == props::never && ends(partition, tenures.back().instance))
-        tenures.back().end = time;
+std::map<Partition, std::vector<OwnershipPeriod>> ownership_periods(const props::History& history) {
+  std::map<Partition, std::vector<OwnershipPeriod>> by_partition;
+  const auto end_periods_if = [&](props::Instant time, auto ends) {
+    for (auto& [partition, periods] : by_partition) {
+      if (periods.back().end == props::never && ends(partition, periods.back().instance))
+        periods.back().end = time;
     }
   };
   for (const props::Event& event : history) {
+    // Any change to an instance ends its ownership, except that an expulsion affects only one route.
     if (const auto* change = std::get_if<props::InstanceChanged>(&event)) {
-      end_where(change->t, [&](const Partition& partition, int instance) {
+      end_periods_if(change->t, [&](const Partition& partition, int instance) {
         return instance == change->instance && (change->state != props::InstanceChanged::State::expelled ||
                                                 change->detail == partition.first);
       });
     }
     const auto* assigned = std::get_if<props::Assigned>(&event);
     if (assigned == nullptr) continue;
-    end_where(assigned->t, [&](const Partition& partition, int instance) {
-      const bool named = std::ranges::count(assigned->partitions, partition.second) > 0;
-      return partition.first == assigned->route && named != (instance == assigned->instance);
+    // An assignment ends the ownership of the partitions that this instance lost or took from another.
+    end_periods_if(assigned->t, [&](const Partition& partition, int instance) {
+      const bool in_assignment = std::ranges::count(assigned->partitions, partition.second) > 0;
+      return partition.first == assigned->route && in_assignment != (instance == assigned->instance);
     });
     for (const std::int32_t partition : assigned->partitions) {
-      std::vector<Tenure>& tenures = all[{assigned->route, partition}];
-      if (tenures.empty() || tenures.back().end != props::never)
-        tenures.push_back({assigned->instance, assigned->t});
+      std::vector<OwnershipPeriod>& periods = by_partition[{assigned->route, partition}];
+      if (periods.empty() || periods.back().end != props::never)
+        periods.push_back({assigned->instance, assigned->t});
     }
   }
-  return all;
+  return by_partition;
 }
 
 }  // namespace
 
-void draw_ownership(const props::HistoryIndex& evidence, const std::string& title,
+void draw_ownership(const props::HistoryIndex& index, const std::string& title,
                     const std::filesystem::path& png) {
-  constexpr std::size_t most_labels = 24;
-  const auto all = tenures_in(*evidence.history);
-  if (all.empty()) return;
-  const Point range = whole_run(evidence);
-  const auto rows = static_cast<double>(all.size());
-  Chart chart{.title = title + ": who had which partition",
-              .commands = fmt::format("set xlabel 'time (s)'\nset xrange [0:{}]\nset yrange [{}:{}]\nunset "
-                                      "grid\nset ytics scale 0 ('' -1000)\n",
-                                      range.second, rows - 0.4, -0.6 - (rows * 0.2)),
-              .height = 260 + (18 * static_cast<int>(std::clamp<std::size_t>(all.size(), 8, most_labels)))};
-  add_faults(chart, evidence, range);
+  constexpr std::size_t max_labels = 24;
+  const auto by_partition = ownership_periods(*index.history);
+  if (by_partition.empty()) return;
+  const Range range = whole_run(index);
+  const auto rows = static_cast<double>(by_partition.size());
+  Chart chart{
+      .title = title + ": who had which partition",
+      .commands = fmt::format("set xlabel 'time (s)'\nset xrange [0:{}]\nset yrange [{}:{}]\nunset "
+                              "grid\nset ytics scale 0 ('' -1000)\n",
+                              range.high, rows - 0.4, -0.6 - (rows * 0.2)),
+      .height = 260 + (18 * static_cast<int>(std::clamp<std::size_t>(by_partition.size(), 8, max_labels)))};
+  add_faults(chart, index, range);
   std::map<int, Series> by_instance;
   std::size_t row = 0;
-  for (const auto& [partition, tenures] : all) {
-    if (row % (1 + ((all.size() - 1) / most_labels)) == 0)
-      chart.commands += fmt::format("set ytics add ({} {})\n",
-                                    literal(fmt::format("{}/{}", partition.first, partition.second)), row);
-    for (const auto& [instance, begin, end] : tenures) {
-      const char* own = colour(static_cast<std::size_t>(instance - 1));
+  for (const auto& [partition, periods] : by_partition) {
+    if (row % (1 + ((by_partition.size() - 1) / max_labels)) == 0)
+      chart.commands +=
+          fmt::format("set ytics add ({} {})\n",
+                      gnuplot_string(fmt::format("{}/{}", partition.first, partition.second)), row);
+    for (const auto& [instance, begin, end] : periods) {
+      const char* instance_colour = colour(static_cast<std::size_t>(instance - 1));
       by_instance.try_emplace(instance, fmt::format("instance {}", instance),
-                              fmt::format("boxes fillstyle solid noborder linecolor '{}'", own));
+                              fmt::format("boxes fillstyle solid noborder linecolor '{}'", instance_colour));
       chart.commands += fmt::format(
           "set object rectangle from {0},{2} - 0.35 to {1},{2} + 0.35 back fillcolor '{3}' fillstyle solid "
           "noborder\n",
-          in_seconds(begin), std::min(in_seconds(end), range.second), row, own);
+          in_seconds(begin), std::min(in_seconds(end), range.high), row, instance_colour);
     }
     ++row;
   }

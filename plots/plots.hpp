@@ -1,28 +1,35 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "props/checks/history_index.hpp"
 
-// Each picture is written as PNG, and beside it as SVG. None needs a display.
+// The plots of runs and of benchmarks. Each function runs gnuplot, which needs no display. It writes the file
+// `png`, and the same picture beside it as SVG. Each throws PlotError if it cannot draw.
 namespace tarry::plots {
 
-/// gnuplot is missing, or drew nothing.
+/// A plot could not be drawn: gnuplot is missing or failed, a file cannot be written, or there is nothing to
+/// draw.
 class PlotError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
+/// One line in a plot of percentiles.
 struct Curve {
   std::string label;
-  std::vector<props::Duration> sorted{};  ///< Lateness, ascending.
+  std::vector<props::Duration> sorted{};  ///< The lateness of each record, in ascending order.
 };
 
+/// The points of one run in a scatter plot.
 struct Scatter {
   std::string label;
-  std::vector<std::pair<props::Instant, props::Duration>> records;  ///< When each was ready, and how late.
+  std::vector<std::pair<props::Instant, props::Duration>> records;  ///< Ready time and lateness.
 };
 
 struct Bar {
@@ -30,36 +37,38 @@ struct Bar {
   double value;
 };
 
-/// Lateness by percentile, with a line at the bound.
+/// Plots lateness by percentile, with a dashed line at the `bound` if there is one.
 void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Duration> bound,
                       const std::string& title, const std::filesystem::path& png);
 
-/// The lateness of several runs' records over time.
-void draw_scatter(const std::vector<Scatter>& clouds, const std::string& title,
+/// Plots the lateness of several runs' records over time, with one colour for each run.
+void draw_scatter(const std::vector<Scatter>& scatters, const std::string& title,
                   const std::filesystem::path& png);
 
-/// The tallest first.
+/// Draws a bar chart, with the tallest bar first.
 void draw_bars(std::vector<Bar> bars, const std::string& title, const std::string& unit,
                const std::filesystem::path& png);
 
-/// The lateness of each record over time, with the fault windows shaded.
-void draw_precision(const props::HistoryIndex& evidence, const std::string& title,
-                    const std::filesystem::path& png);
+// The remaining functions draw the pictures in one run's report.
 
-/// Lateness by percentile.
-void draw_latency(const props::HistoryIndex& evidence, const std::string& title,
+/// Plots the lateness of each record against its ready time, with the fault windows shaded.
+void draw_lateness_over_time(const props::HistoryIndex& index, const std::string& title,
+                             const std::filesystem::path& png);
+
+/// Plots the lateness of the first deliveries by percentile.
+void draw_lateness_percentiles(const props::HistoryIndex& index, const std::string& title,
+                               const std::filesystem::path& png);
+
+/// Plots how many records were waiting at each time, and how many of those were past their ready time.
+void draw_backlog(const props::HistoryIndex& index, const std::string& title,
                   const std::filesystem::path& png);
 
-/// How many records were waiting, and how many of those were due.
-void draw_backlog(const props::HistoryIndex& evidence, const std::string& title,
-                  const std::filesystem::path& png);
-
-/// Records written and delivered each second.
-void draw_throughput(const props::HistoryIndex& evidence, const std::string& title,
+/// Plots how many records were produced and delivered in each second.
+void draw_throughput(const props::HistoryIndex& index, const std::string& title,
                      const std::filesystem::path& png);
 
-/// Which instance had which partition, with the faults.
-void draw_ownership(const props::HistoryIndex& evidence, const std::string& title,
+/// Plots which instance owned which partition at each time. Writes no file if the history has no assignments.
+void draw_ownership(const props::HistoryIndex& index, const std::string& title,
                     const std::filesystem::path& png);
 
 }  // namespace tarry::plots

@@ -9,22 +9,23 @@
 
 #include "plots/html.hpp"
 #include "plots/plots.hpp"
-#include "plots/timeline.hpp"
+#include "plots/violation_html.hpp"
 
 namespace tarry::plots {
 namespace {
 
 namespace fs = std::filesystem;
 
+/// One of the pictures in a report.
 struct Picture {
-  std::string_view name;
+  std::string_view name;  ///< The file's name, without its extension.
   const char* caption;
-  decltype(&draw_precision) draw;
+  decltype(&draw_lateness_over_time) draw;
 };
 
 constexpr std::array pictures{
-    Picture{"precision", "Lateness of each record", draw_precision},
-    Picture{"latency", "Lateness by percentile", draw_latency},
+    Picture{"precision", "Lateness of each record", draw_lateness_over_time},
+    Picture{"latency", "Lateness by percentile", draw_lateness_percentiles},
     Picture{"backlog", "Backlog", draw_backlog},
     Picture{"throughput", "Throughput", draw_throughput},
     Picture{"ownership", "Who had which partition", draw_ownership},
@@ -52,18 +53,18 @@ std::string checks_table(const ReportSummary& summary) {
   return html + "</table>\n";
 }
 
-std::string explanation(const props::Violation& violation, const props::HistoryIndex& evidence) {
+std::string violation_section(const props::Violation& violation, const props::HistoryIndex& index) {
   std::string html = fmt::format("<h2 id=\"{0}\">Why {0} fails</h2>\n<p>{1}\n", violation.check,
                                  escape_html(violation.example));
-  const std::vector<const props::RecordHistory*>& journeys = violation.records;
-  if (journeys.size() > 1) html += "<p>" + cycle_picture(journeys) + story_table(*journeys.front(), evidence);
-  return journeys.empty() ? html : html + story_table(*journeys.back(), evidence);
+  const std::vector<const props::RecordHistory*>& records = violation.records;
+  if (records.size() > 1) html += "<p>" + order_cycle_svg(records) + timeline_table(*records.front(), index);
+  return records.empty() ? html : html + timeline_table(*records.back(), index);
 }
 
 }  // namespace
 
-void draw_all(const props::HistoryIndex& evidence, const std::string& title, const fs::path& folder) {
-  for (const Picture& picture : pictures) picture.draw(evidence, title, file_of(picture, folder, ".png"));
+void draw_all(const props::HistoryIndex& index, const std::string& title, const fs::path& folder) {
+  for (const Picture& picture : pictures) picture.draw(index, title, file_of(picture, folder, ".png"));
 }
 
 void remove_pictures(const fs::path& folder) {
@@ -72,7 +73,7 @@ void remove_pictures(const fs::path& folder) {
   }
 }
 
-std::string report_html(const ReportSummary& summary, const props::HistoryIndex& evidence,
+std::string report_html(const ReportSummary& summary, const props::HistoryIndex& index,
                         const fs::path& folder) {
   const char* verdict = summary.passed ? "pass" : "fail";
   std::string html = fmt::format("<h1>{} {}</h1>\n<p>{}\n<table>\n", badge(verdict, verdict),
@@ -82,7 +83,7 @@ std::string report_html(const ReportSummary& summary, const props::HistoryIndex&
   html += "</table>\n";
   for (const std::string& note : summary.notes) html += fmt::format("<p>Note: {}.\n", escape_html(note));
   html += checks_table(summary);
-  for (const props::Violation& violation : summary.violations) html += explanation(violation, evidence);
+  for (const props::Violation& violation : summary.violations) html += violation_section(violation, index);
   html += "<h2>Over time</h2>\n";
   for (const Picture& picture : pictures) {
     std::ostringstream svg;

@@ -6,27 +6,32 @@
 
 #include "props/checks/verdict.hpp"
 
+// The report of one run: its pictures, and the page report.html that shows them with the verdict.
 namespace tarry::plots {
 
-/// What a report says besides the evidence. All of it is plain text.
+/// The parts of a report that do not come from the history.
+/// All strings are plain text, which the report escapes.
 struct ReportSummary {
   std::string title;
   std::string description;
   bool passed;
   std::vector<props::Violation> violations;
-  std::vector<std::string> expected_violations;
-  std::vector<std::pair<std::string, std::string>> facts;
+  std::vector<std::string> expected_violations;  ///< The checks that a negative scenario must break.
+  std::vector<std::pair<std::string, std::string>>
+      facts;  ///< The name and the value of each row in the first table.
   std::vector<std::string> notes{};
 };
 
-/// Throws PlotError.
-void draw_all(const props::HistoryIndex& evidence, const std::string& title,
+/// Draws all of a run's pictures into `folder`. Throws PlotError.
+void draw_all(const props::HistoryIndex& index, const std::string& title,
               const std::filesystem::path& folder);
-/// So that an earlier run's do not pass for this one's.
+/// Deletes the files that `draw_all` writes, so that an earlier run's pictures cannot end up in this run's
+/// report.
 void remove_pictures(const std::filesystem::path& folder);
 
-/// One page that needs no other file. It takes in whatever pictures the folder has.
-std::string report_html(const ReportSummary& summary, const props::HistoryIndex& evidence,
+/// Returns the report as one HTML page that needs no other file. The page embeds the pictures that `draw_all`
+/// left in `folder`, and leaves out any that are missing.
+std::string report_html(const ReportSummary& summary, const props::HistoryIndex& index,
                         const std::filesystem::path& folder);
 
 }  // namespace tarry::plots

@@ -12,39 +12,38 @@ constexpr const char* fault_colour = "#f3c98b";
 
 }  // namespace
 
-Point whole_run(const props::HistoryIndex& evidence) {
+Range whole_run(const props::HistoryIndex& index) {
   const auto time_of = [](const auto& event) { return event.t; };
-  return {0, evidence.history->empty()
-                 ? 1
-                 : std::max(1.0, in_seconds(std::visit(time_of, evidence.history->back())))};
+  return {0,
+          index.history->empty() ? 1 : std::max(1.0, in_seconds(std::visit(time_of, index.history->back())))};
 }
 
-void add_faults(Chart& chart, const props::HistoryIndex& evidence, Point range) {
+void add_faults(Chart& chart, const props::HistoryIndex& index, Range range) {
   const auto [left, right] = range;
   const auto shade = [&chart, range](props::Instant begin, props::Instant end, const char* colour) {
-    const double from = std::max(range.first, in_seconds(begin));
-    // At least a line's width, for a fault that takes no time.
-    const double to = std::min(
-        range.second, std::max(in_seconds(end), in_seconds(begin) + ((range.second - range.first) / 500)));
+    const double from = std::max(range.low, in_seconds(begin));
+    // The area is at least as wide as a line, so that a fault that takes no time is visible.
+    const double to =
+        std::min(range.high, std::max(in_seconds(end), in_seconds(begin) + ((range.high - range.low) / 500)));
     if (from >= to) return;
     chart.commands += fmt::format(
         "set object rectangle from {}, graph 0 to {}, graph 1 behind fillcolor '{}' fillstyle solid "
         "noborder\n",
         from, to, colour);
   };
-  for (const props::HistoryIndex::RouteIndex& of : evidence.routes) {
-    for (const auto& [faults, windows] : of.windows) {
+  for (const props::HistoryIndex::RouteIndex& route_index : index.routes) {
+    for (const auto& [faults, windows] : route_index.windows) {
       for (const auto& [begin, end] : windows.all()) shade(begin, end, window_colour);
     }
   }
   int labels = 0;
-  for (const props::Fault* fault : evidence.faults) {
+  for (const props::Fault* fault : index.faults) {
     shade(fault->t, fault->until, fault_colour);
     if (in_seconds(fault->until) < left || in_seconds(fault->t) > right) continue;
-    // Neighbours go on different rows, so that they do not overprint.
+    // Consecutive labels go on different rows, so that they do not overlap.
     chart.commands += fmt::format(
         "set label {} at {}, graph 1 offset 0.4,{} front font ',11' textcolor '#7a4a00'\n",
-        literal(fault->kind), std::max(left, in_seconds(fault->t)), -0.6 - (0.75 * (labels++ % 3)));
+        gnuplot_string(fault->kind), std::max(left, in_seconds(fault->t)), -0.6 - (0.75 * (labels++ % 3)));
   }
   chart.series.push_back(
       {"fault", fmt::format("boxes fillstyle solid noborder linecolor '{}'", fault_colour)});

@@ -3,14 +3,15 @@
 #include "plots/chart.hpp"
 #include "props/checks/history_index.hpp"
 
+// The x axis of the plots that show a run over time. Its unit is seconds since the run began.
 namespace tarry::plots {
 
 inline double in_seconds(props::Instant time) { return std::chrono::duration<double>{time}.count(); }
 
-/// From the start to the last event.
-Point whole_run(const props::HistoryIndex& evidence);
+/// The range from the start of the run to its last event. It is at least one second long.
+Range whole_run(const props::HistoryIndex& index);
 
-/// Shades and names the faults within the range, and their windows.
-void add_faults(Chart& chart, const props::HistoryIndex& evidence, Point range);
+/// Shades the faults and the fault windows that lie within `range`, and labels each fault with its kind.
+void add_faults(Chart& chart, const props::HistoryIndex& index, Range range);
 
 }  // namespace tarry::plots

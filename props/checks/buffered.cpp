@@ -1,20 +1,23 @@
+// The `buffered` check: no instance ever has more bytes fetched and not yet delivered than `Spec::buffered`
+// allows. If the spec sets no limit, the check always passes.
+
 #include <fmt/core.h>
 
 #include "props/checks/checks.hpp"
 
 namespace tarry::props {
 
-CheckResult check_buffered(const HistoryIndex& evidence) {
-  const std::size_t allowed = evidence.spec->buffered.value_or(SIZE_MAX);
-  CheckResult findings;
-  for (const BufferPeak* peak : evidence.buffer_peaks) {
+CheckResult check_buffered(const HistoryIndex& index) {
+  const std::size_t allowed = index.spec->buffered.value_or(SIZE_MAX);
+  CheckResult result;
+  for (const BufferPeak* peak : index.buffer_peaks) {
     if (peak->bytes <= allowed) continue;
-    findings.add(peak->reached, nullptr, [&] {
+    result.add(peak->reached, nullptr, [&] {
       return fmt::format("at {}, instance {} had fetched {} bytes that it had not delivered; {} are allowed",
                          format_instant(peak->reached), peak->instance, peak->bytes, allowed);
     });
   }
-  return findings;
+  return result;
 }
 
 }  // namespace tarry::props

@@ -1,3 +1,9 @@
+// The `cancel` check: a record never arrives if its cancel or replacement was acknowledged by the cancel
+// deadline.
+//
+// A subject that promises no grace is excused if a fault may have kept it from reading the cancel in time.
+// history_index.cpp computes the deadline.
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,26 +13,26 @@
 namespace tarry::props {
 namespace {
 
-bool hides_cancel(const Fault& fault, const RecordHistory& journey, const HistoryIndex& evidence) {
-  return fault.effects.cuts_off_kafka && fault.t <= journey.due &&
-         journey.cancelled <= window_end(fault, *evidence.spec);
+/// Whether the fault can keep the route from reading the cancel before the record is due.
+bool hides_cancel(const Fault& fault, const RecordHistory& record, const HistoryIndex& index) {
+  return fault.effects.cuts_off_kafka && fault.t <= record.due &&
+         record.cancelled <= window_end(fault, *index.spec);
 }
 
 }  // namespace
 
-CheckResult check_cancel(const HistoryIndex& evidence) {
-  CheckResult findings;
-  evidence.for_each_record([&](const RecordHistory& journey) {
-    if (journey.cancelled == never || journey.cancelled > journey.cancel_deadline || !journey.arrived())
-      return;
-    const auto hides = [&](const Fault* fault) { return hides_cancel(*fault, journey, evidence); };
-    if (!journey.route->grace && std::ranges::any_of(evidence.faults, hides)) return;
-    findings.add(journey.first_delivery().t, &journey, [&] {
+CheckResult check_cancel(const HistoryIndex& index) {
+  CheckResult result;
+  index.for_each_record([&](const RecordHistory& record) {
+    if (record.cancelled == never || record.cancelled > record.cancel_deadline || !record.arrived()) return;
+    const auto hides = [&](const Fault* fault) { return hides_cancel(*fault, record, index); };
+    if (!record.route->grace && std::ranges::any_of(index.faults, hides)) return;
+    result.add(record.first_delivery().t, &record, [&] {
       return fmt::format("cancelled {} before it was due: {}",
-                         format_milliseconds(journey.due - journey.cancelled), format_timeline(journey));
+                         format_milliseconds(record.due - record.cancelled), format_timeline(record));
     });
   });
-  return findings;
+  return result;
 }
 
 }  // namespace tarry::props

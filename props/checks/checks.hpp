@@ -2,52 +2,65 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "props/checks/history_index.hpp"
 
-// One file for each check. docs/guarantees.md states them.
+// The checks. A check is a pure function from an indexed history to the violations of one rule. Each check
+// has its own .cpp file, which opens with the rule. verdict.cpp lists the checks by name and runs them.
 namespace tarry::props {
 
-/// Counts a check's violations, and keeps the description of the earliest.
+/// Counts one check's violations, and describes the earliest as an example.
 struct CheckResult {
   std::size_t count = 0;
   std::string example;
   Instant example_time = never;
-  /// Those of the example. Of several, each must precede the next, and the last was delivered before the
-  /// first.
+  /// The records that the example is about, as pointers into the HistoryIndex. Several records form an order
+  /// cycle: each must precede the next, but the last was delivered before the first.
   std::vector<const RecordHistory*> records{};
 
-  void add(Instant time, const RecordHistory* journey, std::invocable auto describe) {
+  /// Counts a violation at `time`. `record` is null if the violation is not about one record. `describe`
+  /// returns the text of the example, and is called only if this violation is the earliest so far.
+  void add(Instant time, const RecordHistory* record, std::invocable auto describe) {
     if (count++ > 0 && time >= example_time) return;
     example_time = time;
-    records.assign(journey != nullptr ? 1 : 0, journey);
+    records.assign(record != nullptr ? 1 : 0, record);
     example = describe();
   }
 };
 
-CheckResult check_loss(const HistoryIndex& evidence);
-CheckResult check_early(const HistoryIndex& evidence);
-CheckResult check_late(const HistoryIndex& evidence);
-CheckResult check_order(const HistoryIndex& evidence);
-CheckResult check_duplicate(const HistoryIndex& evidence);
-CheckResult check_cancel(const HistoryIndex& evidence);
-CheckResult check_integrity(const HistoryIndex& evidence);
-CheckResult check_give_up(const HistoryIndex& evidence);
-CheckResult check_buffered(const HistoryIndex& evidence);
-CheckResult check_exit(const HistoryIndex& evidence);
+CheckResult check_loss(const HistoryIndex& index);
+CheckResult check_early(const HistoryIndex& index);
+CheckResult check_late(const HistoryIndex& index);
+CheckResult check_order(const HistoryIndex& index);
+CheckResult check_duplicate(const HistoryIndex& index);
+CheckResult check_cancel(const HistoryIndex& index);
+CheckResult check_integrity(const HistoryIndex& index);
+CheckResult check_give_up(const HistoryIndex& index);
+CheckResult check_buffered(const HistoryIndex& index);
+CheckResult check_exit(const HistoryIndex& index);
 
-/// Not finished and not lost: still uncommitted, behind a fault that never heals, or unreadable on a route
-/// that blocks.
-bool is_held(const RecordHistory& journey, const HistoryIndex& evidence);
+// The statistics and the plots use the functions below, so that they agree with the checks.
 
-/// For a delivered record.
-bool is_early(const RecordHistory& journey, const HistoryIndex& evidence);
+/// Whether the record is unfinished at the end of the run, and yet not lost. A held record is still
+/// uncommitted. It either waits behind a fault that never heals, or is unreadable on a route that blocks.
+bool is_held(const RecordHistory& record, const HistoryIndex& index);
 
-enum class LatenessClass : std::uint8_t { on_time, excused, late };
+/// Whether any delivery of the record breaks the `early` check.
+bool is_early(const RecordHistory& record, const HistoryIndex& index);
 
-/// For a delivered record.
-LatenessClass classify_lateness(const RecordHistory& journey, const HistoryIndex& evidence);
-inline Duration lateness(const RecordHistory& journey) { return journey.first_delivery().t - journey.ready; }
+enum class LatenessClass : std::uint8_t {
+  on_time,  ///< Within `Spec::late` of the ready time.
+  excused,  ///< Later than that, but a fault window or a slow clock accounts for the lateness.
+  late,     ///< A violation of the `late` check.
+};
+
+/// The record must have been delivered.
+LatenessClass classify_lateness(const RecordHistory& record, const HistoryIndex& index);
+
+/// The time from the record's ready time to its first delivery. The record must have been delivered.
+inline Duration lateness(const RecordHistory& record) { return record.first_delivery().t - record.ready; }
 
 }  // namespace tarry::props

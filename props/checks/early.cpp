@@ -1,3 +1,8 @@
+// The `early` check: no record arrives before its due time, not even by a microsecond.
+//
+// The only excuse is that the sender's own clock had reached the due time because of a clock jump. An
+// unreadable record has no due time, so it may be dead-lettered but never delivered to the target.
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,10 +12,11 @@
 namespace tarry::props {
 namespace {
 
-/// What the instance's wall clock showed just before `time`, or just after.
-Instant clock_reading(const HistoryIndex& evidence, int instance, Instant time, bool just_before) {
+/// What the instance's wall clock showed at `time`. If the clock jumps at that very moment, `just_before`
+/// chooses the reading before the jump.
+Instant clock_reading(const HistoryIndex& index, int instance, Instant time, bool just_before) {
   Instant reading = time;
-  for (const Fault* fault : evidence.faults) {
+  for (const Fault* fault : index.faults) {
     const bool active =
         just_before ? fault->t < time && time <= fault->until : fault->t <= time && time < fault->until;
     if (active && fault->instance == instance) reading += fault->effects.clock_step;
@@ -18,46 +24,48 @@ Instant clock_reading(const HistoryIndex& evidence, int instance, Instant time, 
   return reading;
 }
 
-/// The latest time that the deliverer can have believed it to be: its clock peaks now, or peaked at a step.
-Instant latest_belief(const HistoryIndex& evidence, const Delivered& delivery) {
-  Instant latest = std::max(delivery.t, clock_reading(evidence, delivery.instance, delivery.t, false));
-  for (const Fault* fault : evidence.faults) {
+/// The latest time that the sender's clock had shown by the time of the delivery, and at least the true time.
+/// The clock shows its highest reading either at the delivery or just before it jumps back.
+Instant highest_clock_reading(const HistoryIndex& index, const Delivered& delivery) {
+  Instant latest = std::max(delivery.t, clock_reading(index, delivery.instance, delivery.t, false));
+  for (const Fault* fault : index.faults) {
     if (fault->effects.clock_step == Duration::zero()) continue;
     for (const Instant step : {fault->t, fault->until}) {
       if (step <= delivery.t) {
-        latest = std::max(latest, clock_reading(evidence, delivery.instance, step, true));
+        latest = std::max(latest, clock_reading(index, delivery.instance, step, true));
       }
     }
   }
   return latest;
 }
 
-const Delivered* early_delivery(const RecordHistory& journey, const HistoryIndex& evidence) {
-  const auto found = std::ranges::find_if(journey.deliveries, [&](const Delivered* delivery) {
-    if (journey.unreadable()) return !delivery->dead_letter;
-    return delivery->t < journey.due && latest_belief(evidence, *delivery) < journey.due;
+/// The record's first delivery that is early, or null.
+const Delivered* early_delivery(const RecordHistory& record, const HistoryIndex& index) {
+  const auto found = std::ranges::find_if(record.deliveries, [&](const Delivered* delivery) {
+    if (record.unreadable()) return !delivery->dead_letter;
+    return delivery->t < record.due && highest_clock_reading(index, *delivery) < record.due;
   });
-  return found == journey.deliveries.end() ? nullptr : *found;
+  return found == record.deliveries.end() ? nullptr : *found;
 }
 
 }  // namespace
 
-bool is_early(const RecordHistory& journey, const HistoryIndex& evidence) {
-  return early_delivery(journey, evidence) != nullptr;
+bool is_early(const RecordHistory& record, const HistoryIndex& index) {
+  return early_delivery(record, index) != nullptr;
 }
 
-CheckResult check_early(const HistoryIndex& evidence) {
-  CheckResult findings;
-  evidence.for_each_record([&](const RecordHistory& journey) {
-    const Delivered* delivery = early_delivery(journey, evidence);
+CheckResult check_early(const HistoryIndex& index) {
+  CheckResult result;
+  index.for_each_record([&](const RecordHistory& record) {
+    const Delivered* delivery = early_delivery(record, index);
     if (delivery == nullptr) return;
-    findings.add(delivery->t, &journey, [&] {
-      if (journey.unreadable()) return "delivered though it has no due time: " + format_timeline(journey);
-      return fmt::format("{} early: {}", format_milliseconds(journey.due - delivery->t),
-                         format_timeline(journey));
+    result.add(delivery->t, &record, [&] {
+      if (record.unreadable()) return "delivered though it has no due time: " + format_timeline(record);
+      return fmt::format("{} early: {}", format_milliseconds(record.due - delivery->t),
+                         format_timeline(record));
     });
   });
-  return findings;
+  return result;
 }
 
 }  // namespace tarry::props

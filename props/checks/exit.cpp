@@ -1,20 +1,23 @@
+// The `exit` check: no instance ends without being asked to, and every instance stops when it is asked to.
+//
+// The other checks can miss such a failure, because the remaining instances take over the partitions.
+
 #include <fmt/core.h>
 
 #include "props/checks/checks.hpp"
 
 namespace tarry::props {
 
-// Other instances can cover for one that gives up, so no other check need notice.
-CheckResult check_exit(const HistoryIndex& evidence) {
-  CheckResult findings;
-  for (const InstanceChanged* change : evidence.instance_changes) {
+CheckResult check_exit(const HistoryIndex& index) {
+  CheckResult result;
+  for (const InstanceChanged* change : index.instance_changes) {
     if (change->state != InstanceChanged::State::failed) continue;
-    findings.add(change->t, nullptr, [&] {
+    result.add(change->t, nullptr, [&] {
       return fmt::format("at {}, instance {} {}", format_instant(change->t), change->instance,
                          change->detail);
     });
   }
-  return findings;
+  return result;
 }
 
 }  // namespace tarry::props

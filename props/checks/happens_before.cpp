@@ -18,92 +18,104 @@ namespace {
 using Vertex = std::size_t;
 constexpr Vertex no_vertex = SIZE_MAX;
 
-/// The records are the first vertices. Those after them stand for moments.
-class Builder {
+/// Collects the edges of the graph. An edge leads from a record to one that must follow it.
+///
+/// The first vertices are the records. Any further ones are helper vertices, which `link_by_time` adds.
+class GraphBuilder {
  public:
-  explicit Builder(std::span<const RecordHistory> journeys)
-      : vertices{journeys.size()}, journeys_{journeys} {}
+  explicit GraphBuilder(std::span<const RecordHistory> records)
+      : vertex_count{records.size()}, records_{records} {}
 
   void link_partitions(HappensBefore::Scope scope) {
     std::map<std::pair<std::int32_t, std::int32_t>, Vertex> last;
-    for (Vertex record = 0; record < journeys_.size(); ++record) {
+    for (Vertex record = 0; record < records_.size(); ++record) {
       std::int32_t target = 0;
       if (scope == HappensBefore::Scope::target_partition) {
-        if (!journeys_[record].arrived()) continue;
-        const Delivered& delivery = journeys_[record].first_delivery();
-        // A handler's dead letters keep their place among its calls. A topic's are a target of their own.
-        if (journeys_[record].route->kafka_target)
+        if (!records_[record].arrived()) continue;
+        const Delivered& delivery = records_[record].first_delivery();
+        // With a Kafka target, the dead-letter topic counts as one more partition. With any other target,
+        // dead letters keep their place among the deliveries.
+        if (records_[record].route->kafka_target)
           target = delivery.dead_letter ? -1 : delivery.partition.value_or(0);
       }
-      const auto [entry, first] = last.try_emplace({at(record).partition, target}, record);
+      const auto [entry, first] = last.try_emplace({produced_of(record).partition, target}, record);
       if (!first) edges.emplace_back(std::exchange(entry->second, record), record);
     }
   }
 
   void link_keys() {
-    std::unordered_map<std::string_view, std::size_t> index;
+    std::unordered_map<std::string_view, std::size_t> slots;
     std::vector<std::vector<Vertex>> by_key;
-    for (Vertex record = 0; record < journeys_.size(); ++record) {
-      const std::optional<std::string>& key = at(record).key;
+    for (Vertex record = 0; record < records_.size(); ++record) {
+      const std::optional<std::string>& key = produced_of(record).key;
       if (!key) continue;
-      const auto [entry, first] = index.try_emplace(*key, by_key.size());
+      const auto [entry, first] = slots.try_emplace(*key, by_key.size());
       if (first) by_key.emplace_back();
       by_key[entry->second].push_back(record);
     }
-    for (const std::vector<Vertex>& records : by_key) link_key(records);
+    for (const std::vector<Vertex>& of_key : by_key) link_key(of_key);
   }
 
   void link_schedules() {
-    for (const std::vector<Vertex>& lane : ordered_schedules(journeys_)) {
-      for (std::size_t i = 1; i < lane.size(); ++i) edges.emplace_back(lane[i - 1], lane[i]);
+    for (const std::vector<Vertex>& sequence : ordered_schedules(records_)) {
+      for (std::size_t i = 1; i < sequence.size(); ++i) edges.emplace_back(sequence[i - 1], sequence[i]);
     }
   }
 
   std::vector<std::pair<Vertex, Vertex>> edges;
-  std::size_t vertices;
+  std::size_t vertex_count;
 
  private:
-  [[nodiscard]] const Produced& at(Vertex record) const { return *journeys_[record].produced; }
+  [[nodiscard]] const Produced& produced_of(Vertex record) const { return *records_[record].produced; }
 
-  void link_key(const std::vector<Vertex>& records) {
-    for (std::size_t i = 1; i < records.size(); ++i) {
-      if (at(records[i - 1]).partition == at(records[i]).partition) {
-        edges.emplace_back(records[i - 1], records[i]);
+  /// Links the records of one key. Within a partition, offset order decides. Records in different partitions,
+  /// as after an expansion, are related by when they were sent and by an ordered producer's calls.
+  void link_key(const std::vector<Vertex>& of_key) {
+    for (std::size_t i = 1; i < of_key.size(); ++i) {
+      if (produced_of(of_key[i - 1]).partition == produced_of(of_key[i]).partition) {
+        edges.emplace_back(of_key[i - 1], of_key[i]);
       }
     }
-    if (at(records.front()).partition == at(records.back()).partition) return;
+    if (produced_of(of_key.front()).partition == produced_of(of_key.back()).partition) return;
     std::set<std::int32_t> counts;
-    for (const Vertex record : records) counts.insert(at(record).partitions);
-    for (const std::int32_t count : counts) link_by_time(records, count);
-    link_by_call(records);
+    for (const Vertex record : of_key) counts.insert(produced_of(record).partitions);
+    for (const std::int32_t count : counts) link_by_time(of_key, count);
+    link_by_call(of_key);
   }
 
-  /// Calls that the brokers appended out of order are reported apart, since an edge for them could close a
-  /// cycle.
-  void link_by_call(std::vector<Vertex> records) {
-    std::ranges::sort(records, {}, [&](Vertex record) { return at(record).id; });
-    for (std::size_t i = 1; i < records.size(); ++i) {
-      const std::optional<SendOrder>& earlier = at(records[i - 1]).send_order;
-      const std::optional<SendOrder>& later = at(records[i]).send_order;
+  /// Links an ordered producer's records in the order of the calls. Calls that the brokers appended out of
+  /// order get no edge, because that edge could close a cycle. The `order` check reports those calls
+  /// separately.
+  void link_by_call(std::vector<Vertex> of_key) {
+    std::ranges::sort(of_key, {}, [&](Vertex record) { return produced_of(record).id; });
+    for (std::size_t i = 1; i < of_key.size(); ++i) {
+      const std::optional<SendOrder>& earlier = produced_of(of_key[i - 1]).send_order;
+      const std::optional<SendOrder>& later = produced_of(of_key[i]).send_order;
       if (earlier && later && earlier->producer == later->producer && earlier->appended < later->appended) {
-        edges.emplace_back(records[i - 1], records[i]);
+        edges.emplace_back(of_key[i - 1], of_key[i]);
       }
     }
   }
 
-  /// Links each record whose producer knew of `count` partitions to every one that was acknowledged before
-  /// it was sent, by a producer that knew of no more. Edges for those pairs would be quadratic, so they go
-  /// through a chain of moments: a record enters at its acknowledgement, and is reached from its sending.
-  void link_by_time(const std::vector<Vertex>& records, std::int32_t count) {
-    std::vector<std::tuple<Instant, bool, Vertex>> moments;  // On a tie, the sending comes first.
-    for (const Vertex record : records) {
-      if (at(record).partitions == count) moments.emplace_back(at(record).sent, false, record);
-      if (at(record).partitions <= count) moments.emplace_back(at(record).t, true, record);
+  /// Makes a record A precede a record B if A was acknowledged before B was sent, B's producer knew of
+  /// `count` partitions, and A's producer knew of no more than that. The last condition exempts stale
+  /// producers.
+  ///
+  /// An edge for each such pair would take quadratic space. So each acknowledgement gets a helper vertex, and
+  /// the helpers are chained in order of time. A links to the helper for its acknowledgement, and B is linked
+  /// from the last helper before B was sent.
+  void link_by_time(const std::vector<Vertex>& of_key, std::int32_t count) {
+    std::vector<std::tuple<Instant, bool, Vertex>>
+        moments;  // On a tie, a send sorts before an acknowledgement.
+    for (const Vertex record : of_key) {
+      if (produced_of(record).partitions == count)
+        moments.emplace_back(produced_of(record).sent, false, record);
+      if (produced_of(record).partitions <= count) moments.emplace_back(produced_of(record).t, true, record);
     }
     std::ranges::sort(moments);
     Vertex latest = no_vertex;
     for (const auto& [time, is_acknowledgement, record] : moments) {
-      const Vertex next = is_acknowledgement ? vertices++ : record;
+      const Vertex next = is_acknowledgement ? vertex_count++ : record;
       if (latest != no_vertex) edges.emplace_back(latest, next);
       if (!is_acknowledgement) continue;
       edges.emplace_back(record, next);
@@ -111,62 +123,62 @@ class Builder {
     }
   }
 
-  std::span<const RecordHistory> journeys_;
+  std::span<const RecordHistory> records_;
 };
 
 }  // namespace
 
-std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> journeys) {
-  std::map<std::pair<std::int32_t, std::optional<std::string_view>>, std::size_t> index;
-  std::vector<std::vector<std::size_t>> lanes;
-  for (std::size_t record = 0; record < journeys.size(); ++record) {
-    if (!journeys[record].is_ordered()) continue;
-    const Produced& produced = *journeys[record].produced;
-    const auto [entry, first] = index.try_emplace({produced.partition, produced.key}, lanes.size());
-    if (first) lanes.emplace_back();
-    lanes[entry->second].push_back(record);
+std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> records) {
+  std::map<std::pair<std::int32_t, std::optional<std::string_view>>, std::size_t> slots;
+  std::vector<std::vector<std::size_t>> sequences;
+  for (std::size_t record = 0; record < records.size(); ++record) {
+    if (!records[record].is_ordered()) continue;
+    const Produced& produced = *records[record].produced;
+    const auto [entry, first] = slots.try_emplace({produced.partition, produced.key}, sequences.size());
+    if (first) sequences.emplace_back();
+    sequences[entry->second].push_back(record);
   }
-  for (std::vector<std::size_t>& lane : lanes)
-    std::ranges::stable_sort(lane, {}, [&](std::size_t record) { return journeys[record].due; });
-  return lanes;
+  for (std::vector<std::size_t>& sequence : sequences)
+    std::ranges::stable_sort(sequence, {}, [&](std::size_t record) { return records[record].due; });
+  return sequences;
 }
 
 struct HappensBefore::Graph {
   boost::compressed_sparse_row_graph<> links;
 };
 
-HappensBefore::HappensBefore(std::span<const RecordHistory> journeys, Ordering ordering, Scope scope)
-    : records_{journeys.size()} {
-  Builder builder{journeys};
-  if (!journeys.empty() && journeys.front().route->scheduled) {
+HappensBefore::HappensBefore(std::span<const RecordHistory> records, Ordering ordering, Scope scope)
+    : record_count_{records.size()} {
+  GraphBuilder builder{records};
+  if (!records.empty() && records.front().route->scheduled) {
     if (ordering != Ordering::none) builder.link_schedules();
   } else if (ordering == Ordering::partition) {
     builder.link_partitions(scope);
   } else if (ordering == Ordering::key) {
     builder.link_keys();
   }
-  graph_ = std::make_unique<Graph>(Graph{
-      {boost::edges_are_unsorted_multi_pass, builder.edges.begin(), builder.edges.end(), builder.vertices}});
+  graph_ = std::make_unique<Graph>(Graph{{boost::edges_are_unsorted_multi_pass, builder.edges.begin(),
+                                          builder.edges.end(), builder.vertex_count}});
 }
 
 HappensBefore::~HappensBefore() = default;
 
 std::vector<std::size_t> HappensBefore::heaviest_ancestors(std::span<const std::int64_t> weights) const {
   const auto& links = graph_->links;
-  std::vector<Vertex> last_first;
+  std::vector<Vertex> reverse_order;
   std::vector<boost::default_color_type> colours(num_vertices(links));
-  boost::topological_sort(links, std::back_inserter(last_first), boost::color_map(colours.data()));
+  boost::topological_sort(links, std::back_inserter(reverse_order), boost::color_map(colours.data()));
 
   std::vector<Vertex> heaviest(num_vertices(links), no_vertex);
-  std::iota(heaviest.begin(), heaviest.begin() + static_cast<std::ptrdiff_t>(records_), 0);
-  for (const Vertex from : last_first | std::views::reverse) {
+  std::iota(heaviest.begin(), heaviest.begin() + static_cast<std::ptrdiff_t>(record_count_), 0);
+  for (const Vertex from : reverse_order | std::views::reverse) {
     for (const Vertex to : boost::make_iterator_range(adjacent_vertices(from, links))) {
       if (heaviest[to] == no_vertex || weights[heaviest[from]] > weights[heaviest[to]]) {
         heaviest[to] = heaviest[from];
       }
     }
   }
-  heaviest.resize(records_);
+  heaviest.resize(record_count_);
   return heaviest;
 }
 
@@ -181,7 +193,7 @@ std::vector<std::size_t> HappensBefore::shortest_chain(std::size_t from, std::si
   std::vector<std::size_t> chain;
   if (before[to] == no_vertex) return chain;
   for (Vertex vertex = to; vertex != no_vertex; vertex = before[vertex]) {
-    if (vertex < records_) chain.push_back(vertex);
+    if (vertex < record_count_) chain.push_back(vertex);
   }
   std::ranges::reverse(chain);
   return chain;

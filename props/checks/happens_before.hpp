@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -9,31 +10,43 @@
 
 namespace tarry::props {
 
-/// A schedule route's records of each key and partition, by due time and then offset.
-std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> journeys);
+/// Groups a schedule route's records by source partition and key, and sorts each group into the order in
+/// which it must be delivered: by due time, and then by offset. Returns positions in `records`. Records for
+/// which `is_ordered` is false are left out.
+std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> records);
 
-/// Which of one route's records must precede which, as a graph whose size is linear in their number.
-/// Records are named by their index among the journeys, which are sorted by partition and offset.
+/// Which of one route's records must be delivered before which, according to the route's ordering.
+///
+/// The `order` check uses this to find records that overtook others, and HistoryIndex to compute ready times.
+/// The relation is held as a directed acyclic graph, whose size is linear in the number of records. A record
+/// is named by its position in the constructor's `records`.
 class HappensBefore {
  public:
-  /// Whether `partition` ordering links all of a partition's records, or those that reached the same one.
-  enum class Scope : std::uint8_t { source_partition, target_partition };
+  /// Which records `partition` ordering relates. The other orderings ignore the scope.
+  enum class Scope : std::uint8_t {
+    source_partition,  ///< All the records of a source partition. This is the order in which a route sends.
+    target_partition,  ///< Only those that also reached the same partition of the target.
+  };
 
-  HappensBefore(std::span<const RecordHistory> journeys, Ordering ordering, Scope scope);
+  /// `records` must be sorted by partition and then by offset. The object keeps no reference to them.
+  HappensBefore(std::span<const RecordHistory> records, Ordering ordering, Scope scope);
   HappensBefore(const HappensBefore&) = delete;
   HappensBefore& operator=(const HappensBefore&) = delete;
   ~HappensBefore();
 
-  /// For each record, the one with the highest weight among itself and all that must precede it.
+  /// Takes one weight for each record. Returns, for each record, the record with the highest weight among
+  /// itself and all those that must precede it, directly or indirectly. A record wins a tie with its
+  /// ancestors.
   [[nodiscard]] std::vector<std::size_t> heaviest_ancestors(std::span<const std::int64_t> weights) const;
 
-  /// A shortest chain of records, each of which must precede the next. Empty if there is none.
+  /// A shortest chain of records that starts with `from` and ends with `to`, in which each record must
+  /// precede the next. Empty if `from` need not precede `to`.
   [[nodiscard]] std::vector<std::size_t> shortest_chain(std::size_t from, std::size_t to) const;
 
  private:
-  struct Graph;
+  struct Graph;  ///< Keeps Boost.Graph, which is slow to compile, out of this header.
   std::unique_ptr<Graph> graph_;
-  std::size_t records_;
+  std::size_t record_count_;
 };
 
 }  // namespace tarry::props

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "props/checks/fault_scope.hpp"
 #include "props/checks/happens_before.hpp"
 
 namespace tarry::props {
@@ -18,79 +19,97 @@ std::vector<const T*> all_of_type(const History& history) {
   return found;
 }
 
-std::pair<std::int32_t, std::int64_t> position(const RecordHistory& journey) {
-  return {journey.produced->partition, journey.produced->offset};
+std::pair<std::int32_t, std::int64_t> source_position(const RecordHistory& record) {
+  return {record.produced->partition, record.produced->offset};
 }
 
-std::vector<RecordHistory> begin_journeys(const Route& route, std::span<const Produced* const> records) {
-  std::vector<RecordHistory> journeys;
-  for (const Produced* record : records) {
-    if (record->topic != route.from) continue;
-    const Instant from = delay_start(record->timestamp, record->sent);
-    const Instant due = route.scheduled ? record->due.value_or(record->sent) : from + route.delay;
-    journeys.push_back({.route = &route, .produced = record, .due = due});
+/// Makes a RecordHistory, with its due time, for each record that was produced to the route's source.
+std::vector<RecordHistory> records_of_source(const Route& route,
+                                             std::span<const Produced* const> all_produced) {
+  std::vector<RecordHistory> records;
+  for (const Produced* produced : all_produced) {
+    if (produced->topic != route.from) continue;
+    const Instant from = delay_start(produced->timestamp, produced->sent);
+    const Instant due = route.scheduled ? produced->due.value_or(produced->sent) : from + route.delay;
+    records.push_back({.route = &route, .produced = produced, .due = due});
   }
-  std::ranges::stable_sort(journeys, {}, position);
-  return journeys;
+  std::ranges::stable_sort(records, {}, source_position);
+  return records;
 }
 
-void add_deliveries(HistoryIndex::RouteIndex& of, std::span<const Delivered* const> deliveries,
-                    std::span<const Dropped* const> drops, std::vector<const Delivered*>& unexpected) {
-  std::unordered_map<RecordId, RecordHistory*> by_id{of.records.size()};
-  for (RecordHistory& journey : of.records) by_id.emplace(journey.produced->id, &journey);
+using RecordsById = std::unordered_map<RecordId, RecordHistory*>;
+
+RecordsById records_by_id(HistoryIndex::RouteIndex& route_index) {
+  RecordsById by_id{route_index.records.size()};
+  for (RecordHistory& record : route_index.records) by_id.emplace(record.produced->id, &record);
+  return by_id;
+}
+
+void add_deliveries_and_drops(HistoryIndex::RouteIndex& route_index,
+                              std::span<const Delivered* const> deliveries,
+                              std::span<const Dropped* const> drops,
+                              std::vector<const Delivered*>& unexpected) {
+  const RecordsById by_id = records_by_id(route_index);
   for (const Delivered* delivery : deliveries) {
-    if (delivery->route != of.route->name) continue;
+    if (delivery->route != route_index.route->name) continue;
     const auto found = delivery->id ? by_id.find(*delivery->id) : by_id.end();
     (found == by_id.end() ? unexpected : found->second->deliveries).push_back(delivery);
   }
   for (const Dropped* drop : drops) {
     const auto found = by_id.find(drop->id);
-    if (drop->route == of.route->name && found != by_id.end()) found->second->dropped = drop->t;
+    if (drop->route == route_index.route->name && found != by_id.end()) found->second->dropped = drop->t;
   }
 }
 
-void add_commits(HistoryIndex::RouteIndex& of, std::span<const Committed* const> commits) {
-  std::map<std::int32_t, std::int64_t> passed;
+void add_commits(HistoryIndex::RouteIndex& route_index, std::span<const Committed* const> commits) {
+  std::map<std::int32_t, std::int64_t> highest_commits;  // The highest committed offset of each partition.
   for (const Committed* commit : commits) {
-    if (commit->route != of.route->name) continue;
-    std::int64_t& from = passed[commit->partition];
-    auto journey = std::ranges::lower_bound(of.records, std::pair{commit->partition, from}, {}, position);
-    for (; journey != of.records.end() && position(*journey) < std::pair{commit->partition, commit->offset};
-         ++journey) {
-      journey->committed = commit->t;
+    if (commit->route != route_index.route->name) continue;
+    std::int64_t& from = highest_commits[commit->partition];
+    auto record = std::ranges::lower_bound(route_index.records, std::pair{commit->partition, from}, {},
+                                           source_position);
+    for (; record != route_index.records.end() &&
+           source_position(*record) < std::pair{commit->partition, commit->offset};
+         ++record) {
+      record->committed = commit->t;
     }
     from = std::max(from, commit->offset);
   }
 }
 
-/// A clock that is ahead makes a record fall due sooner, by exactly that much.
-Instant earliest_belief(Instant due, std::span<const Fault* const> faults) {
-  Duration most{};
-  for (const Fault* fault : faults) most += std::max(fault->effects.clock_step, Duration::zero());
+/// The earliest true time at which some instance's clock may show `due`. A clock that is ahead makes a record
+/// seem due sooner, by exactly as much as the clock is ahead.
+Instant earliest_apparent_due(Instant due, std::span<const Fault* const> faults) {
+  Duration total_ahead{};
+  for (const Fault* fault : faults) total_ahead += std::max(fault->effects.clock_step, Duration::zero());
   Instant earliest = due;
   for (const Fault* fault : faults) {
-    if (fault->t <= due && fault->until >= due - most)
+    if (fault->t <= due && fault->until >= due - total_ahead)
       earliest -= std::max(fault->effects.clock_step, Duration::zero());
   }
   return earliest;
 }
 
-/// A route with a longer grace than `late` may use it while a fault hides the source.
-Duration notice_needed(const RecordHistory& journey, std::span<const Fault* const> faults, const Spec& spec) {
-  const Duration grace = journey.route->grace.value_or(spec.late);
-  const auto hides = [&](const Fault* fault) {
-    return fault->effects.cuts_off_kafka && fault->t <= journey.due &&
-           journey.due - grace <= window_end(*fault, spec);
+/// How long before the due time a cancel must be acknowledged in order to count. That is the shorter of the
+/// route's grace and `Spec::late`. While a fault keeps the route from reading its source, it is always the
+/// grace.
+Duration cancel_lead_time(const RecordHistory& record, std::span<const Fault* const> faults,
+                          const Spec& spec) {
+  const Duration grace = record.route->grace.value_or(spec.late);
+  const auto hides_source = [&](const Fault* fault) {
+    return fault->effects.cuts_off_kafka && fault->t <= record.due &&
+           record.due - grace <= window_end(*fault, spec);
   };
-  return grace <= spec.late || std::ranges::any_of(faults, hides) ? grace : spec.late;
+  return grace <= spec.late || std::ranges::any_of(faults, hides_source) ? grace : spec.late;
 }
 
-void add_schedules(HistoryIndex::RouteIndex& of, const History& history, std::span<const Fault* const> faults,
-                   const Spec& spec) {
-  std::unordered_map<RecordId, RecordHistory*> by_id{of.records.size()};
-  for (RecordHistory& journey : of.records) {
-    by_id.emplace(journey.produced->id, &journey);
-    journey.cancel_deadline = earliest_belief(journey.due, faults) - notice_needed(journey, faults, spec);
+/// Sets the cancel deadline, the cancel time and the release time of each record on a schedule route.
+void add_cancels_and_releases(HistoryIndex::RouteIndex& route_index, const History& history,
+                              std::span<const Fault* const> faults, const Spec& spec) {
+  const RecordsById by_id = records_by_id(route_index);
+  for (RecordHistory& record : route_index.records) {
+    record.cancel_deadline =
+        earliest_apparent_due(record.due, faults) - cancel_lead_time(record, faults, spec);
   }
   for (const Cancelled* cancel : all_of_type<Cancelled>(history)) {
     if (const auto found = by_id.find(cancel->id); found != by_id.end())
@@ -98,61 +117,64 @@ void add_schedules(HistoryIndex::RouteIndex& of, const History& history, std::sp
   }
   for (const Released* release : all_of_type<Released>(history)) {
     const auto found = by_id.find(release->id);
-    if (release->route == of.route->name && found != by_id.end())
+    if (release->route == route_index.route->name && found != by_id.end())
       found->second->committed = std::min(found->second->committed, release->t);
   }
 }
 
-void add_ready_times(HistoryIndex::RouteIndex& of) {
-  std::vector<std::int64_t> own;
-  own.reserve(of.records.size());
-  for (const RecordHistory& journey : of.records) {
-    own.push_back(std::max(journey.due, journey.produced->t).count());
+void add_ready_times(HistoryIndex::RouteIndex& route_index) {
+  std::vector<std::int64_t> own_ready;  // Each record's ready time if no record had to precede it.
+  own_ready.reserve(route_index.records.size());
+  for (const RecordHistory& record : route_index.records) {
+    own_ready.push_back(std::max(record.due, record.produced->t).count());
   }
-  const HappensBefore order{of.records, of.route->ordering, HappensBefore::Scope::source_partition};
-  const std::vector<std::size_t> latest = order.heaviest_ancestors(own);
-  for (std::size_t i = 0; i < own.size(); ++i) of.records[i].ready = Instant{own[latest[i]]};
+  const HappensBefore order{route_index.records, route_index.route->ordering,
+                            HappensBefore::Scope::source_partition};
+  const std::vector<std::size_t> latest = order.heaviest_ancestors(own_ready);
+  for (std::size_t i = 0; i < own_ready.size(); ++i)
+    route_index.records[i].ready = Instant{own_ready[latest[i]]};
 }
 
-void add_windows(HistoryIndex::RouteIndex& of, std::span<const Fault* const> faults, const Spec& spec) {
-  std::vector<bool> opening(faults.size());
-  for (RecordHistory& journey : of.records) {
-    for (std::size_t i = 0; i < faults.size(); ++i) opening[i] = can_delay(*faults[i], journey);
-    auto found = of.windows.find(opening);
-    if (found == of.windows.end()) {
-      std::vector<const Fault*> own;
-      std::ranges::copy_if(faults, std::back_inserter(own),
-                           [&](const Fault* fault) { return can_delay(*fault, journey); });
-      found = of.windows.try_emplace(opening, own, *of.route, spec).first;
+void add_windows(HistoryIndex::RouteIndex& route_index, std::span<const Fault* const> faults,
+                 const Spec& spec) {
+  std::vector<bool> fault_delays(faults.size());
+  for (RecordHistory& record : route_index.records) {
+    for (std::size_t i = 0; i < faults.size(); ++i) fault_delays[i] = can_delay(*faults[i], record);
+    auto found = route_index.windows.find(fault_delays);
+    if (found == route_index.windows.end()) {
+      std::vector<const Fault*> delaying;
+      std::ranges::copy_if(faults, std::back_inserter(delaying),
+                           [&](const Fault* fault) { return can_delay(*fault, record); });
+      found = route_index.windows.try_emplace(fault_delays, delaying, *route_index.route, spec).first;
     }
-    journey.windows = &found->second;
+    record.windows = &found->second;
   }
 }
 
 }  // namespace
 
-HistoryIndex::HistoryIndex(const History& events, const Spec& held_to)
+HistoryIndex::HistoryIndex(const History& events, const Spec& run_spec)
     : history{&events},
-      spec{&held_to},
+      spec{&run_spec},
       faults{all_of_type<Fault>(events)},
       instance_changes{all_of_type<InstanceChanged>(events)},
       buffer_peaks{all_of_type<BufferPeak>(events)} {
-  const auto records = all_of_type<Produced>(events);
+  const auto all_produced = all_of_type<Produced>(events);
   const auto deliveries = all_of_type<Delivered>(events);
   const auto commits = all_of_type<Committed>(events);
   const auto drops = all_of_type<Dropped>(events);
-  produced_count = records.size();
-  routes.reserve(held_to.routes.size());
-  for (const Route& route : held_to.routes) {
-    RouteIndex& of = routes.emplace_back(RouteIndex{&route, begin_journeys(route, records)});
-    add_deliveries(of, deliveries, drops, unexpected_deliveries);
-    add_windows(of, faults, held_to);
+  produced_count = all_produced.size();
+  routes.reserve(run_spec.routes.size());
+  for (const Route& route : run_spec.routes) {
+    RouteIndex& route_index = routes.emplace_back(RouteIndex{&route, records_of_source(route, all_produced)});
+    add_deliveries_and_drops(route_index, deliveries, drops, unexpected_deliveries);
+    add_windows(route_index, faults, run_spec);
     if (route.scheduled) {
-      add_schedules(of, events, faults, held_to);
+      add_cancels_and_releases(route_index, events, faults, run_spec);
     } else {
-      add_commits(of, commits);
+      add_commits(route_index, commits);
     }
-    add_ready_times(of);
+    add_ready_times(route_index);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <vector>
 
@@ -8,33 +9,39 @@
 
 namespace tarry::props {
 
-/// A history, sorted by record for the checks and plots. It points into the history and the contract.
+/// A history's events, grouped by route and by record. This is the input of every check and every plot.
+///
+/// The constructor also works out each record's due time, ready time, cancel deadline and fault windows. The
+/// index points into the history and the spec, so both must outlive it and stay unchanged.
 struct HistoryIndex {
+  /// The records that were produced to one route's source.
   struct RouteIndex {
     const Route* route;
-    std::vector<RecordHistory> records;  ///< By partition, then offset.
-    /// By the faults that open them. Most records share the same.
+    std::vector<RecordHistory> records;  ///< Sorted by partition, and then by offset.
+    /// Owns what `RecordHistory::windows` points to. The key has one flag for each of `faults`, which is set
+    /// if that fault can delay the record. Most records have the same flags, and so share one entry.
     std::map<std::vector<bool>, FaultWindows> windows{};
   };
 
-  HistoryIndex(const History& history, const Spec& held_to);
+  HistoryIndex(const History& events, const Spec& run_spec);
   HistoryIndex(const HistoryIndex&) = delete;
   HistoryIndex& operator=(const HistoryIndex&) = delete;
   ~HistoryIndex() = default;
 
   const History* history;
   const Spec* spec;
-  std::vector<RouteIndex> routes;
+  std::vector<RouteIndex> routes;  ///< In the order of the spec's routes.
   std::vector<const Fault*> faults;
   std::vector<const InstanceChanged*> instance_changes;
   std::vector<const BufferPeak*> buffer_peaks;
-  /// Deliveries of something that was never produced to their route's source.
+  /// Deliveries of records that were never produced to the source of the route that delivered them.
   std::vector<const Delivered*> unexpected_deliveries;
-  std::size_t produced_count = 0;
+  std::size_t produced_count = 0;  ///< The number of Produced events, for all topics.
 
+  /// Calls `visit` with the RecordHistory of every record on every route.
   void for_each_record(auto visit) const {
     for (const RouteIndex& route : routes) {
-      for (const RecordHistory& journey : route.records) visit(journey);
+      for (const RecordHistory& record : route.records) visit(record);
     }
   }
 };

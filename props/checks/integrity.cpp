@@ -1,3 +1,9 @@
+// The `integrity` check: what arrives is what was produced.
+//
+// The key, the value and the headers are unchanged. The added headers name the record's true position in the
+// source. A record that names its target topic arrives in that topic. Nothing arrives that was never
+// produced.
+
 #include <fmt/format.h>
 
 #include "props/checks/checks.hpp"
@@ -5,14 +11,14 @@
 namespace tarry::props {
 namespace {
 
-/// Null if nothing is wrong.
-const char* damage(const Produced& record, const Delivered& delivery) {
+/// Says how the delivery differs from what was produced. Returns null if nothing is wrong.
+const char* find_mismatch(const Produced& produced, const Delivered& delivery) {
   if (delivery.misrouted) return "it went to another topic than it named";
-  if (delivery.fingerprint.key != record.fingerprint.key) return "the key changed";
-  if (delivery.fingerprint.value != record.fingerprint.value) return "the value changed";
-  if (delivery.fingerprint.headers != record.fingerprint.headers) return "the headers changed";
+  if (delivery.fingerprint.key != produced.fingerprint.key) return "the key changed";
+  if (delivery.fingerprint.value != produced.fingerprint.value) return "the value changed";
+  if (delivery.fingerprint.headers != produced.fingerprint.headers) return "the headers changed";
   if (delivery.source &&
-      *delivery.source != fmt::format("{}/{}/{}", record.topic, record.partition, record.offset)) {
+      *delivery.source != fmt::format("{}/{}/{}", produced.topic, produced.partition, produced.offset)) {
     return delivery.dead_letter ? "its dead-letter headers name another record"
                                 : "tarry-source names another record";
   }
@@ -21,26 +27,27 @@ const char* damage(const Produced& record, const Delivered& delivery) {
 
 }  // namespace
 
-CheckResult check_integrity(const HistoryIndex& evidence) {
-  CheckResult findings;
-  evidence.for_each_record([&](const RecordHistory& journey) {
-    for (const Delivered* delivery : journey.deliveries) {
-      if (const char* what = damage(*journey.produced, *delivery)) {
-        findings.add(delivery->t, &journey,
-                     [&] { return fmt::format("{}: {}", what, format_timeline(journey)); });
+CheckResult check_integrity(const HistoryIndex& index) {
+  CheckResult result;
+  index.for_each_record([&](const RecordHistory& record) {
+    for (const Delivered* delivery : record.deliveries) {
+      if (const char* what = find_mismatch(*record.produced, *delivery)) {
+        result.add(delivery->t, &record,
+                   [&] { return fmt::format("{}: {}", what, format_timeline(record)); });
       }
     }
   });
-  for (const Delivered* stray : evidence.unexpected_deliveries) {
-    findings.add(stray->t, nullptr, [&] {
-      const std::string what = stray->id ? fmt::format("record {}", static_cast<std::uint64_t>(*stray->id))
-                                         : "a record with no id";
+  for (const Delivered* delivery : index.unexpected_deliveries) {
+    result.add(delivery->t, nullptr, [&] {
+      const std::string what = delivery->id
+                                   ? fmt::format("record {}", static_cast<std::uint64_t>(*delivery->id))
+                                   : "a record with no id";
       return fmt::format(
           "{} was delivered at {} by instance {}, but never produced to the source of route {:?}", what,
-          format_instant(stray->t), stray->instance, stray->route);
+          format_instant(delivery->t), delivery->instance, delivery->route);
     });
   }
-  return findings;
+  return result;
 }
 
 }  // namespace tarry::props

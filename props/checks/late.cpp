@@ -1,3 +1,8 @@
+// The `late` check: each record is first delivered within `Spec::late` of its ready time.
+//
+// A fault window or a slow clock extends that deadline. Repeats, dead letters and records that never arrive
+// are left to other checks.
+
 #include <fmt/core.h>
 
 #include "props/checks/checks.hpp"
@@ -5,15 +10,16 @@
 namespace tarry::props {
 namespace {
 
-/// A slow clock makes a record seem ready later, by exactly as much as it is behind.
-Instant ready_by_own_clock(const RecordHistory& journey, const HistoryIndex& evidence) {
-  const Delivered& delivery = journey.first_delivery();
-  // Within a window, the record may have come from the instance with the slow clock to this one.
-  const bool may_have_moved = journey.windows->deadline(delivery.t - evidence.spec->late) > delivery.t;
-  Instant ready = journey.ready;
-  for (const Fault* fault : evidence.faults) {
+/// The record's ready time as its sender saw it. A slow clock makes a record seem ready later, by exactly as
+/// much as the clock is behind.
+Instant ready_by_senders_clock(const RecordHistory& record, const HistoryIndex& index) {
+  const Delivered& delivery = record.first_delivery();
+  // During a fault window, the sender may have taken the record over from the instance with the slow clock.
+  const bool may_have_moved = record.windows->deadline(delivery.t - index.spec->late) > delivery.t;
+  Instant ready = record.ready;
+  for (const Fault* fault : index.faults) {
     const Duration behind = -fault->effects.clock_step;
-    const bool overlaps = fault->t <= delivery.t && journey.ready <= window_end(*fault, *evidence.spec);
+    const bool overlaps = fault->t <= delivery.t && record.ready <= window_end(*fault, *index.spec);
     if (behind > Duration::zero() && (fault->instance == delivery.instance || may_have_moved) && overlaps) {
       ready += behind;
     }
@@ -21,31 +27,28 @@ Instant ready_by_own_clock(const RecordHistory& journey, const HistoryIndex& evi
   return ready;
 }
 
-Instant deadline(const RecordHistory& journey, const HistoryIndex& evidence) {
-  return journey.windows->deadline(ready_by_own_clock(journey, evidence));
+Instant deadline(const RecordHistory& record, const HistoryIndex& index) {
+  return record.windows->deadline(ready_by_senders_clock(record, index));
 }
 
 }  // namespace
 
-LatenessClass classify_lateness(const RecordHistory& journey, const HistoryIndex& evidence) {
-  if (lateness(journey) <= evidence.spec->late) return LatenessClass::on_time;
-  return journey.first_delivery().t <= deadline(journey, evidence) ? LatenessClass::excused
-                                                                   : LatenessClass::late;
+LatenessClass classify_lateness(const RecordHistory& record, const HistoryIndex& index) {
+  if (lateness(record) <= index.spec->late) return LatenessClass::on_time;
+  return record.first_delivery().t <= deadline(record, index) ? LatenessClass::excused : LatenessClass::late;
 }
 
-CheckResult check_late(const HistoryIndex& evidence) {
-  CheckResult findings;
-  for (const HistoryIndex::RouteIndex& of : evidence.routes) {
-    for (const RecordHistory& journey : of.records) {
-      if (!journey.delivered() || classify_lateness(journey, evidence) != LatenessClass::late) continue;
-      findings.add(journey.ready, &journey, [&] {
-        return fmt::format("{} late, being ready at {} and wanted by {}: {}",
-                           format_milliseconds(lateness(journey)), format_instant(journey.ready),
-                           format_instant(deadline(journey, evidence)), format_timeline(journey));
-      });
-    }
-  }
-  return findings;
+CheckResult check_late(const HistoryIndex& index) {
+  CheckResult result;
+  index.for_each_record([&](const RecordHistory& record) {
+    if (!record.delivered() || classify_lateness(record, index) != LatenessClass::late) return;
+    result.add(record.ready, &record, [&] {
+      return fmt::format("{} late, being ready at {} and wanted by {}: {}",
+                         format_milliseconds(lateness(record)), format_instant(record.ready),
+                         format_instant(deadline(record, index)), format_timeline(record));
+    });
+  });
+  return result;
 }
 
 }  // namespace tarry::props

@@ -1,7 +1,16 @@
+// The `order` check has three rules.
+//
+// First deliveries and dead letters follow the route's ordering: no record arrives before a record that must
+// precede it. HappensBefore says which records those are.
+//
+// A handler is not called for a record until the call for the previous record of the same ordered queue has
+// returned.
+//
+// An ordered producer writes each key's records to the source in the order of the calls.
+
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <map>
 #include <tuple>
 #include <utility>
@@ -12,114 +21,127 @@
 namespace tarry::props {
 namespace {
 
-/// Orders first deliveries, also those of one batch, which share a time. A record that was dropped or never
-/// arrived is other checks' business, and overtakes nothing and is overtaken by nothing.
-std::vector<std::int64_t> delivery_ranks(const std::vector<RecordHistory>& journeys) {
-  std::vector<std::tuple<Instant, const Delivered*, std::size_t>> firsts;
-  for (std::size_t record = 0; record < journeys.size(); ++record) {
-    const RecordHistory& journey = journeys[record];
-    if (!journey.arrived() || journey.first_delivery().t > journey.dropped) continue;
-    // The history is one array, so its order is that of the addresses.
-    const Delivered& first = journey.first_delivery();
-    firsts.emplace_back(first.appended.value_or(first.t), &first, record);
+/// Numbers the records from 1, in the order in which they first arrived. A record that was dropped or never
+/// arrived gets 0. It is left to other checks, and neither overtakes nor is overtaken.
+std::vector<std::int64_t> delivery_ranks(const std::vector<RecordHistory>& records) {
+  std::vector<std::tuple<Instant, const Delivered*, std::size_t>> first_deliveries;
+  for (std::size_t position = 0; position < records.size(); ++position) {
+    const RecordHistory& record = records[position];
+    if (!record.arrived() || record.first_delivery().t > record.dropped) continue;
+    // The records of one batch share a time. The address breaks the tie, because the history is one array.
+    const Delivered& first = record.first_delivery();
+    first_deliveries.emplace_back(first.appended.value_or(first.t), &first, position);
   }
-  std::ranges::sort(firsts);
-  std::vector<std::int64_t> ranks(journeys.size());
-  for (std::int64_t rank = 0; const auto& first : firsts) ranks[std::get<std::size_t>(first)] = ++rank;
+  std::ranges::sort(first_deliveries);
+  std::vector<std::int64_t> ranks(records.size());
+  for (std::int64_t rank = 0; const auto& first : first_deliveries)
+    ranks[std::get<std::size_t>(first)] = ++rank;
   return ranks;
 }
 
-/// The chain of "must precede", closed into a cycle by "was delivered before".
-std::string explain(const std::vector<RecordHistory>& journeys, const std::vector<std::size_t>& chain) {
-  const RecordHistory& overtaken = journeys[chain.front()];
-  const RecordHistory& overtaker = journeys[chain.back()];
+/// Describes a chain in which each record must precede the next, but the last arrived before the first.
+std::string describe_cycle(const std::vector<RecordHistory>& records, const std::vector<std::size_t>& chain) {
+  const RecordHistory& overtaken = records[chain.front()];
+  const RecordHistory& overtaker = records[chain.back()];
   std::string between;
-  if (chain.size() > 2) between = fmt::format(", by way of {}", format_record(journeys[chain[1]]));
+  if (chain.size() > 2) between = fmt::format(", by way of {}", format_record(records[chain[1]]));
   if (chain.size() > 3) between += fmt::format(" and {} more", chain.size() - 3);
   return fmt::format("{} must precede {}{}, but was delivered after it. {}; {}", format_record(overtaken),
                      format_record(overtaker), between, format_timeline(overtaken),
                      format_timeline(overtaker));
 }
 
-/// A handler is not called for a record until its call for the one before has returned.
-void check_turn(const RecordHistory* before, const RecordHistory& journey, CheckResult& findings) {
-  const Delivered& delivery = journey.first_delivery();
+/// Adds a violation if the call for `record` began before the call for the record `before` it had returned.
+void check_no_overlap(const RecordHistory* before, const RecordHistory& record, CheckResult& result) {
+  const Delivered& delivery = record.first_delivery();
   if (before == nullptr || before->first_delivery().t > delivery.t) return;
   if (delivery.started.value_or(never) >= before->first_delivery().t) return;
-  findings.add(delivery.t, &journey, [&] {
+  result.add(delivery.t, &record, [&] {
     return fmt::format("the handler had {} and {} at once. {}; {}", format_record(*before),
-                       format_record(journey), format_timeline(*before), format_timeline(journey));
+                       format_record(record), format_timeline(*before), format_timeline(record));
   });
 }
 
-void check_scheduled_turns(const HistoryIndex::RouteIndex& of, CheckResult& findings) {
-  for (const std::vector<std::size_t>& lane : ordered_schedules(of.records)) {
-    for (const RecordHistory* before = nullptr; const std::size_t record : lane) {
-      const RecordHistory& journey = of.records[record];
-      if (journey.delivered()) check_turn(std::exchange(before, &journey), journey, findings);
+void check_schedule_call_overlaps(const HistoryIndex::RouteIndex& route_index, CheckResult& result) {
+  for (const std::vector<std::size_t>& sequence : ordered_schedules(route_index.records)) {
+    for (const RecordHistory* before = nullptr; const std::size_t position : sequence) {
+      const RecordHistory& record = route_index.records[position];
+      if (record.delivered()) check_no_overlap(std::exchange(before, &record), record, result);
     }
   }
 }
 
-void check_turns(const HistoryIndex::RouteIndex& of, CheckResult& findings) {
+void check_call_overlaps(const HistoryIndex::RouteIndex& route_index, CheckResult& result) {
   std::map<std::pair<std::int32_t, std::string_view>, const RecordHistory*> last;
-  for (const RecordHistory& journey : of.records) {
-    const Produced& record = *journey.produced;
-    const bool by_key = of.route->ordering == Ordering::key;
-    if (!journey.delivered() || (by_key && !record.key)) continue;
-    const std::string_view lane = by_key && record.key ? std::string_view{*record.key} : "";
-    check_turn(std::exchange(last[{record.partition, lane}], &journey), journey, findings);
+  for (const RecordHistory& record : route_index.records) {
+    const Produced& produced = *record.produced;
+    const bool by_key = route_index.route->ordering == Ordering::key;
+    if (!record.delivered() || (by_key && !produced.key)) continue;
+    const std::string_view key = by_key && produced.key ? std::string_view{*produced.key} : "";
+    check_no_overlap(std::exchange(last[{produced.partition, key}], &record), record, result);
   }
 }
 
-/// An ordered producer's records of one key are appended in the order of its calls.
-void check_calls(const HistoryIndex::RouteIndex& of, CheckResult& findings) {
-  std::map<std::tuple<RecordId, std::string_view, RecordId>, std::pair<const RecordHistory*, std::uint64_t>>
-      calls;
-  for (const RecordHistory& journey : of.records) {
-    const Produced& record = *journey.produced;
-    if (record.send_order && record.key)
-      calls[{record.send_order->producer, *record.key, record.id}] = {&journey, record.send_order->appended};
+/// Checks that an ordered producer's records of one key were appended in the order of the calls.
+void check_producer_order(const HistoryIndex::RouteIndex& route_index, CheckResult& result) {
+  struct Call {
+    const RecordHistory* record;
+    std::uint64_t appended;
+  };
+  // By producer, key and record id, so that one key's calls are adjacent and in order.
+  std::map<std::tuple<RecordId, std::string_view, RecordId>, Call> calls;
+  for (const RecordHistory& record : route_index.records) {
+    const Produced& produced = *record.produced;
+    if (produced.send_order && produced.key)
+      calls[{produced.send_order->producer, *produced.key, produced.id}] = {&record,
+                                                                            produced.send_order->appended};
   }
   for (auto later = calls.begin(); later != calls.end() && std::next(later) != calls.end();) {
     const auto earlier = later++;
-    const bool same_lane = std::get<0>(earlier->first) == std::get<0>(later->first) &&
-                           std::get<1>(earlier->first) == std::get<1>(later->first);
-    if (!same_lane || earlier->second.second < later->second.second) continue;
-    findings.add(later->second.first->produced->t, later->second.first, [&] {
-      return fmt::format("{} was sent before {}, but written after it", format_record(*earlier->second.first),
-                         format_record(*later->second.first));
+    const bool same_producer_and_key = std::get<0>(earlier->first) == std::get<0>(later->first) &&
+                                       std::get<1>(earlier->first) == std::get<1>(later->first);
+    if (!same_producer_and_key || earlier->second.appended < later->second.appended) continue;
+    result.add(later->second.record->produced->t, later->second.record, [&] {
+      return fmt::format("{} was sent before {}, but written after it",
+                         format_record(*earlier->second.record), format_record(*later->second.record));
+    });
+  }
+}
+
+/// Adds a violation for each record that arrived before a record that must precede it.
+void check_delivery_order(const HistoryIndex::RouteIndex& route_index, CheckResult& result) {
+  const HappensBefore order{route_index.records, route_index.route->ordering,
+                            HappensBefore::Scope::target_partition};
+  const std::vector<std::int64_t> ranks = delivery_ranks(route_index.records);
+  const std::vector<std::size_t> last = order.heaviest_ancestors(ranks);
+
+  std::vector<std::size_t> overtakers;
+  for (std::size_t position = 0; position < ranks.size(); ++position) {
+    if (ranks[position] != 0 && last[position] != position) overtakers.push_back(position);
+  }
+  // With the earliest first, CheckResult asks for only one example, so the graph is searched only once.
+  std::ranges::sort(overtakers, {}, [&](std::size_t position) { return ranks[position]; });
+  for (const std::size_t position : overtakers) {
+    result.add(route_index.records[position].first_delivery().t, nullptr, [&] {
+      const std::vector<std::size_t> chain = order.shortest_chain(last[position], position);
+      for (const std::size_t link : chain) result.records.push_back(&route_index.records[link]);
+      return describe_cycle(route_index.records, chain);
     });
   }
 }
 
 }  // namespace
 
-CheckResult check_order(const HistoryIndex& evidence) {
-  CheckResult findings;
-  for (const HistoryIndex::RouteIndex& of : evidence.routes) {
-    if (of.route->ordering != Ordering::none)
-      (of.route->scheduled ? check_scheduled_turns : check_turns)(of, findings);
-    check_calls(of, findings);
-    const HappensBefore order{of.records, of.route->ordering, HappensBefore::Scope::target_partition};
-    const std::vector<std::int64_t> ranks = delivery_ranks(of.records);
-    const std::vector<std::size_t> last = order.heaviest_ancestors(ranks);
-
-    std::vector<std::size_t> overtakers;
-    for (std::size_t record = 0; record < ranks.size(); ++record) {
-      if (ranks[record] != 0 && last[record] != record) overtakers.push_back(record);
-    }
-    // Earliest first, so that the graph is searched for one example only.
-    std::ranges::sort(overtakers, {}, [&](std::size_t record) { return ranks[record]; });
-    for (const std::size_t record : overtakers) {
-      findings.add(of.records[record].first_delivery().t, nullptr, [&] {
-        const std::vector<std::size_t> chain = order.shortest_chain(last[record], record);
-        for (const std::size_t link : chain) findings.records.push_back(&of.records[link]);
-        return explain(of.records, chain);
-      });
-    }
+CheckResult check_order(const HistoryIndex& index) {
+  CheckResult result;
+  for (const HistoryIndex::RouteIndex& route_index : index.routes) {
+    if (route_index.route->ordering != Ordering::none)
+      (route_index.route->scheduled ? check_schedule_call_overlaps : check_call_overlaps)(route_index,
+                                                                                          result);
+    check_producer_order(route_index, result);
+    check_delivery_order(route_index, result);
   }
-  return findings;
+  return result;
 }
 
 }  // namespace tarry::props

@@ -1,4 +1,5 @@
-// The guarantees as properties of whole random scenarios. `tarry-sim explore` is the same hunt at length.
+// Tests the guarantees as properties of whole random scenarios.
+// `tarry-sim explore` does the same search for longer.
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -31,46 +32,51 @@ Result run_forked(const Scenario& scenario, bool twice = false) {
   return outcome;
 }
 
-void require(const Result& result, const std::string& check) {
+void require_passes(const Result& result, const std::string& check) {
   for (const props::Violation& violation : result.violations) {
     if (violation.check == check) RC_FAIL(violation.example);
   }
 }
 
-/// All properties have one seed. Drawing and dropping a few numbers first gives each its own scenarios.
-Scenario draw(int stream) {
+/// Generates a scenario. All properties start from the same seed, so each first discards a different number
+/// of draws (`stream`) in order to get scenarios of its own.
+Scenario random_scenario(int stream) {
   for (; stream > 0; --stream) *rc::gen::just(stream);
   return *any_scenario();
 }
 
-RC_GTEST_PROP(Property, RecordsKeepTheirOrder, ()) { require(run_forked(draw(0)), "order"); }
+RC_GTEST_PROP(Property, RecordsKeepTheirOrder, ()) {
+  require_passes(run_forked(random_scenario(0)), "order");
+}
 
-RC_GTEST_PROP(Property, NothingIsLostOrDamaged, ()) {
-  const Result result = run_forked(draw(1));
-  require(result, "loss");
-  require(result, "integrity");
+RC_GTEST_PROP(Property, NothingIsLostOrAltered, ()) {
+  const Result result = run_forked(random_scenario(1));
+  require_passes(result, "loss");
+  require_passes(result, "integrity");
   const props::RunStats& stats = result.stats;
   RC_ASSERT(stats.delivered + stats.dead_lettered + stats.dropped + stats.held + stats.cancelled >=
             stats.produced);
 }
 
 RC_GTEST_PROP(Property, NothingIsEarlyOrLate, ()) {
-  const Result result = run_forked(draw(2));
-  require(result, "early");
-  require(result, "late");
+  const Result result = run_forked(random_scenario(2));
+  require_passes(result, "early");
+  require_passes(result, "late");
 }
 
-RC_GTEST_PROP(Property, OnlyAFaultRepeatsARecord, ()) { require(run_forked(draw(3)), "duplicate"); }
+RC_GTEST_PROP(Property, OnlyAFaultRepeatsARecord, ()) {
+  require_passes(run_forked(random_scenario(3)), "duplicate");
+}
 
 RC_GTEST_PROP(Property, WhatIsCancelledStaysCancelled, ()) {
   const auto cancels = [](const Scenario& scenario) {
     return std::ranges::any_of(scenario.workloads,
                                [](const Workload& workload) { return workload.cancel > 0; });
   };
-  require(run_forked(*rc::gen::suchThat(any_scenario(), cancels)), "cancel");
+  require_passes(run_forked(*rc::gen::suchThat(any_scenario(), cancels)), "cancel");
 }
 
-RC_GTEST_PROP(Property, ASeedReplaysExactly, ()) { RC_ASSERT(!run_forked(draw(4), true).differs); }
+RC_GTEST_PROP(Property, ASeedReplaysExactly, ()) { RC_ASSERT(!run_forked(random_scenario(4), true).differs); }
 
 RC_GTEST_PROP(Property, APrintedScenarioParsesToItself, (const std::vector<char>& text)) {
   Scenario scenario = *any_scenario();

@@ -9,50 +9,56 @@ namespace tarry::props {
 
 class FaultWindows;
 
-/// All that happened to one record on one route. It points into the history and the contract.
+/// Everything that happened to one record on one route. A record that two routes read has two of these.
+///
+/// HistoryIndex builds them. They point into the history, the spec and the index, and must not outlive any of
+/// the three. The time of something that did not happen is `never`.
 struct RecordHistory {
   const Route* route = nullptr;
   const Produced* produced = nullptr;
-  std::vector<const Delivered*> deliveries{};  ///< Dead letters too, in the order of the history.
-  Instant due{};
-  /// The latest of its due time, its acknowledgement, and the ready time of a record that must precede it.
+  std::vector<const Delivered*> deliveries{};  ///< Includes dead letters. In the order of the history.
+  Instant due{};                               ///< For an unreadable record, the time at which it was sent.
+  /// The ready time: the latest of the due time, the source's acknowledgement, and the ready time of any
+  /// record that must precede this one.
   Instant ready{};
-  /// When the committed offset first passed it, or on a schedule route when it was released.
+  /// When the committed offset first passed the record. On a schedule route, the time of its Released event.
   Instant committed = never;
   Instant dropped = never;
-  Instant cancelled = never;
-  /// On a schedule route, what is acknowledged by this time must be heeded before the record goes.
+  Instant cancelled = never;  ///< When the first cancel or replacement of the record was acknowledged.
+  /// Only set on a schedule route. The route must have read everything that the source acknowledged by this
+  /// time before it sends the record. A cancel that is acknowledged by then must therefore take effect.
   Instant cancel_deadline = never;
-  const FaultWindows* windows = nullptr;  ///< Those that its route and its key have.
+  const FaultWindows* windows = nullptr;  ///< The windows of the faults that can delay this record.
 
-  /// Its first outcome was a delivery to the target.
+  /// Whether the record reached the target or the dead-letter topic.
+  [[nodiscard]] bool arrived() const { return !deliveries.empty(); }
+  /// Whether the record reached the target, without having been dead-lettered or dropped before.
   [[nodiscard]] bool delivered() const {
     return arrived() && !first_delivery().dead_letter && first_delivery().t <= dropped;
   }
-  /// It has no due time that its route can read.
+  /// Whether the record is on a schedule route, and has no due time that the route can read.
   [[nodiscard]] bool unreadable() const { return route->scheduled && !produced->due; }
-  /// It has a place in the order of a schedule route.
+  /// Whether a schedule route must keep this record in order with the others of its key. A record that was
+  /// acknowledged after its own cancel deadline is exempt, because records that are due later may have left
+  /// already.
   [[nodiscard]] bool is_ordered() const {
     return produced->key && !unreadable() && produced->t <= cancel_deadline && cancelled == never;
   }
-  /// It reached the target or the dead-letter topic.
-  [[nodiscard]] bool arrived() const { return !deliveries.empty(); }
+  /// The first delivery or dead letter. The record must have arrived.
   [[nodiscard]] const Delivered& first_delivery() const { return *deliveries.front(); }
-  /// The first, or null.
+  /// The first dead letter, or null if there is none.
   [[nodiscard]] const Delivered* dead_letter() const;
 };
 
-/// Whether the fault can fail this very record.
-bool affects(const Fault& fault, const RecordHistory& journey);
-/// Whether it can make this record wait, if only behind another.
-bool can_delay(const Fault& fault, const RecordHistory& journey);
+// The text from which the checks build their examples.
 
-/// `record 17 (key "key-17", delayed/3/0)`
-std::string format_record(const RecordHistory& journey);
-/// Its name, and then what happened to it when.
-std::string format_timeline(const RecordHistory& journey);
-
+/// For example `record 17 (key "key-17", delayed/3/0)`.
+std::string format_record(const RecordHistory& record);
+/// The text of `format_record`, followed by when the record was produced, due, delivered and committed.
+std::string format_timeline(const RecordHistory& record);
+/// For example `30.000000 s`.
 std::string format_instant(Instant time);
+/// For example `20.000 ms`.
 std::string format_milliseconds(Duration length);
 
 }  // namespace tarry::props

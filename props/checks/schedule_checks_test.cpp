@@ -3,10 +3,7 @@
 namespace tarry::props {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-
+/// The checks on a schedule route, where each record has its own due time and can be cancelled.
 class ScheduleChecks : public Checks {
  protected:
   ScheduleChecks() { spec.routes = {{.name = "r", .from = "in", .scheduled = true}}; }
@@ -20,25 +17,25 @@ TEST_F(ScheduleChecks, ARecordIsDueByItsOwnHeaders) {
   deliver(0, 50s - 1us);
   schedule(1, 60s);
   deliver(1, 61s);
-  EXPECT_THAT(failed(), ElementsAre("early", "late"));
+  EXPECT_THAT(failed_checks(), ElementsAre("early", "late"));
 }
 
 TEST_F(ScheduleChecks, ACancelledRecordIsNotLostAndMustNotArrive) {
   schedule(0, 50s);
   cancel(0, 50s - 20ms);
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
   deliver(0, 50s);
-  EXPECT_THAT(failed(), ElementsAre("cancel"));
-  EXPECT_THAT(example(), HasSubstr("cancelled 20.000 ms before it was due"));
+  EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
+  EXPECT_THAT(first_example(), HasSubstr("cancelled 20.000 ms before it was due"));
 }
 
-TEST_F(ScheduleChecks, ACancelAtTheLastMomentMayFail) {
+TEST_F(ScheduleChecks, ACancelAfterTheDeadlineNeedNotTakeEffect) {
   schedule(0, 50s);
   cancel(0, 50s - 19ms);
   deliver(0, 50s);
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
   spec.routes[0].grace = 10ms;
-  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
 }
 
 TEST_F(ScheduleChecks, OnlyAFaultThatHidesTheCancelExcusesIt) {
@@ -46,11 +43,11 @@ TEST_F(ScheduleChecks, OnlyAFaultThatHidesTheCancelExcusesIt) {
   cancel(0, 40s);
   deliver(0, 50s);
   fault(39s, 45s, {.may_lose_commits = true});
-  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
   fault(39s, 55s, {.cuts_off_kafka = true});
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
   spec.routes[0].grace = 20ms;
-  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
 }
 
 TEST_F(ScheduleChecks, ALongGraceCountsOnlyWhileAFaultHidesTheSource) {
@@ -58,54 +55,54 @@ TEST_F(ScheduleChecks, ALongGraceCountsOnlyWhileAFaultHidesTheSource) {
   schedule(0, 50s);
   cancel(0, 49500ms);
   deliver(0, 50s);
-  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
   fault(49s, 55s, {.cuts_off_kafka = true});
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
   cancel(0, 49s);
-  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
 }
 
-TEST_F(ScheduleChecks, AFastClockExcusesExactlyItsStep) {
+TEST_F(ScheduleChecks, AFastClockMovesTheCancelDeadlineByExactlyItsJump) {
   fault(30s, 60s, {.opens_window = false, .clock_step = 5s});
   schedule(0, 50s);
   cancel(0, 45s);
   deliver(0, 45s);
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
   cancel(0, 44s);
-  EXPECT_THAT(failed(), ElementsAre("cancel"));
+  EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
 }
 
-TEST_F(ScheduleChecks, AKeyLeavesByDueTimeThenOffset) {
+TEST_F(ScheduleChecks, AKeyIsDeliveredByDueTimeThenOffset) {
   schedule(0, 50s);
   schedule(1, 40s);
   schedule(2, 50s);
   deliver(1, 40s);
   deliver(2, 50s);
   deliver(0, 50s + 1ms);
-  EXPECT_THAT(failed(), ElementsAre("order"));
-  EXPECT_THAT(example(), HasSubstr("record 0 (key \"k\", in/0/0) must precede record 2"));
+  EXPECT_THAT(failed_checks(), ElementsAre("order"));
+  EXPECT_THAT(first_example(), HasSubstr("record 0 (key \"k\", in/0/0) must precede record 2"));
 }
 
-TEST_F(ScheduleChecks, OneThatArrivesOverdueHasNoPlaceInTheOrder) {
+TEST_F(ScheduleChecks, ARecordThatIsProducedOverdueIsExemptFromOrder) {
   schedule(0, 40s);
   deliver(0, 40s);
   schedule(1, 30s, 45s);
   deliver(1, 45s);
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
-TEST_F(ScheduleChecks, OneWithNoDueTimeIsHeldOrGivenUpButNeverDelivered) {
+TEST_F(ScheduleChecks, AnUnreadableRecordIsHeldOrGivenUpButNeverDelivered) {
   produce(0);
   commit(1, 21s);
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
   add(Released{22s, RecordId{0}, "r"});
-  EXPECT_THAT(failed(), ElementsAre("loss"));
+  EXPECT_THAT(failed_checks(), ElementsAre("loss"));
   spec.dead_lettered = 1;
   Delivered& delivery = deliver(0, 22s);
   delivery.dead_letter = true;
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
   deliver(0, 23s);
-  EXPECT_THAT(failed(), testing::Contains("early"));
+  EXPECT_THAT(failed_checks(), testing::Contains("early"));
 }
 
 TEST_F(ScheduleChecks, ACrashExplainsARepeatOnlyUntilTheRecordIsReleased) {
@@ -114,15 +111,15 @@ TEST_F(ScheduleChecks, ACrashExplainsARepeatOnlyUntilTheRecordIsReleased) {
   deliver(0, 40s);
   fault(41s, 41s, {.may_lose_commits = true});
   deliver(0, 50s, 2);
-  EXPECT_THAT(failed(), IsEmpty());
+  EXPECT_THAT(failed_checks(), IsEmpty());
   add(Released{40200ms, RecordId{0}, "r"});
-  EXPECT_THAT(failed(), ElementsAre("duplicate"));
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
 }
 
 TEST_F(ScheduleChecks, ARecordMustReachTheTopicThatItNames) {
   schedule(0, 40s);
   deliver(0, 40s).misrouted = true;
-  EXPECT_THAT(failed(), ElementsAre("integrity"));
+  EXPECT_THAT(failed_checks(), ElementsAre("integrity"));
 }
 
 }  // namespace

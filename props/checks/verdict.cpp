@@ -13,6 +13,7 @@ struct Check {
   CheckResult (*run)(const HistoryIndex&);
 };
 
+/// Every check, under the name that users see. A new check needs an entry here.
 constexpr std::array checks{
     Check{"loss", check_loss},           Check{"early", check_early},
     Check{"late", check_late},           Check{"order", check_order},
@@ -21,20 +22,20 @@ constexpr std::array checks{
     Check{"buffered", check_buffered},   Check{"exit", check_exit},
 };
 
-/// By nearest rank.
+/// Uses the nearest-rank method. The percentile of no values is zero.
 Duration percentile(const std::vector<Duration>& sorted, std::size_t percent) {
   return sorted.empty() ? Duration::zero() : sorted[((sorted.size() * percent + 99) / 100) - 1];
 }
 
-void count(const RecordHistory& journey, const HistoryIndex& evidence, RunStats& result) {
-  if (is_held(journey, evidence)) ++result.held;
-  if (journey.dropped != never) ++result.dropped;
-  if (journey.cancelled != never && !journey.arrived()) ++result.cancelled;
-  if (!journey.arrived()) return;
-  if (journey.dead_letter() != nullptr) ++result.dead_lettered;
-  if (!std::ranges::all_of(journey.deliveries, &Delivered::dead_letter)) ++result.delivered;
-  result.duplicates += journey.deliveries.size() - 1;
-  if (journey.delivered() && classify_lateness(journey, evidence) == LatenessClass::excused) ++result.excused;
+void add_to_stats(const RecordHistory& record, const HistoryIndex& index, RunStats& stats) {
+  if (is_held(record, index)) ++stats.held;
+  if (record.dropped != never) ++stats.dropped;
+  if (record.cancelled != never && !record.arrived()) ++stats.cancelled;
+  if (!record.arrived()) return;
+  if (record.dead_letter() != nullptr) ++stats.dead_lettered;
+  if (!std::ranges::all_of(record.deliveries, &Delivered::dead_letter)) ++stats.delivered;
+  stats.duplicates += record.deliveries.size() - 1;
+  if (record.delivered() && classify_lateness(record, index) == LatenessClass::excused) ++stats.excused;
 }
 
 }  // namespace
@@ -45,34 +46,32 @@ std::vector<std::string> check_names() {
   return names;
 }
 
-std::vector<Violation> find_violations(const HistoryIndex& evidence) {
+std::vector<Violation> find_violations(const HistoryIndex& index) {
   std::vector<Violation> violations;
   for (const Check& check : checks) {
-    CheckResult findings = check.run(evidence);
-    if (findings.count > 0)
-      violations.push_back(
-          {check.name, findings.count, std::move(findings.example), std::move(findings.records)});
+    CheckResult result = check.run(index);
+    if (result.count > 0)
+      violations.push_back({check.name, result.count, std::move(result.example), std::move(result.records)});
   }
   return violations;
 }
 
-RunStats compute_stats(const HistoryIndex& evidence) {
-  const std::vector<Duration> late = sorted_lateness(evidence);
-  RunStats result{
-      .produced = evidence.produced_count,
-
+RunStats compute_stats(const HistoryIndex& index) {
+  const std::vector<Duration> late = sorted_lateness(index);
+  RunStats stats{
+      .produced = index.produced_count,
       .late_p50 = percentile(late, 50),
       .late_p99 = percentile(late, 99),
       .late_max = percentile(late, 100),
   };
-  evidence.for_each_record([&](const RecordHistory& journey) { count(journey, evidence, result); });
-  return result;
+  index.for_each_record([&](const RecordHistory& record) { add_to_stats(record, index, stats); });
+  return stats;
 }
 
-std::vector<Duration> sorted_lateness(const HistoryIndex& evidence) {
+std::vector<Duration> sorted_lateness(const HistoryIndex& index) {
   std::vector<Duration> late;
-  evidence.for_each_record([&](const RecordHistory& journey) {
-    if (journey.delivered()) late.push_back(lateness(journey));
+  index.for_each_record([&](const RecordHistory& record) {
+    if (record.delivered()) late.push_back(lateness(record));
   });
   std::ranges::sort(late);
   return late;

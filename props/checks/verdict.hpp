@@ -6,39 +6,44 @@
 
 #include "props/checks/history_index.hpp"
 
+// The entry point of the checks: runs all of them on a history, and computes a run's statistics.
 namespace tarry::props {
 
+/// One check that failed.
 struct Violation {
-  std::string check;
-  std::size_t count = 0;
-  std::string example;
-  /// See CheckResult. They point into the evidence, and are left behind with it.
+  std::string check;      ///< The check's name, such as "loss".
+  std::size_t count = 0;  ///< How many times the history breaks the check.
+  std::string example;    ///< Describes the earliest case.
+  /// The records of the example, as in CheckResult. The pointers are valid only while the HistoryIndex lives,
+  /// so a result that comes back from a forked run has none.
   std::vector<const RecordHistory*> records{};
 };
 
-/// A record that two routes read counts once in `produced`, and once for each route in the others.
+/// What became of a run's records. A record that two routes read counts once in `produced`, and once for each
+/// route in the other fields.
 struct RunStats {
   std::size_t produced = 0;
-  std::size_t delivered = 0;
-  std::size_t duplicates = 0;
+  std::size_t delivered = 0;   ///< Records that reached the target at least once.
+  std::size_t duplicates = 0;  ///< Deliveries and dead letters after each record's first.
   std::size_t dead_lettered = 0;
   std::size_t dropped = 0;
-  std::size_t cancelled = 0;
-  std::size_t held = 0;
-  std::size_t excused = 0;
-  Duration late_p50{};
+  std::size_t cancelled = 0;  ///< Records that were cancelled or replaced, and never arrived.
+  std::size_t held = 0;       ///< See `is_held`.
+  std::size_t excused = 0;    ///< See LatenessClass.
+  Duration late_p50{};        ///< The percentiles cover first deliveries, including the excused ones.
   Duration late_p99{};
   Duration late_max{};
 };
 
+/// The names of the checks, as scenarios and results spell them.
 std::vector<std::string> check_names();
 
-/// Runs every check, and gives those that failed.
-std::vector<Violation> find_violations(const HistoryIndex& evidence);
+/// Runs every check, and returns those that failed, in the order of `check_names`.
+std::vector<Violation> find_violations(const HistoryIndex& index);
 
-RunStats compute_stats(const HistoryIndex& evidence);
+RunStats compute_stats(const HistoryIndex& index);
 
-/// The lateness of every first delivery, ascending.
-std::vector<Duration> sorted_lateness(const HistoryIndex& evidence);
+/// The lateness of every first delivery, in ascending order.
+std::vector<Duration> sorted_lateness(const HistoryIndex& index);
 
 }  // namespace tarry::props

@@ -9,13 +9,14 @@
 namespace tarry::props {
 namespace {
 
-bool is_plain(std::string_view text) {
+bool needs_no_escaping(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
 }
 
-/// Bytes that are not UTF-8 become one character each, as in Latin-1, so that distinct keys stay distinct.
+/// If the text is not UTF-8, each byte becomes one character, as in Latin-1.
+/// This keeps distinct keys distinct.
 std::string json_string(const std::string& text) {
-  if (is_plain(text)) return fmt::format("\"{}\"", text);
+  if (needs_no_escaping(text)) return fmt::format("\"{}\"", text);
   try {
     return nlohmann::json(text).dump();
   } catch (const nlohmann::json::type_error&) {
@@ -27,76 +28,83 @@ std::string json_string(const std::string& text) {
 
 std::uint64_t number(RecordId id) { return static_cast<std::uint64_t>(id); }
 
-std::string fields(const Produced& e) {
+// Each overload gives the value of "type", followed by the other fields of one type of event.
+std::string json_fields(const Produced& event) {
   const std::string text = fmt::format(
       R"("produced","id":{},"topic":{},"partition":{},"partitions":{},"offset":{},"key":{},"sent":{},"timestamp":{})",
-      number(e.id), json_string(e.topic), e.partition, e.partitions, e.offset,
-      e.key ? json_string(*e.key) : "null", e.sent.count(), e.timestamp.count());
-  return e.due ? fmt::format(R"({},"due":{})", text, e.due->count()) : text;
+      number(event.id), json_string(event.topic), event.partition, event.partitions, event.offset,
+      event.key ? json_string(*event.key) : "null", event.sent.count(), event.timestamp.count());
+  return event.due ? fmt::format(R"({},"due":{})", text, event.due->count()) : text;
 }
 
-std::string fields(const Cancelled& e) { return fmt::format(R"("cancelled","id":{})", number(e.id)); }
-
-std::string fields(const Released& e) {
-  return fmt::format(R"("released","id":{},"route":{})", number(e.id), json_string(e.route));
+std::string json_fields(const Cancelled& event) {
+  return fmt::format(R"("cancelled","id":{})", number(event.id));
 }
 
-std::string fields(const Delivered& e) {
-  std::string text = fmt::format(R"("{}","id":{},"route":{})", e.dead_letter ? "dead_lettered" : "delivered",
-                                 e.id ? std::to_string(number(*e.id)) : "null", json_string(e.route));
-  if (e.partition) text += fmt::format(R"(,"partition":{})", *e.partition);
-  return text + fmt::format(R"(,"instance":{})", e.instance);
+std::string json_fields(const Released& event) {
+  return fmt::format(R"("released","id":{},"route":{})", number(event.id), json_string(event.route));
 }
 
-std::string fields(const Dropped& e) {
-  return fmt::format(R"("dropped","id":{},"route":{})", number(e.id), json_string(e.route));
+std::string json_fields(const Delivered& event) {
+  std::string text =
+      fmt::format(R"("{}","id":{},"route":{})", event.dead_letter ? "dead_lettered" : "delivered",
+                  event.id ? std::to_string(number(*event.id)) : "null", json_string(event.route));
+  if (event.partition) text += fmt::format(R"(,"partition":{})", *event.partition);
+  return text + fmt::format(R"(,"instance":{})", event.instance);
 }
 
-std::string fields(const Fetched& e) {
+std::string json_fields(const Dropped& event) {
+  return fmt::format(R"("dropped","id":{},"route":{})", number(event.id), json_string(event.route));
+}
+
+std::string json_fields(const Fetched& event) {
   return fmt::format(R"("fetched","route":{},"partition":{},"begin":{},"end":{},"instance":{})",
-                     json_string(e.route), e.partition, e.begin, e.end, e.instance);
+                     json_string(event.route), event.partition, event.begin, event.end, event.instance);
 }
 
-std::string fields(const Assigned& e) {
-  return fmt::format(R"("assigned","route":{},"instance":{},"partitions":[{}])", json_string(e.route),
-                     e.instance, fmt::join(e.partitions, ","));
+std::string json_fields(const Assigned& event) {
+  return fmt::format(R"("assigned","route":{},"instance":{},"partitions":[{}])", json_string(event.route),
+                     event.instance, fmt::join(event.partitions, ","));
 }
 
-std::string fields(const Committed& e) {
+std::string json_fields(const Committed& event) {
   return fmt::format(R"("committed","route":{},"partition":{},"offset":{},"instance":{})",
-                     json_string(e.route), e.partition, e.offset, e.instance);
+                     json_string(event.route), event.partition, event.offset, event.instance);
 }
 
-std::string fields(const Fault& e) {
-  std::string text = fmt::format(R"("fault","kind":{},"until":{})", json_string(e.kind),
-                                 e.until == never ? "null" : std::to_string(e.until.count()));
-  if (e.instance != 0) text += fmt::format(R"(,"instance":{})", e.instance);
-  if (!e.route.empty()) text += fmt::format(R"(,"route":{})", json_string(e.route));
-  if (e.key) text += fmt::format(R"(,"key":{})", json_string(*e.key));
-  if (e.effects.clock_step != Duration::zero()) {
-    text += fmt::format(R"(,"by":{})", e.effects.clock_step.count());
+std::string json_fields(const Fault& event) {
+  std::string text = fmt::format(R"("fault","kind":{},"until":{})", json_string(event.kind),
+                                 event.until == never ? "null" : std::to_string(event.until.count()));
+  if (event.instance != 0) text += fmt::format(R"(,"instance":{})", event.instance);
+  if (!event.route.empty()) text += fmt::format(R"(,"route":{})", json_string(event.route));
+  if (event.key) text += fmt::format(R"(,"key":{})", json_string(*event.key));
+  if (event.effects.clock_step != Duration::zero()) {
+    text += fmt::format(R"(,"by":{})", event.effects.clock_step.count());
   }
   return text;
 }
 
-std::string fields(const InstanceChanged& e) {
+std::string json_fields(const InstanceChanged& event) {
   constexpr std::array states{"started", "stopped", "killed", "expelled", "failed"};
-  std::string text = fmt::format(R"("instance","instance":{},"state":"{}")", e.instance,
-                                 states.at(static_cast<std::size_t>(e.state)));
-  if (!e.detail.empty()) text += fmt::format(R"(,"detail":{})", json_string(e.detail));
+  std::string text = fmt::format(R"("instance","instance":{},"state":"{}")", event.instance,
+                                 states.at(static_cast<std::size_t>(event.state)));
+  if (!event.detail.empty()) text += fmt::format(R"(,"detail":{})", json_string(event.detail));
   return text;
 }
 
-std::string fields(const BufferPeak& e) {
-  return fmt::format(R"("buffer_peak","instance":{},"bytes":{},"reached":{})", e.instance, e.bytes,
-                     e.reached.count());
+std::string json_fields(const BufferPeak& event) {
+  return fmt::format(R"("buffer_peak","instance":{},"bytes":{},"reached":{})", event.instance, event.bytes,
+                     event.reached.count());
 }
 
 }  // namespace
 
 std::string to_json(const Event& event) {
   return std::visit(
-      [](const auto& e) { return fmt::format(R"({{"t":{},"type":{}}})", e.t.count(), fields(e)); }, event);
+      [](const auto& typed) {
+        return fmt::format(R"({{"t":{},"type":{}}})", typed.t.count(), json_fields(typed));
+      },
+      event);
 }
 
 }  // namespace tarry::props

@@ -1,25 +1,28 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
-#include <forward_list>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "props/history/fault_effects.hpp"
+#include "props/history/time.hpp"
+
+// The history of a run: the events that were observed from outside the subject. The recorder writes a
+// history, and the checks and the plots read it. Events are plain data.
+//
+// In every event, `t` is when the event happened, `route` is a route's name, and `instance` is an instance's
+// number, counted from 1. docs/scenarios.md describes the JSON form.
 namespace tarry::props {
 
-using Duration = std::chrono::microseconds;
-
-/// Time since the run began.
-using Instant = Duration;
-inline constexpr Instant never = Instant::max();
-
+/// The number that the simulator gave a record, unique within a run. It is not the engine's record id.
 enum class RecordId : std::uint64_t {};
 
-/// Hashes of a record's parts, in which null differs from empty. The headers that Tarry adds are left out.
+/// Hashes of a record's parts, by which the `integrity` check compares a delivery with what was produced.
+/// Null and empty have different hashes. The headers that Tarry adds are left out.
 struct Fingerprint {
   std::uint64_t key = 0;
   std::uint64_t value = 0;
@@ -28,13 +31,15 @@ struct Fingerprint {
   bool operator==(const Fingerprint&) const = default;
 };
 
-/// Marks a record from a producer that promises the order of its calls. Its ids ascend in that order.
+/// Marks a record that an ordered producer wrote. Such a producer promises to write each key's records in the
+/// order of the calls, and the ids of its records ascend in that order.
 struct SendOrder {
-  RecordId producer{};       ///< The id of its first record.
-  std::uint64_t appended{};  ///< Ascending in the order in which the brokers appended records.
+  RecordId producer{};       ///< Identifies the producer, by the id of its first record.
+  std::uint64_t appended{};  ///< A counter that ascends in the order in which the brokers appended records.
 };
 
-/// A timestamp that is plainly wrong does not count.
+/// The time from which a record's fixed delay counts. That is the record's timestamp, unless the timestamp is
+/// more than an hour after the record was `written` and so is plainly wrong.
 inline Instant delay_start(Instant timestamp, Instant written) {
   return timestamp > written + std::chrono::hours{1} ? written : timestamp;
 }
@@ -45,45 +50,51 @@ struct Produced {
   RecordId id{};
   std::string topic{};
   std::int32_t partition = 0;
-  std::int32_t partitions = 1;  ///< As many as its producer knew of.
+  std::int32_t partitions = 1;  ///< The topic's partition count, as far as the producer knew.
   std::int64_t offset = 0;
   std::optional<std::string> key{};
-  Instant sent{};
-  Instant timestamp{};
+  Instant sent{};       ///< When the producer sent the record.
+  Instant timestamp{};  ///< The record's Kafka timestamp.
   Fingerprint fingerprint{};
   std::optional<SendOrder> send_order{};
-  std::optional<Instant> due{};  ///< By its own headers. Without one, a schedule route cannot deliver it.
+  /// The due time in the record's headers. On a schedule route, a record without one is unreadable.
+  std::optional<Instant> due{};
 };
 
-/// A producer got the acknowledgement for what cancels or replaces this record.
+/// A producer got the acknowledgement for a cancel or a replacement.
 struct Cancelled {
   Instant t{};
-  RecordId id{};
+  RecordId id{};  ///< The record that is cancelled or replaced.
 };
 
-/// A route's target, or its dead-letter topic, accepted a record.
+/// A route's target, or its dead-letter topic, accepted a record. A repeat is another such event.
 struct Delivered {
   Instant t{};
-  std::optional<RecordId> id{};  ///< None if it carries no id at all.
+  std::optional<RecordId> id{};  ///< Empty if the delivered record carries no id.
   std::string route{};
-  std::optional<std::int32_t> partition{};  ///< Only in Kafka.
-  int instance = 0;                         ///< 0 if it is not known.
+  std::optional<std::int32_t> partition{};  ///< The partition that accepted the record. Only set for Kafka.
+  int instance = 0;                         ///< The sender, or 0 if the sender is not known.
   Fingerprint fingerprint{};
-  std::optional<std::string> source{};  ///< Where it says that it came from, as "topic/partition/offset".
+  /// The position in the source that the record's added headers name, as "topic/partition/offset".
+  std::optional<std::string> source{};
   bool dead_letter = false;
-  std::optional<Instant> started{};   ///< When the handler was called.
-  std::optional<Instant> appended{};  ///< If that is not `t`, as in a transaction. Order goes by it.
-  bool misrouted = false;             ///< It named another topic.
+  /// When the handler was called. Only set for a handler, where `t` is when the call returned.
+  std::optional<Instant> started{};
+  /// When the broker appended the record. In a transaction this is before `t`, when readers can first see the
+  /// record. The `order` check uses this time if it is set.
+  std::optional<Instant> appended{};
+  /// The record's headers name one target topic, and the record arrived in another.
+  bool misrouted = false;
 };
 
-/// A route that may drop records committed this one, which had reached no sink.
+/// A route that is set to drop committed a record that no target had accepted.
 struct Dropped {
   Instant t{};
   RecordId id{};
   std::string route{};
 };
 
-/// A broker sent an instance the source's records from `begin` up to, but without, `end`.
+/// A broker sent an instance the records at the offsets [begin, end) of one partition of the source.
 struct Fetched {
   Instant t{};
   std::string route{};
@@ -93,14 +104,15 @@ struct Fetched {
   int instance = 0;
 };
 
-/// The group told an instance all the partitions that it now has.
+/// A route's consumer group gave an instance its assignment.
 struct Assigned {
   Instant t{};
   std::string route{};
   int instance = 0;
-  std::vector<std::int32_t> partitions{};
+  std::vector<std::int32_t> partitions{};  ///< All that the instance now owns, and not only the new ones.
 };
 
+/// A route's consumer group committed an offset for one partition of the source.
 struct Committed {
   Instant t{};
   std::string route{};
@@ -109,72 +121,33 @@ struct Committed {
   int instance = 0;
 };
 
-/// A schedule route has committed past this record, and its store does not hold it.
+/// A schedule route has committed past a record, and its store does not hold the record. The route can
+/// therefore never read the record again.
 struct Released {
   Instant t{};
   RecordId id{};
   std::string route{};
 };
 
-/// A set of a few that takes one pointer, since the largest event decides the size of them all.
-template <typename T>
-class SmallSet {
- public:
-  SmallSet() = default;
-  SmallSet(std::initializer_list<T> items) : items_{items} {}
-
-  void insert(const T& item) {
-    if (!contains(item)) items_.push_front(item);
-  }
-  [[nodiscard]] bool contains(const T& item) const { return std::ranges::find(items_, item) != items_.end(); }
-  [[nodiscard]] bool empty() const { return items_.empty(); }
-
- private:
-  std::forward_list<T> items_;
-};
-
-/// What a fault may fairly cause. The checks go by this, so they need not know the kinds.
-struct FaultEffects {
-  bool opens_window = true;          ///< It opens a window.
-  bool moves_keys = false;           ///< Under key order it opens another, one delay later.
-  bool may_lose_commits = false;     ///< What its instance delivered may stay uncommitted.
-  bool may_lose_acks = false;        ///< A send may be accepted without its sender knowing.
-  bool may_expel = false;            ///< An instance may be expelled, unable to commit.
-  bool outlasts_session = false;     ///< So long that one that is asked to stop may give up on its commit.
-  Duration max_transit_time{};       ///< A send from its last moment may take this long to arrive.
-  Duration clock_step{};             ///< Its instance's wall clock is off by this much.
-  bool fails_sends = false;          ///< To the route's target, whatever that is.
-  bool refuses_permanently = false;  ///< For good.
-  bool cuts_off_kafka = false;       ///< Sends to any topic may fail.
-  bool cuts_off_receivers = false;   ///< Sends to any URL may fail.
-  bool affects_all_keys = false;     ///< Though it is aimed at one.
-  /// Though it is aimed at one key, all that goes to these partitions of the target has had to wait.
-  SmallSet<std::int32_t> stalls_partitions{};
-  /// Whatever it is aimed at, it has kept a transaction open, and these routes have had to wait for that.
-  SmallSet<std::string> stalls_routes{};
-  /// As `may_lose_acks`, for these routes alone.
-  SmallSet<std::string> routes_with_lost_acks{};
-  /// These routes cannot write to their stores, and so cannot commit.
-  SmallSet<std::string> routes_without_store{};
-};
-
+/// A fault was injected.
 struct Fault {
   Instant t{};
-  std::string kind{};
-  Instant until{};
-  int instance = 0;     ///< 0 if it is not aimed at one.
-  std::string route{};  ///< Empty if it is not aimed at one.
+  std::string kind{};   ///< The name that a scenario uses, such as "crash".
+  Instant until{};      ///< When the fault heals, which may be `t` or `never`.
+  int instance = 0;     ///< The instance that the fault is aimed at, or 0 if it names no instance.
+  std::string route{};  ///< The route that the fault is aimed at, or empty for all routes.
   FaultEffects effects{};
-  std::optional<std::string> key{};
+  std::optional<std::string> key{};  ///< The record key that the fault is aimed at, or empty for all keys.
 };
 
+/// An instance started, ended, or was expelled from a consumer group.
 struct InstanceChanged {
   enum class State : std::uint8_t {
     started,
-    stopped,  ///< When asked to.
-    killed,
-    expelled,  ///< From the group of the route in `detail`.
-    failed,    ///< It ended unasked, or did not when asked; `detail` says how.
+    stopped,   ///< The instance was asked to stop, and did.
+    killed,    ///< A fault crashed the instance.
+    expelled,  ///< The instance lost its assignment in the route that `detail` names. It keeps running.
+    failed,    ///< The instance ended without being asked to, or did not stop when asked. `detail` says how.
   };
 
   Instant t{};
@@ -183,21 +156,22 @@ struct InstanceChanged {
   std::string detail{};
 };
 
-/// The most that an instance ever had fetched and not yet delivered. Comes at the end of the run.
+/// The most bytes that an instance ever had fetched and not yet delivered. Recorded at the end of a run.
 struct BufferPeak {
   Instant t{};
   int instance = 0;
   std::size_t bytes = 0;
-  Instant reached{};
+  Instant reached{};  ///< When the instance reached the peak.
 };
 
 using Event = std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed, Released,
                            Fault, InstanceChanged, BufferPeak>;
 
-/// What was observed from outside the subject, in order of time.
+/// A run's events, in order of time.
 using History = std::vector<Event>;
 
-/// One line of history.jsonl, without its line feed.
+/// Formats an event as one line of history.jsonl, without the line feed. A run's digest covers this text.
+/// Some fields are left out, such as fingerprints and most fault effects.
 std::string to_json(const Event& event);
 
 }  // namespace tarry::props

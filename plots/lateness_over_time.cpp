@@ -12,73 +12,72 @@
 namespace tarry::plots {
 namespace {
 
-/// The stretch of time in which records became ready, with a margin.
-Point time_range(const props::HistoryIndex& evidence) {
+/// The period in which records became ready, with a margin on each side.
+Range time_range(const props::HistoryIndex& index) {
   props::Instant first = props::never;
   props::Instant last = props::Instant::min();
-  evidence.for_each_record([&](const props::RecordHistory& journey) {
-    first = std::min(first, journey.ready);
-    last = std::max(last, journey.ready);
+  index.for_each_record([&](const props::RecordHistory& record) {
+    first = std::min(first, record.ready);
+    last = std::max(last, record.ready);
   });
   if (first > last) return {0, 1};
   const double margin = std::max(0.5, in_seconds(last - first) * 0.02);
   return {in_seconds(first) - margin, in_seconds(last) + margin};
 }
 
-void add_records(Chart& chart, const props::HistoryIndex& evidence) {
+void add_records(Chart& chart, const props::HistoryIndex& index) {
   Series on_time{"on time", "points pointtype 7 pointsize 0.4 linecolor '#1f6fb2'"};
   Series excused{"excused by a fault", "points pointtype 7 pointsize 0.4 linecolor '#d9730d'"};
   Series violating{"early or late", "points pointtype 2 pointsize 0.8 linecolor '#c1121f'"};
-  for (const props::HistoryIndex::RouteIndex& of : evidence.routes) {
-    for (const props::RecordHistory& journey : of.records) {
-      if (!journey.delivered()) continue;
-      const props::LatenessClass punctuality = props::classify_lateness(journey, evidence);
-      Series* series = punctuality == props::LatenessClass::excused ? &excused : &on_time;
-      if (punctuality == props::LatenessClass::late || props::is_early(journey, evidence))
-        series = &violating;
-      series->points.emplace_back(in_seconds(journey.ready), height_of(props::lateness(journey)));
+  for (const props::HistoryIndex::RouteIndex& route_index : index.routes) {
+    for (const props::RecordHistory& record : route_index.records) {
+      if (!record.delivered()) continue;
+      const props::LatenessClass lateness_class = props::classify_lateness(record, index);
+      Series* series = lateness_class == props::LatenessClass::excused ? &excused : &on_time;
+      if (lateness_class == props::LatenessClass::late || props::is_early(record, index)) series = &violating;
+      series->points.emplace_back(in_seconds(record.ready), lateness_to_y(props::lateness(record)));
     }
   }
   for (Series* series : {&on_time, &excused, &violating}) {
     if (series->points.empty()) continue;
     series->label += fmt::format(" ({})", series->points.size());
-    thin(series->points);
+    remove_overlapping_points(series->points);
     chart.series.push_back(std::move(*series));
   }
 }
 
 }  // namespace
 
-void draw_precision(const props::HistoryIndex& evidence, const std::string& title,
-                    const std::filesystem::path& png) {
+void draw_lateness_over_time(const props::HistoryIndex& index, const std::string& title,
+                             const std::filesystem::path& png) {
   Chart chart{.title = title + ": lateness of each record",
               .commands = "set xlabel 'time at which the record was ready (s)'\n"};
-  const Point range = time_range(evidence);
-  add_records(chart, evidence);
-  add_lateness_axis(chart, props::sorted_lateness(evidence), evidence.spec->late, range.first, range.second);
-  add_faults(chart, evidence, range);
+  const Range range = time_range(index);
+  add_records(chart, index);
+  add_lateness_axis(chart, props::sorted_lateness(index), index.spec->late, range);
+  add_faults(chart, index, range);
   render(chart, png);
 }
 
-void draw_scatter(const std::vector<Scatter>& clouds, const std::string& title,
+void draw_scatter(const std::vector<Scatter>& scatters, const std::string& title,
                   const std::filesystem::path& png) {
   Chart chart{.title = title, .commands = "set xlabel 'time at which the record was ready (s)'\n"};
   std::vector<props::Duration> lateness;
-  Point range{INFINITY, -INFINITY};
-  for (const auto& [label, records] : clouds) {
+  Range range{INFINITY, -INFINITY};
+  for (const auto& [label, records] : scatters) {
     Series series{label, fmt::format("points pointtype {} pointsize 0.5 linecolor '{}'",
                                      7 - (2 * (chart.series.size() % 2)), colour(chart.series.size()))};
     for (const auto& [ready, late] : records) {
-      series.points.emplace_back(in_seconds(ready), height_of(late));
+      series.points.emplace_back(in_seconds(ready), lateness_to_y(late));
       lateness.push_back(late);
-      range = {std::min(range.first, in_seconds(ready) - 1), std::max(range.second, in_seconds(ready) + 1)};
+      range = {std::min(range.low, in_seconds(ready) - 1), std::max(range.high, in_seconds(ready) + 1)};
     }
-    thin(series.points);
+    remove_overlapping_points(series.points);
     chart.series.push_back(std::move(series));
   }
   if (lateness.empty()) throw PlotError{"no record was delivered"};
   std::ranges::sort(lateness);
-  add_lateness_axis(chart, lateness, std::nullopt, range.first, range.second);
+  add_lateness_axis(chart, lateness, std::nullopt, range);
   render(chart, png);
 }
 

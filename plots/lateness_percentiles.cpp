@@ -10,21 +10,22 @@
 namespace tarry::plots {
 namespace {
 
-constexpr int steps = 1000;
+constexpr int points_per_curve = 1000;
 
-/// The x axis counts nines: 1 is the 90th percentile, 2 the 99th. That gives the tail most of the room.
-double share_at(double nines) { return 1 - std::pow(10, -nines); }
+/// The quantile at an x coordinate. The x axis counts nines: 1 is the 90th percentile, and 2 is the 99th.
+/// That scale gives the tail most of the room.
+double quantile_at(double nines) { return 1 - std::pow(10, -nines); }
 
 }  // namespace
 
 void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Duration> bound,
                       const std::string& title, const std::filesystem::path& png) {
   std::vector<props::Duration> extremes;
-  double most_nines = 1.1;
+  double max_nines = 1.1;
   for (const auto& [label, sorted] : curves) {
     if (sorted.empty()) continue;
     extremes.insert(extremes.end(), {sorted.front(), sorted.back()});
-    most_nines = std::max(most_nines, std::log10(static_cast<double>(sorted.size())) + 0.1);
+    max_nines = std::max(max_nines, std::log10(static_cast<double>(sorted.size())) + 0.1);
   }
   std::ranges::sort(extremes);
 
@@ -36,20 +37,20 @@ void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Dur
   for (const auto& [label, sorted] : curves) {
     Series curve{fmt::format("{} ({})", label, sorted.size()),
                  fmt::format("lines linewidth 2.5 linecolor '{}'", colour(chart.series.size()))};
-    for (int step = 0; step <= steps && !sorted.empty(); ++step) {
-      const double nines = most_nines * step / steps;
-      const auto rank = static_cast<std::size_t>(share_at(nines) * static_cast<double>(sorted.size()));
-      curve.points.emplace_back(nines, height_of(sorted[std::min(rank, sorted.size() - 1)]));
+    for (int step = 0; step <= points_per_curve && !sorted.empty(); ++step) {
+      const double nines = max_nines * step / points_per_curve;
+      const auto rank = static_cast<std::size_t>(quantile_at(nines) * static_cast<double>(sorted.size()));
+      curve.points.emplace_back(nines, lateness_to_y(sorted[std::min(rank, sorted.size() - 1)]));
     }
     chart.series.push_back(std::move(curve));
   }
-  add_lateness_axis(chart, extremes, bound, 0, most_nines);
+  add_lateness_axis(chart, extremes, bound, {0, max_nines});
   render(chart, png);
 }
 
-void draw_latency(const props::HistoryIndex& evidence, const std::string& title,
-                  const std::filesystem::path& png) {
-  draw_percentiles({{"first deliveries", props::sorted_lateness(evidence)}}, evidence.spec->late,
+void draw_lateness_percentiles(const props::HistoryIndex& index, const std::string& title,
+                               const std::filesystem::path& png) {
+  draw_percentiles({{"first deliveries", props::sorted_lateness(index)}}, index.spec->late,
                    title + ": lateness by percentile", png);
 }
 

@@ -1,0 +1,23 @@
+#include "props/checks/checks_fixture.hpp"
+
+namespace tarry::props {
+namespace {
+
+TEST_F(Checks, EarlyByAMicrosecondIsEarlyEvenInAFault) {
+  fault(25s, 35s);
+  EXPECT_THAT(failed_if_delivered(30s, 30s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(30s, 30s - 1us), ElementsAre("early"));
+}
+
+TEST_F(Checks, AFastClockLetsItsOwnInstanceBeEarlyByExactlyTheJump) {
+  fault(25s, 35s, {.opens_window = false, .clock_step = 2s});
+  EXPECT_THAT(failed_if_delivered(30s, 28s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(30s, 28s - 1us), ElementsAre("early"));
+  EXPECT_THAT(failed_if_delivered(30s, 28s, 2), ElementsAre("early"));
+  EXPECT_THAT(failed_if_delivered(37s, 35001ms), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(38s, 37s), ElementsAre("early"));
+  EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
+}
+
+}  // namespace
+}  // namespace tarry::props

@@ -1,0 +1,28 @@
+#include "props/checks/checks_fixture.hpp"
+
+namespace tarry::props {
+namespace {
+
+TEST_F(Checks, LossNamesTheRecordItsKeyAndWhatHappenedWhen) {
+  produce(17, 20s, "key-17");
+  commit(1, 25s);
+  EXPECT_THAT(failed_checks(), ElementsAre("loss"));
+  EXPECT_EQ(first_example(),
+            R"(record 17 (key "key-17", in/0/0) on route "r": produced at 20.000000 s, due at 30.000000 s, )"
+            "never delivered, committed at 25.000000 s");
+}
+
+TEST_F(Checks, ARecordIsHeldOnlyIfUncommittedBehindAFaultThatNeverHeals) {
+  produce(0);
+  fault(15s, 500s);
+  fault(15s, never).route = "another";
+  EXPECT_THAT(failed_checks(), ElementsAre("loss"));
+  fault(15s, never);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  EXPECT_EQ(compute_stats(build_index()).held, 1);
+  commit(1, 40s);
+  EXPECT_THAT(failed_checks(), ElementsAre("loss"));
+}
+
+}  // namespace
+}  // namespace tarry::props
