@@ -1,14 +1,17 @@
+// tarry-bench measures the engine against the baselines, and measures the simulator. bench/run.sh starts it
+// with a broker. The hidden subcommands `copy` and `handle` run the built-in candidates.
+
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
 
+#include "bench/builtin_candidates.hpp"
 #include "bench/report.hpp"
-#include "bench/subjects.hpp"
 
 namespace tarry::bench {
 namespace {
 
-using Measure = void (*)(const Options&, Figures&);
+using Measure = void (*)(const Options&, Results&);
 
 int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, Measure>> measures{
@@ -27,25 +30,25 @@ int run(int argc, char** argv) {
   app.add_flag("--json", json, "End with one line of JSON");
   app.add_option("--only", only, "These measures alone")->check(CLI::IsMember(measures));
   app.add_option("--out", out, "Where the plots go");
-  CLI::App* copier =
-      app.add_subcommand("copy")->group("")->callback([&] { copy(options.brokers, from, to); });
-  copier->add_option("from", from);
-  copier->add_option("to", to);
+  CLI::App* copy_command =
+      app.add_subcommand("copy")->group("")->callback([&] { run_copy_loop(options.brokers, from, to); });
+  copy_command->add_option("from", from);
+  copy_command->add_option("to", to);
   app.add_subcommand("handle")
       ->group("")
-      ->callback([&] { handle(options.brokers, from); })
+      ->callback([&] { run_handler_engine(options.brokers, from); })
       ->add_option("from", from);
   CLI11_PARSE(app, argc, argv);
 
-  Figures figures;
+  Results results;
   for (const auto& [name, measure] : measures) {
     if (only.empty() ? options.quick && name == "schedules" : std::ranges::count(only, name) == 0) continue;
     fmt::print(stderr, "==> Measuring {}\n", name);
-    measure(options, figures);
+    measure(options, results);
   }
-  draw(figures, out);
-  fmt::print("{}", to_text(figures));
-  if (json) fmt::print("{}\n", to_json(figures));
+  draw_plots(results, out);
+  fmt::print("{}", to_text(results));
+  if (json) fmt::print("{}\n", to_json(results));
   return 0;
 }
 

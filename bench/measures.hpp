@@ -6,34 +6,46 @@
 
 #include "tarry/config.hpp"
 
+// The benchmark's measures. A measure is one experiment, which `--only` can name.
+// docs/performance.md describes them.
 namespace tarry::bench {
 
 struct Options {
   std::string brokers;
-  bool quick = false;
-  bool alone = false;  ///< Without the peers.
+  bool quick = false;  ///< Use fewer records.
+  bool alone = false;  ///< Measure only Tarry, without the baselines.
 };
 
-struct Figures {
-  /// Each run's, by measure and then by contender or case.
+/// The numbers that the measures have produced.
+struct Results {
+  /// One value for each round, by quantity (such as "records_per_s") and then by candidate or case.
   std::map<std::string, std::map<std::string, std::vector<double>>> runs{};
-  /// Each contender's lateness in all its runs, ascending.
+  /// For each candidate, the lateness of every record in all rounds, in ascending order.
   std::map<std::string, std::vector<Duration>> lateness{};
 
-  bool warming = false;
+  bool is_warm_up = false;  ///< These are the results of a warm-up round, and will be discarded.
 
-  /// Also shows it on standard error, unless it is only warming.
-  void add(const std::string& measure, const std::string& of, double value);
+  /// Stores one round's value. Except in a warm-up round, also prints the value to standard error.
+  void add(const std::string& quantity, const std::string& name, double value);
 };
 
+/// How many times a measure is repeated. The report gives the median.
 inline constexpr int rounds = 3;
 
-// Each throws std::runtime_error if a contender ends, or a run of Tarry fails a check.
-void measure_drain(const Options& options, Figures& figures);
-void measure_lateness(const Options& options, Figures& figures);
-void measure_memory(const Options& options, Figures& figures);
-void measure_handlers(const Options& options, Figures& figures);
-void measure_schedules(const Options& options, Figures& figures);
-void measure_simulator(const Options& options, Figures& figures);
+// Each function throws std::runtime_error if a candidate's process ends, or if Tarry's deliveries fail a
+// check.
+
+/// Throughput and CPU time while a candidate drains a backlog that is already due.
+void measure_drain(const Options& options, Results& results);
+/// Lateness at a steady 10,000 records a second.
+void measure_lateness(const Options& options, Results& results);
+/// Tarry's peak memory while one million records wait in the source, and then ten million.
+void measure_memory(const Options& options, Results& results);
+/// The calls a second to a handler that takes 2 ms, in key order.
+void measure_handlers(const Options& options, Results& results);
+/// Memory, recovery time and lateness of a schedule route with five million pending schedules.
+void measure_schedules(const Options& options, Results& results);
+/// The speed and the memory of tarry-sim.
+void measure_simulator(const Options& options, Results& results);
 
 }  // namespace tarry::bench

@@ -5,14 +5,17 @@
 
 #include "bench/measures.hpp"
 
+// Turns the benchmark's results into text, JSON and plots.
+// A performance target is a bound that a result should meet.
 namespace tarry::bench {
 
-/// The median of each figure, and then each target that was measured with whether it is met.
-std::string to_text(const Figures& figures);
-/// One line: `runs` has every run's figures, `medians` their medians, and each target's figure is beside
-/// them.
-std::string to_json(const Figures& figures);
-/// Throws plots::PlotError.
-void draw(const Figures& figures, const std::filesystem::path& folder);
+/// Lists the median of each quantity, and then whether each performance target is met. A target whose
+/// quantities were not measured is left out.
+std::string to_text(const Results& results);
+/// Returns one line of JSON. `runs` has every round's values, `medians` their medians, and `missed` the names
+/// of the targets that were missed. Each target's value is also a top-level field.
+std::string to_json(const Results& results);
+/// Draws the throughput and the lateness into `folder`, if they were measured. Throws plots::PlotError.
+void draw_plots(const Results& results, const std::filesystem::path& folder);
 
 }  // namespace tarry::bench

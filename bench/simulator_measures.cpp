@@ -3,21 +3,22 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "bench/course.hpp"
 #include "bench/measures.hpp"
+#include "bench/timing.hpp"
 #include "sim/base/child_process.hpp"
 
 namespace tarry::bench {
 namespace {
 
-struct Simulated {
+struct SimulatorUsage {
   double wall_s;
-  double virtual_s;  ///< Of its first run.
+  double virtual_s;  ///< The virtual time of the first run.
   double peak_bytes;
 };
 
-/// The time is the whole command's, with its start and its checks.
-Simulated simulate(const std::string& file, int seeds = 1, int jobs = 1) {
+/// Runs tarry-sim on a scenario file.
+/// The wall time covers the whole command, including its startup and its checks.
+SimulatorUsage simulate(const std::string& file, int seeds = 1, int jobs = 1) {
   const sim::MemoryFile output;
   const auto start = std::chrono::steady_clock::now();
   sim::ChildProcess child{{"build/bin/tarry-sim", "run", file, "--json", "--seeds", std::to_string(seeds),
@@ -34,19 +35,19 @@ Simulated simulate(const std::string& file, int seeds = 1, int jobs = 1) {
 
 }  // namespace
 
-void measure_simulator(const Options& options, Figures& figures) {
+void measure_simulator(const Options& options, Results& results) {
   const int seeds = options.quick ? 30 : 100;
   for (int round = 0; round < rounds; ++round) {
-    const Simulated day = simulate("scenarios/core/day-long-delay.toml");
-    figures.add("simulator", "times_real_time", day.virtual_s / day.wall_s);
+    const SimulatorUsage day = simulate("scenarios/core/day-long-delay.toml");
+    results.add("simulator", "times_real_time", day.virtual_s / day.wall_s);
     for (const int jobs : {1, 2}) {
-      figures.add("simulated_crashes_per_s", jobs == 1 ? "one_core" : "two_cores",
+      results.add("simulated_crashes_per_s", jobs == 1 ? "one_core" : "two_cores",
                   seeds / simulate("scenarios/core/crash.toml", seeds, jobs).wall_s);
     }
     for (const char* records : {"100000", "1000000"}) {
-      const Simulated run = simulate(fmt::format("bench/scenarios/{}-records.toml", records));
-      figures.add("simulated_records_s", records, run.wall_s);
-      figures.add("simulated_records_mb", records, run.peak_bytes / 1e6);
+      const SimulatorUsage run = simulate(fmt::format("bench/scenarios/{}-records.toml", records));
+      results.add("simulated_records_s", records, run.wall_s);
+      results.add("simulated_records_mb", records, run.peak_bytes / 1e6);
     }
   }
 }

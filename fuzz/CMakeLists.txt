@@ -1,5 +1,5 @@
 if(NOT TARRY_SANITIZE MATCHES fuzzer)
-  add_library(tarry_fuzz OBJECT parsers.cpp) # For clang-tidy.
+  add_library(tarry_fuzz OBJECT parsers.cpp) # Compiled in ordinary builds too, so that clang-tidy sees it.
   target_link_libraries(tarry_fuzz PRIVATE tarry::engine)
   return()
 endif()
@@ -20,5 +20,5 @@ add_executable(tarry-fuzz
   ../sim/protocol/protocol.cpp
   ../sim/protocol/transaction.cpp)
 target_include_directories(tarry-fuzz PRIVATE ../engine/include)
-target_compile_options(tarry-fuzz PRIVATE -w) # The other builds hold the code to GCC's warnings.
+target_compile_options(tarry-fuzz PRIVATE -w) # The ordinary builds already check this code for warnings, with GCC.
 target_link_libraries(tarry-fuzz PRIVATE absl::time Boost::iostreams fmt::fmt PkgConfig::codecs PkgConfig::sinks)

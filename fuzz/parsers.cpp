@@ -1,4 +1,6 @@
-// The parsers of others' bytes, for libFuzzer. Each may refuse its input in its own way, and nothing else.
+// The libFuzzer target for the parsers that read untrusted bytes. A parser may reject its input with its own
+// type of exception. Any other exception, a crash, or a value that does not survive a round trip is a
+// finding.
 
 #include <array>
 #include <cstdlib>
@@ -17,26 +19,27 @@ namespace {
 
 namespace protocol = sim::protocol;
 
-void require(bool holds) {
-  if (!holds) std::abort();
+void require(bool condition) {
+  if (!condition) std::abort();
 }
 
-template <typename Refusal>
-void attempt(auto parse) {
+/// Calls `parse`, and ignores the exception by which that parser rejects bad input.
+template <typename ParseError>
+void try_parse(auto parse) {
   try {
     parse();
-  } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): to refuse is right.
+  } catch (const ParseError&) {  // NOLINT(bugprone-empty-catch): rejecting the input is correct.
   }
 }
 
-void units(std::string_view input) {
-  attempt<ConfigError>([&] { parse_size(input); });
+void fuzz_units(std::string_view input) {
+  try_parse<ConfigError>([&] { parse_size(input); });
   std::optional<Duration> length;
-  attempt<ConfigError>([&] { length = parse_duration(input); });
+  try_parse<ConfigError>([&] { length = parse_duration(input); });
   require(!length || parse_duration(format_duration(*length)) == length);
 }
 
-void headers(std::string_view input) {
+void fuzz_schedule_headers(std::string_view input) {
   static const std::array all{formats::header_format_of({.schedule = Schedule::tarry}),
                               formats::header_format_of({.schedule = Schedule::spring}),
                               formats::header_format_of({.schedule = Schedule::etf1})};
@@ -45,25 +48,25 @@ void headers(std::string_view input) {
     const Record record{
         .timestamp = WallTime{}, .key = "k", .value = "v", .headers = {{name, std::string{input}}}};
     for (const formats::HeaderFormat& header_format : all) {
-      const formats::ScheduleRequest reading = header_format.read(record);
-      require(reading.is_cancel || reading.parse_error.empty() == (reading.due > Timestamp{}));
-      // Whatever is read must be stored under a key that can be read back.
-      const ScheduleKey schedule_key{reading.due};
+      const formats::ScheduleRequest request = header_format.read(record);
+      require(request.is_cancel || request.parse_error.empty() == (request.due > Timestamp{}));
+      // Any due time that is accepted must survive a round trip through a store key.
+      const ScheduleKey schedule_key{request.due};
       require(formats::decode_key(formats::encode({0, {}, schedule_key}).key.value_or("")) ==
               formats::StoreKey{{}, schedule_key});
     }
   }
 }
 
-void metadata(std::string_view input) {
+void fuzz_commit_metadata(std::string_view input) {
   const std::string text = "tarry/1 at=100 " + std::string{input};
   formats::encode_metadata(formats::decode_checkpoint({100}, text));
 }
 
-void store(std::string_view input) {
-  attempt<formats::StoreError>([&] { formats::decode_key("tarry/1 " + std::string{input}); });
-  attempt<formats::StoreError>([&] { formats::decode_entry({}, input, {}); });
-  attempt<formats::StoreError>([&] {
+void fuzz_store_records(std::string_view input) {
+  try_parse<formats::StoreError>([&] { formats::decode_key("tarry/1 " + std::string{input}); });
+  try_parse<formats::StoreError>([&] { formats::decode_entry({}, input, {}); });
+  try_parse<formats::StoreError>([&] {
     const Record record = formats::decode_record({}, input);
     const Bytes again = formats::encode({.store_partition = 0,
                                          .partition = {},
@@ -74,27 +77,28 @@ void store(std::string_view input) {
   });
 }
 
-void kafka_wire(std::string_view input) {
+void fuzz_kafka_protocol(std::string_view input) {
   const std::string bytes{input};
   const auto request = [&](protocol::Api api) { return protocol::Request::make(api, bytes); };
-  const auto each = [](auto... parses) { (attempt<sim::HarnessError>(parses), ...); };
-  each([&] { protocol::Request::decode(input); },
-       [&] { std::ignore = protocol::Batch::decode(input).records(0); },
-       [&] { protocol::Produce::decode(request(protocol::Api::produce)); },
-       [&] { protocol::ProduceReply::decode(bytes); },
-       [&] { protocol::Fetch::decode(request(protocol::Api::fetch)); },
-       [&] { protocol::FetchReply::decode(bytes); },
-       [&] {
-         protocol::committed_offsets(protocol::GroupRequest::decode(request(protocol::Api::offset_commit)));
-       },
-       [&] { protocol::assigned_partitions(bytes); },
-       [&] { protocol::TransactionRequest::decode(request(protocol::Api::txn_offset_commit)); },
-       [&] { protocol::StableOffsetFetch::decode(request(protocol::Api::offset_fetch)); });
+  const auto try_each = [](auto... parses) { (try_parse<sim::HarnessError>(parses), ...); };
+  try_each(
+      [&] { protocol::Request::decode(input); },
+      [&] { std::ignore = protocol::Batch::decode(input).records(0); },
+      [&] { protocol::Produce::decode(request(protocol::Api::produce)); },
+      [&] { protocol::ProduceReply::decode(bytes); },
+      [&] { protocol::Fetch::decode(request(protocol::Api::fetch)); },
+      [&] { protocol::FetchReply::decode(bytes); },
+      [&] {
+        protocol::committed_offsets(protocol::GroupRequest::decode(request(protocol::Api::offset_commit)));
+      },
+      [&] { protocol::assigned_partitions(bytes); },
+      [&] { protocol::TransactionRequest::decode(request(protocol::Api::txn_offset_commit)); },
+      [&] { protocol::StableOffsetFetch::decode(request(protocol::Api::offset_fetch)); });
 }
 
-// Few random inputs get past a batch's header.
-void kafka_records(std::string_view input) {
-  attempt<sim::HarnessError>([&] {
+/// Fuzzes the records inside a batch directly, because few random inputs get past a batch's header.
+void fuzz_kafka_records(std::string_view input) {
+  try_parse<sim::HarnessError>([&] {
     protocol::Decoder in{input};
     protocol::Batch batch{};
     batch.attributes = in.read<std::uint8_t>();
@@ -108,11 +112,12 @@ void kafka_records(std::string_view input) {
 }  // namespace
 }  // namespace tarry
 
-// The first byte picks the parser.
+// The first byte of the input chooses the parser.
 // NOLINTNEXTLINE(readability-identifier-naming): the name that libFuzzer calls.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  constexpr std::array parsers{tarry::units, tarry::headers,    tarry::metadata,
-                               tarry::store, tarry::kafka_wire, tarry::kafka_records};
+  constexpr std::array parsers{tarry::fuzz_units,           tarry::fuzz_schedule_headers,
+                               tarry::fuzz_commit_metadata, tarry::fuzz_store_records,
+                               tarry::fuzz_kafka_protocol,  tarry::fuzz_kafka_records};
   if (size > 0) parsers.at(static_cast<unsigned char>(*data) % parsers.size())({data + 1, size - 1});
   return 0;
 }

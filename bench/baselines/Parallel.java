@@ -8,7 +8,11 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** Parallel BROKERS FROM CONCURRENCY: Confluent's Parallel Consumer, in key order, with a handler of 2 ms. */
+/**
+ * The baseline "parallel-consumer": Confluent's Parallel Consumer, in key order, with a handler that takes 2 ms.
+ *
+ * <p>Arguments: BROKERS FROM CONCURRENCY
+ */
 public class Parallel {
   public static void main(String[] arguments) {
     var consumer = new KafkaConsumer<>(Map.<String, Object>of("bootstrap.servers", arguments[0], "group.id", arguments[1],

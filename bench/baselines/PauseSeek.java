@@ -11,8 +11,10 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * PauseSeek BROKERS FROM TO DELAY_MS throughput|latency: a partition whose next record is not due is paused and
- * sought back until it is. Keys and headers are kept, and a commit waits for the sends that it covers.
+ * The baseline "pause-seek". If a partition's next record is not due, the consumer pauses the partition, seeks back to
+ * the record, and resumes when the record is due. Keys and headers are kept. A commit waits for the sends that it covers.
+ *
+ * <p>Arguments: BROKERS FROM TO DELAY_MS throughput|latency
  */
 public class PauseSeek {
   static final long COMMIT_EVERY_MS = 200;

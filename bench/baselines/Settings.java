@@ -9,7 +9,7 @@ record Settings(String brokers, String group, boolean forThroughput) {
     var all = new HashMap<String, Object>(Map.of("bootstrap.servers", brokers, "group.id", group,
         "enable.auto.commit", false, "auto.offset.reset", "earliest", "receive.buffer.bytes", -1,
         "key.deserializer", ByteArrayDeserializer.class, "value.deserializer", ByteArrayDeserializer.class));
-    // A seek throws away what was fetched, so for latency little is.
+    // A seek discards what was fetched, so small fetches give lower latency.
     all.putAll(forThroughput ? Map.of("max.poll.records", 20_000)
                              : Map.of("max.partition.fetch.bytes", 16_384, "fetch.max.wait.ms", 5));
     return all;

@@ -16,8 +16,10 @@ import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * SpringRetry BROKERS FROM TO DELAY_MS throughput|latency: FROM ends in "-retry", and Spring Kafka holds each of its
- * records until the time in its header. The listener does not wait for its sends, which is faster than it is safe.
+ * The baseline "spring". Spring Kafka treats FROM as a retry topic, and holds each record until the time in its header.
+ * The listener does not wait for its sends. That can lose records, but makes the baseline faster.
+ *
+ * <p>Arguments: BROKERS FROM TO DELAY_MS throughput|latency. FROM must end in "-retry".
  */
 @EnableKafka
 public class SpringRetry {
@@ -32,7 +34,7 @@ public class SpringRetry {
     template.setMicrometerEnabled(false);
     System.setProperty("main", arguments[1].replaceAll("-retry$", ""));
     System.setProperty("delay", arguments[3]);
-    // On two cores, more threads lower its lateness but also its rate.
+    // On two cores, more consumer threads lower the lateness, but also the throughput.
     System.setProperty("consumers", settings.forThroughput() ? "1" : "3");
     new AnnotationConfigApplicationContext(SpringRetry.class);
   }
@@ -51,7 +53,7 @@ public class SpringRetry {
     ContainerProperties properties = factory.getContainerProperties();
     properties.setSyncCommits(false);
     properties.setMicrometerEnabled(false);
-    // A partition is resumed only between two polls.
+    // Spring resumes a partition only between two polls, so short polls lower the lateness.
     if (!settings.forThroughput()) factory.setContainerCustomizer(container -> {
       if (container.getContainerProperties().getTopics()[0].endsWith("-retry")) container.getContainerProperties().setPollTimeout(1);
     });

@@ -1,10 +1,9 @@
-#include "bench/course.hpp"
+#include "bench/bench_topics.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <deque>
-#include <thread>
 #include <unordered_map>
 #include <utility>
 
@@ -20,11 +19,10 @@ using std::chrono::steady_clock;
 
 constexpr std::int64_t keys = 1000;
 constexpr std::size_t value_bytes = 200;
-constexpr Duration patience = 5min;
 
 Record make_record(std::int64_t id) {
   std::string value = std::to_string(id) + ';';
-  // Letters without a pattern, so that compression gains no more than on real data.
+  // The rest is pseudo-random letters, so that compression gains no more than it would on real data.
   for (auto state = static_cast<std::uint64_t>(id); value.size() < value_bytes;) {
     state = (state * 6364136223846793005U) + 1442695040888963407U;
     value += static_cast<char>('A' + (state >> 59U));
@@ -32,7 +30,8 @@ Record make_record(std::int64_t id) {
   return {.key = "key-" + std::to_string(id % keys), .value = std::move(value)};
 }
 
-/// The one that Spring Kafka waits for. Every contender's records have it.
+/// The header from which Spring Kafka reads a due time. The other fixed-delay candidates get it too, so that
+/// all handle the same bytes.
 Header spring_header(Timestamp due) {
   std::string bytes;
   for (std::int64_t rest = due.time_since_epoch().count(); rest != 0; rest >>= 8)
@@ -45,42 +44,36 @@ props::Fingerprint fingerprint_of(const Record& record) {
   return {hash(record.key), hash(record.value), record.headers.empty() ? 0 : hash(record.headers[0].value)};
 }
 
-struct Unacknowledged {
+/// A record that has been sent to the source. `event` is empty if the record is not expected in the target.
+struct SentRecord {
   Record record;
-  std::optional<props::Produced> line;
+  std::optional<props::Produced> event;
   bool acknowledged = false;
 };
 
-void acknowledge(rd_kafka_t* /*client*/, const rd_kafka_message_t* report, void* error) {
-  auto& sent = *static_cast<Unacknowledged*>(report->_private);
+void on_delivery_report(rd_kafka_t* /*client*/, const rd_kafka_message_t* report, void* error) {
+  auto& sent = *static_cast<SentRecord*>(report->_private);
   sent.acknowledged = true;
   if (report->err != RD_KAFKA_RESP_ERR_NO_ERROR) *static_cast<rd_kafka_resp_err_t*>(error) = report->err;
-  if (!sent.line) return;
-  sent.line->t = wall_time().time_since_epoch();
-  sent.line->partition = report->partition;
-  sent.line->offset = report->offset;
+  if (!sent.event) return;
+  sent.event->t = wall_time().time_since_epoch();
+  sent.event->partition = report->partition;
+  sent.event->offset = report->offset;
 }
 
 }  // namespace
 
-Timestamp wall_time() { return std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now()); }
-
-void await(const std::string& what, const std::function<bool()>& holds) {
-  for (const auto start = steady_clock::now(); !holds(); std::this_thread::sleep_for(25ms)) {
-    if (steady_clock::now() - start > patience) throw std::runtime_error{"gave up waiting for " + what};
-  }
+double Arrivals::late_ms(double quantile) const {
+  const auto rank = static_cast<std::size_t>(quantile * static_cast<double>(lateness.size() - 1));
+  return std::chrono::duration<double, std::milli>{lateness.at(rank)}.count();
 }
 
-double Outcome::late_ms(double share) const {
-  const auto schedule_key = static_cast<std::size_t>(share * static_cast<double>(lateness.size() - 1));
-  return std::chrono::duration<double, std::milli>{lateness.at(schedule_key)}.count();
-}
-
-Course::Course(std::string bootstrap, const std::string& name, Duration wait, std::int32_t partitions)
+BenchTopics::BenchTopics(std::string bootstrap, const std::string& name, Duration fixed_delay,
+                         std::int32_t partitions)
     : brokers{std::move(bootstrap)},
       from{name + "-retry"},
       to{name + "-out"},
-      delay{wait},
+      delay{fixed_delay},
       partitions_{partitions},
       admin_{{{"bootstrap.servers", brokers}}},
       reader_{
@@ -96,7 +89,7 @@ Course::Course(std::string bootstrap, const std::string& name, Duration wait, st
   for (auto& position : kafka::elements(*positions_)) position.offset = 0;
 }
 
-Course::~Course() {
+BenchTopics::~BenchTopics() {
   try {
     for (const std::string& topic : {from, to}) admin_.delete_topic(topic);
   } catch (const std::exception& error) {
@@ -104,23 +97,24 @@ Course::~Course() {
   }
 }
 
-void Course::write(const Traffic& traffic) {
-  constexpr std::size_t most_unacknowledged = 50'000;
+void BenchTopics::write(const Traffic& traffic) {
+  constexpr std::size_t max_unacknowledged = 50'000;
   rd_kafka_resp_err_t failure = RD_KAFKA_RESP_ERR_NO_ERROR;
-  std::deque<Unacknowledged> sent;
+  std::deque<SentRecord> sent;
   kafka::Conf conf = kafka::make_conf({{"bootstrap.servers", brokers},
                                        {"enable.idempotence", "true"},
                                        {"partitioner", "murmur2_random"},
                                        {"linger.ms", "20"}});
-  rd_kafka_conf_set_dr_msg_cb(conf.get(), acknowledge);
+  rd_kafka_conf_set_dr_msg_cb(conf.get(), on_delivery_report);
   rd_kafka_conf_set_opaque(conf.get(), &failure);
   const kafka::Client producer = kafka::make_client(RD_KAFKA_PRODUCER, std::move(conf));
   const kafka::Topic topic{rd_kafka_topic_new(producer.get(), from.c_str(), nullptr)};
   kafka::await_brokers(*producer, from);
-  const auto take_reports = [&](int wait_ms) {
+  const auto poll_reports = [&](int wait_ms) {
     for (rd_kafka_poll(producer.get(), wait_ms); !sent.empty() && sent.front().acknowledged;
          sent.pop_front()) {
-      if (std::optional<props::Produced>& line = sent.front().line) history_.emplace_back(std::move(*line));
+      if (std::optional<props::Produced>& event = sent.front().event)
+        history_.emplace_back(std::move(*event));
     }
     if (failure != RD_KAFKA_RESP_ERR_NO_ERROR) throw std::runtime_error{rd_kafka_err2str(failure)};
   };
@@ -129,31 +123,31 @@ void Course::write(const Traffic& traffic) {
   for (std::int64_t index = 0; index < traffic.records; ++index, ++written_) {
     while (traffic.rate > 0 &&
            steady_clock::now() < start + Seconds{static_cast<double>(index) / traffic.rate})
-      take_reports(1);
-    while (sent.size() >= most_unacknowledged) take_reports(1);
-    auto& [record, line, acknowledged] = sent.emplace_back(make_record(written_));
+      poll_reports(1);
+    while (sent.size() >= max_unacknowledged) poll_reports(1);
+    auto& [record, event, acknowledged] = sent.emplace_back(make_record(written_));
     const Timestamp now = wall_time();
     const Timestamp due = traffic.schedule ? traffic.schedule(index, record)
                                            : now + std::chrono::ceil<Timestamp::duration>(delay);
     if (!traffic.schedule) record.headers.push_back(spring_header(due));
-    if (traffic.counts(index)) {
-      ++awaited_;
-      line = {.id = static_cast<props::RecordId>(written_),
-              .topic = from,
-              .key = record.key,
-              .sent = now.time_since_epoch(),
-              .timestamp = now.time_since_epoch(),
-              .fingerprint = fingerprint_of(record),
-              .due = due.time_since_epoch()};
+    if (traffic.is_expected(index)) {
+      ++expected_;
+      event = {.id = static_cast<props::RecordId>(written_),
+               .topic = from,
+               .key = record.key,
+               .sent = now.time_since_epoch(),
+               .timestamp = now.time_since_epoch(),
+               .fingerprint = fingerprint_of(record),
+               .due = due.time_since_epoch()};
     }
     kafka::require(kafka::produce(*producer, *topic, record, kafka::to_headers(record.headers),
                                   now.time_since_epoch().count(), &sent.back()),
                    "write a record");
   }
-  while (!sent.empty()) take_reports(1);
+  while (!sent.empty()) poll_reports(1);
 }
 
-std::int64_t Course::sum_of_ends(const std::string& topic) {
+std::int64_t BenchTopics::sum_of_end_offsets(const std::string& topic) {
   std::int64_t sum = 0;
   for (const auto& [id, end] :
        kafka::read_end_offsets(admin_.client(), *kafka::all_partitions(topic, partitions_)))
@@ -161,23 +155,23 @@ std::int64_t Course::sum_of_ends(const std::string& topic) {
   return sum;
 }
 
-bool Course::is_committed() {
+bool BenchTopics::all_committed() {
   std::int64_t sum = 0;
   for (const auto& commit : kafka::read_commits(*reader_, *kafka::all_partitions(from, partitions_)))
     sum += commit ? commit->offset.value : 0;
   return sum == written_;
 }
 
-void Course::read_target() {
+void BenchTopics::read_target() {
   rd_kafka_assign(reader_.get(), positions_.get());
-  // It goes on for a moment after the last, to see any repeat.
+  // Reading goes on for a moment after the last expected record, in order to see any repeat.
   const auto start = steady_clock::now();
   for (std::int64_t read = 0;; ++read) {
-    const bool complete = read >= awaited_;
+    const bool complete = read >= expected_;
     const kafka::Message message{rd_kafka_consumer_poll(reader_.get(), complete ? 100 : 60'000)};
     if (!message && complete) break;
-    if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR || steady_clock::now() - start > patience)
-      throw std::runtime_error{fmt::format("only {} of {} records reached {}", read, awaited_, to)};
+    if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR || steady_clock::now() - start > max_wait)
+      throw std::runtime_error{fmt::format("only {} of {} records reached {}", read, expected_, to)};
     const Record record = kafka::to_record(*message);
     kafka::elements(*positions_)[static_cast<std::size_t>(message->partition)].offset = message->offset + 1;
     history_.emplace_back(props::Delivered{.t = record.timestamp.value_or(WallTime{}).time_since_epoch(),
@@ -190,36 +184,36 @@ void Course::read_target() {
   rd_kafka_assign(reader_.get(), nullptr);
 }
 
-// Lateness is measured, not bounded.
-void Course::judge() const {
+// The bound on lateness is set out of reach, because the benchmark measures lateness and does not check it.
+void BenchTopics::check_history() const {
   const props::Spec spec{.routes = {{.name = from,
                                      .from = from,
                                      .delay = delay,
                                      .scheduled = delay == Duration::zero(),
                                      .grace = 20ms}},
-                         .late = patience};
+                         .late = max_wait};
   for (const props::Violation& violation : props::find_violations(props::HistoryIndex{history_, spec}))
     throw std::runtime_error{fmt::format("{} fails {}: {}", from, violation.check, violation.example)};
 }
 
-Outcome Course::collect(bool strict, Timestamp since) {
+Arrivals BenchTopics::collect(bool run_checks, Timestamp since) {
   read_target();
-  if (strict) judge();
-  Outcome outcome;
+  if (run_checks) check_history();
+  Arrivals arrivals;
   std::unordered_map<props::RecordId, props::Instant> due;
   for (const props::Event& event : std::exchange(history_, {})) {
     if (const auto* record = std::get_if<props::Produced>(&event)) due[record->id] = record->due.value_or(0s);
     if (const auto* delivery = std::get_if<props::Delivered>(&event)) {
       const props::Instant time = due.at(delivery->id.value_or(props::RecordId{}));
-      if (time >= since.time_since_epoch()) outcome.lateness.push_back(delivery->t - time);
-      outcome.last_arrival =
-          std::max(outcome.last_arrival, Timestamp{std::chrono::floor<Timestamp::duration>(delivery->t)});
+      if (time >= since.time_since_epoch()) arrivals.lateness.push_back(delivery->t - time);
+      arrivals.last_arrival =
+          std::max(arrivals.last_arrival, Timestamp{std::chrono::floor<Timestamp::duration>(delivery->t)});
     }
   }
-  std::ranges::sort(outcome.lateness);
-  awaited_ = 0;
-  target_end_ = sum_of_ends(to);
-  return outcome;
+  std::ranges::sort(arrivals.lateness);
+  expected_ = 0;
+  target_end_ = sum_of_end_offsets(to);
+  return arrivals;
 }
 
 }  // namespace tarry::bench

@@ -1,4 +1,4 @@
-#include "bench/subjects.hpp"
+#include "bench/builtin_candidates.hpp"
 
 #include <array>
 #include <atomic>
@@ -10,12 +10,13 @@
 
 namespace tarry::bench {
 
-void copy(const std::string& brokers, const std::string& from, const std::string& to) {
+void run_copy_loop(const std::string& brokers, const std::string& from, const std::string& to) {
   kafka::Conf conf = kafka::make_conf({{"bootstrap.servers", brokers},
                                        {"group.id", from},
                                        {"auto.offset.reset", "earliest"},
                                        {"socket.nagle.disable", "true"}});
-  // Or it would idle for a second whenever its queue is full. Before 2.2 there is no such property.
+  // By default the consumer idles for a second whenever its queue is full. The result is ignored, because
+  // librdkafka has this property only from version 2.2.
   rd_kafka_conf_set(conf.get(), "fetch.queue.backoff.ms", "10", nullptr, 0);
   const kafka::Client consumer = kafka::make_client(RD_KAFKA_CONSUMER, std::move(conf));
   const kafka::Client producer =
@@ -47,10 +48,10 @@ void copy(const std::string& brokers, const std::string& from, const std::string
   }
 }
 
-void handle(const std::string& brokers, const std::string& from) {
+void run_handler_engine(const std::string& brokers, const std::string& from) {
   std::array<std::atomic<std::int64_t>, 1000> next_offsets{};
   Engine engine{brokers};
-  engine.route({.from = from, .to = "handler:work", .group = from, .concurrency = calls_at_once});
+  engine.route({.from = from, .to = "handler:work", .group = from, .concurrency = handler_concurrency});
   engine.handler("work", [&](const Message& message) {
     const std::string key{message.key.value_or("").substr(sizeof "key-" - 1)};
     if (next_offsets.at(std::stoul(key)).exchange(message.offset + 1) > message.offset) std::abort();
