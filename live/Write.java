@@ -4,7 +4,11 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Write BROKERS TOPIC EPOCH_MS|none: one record with a chosen timestamp, which no command-line tool can do. */
+/**
+ * Produces one record with a chosen timestamp, which no command-line tool can do.
+ *
+ * <p>Arguments: BROKERS TOPIC EPOCH_MS|none
+ */
 class Write {
   public static void main(String[] arguments) throws Exception {
     var record = new ProducerRecord<>(arguments[1], "key", "value");

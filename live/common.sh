@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# What the live tests share. Each runs from the repository's root, and works in a folder of its own.
+# Variables and functions for the tests in live/tests. A test is started from the repository's root. Sourcing this file
+# moves it to a temporary folder, which is deleted when the test ends.
 root=$PWD
 kafka=$root/live/kafka.sh
 tarry=$root/build/bin/tarry
@@ -11,12 +12,12 @@ secure_broker=127.0.0.1:$((${brokers##*:} + 1))
 export KAFKA_CA=$root/build/kafka/run/ca.pem KAFKA_PASSWORD=only-for-the-live-tests
 
 cd "$(mktemp -d)" || exit
-started=()
-finish() {
+started=() # The process ids of the instances that are running in the background.
+clean_up() {
   kill -KILL "${started[@]}" 2>/dev/null || true
   rm -rf "$PWD"
 }
-trap finish EXIT
+trap clean_up EXIT
 
 fail() {
   echo "FAILED: $*" >&2
@@ -24,7 +25,7 @@ fail() {
   exit 1
 }
 
-# eventually COMMAND...: waits up to two minutes for it to succeed.
+# eventually COMMAND...: repeats the command until it succeeds, and fails the test after two minutes.
 eventually() {
   local deadline=$((SECONDS + 120))
   until "$@"; do
@@ -33,37 +34,41 @@ eventually() {
   done
 }
 
-# expect CODE PATTERN COMMAND...
-expect() {
+# expect_exit CODE PATTERN COMMAND...: the command must exit with that code, and its output must match the pattern.
+expect_exit() {
   local code=0
   "${@:3}" >last.log 2>&1 || code=$?
   ((code == $1)) || fail "exit code $code, not $1: ${*:3}"
   grep -Eq -- "$2" last.log || fail "no \"$2\" from: ${*:3}"
 }
 
-# tool CLASS ARGUMENT...: one of Kafka's own commands.
-tool() { "$kafka" java "org.apache.kafka.tools.$1" --bootstrap-server "$brokers" "${@:2}"; }
+# kafka_tool CLASS ARGUMENT...: runs one of Kafka's own command-line tools.
+kafka_tool() { "$kafka" java "org.apache.kafka.tools.$1" --bootstrap-server "$brokers" "${@:2}"; }
 
-# create NAME PARTITIONS [SETTING]
-create() { tool TopicCommand --create --topic "$1" --partitions "$2" ${3:+--config "$3"} >/dev/null; }
+# create_topic NAME PARTITIONS [SETTING]
+create_topic() { kafka_tool TopicCommand --create --topic "$1" --partitions "$2" ${3:+--config "$3"} >/dev/null; }
 
-# consume TOPIC FORMAT
+# consume TOPIC FORMAT: prints one line for each record of the topic, in a kcat format.
 consume() { kcat -C -b "$brokers" -t "$1" -e -q -f "$2\n"; }
+
+# has_records TOPIC COUNT: whether the topic holds exactly that many records.
 has_records() { (($(consume "$1" %o | wc -l) == $2)); }
 
-# start ARGUMENT...: runs tarry in the background, logging to tarry.log.
-start() { start_with -- "$@"; }
+# start_tarry ARGUMENT...: starts `tarry run` in the background. Its log replaces tarry.log.
+start_tarry() { start_tarry_with_env -- "$@"; }
 
-# start_with NAME=VALUE ARGUMENT...
-start_with() {
+# start_tarry_with_env NAME=VALUE ARGUMENT...: the same, with one more environment variable.
+start_tarry_with_env() {
   : >tarry.log
   env "$1" "$tarry" run "${@:2}" 2>>tarry.log &
   started+=($!)
 }
 
-logged() { grep -Eq -- "$1" tarry.log; }
+# has_logged PATTERN: whether a line of tarry.log matches.
+has_logged() { grep -Eq -- "$1" tarry.log; }
 
-stop() {
+# Stops the instance that was started last, which must exit with the code 0.
+stop_tarry() {
   kill -TERM "${started[-1]}"
   wait "${started[-1]}" || fail "exit code $? on SIGTERM"
   unset 'started[-1]'
@@ -75,5 +80,5 @@ free_port() {
   echo "$port"
 }
 
-# serves ADDRESS PATTERN
-serves() { curl -s --noproxy '*' "http://$1" | grep -Eq -- "$2"; }
+# page_matches HOST:PORT/PATH PATTERN: whether the body of an HTTP GET matches.
+page_matches() { curl -s --noproxy '*' "http://$1" | grep -Eq -- "$2"; }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# jars.sh POM FOLDER: fetches the pom's dependencies into the folder with Maven, unless it has them.
+# jars.sh POM FOLDER: fetches the pom's dependencies into the folder with Maven. Does nothing if the folder was already
+# filled from an identical pom.
 set -euo pipefail
 cmp -s "$1" "$2/fetched.xml" && exit
 echo "==> Fetching what $1 names with Maven" >&2

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Three Apache Kafka brokers on loopback, for the live tests. Everything is kept under build/kafka.
 #
-#   kafka.sh up | down          the whole cluster; `up` starts from empty logs
-#   kafka.sh start N | stop N   one broker, as `tarry-sim run --broker-command` calls it
-#   kafka.sh brokers            the plain addresses; each broker has SASL_SSL on the next port
+#   kafka.sh up | down          starts or stops the whole cluster; `up` starts from empty logs
+#   kafka.sh start N | stop N   starts or stops one broker, for `tarry-sim run --broker-command`
+#   kafka.sh brokers            prints the PLAINTEXT addresses; each broker has SASL_SSL on the next port
 #   kafka.sh java ARGUMENT...   runs Java with Kafka's classes
 #
 # With TARRY_KAFKA_ALONE set there is one broker, which is tuned for speed.
@@ -13,19 +13,20 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 source "$root/live/processes.sh"
 readonly root home=$root/build/kafka
 readonly run=$home/run first_port=${TARRY_KAFKA_PORT:-19092}
-# These exist only for as long as the cluster does.
+# These credentials protect nothing: they exist only for as long as the test cluster does.
 readonly store_password=throwaway sasl_user=tarry sasl_password=only-for-the-live-tests
 
+# port NODE [OFFSET]: the offset is 0 for PLAINTEXT, 1 for SASL_SSL and 2 for the controller.
 port() { echo $((first_port + 10 * ($1 - 1) + ${2:-0})); }
 brokers() { for node in "${nodes[@]}"; do echo "127.0.0.1:$(port "$node")"; done | paste -sd,; }
 voters() { for node in "${nodes[@]}"; do echo "$node@127.0.0.1:$(port "$node" 2)"; done | paste -sd,; }
 
-# Three brokers on two cores have no time for the optimising compiler.
-readonly frugal=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
+# Three brokers may share two cores, so the JVM's optimising compiler and its parallel collectors are turned off.
+readonly low_cpu_options=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1)
 if [[ -n ${TARRY_KAFKA_ALONE:-} ]]; then
   readonly nodes=(1) broker_options=(-Xms1g -Xmx1g -XX:+UseG1GC -XX:MaxGCPauseMillis=20) sizes=()
 else
-  readonly nodes=(1 2 3) broker_options=(-Xmx400m "${frugal[@]}")
+  readonly nodes=(1 2 3) broker_options=(-Xmx400m "${low_cpu_options[@]}")
   readonly sizes=(log.cleaner.backoff.ms=2000 log.cleaner.dedupe.buffer.size=4194304 log.index.size.max.bytes=1048576)
 fi
 readonly java_options=(-Djava.net.preferIPv4Stack=true
@@ -61,24 +62,24 @@ ssl.keystore.password=$store_password
 sasl.enabled.mechanisms=PLAIN
 listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_$sasl_user="$sasl_password";
 EOF
-  java "${frugal[@]}" "${java_options[@]}" kafka.tools.StorageTool format -t dGFycnktbGl2ZS10ZXN0cw -c "$run/$1.properties" >/dev/null
+  java "${low_cpu_options[@]}" "${java_options[@]}" kafka.tools.StorageTool format -t dGFycnktbGl2ZS10ZXN0cw -c "$run/$1.properties" >/dev/null
 }
 
-launch_broker() { running "$1" || launch "$1" java "${broker_options[@]}" "${java_options[@]}" kafka.Kafka "$run/$1.properties"; }
+start_broker() { is_running "$1" || start_server "$1" java "${broker_options[@]}" "${java_options[@]}" kafka.Kafka "$run/$1.properties"; }
 
-# halt_broker N SIGNAL
-halt_broker() {
-  running "$1" || return 0
-  halt "$@"
-  while listening "$(port "$1" 2)"; do sleep 0.1; done
+# stop_broker N SIGNAL
+stop_broker() {
+  is_running "$1" || return 0
+  stop_server "$@"
+  while is_listening "$(port "$1" 2)"; do sleep 0.1; done
 }
 
-down() { for node in 1 2 3; do halt_broker "$node" KILL; done; }
+down() { for node in 1 2 3; do stop_broker "$node" KILL; done; }
 
 up() {
   down
   for node in "${nodes[@]}"; do
-    for offset in 0 1 2; do require_free "$(port "$node" "$offset")" "TARRY_KAFKA_PORT to the first of 23 free ones"; done
+    for offset in 0 1 2; do require_free_port "$(port "$node" "$offset")" "TARRY_KAFKA_PORT to the first of 23 free ones"; done
   done
   rm -rf "$run"
   mkdir -p "$run"
@@ -88,15 +89,15 @@ up() {
   keytool -exportcert -rfc "${store[@]}" >"$run/ca.pem"
   for node in "${nodes[@]}"; do
     configure "$node"
-    launch_broker "$node"
+    start_broker "$node"
   done
-  for node in "${nodes[@]}"; do await "$node" "$(port "$node")"; done
+  for node in "${nodes[@]}"; do wait_for_port "$node" "$(port "$node")"; done
 }
 
 case "${1:-}" in
   up | down | brokers) "$1" ;;
-  start) launch_broker "$2" && await "$2" "$(port "$2")" ;;
-  stop) halt_broker "$2" TERM ;;
-  java) exec java -Xmx200m "${frugal[@]}" "${java_options[@]}" "${@:2}" ;;
+  start) start_broker "$2" && wait_for_port "$2" "$(port "$2")" ;;
+  stop) stop_broker "$2" TERM ;;
+  java) exec java -Xmx200m "${low_cpu_options[@]}" "${java_options[@]}" "${@:2}" ;;
   *) sed -n '2,9s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac

@@ -1,36 +1,36 @@
 # shellcheck shell=bash disable=SC2154 # The script that sources this sets `run`.
-# Starts and ends the servers of the live tests. Each has a name, and its id and its log in the folder $run.
+# Starts and stops the servers of the live tests. A server has a name, and the files $run/NAME.pid and $run/NAME.log.
 
-listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
+is_listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
 
-# require_free PORT ADVICE
-require_free() {
-  listening "$1" || return 0
+# require_free_port PORT ADVICE: fails if the port is taken. The advice says which variable to set.
+require_free_port() {
+  is_listening "$1" || return 0
   echo "port $1 is taken; set $2" >&2
   return 1
 }
 
-# Empty if there is no such process, or it has ended.
-birth_of() { awk '$3 != "Z" { print $22 }' "/proc/$1/stat" 2>/dev/null || true; }
+# start_time_of PID: prints when the process started, or nothing if there is no such process or it has ended.
+start_time_of() { awk '$3 != "Z" { print $22 }' "/proc/$1/stat" 2>/dev/null || true; }
 
-# launch NAME COMMAND...
-launch() {
+# start_server NAME COMMAND...
+start_server() {
   setsid "${@:2}" </dev/null >>"$run/$1.log" 2>&1 &
-  echo "$! $(birth_of $!)" >"$run/$1.pid"
+  echo "$! $(start_time_of $!)" >"$run/$1.pid"
 }
 
-# A stale file may hold an id that now belongs to another process.
-running() {
-  local id birth
-  [[ -f $run/$1.pid ]] && read -r id birth <"$run/$1.pid" && [[ -n $birth && $(birth_of "$id") == "$birth" ]]
+# is_running NAME: compares the start time too, because a stale file may hold an id that another process now has.
+is_running() {
+  local id start_time
+  [[ -f $run/$1.pid ]] && read -r id start_time <"$run/$1.pid" && [[ -n $start_time && $(start_time_of "$id") == "$start_time" ]]
 }
 
-# await NAME PORT
-await() {
+# wait_for_port NAME PORT: waits until the server listens. Fails if the server ends, or after three minutes.
+wait_for_port() {
   local deadline=$((SECONDS + 180))
-  until listening "$2"; do
+  until is_listening "$2"; do
     sleep 0.3
-    if ! running "$1" || ((SECONDS > deadline)); then
+    if ! is_running "$1" || ((SECONDS > deadline)); then
       tail -n 30 "$run/$1.log" >&2
       echo "the server $1 did not start" >&2
       return 1
@@ -38,9 +38,9 @@ await() {
   done
 }
 
-# halt NAME SIGNAL
-halt() {
-  running "$1" || return 0
+# stop_server NAME SIGNAL: sends the signal, and waits for the server to end.
+stop_server() {
+  is_running "$1" || return 0
   kill "-$2" "$(cut -d ' ' -f 1 "$run/$1.pid")"
-  while running "$1"; do sleep 0.1; done
+  while is_running "$1"; do sleep 0.1; done
 }

@@ -29,10 +29,10 @@ rabbit_environment=(env HOME="$run" PATH="$erlang/bin:$PATH" LC_ALL=C.UTF-8 ERL_
   RABBITMQ_ALLOW_INPUT=1 RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS="$on_loopback -noinput" RABBITMQ_CTL_ERL_ARGS="$on_loopback")
 
 rabbit_folder() { echo "$home"/unpacked/usr/lib/rabbitmq/lib/rabbitmq_server-*; }
-control() { "${rabbit_environment[@]}" "$(rabbit_folder)/sbin/rabbitmqctl" -q "$@" >/dev/null; }
+rabbitmqctl() { "${rabbit_environment[@]}" "$(rabbit_folder)/sbin/rabbitmqctl" -q "$@" >/dev/null; }
 
-# Unpacked, not installed, since installing would start them as services on every address.
-fetch() {
+# The packages are only unpacked, because installing them would start the servers as services on every address.
+unpack_packages() {
   [[ -e $home/unpacked/complete ]] && return
   echo "==> Unpacking Debian's RabbitMQ, Erlang and nginx into build/" >&2
   rm -rf "$home/unpacked"
@@ -46,15 +46,15 @@ fetch() {
   touch complete
 }
 
-# certify NAME: a certificate that is its own authority, and names only 127.0.0.1.
-certify() {
+# make_certificate NAME: makes a self-signed certificate that names only 127.0.0.1.
+make_certificate() {
   openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj "/CN=$1" \
     -addext subjectAltName=IP:127.0.0.1 -keyout "$run/$1.key" -out "$run/$1.pem" 2>/dev/null
 }
 
 configure() {
-  certify server
-  certify authority
+  make_certificate server
+  make_certificate authority
   openssl req -new -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=client -keyout "$run/client.key" 2>/dev/null |
     openssl x509 -req -days 2 -CA "$run/authority.pem" -CAkey "$run/authority.key" -out "$run/client.pem" 2>/dev/null
   cat >"$run/rabbitmq.conf" <<EOF
@@ -71,32 +71,32 @@ EOF
 }
 
 start() {
-  running rabbitmq || launch rabbitmq "${rabbit_environment[@]}" "$(rabbit_folder)/sbin/rabbitmq-server"
-  await rabbitmq "$(port amqps)"
+  is_running rabbitmq || start_server rabbitmq "${rabbit_environment[@]}" "$(rabbit_folder)/sbin/rabbitmq-server"
+  wait_for_port rabbitmq "$(port amqps)"
 }
 
-down() { for name in rabbitmq epmd nginx; do halt "$name" KILL; done; }
+down() { for name in rabbitmq epmd nginx; do stop_server "$name" KILL; done; }
 
 up() {
   down
-  for name in "${port_names[@]}"; do require_free "$(port "$name")" "TARRY_PEERS_PORT to the first of 6 free ones"; done
+  for name in "${port_names[@]}"; do require_free_port "$(port "$name")" "TARRY_PEERS_PORT to the first of 6 free ones"; done
   rm -rf "$run"
   mkdir -p "$run"
-  fetch
+  unpack_packages
   configure
-  launch nginx "$home/unpacked/usr/sbin/nginx" -p "$run" -c nginx.conf -e stderr
-  launch epmd "${rabbit_environment[@]}" "$erlang/bin/epmd"
-  await nginx "$(port https)"
-  await epmd "$(port epmd)"
+  start_server nginx "$home/unpacked/usr/sbin/nginx" -p "$run" -c nginx.conf -e stderr
+  start_server epmd "${rabbit_environment[@]}" "$erlang/bin/epmd"
+  wait_for_port nginx "$(port https)"
+  wait_for_port epmd "$(port epmd)"
   start
 }
 
 case "${1:-}" in
   up | down | start | port) "$@" ;;
-  stop) halt rabbitmq TERM ;;
-  close) control close_all_connections "for a test" ;;
-  cut) control eval '[exit(Reader, kill) || Reader <- rabbit_networking:local_connections()].' ;;
-  alarm) control set_vm_memory_high_watermark 0 ;;
-  calm) control set_vm_memory_high_watermark 0.4 ;;
+  stop) stop_server rabbitmq TERM ;;
+  close) rabbitmqctl close_all_connections "for a test" ;;
+  cut) rabbitmqctl eval '[exit(Reader, kill) || Reader <- rabbit_networking:local_connections()].' ;;
+  alarm) rabbitmqctl set_vm_memory_high_watermark 0 ;;
+  calm) rabbitmqctl set_vm_memory_high_watermark 0.4 ;;
   *) sed -n '2,8s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Starts Apache Kafka, RabbitMQ and nginx, runs the live tests or else the scenarios that are named, and stops them.
+# Starts Apache Kafka, RabbitMQ and nginx, runs the live tests, and stops the servers again.
+# With arguments, starts only Kafka and runs the scenario files that they name.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -23,8 +24,8 @@ fi
 passed=0
 failed=0
 
-# together TEST...: each is a command. Most of their time is spent waiting, so several can run at once.
-together() {
+# run_in_parallel TEST...: each test is a command. The tests spend most of their time waiting, so several can run at once.
+run_in_parallel() {
   local index jobs=() tests=("$@")
   for index in "${!tests[@]}"; do
     ${tests[index]} >"build/kafka/run/test-$index.log" 2>&1 &
@@ -44,16 +45,16 @@ together() {
 }
 
 live/receivers.sh up
-together conformance receiver_conformance
+run_in_parallel conformance receiver_conformance
 new_protocol=("scenario live/scenarios/consumer-protocol.toml")
 if build/bin/tarry --version | grep -qF 'librdkafka 2.0.'; then
   echo "skip  ${new_protocol[0]}, which needs a newer librdkafka"
   new_protocol=()
 fi
-together "scenario live/scenarios/"{sixty-second-delay,transactional-source}.toml "${new_protocol[@]}" live/tests/secure-scenario.sh
-together live/tests/{http,operation,partitions,rabbitmq,retention}.sh
-together live/tests/{manual,schedules,spring}.sh "scenario live/scenarios/schedules.toml"
-together live/tests/late-brokers.sh
-together "scenario live/scenarios/under-load.toml"
+run_in_parallel "scenario live/scenarios/"{sixty-second-delay,transactional-source}.toml "${new_protocol[@]}" live/tests/secure-scenario.sh
+run_in_parallel live/tests/{http,operation,partitions,rabbitmq,retention}.sh
+run_in_parallel live/tests/{manual,schedules,spring}.sh "scenario live/scenarios/schedules.toml"
+run_in_parallel live/tests/late-brokers.sh
+run_in_parallel "scenario live/scenarios/under-load.toml"
 echo "live: $passed passed, $failed failed"
 ((failed == 0))

@@ -20,8 +20,10 @@ import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * Retry BROKERS COUNT: fails that many records of "payments" once, so that Spring Kafka writes them to
- * "payments-retry". Prints each key with the due time that Spring gave it.
+ * Fails each record of "payments" once, so that Spring Kafka writes it to "payments-retry". Prints each key with the
+ * due time that Spring gave the record, and exits after COUNT retries.
+ *
+ * <p>Arguments: BROKERS COUNT
  */
 @EnableKafka
 public class Retry {

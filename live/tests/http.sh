@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Records go to nginx over TLS: verified, each key in order on kept connections, and a refused one dead-lettered.
+# Tests an HTTP target on nginx over TLS. The server's certificate is verified, each key stays in order, connections are
+# reused, and a refused record is dead-lettered.
 set -euo pipefail
 # shellcheck source=live/common.sh
 source live/common.sh
 
-create posted 3
-create posted-dead 1
+create_topic posted 3
+create_topic posted-dead 1
 cat >tarry.toml <<EOF
 [kafka]
 bootstrap.servers = "$brokers"
@@ -27,17 +28,17 @@ accepted() { grep '^posted/' "$certificates/accepted.log" || true; }
 } | kcat -P -b "$brokers" -t posted -K: -H 'trace=a b' -X enable.idempotence=true
 
 for setting in TRUSTED=authority WEB_HOST=localhost; do
-  start_with $setting tarry.toml
-  eventually logged 'tried again.*SSL.*certificate'
-  stop
+  start_tarry_with_env $setting tarry.toml
+  eventually has_logged 'tried again.*SSL.*certificate'
+  stop_tarry
 done
 [[ -z $(accepted) ]] || fail "a record went to an endpoint that was not verified"
 
-start tarry.toml
+start_tarry tarry.toml
 has_all() { (($(accepted | wc -l) >= 2000)); }
 eventually has_all
 eventually has_records posted-dead 1
-stop
+stop_tarry
 consume posted '%t/%p/%o|%k|trace=a%%20b|Bearer a-secret-token|%s' | grep -v refused | sort >source.txt
 accepted | cut -d '|' -f 1-5 | sort | cmp - source.txt || fail "what was accepted is not the source, once"
 accepted | awk -F '|' '{ if ($5 < last[$2]) exit 1; last[$2] = $5 }' || fail "a key is out of order"

@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# 100,000 records go to RabbitMQ over TLS, a fifth of them through each fault. None is lost, each key is in order, and
-# a repeat has the id of its record.
+# Sends 100,000 records to RabbitMQ over TLS, a fifth of them during each of five faults. No record may be lost, each
+# key must stay in order, and a repeat must have the same record id as the first delivery.
 set -euo pipefail
 # shellcheck source=live/common.sh
 source live/common.sh
 
 readonly part=20000 keys=500
 rabbit() { "$root/build/bin/rabbit-tool" "$("$receivers" port amqp)" "$1" devices; }
-create bridged 6
-create bridged-dead 1
+create_topic bridged 6
+create_topic bridged-dead 1
 rabbit bind
 metrics=127.0.0.1:$(free_port)
 cat >tarry.toml <<EOF
@@ -33,21 +33,21 @@ amqp = { exchange = "devices", routing_key = "device.{key}" }
 tls = { ca = "$certificates/\${TRUSTED:-server}.pem", certificate = "$certificates/client.pem", key = "$certificates/client.key" }
 EOF
 
-# refused PATTERN SETTING
-refused() {
-  start_with "$2" tarry.toml
-  eventually logged "$1"
-  stop
+# expect_no_connection PATTERN NAME=VALUE: with that environment variable, connecting must fail and log the pattern.
+expect_no_connection() {
+  start_tarry_with_env "$2" tarry.toml
+  eventually has_logged "$1"
+  stop_tarry
   if grep a-wrong-secret tarry.log; then fail "a password was logged"; fi
 }
-refused 'no connection.*SSL peer cert verification failed' TRUSTED=authority
-refused 'no connection.*SSL peer cert verification failed' RABBIT_HOST=localhost
-refused 'no connection.*ACCESS_REFUSED' RABBIT_PASSWORD=a-wrong-secret
+expect_no_connection 'no connection.*SSL peer cert verification failed' TRUSTED=authority
+expect_no_connection 'no connection.*SSL peer cert verification failed' RABBIT_HOST=localhost
+expect_no_connection 'no connection.*ACCESS_REFUSED' RABBIT_PASSWORD=a-wrong-secret
 
-figure() { curl -s --noproxy '*' "http://$metrics/metrics" | awk -v name="tarry_$1{" 'index($0, name) == 1 { print $2 }'; }
-exceeds() { (($(figure "$1") > $2)); }
+metric() { curl -s --noproxy '*' "http://$metrics/metrics" | awk -v name="tarry_$1{" 'index($0, name) == 1 { print $2 }'; }
+metric_exceeds() { (($(metric "$1") > $2)); }
 written=0
-feed() {
+produce_part() {
   for ((batch = 0; batch < 50; batch++)); do
     seq $((written + batch * part / 50)) $((written + (batch + 1) * part / 50 - 1)) | awk -v keys=$keys '{ print "k" $1 % keys ":" $1 }'
     sleep 0.1
@@ -56,69 +56,69 @@ feed() {
 has_all() { rabbit drain >>queue.txt && (($(cut -d ' ' -f 3 queue.txt | sort -u | wc -l) >= written)); }
 repeats() { echo $(($(wc -l <queue.txt) - written)); }
 
-# through NAME MOST_REPEATS: the function of that name strikes and heals while a part of the records flows.
-through() {
+# survive_fault FUNCTION MAX_REPEATS: produces one part of the records. Meanwhile the function injects and heals a fault.
+survive_fault() {
   local before delivered feeder
-  before=$(repeats) delivered=$(figure delivered_total)
-  feed &
+  before=$(repeats) delivered=$(metric delivered_total)
+  produce_part &
   feeder=$!
   written=$((written + part))
-  eventually exceeds delivered_total "$delivered"
+  eventually metric_exceeds delivered_total "$delivered"
   : >tarry.log
   "$1"
   wait "$feeder"
   eventually has_all
-  eventually serves "$metrics/metrics" '^tarry_lag.* 0$'
+  eventually page_matches "$metrics/metrics" '^tarry_lag.* 0$'
   has_all
   echo "measured: $1: $(($(repeats) - before)) repeats"
   (($(repeats) - before <= $2)) || fail "$1 may repeat no more than $2"
 }
 
-restart() {
+restart_rabbitmq() {
   "$receivers" stop
-  eventually logged 'no connection.*socket'
+  eventually has_logged 'no connection.*socket'
   "$receivers" start
 }
 
-cuts() {
+cut_connections() {
   for _ in 1 2 3; do "$receivers" cut; done
-  logged 'no connection' || fail "no cut was noticed"
+  has_logged 'no connection' || fail "no cut was noticed"
 }
 
-binding() {
+remove_binding() {
   rabbit unbind
-  eventually logged 'returned it: NO_ROUTE'
+  eventually has_logged 'returned it: NO_ROUTE'
   rabbit bind
 }
 
-# It lasts longer than max.poll.interval.ms, and the backlog is larger than max_buffered.
-alarm() {
+# The alarm lasts longer than max.poll.interval.ms, and the backlog is larger than max_buffered.
+memory_alarm() {
   "$receivers" alarm
-  eventually logged 'tried again.*blocked: low on memory'
+  eventually has_logged 'tried again.*blocked: low on memory'
   sleep 8
-  serves "$metrics/readyz" '^ok' || fail "it is not ready"
-  if logged 'lost [0-9]+ partitions|handing over'; then fail "Kafka was not polled"; fi
-  if exceeds buffered_bytes $((4 << 20)); then fail "it holds more than max_buffered"; fi
+  page_matches "$metrics/readyz" '^ok' || fail "it is not ready"
+  if has_logged 'lost [0-9]+ partitions|handing over'; then fail "Kafka was not polled"; fi
+  if metric_exceeds buffered_bytes $((4 << 20)); then fail "it holds more than max_buffered"; fi
   "$receivers" calm
 }
 
 stop_in_alarm() {
   "$receivers" alarm
-  eventually logged 'blocked: low on memory'
-  stop
+  eventually has_logged 'blocked: low on memory'
+  stop_tarry
   "$receivers" calm
-  start tarry.toml
+  start_tarry tarry.toml
 }
 
-start tarry.toml
-eventually serves "$metrics/readyz" '^ok'
+start_tarry tarry.toml
+eventually page_matches "$metrics/readyz" '^ok'
 : >queue.txt
 # Each key has one message in flight at most.
-through restart $keys
-through cuts $((3 * keys))
-through binding 0
-through alarm 0
-through stop_in_alarm $keys
+survive_fault restart_rabbitmq $keys
+survive_fault cut_connections $((3 * keys))
+survive_fault remove_binding 0
+survive_fault memory_alarm 0
+survive_fault stop_in_alarm $keys
 
 consume bridged '%t/%p/%o device.%k %s' | sort >source.txt
 sort -u queue.txt | cmp - source.txt || fail "the queue and the source differ in a record or an id"
@@ -130,6 +130,6 @@ eventually has_records bridged-dead 2
 consume bridged-dead %h >dead.txt
 grep -aq 'PRECONDITION_FAILED - message size' dead.txt || fail "the large message lacks its reason"
 grep -aq 'routing_key would take 307 bytes' dead.txt || fail "the long key lacks its reason"
-got_past() { rabbit drain | grep -q ' device.k after$'; }
-eventually got_past
-stop
+has_next_record() { rabbit drain | grep -q ' device.k after$'; }
+eventually has_next_record
+stop_tarry
