@@ -12,7 +12,7 @@ namespace tarry::props {
 ///
 /// The code that injects a fault fills this in. The checks read only these fields and never the fault's kind,
 /// so a new kind of fault needs no change to a check. Most fields say what the fault *could* do, whether or
-/// not it did. Those that say "was" or "were" are set only once the fault has had that effect.
+/// not it did. `affects_all_keys` and the `stalls_` fields are set only once the fault has had that effect.
 struct FaultEffects {
   /// Records may be late during the fault's window. See FaultWindows.
   bool opens_window = true;
@@ -43,7 +43,7 @@ struct FaultEffects {
   /// RabbitMQ and HTTP targets may be unreachable, so sends to them may fail.
   bool cuts_off_receivers = false;
 
-  /// The fault names one key, but a request or a connection that other keys share was failed.
+  /// The fault names one key, but a request or a connection that other keys share has failed.
   bool affects_all_keys = false;
   /// The fault names one key, but all records for these partitions of the target were made to wait.
   SmallSet<std::int32_t> stalls_partitions{};
