@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <thread>
+#include <vector>
 
 #include "engine/sinks/http/transfer.hpp"
 #include "sim/receivers/conformance/backend.hpp"
@@ -24,9 +24,9 @@ HttpResponse response_for_key(const Arrival& arrival, int& silent) {
 }
 
 /// Sends one record with the sink's own code, and describes the outcome.
-std::string post(CURLM* multi, const Route& route, const std::string& key) {
+std::string post(CURLM* multi, const Route& route, const std::string& key, const std::string& value = "v") {
   const sinks::http::Transfer transfer{
-      multi, route, {{}, std::make_shared<tarry::Record>(tarry::Record{.key = key, .value = "v"})}};
+      multi, route, {{}, std::make_shared<tarry::Record>(tarry::Record{.key = key, .value = value})}};
   for (int running = 1; curl_multi_perform(multi, &running) == CURLM_OK && running > 0;)
     curl_multi_poll(multi, nullptr, 0, 100, nullptr);
   int left = 0;
@@ -61,6 +61,24 @@ TEST(ReceiverConformance, AnEndpointKeepsItsConnectionThroughErrorsUntilItHangsU
     EXPECT_EQ(answer_to("hang-up"), "status 0, code 52, 1 new connections, wait 0 s");
     EXPECT_EQ(answer_to("silent"), "status 204, code 0, 1 new connections, wait 0 s");
     EXPECT_EQ(answer_to("silent"), "status 0, code 28, 0 new connections, wait 0 s");
+  });
+}
+
+// This is not a conformance test: nginx has lower limits.
+TEST(FakeHttpReceiver, DecodesARequestAboveTheParsersDefaultLimits) {
+  Simulation{Seed{1}}.run([] {
+    std::vector<Arrival> accepted;
+    const Port port = open_http_receiver([](const Arrival&) { return HttpResponse{}; },
+                                         [&](const Arrival& arrival) { accepted.push_back(arrival); });
+    const Route route{
+        .from = "in", .to = fmt::format("http://127.0.0.1:{}/", static_cast<int>(port)), .timeout = 3s};
+    const Handle<CURLM, curl_multi_cleanup> multi{curl_multi_init()};
+    const std::string key(20'000, '\0');
+    const std::string value(2'000'000, 'v');
+    EXPECT_THAT(post(multi.get(), route, key, value), testing::StartsWith("status 204"));
+    ASSERT_EQ(accepted.size(), 1U);
+    EXPECT_TRUE(accepted[0].record.key == key);
+    EXPECT_TRUE(accepted[0].record.value == value);
   });
 }
 
