@@ -1,4 +1,5 @@
-// A route in one line: one-route BROKERS forwards "delay-30m" to "orders-expired" until it is killed.
+// The smallest program that uses the engine. `one-route BROKERS` delays each record of the topic "delay-30m"
+// by 30 minutes and forwards it to "orders-expired", until the program is killed.
 
 #include <iostream>
 #include <tarry/engine.hpp>

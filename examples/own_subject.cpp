@@ -1,5 +1,5 @@
-// Your own forwarder under tarry-sim's faults and checks. This one commits each record once its send is
-// acknowledged, so a crash loses nothing. It has other flaws, and `explore` finds them:
+// Shows how to test your own forwarder with tarry-sim's faults and checks. This forwarder commits each record
+// after its send is acknowledged, so a crash loses nothing. It has other flaws, which `explore` finds:
 //
 //   build/bin/own-subject run examples/own-subject.toml
 //   build/bin/own-subject explore --subject mine
@@ -14,7 +14,7 @@
 namespace {
 
 rd_kafka_t* connect(rd_kafka_type_t type, const tarry::Config& config, tarry::Properties properties) {
-  properties.insert(config.kafka.begin(), config.kafka.end());  // It names the simulated brokers.
+  properties.insert(config.kafka.begin(), config.kafka.end());  // Adds the addresses of the brokers.
   std::array<char, 512> error{};
   rd_kafka_conf_t* conf = rd_kafka_conf_new();
   rd_kafka_conf_set_log_cb(conf, nullptr);

@@ -37,11 +37,14 @@ fs::path file_of(const Picture& picture, const fs::path& folder, const char* ext
 
 std::string checks_table(const ReportSummary& summary) {
   std::string html = "<h2>Checks</h2>\n<table>\n";
+  const bool cut_short =
+      std::ranges::count(summary.violations, props::assertion_check, &props::Violation::check) > 0;
   for (const std::string& check : props::check_names()) {
     const auto violation = std::ranges::find(summary.violations, check, &props::Violation::check);
     const bool expected = std::ranges::count(summary.expected_violations, check) > 0;
     std::string outcome =
         expected ? badge("fail", "holds") + " It was expected to fail." : badge("pass", "holds");
+    if (cut_short) outcome = "not applied";
     if (violation != summary.violations.end()) {
       outcome = fmt::format(R"({} <a href="#{}">The first</a>)",
                             badge(expected ? "pass" : "fail", fmt::format("fails ×{}{}", violation->count,

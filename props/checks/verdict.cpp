@@ -43,6 +43,7 @@ void add_to_stats(const RecordHistory& record, const HistoryIndex& index, RunSta
 std::vector<std::string> check_names() {
   std::vector<std::string> names;
   std::ranges::transform(checks, std::back_inserter(names), &Check::name);
+  names.emplace_back(assertion_check);
   return names;
 }
 

@@ -35,10 +35,14 @@ struct RunStats {
   Duration late_max{};
 };
 
+/// The one check that does not read the history. A simulated run breaks it when an assertion fails inside the
+/// engine. The run then ends at once, and the other checks are not applied.
+inline constexpr const char* assertion_check = "assertion";
+
 /// The names of the checks, as scenarios and results spell them.
 std::vector<std::string> check_names();
 
-/// Runs every check, and returns those that failed, in the order of `check_names`.
+/// Runs every check on the history, and returns those that failed, in the order of `check_names`.
 std::vector<Violation> find_violations(const HistoryIndex& index);
 
 RunStats compute_stats(const HistoryIndex& index);

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "sim/run/files.hpp"
-#include "sim/run/folder.hpp"
+#include "sim/run/output_folder.hpp"
 
 namespace tarry::sim {
 

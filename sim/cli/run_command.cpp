@@ -72,7 +72,7 @@ std::vector<Scenario> load_scenarios(const std::vector<fs::path>& files, const R
 }
 
 void submit_seeds(Runner& runner, const RunFlags& flags, const Scenario& scenario, const fs::path& file,
-                  const Runner::Receiver& receive) {
+                  const Runner::ResultCallback& receive) {
   for (std::uint64_t n = 0; n < flags.seeds; ++n) {
     const std::uint64_t seed = static_cast<std::uint64_t>(scenario.seed) + n;
     RunRequest request{.scenario = &scenario,

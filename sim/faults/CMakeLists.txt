@@ -1,1 +1,1 @@
-tarry_library(faults DEPENDS subjects recorder USES fmt::fmt PkgConfig::rdkafka)
+tarry_library(faults DEPENDS recorder subjects USES fmt::fmt PkgConfig::rdkafka)

@@ -7,7 +7,7 @@
 namespace tarry::sim {
 namespace {
 
-/// The first time from `from` on at which no crash or leave keeps the instance down.
+/// The first time, at or after `from`, at which no crash or leave keeps the instance down.
 Instant next_time_up(const Scenario& scenario, int instance, Instant from) {
   for (const Fault& fault : scenario.faults) {
     const bool takes_it_down = fault.instance == instance && (fault.kind == "crash" || fault.kind == "leave");
@@ -16,40 +16,46 @@ Instant next_time_up(const Scenario& scenario, int instance, Instant from) {
   return from;
 }
 
-}  // namespace
-
-Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault) {
+/// The first time, at or after `from`, at which the scenario has some instance running. It may be `never`.
+Instant next_time_with_an_instance(const Scenario& scenario, Instant from) {
   Instant soonest = never;
   int instance = 0;
-  while (instance < scenario.instances) {
-    soonest = std::min(soonest, next_time_up(scenario, ++instance, fault.at));
-  }
-  for (const Fault& other : scenario.faults) {
-    if (other.kind == "join") {
-      soonest = std::min(soonest, next_time_up(scenario, ++instance, std::max(other.at, fault.at)));
+  while (instance < scenario.instances) soonest = std::min(soonest, next_time_up(scenario, ++instance, from));
+  for (const Fault& fault : scenario.faults) {
+    if (fault.kind == "join") {
+      soonest = std::min(soonest, next_time_up(scenario, ++instance, std::max(fault.at, from)));
     }
   }
   return soonest;
 }
 
-ActiveFault::ActiveFault(Testbed& target, const Fault& planned)
-    : testbed{target}, fault{planned}, line_{target.history->size()} {
-  testbed.history->emplace_back(props::Fault{.t = Simulation::current().now(),
-                                             .kind = fault.kind,
-                                             .until = fault.lasts ? fault.end() : fault.at,
-                                             .instance = fault.instance,
-                                             .route = fault.route});
+}  // namespace
+
+ActiveFault::ActiveFault(Testbed& testbed, const Fault& planned) : testbed_{&testbed}, plan_{&planned} {
+  const Instant now = testbed.now();
+  start_ = testbed.traits().times_faults_from_injection ? now : planned.at;
+  event_index_ = testbed.add_fault_event({.t = now,
+                                          .kind = planned.kind,
+                                          .until = planned_end(),
+                                          .instance = planned.instance,
+                                          .route = planned.route});
 }
 
-void ActiveFault::mark_as_outage() {
-  line().effects.cuts_off_kafka = true;
-  line().effects.may_expel = true;
-  line().effects.outlasts_session = fault.lasts >= client_timeouts(testbed.scenario->config.kafka).session;
+void ActiveFault::note_kafka_outage() {
+  effects().cuts_off_kafka = true;
+  if (!testbed_->traits().records_expulsions) {
+    effects().may_lose_commits = true;
+    return;
+  }
+  effects().may_expel = true;
+  const Duration session = client_timeouts(testbed_->scenario().config.kafka).session;
+  effects().outlasts_session = plan_->lasts >= session;
 }
 
 void ActiveFault::keep_instance_down() {
-  if (!fault.lasts) line().until = next_time_with_an_instance(*testbed.scenario, fault);
-  heal = [this] { testbed.instances.restore(fault.instance); };
+  if (!plan_->lasts)
+    event().until = std::max(start_, next_time_with_an_instance(testbed_->scenario(), plan_->at));
+  heal = [this] { testbed_->nodes().restore(plan_->instance); };
 }
 
 }  // namespace tarry::sim

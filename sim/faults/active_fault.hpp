@@ -1,38 +1,51 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 
-#include "sim/faults/kinds.hpp"
 #include "sim/faults/testbed.hpp"
 
 namespace tarry::sim {
 
-/// When some instance is next meant to be running, from the time of `fault` on, or `never`.
-Instant next_time_with_an_instance(const Scenario& scenario, const Fault& fault);
-
-/// One fault as it is carried out. It lives until the run ends.
+/// One fault of a scenario, from its injection to the end of the run.
+///
+/// Each file in kinds/ has a function that takes an ActiveFault and injects the fault. That function notes
+/// what the fault excuses in `effects`, sets `took_effect`, and says how to `heal` the fault. The object
+/// lives until the run ends, so callbacks may keep a reference to it.
 class ActiveFault {
  public:
-  /// Writes its line, which so goes before those of its consequences.
-  ActiveFault(Testbed& target, const Fault& planned);
+  /// Adds the fault to the history now, so that it comes before the events that it causes. Both arguments
+  /// must outlive this object.
+  ActiveFault(Testbed& testbed, const Fault& planned);
+  ActiveFault(const ActiveFault&) = delete;
+  ActiveFault& operator=(const ActiveFault&) = delete;
 
-  /// In the history. A kind sets its effects, and may correct when it ends.
-  props::Fault& line() { return std::get<props::Fault>(testbed.history->at(line_)); }
+  /// The fault as the scenario describes it.
+  [[nodiscard]] const Fault& plan() const { return *plan_; }
+  /// When the fault's `for` is over. For a fault without one, this is when the fault began.
+  [[nodiscard]] Instant planned_end() const { return start_ + plan_->lasts.value_or(Duration::zero()); }
 
-  Testbed& testbed;
-  const Fault& fault;
-  /// Called after `for`, if the fault has one.
-  std::function<void()> heal;
-  /// May be set at any later time.
-  bool took_effect = false;
+  /// The fault's event in the history. Do not keep the reference, because the history moves as it grows.
+  props::Fault& event() { return testbed_->fault_event(event_index_); }
+  /// What the checks should excuse because of this fault. This is a part of the event.
+  props::FaultEffects& effects() { return event().effects; }
 
-  /// Notes that the fault comes between the instances and their groups.
-  void mark_as_outage();
-  /// For a crash or a leave: notes when it ends if it has no `for`, and arranges the restart if it has.
+  /// Notes the effects of a fault that can keep the instances from reaching their group coordinators.
+  void note_kafka_outage();
+  /// For a fault that has killed or stopped its instance. With a `for`, the instance is restored when the
+  /// fault heals. Without one, the fault lasts until the scenario next has some instance running.
   void keep_instance_down();
 
+  /// Undoes the fault. It is called at `planned_end`, if it is set and the fault has a `for`.
+  std::function<void()> heal;
+  /// Whether the fault changed anything. It may be set at any time. The result lists the faults that did not.
+  bool took_effect = false;
+
  private:
-  std::size_t line_;
+  Testbed* testbed_;
+  const Fault* plan_;
+  Instant start_{};
+  std::size_t event_index_ = 0;
 };
 
 }  // namespace tarry::sim

@@ -22,10 +22,10 @@ void make_output_folder(const fs::path& folder) {
 void write_file(const fs::path& file, std::string_view text) {
   // A device or a link, such as /dev/stdout, must be written to and not replaced.
   const bool in_place = fs::is_symlink(file) || (fs::exists(file) && !fs::is_regular_file(file));
-  const fs::path draft = in_place ? file : fs::path{file.string() + ".part"};
-  std::ofstream stream{draft, std::ios::binary};
+  const fs::path written = in_place ? file : fs::path{file.string() + ".part"};
+  std::ofstream stream{written, std::ios::binary};
   if (!(stream << text).flush()) throw HarnessError{fmt::format("cannot write {}", file.string())};
-  if (!in_place) fs::rename(draft, file);
+  if (!in_place) fs::rename(written, file);
 }
 
 }  // namespace tarry::sim

@@ -19,34 +19,34 @@
 namespace tarry::sim {
 namespace {
 
-constexpr int gave_up = 3;
-constexpr std::chrono::seconds spin_patience{20};
-// Outcomes wait in memory behind a slow one.
-constexpr std::size_t most_waiting = 64;
+constexpr int failure_exit_code = 3;
+constexpr std::chrono::seconds watchdog_timeout{20};
+// The outcomes of later jobs wait in memory until a slow job has ended.
+constexpr std::size_t max_buffered_outcomes = 64;
 
 auto checked(auto result, const char* what) {
   if (result < 0) throw std::system_error{errno, std::generic_category(), what};
   return result;
 }
 
-[[noreturn]] void finish(int output, std::string_view text, int exit_code) {
+[[noreturn]] void write_and_exit(int output, std::string_view text, int exit_code) {
   while (!text.empty()) {
     const ssize_t written = write(output, text.data(), text.size());
-    if (written < 0) _exit(gave_up);
+    if (written < 0) _exit(failure_exit_code);
     text.remove_prefix(static_cast<std::size_t>(written));
   }
   _exit(exit_code);
 }
 
-[[noreturn]] void be_child(const ForkPool::Job& job, int output, pid_t parent) {
+[[noreturn]] void run_child(const ForkPool::Job& job, int output, pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(gave_up);
-  std::signal(SIGPIPE, SIG_IGN);  // gnuplot may die; that is no reason to lose the verdict.
-  install_watchdog(output, gave_up, spin_patience);
+  if (getppid() != parent) _exit(failure_exit_code);
+  std::signal(SIGPIPE, SIG_IGN);  // If gnuplot dies, the run must still report its verdict.
+  install_watchdog(output, failure_exit_code, watchdog_timeout);
   try {
-    finish(output, job(), 0);
+    write_and_exit(output, job(), 0);
   } catch (const std::exception& error) {
-    finish(output, error.what(), gave_up);
+    write_and_exit(output, error.what(), failure_exit_code);
   }
 }
 
@@ -70,14 +70,14 @@ ForkPool::~ForkPool() {
   }
 }
 
-void ForkPool::submit(const Job& job, Receiver receiver) {
-  while (running_ >= at_once_ || children_.size() >= at_once_ + most_waiting) reap_one();
+void ForkPool::submit(const Job& job, OutcomeCallback on_outcome) {
+  while (running_ >= max_running_ || children_.size() >= max_running_ + max_buffered_outcomes) reap_one();
   const int output = checked(memfd_create("outcome", MFD_CLOEXEC), "memfd_create");
   const pid_t parent = getpid();
   std::fflush(nullptr);
   const pid_t pid = checked(fork(), "fork");
-  if (pid == 0) be_child(job, output, parent);
-  children_.push_back({pid, output, std::move(receiver)});
+  if (pid == 0) run_child(job, output, parent);
+  children_.push_back({pid, output, std::move(on_outcome)});
   ++running_;
 }
 
@@ -85,7 +85,7 @@ void ForkPool::drain() {
   while (running_ > 0) reap_one();
 }
 
-void ForkPool::await_an_end() const {
+void ForkPool::await_any_exit() const {
   for (siginfo_t ended{};; std::this_thread::sleep_for(std::chrono::milliseconds{2})) {
     checked(waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT), "waitid");
     if (ended.si_pid != 0) return;
@@ -94,7 +94,7 @@ void ForkPool::await_an_end() const {
 }
 
 void ForkPool::reap_one() {
-  if (while_waiting_) await_an_end();
+  if (while_waiting_) await_any_exit();
   int status = 0;
   const auto child = std::ranges::find(children_, checked(wait(&status), "wait"), &Child::pid);
   if (child == children_.end()) return;
@@ -104,7 +104,7 @@ void ForkPool::reap_one() {
   if (WIFSIGNALED(status)) {
     text = fmt::format("the run was ended by a signal: {}", strsignal(WTERMSIG(status)));
   }
-  // Code under test may call exit itself.
+  // Exit code 0 alone proves nothing, because the code under test may call exit itself.
   const bool finished = status == 0 && !text.empty();
   if (text.empty()) text = fmt::format("the run exited with code {} and no result", WEXITSTATUS(status));
   child->outcome = {finished, std::move(text)};
@@ -112,7 +112,7 @@ void ForkPool::reap_one() {
   while (!children_.empty()) {
     std::optional<Outcome>& outcome = children_.front().outcome;
     if (!outcome) break;
-    children_.front().receiver(std::move(*outcome));
+    children_.front().on_outcome(std::move(*outcome));
     children_.pop_front();
   }
 }

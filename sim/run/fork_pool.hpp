@@ -11,46 +11,51 @@
 
 namespace tarry::sim {
 
-/// Runs jobs in forked children, several at a time, and gives their outcomes in the order of submission.
-/// Each starts from the parent's memory, its crash harms no other, and none outlives the pool or the parent.
+/// Runs jobs in forked child processes, several at a time, and reports their outcomes in order of submission.
+///
+/// Each child starts with a copy of the parent's memory, so a job that crashes harms no other. No child
+/// outlives the pool or the parent. The pool reaps any child of the process, so the process should have no
+/// others. Not thread-safe. A failed system call is thrown as std::system_error.
 class ForkPool {
  public:
   struct Outcome {
-    bool finished;     ///< False if it threw, crashed or spun.
+    bool finished;     ///< False if the job threw, crashed, exited, or was stuck in a busy loop.
     std::string text;  ///< What the job returned, or else what went wrong.
   };
   using Job = std::function<std::string()>;
-  using Receiver = std::function<void(Outcome)>;
+  using OutcomeCallback = std::function<void(Outcome)>;
 
-  /// `while_waiting` is called every few milliseconds.
-  explicit ForkPool(std::size_t at_once, std::function<void()> while_waiting = {})
-      : at_once_{at_once}, while_waiting_{std::move(while_waiting)} {}
+  /// `while_waiting` is called every few milliseconds while the pool waits for a child.
+  explicit ForkPool(std::size_t max_running, std::function<void()> while_waiting = {})
+      : max_running_{max_running}, while_waiting_{std::move(while_waiting)} {}
   ForkPool(const ForkPool&) = delete;
   ForkPool& operator=(const ForkPool&) = delete;
   ~ForkPool();
 
-  /// Waits for room first. Receivers are called from here and from `drain`, and must not submit.
-  void submit(const Job& job, Receiver receiver);
+  /// Starts the job, after waiting for a free slot if necessary. Callbacks are called from here and from
+  /// `drain`, and must not submit jobs.
+  void submit(const Job& job, OutcomeCallback on_outcome);
+  /// Waits for every outcome.
   void drain();
 
  private:
   struct Child {
     pid_t pid;
-    int output;
-    Receiver receiver;
+    int output;  ///< A file in memory, to which the child writes the text of its outcome.
+    OutcomeCallback on_outcome;
     std::optional<Outcome> outcome{};
   };
 
   void reap_one();
-  void await_an_end() const;
+  void await_any_exit() const;
 
-  std::size_t at_once_;
+  std::size_t max_running_;
   std::function<void()> while_waiting_;
   std::size_t running_ = 0;
   std::deque<Child> children_;
 };
 
-/// The cores that this process may use.
+/// The number of cores that this process may use.
 std::size_t available_cores();
 
 }  // namespace tarry::sim

@@ -24,7 +24,8 @@ void prepare_heap(std::size_t records) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   const std::size_t bytes = records * 2000;
   if (bytes < 16 * huge_page) return;
-  // The block comes from the heap's top, and stays there when it is freed.
+  // These settings make malloc take the block from the top of the heap, and keep it there once it is freed.
+  // The run's allocations then reuse the block.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   void* block = std::aligned_alloc(huge_page, bytes / huge_page * huge_page);

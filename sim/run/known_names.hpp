@@ -6,7 +6,7 @@
 
 namespace tarry::sim {
 
-/// The subjects and checks that this program has, for the scenario parser.
+/// The names of the subjects and checks that this program has. The scenario parser refuses any others.
 inline KnownNames known_names() { return {.subjects = subject_names(), .checks = props::check_names()}; }
 
 }  // namespace tarry::sim

@@ -45,7 +45,7 @@ std::string to_json(const Result& result) {
   json["late_ms"]["p99"] = in_milliseconds(stats.late_p99);
   json["late_ms"]["max"] = in_milliseconds(stats.late_max);
   json["violations"] = Json::array();
-  for (const auto& [check, count, example, journeys] : result.violations) {
+  for (const auto& [check, count, example, records] : result.violations) {
     json["violations"].push_back({{"check", check}, {"count", count}, {"example", example}});
   }
   if (!result.missing_violations.empty()) json["missing_violations"] = result.missing_violations;

@@ -11,37 +11,40 @@
 
 namespace tarry::sim {
 
+/// `error` means that the run could not be judged.
 enum class Verdict : std::uint8_t { pass, fail, error };
 
-/// Ascending in how much they matter when several runs end in one.
+/// The exit codes of `tarry-sim`. After several runs, the program exits with the highest of their codes.
 enum class ExitCode : std::uint8_t { passed = 0, failed = 1, bad_input = 2, harness_error = 3 };
 
+/// The outcome of one run, simulated or live: its verdict, the checks that it broke, and its statistics.
 struct Result {
-  std::string scenario{};
+  std::string scenario{};  ///< The scenario's name.
   Seed seed{};
   Verdict verdict = Verdict::error;
   std::string digest{};
-  std::string librdkafka{};
-  double virtual_s = 0;
-  double wall_s = 0;
-  double recovery_s = 0;
+  std::string librdkafka{};  ///< The version that the run used.
+  double virtual_s = 0;      ///< The length of the run on its own clock, in seconds.
+  double wall_s = 0;         ///< The real time that the run and its checks took.
+  double recovery_s = 0;     ///< The recovery time that the checks allowed after each fault.
   props::RunStats stats{};
   std::vector<props::Violation> violations{};
-  std::vector<std::string> missing_violations{};  ///< Expected, and did not happen.
-  std::vector<std::string> ineffective_faults{};
-  std::string error{};                            ///< Why it could not be judged.
-  bool bad_input = false;                         ///< The error is the scenario's, not the harness's.
-  bool differs = false;                           ///< The error is that a second run was not the same.
-  std::map<std::string, std::uint64_t> probes{};  ///< How often the engine met each rare situation.
-  std::string warning{};
-  std::string out{};
+  std::vector<std::string> missing_violations{};  ///< Checks that the scenario expected to fail, but held.
+  std::vector<std::string> ineffective_faults{};  ///< Faults that changed nothing, such as "crash at 10s".
+  std::string error{};                            ///< Why the run could not be judged.
+  bool bad_input = false;                         ///< The scenario, not the harness, caused the error.
+  bool differs = false;                           ///< The error is that a repeat of the run was different.
+  std::map<std::string, std::uint64_t> probes{};  ///< How often the engine reached each probe.
+  std::string warning{};                          ///< A remark that does not affect the verdict.
+  std::string out{};                              ///< The output folder, or empty if none was written.
   bool live = false;
 
   [[nodiscard]] ExitCode exit_code() const;
 };
 
-/// One line, as `run --json` prints it.
+/// The result as one line of JSON, as `run --json` prints it.
 std::string to_json(const Result& result);
+/// Reads what `to_json` wrote for a simulated run. A forked run returns its result to the parent this way.
 Result result_from_json(std::string_view line);
 
 }  // namespace tarry::sim

@@ -2,6 +2,7 @@
 
 #include <spdlog/details/null_mutex.h>
 #include <spdlog/sinks/base_sink.h>
+#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include "sim/runtime/simulation.hpp"
@@ -9,7 +10,7 @@
 namespace tarry::sim {
 namespace {
 
-constexpr std::size_t longest_log = std::size_t{256} << 20;
+constexpr std::size_t max_log_bytes = std::size_t{256} << 20;
 
 class TextSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
  public:
@@ -23,7 +24,7 @@ class TextSink final : public spdlog::sinks::base_sink<spdlog::details::null_mut
         "{:12.6f}  {:<13} {:<7} {}\n", std::chrono::duration<double>{Simulation::current().now()}.count(),
         this_process().host->name, spdlog::level::to_string_view(message.level), message.payload);
     if (echo) std::fwrite(line.data(), 1, line.size(), stderr);
-    if (text.size() < longest_log) text += line;
+    if (text.size() < max_log_bytes) text += line;
   }
 
   void flush_() override {}
@@ -37,5 +38,13 @@ std::shared_ptr<const std::string> capture_log(bool echo) {
   spdlog::set_default_logger(std::make_shared<spdlog::logger>("", sink));
   return {sink, &sink->text};
 }
+
+void log_errors_to_stderr() {
+  spdlog::set_default_logger(
+      std::make_shared<spdlog::logger>("", std::make_shared<spdlog::sinks::stderr_sink_mt>()));
+  spdlog::set_level(spdlog::level::err);
+}
+
+void log_error(std::string_view message) { spdlog::error("{}", message); }
 
 }  // namespace tarry::sim

@@ -6,25 +6,28 @@
 #include <memory>
 #include <utility>
 
+#include "sim/run/analyze.hpp"
 #include "sim/run/files.hpp"
 #include "sim/run/heap.hpp"
+#include "sim/run/simulated_run.hpp"
 
 namespace tarry::sim {
 namespace {
 
-struct Traced {
+struct TracedResult {
   Result result;
   std::string trace;
 };
 
+/// What a child sends to its parent: the result as one line of JSON, followed by the trace.
 std::string run_traced(const RunRequest& request) {
   std::string trace;
-  const Result result = run(request, &trace);
+  const Result result = run_simulated(request, &trace);
   return to_json(result) + '\n' + trace;
 }
 
-Traced decode(const RunRequest& request, ForkPool::Outcome outcome) {
-  if (!outcome.finished) return {harness_failure(request, std::move(outcome.text)), {}};
+TracedResult decode(const RunRequest& request, ForkPool::Outcome outcome) {
+  if (!outcome.finished) return {error_result(request, std::move(outcome.text)), {}};
   const std::size_t end = std::min(outcome.text.find('\n'), outcome.text.size());
   return {result_from_json(std::string_view{outcome.text}.substr(0, end)), outcome.text.erase(0, end + 1)};
 }
@@ -40,31 +43,33 @@ std::string first_difference(std::string_view first, std::string_view second) {
                      line(second));
 }
 
-Result compare(const Traced& first, const Traced& second, const std::filesystem::path& traces) {
+Result compare(const TracedResult& first, const TracedResult& second,
+               const std::filesystem::path& trace_prefix) {
   Result result = first.result;
   if (result.verdict == Verdict::error || result.digest == second.result.digest) return result;
   result.verdict = Verdict::error;
   result.error = second.result.digest.empty() ? "on the second run, " + second.result.error
                                               : first_difference(first.trace, second.trace);
   result.differs = true;
-  if (!traces.empty()) {
-    write_file(traces.string() + ".first.trace", first.trace);
-    write_file(traces.string() + ".second.trace", second.trace);
+  if (!trace_prefix.empty()) {
+    write_file(trace_prefix.string() + ".first.trace", first.trace);
+    write_file(trace_prefix.string() + ".second.trace", second.trace);
   }
   return result;
 }
 
 }  // namespace
 
-void Runner::run_once(const RunRequest& request, Receiver receiver) {
-  pool_.submit([&] { return to_json(run(request)); },
-               [request, receive = std::move(receiver)](ForkPool::Outcome outcome) {
-                 receive(decode(request, std::move(outcome)).result);
+void Runner::run_once(const RunRequest& request, ResultCallback on_result) {
+  pool_.submit([&] { return to_json(run_simulated(request)); },
+               [request, notify = std::move(on_result)](ForkPool::Outcome outcome) {
+                 notify(decode(request, std::move(outcome)).result);
                });
 }
 
-void Runner::run_twice(const RunRequest& request, const std::filesystem::path& traces, Receiver receiver) {
-  const auto first = std::make_shared<Traced>();
+void Runner::run_twice(const RunRequest& request, const std::filesystem::path& trace_prefix,
+                       ResultCallback on_result) {
+  const auto first = std::make_shared<TracedResult>();
   pool_.submit([&] { return run_traced(request); },
                [request, first](ForkPool::Outcome outcome) { *first = decode(request, std::move(outcome)); });
   RunRequest again = request;
@@ -74,8 +79,8 @@ void Runner::run_twice(const RunRequest& request, const std::filesystem::path& t
         scramble_heap();
         return run_traced(again);
       },
-      [request, first, traces, receive = std::move(receiver)](ForkPool::Outcome outcome) {
-        receive(compare(*first, decode(request, std::move(outcome)), traces));
+      [request, first, trace_prefix, notify = std::move(on_result)](ForkPool::Outcome outcome) {
+        notify(compare(*first, decode(request, std::move(outcome)), trace_prefix));
       });
 }
 

@@ -3,22 +3,31 @@
 #include <functional>
 
 #include "sim/run/fork_pool.hpp"
-#include "sim/run/run.hpp"
+#include "sim/run/result.hpp"
+#include "sim/run/run_request.hpp"
 
 namespace tarry::sim {
 
-/// Gives each run a process of its own. Results come in the order of the requests.
+/// Carries out simulated runs in parallel, each in a forked process of its own.
+///
+/// Results arrive in the order of the requests. A run that crashes or hangs gives the verdict `error`. The
+/// callbacks are called from this class's methods, and must not request runs. The destructor kills the runs
+/// that have not finished. Not thread-safe.
 class Runner {
  public:
-  using Receiver = std::function<void(const Result&)>;
+  using ResultCallback = std::function<void(const Result&)>;
 
+  /// At most `jobs` runs go on at once. `while_waiting` is called every few milliseconds during any wait.
   explicit Runner(std::size_t jobs, std::function<void()> while_waiting = {})
       : pool_{jobs, std::move(while_waiting)} {}
 
-  void run_once(const RunRequest& request, Receiver receiver);
-  /// The second time on a scrambled heap. If the two differ, the result is an error that shows where, and
-  /// both traces are kept in files whose names start with `traces`, unless that is empty.
-  void run_twice(const RunRequest& request, const std::filesystem::path& traces, Receiver receiver);
+  /// Starts the run, after waiting for a free job if necessary.
+  void run_once(const RunRequest& request, ResultCallback on_result);
+  /// Tests determinism by repeating the run on a scrambled heap. If the digests differ, the result is an
+  /// error that shows the first difference. Both traces are then saved in files whose paths start with
+  /// `trace_prefix`, unless that is empty.
+  void run_twice(const RunRequest& request, const std::filesystem::path& trace_prefix,
+                 ResultCallback on_result);
   /// Waits for every result.
   void finish() { pool_.drain(); }
 

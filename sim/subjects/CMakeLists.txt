@@ -1,8 +1,8 @@
-tarry_library(subjects DEPENDS scenario runtime HIDES service USES fmt::fmt)
+tarry_library(subjects DEPENDS history runtime scenario HIDES service USES fmt::fmt)
 
 file(GLOB recipes CONFIGURE_DEPENDS recipes/*.cpp)
 list(FILTER recipes EXCLUDE REGEX "_test\\.cpp$")
 add_library(tarry_recipes STATIC ${recipes})
 target_link_libraries(tarry_recipes PUBLIC tarry::sim PRIVATE PkgConfig::rdkafka)
 
-tarry_tests(subjects_tests BOTH_RDKAFKAS SOURCES recipes/stray_resume_test.cpp LIBRARIES tarry_recipes PkgConfig::rdkafka)
+tarry_tests(subjects_tests BOTH_RDKAFKAS SOURCES nodes_test.cpp recipes/stray_resume_test.cpp LIBRARIES tarry_recipes PkgConfig::rdkafka)

@@ -1,56 +1,68 @@
 #pragma once
 
 #include <deque>
-#include <stop_token>
+#include <functional>
+#include <string>
 
 #include "props/history/history.hpp"
-#include "sim/runtime/simulation.hpp"
-#include "sim/subjects/subjects.hpp"
+#include "sim/subjects/node_driver.hpp"
 
 namespace tarry::sim {
 
-/// The subject's instances, numbered from 1. Each has a host, and on it a new process every time it starts.
+/// The subject's instances in one run, simulated or live. They are numbered from 1.
+///
+/// This class tracks which instances should be running, and reports each start and each end for the history.
+/// A NodeDriver does the work on the processes. Not thread-safe.
 class Nodes {
  public:
-  Nodes(Subject subject, Config config, props::History& history);
+  using State = props::InstanceChanged::State;
+  /// Writes an instance's change of state into the history. `detail` says how an instance failed.
+  using ChangeCallback = std::function<void(int instance, State state, std::string detail)>;
 
-  /// Starts one more, and returns its number.
+  /// The driver must outlive this object.
+  Nodes(NodeDriver& driver, ChangeCallback on_change);
+  Nodes(const Nodes&) = delete;
+  Nodes& operator=(const Nodes&) = delete;
+
+  /// Starts one more instance, and returns its number.
   int add();
 
-  /// Both keep the instance down until a `restore` for each call, and return false if it was not running.
-  bool crash(int number);
+  /// Kills the instance, and keeps it down until a matching `restore`. Returns false if it was not running.
+  bool kill(int number);
+  /// Asks the instance to shut down, and keeps it down until a matching `restore`. Returns false if it was
+  /// not running, or was shutting down already.
   bool stop(int number);
-  /// If it is still stopping, it starts again once it has.
+  /// Undoes one `kill` or `stop`. When all are undone, the instance starts again. If it is still shutting
+  /// down, it finishes that first.
   void restore(int number);
+  /// See NodeDriver::freeze.
+  std::function<void()> freeze(int number) { return driver_->freeze(number); }
+  void stop_all();
 
-  [[nodiscard]] Host& host(int number) { return *at(number).host; }
-  /// Null while it is down.
-  [[nodiscard]] Process* process(int number) { return at(number).process; }
-
+  /// An instance that is frozen or shutting down counts as running.
+  [[nodiscard]] bool is_running(int number) const { return instances_.at(index_of(number)).running; }
+  /// Whether some instance was asked to shut down and has not yet done so.
   [[nodiscard]] bool any_stopping() const;
-  /// At the end of the run: records each instance that was asked to stop and has not.
+  /// For the end of the run: reports each instance that is still shutting down as failed.
   void report_stuck();
 
  private:
   struct Instance {
-    Host* host;
-    Process* process = nullptr;
-    std::stop_source stop{};
+    int number;
+    bool running = false;
     bool asked_to_stop = false;
     int reasons_to_be_down = 0;
 
-    [[nodiscard]] bool stopping() const { return process != nullptr && asked_to_stop; }
+    [[nodiscard]] bool is_stopping() const { return running && asked_to_stop; }
   };
 
-  Instance& at(int number) { return instances_.at(static_cast<std::size_t>(number) - 1); }
+  static std::size_t index_of(int number) { return static_cast<std::size_t>(number) - 1; }
+  Instance& at(int number) { return instances_.at(index_of(number)); }
   void start(Instance& instance);
-  void run(Instance& instance);
-  void end(Instance& instance, props::InstanceChanged::State to, std::string detail = {});
-  void record(const Instance& instance, props::InstanceChanged::State to, std::string detail = {});
+  void on_exit(Instance& instance, const NodeDriver::Exit& exit);
 
-  Subject subject_;
-  Config config_;
-  props::History* history_;
+  NodeDriver* driver_;
+  ChangeCallback on_change_;
   std::deque<Instance> instances_;
 };
 

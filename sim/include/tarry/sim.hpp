@@ -6,26 +6,30 @@
 
 #include "tarry/engine.hpp"
 
+// The simulator's public API. With it you build your own `tarry-sim`, which tests your consumer under the
+// same faults and checks as Tarry's engine.
 namespace tarry::sim {
 
-/// The `main` of one instance of the code under test. It makes its own librdkafka clients from
-/// `config.kafka`, which points at the simulated cluster, and forwards `config.routes`, each in its `group`.
+/// The code under test, as the `main` function of one instance. The function makes its own librdkafka clients
+/// from `config.kafka`, which points at the simulated cluster. It forwards each of `config.routes`, in the
+/// consumer group that the route's `group` names.
 ///
-/// It may start threads, sleep and read clocks as usual: all are simulated. It should return soon after
-/// `stop` is requested. A crash just ends it, with no destructor run. The instances of a run share one
-/// address space, so it must keep its state out of globals.
+/// The function may start threads, sleep and read clocks as usual, because all of these are simulated. It
+/// should return soon after `stop` is requested. A crash ends the function without running any destructor.
+/// The instances of a run share one address space, so a subject must not keep its state in globals.
 using Subject = std::function<void(const Config& config, const std::stop_token& stop)>;
 
-/// Makes `name`, in lower case, a value for `subject` and `--subject`. "tarry" is always one.
-/// Throws ConfigError if the name is taken.
+/// Adds a subject, which a scenario's `subject` or the flag `--subject` can then name. The subject "tarry"
+/// always exists. Throws ConfigError if the name is taken or is not in lower case.
 void add_subject(const std::string& name, Subject subject);
 
-/// For a subject: the target of a route whose `to` is "handler:NAME". It takes the scenario's time, and
-/// throws under a `sink-fail`. A record is delivered when it returns.
+/// The fake handler that a subject should call for a route whose `to` is "handler:NAME". A call takes as long
+/// as the scenario says, and throws if a `sink-fail` fault affects it. The record counts as delivered when
+/// the call returns.
 Handler handler_for(const Route& route);
 
-/// The whole of `tarry-sim`, with the subjects added so far. Returns the exit code. Call it from `main`,
-/// before the program has started any thread.
+/// Runs the `tarry-sim` command line with the subjects added so far, and returns its exit code. Call it from
+/// `main`, before the program has started any thread.
 int command_line(int argc, char** argv);
 
 }  // namespace tarry::sim

@@ -9,7 +9,7 @@ namespace {
 using PartitionList =
     std::unique_ptr<rd_kafka_topic_partition_list_t, void (*)(rd_kafka_topic_partition_list_t*)>;
 
-constexpr int patience_ms = 6000;
+constexpr int timeout_ms = 6000;
 
 PartitionList one_partition(const std::string& topic, std::int32_t partition,
                             std::int64_t offset = RD_KAFKA_OFFSET_INVALID) {
@@ -18,7 +18,7 @@ PartitionList one_partition(const std::string& topic, std::int32_t partition,
   return list;
 }
 
-/// Runs on librdkafka's background thread.
+/// Gives each send's result to the thread that waits for it. Runs on librdkafka's background thread.
 void report_deliveries(rd_kafka_t* /*client*/, rd_kafka_event_t* event, void* /*opaque*/) {
   while (const rd_kafka_message_t* report = rd_kafka_event_message_next(event)) {
     const std::unique_ptr<std::promise<bool>> waiter{static_cast<std::promise<bool>*>(report->_private)};
@@ -44,8 +44,8 @@ Client make_client(rd_kafka_type_t type, const Properties& properties) {
   throw ConfigError{error.data()};
 }
 
-Properties with(Properties properties, const Properties& own) {
-  for (const auto& [name, value] : own) properties[name] = value;
+Properties with_overrides(Properties properties, const Properties& overrides) {
+  for (const auto& [name, value] : overrides) properties[name] = value;
   return properties;
 }
 
@@ -53,10 +53,10 @@ rd_kafka_vu_t bytes_field(rd_kafka_vtype_t type, void* data, std::size_t size) {
   return {type, {.mem = {data, size}}};
 }
 
-bool produce(rd_kafka_t& client, const std::string& topic, const rd_kafka_message_t& message, bool whole,
-             void* opaque) {
+bool produce(rd_kafka_t& client, const std::string& topic, const rd_kafka_message_t& message,
+             bool with_key_and_headers, void* opaque) {
   rd_kafka_headers_t* original = nullptr;
-  if (whole) rd_kafka_message_headers(&message, &original);
+  if (with_key_and_headers) rd_kafka_message_headers(&message, &original);
   rd_kafka_headers_t* headers =
       original != nullptr ? rd_kafka_headers_copy(original) : rd_kafka_headers_new(0);
   const std::array fields{
@@ -64,7 +64,7 @@ bool produce(rd_kafka_t& client, const std::string& topic, const rd_kafka_messag
       rd_kafka_vu_t{RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
       rd_kafka_vu_t{RD_KAFKA_VTYPE_HEADERS, {.headers = headers}},
       rd_kafka_vu_t{RD_KAFKA_VTYPE_OPAQUE, {.ptr = opaque}},
-      bytes_field(RD_KAFKA_VTYPE_KEY, whole ? message.key : nullptr, message.key_len),
+      bytes_field(RD_KAFKA_VTYPE_KEY, with_key_and_headers ? message.key : nullptr, message.key_len),
       bytes_field(RD_KAFKA_VTYPE_VALUE, message.payload, message.len),
   };
   rd_kafka_error_t* error = rd_kafka_produceva(&client, fields.data(), fields.size());
@@ -83,9 +83,9 @@ WallTime timestamp_of(const rd_kafka_message_t& message) {
 Consumer::Consumer(Properties properties, const Route& route, const char* offset_reset)
     : topic_{route.from},
       client_{make_client(RD_KAFKA_CONSUMER,
-                          with(std::move(properties), {{"group.id", route.group},
-                                                       {"enable.auto.commit", "false"},
-                                                       {"auto.offset.reset", offset_reset}}))} {
+                          with_overrides(std::move(properties), {{"group.id", route.group},
+                                                                 {"enable.auto.commit", "false"},
+                                                                 {"auto.offset.reset", offset_reset}}))} {
   rd_kafka_poll_set_consumer(client_.get());
   rd_kafka_subscribe(client_.get(), one_partition(topic_, RD_KAFKA_PARTITION_UA).get());
 }
@@ -106,7 +106,7 @@ void Consumer::resume(std::int32_t partition) {
 }
 
 void Consumer::seek(const rd_kafka_message_t& to) {
-  rd_kafka_seek(to.rkt, to.partition, to.offset, patience_ms);
+  rd_kafka_seek(to.rkt, to.partition, to.offset, timeout_ms);
 }
 
 void Consumer::commit(const rd_kafka_message_t& last_done) {
@@ -117,9 +117,10 @@ void Consumer::commit_polled() { rd_kafka_commit(client_.get(), nullptr, 0); }
 
 Producer::Producer(Properties properties, const Route& route)
     : topic_{route.to},
-      client_{make_client(RD_KAFKA_PRODUCER, with(std::move(properties), {{"enable.idempotence", "true"},
-                                                                          {"partitioner", "murmur2_random"},
-                                                                          {"message.timeout.ms", "5000"}}))} {
+      client_{make_client(RD_KAFKA_PRODUCER,
+                          with_overrides(std::move(properties), {{"enable.idempotence", "true"},
+                                                                 {"partitioner", "murmur2_random"},
+                                                                 {"message.timeout.ms", "5000"}}))} {
   rd_kafka_queue_t* reports = rd_kafka_queue_get_main(client_.get());
   rd_kafka_queue_t* background = rd_kafka_queue_get_background(client_.get());
   rd_kafka_queue_forward(reports, background);
@@ -127,7 +128,7 @@ Producer::Producer(Properties properties, const Route& route)
   rd_kafka_queue_destroy(background);
 }
 
-Producer::~Producer() { rd_kafka_flush(client_.get(), patience_ms); }
+Producer::~Producer() { rd_kafka_flush(client_.get(), timeout_ms); }
 
 void Producer::send_value(const rd_kafka_message_t& message) {
   produce(*client_, topic_, message, false, nullptr);
@@ -137,7 +138,7 @@ bool Producer::forward(const rd_kafka_message_t& message) {
   auto waiter = std::make_unique<std::promise<bool>>();
   std::future<bool> result = waiter->get_future();
   if (!produce(*client_, topic_, message, true, waiter.get())) return false;
-  std::ignore = waiter.release();  // Until its delivery report.
+  std::ignore = waiter.release();  // report_deliveries deletes it.
   return result.get();
 }
 

@@ -9,7 +9,8 @@
 
 #include "tarry/config.hpp"
 
-// The little that the recipes need of librdkafka, shaped like the Java client that they were written for.
+// A small consumer and producer for the recipes. They wrap librdkafka in the shape of the Java client, for
+// which the recipes were written. The constructors throw ConfigError.
 namespace tarry::recipes {
 
 using Client = std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)>;
@@ -18,9 +19,11 @@ using WallTime = std::chrono::sys_time<Duration>;
 
 WallTime timestamp_of(const rd_kafka_message_t& message);
 
-/// Subscribed to the route's source, in its group, with no automatic commits. It leaves when destroyed.
+/// A member of the route's group that reads the route's source and never commits automatically. It leaves the
+/// group when it is destroyed.
 class Consumer {
  public:
+  /// `offset_reset` is the value of `auto.offset.reset`.
   Consumer(Properties properties, const Route& route, const char* offset_reset);
 
   /// Null if no record came in time.
@@ -28,8 +31,9 @@ class Consumer {
   void pause(std::int32_t partition);
   void resume(std::int32_t partition);
   void seek(const rd_kafka_message_t& to);
-  /// Both wait for the answer, and ignore it.
+  /// Commits the offset after this record. Waits for the broker's answer, and ignores a failure.
   void commit(const rd_kafka_message_t& last_done);
+  /// As `commit`, for every record that has been polled.
   void commit_polled();
 
  private:
@@ -37,7 +41,7 @@ class Consumer {
   Client client_;
 };
 
-/// Idempotent. A send that has not succeeded within five seconds fails.
+/// An idempotent producer for the route's target. A send fails if it has not succeeded within five seconds.
 class Producer {
  public:
   Producer(Properties properties, const Route& route);
@@ -45,9 +49,9 @@ class Producer {
   Producer& operator=(const Producer&) = delete;
   ~Producer();
 
-  /// Queues the value alone, and returns at once.
+  /// Queues the record's value without its key and headers, and returns at once.
   void send_value(const rd_kafka_message_t& message);
-  /// Sends key, value and headers, and waits for the result. Any thread may call it.
+  /// Sends key, value and headers, waits, and returns whether the send succeeded. Any thread may call it.
   bool forward(const rd_kafka_message_t& message);
 
  private:

@@ -1,4 +1,5 @@
-// One queue and one worker for each partition, so that each keeps its order and none waits for another.
+// A recipe with one queue and one worker thread for each partition. It aims to keep the order within each
+// partition, while no partition waits for another.
 
 #include <condition_variable>
 #include <deque>
@@ -17,7 +18,7 @@ class Worker {
   Worker(Consumer& consumer, Producer& producer, Duration delay)
       : thread_{[this, &consumer, &producer, delay](const std::stop_token& stop) {
           while (const Message message = next_due(delay, stop)) {
-            producer.forward(*message);  // Flaw: a failure is worth a log line, and no more.
+            producer.forward(*message);  // Flaw: a failed send is committed like any other.
             consumer.commit(*message);
           }
         }} {}
@@ -29,6 +30,7 @@ class Worker {
   }
 
  private:
+  /// Waits until the queue's first record is due, and returns it. Returns null once a stop is requested.
   Message next_due(Duration delay, const std::stop_token& stop) {
     std::unique_lock lock{mutex_};
     if (changed_.wait(lock, stop, [this] { return !queue_.empty(); })) {

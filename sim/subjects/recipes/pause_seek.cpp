@@ -1,4 +1,5 @@
-// One delay for each topic. A record that is not due pauses its partition until a timer resumes it.
+// The pause-and-seek recipe. If a record is not due, the consumer pauses its partition, seeks back to the
+// record, and sets a timer to resume the partition.
 
 #include <map>
 
@@ -26,8 +27,8 @@ void pause_seek(const Properties& properties, const Route& route, const std::sto
       timers.emplace(due, message->partition);
       continue;
     }
-    producer.send_value(*message);  // Flaw: without its key, a record has no order either.
-    consumer.commit(*message);      // Flaw: the send may never succeed.
+    producer.send_value(*message);  // Flaw: the key is dropped, so key order is lost too.
+    consumer.commit(*message);      // Flaw: the send may still fail after this commit.
   }
 }
 

@@ -4,15 +4,16 @@
 
 #include "tarry/config.hpp"
 
-// Widely copied designs, flaws included, which the checks must catch. They use only librdkafka and the
-// public headers, as a user's own subject would. Each function forwards one route.
+// The recipes: widely copied consumer designs, built in as subjects with their flaws, to show that the checks
+// catch those flaws. They use only librdkafka and the public headers, as a user's own subject would. Each
+// recipe is a function that forwards one route until a stop is requested.
 namespace tarry::recipes {
 
 void pause_seek(const Properties& properties, const Route& route, const std::stop_token& stop);
 void partition_workers(const Properties& properties, const Route& route, const std::stop_token& stop);
 void seek_retry(const Properties& properties, const Route& route, const std::stop_token& stop);
 
-/// Makes each a subject named "recipe-...", which gives every route a thread.
+/// Adds each recipe as a subject named "recipe-...". Such a subject runs the recipe on one thread per route.
 void add_subjects();
 
 }  // namespace tarry::recipes

@@ -1,4 +1,5 @@
-// Forward each record of a poll, then commit the poll. On a failure, seek back and poll again.
+// A recipe that forwards each record of a poll and then commits them all. If a send fails, the consumer seeks
+// back to that record and polls again.
 
 #include <thread>
 #include <vector>
@@ -12,7 +13,7 @@ namespace {
 using namespace std::chrono;
 
 constexpr std::size_t max_poll_records = 500;
-constexpr Duration retention = 30s;
+constexpr Duration give_up_after = 30s;
 constexpr auto never_failed = steady_clock::time_point::max();
 
 std::vector<Message> poll(Consumer& consumer) {
@@ -25,7 +26,8 @@ std::vector<Message> poll(Consumer& consumer) {
   return records;
 }
 
-/// The first that fails, or null.
+/// Forwards each record when it is due. Stops at the first record whose send fails and returns it, or else
+/// null.
 const rd_kafka_message_t* forward_all(Producer& producer, const std::vector<Message>& records,
                                       Duration delay) {
   for (const Message& record : records) {
@@ -47,12 +49,12 @@ void seek_retry(const Properties& properties, const Route& route, const std::sto
     const auto started = steady_clock::now();
     const rd_kafka_message_t* failed = forward_all(producer, records, route.delay);
     if (failed != nullptr && failing_since == never_failed) failing_since = started;
-    // Flaw: once the retention time has passed, the poll is given up.
-    if (failed == nullptr || steady_clock::now() - failing_since > retention) {
+    // Flaw: after `give_up_after`, the records of the poll are committed without being delivered.
+    if (failed == nullptr || steady_clock::now() - failing_since > give_up_after) {
       consumer.commit_polled();
       failing_since = never_failed;
     } else if (failed->offset > 0) {  // Flaw: 0 is taken to mean that there is no offset.
-      consumer.seek(*failed);         // Flaw: the other partitions' records of this poll are behind us now.
+      consumer.seek(*failed);         // Flaw: the poll's other partitions are not rewound.
     }
   }
 }

@@ -1,4 +1,5 @@
-// A real bug in a real library: before 2.4.0, resuming a partition that is not paused rewinds it.
+// The simulator finds a real bug in librdkafka: before 2.4.0, resuming a partition that is not paused rewinds
+// it.
 
 #include <gtest/gtest.h>
 
@@ -11,7 +12,7 @@
 namespace tarry::sim {
 namespace {
 
-/// A correct forwarder, but for one leftover timer that resumes its partition after the tenth record.
+/// A correct forwarder, except that it needlessly resumes its partition after the tenth record.
 void forward_with_a_stray_resume(const Config& config, const std::stop_token& stop) {
   recipes::Producer producer{config.kafka, config.routes.front()};
   recipes::Consumer consumer{config.kafka, config.routes.front(), "earliest"};

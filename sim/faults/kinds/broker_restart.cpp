@@ -1,0 +1,28 @@
+// The fault "broker-restart" stops a broker, and starts it again when the fault heals.
+
+#include "sim/faults/active_fault.hpp"
+
+namespace tarry::sim {
+
+void inject_broker_restart(ActiveFault& fault, Testbed& testbed) {
+  const Fault& plan = fault.plan();
+  fault.note_kafka_outage();
+  const Testbed::BrokerOutage outage = testbed.restart_broker({
+      .broker = plan.broker,
+      .failover = plan.failover,
+      .until = fault.planned_end(),
+      .on_back_late = [&fault](Instant time) { fault.event().until = time; },
+  });
+  fault.took_effect = outage.was_up;
+  fault.heal = outage.start_broker;
+
+  if (!fault.effects().outlasts_session) return;
+  // This comes after the broker has stopped, because no store needs a broker that has failed over.
+  for (const Route& route : testbed.scenario().config.routes) {
+    if (route.schedule != Schedule::none && testbed.transactions_need(plan.broker, route.store)) {
+      fault.effects().routes_without_store.insert(route.name);
+    }
+  }
+}
+
+}  // namespace tarry::sim

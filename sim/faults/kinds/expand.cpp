@@ -1,0 +1,13 @@
+// The fault "expand" adds partitions to a topic.
+
+#include "sim/faults/active_fault.hpp"
+
+namespace tarry::sim {
+
+void inject_expand(ActiveFault& fault, Testbed& testbed) {
+  fault.effects().moves_keys = true;
+  testbed.grow_topic(fault.plan().topic, fault.plan().partitions);
+  fault.took_effect = true;
+}
+
+}  // namespace tarry::sim

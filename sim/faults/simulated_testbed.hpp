@@ -1,0 +1,58 @@
+#pragma once
+
+#include "sim/cluster/cluster.hpp"
+#include "sim/faults/run_environment.hpp"
+#include "sim/faults/testbed.hpp"
+#include "sim/recorder/history_recorder.hpp"
+#include "sim/recorder/receivers.hpp"
+#include "sim/runtime/simulation.hpp"
+#include "sim/subjects/in_process_driver.hpp"
+
+namespace tarry::sim {
+
+/// Everything that a simulated run sets up: the recorder, the receivers, the cluster, the instances and the
+/// workloads. The constructor starts them all.
+///
+/// Construct and call the testbed on the simulation's main fiber. The other fibers refer to it, so it must
+/// outlive `Simulation::run`.
+class SimulatedTestbed final : public Testbed {
+ public:
+  /// Both arguments must outlive the testbed. Events are appended to `history` as they happen.
+  SimulatedTestbed(const Scenario& scenario, props::History& history);
+
+  [[nodiscard]] const Scenario& scenario() const override { return *scenario_; }
+  [[nodiscard]] BackendTraits traits() const override;
+  [[nodiscard]] Instant now() const override { return environment_.now(); }
+  Nodes& nodes() override { return nodes_; }
+  std::size_t add_fault_event(props::Fault event) override;
+  props::Fault& fault_event(std::size_t index) override;
+  void grow_topic(const std::string& topic, std::int32_t partitions) override;
+  void force_rebalance(std::function<void()> on_effect) override;
+  BrokerOutage restart_broker(BrokerRestart restart) override;
+  [[nodiscard]] bool transactions_need(int broker, const std::string& topic) const override;
+
+  // The rest exists only in a simulation. A fault that uses it cannot run live.
+  Cluster& cluster() { return cluster_; }
+  Network& network() { return simulation_->network(); }
+  Receivers& receivers() { return receivers_; }
+  HistoryRecorder& recorder() { return recorder_; }
+  [[nodiscard]] Host& host_of(int instance) const { return driver_.host(instance); }
+  /// Whether every record of every workload has been acknowledged.
+  [[nodiscard]] bool workloads_are_done() const { return unfinished_workloads_ == 0; }
+
+ private:
+  void start_workload(std::size_t index);
+
+  const Scenario* scenario_;
+  props::History* history_;
+  Simulation* simulation_;
+  RunEnvironment environment_;
+  HistoryRecorder recorder_;
+  Receivers receivers_;
+  Cluster cluster_;
+  InProcessDriver driver_;
+  Nodes nodes_;
+  std::size_t unfinished_workloads_;
+};
+
+}  // namespace tarry::sim

@@ -1,0 +1,73 @@
+#include "sim/run/simulated_run.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "sim/base/harness_error.hpp"
+#include "sim/faults/fault_schedule.hpp"
+#include "sim/faults/simulated_testbed.hpp"
+#include "sim/run/analyze.hpp"
+#include "sim/run/heap.hpp"
+#include "sim/run/run_log.hpp"
+#include "sim/run/simulated_run_end.hpp"
+#include "sim/subjects/engine_probes.hpp"
+
+namespace tarry::sim {
+namespace {
+
+/// Adds everything that is sent on the network to the digest, with its time and its socket.
+Network::Tap digest_tap(Digest& digest, std::string* trace) {
+  return [&digest, trace](const Socket& sender, std::string_view bytes) {
+    const Instant now = Simulation::current().now();
+    digest.add(static_cast<std::uint64_t>(now.count()))
+        .add(static_cast<std::uint64_t>(sender.descriptor()))
+        .add(bytes);
+    if (trace == nullptr) return;
+    fmt::format_to(std::back_inserter(*trace), "{} us: {} sends {} bytes, {:016x}\n", now.count(),
+                   sender.owner()->host->name, bytes.size(), digest.value());
+  };
+}
+
+/// Throws HarnessError if the run is cut short. The history then holds what happened until that moment.
+void execute(const Scenario& scenario, Simulation& simulation, RunOutput& output) {
+  // These are made on a fiber but declared here, because they must outlive the other fibers that use them.
+  std::optional<SimulatedTestbed> testbed_storage;
+  std::optional<FaultSchedule> faults_storage;
+  simulation.run([&] {
+    SimulatedTestbed& testbed = testbed_storage.emplace(scenario, output.history);
+    FaultSchedule& faults = faults_storage.emplace(testbed);
+    while (faults.next_step_time() != never) {
+      simulation.scheduler().sleep_until(faults.next_step_time());
+      faults.step();
+    }
+    await_end_of_run(testbed);
+    testbed.recorder().report_buffer_peaks();
+    output.ineffective_faults = faults.ineffective_faults();
+  });
+}
+
+}  // namespace
+
+Result run_simulated(const RunRequest& request, std::string* trace) {
+  const Scenario& scenario = *request.scenario;
+  RunOutput output{.started = std::chrono::steady_clock::now()};
+  const std::shared_ptr<const std::string> log = capture_log(request.verbose);
+  watch_assertions();
+  prepare_heap(count_records(scenario));
+  output.history.reserve(count_records(scenario) * 5 / 2);
+  Simulation simulation{request.seed};
+  simulation.network().set_tap(digest_tap(output.wire, trace));
+  try {
+    execute(scenario, simulation, output);
+  } catch (const HarnessError& error) {
+    output.failed_assertion = failed_assertion();
+    if (!output.failed_assertion) output.set_error(error);
+  }
+  output.length = simulation.now();
+  if (scenario.subject == "tarry") output.probes = read_probe_counts();
+  if (!request.out.empty()) output.log = *log;
+  return analyze(request, output, trace);
+}
+
+}  // namespace tarry::sim

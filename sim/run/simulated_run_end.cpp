@@ -1,0 +1,68 @@
+#include "sim/run/simulated_run_end.hpp"
+
+#include <algorithm>
+
+#include "props/checks/fault_windows.hpp"
+#include "sim/base/harness_error.hpp"
+#include "sim/scenario/engine_settings.hpp"
+#include "sim/scenario/limits.hpp"
+
+namespace tarry::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A run waits at least this long past every deadline before it calls a record lost rather than late.
+constexpr Duration min_idle_wait = 2min;
+
+/// When the last fault window closes. A fault that never heals counts as ending when it begins.
+Instant end_of_fault_windows(const Scenario& scenario, Duration recovery_time) {
+  Instant end = props::startup_window;
+  for (const Fault& fault : scenario.faults) {
+    end = std::max(end, fault.at + fault.lasts.value_or(0s) + recovery_time);
+  }
+  return end;
+}
+
+/// The longest time that any route can spend on one record before it delivers the record or gives up on it.
+Duration longest_time_per_record(const Scenario& scenario) {
+  Duration longest{};
+  for (const Route& route : scenario.config.routes) {
+    const Duration attempt = longest_call(scenario, route) + client_timeouts(scenario.config.kafka).request;
+    Duration total = attempt;
+    if (const auto backoffs = total_backoff(route); backoffs && route.on_give_up != GiveUp::block) {
+      const std::int64_t attempts = std::min(route.retry.max_attempts.value_or(1), limits::time / attempt);
+      // A route retries only so many records at once, so a record may first wait for all the others to fail.
+      const auto earlier_rounds =
+          static_cast<std::int64_t>(count_records(scenario) / concurrent_retries(route));
+      total += std::min(limits::time / attempt, earlier_rounds * attempts) * attempt;
+      total += std::min(*backoffs + (attempts * attempt), route.retry.give_up_after.value_or(limits::time));
+    }
+    longest = std::max(longest, total);
+  }
+  return std::min(longest, limits::time);
+}
+
+}  // namespace
+
+void await_end_of_run(SimulatedTestbed& testbed) {
+  Simulation& simulation = Simulation::current();
+  const Scenario& scenario = testbed.scenario();
+  const Duration recovery_time = recovery(scenario);
+  const Duration idle_timeout =
+      scenario.expect.late + longest_time_per_record(scenario) + std::max(recovery_time, min_idle_wait);
+  Instant idle_since = end_of_fault_windows(scenario, recovery_time);
+  for (const Workload& workload : scenario.workloads) idle_since = std::max(idle_since, workload.last_due());
+
+  for (;; simulation.sleep_for(1s)) {
+    simulation.scheduler().sleep_until(idle_since);
+    if (testbed.workloads_are_done() && testbed.recorder().is_settled() && !testbed.nodes().any_stopping())
+      return;
+    idle_since = std::max(idle_since, testbed.recorder().last_activity());
+    if (simulation.now() > idle_since + idle_timeout) break;
+  }
+  if (!testbed.workloads_are_done()) throw HarnessError{"a workload's records were never all acknowledged"};
+  testbed.nodes().report_stuck();
+}
+
+}  // namespace tarry::sim
