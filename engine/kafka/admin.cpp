@@ -9,25 +9,25 @@ using AdminOptions = Handle<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destr
 using NewTopic = Handle<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy>;
 using Resource = Handle<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy>;
 
-Event ask(rd_kafka_t& client, auto request, auto* subject) {
-  const Queue answers{rd_kafka_queue_new(&client)};
+Event call_admin_api(rd_kafka_t& client, auto request, auto* argument) {
+  const Queue replies{rd_kafka_queue_new(&client)};
   const AdminOptions options{rd_kafka_AdminOptions_new(&client, RD_KAFKA_ADMIN_OP_ANY)};
   rd_kafka_AdminOptions_set_request_timeout(options.get(), query_timeout.count(), nullptr, 0);
-  request(&client, &subject, 1, options.get(), answers.get());
-  Event answer{rd_kafka_queue_poll(answers.get(), -1)};
-  if (rd_kafka_event_error(answer.get()) != RD_KAFKA_RESP_ERR_NO_ERROR)
-    throw Unanswered{rd_kafka_event_error_string(answer.get())};
-  return answer;
+  request(&client, &argument, 1, options.get(), replies.get());
+  Event reply{rd_kafka_queue_poll(replies.get(), -1)};
+  if (rd_kafka_event_error(reply.get()) != RD_KAFKA_RESP_ERR_NO_ERROR)
+    throw NoAnswerError{rd_kafka_event_error_string(reply.get())};
+  return reply;
 }
 
 }  // namespace
 
-Properties settings_of(rd_kafka_t& client, const std::string& topic) {
+Properties read_topic_settings(rd_kafka_t& client, const std::string& topic) {
   const Resource resource{rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str())};
-  const Event answer = ask(client, rd_kafka_DescribeConfigs, resource.get());
+  const Event reply = call_admin_api(client, rd_kafka_DescribeConfigs, resource.get());
   std::size_t count = 0;
   const auto** results =
-      rd_kafka_DescribeConfigs_result_resources(rd_kafka_event_DescribeConfigs_result(answer.get()), &count);
+      rd_kafka_DescribeConfigs_result_resources(rd_kafka_event_DescribeConfigs_result(reply.get()), &count);
   Properties settings;
   for (const rd_kafka_ConfigResource_t* result : std::span{results, count}) {
     if (const auto error = rd_kafka_ConfigResource_error(result); error != RD_KAFKA_RESP_ERR_NO_ERROR)
@@ -44,14 +44,14 @@ Properties settings_of(rd_kafka_t& client, const std::string& topic) {
 
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,
                   const Properties& settings) {
-  const NewTopic wanted{rd_kafka_NewTopic_new(topic.c_str(), partitions, -1, nullptr, 0)};
-  if (!wanted) throw QueryError{"it would have too many partitions"};
+  const NewTopic new_topic{rd_kafka_NewTopic_new(topic.c_str(), partitions, -1, nullptr, 0)};
+  if (!new_topic) throw QueryError{"it would have too many partitions"};
   for (const auto& [name, value] : settings)
-    rd_kafka_NewTopic_set_config(wanted.get(), name.c_str(), value.c_str());
-  const Event answer = ask(client, rd_kafka_CreateTopics, wanted.get());
+    rd_kafka_NewTopic_set_config(new_topic.get(), name.c_str(), value.c_str());
+  const Event reply = call_admin_api(client, rd_kafka_CreateTopics, new_topic.get());
   std::size_t count = 0;
   const auto** results =
-      rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(answer.get()), &count);
+      rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(reply.get()), &count);
   for (const rd_kafka_topic_result_t* result : std::span{results, count}) {
     const rd_kafka_resp_err_t error = rd_kafka_topic_result_error(result);
     if (error != RD_KAFKA_RESP_ERR_NO_ERROR && error != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS)

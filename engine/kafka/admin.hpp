@@ -5,18 +5,20 @@
 #include "engine/kafka/queries.hpp"
 #include "tarry/config.hpp"
 
-// Administration of topics. Each call blocks for a few seconds at most, and throws QueryError.
+// Requests to Kafka's Admin API. Each call blocks for a few seconds at most, and throws QueryError on
+// failure.
 namespace tarry::kafka {
 
-/// The brokers gave no answer at all.
-class Unanswered : public QueryError {
+/// The request failed as a whole, usually by a timeout, so there is no answer about the topic.
+class NoAnswerError : public QueryError {
  public:
   using QueryError::QueryError;
 };
 
-Properties settings_of(rd_kafka_t& client, const std::string& topic);
+/// The topic's configuration, such as `retention.ms`.
+Properties read_topic_settings(rd_kafka_t& client, const std::string& topic);
 
-/// With the cluster's default replication. One that exists already is left as it is.
+/// Creates a topic with the cluster's default replication factor. If the topic exists, it is left as it is.
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,
                   const Properties& settings);
 

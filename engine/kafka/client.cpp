@@ -14,12 +14,12 @@ namespace {
 using ErrorText = std::array<char, 512>;
 
 void log_line(const rd_kafka_t* /*client*/, int level, const char* facility, const char* text) {
-  // One set of properties serves consumers and producers, so each is given some that are for the other.
+  // The user's properties go to both consumers and producers, so each gets some that it has no use for.
   if (std::string_view{text}.find("will be ignored by this") != std::string_view::npos) return;
-  // We set this one ourselves, so the user could do nothing about the warning.
+  // Tarry sets this property itself, so the user could do nothing about the warning.
   if (std::string_view{text}.find("gapless.guarantee is experimental") != std::string_view::npos) return;
-  const log::Level ordinary = level == LOG_DEBUG ? log::Level::detail : log::Level::info;
-  log::write(level <= LOG_WARNING ? log::Level::warn : ordinary, "librdkafka {}: {}",
+  const log::Level normal_level = level == LOG_DEBUG ? log::Level::verbose : log::Level::info;
+  log::write(level <= LOG_WARNING ? log::Level::warn : normal_level, "librdkafka {}: {}",
              fmt::make_format_args(facility, text));
 }
 
@@ -67,7 +67,7 @@ void require(const Error& error, const char* what) {
   if (error) throw std::runtime_error{fmt::format("cannot {}: {}", what, rd_kafka_error_string(error.get()))};
 }
 
-void report_error(rd_kafka_event_t& event, const std::string& name) {
+void handle_error_event(rd_kafka_event_t& event, const std::string& name) {
   const char* text = rd_kafka_event_error_string(&event);
   const rd_kafka_resp_err_t error = rd_kafka_event_error(&event);
   if (rd_kafka_event_error_is_fatal(&event) != 0 || error == RD_KAFKA_RESP_ERR__FATAL)
@@ -81,12 +81,5 @@ void discard_events(rd_kafka_t& client) {
   while (const Event event{rd_kafka_queue_poll(events.get(), 0)}) {
   }
 }
-
-EventQueue::EventQueue(Queue queue, WakeFn& wake) : queue_{std::move(queue)} {
-  rd_kafka_queue_cb_event_enable(
-      queue_.get(), [](rd_kafka_t*, void* bell) { (*static_cast<WakeFn*>(bell))(); }, &wake);
-}
-
-EventQueue::~EventQueue() { rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr); }
 
 }  // namespace tarry::kafka

@@ -8,8 +8,8 @@
 namespace tarry::kafka {
 namespace {
 
-// The end of the year 9999. Later timestamps are cut to it, so that no arithmetic on them overflows.
-constexpr std::int64_t last_timestamp_ms = 253'402'300'799'999;
+// The end of the year 9999. Later timestamps are clamped to it, so that arithmetic on them cannot overflow.
+constexpr std::int64_t max_timestamp_ms = 253'402'300'799'999;
 
 Bytes to_bytes(const void* data, std::size_t size) {
   if (data == nullptr) return std::nullopt;
@@ -30,7 +30,7 @@ Record to_record(const rd_kafka_message_t& message) {
       .value = to_bytes(message.payload, message.len),
   };
   if (const std::int64_t ms = rd_kafka_message_timestamp(&message, nullptr); ms >= 0) {
-    record.timestamp = WallTime{std::chrono::milliseconds{std::min(ms, last_timestamp_ms)}};
+    record.timestamp = WallTime{std::chrono::milliseconds{std::min(ms, max_timestamp_ms)}};
   }
   rd_kafka_headers_t* headers = nullptr;
   if (rd_kafka_message_headers(&message, &headers) != RD_KAFKA_RESP_ERR_NO_ERROR) return record;
@@ -45,8 +45,8 @@ Record to_record(const rd_kafka_message_t& message) {
 }
 
 Headers to_headers(const std::vector<Header>& headers) {
-  constexpr std::size_t usually_added = 2;
-  Headers result{rd_kafka_headers_new(headers.size() + usually_added)};
+  constexpr std::size_t usual_added_headers = 2;
+  Headers result{rd_kafka_headers_new(headers.size() + usual_added_headers)};
   for (const auto& [name, value] : headers) add_header(*result, name, value);
   return result;
 }

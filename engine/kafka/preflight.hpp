@@ -8,36 +8,42 @@
 
 namespace tarry::kafka {
 
-/// Holds a configuration against its cluster. Each call blocks for a few seconds at most.
+/// The steps that the engine takes before it starts its routes: wait for the cluster, check the routes'
+/// topics, and create missing stores. Each request to the brokers blocks for a few seconds at most. Only one
+/// thread may use it.
 class Preflight {
  public:
-  /// The configuration must outlive it. Throws ConfigError.
+  /// `config` must outlive this object. Throws ConfigError.
   explicit Preflight(const Config& config);
 
-  /// Whether a broker answers within a second. If not, `last_error` may say why.
-  bool reach();
+  /// Whether a broker answers within a second. If none does, `last_error` may say why.
+  bool try_connect();
   [[nodiscard]] const std::string& last_error() const { return last_error_; }
 
-  /// Throws ConfigError for a topic that does not exist, or one that deletes records before they are due.
-  /// What the brokers will not tell is logged, and passes.
+  /// Throws ConfigError if a route's topic does not exist, or if a source or a store would delete records
+  /// before they are due. A check that the brokers do not answer is logged and skipped.
   void check();
-  /// Creates those that do not exist. False if the brokers did not answer. Throws ConfigError, with the
-  /// command for it, if they refuse, and for a store that has gone missing.
+  /// Creates the stores that do not exist. Returns false if the brokers did not answer a query, so that the
+  /// caller can try again.
+  ///
+  /// Throws ConfigError if the creation fails, with the command that creates the store by hand. Also throws
+  /// it if a route's commits show that it had a store, which is now missing.
   bool create_stores();
 
  private:
-  /// Nothing if it cannot tell.
-  std::optional<bool> exists(const Route& route, const std::string& topic);
-  /// Empty if it cannot tell.
-  Properties settings(const std::string& topic);
-  void check(const Route& route);
+  /// Empty if the brokers' answer does not say.
+  std::optional<bool> topic_exists(const Route& route, const std::string& topic);
+  /// Empty if the settings cannot be read.
+  Properties topic_settings(const std::string& topic);
+  void check_route(const Route& route);
   void create_store(const Route& route);
 
   const Config* config_;
   Client client_;
   Queue errors_;
   std::string last_error_;
-  bool tells_settings_ = true;  ///< Or else each topic would cost another time-out.
+  /// False after a request for settings got no answer. Each further topic would cost another timeout.
+  bool can_read_settings_ = true;
 };
 
 }  // namespace tarry::kafka

@@ -18,24 +18,27 @@ using std::chrono::milliseconds;
 Properties common_defaults(const std::string& name) {
   return {
       {"client.id", "tarry." + name},
-      // Records wait out each of these after a fault, and librdkafka's own run from 10 s to 5 min.
+      // After a fault, records can be late by each of these times. librdkafka's defaults for them range from
+      // 10 s to 5 min.
       {"reconnect.backoff.max.ms", "1000"},
       {"socket.timeout.ms", "12000"},
       {"topic.metadata.refresh.interval.ms", "30000"},
       {"metadata.max.age.ms", "900000"},
       {"socket.nagle.disable", "true"},
-      // A crashed instance's open transaction holds up every reader of its partitions for this long.
+      // A crashed instance's open transaction blocks every `read_committed` consumer of its partitions for
+      // this long.
       {"transaction.timeout.ms", "10000"},
   };
 }
 
-/// For properties that only newer versions have.
-void set_if_known(rd_kafka_conf_t& conf, const std::string& name, const std::string& value) {
+/// Sets a property that only newer versions of librdkafka have.
+void set_if_supported(rd_kafka_conf_t& conf, const std::string& name, const std::string& value) {
   if (property(conf, name)) set_properties(conf, {{name, value}});
 }
 
-Conf finish(Conf conf, const Properties& user) {
-  // A default must not turn a setting that librdkafka would accept into a contradiction.
+Conf with_user_properties(Conf conf, const Properties& user) {
+  // Tarry's lower maximum could contradict the user's `reconnect.backoff.ms`, so librdkafka's default is
+  // restored.
   if (user.contains("reconnect.backoff.ms")) set_properties(*conf, {{"reconnect.backoff.max.ms", "10000"}});
   set_properties(*conf, user);
   set_properties(*conf, required_properties());
@@ -48,13 +51,14 @@ std::string retry_ms(Duration duration) {
       std::clamp(std::chrono::ceil<milliseconds>(duration), milliseconds{1}, librdkafka_limit).count());
 }
 
-// To load one schedule is to fetch its whole batch.
+// The store's batches are small, because loading one schedule fetches its whole batch.
 constexpr const char* store_batch_bytes = "16384";
 
-Conf reader_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes, const char* role) {
+Conf assigned_consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes,
+                            const char* client_id_suffix) {
   Conf conf = consumer_conf(route, user, prefetch_bytes);
-  set_properties(*conf,
-                 {{"client.id", property(*conf, "client.id").value_or("") + role}, {"fetch.min.bytes", "1"}});
+  set_properties(*conf, {{"client.id", property(*conf, "client.id").value_or("") + client_id_suffix},
+                         {"fetch.min.bytes", "1"}});
   return conf;
 }
 
@@ -63,40 +67,42 @@ Conf reader_conf(const Route& route, const Properties& user, std::size_t prefetc
 Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
   constexpr std::size_t kib = 1024;
   constexpr std::size_t mib = kib * kib;
-  // Three quarters for the queue, and a Fetch small enough that several brokers' answers do not fill it.
+  // The queue gets three quarters. A Fetch is small enough that the responses of several brokers do not fill
+  // the queue.
   const std::size_t queue_kib = std::clamp(prefetch_bytes / 4 * 3 / kib, std::size_t{1}, mib);
   const std::size_t fetch_bytes = std::clamp(prefetch_bytes / 8, kib, 32 * mib);
-  // A refill may have to wait out an idle partition's Fetch, so a small buffer needs a short one.
+  // A refill may have to wait for an idle partition's long poll to end, so a small buffer needs a short one.
   const std::size_t wait_ms = std::clamp<std::size_t>(prefetch_bytes * 500 / (8 * mib), 50, 500);
 
   Conf conf = make_conf(common_defaults(route.name));
   set_properties(*conf, {
                             {"group.id", route.group},
                             {"queued.max.messages.kbytes", std::to_string(queue_kib)},
-
                             {"fetch.max.bytes", std::to_string(fetch_bytes)},
                             {"max.partition.fetch.bytes", std::to_string(std::min(fetch_bytes / 2, mib / 4))},
                             {"fetch.wait.max.ms", std::to_string(wait_ms)},
                         });
-  // The bytes leave out some 500 for each record, and a pause throws all away. But before 2.2 a full queue
-  // costs a second, so there it stays long.
+  // Limit the number of prefetched records too: the byte limit ignores about 500 bytes of overhead for each,
+  // and a pause discards them all. Before librdkafka 2.2, a full queue stops fetching for a second, so there
+  // the queue stays long.
   if (property(*conf, "fetch.queue.backoff.ms"))
     set_properties(*conf, {{"fetch.queue.backoff.ms", "10"}, {"queued.min.messages", "16384"}});
-  conf = finish(std::move(conf), user);
-  // An eager group would stop for every long call or request, and may go on without waiting for it.
-  // It would also restore every schedule at each rebalance.
-  const bool own_assignor = user.contains("partition.assignment.strategy") && has_kafka_target(route) &&
-                            route.schedule == Schedule::none;
-  if (!own_assignor && property(*conf, "group.protocol") != "consumer") {
+  conf = with_user_properties(std::move(conf), user);
+  // The user may choose the assignor only for a fixed-delay route to Kafka. With an eager assignor, the whole
+  // group would stop for a long handler call or request, and might go on without waiting for it. A schedule
+  // route would also restore every schedule at each rebalance.
+  const bool keeps_user_assignor = user.contains("partition.assignment.strategy") &&
+                                   has_kafka_target(route) && route.schedule == Schedule::none;
+  if (!keeps_user_assignor && property(*conf, "group.protocol") != "consumer") {
     set_properties(*conf, {{"partition.assignment.strategy", "cooperative-sticky"}});
   }
-  // It means nothing to a consumer, but must not exceed fetch.max.bytes.
+  // A consumer does not use `message.max.bytes`, but librdkafka requires it not to exceed `fetch.max.bytes`.
   set_properties(*conf, {{"message.max.bytes", "1000"}, {"enable.partition.eof", "true"}});
   return conf;
 }
 
 Conf offset_query_conf(const Route& route, const Properties& user, const char* isolation) {
-  Conf conf = finish(make_conf(common_defaults(route.name)), user);
+  Conf conf = with_user_properties(make_conf(common_defaults(route.name)), user);
   set_properties(
       *conf,
       {{"group.id", route.group}, {"isolation.level", isolation}, {"enable.sparse.connections", "false"}});
@@ -104,30 +110,31 @@ Conf offset_query_conf(const Route& route, const Properties& user, const char* i
 }
 
 Conf restorer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
-  Conf conf = reader_conf(route, user, prefetch_bytes, ".restorer");
+  Conf conf = assigned_consumer_conf(route, user, prefetch_bytes, ".restorer");
   set_properties(*conf, {{"fetch.wait.max.ms", "10"}});
   return conf;
 }
 
 Conf loader_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
-  Conf conf = reader_conf(route, user, prefetch_bytes, ".loader");
-  // It asks only for what is known to be committed, which an open transaction must not hide.
+  Conf conf = assigned_consumer_conf(route, user, prefetch_bytes, ".loader");
+  // The loader reads only records that are known to be committed. An open transaction must not hide them.
   set_properties(*conf, {{"fetch.wait.max.ms", "10"},
                          {"isolation.level", "read_uncommitted"},
                          {"max.partition.fetch.bytes", store_batch_bytes}});
-  // Its queue is emptied at once. But a batch may grow as it is unpacked, and before 2.2 a full queue costs a
-  // second.
+  // The loader empties its queue at once, so a high limit costs no memory. A low one could be reached when a
+  // batch is decompressed, and before librdkafka 2.2 a full queue stops fetching for a second.
   set_properties(*conf, {{"queued.max.messages.kbytes", "65536"}});
   return conf;
 }
 
 Conf cancel_scanner_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
-  return reader_conf(route, user, prefetch_bytes, ".lookout");
+  return assigned_consumer_conf(route, user, prefetch_bytes, ".lookout");
 }
 
 Conf admin_conf(const Properties& user) {
-  Conf conf = finish(make_conf(common_defaults("check")), user);
-  // Its errors are reported once in a while, rather than logged at each attempt to connect.
+  Conf conf = with_user_properties(make_conf(common_defaults("check")), user);
+  // The engine takes this client's errors as events and logs one now and then, not at each attempt to
+  // connect.
   set_properties(
       *conf,
       {{"log_level", "2"}, {"enable.sparse.connections", "false"}, {"allow.auto.create.topics", "false"}});
@@ -137,20 +144,22 @@ Conf admin_conf(const Properties& user) {
 
 Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user) {
   Conf conf = make_conf(common_defaults(name));
-  set_properties(*conf, {
-                            {"partitioner", "murmur2_random"},
-                            {"linger.ms", IdleFlusher::linger_ms},
-                            {"request.timeout.ms", "10000"},
-                            {"retry.backoff.ms", retry_ms(retry.backoff)},
-                            // A record that falls due should find its connection open.
-                            {"enable.sparse.connections", "false"},
-                            // max_buffered bounds the queue, and the broker knows what is too large.
-                            {"queue.buffering.max.messages", "10000000"},
-                            {"queue.buffering.max.kbytes", "2147483647"},
-                            {"message.max.bytes", "100000000"},
-                        });
-  set_if_known(*conf, "retry.backoff.max.ms", retry_ms(retry.max_backoff));
-  return finish(std::move(conf), user);
+  set_properties(
+      *conf, {
+                 {"partitioner", "murmur2_random"},
+                 {"linger.ms", IdleFlusher::linger_ms},
+                 {"request.timeout.ms", "10000"},
+                 {"retry.backoff.ms", retry_ms(retry.backoff)},
+                 // Connect to every broker in advance, so that a due record need not wait for a connection.
+                 {"enable.sparse.connections", "false"},
+                 // These limits are lifted: `max_buffered` bounds the queue, and the broker decides what is
+                 // too large.
+                 {"queue.buffering.max.messages", "10000000"},
+                 {"queue.buffering.max.kbytes", "2147483647"},
+                 {"message.max.bytes", "100000000"},
+             });
+  set_if_supported(*conf, "retry.backoff.max.ms", retry_ms(retry.max_backoff));
+  return with_user_properties(std::move(conf), user);
 }
 
 Conf single_attempt_conf(const std::string& name, const Retry& retry, const Properties& user) {
@@ -172,7 +181,7 @@ Conf transactional_conf(const Route& route, const std::string& id, const Propert
   Conf conf = producer_conf(route.name, route.retry, user);
   if (route.schedule != Schedule::none && !user.contains("batch.size"))
     set_properties(*conf, {{"batch.size", store_batch_bytes}});
-  // Any failure aborts the transaction, so there can be no gap.
+  // The gapless guarantee is not needed, because any failure aborts the whole transaction.
   set_properties(*conf, {{"transactional.id", id},
                          {"enable.gapless.guarantee", "false"},
                          {"socket.timeout.ms", std::to_string(request.count())}});
@@ -180,7 +189,7 @@ Conf transactional_conf(const Route& route, const std::string& id, const Propert
 }
 
 Timeouts timeouts(const Properties& user) {
-  const Conf conf = finish(make_conf(common_defaults({})), user);
+  const Conf conf = with_user_properties(make_conf(common_defaults({})), user);
   const auto read = [&](const char* name) {
     return milliseconds{std::stoll(property(*conf, name).value_or("0"))};
   };

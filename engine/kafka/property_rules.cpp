@@ -13,7 +13,7 @@ namespace {
 struct Requirement {
   const char* name;
   const char* value;
-  const char* otherwise;
+  const char* consequence;  ///< What would go wrong with any other value.
 };
 
 constexpr std::array requirements{
@@ -38,7 +38,7 @@ void append_names(std::vector<std::string>& names, const char** dump, std::size_
 }  // namespace
 
 std::vector<std::string> property_names() {
-  // A dump has neither aliases nor properties that are unset.
+  // librdkafka's dump omits aliases and unset properties, so the common ones are listed here.
   std::vector<std::string> names{"acks",
                                  "bootstrap.servers",
                                  "compression.type",
@@ -85,7 +85,7 @@ void check_property(const std::string& name, const std::string& value) {
   for (const Requirement& requirement : requirements) {
     if (property(*changed, requirement.name) == property(*required, requirement.name)) continue;
     throw ConfigError{fmt::format("{} = {} is refused: {}. Remove it, or set it to {}", name, value,
-                                  requirement.otherwise, requirement.value)};
+                                  requirement.consequence, requirement.value)};
   }
   if (property(*changed, "partitioner") == "random") {
     throw ConfigError{

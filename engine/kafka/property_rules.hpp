@@ -5,16 +5,19 @@
 
 #include "tarry/config.hpp"
 
+// Which librdkafka properties a user may set, and which ones Tarry's guarantees fix.
 namespace tarry::kafka {
 
-/// The names that the loaded librdkafka accepts.
+/// The loaded librdkafka's property names, for suggesting one in place of a misspelt name. Some rare ones are
+/// missing.
 std::vector<std::string> property_names();
+/// Whether the loaded librdkafka has a property with this name.
 bool is_property(const std::string& name);
 
-/// Throws ConfigError if librdkafka refuses the value, or if it would void a guarantee.
+/// Throws ConfigError if librdkafka refuses the value, or if the value would break a guarantee.
 void check_property(const std::string& name, const std::string& value);
 
-/// The settings that the guarantees rest on, for consumers and producers alike.
+/// The properties that the guarantees depend on. One set serves both consumers and producers.
 Properties required_properties();
 
 }  // namespace tarry::kafka

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "engine/formats/commit_metadata.hpp"
-#include "engine/kafka/client.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -17,51 +18,9 @@ void check_query(rd_kafka_resp_err_t error, const std::string& what) {
 
 }  // namespace
 
-rd_kafka_resp_err_t first_error(rd_kafka_resp_err_t overall, const rd_kafka_topic_partition_list_t* list) {
-  if (overall != RD_KAFKA_RESP_ERR_NO_ERROR || list == nullptr) return overall;
-  for (const auto& element : elements(*list)) {
-    if (element.err != RD_KAFKA_RESP_ERR_NO_ERROR) return element.err;
-  }
-  return overall;
-}
-
-PartitionList all_partitions(const std::string& topic, std::int32_t count) {
-  PartitionList list = make_partition_list();
-  rd_kafka_topic_partition_list_add_range(list.get(), topic.c_str(), 0, count - 1);
-  return list;
-}
-
-PartitionList list_of(const std::string& topic, std::span<const PartitionId> partitions) {
-  PartitionList list = make_partition_list();
-  for (const PartitionId id : partitions)
-    rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), static_cast<std::int32_t>(id));
-  return list;
-}
-
-PartitionList to_offsets(const std::string& topic, const core::Commit& commit) {
-  PartitionList list = make_partition_list();
-  for (const auto& [id, checkpoint] : commit.checkpoints) {
-    auto* element =
-        rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), static_cast<std::int32_t>(id));
-    element->offset = checkpoint.offset.value;
-    const std::string metadata = formats::encode_metadata(checkpoint);
-    if (metadata.empty()) continue;
-    element->metadata = rd_kafka_mem_malloc(nullptr, metadata.size());  // The list frees it.
-    element->metadata_size = metadata.copy(static_cast<char*>(element->metadata), metadata.size());
-  }
-  return list;
-}
-
-core::CommitOutcome commit_outcome(rd_kafka_resp_err_t error) {
-  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return core::CommitOutcome::stored;
-  const bool expelled =
-      error == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID || error == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
-  return expelled ? core::CommitOutcome::expelled : core::CommitOutcome::failed;
-}
-
 void await_brokers(rd_kafka_t& client, const std::string& topic) {
   const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
-  // The first answer may come from a bootstrap connection, which is then closed.
+  // Ask twice, because the first answer may come over a bootstrap connection, which is then closed.
   for (int answers = 0; answers < 2; ++answers) {
     const rd_kafka_metadata_t* raw = nullptr;
     rd_kafka_metadata(&client, 0, handle.get(), &raw, 500);
@@ -113,7 +72,7 @@ std::vector<std::optional<Checkpoint>> read_commits(rd_kafka_t& consumer,
 }
 
 void refresh_subscription(rd_kafka_t& consumer) {
-  // Only an answer about all topics is compared with the subscription.
+  // librdkafka compares the subscription only with metadata for all topics.
   const rd_kafka_metadata_t* raw = nullptr;
   rd_kafka_metadata(&consumer, 1, nullptr, &raw, timeout_ms);
   const Metadata metadata{raw};

@@ -1,48 +1,48 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "engine/core/route/actions.hpp"
-#include "engine/core/route/events.hpp"
+#include "engine/base/checkpoint.hpp"
 #include "engine/kafka/handles.hpp"
+#include "engine/kafka/partition_list.hpp"
 
-// Questions to the brokers. Each blocks for up to `query_timeout`, and throws QueryError.
+// Blocking queries about partitions and offsets. Unless its comment says otherwise, each waits for up to
+// `query_timeout`, and throws QueryError on failure.
 namespace tarry::kafka {
 
 inline constexpr std::chrono::milliseconds query_timeout{3000};
 
+/// A query failed or timed out. The same query may succeed later.
 class QueryError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// A request can succeed as a whole and still fail for one partition.
-rd_kafka_resp_err_t first_error(rd_kafka_resp_err_t overall, const rd_kafka_topic_partition_list_t* list);
-PartitionList all_partitions(const std::string& topic, std::int32_t count);
-PartitionList list_of(const std::string& topic, std::span<const PartitionId> partitions);
-PartitionList to_offsets(const std::string& topic, const core::Commit& commit);
-core::CommitOutcome commit_outcome(rd_kafka_resp_err_t error);
-
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic);
-/// For a list of one topic's partitions.
+
+/// The end offset of each partition in the list, which must be of one topic and not empty. It overwrites the
+/// offsets in the list.
 std::map<PartitionId, Offset> read_end_offsets(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list);
-/// What the consumer's group has committed, in the order of the list.
+
+/// The checkpoints that the consumer's group has committed, in the order of the list. An element is empty if
+/// its partition has no commit. It also writes the committed offsets into the list.
 std::vector<std::optional<Checkpoint>> read_commits(rd_kafka_t& consumer,
                                                     rd_kafka_topic_partition_list_t& list);
 
-/// Behind the last record or transaction marker that the consumer has handed out. It asks no broker.
+/// The offset after the last record or transaction marker that the consumer has passed. It contacts no
+/// broker, and does not throw.
 Offset position_of(rd_kafka_t& consumer, const std::string& topic, std::int32_t partition);
 
-/// Gives a new client a moment to connect, since librdkafka waits 500 ms after finding no broker up. It does
-/// not throw.
+/// Waits up to a second for a new client to connect. A request that finds no broker connected would make
+/// librdkafka wait 500 ms. It does not throw.
 void await_brokers(rd_kafka_t& client, const std::string& topic);
 
-/// Makes the consumer look now for new partitions of its topic. It does not throw.
+/// Makes the consumer look for new partitions of its topic now. It does not throw.
 void refresh_subscription(rd_kafka_t& consumer);
 
 }  // namespace tarry::kafka

@@ -6,6 +6,7 @@
 
 namespace tarry::os {
 
+/// Reads the wall clock and the monotonic clock. The core has no clock of its own, and is given this value.
 inline Now read_clocks() {
   return {std::chrono::floor<Duration>(std::chrono::system_clock::now()),
           std::chrono::floor<Duration>(std::chrono::steady_clock::now())};

@@ -12,7 +12,7 @@ void write(Level level, fmt::string_view format, fmt::format_args arguments) {
                               spdlog::level::err};
   const std::string text = fmt::vformat(format, arguments);
   timespec now{};
-  clock_gettime(level == Level::detail ? CLOCK_REALTIME_COARSE : CLOCK_REALTIME, &now);
+  clock_gettime(level == Level::verbose ? CLOCK_REALTIME_COARSE : CLOCK_REALTIME, &now);
   const spdlog::log_clock::time_point time{std::chrono::seconds{now.tv_sec} +
                                            std::chrono::nanoseconds{now.tv_nsec}};
   spdlog::default_logger_raw()->log(time, {}, levels.at(static_cast<std::size_t>(level)),

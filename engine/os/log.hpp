@@ -4,13 +4,14 @@
 
 #include <cstdint>
 
-// Writes to spdlog's default logger. Calling spdlog itself costs each file some ten seconds of compiling.
+// The engine's logging calls. They write to spdlog's default logger, and any thread may use them. This
+// wrapper exists because including spdlog adds about ten seconds to the compile time of a file.
 namespace tarry::log {
 
 enum class Level : std::uint8_t {
-  /// As info, for the flood that librdkafka's `debug` asks for. Its time is the kernel's last tick, which is
-  /// cheaper.
-  detail,
+  /// Logged as `info`, but stamped with a coarse clock that is cheaper to read. It is for the many lines that
+  /// librdkafka's `debug` property produces.
+  verbose,
   info,
   warn,
   error

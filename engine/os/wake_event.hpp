@@ -9,38 +9,39 @@
 
 namespace tarry {
 
-/// Wakes a thread that polls. It is called on other threads, perhaps with their locks held, so it may signal
-/// and nothing more.
+/// A callback that tells a sleeping thread that there is something to poll. Other threads call it, possibly
+/// while they hold locks, so it must do nothing but signal.
 using WakeFn = std::function<void()>;
 
 }  // namespace tarry
 
 namespace tarry::os {
 
-/// Lets one thread sleep until others have something for it. A ring while it is awake ends its next sleep.
+/// Lets one thread sleep until another thread signals it. No signal is lost: one that comes while the thread
+/// is awake ends its next sleep at once. Any thread may call `signal`.
 class WakeEvent {
  public:
   void signal() {
     const std::lock_guard lock{mutex_};
-    if (!std::exchange(rung_, true)) changed_.notify_one();
+    if (!std::exchange(signalled_, true)) changed_.notify_one();
   }
 
   void sleep(Duration at_most) {
     std::unique_lock lock{mutex_};
-    changed_.wait_for(lock, at_most, [this] { return rung_; });
-    rung_ = false;
+    changed_.wait_for(lock, at_most, [this] { return signalled_; });
+    signalled_ = false;
   }
 
   void sleep() {
     std::unique_lock lock{mutex_};
-    changed_.wait(lock, [this] { return rung_; });
-    rung_ = false;
+    changed_.wait(lock, [this] { return signalled_; });
+    signalled_ = false;
   }
 
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool rung_ = false;
+  bool signalled_ = false;
 };
 
 }  // namespace tarry::os

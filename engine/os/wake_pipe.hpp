@@ -13,7 +13,8 @@
 
 namespace tarry::os {
 
-/// An WakeEvent for a thread that also waits for a socket.
+/// Like a WakeEvent, but for a thread that must also wake when a socket is ready. Any thread may call
+/// `signal`. The constructor throws std::system_error if it cannot create its pipe.
 class WakePipe {
  public:
   WakePipe() {
@@ -28,12 +29,13 @@ class WakePipe {
 
   void signal() { std::ignore = write(ends_[1], "", 1); }
 
+  /// Returns after a signal, when `socket` is ready, or when the time is up.
   void sleep(Duration at_most, pollfd socket = {.fd = -1, .events = 0, .revents = 0}) {
-    std::array awaited{pollfd{ends_[0], POLLIN, 0}, socket};
-    const auto length = std::chrono::ceil<std::chrono::milliseconds>(std::max(at_most, Duration::zero()));
-    poll(awaited.data(), awaited.size(), static_cast<int>(length.count()));
-    std::array<char, 256> rings{};
-    if (awaited[0].revents != 0) std::ignore = read(ends_[0], rings.data(), rings.size());
+    std::array descriptors{pollfd{ends_[0], POLLIN, 0}, socket};
+    const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(std::max(at_most, Duration::zero()));
+    poll(descriptors.data(), descriptors.size(), static_cast<int>(timeout.count()));
+    std::array<char, 256> signals{};
+    if (descriptors[0].revents != 0) std::ignore = read(ends_[0], signals.data(), signals.size());
   }
 
  private:

@@ -12,77 +12,80 @@
 
 namespace tarry::os {
 
-/// What a Worker's job sees of it.
-template <typename Request, typename Answer>
+/// The request and reply queues between a Worker's owner and its job. The public methods are for the job.
+template <typename Request, typename Reply>
 class WorkerQueues {
  public:
-  explicit WorkerQueues(WakeFn wake) : wake_{std::move(wake)} {}
+  explicit WorkerQueues(WakeFn wake_owner) : wake_owner_{std::move(wake_owner)} {}
 
   std::vector<Request> take_requests() {
     const std::lock_guard lock{mutex_};
     return std::exchange(requests_, {});
   }
-  void answer(Answer answer) {
+  void add_reply(Reply reply) {
     const std::lock_guard lock{mutex_};
-    answers_.push_back(std::move(answer));
-    if (!has_news_.exchange(true)) wake_();
+    replies_.push_back(std::move(reply));
+    if (!has_replies_.exchange(true)) wake_owner_();
   }
-  /// Whether its last answer has yet to be collected.
-  [[nodiscard]] bool has_news() const { return has_news_; }
-  /// Ends the job's sleep. It lasts as long as the job.
-  WakeFn& bell() { return bell_; }
+  /// Whether there are replies that the owner has not yet taken. Taking them wakes the job.
+  [[nodiscard]] bool has_replies() const { return has_replies_; }
+  /// A callback that ends the job's sleep. The reference is valid for as long as the job exists.
+  WakeFn& wake_job() { return wake_job_; }
 
  private:
   template <typename Job>
   friend class Worker;
 
-  WakeFn wake_;
+  WakeFn wake_owner_;
   WakeEvent wake_event_;
-  WakeFn bell_ = [this] { wake_event_.signal(); };
+  WakeFn wake_job_ = [this] { wake_event_.signal(); };
   std::mutex mutex_;
   std::vector<Request> requests_;
-  std::vector<Answer> answers_;
+  std::vector<Reply> replies_;
   std::exception_ptr failure_;
-  std::atomic<bool> has_news_ = false;
+  std::atomic<bool> has_replies_ = false;
 };
 
-/// Runs a job on a thread of its own, from the first request on, for a thread that must never block.
+/// Runs a job on its own thread, so that the owner's thread never blocks. The owner submits requests, and
+/// takes the replies later. The thread starts with the first request. Only one thread may use a Worker.
 ///
-/// A Job has the types Request and Answer, and `Duration step(Desk<Request, Answer>&)`, which does what there
-/// is to do and returns how long it may then sleep.
+/// A Job defines the types `Request` and `Reply`, and `Duration step(WorkerQueues<Request, Reply>&)`. The
+/// Worker calls `step` in a loop. Each call does the work that is ready, and returns the longest time that
+/// the thread may then sleep. An exception from `step` ends the thread.
 template <typename Job>
 class Worker {
  public:
   using Request = typename Job::Request;
-  using Answer = typename Job::Answer;
+  using Reply = typename Job::Reply;
 
-  Worker(Job job, WakeFn wake) : queues_{std::move(wake)}, job_{std::move(job)} {}
+  /// `wake_owner` is called, from the job's thread, when a reply is ready or the job has failed.
+  Worker(Job job, WakeFn wake_owner) : queues_{std::move(wake_owner)}, job_{std::move(job)} {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  /// Waits for the step that is under way.
+  /// Waits for the current step to end.
   ~Worker() {
     close();
     if (thread_.joinable()) thread_.join();
   }
 
-  void ask(Request request) {
+  void submit(Request request) {
     if (!thread_.joinable()) thread_ = std::thread{&Worker::work, this};
     const std::lock_guard lock{queues_.mutex_};
     queues_.requests_.push_back(std::move(request));
     queues_.wake_event_.signal();
   }
 
-  /// Throws what ended the job.
-  std::vector<Answer> collect() {
-    if (!queues_.has_news_) return {};
+  /// Returns the replies that are ready, without waiting. If the job has failed, this throws its exception.
+  std::vector<Reply> take_replies() {
+    if (!queues_.has_replies_) return {};
     const std::lock_guard lock{queues_.mutex_};
     if (queues_.failure_) std::rethrow_exception(queues_.failure_);
-    queues_.has_news_ = false;
+    queues_.has_replies_ = false;
     queues_.wake_event_.signal();
-    return std::exchange(queues_.answers_, {});
+    return std::exchange(queues_.replies_, {});
   }
 
-  /// Takes no further step.
+  /// Tells the thread to exit after its current step. It does not wait.
   void close() {
     closing_ = true;
     queues_.wake_event_.signal();
@@ -95,12 +98,12 @@ class Worker {
     } catch (...) {
       const std::lock_guard lock{queues_.mutex_};
       queues_.failure_ = std::current_exception();
-      queues_.has_news_ = true;
-      queues_.wake_();
+      queues_.has_replies_ = true;
+      queues_.wake_owner_();
     }
   }
 
-  WorkerQueues<Request, Answer> queues_;
+  WorkerQueues<Request, Reply> queues_;
   Job job_;
   std::atomic<bool> closing_ = false;
   std::thread thread_;

@@ -1,3 +1,5 @@
+// The library's Engine: it checks the cluster, and then runs each route's RouteLoop on its own thread.
+
 #include "tarry/engine.hpp"
 
 #include <exception>
@@ -21,14 +23,14 @@ namespace tarry {
 struct Engine::State {
   Config config;
   std::map<std::string, Handler> handlers;
-  std::map<std::string, service::RouteMetrics> journals;  ///< By route.
-  std::mutex mutex;
+  std::map<std::string, service::RouteMetrics> metrics;  ///< By route.
+  std::mutex mutex;                                      ///< Guards the members below.
   std::list<service::RouteLoop>* running = nullptr;
   bool stopped = false;
-  std::exception_ptr failure;
+  std::exception_ptr failure;  ///< The first error that stopped a route. `run` throws it.
 
-  /// Makes `loops` the ones that a stop reaches, and passes on a stop that came before.
-  void publish(std::list<service::RouteLoop>* loops) {
+  /// Sets the loops that `stop` will stop. If `stop` was already called, it stops them now.
+  void set_running_loops(std::list<service::RouteLoop>* loops) {
     const std::lock_guard lock{mutex};
     running = loops;
     if (stopped) stop_loops();
@@ -56,21 +58,23 @@ struct Engine::State {
                     quote(route.name), quote(*name))};
   }
 
-  [[nodiscard]] std::string absence(const kafka::Preflight& preflight) const {
-    const auto named = config.kafka.find("bootstrap.servers");
-    return fmt::format("no broker answers at {}{}{}",
-                       named != config.kafka.end() ? named->second : config.kafka.at("metadata.broker.list"),
-                       preflight.last_error().empty() ? "" : ": ", preflight.last_error());
+  [[nodiscard]] std::string unreachable_message(const kafka::Preflight& preflight) const {
+    const auto servers = config.kafka.find("bootstrap.servers");
+    return fmt::format(
+        "no broker answers at {}{}{}",
+        servers != config.kafka.end() ? servers->second : config.kafka.at("metadata.broker.list"),
+        preflight.last_error().empty() ? "" : ": ", preflight.last_error());
   }
 
-  /// False if it was stopped first.
+  /// Waits for a broker, checks the topics and creates the stores. Returns false if the engine is stopped
+  /// first.
   bool await_cluster() {
     kafka::Preflight preflight{config};
-    for (SteadyTime remind_at{}; !preflight.reach();) {
+    for (SteadyTime next_warning_at{}; !preflight.try_connect();) {
       if (const std::lock_guard lock{mutex}; stopped) return false;
-      if (const SteadyTime now = os::read_clocks().steady; now >= remind_at) {
-        log::warn("waiting, because {}", absence(preflight));
-        remind_at = now + std::chrono::seconds{10};
+      if (const SteadyTime now = os::read_clocks().steady; now >= next_warning_at) {
+        log::warn("waiting, because {}", unreachable_message(preflight));
+        next_warning_at = now + std::chrono::seconds{10};
       }
     }
     preflight.check();
@@ -92,7 +96,7 @@ struct Engine::State {
 
 Engine::Engine(Config config) : state_{std::make_unique<State>()} {
   state_->config = config::validated(std::move(config));
-  for (const Route& route : state_->config.routes) state_->journals.try_emplace(route.name, route);
+  for (const Route& route : state_->config.routes) state_->metrics.try_emplace(route.name, route);
 }
 
 Engine::Engine(const std::string& bootstrap_servers)
@@ -103,7 +107,7 @@ Engine::~Engine() = default;
 Engine& Engine::route(Route route) {
   config::add_route(state_->config.routes, std::move(route));
   const Route& added = state_->config.routes.back();
-  state_->journals.try_emplace(added.name, added);
+  state_->metrics.try_emplace(added.name, added);
   return *this;
 }
 
@@ -115,13 +119,14 @@ Engine& Engine::handler(const std::string& name, Handler handler) {
   return *this;
 }
 
-Stats Engine::stats(const std::string& route) const { return state_->journals.at(route).stats(); }
+Stats Engine::stats(const std::string& route) const { return state_->metrics.at(route).stats(); }
 
 void Engine::check(Duration patience) {
   config::check_runnable(state_->config);
   kafka::Preflight preflight{state_->config};
-  for (const SteadyTime start = os::read_clocks().steady; !preflight.reach();) {
-    if (os::read_clocks().steady - start >= patience) throw std::runtime_error{state_->absence(preflight)};
+  for (const SteadyTime start = os::read_clocks().steady; !preflight.try_connect();) {
+    if (os::read_clocks().steady - start >= patience)
+      throw std::runtime_error{state_->unreachable_message(preflight)};
   }
   preflight.check();
 }
@@ -129,17 +134,17 @@ void Engine::check(Duration patience) {
 void Engine::run() {
   const Config& config = state_->config;
   config::check_runnable(config);
-  // Mistakes that need no broker to be found come first.
+  // Report a missing handler before waiting for a broker.
   for (const Route& route : config.routes) std::ignore = state_->handler_of(route);
   if (!state_->await_cluster()) return;
 
   std::list<service::RouteLoop> loops;
   for (const Route& route : config.routes) {
     loops.emplace_back(route, state_->handler_of(route), config.kafka,
-                       config.max_buffered / config.routes.size(), state_->journals.at(route.name));
+                       config.max_buffered / config.routes.size(), state_->metrics.at(route.name));
   }
 
-  state_->publish(&loops);
+  state_->set_running_loops(&loops);
   std::vector<std::thread> threads;
   try {
     for (service::RouteLoop& loop : loops) {
@@ -149,7 +154,7 @@ void Engine::run() {
     state_->stop(std::current_exception());
   }
   for (std::thread& thread : threads) thread.join();
-  state_->publish(nullptr);
+  state_->set_running_loops(nullptr);
   if (state_->failure) std::rethrow_exception(state_->failure);
 }
 

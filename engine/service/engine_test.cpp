@@ -1,5 +1,5 @@
-// The whole engine in real time, against librdkafka's mock on loopback. The simulator tests its behaviour
-// under faults; these cover what only real threads, real signals and the sanitizers can.
+// Tests the whole engine in real time, against librdkafka's mock cluster. The simulator tests its behaviour
+// under faults. These tests cover what needs real threads, real signals or the sanitizers.
 
 #include "tarry/engine.hpp"
 
@@ -26,7 +26,7 @@ class EngineTest : public MockClusterTest {
   }
 };
 
-TEST_F(EngineTest, ForwardsARecordWholeAndCommitsOnStop) {
+TEST_F(EngineTest, ForwardsARecordIntactAndCommitsOnStop) {
   write({.key = "", .value = std::nullopt, .headers = {{"h", "\0\xFF"s}, {"h", std::nullopt}}});
   Record record;
   while_forwarding(5s, [&] { record = read(); });
@@ -39,13 +39,13 @@ TEST_F(EngineTest, ForwardsARecordWholeAndCommitsOnStop) {
   EXPECT_EQ(record.headers[3].name, "tarry-timestamp");
   const WallTime written{std::chrono::milliseconds{std::stoll(record.headers[3].value.value_or("0"))}};
   EXPECT_GE(record.timestamp, written + 5s);
-  EXPECT_EQ(committed(), 1);
+  EXPECT_EQ(committed_offset(), 1);
 }
 
 TEST_F(EngineTest, KeepsOrderThroughErrorsThatTheClientDoesNotRetry) {
   for (const char* value : {"a", "b", "c"}) write({.key = "k", .value = value});
-  // The bare mock checks no sequence numbers, so the linger is there to keep the three in one request.
-  for (int i = 0; i < 2; ++i) refuse_produce(RD_KAFKA_RESP_ERR_INVALID_RECORD);
+  // librdkafka's mock checks no sequence numbers, so a long linger keeps the three records in one request.
+  for (int i = 0; i < 2; ++i) fail_next_produce(RD_KAFKA_RESP_ERR_INVALID_RECORD);
   Engine engine{{.kafka = {{"bootstrap.servers", brokers}, {"linger.ms", "2000"}},
                  .routes = {{.from = "in", .to = "out", .delay = 6s, .retry = {1ms, 1ms}}}}};
   while_running(engine, [&] {
@@ -54,10 +54,10 @@ TEST_F(EngineTest, KeepsOrderThroughErrorsThatTheClientDoesNotRetry) {
 }
 
 TEST_F(EngineTest, StartsAgainWhenTheLogEndsBeforeTheCommittedOffset) {
-  ASSERT_EQ(rd_kafka_commit(consumer.get(), partition("in", 1000).get(), 0), RD_KAFKA_RESP_ERR_NO_ERROR);
+  ASSERT_EQ(rd_kafka_commit(consumer.get(), partition_at("in", 1000).get(), 0), RD_KAFKA_RESP_ERR_NO_ERROR);
   write({.value = "after the topic was recreated"});
   while_forwarding(0s, [&] { EXPECT_EQ(read().value, "after the topic was recreated"); });
-  EXPECT_EQ(committed(), 1);
+  EXPECT_EQ(committed_offset(), 1);
 }
 
 TEST_F(EngineTest, StopsWhileTheBrokersAreDown) {
@@ -73,10 +73,10 @@ TEST_F(EngineTest, RefusesBadRoutesAndProperties) {
   EXPECT_THROW(contradictory.route({.from = "in", .to = "out"}).run(), ConfigError);
 }
 
-pid_t start_program(std::vector<std::string> words) {
-  words.insert(words.begin(), {TARRY_PROGRAM, "run"});
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+pid_t start_program(std::vector<std::string> args) {
+  args.insert(args.begin(), {TARRY_PROGRAM, "run"});
+  std::vector<char*> arguments(args.size() + 1);
+  std::ranges::transform(args, arguments.begin(), [](std::string& word) { return word.data(); });
   pid_t pid = 0;
   if (posix_spawn(&pid, TARRY_PROGRAM, nullptr, nullptr, arguments.data(), environ) != 0)
     throw std::runtime_error{"cannot start tarry"};
@@ -96,10 +96,11 @@ TEST_F(EngineTest, TheProgramForwardsAndExitsCleanlyOnSigterm) {
       start_program({"-b", brokers, "--from", "in", "--to", "out", "--delay", "1s", "-X", "linger.ms=1"});
   EXPECT_EQ(read().value, "hello");
   EXPECT_EQ(terminate(pid), 0);
-  EXPECT_EQ(committed(), 1);
+  EXPECT_EQ(committed_offset(), 1);
 }
 
-// With no deadline, it would wait out a session that is longer than this test may take.
+// Without the deadline, the program would wait for a session timeout, which is longer than this test may
+// take.
 TEST_F(EngineTest, TheProgramExitsAtItsDeadlineIfItCannotCommit) {
   constexpr std::int16_t offset_commit_api = 8;
   for (int i = 0; i < 10'000; ++i) {

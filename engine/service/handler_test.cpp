@@ -16,10 +16,10 @@ using namespace std::string_literals;
 
 using HandlerTest = MockClusterTest;
 
-// Nothing but the engine orders the accesses to a key's state, so ThreadSanitizer checks that it does.
-TEST_F(HandlerTest, ThePoolCallsKeysAtOnceAndEachInTurnThroughFailures) {
+// Only the engine synchronizes the accesses to a key's state, so ThreadSanitizer checks that it does.
+TEST_F(HandlerTest, HandlesKeysConcurrentlyAndEachKeyInOrderDespiteFailures) {
   constexpr int keys = 8;
-  constexpr int each = 200;
+  constexpr int records_per_key = 200;
   struct Key {
     std::vector<int> seen;
     int calls = 0;
@@ -31,13 +31,13 @@ TEST_F(HandlerTest, ThePoolCallsKeysAtOnceAndEachInTurnThroughFailures) {
     threads.reserve(keys);
     for (int key = 0; key < keys; ++key) {
       threads.emplace_back([&writer, key] {
-        for (int i = 0; i < each; ++i) writer.send(std::to_string(key), std::to_string(i));
+        for (int i = 0; i < records_per_key; ++i) writer.send(std::to_string(key), std::to_string(i));
       });
     }
   }
 
   std::latch all_at_once{keys};
-  std::latch all_done{std::ptrdiff_t{keys} * each};
+  std::latch all_done{std::ptrdiff_t{keys} * records_per_key};
   Engine engine{brokers};
   engine.route({.from = "in", .to = "handler:count", .concurrency = keys, .retry = {1ms, 1ms}});
   engine.handler("count", [&](const Message& message) {
@@ -50,12 +50,12 @@ TEST_F(HandlerTest, ThePoolCallsKeysAtOnceAndEachInTurnThroughFailures) {
   });
   while_running(engine, [&] { all_done.wait(); });
 
-  std::vector<int> expected(each);
+  std::vector<int> expected(records_per_key);
   std::iota(expected.begin(), expected.end(), 0);
   for (const Key& key : state) EXPECT_EQ(key.seen, expected);
-  EXPECT_EQ(committed(), keys * each);
-  EXPECT_EQ(engine.stats("in").delivered, keys * each);
-  EXPECT_EQ(engine.stats("in").retries, keys * (state[0].calls - each));
+  EXPECT_EQ(committed_offset(), keys * records_per_key);
+  EXPECT_EQ(engine.stats("in").delivered, keys * records_per_key);
+  EXPECT_EQ(engine.stats("in").retries, keys * (state[0].calls - records_per_key));
 }
 
 TEST_F(HandlerTest, ADeadLetterKeepsItsBytesAndHasSpringsHeaders) {
@@ -66,13 +66,13 @@ TEST_F(HandlerTest, ADeadLetterKeepsItsBytesAndHasSpringsHeaders) {
   engine.handler("picky", [](const Message& message) {
     if (!message.value) throw Reject{std::string(511, 'x') + "é and much more"};
   });
-  Record letter;
-  while_running(engine, [&] { letter = read(); });
+  Record dead_letter;
+  while_running(engine, [&] { dead_letter = read(); });
 
-  EXPECT_EQ(letter.key, "\0"s);
-  EXPECT_EQ(letter.value, std::nullopt);
+  EXPECT_EQ(dead_letter.key, "\0"s);
+  EXPECT_EQ(dead_letter.value, std::nullopt);
   std::map<std::string, Bytes> headers;
-  for (const auto& [name, value] : letter.headers) headers[name] = value;
+  for (const auto& [name, value] : dead_letter.headers) headers[name] = value;
   EXPECT_EQ(headers.at("h"), std::nullopt);
   EXPECT_EQ(headers["kafka_dlt-original-topic"], "in");
   EXPECT_EQ(headers["kafka_dlt-original-partition"], "\0\0\0\0"s);
@@ -83,7 +83,7 @@ TEST_F(HandlerTest, ADeadLetterKeepsItsBytesAndHasSpringsHeaders) {
     timestamp = (timestamp * 256) + static_cast<unsigned char>(byte);
   }
   EXPECT_EQ(headers["tarry-timestamp"], std::to_string(timestamp));
-  EXPECT_EQ(committed(), 2);
+  EXPECT_EQ(committed_offset(), 2);
   EXPECT_EQ(engine.stats("in").dead_lettered, 1);
 }
 
@@ -98,10 +98,10 @@ TEST_F(HandlerTest, ADropIsCountedAndAStopWaitsForTheCall) {
   });
   engine.run();
   EXPECT_EQ(engine.stats("in").dropped, 1);
-  EXPECT_EQ(committed(), 1);
+  EXPECT_EQ(committed_offset(), 1);
 }
 
-TEST_F(HandlerTest, AMissingHandlerIsNamed) {
+TEST_F(HandlerTest, TheErrorNamesAMissingHandler) {
   Engine engine{brokers};
   engine.route({.from = "in", .to = "handler:ship"});
   EXPECT_THAT([&] { engine.run(); },

@@ -1,3 +1,5 @@
+// The library's ordered Producer.
+
 #include "tarry/producer.hpp"
 
 #include <condition_variable>
@@ -19,8 +21,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration longest_farewell = 30s;
-constexpr core::AssignmentKey only_stream{};
+constexpr Duration final_flush_timeout = 30s;
+constexpr core::AssignmentKey only_partition{};
 
 Producer::Options validated(Producer::Options options) {
   config::check_topic_name(options.topic);
@@ -31,7 +33,7 @@ Producer::Options validated(Producer::Options options) {
   return options;
 }
 
-Record schedulable(Record record) {
+Record validated_schedule(Record record) {
   static const formats::HeaderFormat header_format = formats::header_format_of({.schedule = Schedule::tarry});
   if (const std::string parse_error = header_format.read(record).parse_error; !parse_error.empty())
     throw std::invalid_argument{parse_error};
@@ -40,7 +42,9 @@ Record schedulable(Record record) {
 
 }  // namespace
 
-/// The calls of `send` are a partition with no delay, and a record's offset is the number of its call.
+/// The producer's thread. It reuses a route's Dispatcher and Kafka sink for order and retries. To the
+/// Dispatcher, the calls of `send` look like one source partition with no delay, in which a record's offset
+/// is the number of its call.
 class Producer::Loop {
  public:
   explicit Loop(const Options& options)
@@ -49,27 +53,28 @@ class Producer::Loop {
         sink_{{.name = "producer", .topic = options.topic, .retry = options.retry, .gives_up = true},
               options.kafka,
               [this] { wake_event_.signal(); }} {
-    dispatcher_.add_partition(only_stream, {});
+    dispatcher_.add_partition(only_partition, {});
     thread_ = std::thread{&Loop::run, this};
   }
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
 
   ~Loop() {
-    flush(longest_farewell);
-    end(std::make_exception_ptr(DeliveryError{"the producer was destroyed before the broker answered"}));
+    flush(final_flush_timeout);
+    shut_down(
+        std::make_exception_ptr(DeliveryError{"the producer was destroyed before the broker answered"}));
     wake_event_.signal();
     thread_.join();
   }
 
   std::future<Delivery> send(Record record) {
     std::unique_lock lock{mutex_};
-    drained_.wait(lock, [this] { return bytes_ < max_buffered_; });
-    if (ended_) std::rethrow_exception(ended_);
-    record.offset = {calls_++};
+    drained_.wait(lock, [this] { return buffered_bytes_ < max_buffered_; });
+    if (shutdown_error_) std::rethrow_exception(shutdown_error_);
+    record.offset = {next_offset_++};
     Pending& pending = pending_[record.offset.value];
-    bytes_ += pending.bytes = memory_footprint(record);
-    arrived_.push_back(std::make_shared<const Record>(std::move(record)));
+    buffered_bytes_ += pending.bytes = memory_footprint(record);
+    new_records_.push_back(std::make_shared<const Record>(std::move(record)));
     wake_event_.signal();
     return pending.promise.get_future();
   }
@@ -87,10 +92,10 @@ class Producer::Loop {
 
   void run() {
     try {
-      while (take_arrivals()) {
+      while (enqueue_new_records()) {
         const Now now = os::read_clocks();
         for (const core::SendResult& result : sink_.poll(now.steady))
-          conclude(result, dispatcher_.on_result(result, now));
+          settle_promise(result, dispatcher_.on_result(result, now));
         for (;;) {
           if (sink_.take_ordering_reset()) dispatcher_.on_ordering_reset();
           std::optional<core::Send> send = dispatcher_.next(now, [](const SendId&) { return true; });
@@ -100,18 +105,19 @@ class Producer::Loop {
         wake_event_.sleep(sooner(dispatcher_.time_to_next(now), sink_.time_to_poll(now.steady)).value_or(1h));
       }
     } catch (const std::exception& error) {
-      end(std::make_exception_ptr(DeliveryError{error.what()}));
+      shut_down(std::make_exception_ptr(DeliveryError{error.what()}));
     }
   }
 
-  bool take_arrivals() {
+  /// Returns false once the producer has shut down.
+  bool enqueue_new_records() {
     const std::lock_guard lock{mutex_};
-    for (const auto& record : std::exchange(arrived_, {}))
+    for (const auto& record : std::exchange(new_records_, {}))
       dispatcher_.enqueue({.offset = record->offset}, record, {});
-    return !ended_;
+    return !shutdown_error_;
   }
 
-  void conclude(const core::SendResult& result, core::Disposition disposition) {
+  void settle_promise(const core::SendResult& result, core::Disposition disposition) {
     if (!is_final(disposition)) return;
     const std::lock_guard lock{mutex_};
     auto node = pending_.extract(result.send_id.offset.value);
@@ -123,15 +129,16 @@ class Producer::Loop {
     } else {
       promise.set_exception(std::make_exception_ptr(DeliveryError{result.reason}));
     }
-    bytes_ -= bytes;
+    buffered_bytes_ -= bytes;
     drained_.notify_all();
   }
 
-  void end(const std::exception_ptr& cause) {
+  /// Fails every pending send, and all later ones, with `cause`.
+  void shut_down(const std::exception_ptr& cause) {
     const std::lock_guard lock{mutex_};
-    ended_ = cause;
-    for (auto& [call, pending] : std::exchange(pending_, {})) pending.promise.set_exception(cause);
-    bytes_ = 0;
+    shutdown_error_ = cause;
+    for (auto& [offset, pending] : std::exchange(pending_, {})) pending.promise.set_exception(cause);
+    buffered_bytes_ = 0;
     drained_.notify_all();
   }
 
@@ -140,13 +147,13 @@ class Producer::Loop {
   core::Dispatcher dispatcher_;
   kafka::Sink sink_;
 
-  std::mutex mutex_;
+  std::mutex mutex_;  ///< Guards the members below, except the thread.
   std::condition_variable drained_;
-  std::vector<std::shared_ptr<const Record>> arrived_;
+  std::vector<std::shared_ptr<const Record>> new_records_;
   std::unordered_map<std::int64_t, Pending> pending_;
-  std::int64_t calls_ = 0;
-  std::size_t bytes_ = 0;
-  std::exception_ptr ended_;
+  std::int64_t next_offset_ = 0;
+  std::size_t buffered_bytes_ = 0;
+  std::exception_ptr shutdown_error_;
   std::thread thread_;
 };
 
@@ -165,7 +172,8 @@ std::future<Delivery> Producer::send_at(std::chrono::system_clock::time_point du
                                         const std::string& id, std::vector<Header> headers) {
   if (!id.empty() && !key)
     throw std::invalid_argument{"a schedule with an id needs a key, or its cancel could not find it"};
-  // Those of a record that is passed on would contradict ours.
+  // Remove any schedule headers that the caller has copied from another record. They would contradict the new
+  // ones.
   std::erase_if(headers, [](const Header& header) {
     return header.name == formats::due_header || header.name == formats::delay_header ||
            header.name == formats::id_header;
@@ -174,7 +182,7 @@ std::future<Delivery> Producer::send_at(std::chrono::system_clock::time_point du
   headers.push_back({std::string{formats::due_header}, std::to_string(ms.count())});
   if (!id.empty()) headers.push_back({std::string{formats::id_header}, id});
   return loop_->send(
-      schedulable({.key = std::move(key), .value = std::move(value), .headers = std::move(headers)}));
+      validated_schedule({.key = std::move(key), .value = std::move(value), .headers = std::move(headers)}));
 }
 
 std::future<Delivery> Producer::send_after(Duration delay, Bytes key, Bytes value, const std::string& id,
@@ -187,7 +195,7 @@ std::future<Delivery> Producer::send_after(Duration delay, Bytes key, Bytes valu
 
 std::future<Delivery> Producer::cancel(std::string key, const std::string& id) {
   return loop_->send(
-      schedulable({.key = std::move(key), .headers = {{std::string{formats::cancel_header}, id}}}));
+      validated_schedule({.key = std::move(key), .headers = {{std::string{formats::cancel_header}, id}}}));
 }
 
 bool Producer::flush(Duration at_most) { return loop_->flush(at_most); }

@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 using ProducerTest = MockClusterTest;
 
-TEST_F(ProducerTest, SaysWhereARecordWentAndAddsNothingToIt) {
+TEST_F(ProducerTest, ReportsTheOffsetAndAddsNoHeaders) {
   Producer out{brokers, "out"};
   out.send("k", "first");
   const Delivery delivery = out.send("k", std::nullopt, {{"h", "v"}}).get();
@@ -20,7 +20,7 @@ TEST_F(ProducerTest, SaysWhereARecordWentAndAddsNothingToIt) {
   EXPECT_EQ(second.headers.size(), 1);
 }
 
-// Kafka's UtilsTest has their murmur2 hashes as -973932308, -790332482 and 479470107.
+// Kafka's UtilsTest gives the murmur2 hashes of these keys as -973932308, -790332482 and 479470107.
 TEST_F(ProducerTest, PlacesKeysAsJavaDoes) {
   rd_kafka_mock_topic_create(mock.get(), "wide", 1000, 1);
   Producer wide{brokers, "wide"};
@@ -29,14 +29,15 @@ TEST_F(ProducerTest, PlacesKeysAsJavaDoes) {
   EXPECT_EQ(wide.send("abc", "").get().partition, 107);
 }
 
-TEST_F(ProducerTest, ReportsARefusedRecordAndGoesOnWithItsKey) {
+TEST_F(ProducerTest, ReportsARefusedRecordAndSendsTheNextOfItsKey) {
   Producer out{brokers, "out"};
-  for (int i = 0; i < 2; ++i) refuse_produce(RD_KAFKA_RESP_ERR_INVALID_RECORD);  // In a batch, then alone.
+  // The record is refused in its batch, and then in an isolated send.
+  for (int i = 0; i < 2; ++i) fail_next_produce(RD_KAFKA_RESP_ERR_INVALID_RECORD);
   EXPECT_THROW(out.send("k", "refused").get(), DeliveryError);
   EXPECT_EQ(out.send("k", "next").get().offset, 0);
 }
 
-TEST_F(ProducerTest, GivesUpAtItsLimit) {
+TEST_F(ProducerTest, GivesUpAtTheRetryLimit) {
   rd_kafka_mock_broker_set_down(mock.get(), 1);
   Producer out{{.kafka = {{"bootstrap.servers", brokers}, {"socket.timeout.ms", "1000"}},
                 .topic = "out",
@@ -70,7 +71,7 @@ TEST_F(ProducerTest, WritesSchedulesAndCancels) {
   EXPECT_THROW(out.cancel("k", ""), std::invalid_argument);
 }
 
-TEST_F(ProducerTest, RefusesWhatWouldVoidItsOrder) {
+TEST_F(ProducerTest, RefusesAnUnsafePropertyAndABadTopicName) {
   EXPECT_THROW((Producer{{.kafka = {{"bootstrap.servers", brokers}, {"acks", "1"}}, .topic = "out"}}),
                ConfigError);
   EXPECT_THROW((Producer{brokers, "not a topic"}), ConfigError);

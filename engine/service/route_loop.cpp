@@ -10,7 +10,7 @@
 #include "engine/os/clocks.hpp"
 #include "engine/os/log.hpp"
 #include "engine/service/schedule_workers.hpp"
-#include "engine/service/targets.hpp"
+#include "engine/service/sink_factory.hpp"
 
 namespace tarry::service {
 namespace {

@@ -29,15 +29,15 @@ class ScheduleWorkers {
     cancel_scanner_.close();
   }
 
-  void start(core::Restore request) { restorer_.ask(std::move(request)); }
-  void start(core::Load request) { loader_.ask(std::move(request)); }
-  void start(core::ListEndOffsets request) { end_offset_fetcher_.ask(std::move(request)); }
-  void start(core::StartScan request) { cancel_scanner_.ask(std::move(request)); }
+  void start(core::Restore request) { restorer_.submit(std::move(request)); }
+  void start(core::Load request) { loader_.submit(std::move(request)); }
+  void start(core::ListEndOffsets request) { end_offset_fetcher_.submit(std::move(request)); }
+  void start(core::StartScan request) { cancel_scanner_.submit(std::move(request)); }
 
   /// Gives the state machine the replies that are ready. If a worker has failed, this throws its exception.
   void deliver_replies(core::RouteStateMachine& state_machine, Now now) {
     const auto deliver = [&](auto& worker) {
-      for (auto& reply : worker.collect()) state_machine.handle(std::move(reply), now);
+      for (auto& reply : worker.take_replies()) state_machine.handle(std::move(reply), now);
     };
     deliver(restorer_);
     deliver(loader_);

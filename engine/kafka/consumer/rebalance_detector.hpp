@@ -11,42 +11,49 @@
 
 namespace tarry::kafka {
 
-/// Tells when a classic consumer is between two generations of its group.
+/// Detects that a consumer is rejoining its group, so that the route can hold back its commits. It intercepts
+/// the consumer's requests and responses, and so works only with the classic group protocol.
 ///
-/// A cooperative consumer keeps its partitions while it rejoins, and librdkafka does not say that it is
-/// rejoining. A commit made then queues behind the JoinGroup and arrives with the old generation. It is
-/// refused, and before 2.10 librdkafka takes that to mean that the whole assignment is lost.
+/// A cooperative consumer keeps its partitions while it rejoins, and librdkafka does not report that it is
+/// rejoining. A commit made then queues behind the JoinGroup request, and arrives with the old generation.
+/// The coordinator refuses it, and before 2.10 librdkafka then treats the whole assignment as lost.
+///
+/// Only the consumer's own thread may call its methods.
 class RebalanceDetector {
  public:
-  /// Watches the client that will be made from `conf`, which this must outlive.
+  /// Installs the interceptors in `conf`. The detector must outlive the client that is made from `conf`.
   void attach(rd_kafka_conf_t& conf);
 
-  /// A rebalance event came, so the last join that was carried through is over. Another may have begun since.
-  void settled() { settled_joins_ = signs_->synced_joins; }
-  /// Call when the client is about to join again, as it does after giving up partitions.
+  /// Call on each rebalance event. The joins up to the last SyncGroup response are then over, but a later one
+  /// may have begun.
+  void on_rebalance_event() { completed_joins_ = counters_->synced_joins; }
+  /// Call when the consumer is about to join again, as it does after it gives up partitions.
   void expect_join(SteadyTime now);
 
-  /// Since the last rebalance event.
-  [[nodiscard]] bool has_joined() const { return joins() != settled_joins_; }
-  [[nodiscard]] bool joining(SteadyTime now) const;
-  /// A heartbeat or metadata has just come. If that starts a join, it will show in a moment.
-  [[nodiscard]] bool may_join(SteadyTime now) const;
-  /// How many JoinGroup requests have been sent.
-  [[nodiscard]] std::uint64_t joins() const { return signs_->joins; }
+  /// Whether the consumer has sent a JoinGroup request that no rebalance event has yet completed.
+  [[nodiscard]] bool has_rejoined() const { return join_count() != completed_joins_; }
+  /// Whether the consumer has rejoined, or is expected to at any moment.
+  [[nodiscard]] bool is_rebalancing(SteadyTime now) const;
+  /// True for a few milliseconds after a Heartbeat or Metadata response. Either can start a join, whose
+  /// request the detector has not yet seen.
+  [[nodiscard]] bool may_start_joining(SteadyTime now) const;
+  /// How many JoinGroup requests the consumer has sent.
+  [[nodiscard]] std::uint64_t join_count() const { return counters_->joins; }
 
-  /// For a client that is never destroyed: leaves it what it writes to. Nothing may be called afterwards.
-  void abandon() { std::ignore = signs_.release(); }
+  /// For a client that is never destroyed, and so keeps writing to the counters. No method may be called
+  /// afterwards.
+  void leak_counters() { std::ignore = counters_.release(); }
 
-  /// Written by librdkafka's threads.
+  /// The interceptors write these, on librdkafka's threads.
   struct JoinCounters {
     std::atomic<std::uint64_t> joins = 0;
-    std::atomic<std::uint64_t> synced_joins = 0;
-    std::atomic<SteadyTime> last_news{};
+    std::atomic<std::uint64_t> synced_joins = 0;  ///< The value of `joins` at the last SyncGroup response.
+    std::atomic<SteadyTime> last_trigger_at{};    ///< The time of the last Heartbeat or Metadata response.
   };
 
  private:
-  std::unique_ptr<JoinCounters> signs_ = std::make_unique<JoinCounters>();
-  std::uint64_t settled_joins_ = 0;
+  std::unique_ptr<JoinCounters> counters_ = std::make_unique<JoinCounters>();
+  std::uint64_t completed_joins_ = 0;
   std::uint64_t expected_join_ = 0;
   SteadyTime expected_until_{};
 };

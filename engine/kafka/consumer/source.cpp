@@ -8,6 +8,7 @@
 
 #include "engine/base/target.hpp"
 #include "engine/kafka/message.hpp"
+#include "engine/kafka/offset_commit.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/os/log.hpp"
@@ -39,7 +40,7 @@ Source::~Source() {
   // aborts the process. The consumer has left its group by now, so it is leaked instead.
   constexpr int fixed_in = 0x02030000;
   if (rd_kafka_version() >= fixed_in || ever_assigned_ || join_count() == 0) return;
-  rebalance_detector_.abandon();
+  rebalance_detector_.leak_counters();
   std::ignore = client_.release();
 }
 
@@ -55,7 +56,7 @@ Client Source::make_consumer(const Properties& properties, std::size_t prefetch_
 std::optional<core::Event> Source::poll(SteadyTime now) {
   if (std::exchange(commit_deferred_, false)) return core::CommitFinished{core::CommitOutcome::deferred};
   if (std::optional<core::SourceState> source_state = source_state_fetcher_.poll()) {
-    if (source_state_fetcher_.take_news()) rebalance_detector_.expect_join(now);
+    if (source_state_fetcher_.take_expansion_seen()) rebalance_detector_.expect_join(now);
     return std::move(*source_state);
   }
   while (const Event event = event_queue_.poll()) {
@@ -107,10 +108,10 @@ std::optional<core::Event> Source::on_message(const rd_kafka_message_t& message)
 // librdkafka reports the end of a partition as an error.
 std::optional<core::Event> Source::on_error(rd_kafka_event_t& event) {
   if (rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-    report_error(event, route_.name);
+    handle_error_event(event, route_.name);
     return std::nullopt;
   }
-  const Position end{rd_kafka_event_topic_partition(&event)};
+  const TopicPartition end{rd_kafka_event_topic_partition(&event)};
   if (!end) return std::nullopt;
   const auto found = positions_.find(PartitionId{end->partition});
   if (found == positions_.end() || end->offset <= found->second.next.value) return std::nullopt;
@@ -140,12 +141,12 @@ OffsetRange Source::advance(PartitionId partition, Offset to) {
 
 void Source::commit(const core::Commit& commit, SteadyTime now) {
   // A consumer that is waiting for a revocation to end does not join, so a commit is safe then.
-  commit_deferred_ = !rebalance_.is_revoking() && rebalance_detector_.may_join(now);
+  commit_deferred_ = !rebalance_.is_revoking() && rebalance_detector_.may_start_joining(now);
   if (commit_deferred_) {
     wake_();
     return;
   }
-  const PartitionList list = to_offsets(route_.from, commit);
+  const PartitionList list = to_offset_list(route_.from, commit);
   require(rd_kafka_commit_queue(client_.get(), list.get(), event_queue_.get(), nullptr, nullptr), "commit");
 }
 

@@ -11,6 +11,8 @@
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
+#include "engine/kafka/event_queue.hpp"
+#include "engine/kafka/group_membership.hpp"
 
 namespace tarry::kafka {
 
@@ -41,11 +43,11 @@ class Source {
   /// Ends the open revocation, if there is one. The group waits for this call.
   void unassign_revoked(SteadyTime now);
 
-  [[nodiscard]] bool is_rebalancing(SteadyTime now) const { return rebalance_detector_.joining(now); }
+  [[nodiscard]] bool is_rebalancing(SteadyTime now) const { return rebalance_detector_.is_rebalancing(now); }
   /// How many JoinGroup requests the consumer has sent.
-  [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.joins(); }
+  [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.join_count(); }
   /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.
-  [[nodiscard]] std::optional<Membership> membership(SteadyTime now) const;
+  [[nodiscard]] std::optional<GroupMembership> membership(SteadyTime now) const;
   /// The partition's first and end offsets, as of its last fetch.
   [[nodiscard]] OffsetRange watermarks(PartitionId partition) const;
 

@@ -16,7 +16,7 @@ namespace tarry::kafka {
 using core::RebalanceProtocol;
 
 std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyTime now) {
-  rebalance_detector_.settled();
+  rebalance_detector_.on_rebalance_event();
   wake_();  // Commits are allowed again, even if this leads to no event.
   std::vector<PartitionId> partitions;
   for (const auto& element : elements(*rd_kafka_event_topic_partition_list(&event))) {
@@ -71,7 +71,7 @@ std::optional<core::Event> Source::try_accept_assignment(SteadyTime now) {
   }
   if (!rebalance_.on_read(assigned->checkpoints, now)) return std::nullopt;
   const RebalanceProtocol protocol_in_use = protocol();  // It can block, so the joins are counted after it.
-  if (!rebalance_.accept(protocol_in_use, rebalance_detector_.has_joined())) return std::nullopt;
+  if (!rebalance_.accept(protocol_in_use, rebalance_detector_.has_rejoined())) return std::nullopt;
 
   for (auto& element : elements(*list)) {
     positions_[PartitionId{element.partition}] = {.next = {std::max<std::int64_t>(element.offset, 0)},
@@ -117,8 +117,8 @@ void Source::complete_schedule_checkpoints(Checkpoints& checkpoints) {
   }
 }
 
-std::optional<Membership> Source::membership(SteadyTime now) const {
-  Membership result;
+std::optional<GroupMembership> Source::membership(SteadyTime now) const {
+  GroupMembership result;
   result.metadata.reset(rd_kafka_consumer_group_metadata(client_.get()));
   if (char* id = rd_kafka_memberid(client_.get())) {
     result.member_id = id;

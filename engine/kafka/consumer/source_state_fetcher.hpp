@@ -9,48 +9,52 @@
 #include "engine/core/route/actions.hpp"
 #include "engine/core/route/events.hpp"
 #include "engine/kafka/client.hpp"
+#include "engine/os/wake_event.hpp"
 
 namespace tarry::kafka {
 
-/// Carries out a route's surveys, on a thread of its own, because librdkafka's calls for them block.
+/// Answers a route's DescribeSource requests, by which the route notices an expansion. It reads the source's
+/// partition count and, if that has changed, every partition's end offset and checkpoint. The queries block,
+/// so they run on a thread of its own. Only the route's thread may call its methods.
 ///
-/// A routine count goes through the route's consumer. Its connections are busy with long polls and joins, so
-/// anything more goes through a second client, which exists only for as long as it is needed.
+/// A routine count uses the route's consumer. That consumer's connections are busy with long polls and joins,
+/// so urgent counts and all other queries use a second client, which exists only while it is needed.
 class SourceStateFetcher {
  public:
-  /// The consumer and the doorbell must outlive it.
+  /// `consumer` and `wake` must outlive the fetcher. `wake` is called when a reply is ready.
   SourceStateFetcher(Route route, Properties properties, rd_kafka_t& consumer, const WakeFn& wake);
   SourceStateFetcher(const SourceStateFetcher&) = delete;
   SourceStateFetcher& operator=(const SourceStateFetcher&) = delete;
-  /// Waits for the request that is under way.
+  /// Waits for the current query to end.
   ~SourceStateFetcher();
 
-  /// One at a time.
-  void start(core::DescribeSource survey);
+  /// Do not start another request until `poll` has returned the reply to this one.
+  void start(core::DescribeSource request);
+  /// The reply, if it is ready. A failed query is logged, and its reply has a partition count of zero.
   std::optional<core::SourceState> poll();
-  /// True, once, after a survey has shown the consumer new partitions, for which it will join its group
-  /// again.
-  bool take_news() { return news_.exchange(false); }
+  /// Returns true once after a request has made the consumer see new partitions. The consumer will then
+  /// rejoin its group.
+  bool take_expansion_seen() { return expansion_seen_.exchange(false); }
 
  private:
   void work();
-  core::SourceState carry_out(core::DescribeSource survey);
-  rd_kafka_t& own_client();
+  core::SourceState fetch(core::DescribeSource request);
+  rd_kafka_t& query_client();
 
   Route route_;
   Properties properties_;
   rd_kafka_t* consumer_;
   const WakeFn* wake_;
-  Client own_client_;
+  Client query_client_;
   std::int32_t last_count_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   std::optional<core::DescribeSource> request_;
-  std::optional<core::SourceState> answer_;
-  std::atomic<bool> answered_ = false;
+  std::optional<core::SourceState> reply_;
+  std::atomic<bool> has_reply_ = false;
   std::atomic<bool> closing_ = false;
-  std::atomic<bool> news_ = false;
+  std::atomic<bool> expansion_seen_ = false;
   std::thread thread_;
 };
 

@@ -5,10 +5,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A burst is hurried whatever its size. It takes a stream to be busy.
+// The producer is busy once it has had this many records in one window. One call counts only up to a limit,
+// so that a single burst is flushed whatever its size.
 constexpr Duration window = 250ms;
-constexpr std::size_t busy_count = 1000;
-constexpr std::size_t most_counted_at_once = 100;
+constexpr std::size_t busy_records_per_window = 1000;
+constexpr std::size_t max_counted_per_call = 100;
 
 }  // namespace
 
@@ -18,19 +19,19 @@ IdleFlusher::~IdleFlusher() {
   thread_.join();
 }
 
-void IdleFlusher::produced(std::size_t records, SteadyTime now) {
+void IdleFlusher::on_produced(std::size_t records, SteadyTime now) {
   if (now >= counted_since_ + window) {
     counted_since_ = now;
     counted_ = 0;
   }
-  counted_ += std::min(records, most_counted_at_once);
-  if (counted_ >= busy_count) busy_until_ = counted_since_ + (2 * window);
+  counted_ += std::min(records, max_counted_per_call);
+  if (counted_ >= busy_records_per_window) busy_until_ = counted_since_ + (2 * window);
   if (now >= busy_until_) wake_event_.signal();
 }
 
 void IdleFlusher::work() {
   for (wake_event_.sleep(); !closing_; wake_event_.sleep()) {
-    std::this_thread::sleep_for(1us);  // A flush passes over a record that is younger than that.
+    std::this_thread::sleep_for(1us);  // A flush skips records that are younger than this.
     rd_kafka_flush(producer_, 1);
   }
 }

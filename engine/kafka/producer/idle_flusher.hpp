@@ -10,24 +10,25 @@
 
 namespace tarry::kafka {
 
-/// Lets a producer linger only while it is busy.
+/// Flushes a producer that has little traffic, so that its records do not wait for `linger.ms`. Above about
+/// 4,000 records a second it does nothing, and the producer batches as usual.
 ///
-/// With no linger, librdkafka makes a request for every few records, and spins while a partition has five in
-/// flight. With one, a quiet route's records would all be late by that much. A flush cuts it short, but
-/// blocks, so it has a thread of its own.
+/// With no linger, librdkafka sends a request for every few records, and spins while a partition has five
+/// requests in flight. With a linger, every record of a quiet route would be late by that much. A flush ends
+/// the linger, but it blocks, so the flusher has its own thread.
 class IdleFlusher {
  public:
-  /// The `linger.ms` that it goes with. A producer with any other is left alone.
+  /// Tarry's default `linger.ms`. A producer with any other value gets no flusher.
   static constexpr const char* linger_ms = "3.5";
 
-  /// The producer must outlive it.
+  /// The producer must outlive the flusher.
   explicit IdleFlusher(rd_kafka_t& producer) : producer_{&producer}, thread_{&IdleFlusher::work, this} {}
   IdleFlusher(const IdleFlusher&) = delete;
   IdleFlusher& operator=(const IdleFlusher&) = delete;
   ~IdleFlusher();
 
-  /// So many records have just been produced.
-  void produced(std::size_t records, SteadyTime now);
+  /// Call after giving records to the producer, always from the same thread.
+  void on_produced(std::size_t records, SteadyTime now);
 
  private:
   void work();

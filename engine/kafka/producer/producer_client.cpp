@@ -9,18 +9,19 @@ namespace tarry::kafka {
 
 ProducerClient::ProducerClient(Conf conf, const Destination& destination,
                                const std::vector<std::string>& topics, WakeFn& wake)
-    : sequenced_{property(*conf, "enable.idempotence") == "true"},
-      hurries_{property(*conf, "linger.ms") == IdleFlusher::linger_ms},
+    : idempotent_{property(*conf, "enable.idempotence") == "true"},
+      flushes_when_idle_{property(*conf, "linger.ms") == IdleFlusher::linger_ms},
       client_{make_producer(std::move(conf))},
       event_queue_{Queue{rd_kafka_queue_get_main(client_.get())}, wake} {
-  std::list<TopicWriter> outlets;  // If one throws, the others must go before the client.
+  // The list is local so that, if a constructor throws, the other writers are destroyed before the client.
+  std::list<TopicWriter> writers;
   for (const std::string& topic : topics) {
-    outlets.emplace_back(topic,
-                         TopicWriter::Wiring{client_.get(), &partitioner_, &wake, &destination.header_adder,
-                                             &reports_, destination.ordering, sequenced_},
+    writers.emplace_back(topic,
+                         TopicWriter::Context{client_.get(), &partitioner_, &wake, &destination.header_adder,
+                                              &reports_, destination.ordering, idempotent_},
                          topic == destination.store);
   }
-  outlets_.swap(outlets);
+  writers_.swap(writers);
 }
 
 ProducerClient::~ProducerClient() {
@@ -28,7 +29,7 @@ ProducerClient::~ProducerClient() {
   rd_kafka_purge(client_.get(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
   while (event_queue_.poll()) {
   }
-  for (TopicWriter& outlet : outlets_) outlet.detach();
+  for (TopicWriter& writer : writers_) writer.close_topic();
 }
 
 Client ProducerClient::make_producer(Conf conf) {
@@ -39,29 +40,28 @@ Client ProducerClient::make_producer(Conf conf) {
 
 void ProducerClient::send(ProducerRecord producer_record) {
   ++unreported_;
-  has_news_ = true;
-
-  TopicWriter& outlet = outlet_for(producer_record.send);
-  outlet.send(std::move(producer_record));
+  sent_since_poll_ = true;
+  TopicWriter& writer = writer_for(producer_record.send);
+  writer.send(std::move(producer_record));
 }
 
-TopicWriter& ProducerClient::outlet_for(const core::Send& send) {
-  if (send.dead_letter_reason) return outlets_.back();
-  if (send.topic.empty()) return outlets_.front();
-  return *std::ranges::find(outlets_, send.topic,
-                            [](const TopicWriter& outlet) { return rd_kafka_topic_name(outlet.topic()); });
+TopicWriter& ProducerClient::writer_for(const core::Send& send) {
+  if (send.dead_letter_reason) return writers_.back();
+  if (send.topic.empty()) return writers_.front();
+  return *std::ranges::find(writers_, send.topic,
+                            [](const TopicWriter& writer) { return rd_kafka_topic_name(writer.topic()); });
 }
 
-bool ProducerClient::lags(const ProducerClient& other) const {
-  return !std::ranges::equal(outlets_, other.outlets_, [](const TopicWriter& own, const TopicWriter& theirs) {
+bool ProducerClient::knows_fewer_partitions_than(const ProducerClient& other) const {
+  return !std::ranges::equal(writers_, other.writers_, [](const TopicWriter& own, const TopicWriter& theirs) {
     return own.partitions() == 0 || own.partitions() >= theirs.partitions();
   });
 }
 
 std::optional<SteadyTime> ProducerClient::oldest_send() const {
   std::optional<SteadyTime> oldest;
-  for (const TopicWriter& outlet : outlets_) {
-    if (const auto time = outlet.oldest_send()) oldest = std::min(oldest.value_or(*time), *time);
+  for (const TopicWriter& writer : writers_) {
+    if (const auto time = writer.oldest_send()) oldest = std::min(oldest.value_or(*time), *time);
   }
   return oldest;
 }
@@ -73,33 +73,33 @@ std::vector<DeliveryReport> ProducerClient::poll() {
           size > reports_.capacity())
         reports_.reserve(2 * size);
       while (const rd_kafka_message_t* message = rd_kafka_event_message_next(event.get()))
-        TopicWriter::take(*message);
+        TopicWriter::on_delivery_report(*message);
     } else if (rd_kafka_event_error_is_fatal(event.get()) != 0) {
       fatal_error_ = rd_kafka_event_error_string(event.get());
     }
   }
-  has_news_ = false;
+  sent_since_poll_ = false;
   std::size_t produced = 0;
-  for (TopicWriter& outlet : outlets_) {
-    outlet.advance();
-    produced += outlet.take_produced();
+  for (TopicWriter& writer : writers_) {
+    writer.send_waiting();
+    produced += writer.take_produced_count();
   }
-  if (hurries_ && produced > 0) {
+  if (flushes_when_idle_ && produced > 0) {
     if (!idle_flusher_) idle_flusher_.emplace(*client_);
-    idle_flusher_->produced(produced, os::read_clocks().steady);
+    idle_flusher_->on_produced(produced, os::read_clocks().steady);
   }
   unreported_ -= reports_.size();
   return std::exchange(reports_, {});
 }
 
-void ProducerClient::withdraw() {
-  for (TopicWriter& outlet : outlets_) outlet.withdraw();
+void ProducerClient::purge() {
+  for (TopicWriter& writer : writers_) writer.purge();
   rd_kafka_purge(client_.get(), RD_KAFKA_PURGE_F_QUEUE);
 }
 
-void ProducerClient::hasten() {
+void ProducerClient::request_metadata() {
   const rd_kafka_metadata_t* raw = nullptr;
-  rd_kafka_metadata(client_.get(), 0, outlets_.front().topic(), &raw, 0);
+  rd_kafka_metadata(client_.get(), 0, writers_.front().topic(), &raw, 0);
   const Metadata ignored{raw};
 }
 

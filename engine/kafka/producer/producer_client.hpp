@@ -5,16 +5,21 @@
 #include <string>
 #include <vector>
 
+#include "engine/kafka/event_queue.hpp"
 #include "engine/kafka/producer/idle_flusher.hpp"
 #include "engine/kafka/producer/topic_writer.hpp"
 
 namespace tarry::kafka {
 
-/// One librdkafka producer. If it is idempotent, it fails every send after one has failed. For one thread.
+/// One librdkafka producer, with a TopicWriter for each of its topics. Every send gets one delivery report,
+/// through `poll`. Only one thread may use it.
+///
+/// If the producer is idempotent, one failed send makes the later ones fail too, so that none overtakes it.
+/// The owner must then replace the ProducerClient.
 class ProducerClient {
  public:
-  /// Dead letters go to the last of the topics, and all else that names none to the first. The destination
-  /// and the doorbell must outlive it. Throws ConfigError.
+  /// Dead letters go to the last of `topics`. Other sends go to the topic that they name, or else to the
+  /// first. `destination` and `wake` must outlive the client. Throws ConfigError.
   ProducerClient(Conf conf, const Destination& destination, const std::vector<std::string>& topics,
                  WakeFn& wake);
   ProducerClient(const ProducerClient&) = delete;
@@ -22,39 +27,42 @@ class ProducerClient {
   ~ProducerClient();
 
   void send(ProducerRecord producer_record);
+  /// Returns the reports that have come since the last call, and produces the records that can now go. It
+  /// never waits.
   std::vector<DeliveryReport> poll();
-  /// Fails every send that the broker has not accepted. Repeat it until the channel is idle, and send no
-  /// more.
-  void withdraw();
-  /// A new producer that finds no broker up asks for its id again after 500 ms, or when it next gets
-  /// metadata. This asks for that, without waiting.
-  void hasten();
+  /// Fails the sends that are still queued, and lets the requests in flight finish. Call it repeatedly until
+  /// `idle`, and send nothing more.
+  void purge();
+  /// Requests metadata, without waiting, so that a new producer gets its producer id sooner. One that finds
+  /// no broker connected asks for the id again only after 500 ms, or when metadata arrives.
+  void request_metadata();
 
   [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }
-  /// Of the first topic, or 0.
-  [[nodiscard]] std::int32_t partitions() const { return outlets_.front().partitions(); }
-  /// Whether the other has seen one of their topics grow, and this one has not.
-  [[nodiscard]] bool lags(const ProducerClient& other) const;
-  /// Why it can send no more, or empty.
+  /// The first topic's partition count, or 0 if it is not yet known.
+  [[nodiscard]] std::int32_t partitions() const { return writers_.front().partitions(); }
+  /// Whether `other`, which has the same topics, has seen an expansion that this producer has not.
+  [[nodiscard]] bool knows_fewer_partitions_than(const ProducerClient& other) const;
+  /// The error that has stopped the producer for good. Empty if there is none.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
   [[nodiscard]] std::optional<SteadyTime> oldest_send() const;
-  /// Sends may linger until the next `poll`.
-  [[nodiscard]] bool wants_poll() const { return hurries_ && has_news_; }
-  /// Every send is reported.
+  /// Whether to call `poll` now, so that the IdleFlusher hears of new sends and they do not linger.
+  [[nodiscard]] bool wants_poll() const { return flushes_when_idle_ && sent_since_poll_; }
+  /// Whether `poll` has returned the report of every send.
   [[nodiscard]] bool idle() const { return unreported_ == 0; }
 
  private:
   Client make_producer(Conf conf);
-  TopicWriter& outlet_for(const core::Send& send);
+  TopicWriter& writer_for(const core::Send& send);
 
-  std::list<TopicWriter> outlets_;  ///< The client points into their records, so it is destroyed first.
+  /// Declared before `client_`, so that the records outlive the client, which points into them.
+  std::list<TopicWriter> writers_;
   std::vector<DeliveryReport> reports_;
   std::size_t unreported_ = 0;
   std::string fatal_error_;
-  bool sequenced_;
-  bool hurries_;
-  bool has_news_ = false;
-  Partitioner partitioner_{TopicWriter::place};
+  bool idempotent_;
+  bool flushes_when_idle_;
+  bool sent_since_poll_ = false;
+  Partitioner partitioner_{TopicWriter::choose_partition};
   Client client_;
   EventQueue event_queue_;
   std::optional<IdleFlusher> idle_flusher_;

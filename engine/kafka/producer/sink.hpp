@@ -11,13 +11,14 @@
 
 namespace tarry::kafka {
 
-/// Writes records to a topic.
+/// The sink that writes records to Kafka at least once. TransactionalSink is the exactly-once counterpart.
 ///
-/// They go in batches through an idempotent producer, which retries for as long as an error is retriable.
-/// That keeps order and repeats nothing. Once a batch has failed for good, or was recalled, that producer
-/// sends no more: it returns every send that the broker has not accepted, and a new one takes over.
+/// Records go in batches through an idempotent producer, which retries for as long as an error is retriable.
+/// That keeps order and causes no repeats. The producer is retired when a batch fails for good or stalls,
+/// when the topic grows, or when sends are cancelled. A retired producer gives back every send that the
+/// broker has not accepted, and a new producer takes its place.
 ///
-/// A record that must be judged on its own goes through a second producer, which makes one attempt at each.
+/// Isolated sends go through a second producer, which makes one attempt at each.
 class Sink final : public sinks::Sink {
  public:
   /// Throws ConfigError.
@@ -27,46 +28,49 @@ class Sink final : public sinks::Sink {
   std::vector<core::SendResult> poll(SteadyTime now) override;
   void cancel_sends() override;
   [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;
-  bool take_ordering_reset() override { return std::exchange(barrier_, false); }
+  bool take_ordering_reset() override { return std::exchange(ordering_reset_, false); }
   [[nodiscard]] std::int32_t partitions() const override { return partitions_; }
 
  private:
-  /// A channel, and what waits while it has none.
-  struct Slot {
+  /// The current producer of one kind, and the records that wait while it is being replaced.
+  struct ProducerSlot {
     bool isolated;
-    std::unique_ptr<ProducerClient> channel{};
+    std::unique_ptr<ProducerClient> producer{};
     std::vector<ProducerRecord> waiting{};
-    /// A producer can fail as soon as it connects, for want of a permission, and so can every next one.
-    Duration reopen_gap{};
+    /// The least time between opening two producers. It doubles until one works, because every new producer
+    /// may fail at once, for example for lack of a permission.
+    Duration reopen_backoff{};
     SteadyTime opened_at{};
-    std::optional<SteadyTime> hasten_at{};
+    std::optional<SteadyTime> request_metadata_at{};  ///< See ProducerClient::request_metadata.
   };
 
-  struct Retired {
-    std::unique_ptr<ProducerClient> channel;
-    bool stalled;
-    Duration gap{};  ///< librdkafka does not announce that a refused request is back in its queue.
-    SteadyTime withdraw_at{};
+  /// A replaced producer, which is kept until all its sends have their reports.
+  struct RetiredProducer {
+    std::unique_ptr<ProducerClient> producer;
+    bool stalled;  ///< It was retired because a send took too long.
+    /// The purge is repeated, because librdkafka does not announce that a refused request is back in its
+    /// queue.
+    Duration purge_interval{};
+    SteadyTime next_purge_at{};
   };
 
-  void open(Slot& slot, SteadyTime now);
+  void open(ProducerSlot& slot, SteadyTime now);
   void submit(ProducerRecord producer_record);
-  void serve(Slot& slot, SteadyTime now);
-
-  void conclude(DeliveryReport report, bool stalled);
-  void retire(Slot& slot, const std::string& reason, bool stalled = false);
-  [[nodiscard]] std::optional<SteadyTime> stall_time() const;
+  void poll_slot(ProducerSlot& slot, SteadyTime now);
+  void handle_report(DeliveryReport report, bool stalled);
+  void retire(ProducerSlot& slot, const std::string& reason, bool stalled = false);
+  [[nodiscard]] std::optional<SteadyTime> stall_deadline() const;
 
   Destination destination_;
   Properties properties_;
   WakeFn wake_;
-  std::optional<Duration> patience_;
-  Slot batches_{.isolated = false};
-  Slot singles_{.isolated = true};
-  std::list<Retired> retired_;
+  std::optional<Duration> stall_timeout_;
+  ProducerSlot batching_{.isolated = false};
+  ProducerSlot isolated_{.isolated = true};
+  std::list<RetiredProducer> retired_;
   std::vector<core::SendResult> results_;
   std::int32_t partitions_ = 0;
-  bool barrier_ = false;
+  bool ordering_reset_ = false;
 };
 
 }  // namespace tarry::kafka

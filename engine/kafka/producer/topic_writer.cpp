@@ -6,16 +6,18 @@
 #include <utility>
 
 #include "engine/kafka/message.hpp"
-#include "engine/kafka/queries.hpp"
+#include "engine/kafka/partition_list.hpp"
 
 namespace tarry::kafka {
 namespace {
 
-// A broker forgets an idle producer, by default after a day.
-constexpr Duration remembered_for = std::chrono::minutes{10};
+// A broker forgets an idle producer, by default after a day. A partition's gate therefore closes again after
+// this long without an acknowledged record.
+constexpr Duration ack_valid_for = std::chrono::minutes{10};
 
-/// Neighbours stay together, to share a batch or, where the partition is what has an order, to keep it.
-std::uint64_t place_without_key(const SendId& send_id, Ordering ordering) {
+/// Spreads records without a key over the target's partitions. Runs of consecutive offsets stay together, so
+/// that they share a batch. With partition order, a whole source partition stays together.
+std::uint64_t keyless_seed(const SendId& send_id, Ordering ordering) {
   constexpr std::int64_t run_length = 64;
   const std::int64_t run = ordering == Ordering::partition ? 0 : send_id.offset.value / run_length;
   return static_cast<std::uint64_t>(static_cast<std::int32_t>(send_id.partition) + run);
@@ -29,37 +31,39 @@ rd_kafka_topic_conf_t* with_compression(rd_kafka_t& client) {
 
 }  // namespace
 
-TopicWriter::TopicWriter(const std::string& topic, const Wiring& wiring, bool compressed)
-    : wiring_{wiring},
-      topic_{rd_kafka_topic_new(wiring.client, topic.c_str(),
-                                compressed ? with_compression(*wiring.client) : nullptr)} {
+TopicWriter::TopicWriter(const std::string& topic, const Context& context, bool compressed)
+    : context_{context},
+      topic_{rd_kafka_topic_new(context.client, topic.c_str(),
+                                compressed ? with_compression(*context.client) : nullptr)} {
   if (topic_) return;
   throw ConfigError{
       fmt::format("librdkafka refuses the topic {}: {}", topic, rd_kafka_err2str(rd_kafka_last_error()))};
 }
 
-Partitioner::Choice TopicWriter::place(std::int32_t known, void* message) {
+Partitioner::Choice TopicWriter::choose_partition(std::int32_t known_partitions, void* message) {
   const Entry& entry = *static_cast<const Entry*>(message);
-  TopicWriter& self = *entry.outlet;
-  if (self.placing_ == 0) self.placing_ = known;
-  if (self.known_.exchange(std::max(self.known_.load(), known)) == 0) (*self.wiring_.wake)();
+  TopicWriter& self = *entry.writer;
+  if (self.initial_partitions_ == 0) self.initial_partitions_ = known_partitions;
+  if (self.known_partitions_.exchange(std::max(self.known_partitions_.load(), known_partitions)) == 0)
+    (*self.context_.wake)();
   Partitioner::Choice choice = self.choice_for(entry.producer_record);
-  if (choice.partitions > known || (choice.partitions < known && !entry.producer_record.send.partition_count))
-    self.outdated_ = true;
-  if (self.outdated_) choice.partitions = 0;
+  if (choice.partitions > known_partitions ||
+      (choice.partitions < known_partitions && !entry.producer_record.send.partition_count))
+    self.count_mismatch_ = true;
+  if (self.count_mismatch_) choice.partitions = 0;
   return choice;
 }
 
-void TopicWriter::take(const rd_kafka_message_t& message) {
+void TopicWriter::on_delivery_report(const rd_kafka_message_t& message) {
   Entry& entry = *static_cast<Entry*>(message._private);
-  TopicWriter& self = *entry.outlet;
+  TopicWriter& self = *entry.writer;
   if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    FirstAckGate& door = self.doors_[message.partition];
-    door.proven_at = entry.producer_record.sent_at;
-    door.opening = false;
-    // They are older than any that waits behind the scout.
-    self.pending_.insert(self.pending_.begin(), door.waiting.begin(), door.waiting.end());
-    door.waiting.clear();
+    FirstAckGate& gate = self.gates_[message.partition];
+    gate.last_acked_sent_at = entry.producer_record.sent_at;
+    gate.awaiting_ack = false;
+    // These records are older than any that is already pending, so they go first.
+    self.pending_.insert(self.pending_.begin(), gate.waiting.begin(), gate.waiting.end());
+    gate.waiting.clear();
   }
   const std::chrono::milliseconds timestamp{rd_kafka_message_timestamp(&message, nullptr)};
   self.report(entry, message.err, {message.partition, {message.offset}, WallTime{timestamp}});
@@ -68,36 +72,37 @@ void TopicWriter::take(const rd_kafka_message_t& message) {
 void TopicWriter::send(ProducerRecord producer_record) {
   const auto entry = entries_.insert(entries_.end(), {std::move(producer_record), this});
   entry->self = entry;
-  if (pending_.empty() && scout_ == nullptr) {
-    admit(*entry);
+  if (pending_.empty() && first_send_ == nullptr) {
+    produce_or_hold(*entry);
   } else {
     pending_.push_back(&*entry);
-    advance();
+    send_waiting();
   }
 }
 
-void TopicWriter::advance() {
-  if (scout_ != nullptr && !broken_) {
-    if (known_ == 0) return;
-    door_of(*std::exchange(scout_, nullptr)).opening = true;
+void TopicWriter::send_waiting() {
+  if (first_send_ != nullptr && !stopped_) {
+    if (known_partitions_ == 0) return;
+    gate_for(*std::exchange(first_send_, nullptr)).awaiting_ack = true;
   }
-  for (Entry* entry : std::exchange(pending_, {})) admit(*entry);
+  for (Entry* entry : std::exchange(pending_, {})) produce_or_hold(*entry);
 }
 
-void TopicWriter::admit(Entry& entry) {
-  if (broken_) {
+void TopicWriter::produce_or_hold(Entry& entry) {
+  if (stopped_) {
     report(entry, RD_KAFKA_RESP_ERR__PURGE_QUEUE);
-  } else if (!wiring_.sequenced) {
+  } else if (!context_.idempotent) {
     produce(entry);
-  } else if (scout_ != nullptr) {
+  } else if (first_send_ != nullptr) {
     pending_.push_back(&entry);
-  } else if (known_ == 0) {
-    scout_ = &entry;
+  } else if (known_partitions_ == 0) {
+    first_send_ = &entry;
     produce(entry);
-  } else if (FirstAckGate& door = door_of(entry); door.opening) {
-    door.waiting.push_back(&entry);
+  } else if (FirstAckGate& gate = gate_for(entry); gate.awaiting_ack) {
+    gate.waiting.push_back(&entry);
   } else {
-    door.opening = !door.proven_at || entry.producer_record.sent_at > *door.proven_at + remembered_for;
+    gate.awaiting_ack =
+        !gate.last_acked_sent_at || entry.producer_record.sent_at > *gate.last_acked_sent_at + ack_valid_for;
     produce(entry);
   }
 }
@@ -105,36 +110,38 @@ void TopicWriter::admit(Entry& entry) {
 void TopicWriter::produce(Entry& entry) {
   const Record& record = *entry.producer_record.send.record;
   Headers headers = to_headers(record.headers);
-  if (const HeaderAdder& add_headers = *wiring_.header_adder;
-      add_headers && !entry.producer_record.bare && !entry.producer_record.store_partition) {
+  if (const HeaderAdder& add_headers = *context_.header_adder;
+      add_headers && !entry.producer_record.omit_headers && !entry.producer_record.store_partition) {
     add_headers(entry.producer_record.send,
                 [&](std::string_view name, std::string_view value) { add_header(*headers, name, value); });
   }
-  // A fresh timestamp, since the source's could make the target's retention delete the record at once.
-  const Error error = kafka::produce(*wiring_.client, *topic_, record, std::move(headers), 0, &entry);
-  ++produced_;
+  // The record gets a new timestamp. With the source's, the target's retention could delete it at once.
+  const Error error = kafka::produce(*context_.client, *topic_, record, std::move(headers), 0, &entry);
+  ++produced_count_;
   if (!error) return;
   report(entry, rd_kafka_error_code(error.get()));
-  (*wiring_.wake)();
+  (*context_.wake)();
 }
 
 void TopicWriter::report(Entry& entry, rd_kafka_resp_err_t error, core::RecordMetadata metadata) {
-  if (&entry == scout_) scout_ = nullptr;
-  broken_ = broken_ || (wiring_.sequenced && error != RD_KAFKA_RESP_ERR_NO_ERROR);
-  wiring_.reports->push_back({std::move(entry.producer_record), error, metadata});
+  if (&entry == first_send_) first_send_ = nullptr;
+  stopped_ = stopped_ || (context_.idempotent && error != RD_KAFKA_RESP_ERR_NO_ERROR);
+  context_.reports->push_back({std::move(entry.producer_record), error, metadata});
   entries_.erase(entry.self);
 }
 
-void TopicWriter::withdraw() {
-  broken_ = true;
-  for (auto& [partition, door] : doors_) {
-    for (Entry* entry : std::exchange(door.waiting, {})) admit(*entry);
+void TopicWriter::purge() {
+  stopped_ = true;
+  for (auto& [partition, gate] : gates_) {
+    for (Entry* entry : std::exchange(gate.waiting, {})) produce_or_hold(*entry);
   }
-  advance();
-  // Requests on the wire are left to finish, so that their outcome is known. One that is refused goes
-  // back to the queue, and the pause keeps it from being sent again ahead of those purged before it.
-  if (const std::int32_t known = known_; std::exchange(paused_, known) != known) {
-    rd_kafka_pause_partitions(wiring_.client, all_partitions(rd_kafka_topic_name(topic_.get()), known).get());
+  send_waiting();
+  // Requests in flight are left to finish, so that their results are known. librdkafka puts a refused request
+  // back in its queue. The pause keeps it from being sent again, ahead of earlier records that were purged.
+  if (const std::int32_t known_partitions = known_partitions_;
+      std::exchange(paused_partitions_, known_partitions) != known_partitions) {
+    rd_kafka_pause_partitions(context_.client,
+                              all_partitions(rd_kafka_topic_name(topic_.get()), known_partitions).get());
   }
 }
 
@@ -144,13 +151,13 @@ std::optional<SteadyTime> TopicWriter::oldest_send() const {
 
 Partitioner::Choice TopicWriter::choice_for(const ProducerRecord& producer_record) const {
   const core::Send& send = producer_record.send;
-  return {send.partition_count.value_or(placing_), place_without_key(send.id, wiring_.ordering),
+  return {send.partition_count.value_or(initial_partitions_), keyless_seed(send.id, context_.ordering),
           producer_record.store_partition};
 }
 
-TopicWriter::FirstAckGate& TopicWriter::door_of(const Entry& entry) {
-  return doors_[wiring_.partitioner->choose(entry.producer_record.send.record->key,
-                                            choice_for(entry.producer_record))];
+TopicWriter::FirstAckGate& TopicWriter::gate_for(const Entry& entry) {
+  return gates_[context_.partitioner->partition_for(entry.producer_record.send.record->key,
+                                                    choice_for(entry.producer_record))];
 }
 
 }  // namespace tarry::kafka

@@ -10,85 +10,98 @@
 
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/partitioner.hpp"
-#include "engine/kafka/producer/producer_record.hpp"
+#include "engine/kafka/producer/delivery_report.hpp"
+#include "engine/kafka/producer/destination.hpp"
+#include "engine/os/wake_event.hpp"
 
 namespace tarry::kafka {
 
-/// A producer's way into one topic, and the sends that it holds. For one thread.
+/// The part of a ProducerClient that writes to one topic. It keeps each record until its delivery report, and
+/// protects the order of records in two ways:
 ///
-/// It places all records by one partition count. Once the topic has grown it fails every further record, so
-/// that its owner can keep them from overtaking those in flight.
+/// - It places records by the first partition count that it sees, unless a send names its own count. Once the
+/// topic has grown, it fails every further record. The sink can then keep a moved key's new records from
+/// overtaking those in flight.
+/// - It has a first-ack gate for each partition. A broker checks a producer's sequence numbers only from the
+/// first batch that it stores. If it refused the first batch and stored the second, the first would be lost
+/// silently. So an idempotent producer sends one record to a partition, and holds the rest until that one is
+/// acknowledged.
 ///
-/// A broker checks a producer's sequence numbers only from the first batch that it stores. If that were the
-/// second, the first would be lost without a word. So one record opens each partition, and the rest wait for
-/// it.
+/// Only one thread may use it, except that librdkafka calls `choose_partition` from any thread.
 class TopicWriter {
  public:
-  struct Wiring {
+  /// What a writer borrows from its ProducerClient.
+  struct Context {
     rd_kafka_t* client;
-    const Partitioner* partitioner;  ///< Its placer must be `TopicWriter::place`.
+    const Partitioner* partitioner;  ///< Its ChoiceFn must be `TopicWriter::choose_partition`.
     const WakeFn* wake;
     const HeaderAdder* header_adder;
-    std::vector<DeliveryReport>* reports;  ///< Gets one for each send.
+    std::vector<DeliveryReport>* reports;  ///< The writer appends one report for each send.
     Ordering ordering;
-    bool sequenced;  ///< The producer is idempotent.
+    bool idempotent;
   };
 
   /// Throws ConfigError.
-  TopicWriter(const std::string& topic, const Wiring& wiring, bool compressed);
+  TopicWriter(const std::string& topic, const Context& context, bool compressed);
   TopicWriter(const TopicWriter&) = delete;
   TopicWriter& operator=(const TopicWriter&) = delete;
   ~TopicWriter() = default;
 
-  /// For librdkafka's calls about any outlet's message.
-  static Partitioner::Choice place(std::int32_t known, void* message);
-  static void take(const rd_kafka_message_t& message);
+  /// These two are static because they find the writer through the message's opaque pointer.
+  static Partitioner::Choice choose_partition(std::int32_t known_partitions, void* message);
+  static void on_delivery_report(const rd_kafka_message_t& message);
 
   void send(ProducerRecord producer_record);
-  /// Sends what no longer has to wait.
-  void advance();
-  /// How many records it has handed to librdkafka since the last call.
-  std::size_t take_produced() { return std::exchange(produced_, 0); }
-  /// Sends no more, and fails what is waiting here.
-  void withdraw();
-  /// The topic's handle must go before the client, and the records only after it.
-  void detach() { topic_.reset(); }
+  /// Produces the held records that no longer have to wait.
+  void send_waiting();
+  /// How many records the writer has given to librdkafka since the last call.
+  std::size_t take_produced_count() { return std::exchange(produced_count_, 0); }
+  /// Fails the records that are held here, and all later ones. It also pauses the topic's partitions.
+  void purge();
+  /// Call before the client is destroyed. The topic handle must not outlive the client, but the records must.
+  void close_topic() { topic_.reset(); }
 
   [[nodiscard]] rd_kafka_topic_t* topic() const { return topic_.get(); }
-  [[nodiscard]] std::int32_t partitions() const { return known_; }
-  /// Nothing if it holds no send.
+  /// The largest partition count that the producer has seen, or 0 if it has seen none.
+  [[nodiscard]] std::int32_t partitions() const { return known_partitions_; }
+  /// The `sent_at` of the oldest record that has no report yet, if there is one.
   [[nodiscard]] std::optional<SteadyTime> oldest_send() const;
 
  private:
+  /// A record that has no report yet. Its address is the opaque pointer of its librdkafka message.
   struct Entry {
     ProducerRecord producer_record;
-    TopicWriter* outlet;
+    TopicWriter* writer;
     std::list<Entry>::iterator self{};
   };
 
   struct FirstAckGate {
-    std::optional<SteadyTime> proven_at{};  ///< When its last acknowledged record was sent.
-    bool opening = false;
+    std::optional<SteadyTime> last_acked_sent_at{};  ///< When the last acknowledged record was sent.
+    bool awaiting_ack = false;  ///< While this is true, the partition's records go to `waiting`.
     std::vector<Entry*> waiting{};
   };
 
   [[nodiscard]] Partitioner::Choice choice_for(const ProducerRecord& producer_record) const;
-  FirstAckGate& door_of(const Entry& entry);
-  void admit(Entry& entry);
+  FirstAckGate& gate_for(const Entry& entry);
+  void produce_or_hold(Entry& entry);
   void produce(Entry& entry);
   void report(Entry& entry, rd_kafka_resp_err_t error, core::RecordMetadata metadata = {});
 
-  Wiring wiring_;
+  Context context_;
   std::list<Entry> entries_;
-  Entry* scout_ = nullptr;       ///< Sent while the partition count was unknown.
-  std::vector<Entry*> pending_;  ///< Behind the scout, or let through a door.
-  std::map<std::int32_t, FirstAckGate> doors_;
-  std::atomic<std::int32_t> known_ = 0;
-  std::atomic<std::int32_t> placing_ = 0;
-  std::atomic<bool> outdated_ = false;
-  std::size_t produced_ = 0;
-  bool broken_ = false;
-  std::int32_t paused_ = 0;
+  /// The record that was produced before the partition count was known. Its gate is not known either, so
+  /// every other record waits.
+  Entry* first_send_ = nullptr;
+  /// Records for `send_waiting`: those behind `first_send_`, and those that a gate has released.
+  std::vector<Entry*> pending_;
+  std::map<std::int32_t, FirstAckGate> gates_;  ///< By partition.
+  std::atomic<std::int32_t> known_partitions_ = 0;
+  std::atomic<std::int32_t> initial_partitions_ = 0;  ///< The count by which records are placed.
+  /// A record's partition count did not fit the one that librdkafka knows. All later records fail too.
+  std::atomic<bool> count_mismatch_ = false;
+  std::size_t produced_count_ = 0;
+  bool stopped_ = false;  ///< Set by a purge, or by any failure of an idempotent producer.
+  std::int32_t paused_partitions_ = 0;
   Topic topic_;
 };
 

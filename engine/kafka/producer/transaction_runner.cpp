@@ -9,6 +9,7 @@
 #include "engine/core/dispatch/retry.hpp"
 #include "engine/formats/commit_metadata.hpp"
 #include "engine/formats/store_record.hpp"
+#include "engine/kafka/offset_commit.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/os/clocks.hpp"
@@ -20,8 +21,8 @@ namespace {
 using namespace std::chrono_literals;
 using core::SendOutcome;
 
-// Calls that can be resumed are made in slices, so that a stop is noticed.
-constexpr int slice_ms = 500;
+// Calls that can be resumed get a short timeout and are repeated, so that a stop is noticed.
+constexpr int call_timeout_ms = 500;
 
 SteadyTime now() { return os::read_clocks().steady; }
 rd_kafka_resp_err_t code_of(const Error& error) { return rd_kafka_error_code(error.get()); }
@@ -37,8 +38,8 @@ TransactionRunner::TransactionRunner(Route route, Destination destination, Prope
     : route_{std::move(route)},
       destination_{std::move(destination)},
       properties_{std::move(properties)},
-      // The other half is for aborting it before the coordinator does.
-      patience_{timeouts(properties_).transaction / 2} {}
+      // The other half of the timeout is for aborting the transaction before the coordinator does.
+      send_timeout_{timeouts(properties_).transaction / 2} {}
 
 void TransactionRunner::cancel_sends() {
   sends_cancelled_ = true;
@@ -52,19 +53,20 @@ void TransactionRunner::close() {
 
 void TransactionRunner::prepare() {
   if (ready_ || closing_) return;
-  if (!channel_) {
-    // A producer can fail as soon as it connects, for want of a permission, and so can every next one.
-    std::this_thread::sleep_for(std::exchange(reopen_gap_, std::clamp<Duration>(2 * reopen_gap_, 1ms, 1s)));
-    channel_ = std::make_unique<ProducerClient>(transactional_conf(route_, transactional_id_, properties_),
-                                                destination_, topics(), wake_);
-    await_brokers(*channel_->client(), topics().front());
+  if (!producer_) {
+    // Back off, because every new producer may fail at once, for example for lack of a permission.
+    std::this_thread::sleep_for(
+        std::exchange(reopen_backoff_, std::clamp<Duration>(2 * reopen_backoff_, 1ms, 1s)));
+    producer_ = std::make_unique<ProducerClient>(transactional_conf(route_, transactional_id_, properties_),
+                                                 destination_, topics(), wake_);
+    await_brokers(*producer_->client(), topics().front());
   }
-  const Error error{rd_kafka_init_transactions(channel_->client(), slice_ms)};
+  const Error error{rd_kafka_init_transactions(producer_->client(), call_timeout_ms)};
   ready_ = !error;
   if (ready_ || rd_kafka_error_is_retriable(error.get()) != 0) return;
   log::error("{}: cannot begin transactions, and will try again: {}", route_.name,
              rd_kafka_error_string(error.get()));
-  channel_.reset();
+  producer_.reset();
 }
 
 std::vector<std::string> TransactionRunner::topics() const {
@@ -76,91 +78,92 @@ std::vector<std::string> TransactionRunner::topics() const {
   return all;
 }
 
-TransactionRunner::TransactionResult TransactionRunner::run(const Transaction& transaction) {
-  // A member id is unique, so no two instances fence each other. The group's generation is what fences a
-  // zombie.
+TransactionResult TransactionRunner::run(const Transaction& transaction) {
+  // A member id is unique, so no two instances fence each other. A zombie is fenced by the group's generation
+  // instead.
   if (transactional_id_.empty()) transactional_id_ = route_.group + '.' + transaction.membership.member_id;
-  Attempt outcome = attempt(transaction, false);
+  Attempt outcome = try_transaction(transaction, false);
   if (std::ranges::any_of(outcome.reports, [this](const DeliveryReport& report) {
-        return should_go_bare(report, route_.name);
+        return should_resend_without_headers(report, route_.name);
       })) {
-    outcome = attempt(transaction, true);
+    outcome = try_transaction(transaction, true);
   }
-  return verdict_on(transaction, outcome);
+  return make_result(transaction, outcome);
 }
 
-TransactionRunner::Attempt TransactionRunner::attempt(const Transaction& transaction, bool bare) {
+TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction& transaction,
+                                                              bool omit_headers) {
   while (!ready_ && !interrupted()) prepare();
   if (interrupted()) return {.error = RD_KAFKA_RESP_ERR__INTR};
 
-  rd_kafka_t* client = channel_->client();
+  rd_kafka_t* client = producer_->client();
   Attempt attempt{.error = code_of(Error{rd_kafka_begin_transaction(client)})};
   const SteadyTime start = now();
   if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
     for (const core::Send& send : transaction.sends)
-      channel_->send({.send = send, .sent_at = start, .bare = bare});
-    write(transaction.commit, start);
-    await_reports(attempt, start + patience_);
-    partitions_ = std::max(partitions_.load(), channel_->partitions());
+      producer_->send({.send = send, .sent_at = start, .omit_headers = omit_headers});
+    send_store_writes(transaction.commit, start);
+    await_reports(attempt, start + send_timeout_);
+    partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
   if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    const PartitionList offsets = to_offsets(route_.from, transaction.commit);
-    const auto limit = std::chrono::ceil<std::chrono::milliseconds>(patience_).count();
+    const PartitionList offsets = to_offset_list(route_.from, transaction.commit);
+    const auto limit = std::chrono::ceil<std::chrono::milliseconds>(send_timeout_).count();
     attempt.error = code_of(Error{rd_kafka_send_offsets_to_transaction(
         client, offsets.get(), transaction.membership.metadata.get(), static_cast<int>(limit))});
   }
   if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    abandon(attempt);
+    abort_transaction(attempt);
     return attempt;
   }
-  attempt.stored = commit(transaction.commit);
-  if (attempt.stored.size() == transaction.commit.checkpoints.size()) {
-    reopen_gap_ = {};
+  attempt.committed = commit_transaction(transaction.commit);
+  if (attempt.committed.size() == transaction.commit.checkpoints.size()) {
+    reopen_backoff_ = {};
   } else {
     attempt.error = RD_KAFKA_RESP_ERR__FAIL;
   }
   return attempt;
 }
 
-// The offset in a write's ticket is its index.
-void TransactionRunner::write(const core::Commit& commit, SteadyTime start) {
+// The offset in each SendId is the write's index in the commit. `make_result` uses it to match the reports.
+void TransactionRunner::send_store_writes(const core::Commit& commit, SteadyTime start) {
   for (std::int64_t index = 0; const StoreWrite& write : commit.writes) {
     core::Send send{.id = {.offset = {index++}},
                     .record = std::make_shared<const Record>(formats::encode(write)),
                     .partition_count = write.store_partition + 1,
                     .topic = route_.store};
-    channel_->send({.send = std::move(send), .sent_at = start, .store_partition = write.store_partition});
+    producer_->send({.send = std::move(send), .sent_at = start, .store_partition = write.store_partition});
   }
 }
 
 void TransactionRunner::await_reports(Attempt& attempt, SteadyTime deadline) {
   for (;; wake_event_.sleep(deadline - now())) {
-    for (DeliveryReport& report : channel_->poll()) {
+    for (DeliveryReport& report : producer_->poll()) {
       if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) attempt.error = report.error;
       attempt.reports.push_back(std::move(report));
     }
-    if (channel_->idle() || attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) return;
+    if (producer_->idle() || attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) return;
     attempt.stalled = now() >= deadline;
-    if (attempt.stalled || interrupted() || !channel_->fatal_error().empty()) {
+    if (attempt.stalled || interrupted() || !producer_->fatal_error().empty()) {
       attempt.error = attempt.stalled ? RD_KAFKA_RESP_ERR__TIMED_OUT : RD_KAFKA_RESP_ERR__INTR;
       return;
     }
   }
 }
 
-void TransactionRunner::abandon(Attempt& attempt) {
+void TransactionRunner::abort_transaction(Attempt& attempt) {
   count_probe(Probe::transaction_aborted);
   log::warn("{}: aborting a transaction: {}", route_.name, rd_kafka_err2str(attempt.error));
-  for (const SteadyTime deadline = now() + 200ms; !channel_->idle() && now() < deadline;) {
-    channel_->withdraw();
-    std::ranges::move(channel_->poll(), std::back_inserter(attempt.reports));
-    if (!channel_->idle()) wake_event_.sleep(5ms);
+  for (const SteadyTime deadline = now() + 200ms; !producer_->idle() && now() < deadline;) {
+    producer_->purge();
+    std::ranges::move(producer_->poll(), std::back_inserter(attempt.reports));
+    if (!producer_->idle()) wake_event_.sleep(5ms);
   }
-  // The next producer would do it too, but readers should not have to wait for that.
-  if (channel_->idle()) Error{rd_kafka_abort_transaction(channel_->client(), slice_ms)}.reset();
-  channel_.reset();
+  // The next producer would abort the transaction too, but consumers should not have to wait for that.
+  if (producer_->idle()) Error{rd_kafka_abort_transaction(producer_->client(), call_timeout_ms)}.reset();
+  producer_.reset();
   ready_ = false;
-  fit_batches(attempt.reports, properties_);
+  shrink_batch_size(attempt.reports, properties_);
   const auto write = std::ranges::find_if(attempt.reports, [](const DeliveryReport& report) {
     return report.producer_record.store_partition && outcome_of(report) >= SendOutcome::batch_failed;
   });
@@ -171,25 +174,25 @@ void TransactionRunner::abandon(Attempt& attempt) {
   const auto is_blamed = [](const DeliveryReport& report) {
     return outcome_of(report) >= SendOutcome::batch_failed;
   };
-  if (std::ranges::any_of(attempt.reports, is_blamed)) reopen_gap_ = {};
+  if (std::ranges::any_of(attempt.reports, is_blamed)) reopen_backoff_ = {};
 }
 
-TransactionRunner::Partitions TransactionRunner::commit(const core::Commit& commit) {
+TransactionRunner::Partitions TransactionRunner::commit_transaction(const core::Commit& commit) {
   Error error;
   do {
-    error.reset(rd_kafka_commit_transaction(channel_->client(), slice_ms));
+    error.reset(rd_kafka_commit_transaction(producer_->client(), call_timeout_ms));
   } while (error && rd_kafka_error_is_retriable(error.get()) != 0 && !closing_);
   if (!error) return partitions_of(commit);
 
   count_probe(Probe::commit_in_doubt);
   log::warn("{}: finding out whether a transaction was committed: {}", route_.name,
             rd_kafka_error_string(error.get()));
-  channel_.reset();
+  producer_.reset();
   ready_ = false;
   while (!closing_) {
     prepare();
     try {
-      if (ready_) return stored_as(commit);
+      if (ready_) return read_back_commit(commit);
     } catch (const QueryError& failure) {
       log::warn("{}: {}", route_.name, failure.what());
       wake_event_.sleep(100ms);
@@ -198,51 +201,53 @@ TransactionRunner::Partitions TransactionRunner::commit(const core::Commit& comm
   return {};
 }
 
-// A partition that has gone to another owner meanwhile may say either. Each that is still ours tells the
-// truth.
-TransactionRunner::Partitions TransactionRunner::stored_as(const core::Commit& commit) {
+// Finds out whether a commit happened by comparing it with the group's checkpoints. The answer is reliable
+// for each partition that this instance still owns. For one that has moved to another owner, it may be wrong.
+TransactionRunner::Partitions TransactionRunner::read_back_commit(const core::Commit& commit) {
   const Client reader =
       make_client(RD_KAFKA_CONSUMER, offset_query_conf(route_, properties_, "read_committed"));
-  const auto stored = read_commits(*reader, *to_offsets(route_.from, commit));
+  const auto stored = read_commits(*reader, *to_offset_list(route_.from, commit));
   Partitions matching;
   for (std::size_t index = 0; const auto& [id, sent] : commit.checkpoints) {
     if (stored.at(index++) == formats::decode_checkpoint(sent.offset, formats::encode_metadata(sent)))
       matching.insert(id);
   }
-  // No other commit has the same serial number.
+  // On a schedule route each commit has a unique serial number, so one match proves the whole transaction.
   if (!matching.empty() && !route_.store.empty()) return partitions_of(commit);
   return matching;
 }
 
-TransactionRunner::TransactionResult TransactionRunner::verdict_on(const Transaction& transaction,
-                                                                   const Attempt& attempt) const {
+TransactionResult TransactionRunner::make_result(const Transaction& transaction,
+                                                 const Attempt& attempt) const {
   const bool counts_attempts = destination_.gives_up && core::has_limit(destination_.retry);
   std::map<std::pair<PartitionId, Offset>, const DeliveryReport*> reports;
-  TransactionResult verdict{
+  TransactionResult result{
       {}, commit_outcome(attempt.error), std::vector<Offset>(transaction.commit.writes.size())};
-  // The group has merely begun a new generation meanwhile, and a hand-over still needs this commit.
+  // The consumer is not expelled: the group has only begun a new generation, and a revocation still needs
+  // this commit.
   if (attempt.error == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION && route_.guarantee != Guarantee::exactly_once)
-    verdict.outcome = core::CommitOutcome::failed;
+    result.outcome = core::CommitOutcome::failed;
   for (const DeliveryReport& report : attempt.reports) {
     const SendId& send_id = report.producer_record.send.id;
     if (report.producer_record.store_partition) {
-      verdict.store_offsets.at(static_cast<std::size_t>(send_id.offset.value)) = report.metadata.offset;
+      result.store_offsets.at(static_cast<std::size_t>(send_id.offset.value)) = report.metadata.offset;
     } else if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
       reports[{send_id.partition, send_id.offset}] = &report;
     }
   }
   const auto result_of = [&](const core::Send& send) -> core::SendResult {
-    if (attempt.stored.contains(send.id.partition)) return {send.id, SendOutcome::accepted};
+    if (attempt.committed.contains(send.id.partition)) return {send.id, SendOutcome::accepted};
     const auto found = reports.find({send.id.partition, send.id.offset});
-    const SendOutcome own = found == reports.end() ? SendOutcome::requeued : outcome_of(*found->second);
-    if (own >= SendOutcome::batch_failed) return {send.id, own, rd_kafka_err2str(found->second->error)};
-    if (own == SendOutcome::accepted || !attempt.stalled) return {send.id, SendOutcome::requeued};
+    const SendOutcome outcome = found == reports.end() ? SendOutcome::requeued : outcome_of(*found->second);
+    if (outcome >= SendOutcome::batch_failed)
+      return {send.id, outcome, rd_kafka_err2str(found->second->error)};
+    if (outcome == SendOutcome::accepted || !attempt.stalled) return {send.id, SendOutcome::requeued};
     if (send.isolated) return {send.id, SendOutcome::failed, rd_kafka_err2str(attempt.error)};
     return {send.id, counts_attempts ? SendOutcome::stalled : SendOutcome::requeued};
   };
 
-  std::ranges::transform(transaction.sends, std::back_inserter(verdict.results), result_of);
-  return verdict;
+  std::ranges::transform(transaction.sends, std::back_inserter(result.results), result_of);
+  return result;
 }
 
 }  // namespace tarry::kafka

@@ -8,44 +8,50 @@
 
 #include "engine/core/route/actions.hpp"
 #include "engine/core/route/events.hpp"
+#include "engine/kafka/group_membership.hpp"
 #include "engine/kafka/producer/producer_client.hpp"
 #include "engine/os/wake_event.hpp"
 
 namespace tarry::kafka {
 
-/// Records, and the commit that says that they are finished.
+/// What one Kafka transaction writes: records, and the commit that marks them as finished. The commit
+/// includes any writes to the store.
 struct Transaction {
   std::vector<core::Send> sends;
   core::Commit commit;
-  Membership membership;
+  GroupMembership membership;
 };
 
-/// Carries out one route's transactions, one at a time, blocking the calling thread.
+struct TransactionResult {
+  std::vector<core::SendResult> results;  ///< One for each send.
+  core::CommitOutcome outcome;
+  std::vector<Offset>
+      store_offsets{};  ///< If the commit was stored: the offset of each of its writes to the store.
+};
+
+/// Runs one route's Kafka transactions, one at a time, and blocks the calling thread while it does.
+/// TransactionalSink gives it a thread. Only `cancel_sends`, `resume`, `close` and `partitions` may be called
+/// from other threads.
 ///
-/// After any failure the producer is replaced by one with the same transactional id. That ends what the old
-/// one left open and fences whatever it still has on the wire.
+/// After any failure, the producer is replaced by one with the same transactional id. That ends the
+/// transaction that the old producer left open, and fences its requests in flight.
 class TransactionRunner {
  public:
-  struct TransactionResult {
-    std::vector<core::SendResult> results;
-    core::CommitOutcome outcome;
-    std::vector<Offset> store_offsets{};  ///< Of the commit's writes, if it was stored.
-  };
-
   /// Throws ConfigError.
   TransactionRunner(Route route, Destination destination, Properties properties);
 
-  /// Either all of it happens, or none. It may take as long as the brokers are away.
+  /// Commits the whole transaction or none of it. It can block for as long as the brokers are unreachable.
   TransactionResult run(const Transaction& transaction);
-  /// Gets a producer ready for the next one, if that can be done soon.
+  /// Makes one brief attempt to initialize a producer, so that the next `run` need not wait for that.
   void prepare();
 
-  /// These three are for any thread. The first makes `run` give up unless it is committing, until `resume`.
+  /// Makes `run` abort its transaction, unless the commit has begun. This lasts until `resume`.
   void cancel_sends();
   void resume() { sends_cancelled_ = false; }
-  /// Makes `run` return soon, and its verdict worthless.
+  /// Makes `run` return soon, for a shutdown. Its result is then meaningless.
   void close();
 
+  /// The target's partition count, or 0 if it is not yet known.
   [[nodiscard]] std::int32_t partitions() const { return partitions_; }
 
  private:
@@ -54,31 +60,31 @@ class TransactionRunner {
   struct Attempt {
     std::vector<DeliveryReport> reports{};
     rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
-    bool stalled = false;
-    Partitions stored{};
+    bool stalled = false;  ///< The sends were not all acknowledged within `send_timeout_`.
+    Partitions committed{};
   };
 
   [[nodiscard]] bool interrupted() const { return sends_cancelled_ || closing_; }
-  Attempt attempt(const Transaction& transaction, bool bare);
+  Attempt try_transaction(const Transaction& transaction, bool omit_headers);
   [[nodiscard]] std::vector<std::string> topics() const;
-  void write(const core::Commit& commit, SteadyTime start);
+  void send_store_writes(const core::Commit& commit, SteadyTime start);
   void await_reports(Attempt& attempt, SteadyTime deadline);
-  /// Both give the partitions for which it is known to have happened.
-  Partitions commit(const core::Commit& commit);
-  Partitions stored_as(const core::Commit& commit);
-  void abandon(Attempt& attempt);
-  [[nodiscard]] TransactionResult verdict_on(const Transaction& transaction, const Attempt& attempt) const;
+  /// These two return the partitions for which the commit is known to have happened.
+  Partitions commit_transaction(const core::Commit& commit);
+  Partitions read_back_commit(const core::Commit& commit);
+  void abort_transaction(Attempt& attempt);
+  [[nodiscard]] TransactionResult make_result(const Transaction& transaction, const Attempt& attempt) const;
 
   Route route_;
   Destination destination_;
   Properties properties_;
-  Duration patience_;
+  Duration send_timeout_;
   std::string transactional_id_;
   os::WakeEvent wake_event_;
   WakeFn wake_ = [this] { wake_event_.signal(); };
-  std::unique_ptr<ProducerClient> channel_;
-  bool ready_ = false;
-  Duration reopen_gap_{};
+  std::unique_ptr<ProducerClient> producer_;
+  bool ready_ = false;  ///< `producer_` is initialized for transactions.
+  Duration reopen_backoff_{};
   std::atomic<bool> sends_cancelled_ = false;
   std::atomic<bool> closing_ = false;
   std::atomic<std::int32_t> partitions_ = 0;

@@ -19,17 +19,17 @@ TransactionalSink::~TransactionalSink() {
   thread_.join();
 }
 
-void TransactionalSink::commit(core::Commit commit, std::optional<Membership> membership) {
+void TransactionalSink::commit(core::Commit commit, std::optional<GroupMembership> membership) {
   const std::lock_guard lock{mutex_};
   if (membership) {
     transaction_runner_.resume();
-    request_ = {std::exchange(gathered_, {}), std::move(commit), std::move(*membership)};
+    request_ = {std::exchange(held_sends_, {}), std::move(commit), std::move(*membership)};
     changed_.notify_one();
     return;
   }
-  verdict_ = {{}, core::CommitOutcome::failed};
-  for (const core::Send& send : std::exchange(gathered_, {})) {
-    verdict_->results.push_back({send.id, core::SendOutcome::requeued});
+  result_ = {{}, core::CommitOutcome::failed};
+  for (const core::Send& send : std::exchange(held_sends_, {})) {
+    result_->results.push_back({send.id, core::SendOutcome::requeued});
   }
   wake_();
 }
@@ -37,11 +37,11 @@ void TransactionalSink::commit(core::Commit commit, std::optional<Membership> me
 std::vector<core::SendResult> TransactionalSink::poll(SteadyTime /*now*/) {
   const std::lock_guard lock{mutex_};
   if (failure_) std::rethrow_exception(failure_);
-  std::optional<TransactionRunner::TransactionResult> verdict = std::exchange(verdict_, std::nullopt);
-  if (!verdict) return {};
-  outcome_ = verdict->outcome;
-  store_offsets_ = std::move(verdict->store_offsets);
-  return std::move(verdict->results);
+  std::optional<TransactionResult> result = std::exchange(result_, std::nullopt);
+  if (!result) return {};
+  outcome_ = result->outcome;
+  store_offsets_ = std::move(result->store_offsets);
+  return std::move(result->results);
 }
 
 void TransactionalSink::work() {
@@ -53,9 +53,9 @@ void TransactionalSink::work() {
       const Transaction transaction = std::move(*request_);
       request_.reset();
       lock.unlock();
-      TransactionRunner::TransactionResult verdict = transaction_runner_.run(transaction);
+      TransactionResult result = transaction_runner_.run(transaction);
       lock.lock();
-      verdict_ = std::move(verdict);
+      result_ = std::move(result);
       wake_();
     }
   } catch (...) {

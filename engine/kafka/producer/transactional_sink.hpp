@@ -11,24 +11,28 @@
 
 namespace tarry::kafka {
 
-/// Writes a route's records and dead letters exactly once. It holds the sends until the commit that counts
-/// them as finished, and makes one transaction of both, on a thread of its own.
+/// The sink that writes a route's records and dead letters to Kafka exactly once. It holds the sends until
+/// the commit that marks them as finished, and then writes both in one transaction. A TransactionRunner does
+/// that on the sink's own thread.
 ///
-/// An at-least-once route with a store has one too, for its commits alone.
+/// An at-least-once schedule route also has one, which gets no sends. It makes each commit atomic with that
+/// commit's writes to the store.
 class TransactionalSink final : public sinks::Sink {
  public:
   /// Throws ConfigError.
   TransactionalSink(Route route, Destination destination, Properties properties, WakeFn wake);
   ~TransactionalSink() override;
 
-  void send(core::Send send, SteadyTime /*now*/) override { gathered_.push_back(std::move(send)); }
-  /// One at a time. Without a membership, it fails.
-  void commit(core::Commit commit, std::optional<Membership> membership);
-  /// Throws what made its thread give up.
+  void send(core::Send send, SteadyTime /*now*/) override { held_sends_.push_back(std::move(send)); }
+  /// Starts a transaction with the held sends. Do not call it again until `take_outcome` has returned the
+  /// outcome. Without a membership, the commit fails and the sends are requeued.
+  void commit(core::Commit commit, std::optional<GroupMembership> membership);
+  /// The results of a transaction's sends, once it has ended. If the sink's thread has failed, this throws
+  /// its exception.
   std::vector<core::SendResult> poll(SteadyTime now) override;
-  /// Of the commit whose results the last `poll` gave.
+  /// The commit's outcome. It is returned once, after `poll` has found the transaction ended.
   std::optional<core::CommitOutcome> take_outcome() { return std::exchange(outcome_, std::nullopt); }
-  /// Of that commit's writes.
+  /// The offsets of that commit's writes to the store.
   [[nodiscard]] std::span<const Offset> store_offsets() const { return store_offsets_; }
   void cancel_sends() override { transaction_runner_.cancel_sends(); }
   [[nodiscard]] std::int32_t partitions() const override { return transaction_runner_.partitions(); }
@@ -38,14 +42,14 @@ class TransactionalSink final : public sinks::Sink {
 
   WakeFn wake_;
   TransactionRunner transaction_runner_;
-  std::vector<core::Send> gathered_;
+  std::vector<core::Send> held_sends_;
   std::optional<core::CommitOutcome> outcome_;
   std::vector<Offset> store_offsets_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   std::optional<Transaction> request_;
-  std::optional<TransactionRunner::TransactionResult> verdict_;
+  std::optional<TransactionResult> result_;
   std::exception_ptr failure_;
   bool closing_ = false;
   std::thread thread_;

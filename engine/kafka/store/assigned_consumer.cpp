@@ -43,35 +43,35 @@ void AssignedConsumer::stop(std::int32_t partition) {
           "stop reading a partition");
 }
 
-std::optional<AssignedConsumer::Step> AssignedConsumer::poll() {
+std::optional<AssignedConsumer::Progress> AssignedConsumer::poll() {
   while ((event_ = event_queue_.poll())) {
     if (rd_kafka_event_type(event_.get()) == RD_KAFKA_EVENT_FETCH) {
       const rd_kafka_message_t* message = rd_kafka_event_message_next(event_.get());
       const auto position = positions_.find(message->partition);
       if (position == positions_.end()) continue;
       position->second = Offset{message->offset + 1};
-      return Step{message->partition, {message->offset + 1}, message};
+      return Progress{message->partition, {message->offset + 1}, message};
     }
     if (rd_kafka_event_error(event_.get()) != RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-      report_error(*event_, topic_);
-    } else if (const Position end{rd_kafka_event_topic_partition(event_.get())};
+      handle_error_event(*event_, topic_);
+    } else if (const TopicPartition end{rd_kafka_event_topic_partition(event_.get())};
                end && positions_.contains(end->partition)) {
-      return Step{end->partition, {end->offset}, nullptr};
+      return Progress{end->partition, {end->offset}, nullptr};
     }
   }
   return std::nullopt;
 }
 
-std::vector<AssignedConsumer::Step> AssignedConsumer::past_markers() {
-  std::vector<Step> steps;
+std::vector<AssignedConsumer::Progress> AssignedConsumer::skip_transaction_markers() {
+  std::vector<Progress> advanced;
   for (auto& [partition, position] : positions_) {
     if (!position) continue;
     const Offset next = position_of(*client_, topic_, partition);
     if (next <= *position) continue;
     position = next;
-    steps.push_back({partition, next, nullptr});
+    advanced.push_back({partition, next, nullptr});
   }
-  return steps;
+  return advanced;
 }
 
 PartitionList AssignedConsumer::list_of(std::int32_t partition, Offset offset) const {

@@ -7,47 +7,42 @@
 
 #include "engine/base/types.hpp"
 #include "engine/kafka/client.hpp"
+#include "engine/kafka/event_queue.hpp"
 
 namespace tarry::kafka {
 
-/// What every helper of a schedule route is told.
-struct WorkerSettings {
-  Route route;
-  Properties properties;
-  std::size_t prefetch_bytes;
-};
-
-/// For a job that has nothing to do until it is rung.
-inline constexpr Duration until_woken = std::chrono::hours{24};
-/// After so many, a job looks for new requests, and for its end.
-inline constexpr int steps_in_a_row = 4096;
-
-/// Reads chosen partitions of one topic from chosen offsets, as a member of no group. For one thread.
+/// A consumer that reads chosen partitions of one topic from chosen offsets, without joining a group or
+/// committing. Only one thread may use it.
 class AssignedConsumer {
  public:
-  /// A partition has advanced.
-  struct Step {
+  /// Says that the consumer has moved forward in a partition, and that `next` is the next offset to read.
+  struct Progress {
     std::int32_t partition;
     Offset next;
-    const rd_kafka_message_t* message;  ///< Null if it passed no record. Lasts until the next `poll`.
+    /// The record just before `next`, valid until the next `poll`. Null if no record was read.
+    const rd_kafka_message_t* message;
   };
 
-  /// Waits a moment for the brokers. The doorbell must outlive it.
+  /// Waits up to a second for a connection. `wake` is called when there is something to poll, and must
+  /// outlive the consumer.
   AssignedConsumer(Conf conf, std::string topic, WakeFn& wake);
   AssignedConsumer(const AssignedConsumer&) = delete;
   AssignedConsumer& operator=(const AssignedConsumer&) = delete;
   ~AssignedConsumer();
 
-  /// Whether or not it is being read already.
+  /// Starts to read a partition at `from`, or starts again if the partition is already being read.
   void start(std::int32_t partition, Offset from);
-  /// Cheaper than `start`, but only forwards, and only once the partition has made a step.
+  /// Seeks, which is cheaper than `start`. Use it only to go forward, and only after the partition has
+  /// reported progress.
   void skip_to(std::int32_t partition, Offset to);
   void stop(std::int32_t partition);
 
-  /// Never waits. Throws std::runtime_error if the client has failed for good.
-  std::optional<Step> poll();
-  /// For the partitions whose last offsets were transaction markers, of which `poll` tells only much later.
-  std::vector<Step> past_markers();
+  /// The next record or end of a partition, if there is one. It never waits. Throws std::runtime_error if the
+  /// client has failed for good.
+  std::optional<Progress> poll();
+  /// Reports the partitions in which the consumer has passed transaction markers since its last record.
+  /// `poll` would report that only after a further long poll.
+  std::vector<Progress> skip_transaction_markers();
 
  private:
   [[nodiscard]] PartitionList list_of(std::int32_t partition, Offset offset) const;
@@ -55,8 +50,8 @@ class AssignedConsumer {
   std::string topic_;
   Client client_;
   EventQueue event_queue_;
-  Event event_;
-  /// For each partition that is being read, its position if it has yielded a record.
+  Event event_;  ///< Owns the message that `poll` last returned.
+  /// The partitions that are being read. The next offset of each is known once it has returned a record.
   std::map<std::int32_t, std::optional<Offset>> positions_;
 };
 

@@ -9,46 +9,49 @@ namespace tarry::kafka {
 CancelScanner::CancelScanner(WorkerSettings settings, formats::HeaderFormat header_format)
     : settings_{std::move(settings)},
       header_format_{std::move(header_format)},
-      home_of_{partition_for_key(settings_.route.partitioner)} {}
+      partition_for_key_{partition_for_key(settings_.route.partitioner)} {}
 
-Duration CancelScanner::step(os::WorkerQueues<Request, Answer>& queues) {
-  if (const std::vector<core::StartScan> looks = queues.take_requests(); !looks.empty())
-    begin(looks.back(), queues.bell());
-  if (!reader_ || queues.has_news()) return until_woken;
+Duration CancelScanner::step(os::WorkerQueues<Request, Reply>& queues) {
+  if (const std::vector<core::StartScan> requests = queues.take_requests(); !requests.empty())
+    start_scan(requests.back(), queues.wake_job());
+  if (!consumer_ || queues.has_replies()) return until_woken;
 
   core::ScanResult scan_result{scan_id_};
-  for (int taken = 0; taken < steps_in_a_row; ++taken) {
-    const std::optional<AssignedConsumer::Step> step = reader_->poll();
-    if (!step) break;
-    note(*step, scan_result);
+  for (int taken = 0; taken < max_polls_per_step; ++taken) {
+    const std::optional<AssignedConsumer::Progress> progress = consumer_->poll();
+    if (!progress) break;
+    add_to_result(*progress, scan_result);
   }
-  for (const AssignedConsumer::Step& step : reader_->past_markers()) note(step, scan_result);
-  if (!scan_result.positions.empty()) queues.answer(std::move(scan_result));
+  for (const AssignedConsumer::Progress& progress : consumer_->skip_transaction_markers())
+    add_to_result(progress, scan_result);
+  if (!scan_result.positions.empty()) queues.add_reply(std::move(scan_result));
   return until_woken;
 }
 
-void CancelScanner::begin(const core::StartScan& look, WakeFn& bell) {
-  scan_id_ = look.scan_id;
-  // A new client knows of the new partitions at once.
-  if (std::exchange(partitions_, static_cast<std::int32_t>(look.from.size())) != partitions_) reader_.reset();
+void CancelScanner::start_scan(const core::StartScan& request, WakeFn& wake) {
+  scan_id_ = request.scan_id;
+  // If the partition count has changed, replace the consumer. A new one learns of the new partitions at once.
+  if (std::exchange(partitions_, static_cast<std::int32_t>(request.from.size())) != partitions_)
+    consumer_.reset();
   if (partitions_ == 0) return;
-  if (!reader_)
-    reader_ = std::make_unique<AssignedConsumer>(
+  if (!consumer_)
+    consumer_ = std::make_unique<AssignedConsumer>(
         cancel_scanner_conf(settings_.route, settings_.properties, settings_.prefetch_bytes),
-        settings_.route.from, bell);
-  for (std::int32_t partition = 0; const Offset from : look.from) reader_->start(partition++, from);
+        settings_.route.from, wake);
+  for (std::int32_t partition = 0; const Offset from : request.from) consumer_->start(partition++, from);
 }
 
-void CancelScanner::note(const AssignedConsumer::Step& step, core::ScanResult& scan_result) const {
-  const PartitionId partition{step.partition};
-  scan_result.positions[partition] = step.next;
-  if (step.message == nullptr) return;
-  const Record record = to_record(*step.message);
-  const formats::ScheduleRequest reading = header_format_.read(record);
-  if (reading.cancel_key == no_cancel_key) return;
+void CancelScanner::add_to_result(const AssignedConsumer::Progress& progress,
+                                  core::ScanResult& scan_result) const {
+  const PartitionId partition{progress.partition};
+  scan_result.positions[partition] = progress.next;
+  if (progress.message == nullptr) return;
+  const Record record = to_record(*progress.message);
+  const formats::ScheduleRequest schedule_request = header_format_.read(record);
+  if (schedule_request.cancel_key == no_cancel_key) return;
   scan_result.found_cancels.push_back(
-      {reading.cancel_key, partition, timestamp_of(record), reading.is_cancel,
-       home_of_ && record.key ? home_of_(*record.key, partitions_) : std::nullopt});
+      {schedule_request.cancel_key, partition, timestamp_of(record), schedule_request.is_cancel,
+       partition_for_key_ && record.key ? partition_for_key_(*record.key, partitions_) : std::nullopt});
 }
 
 }  // namespace tarry::kafka

@@ -1,27 +1,30 @@
 #pragma once
 
 #include "engine/core/route/background_requests.hpp"
-#include "engine/kafka/store/assigned_consumer.hpp"
+#include "engine/kafka/client.hpp"
+#include "engine/kafka/store/worker_settings.hpp"
 #include "engine/os/worker.hpp"
 
 namespace tarry::kafka {
 
-/// Finds where the source's partitions end. See os::Worker.
+/// Asks the brokers for the source's partition count and end offsets. A schedule route reads up to those
+/// offsets before it fires a schedule, so that it has seen any cancel. If a query fails, the reply has a
+/// partition count of zero. It is a job for an os::Worker.
 class EndOffsetFetcher {
  public:
   using Request = core::ListEndOffsets;
-  using Answer = core::EndOffsetsResult;
+  using Reply = core::EndOffsetsResult;
 
   explicit EndOffsetFetcher(WorkerSettings settings) : settings_{std::move(settings)} {}
 
-  Duration step(os::WorkerQueues<Request, Answer>& queues);
+  Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
-  core::EndOffsetsResult carry_out(const core::ListEndOffsets& sound);
+  core::EndOffsetsResult fetch(const core::ListEndOffsets& request);
 
   WorkerSettings settings_;
   Client client_;
-  bool failing_ = false;
+  bool failing_ = false;  ///< Only the first of a run of failures is logged.
 };
 
 }  // namespace tarry::kafka

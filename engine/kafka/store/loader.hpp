@@ -5,36 +5,41 @@
 
 #include "engine/core/route/background_requests.hpp"
 #include "engine/kafka/store/assigned_consumer.hpp"
+#include "engine/kafka/store/worker_settings.hpp"
 #include "engine/os/worker.hpp"
 
 namespace tarry::kafka {
 
-/// Fetches single records from the store. It sweeps each partition forwards, as a lift does, and jumps the
-/// long gaps. See os::Worker.
+/// Loads schedules: it reads their whole records back from the store as their due times near. It is a job for
+/// an os::Worker.
+///
+/// In each store partition it reads forward through the wanted offsets, and seeks across long gaps. It goes
+/// back for earlier offsets only when none is left ahead. Its consumer is closed after 30 s without work.
 class Loader {
  public:
   using Request = core::Load;
-  using Answer = core::Loaded;
+  using Reply = core::Loaded;
 
   explicit Loader(WorkerSettings settings) : settings_{std::move(settings)} {}
 
-  /// Throws std::runtime_error for a record that it cannot read.
-  Duration step(os::WorkerQueues<Request, Answer>& queues);
+  /// Throws std::runtime_error if a record in the store cannot be decoded.
+  Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
-  struct Sweep {
-    std::map<Offset, core::Loaded> wanted;
-    Offset next;  ///< No record has been passed unseen from where it began or jumped to here.
+  /// The state of reading in one store partition.
+  struct Cursor {
+    std::map<Offset, core::Loaded> wanted;  ///< The replies that still lack their records, by store offset.
+    Offset next;                            ///< The next offset to read.
   };
 
-  void take(const core::Load& load, WakeFn& bell);
-  void advance(const AssignedConsumer::Step& step, os::WorkerQueues<Request, Answer>& queues);
-  void fill(core::Loaded& loaded, const rd_kafka_message_t& message) const;
+  void add_request(const core::Load& load, WakeFn& wake);
+  void advance(const AssignedConsumer::Progress& progress, os::WorkerQueues<Request, Reply>& queues);
+  void decode_into(core::Loaded& loaded, const rd_kafka_message_t& message) const;
 
   WorkerSettings settings_;
-  std::map<std::int32_t, Sweep> sweeps_;
-  std::unique_ptr<AssignedConsumer> reader_;
-  SteadyTime busy_at_{};
+  std::map<std::int32_t, Cursor> cursors_;  ///< By store partition.
+  std::unique_ptr<AssignedConsumer> consumer_;
+  SteadyTime last_busy_at_{};
 };
 
 }  // namespace tarry::kafka

@@ -6,41 +6,42 @@
 #include "engine/core/route/background_requests.hpp"
 #include "engine/formats/schedule_headers.hpp"
 #include "engine/kafka/store/assigned_consumer.hpp"
+#include "engine/kafka/store/worker_settings.hpp"
 #include "engine/os/worker.hpp"
 
 namespace tarry::kafka {
 
-/// Builds the index of newly assigned partitions from the store. See os::Worker.
+/// Rebuilds the schedule indexes of newly assigned source partitions. It reads each of their store partitions
+/// from the start up to the current end offset, and then replies with the indexes. It is a job for an
+/// os::Worker.
 class Restorer {
  public:
   using Request = core::Restore;
-  using Answer = core::Restored;
+  using Reply = core::Restored;
 
   Restorer(WorkerSettings settings, formats::HeaderFormat header_format)
       : settings_{std::move(settings)}, header_format_{std::move(header_format)} {}
 
-  /// Throws std::runtime_error for a record that it cannot read.
-  Duration step(os::WorkerQueues<Request, Answer>& queues);
+  /// Throws std::runtime_error if one of Tarry's records in the store cannot be decoded. A failed query is
+  /// logged and tried again.
+  Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
-  struct Shelf {
-    std::map<PartitionId, core::Restored> holders;
-    std::optional<Offset> end;  ///< It is read once this is known.
+  /// The restore of one store partition, which can hold the schedules of several source partitions.
+  struct PartitionRestore {
+    std::map<PartitionId, core::Restored> replies;  ///< The indexes so far, by source partition.
+    std::optional<Offset> end;                      ///< Reading starts when the end offset is known.
   };
 
-  void begin_reading(WakeFn& bell);
-  void take_in(Shelf& store_partition, const rd_kafka_message_t& message);
+  void begin_reading(WakeFn& wake);
+  void apply_record(PartitionRestore& store_partition, const rd_kafka_message_t& message);
 
   WorkerSettings settings_;
   formats::HeaderFormat header_format_;
-  std::map<std::int32_t, Shelf> store_partitions_;
-  Client observer_;
-  std::unique_ptr<AssignedConsumer> reader_;
-  bool met_stranger_ = false;
+  std::map<std::int32_t, PartitionRestore> store_partitions_;
+  Client query_client_;
+  std::unique_ptr<AssignedConsumer> consumer_;
+  bool warned_of_foreign_records_ = false;
 };
-
-/// For a formats::StoreError about this record of the store.
-[[noreturn]] void throw_unreadable(const Route& route, const rd_kafka_message_t& message,
-                                   const std::exception& cause);
 
 }  // namespace tarry::kafka

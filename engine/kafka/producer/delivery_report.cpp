@@ -1,4 +1,4 @@
-#include "engine/kafka/producer/producer_record.hpp"
+#include "engine/kafka/producer/delivery_report.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 namespace tarry::kafka {
 namespace {
 
-// From librdkafka 2.5: the broker named another record of the batch as the cause.
+// The error code, from librdkafka 2.5 on, for a record whose batch was refused because of another record.
 constexpr int another_record_is_invalid = -138;
 
 bool is_too_large(rd_kafka_resp_err_t error) {
@@ -21,7 +21,7 @@ core::SendOutcome outcome_of(const DeliveryReport& report) {
   switch (report.error) {
     case RD_KAFKA_RESP_ERR_NO_ERROR:
       return SendOutcome::accepted;
-    // These are about the producer.
+    // These errors are about the producer, and say nothing about the record.
     case RD_KAFKA_RESP_ERR__PURGE_QUEUE:
     case RD_KAFKA_RESP_ERR__PURGE_INFLIGHT:
     case RD_KAFKA_RESP_ERR__FATAL:
@@ -37,15 +37,15 @@ core::SendOutcome outcome_of(const DeliveryReport& report) {
     default:
       if (static_cast<int>(report.error) == another_record_is_invalid) return SendOutcome::requeued;
       if (!report.producer_record.send.isolated) return SendOutcome::batch_failed;
-      // Anything else, such as a missing permission, is the target's fault and may be mended.
-      const bool records_fault =
+      // Any other error, such as a missing permission, lies with the target and may be fixed.
+      const bool record_is_at_fault =
           is_too_large(report.error) || report.error == RD_KAFKA_RESP_ERR_INVALID_RECORD;
-      return records_fault ? SendOutcome::refused : SendOutcome::failed;
+      return record_is_at_fault ? SendOutcome::refused : SendOutcome::failed;
   }
 }
 
-void fit_batches(const std::vector<DeliveryReport>& reports, Properties& properties) {
-  constexpr std::size_t smallest = 1024;
+void shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& properties) {
+  constexpr std::size_t min_batch_bytes = 1024;
   std::size_t records = 0;
   std::size_t bytes = 0;
   for (const DeliveryReport& report : reports) {
@@ -55,12 +55,12 @@ void fit_batches(const std::vector<DeliveryReport>& reports, Properties& propert
   }
   if (records < 2) return;
   std::string& size = properties.try_emplace("batch.size", "1000000").first->second;
-  size = std::to_string(std::max(smallest, std::min(bytes, std::stoul(size, nullptr, 0)) / 2));
+  size = std::to_string(std::max(min_batch_bytes, std::min(bytes, std::stoul(size, nullptr, 0)) / 2));
 }
 
-bool should_go_bare(const DeliveryReport& report, const std::string& route) {
+bool should_resend_without_headers(const DeliveryReport& report, const std::string& route) {
   const core::Send& send = report.producer_record.send;
-  if (!send.dead_letter_reason || !send.isolated || report.producer_record.bare ||
+  if (!send.dead_letter_reason || !send.isolated || report.producer_record.omit_headers ||
       !is_too_large(report.error))
     return false;
   log::warn(

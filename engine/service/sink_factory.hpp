@@ -7,14 +7,17 @@
 #include "engine/sinks/sink.hpp"
 #include "tarry/engine.hpp"
 
+// Chooses and creates the sinks that a route needs.
 namespace tarry::service {
 
-/// The sink for the route's target and then, if it needs another, the one for its dead letters. `handler` is
-/// the target, if that is one. Throws ConfigError.
+/// The first sink is for the route's target. A second one, for dead letters, follows if the route has a
+/// dead-letter topic and is not exactly-once. `handler` is used only if the target is a handler. Throws
+/// ConfigError.
 std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
                                                      const Properties& properties, const WakeFn& wake);
 
-/// What writes the store, unless the route has none or its sink does that. Throws ConfigError.
+/// The sink that commits and writes to the store for an at-least-once schedule route. Null for any other
+/// route: it has no store, or its exactly-once sink writes to the store. Throws ConfigError.
 std::unique_ptr<kafka::TransactionalSink> make_store_writer(const Route& route, const Properties& properties,
                                                             const WakeFn& wake);
 

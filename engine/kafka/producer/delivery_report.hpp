@@ -1,0 +1,32 @@
+#pragma once
+
+#include <librdkafka/rdkafka.h>
+
+#include <string>
+#include <vector>
+
+#include "engine/kafka/producer/producer_record.hpp"
+#include "tarry/config.hpp"
+
+// The result of producing one record, and what the Kafka sinks conclude from it.
+namespace tarry::kafka {
+
+struct DeliveryReport {
+  ProducerRecord producer_record;
+  rd_kafka_resp_err_t error;
+  core::RecordMetadata metadata{};  ///< Meaningful only if there is no error.
+};
+
+/// Decides from the error whether the record, its batch or the producer is at fault. Only an isolated send
+/// can be `failed` or `refused`, because Kafka refuses a batch as a whole.
+core::SendOutcome outcome_of(const DeliveryReport& report);
+
+/// If several batched records were refused as too large, lowers `batch.size` in `properties` for the next
+/// producer. librdkafka does not split a batch that is too large.
+void shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& properties);
+
+/// Whether the report is for an isolated dead letter that was refused as too large, and might fit without its
+/// added headers. If so, this also logs a warning.
+bool should_resend_without_headers(const DeliveryReport& report, const std::string& route);
+
+}  // namespace tarry::kafka
