@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+// The settings of an engine and its routes. They mirror the TOML keys that docs/configuration.md describes.
 namespace tarry {
 
 using Duration = std::chrono::microseconds;
@@ -19,7 +20,7 @@ using Properties = std::map<std::string, std::string>;
 
 /// Which records must reach the target in the order in which they were written.
 enum class Ordering : std::uint8_t {
-  key,        ///< Records with the same key. A null key has no order.
+  key,        ///< Records with the same key. Records with a null key may be delivered in any order.
   partition,  ///< Records of the same source partition.
   none,
 };
@@ -31,8 +32,9 @@ enum class KeyHash : std::uint8_t {
   none,     ///< Some other way. Key order is then kept only within each partition.
 };
 
-/// The wait after a failed send doubles from `backoff` up to `max_backoff`, less a jitter of up to a quarter.
-/// A record is given up at whichever limit it reaches first, and at once if it is refused for good.
+/// How a failed send is retried. The wait starts at `backoff` and doubles up to `max_backoff`. A random
+/// jitter shortens each wait by up to a quarter. The engine gives up on a record when it reaches either
+/// limit, or at once after a permanent refusal. By default there is no limit.
 struct Retry {
   Duration backoff = std::chrono::milliseconds{100};
   Duration max_backoff = std::chrono::seconds{5};
@@ -42,76 +44,81 @@ struct Retry {
   bool operator==(const Retry&) const = default;
 };
 
-/// What becomes of a record that is given up.
+/// What happens to a record when the engine gives up on it.
 enum class GiveUp : std::uint8_t {
-  block,  ///< It is reported and retried still, and whatever must follow it waits.
-  dead_letter,
-  drop,
+  block,        ///< Report the record and keep retrying it. The records that must follow it wait.
+  dead_letter,  ///< Write the record to the route's `dead_letter` topic, and go on.
+  drop,         ///< Log and count the record, and go on without it.
 };
 
 enum class Guarantee : std::uint8_t {
   at_least_once,
-  exactly_once,  ///< To a topic, for its `read_committed` readers.
+  exactly_once,  ///< Only for a Kafka target, whose consumers must use `read_committed`.
 };
 
-/// Whose headers say when each record is due. See docs/schedules.md.
+/// The header format in which each record gives its own due time. See docs/schedules.md.
 enum class Schedule : std::uint8_t {
-  none,  ///< The route has one `delay`.
-  tarry,
+  none,    ///< Records give no due time. The route's fixed `delay` applies.
+  tarry,   ///< The headers `tarry-due`, `tarry-delay`, `tarry-id` and `tarry-cancel`.
   spring,  ///< Spring Kafka's retry topics.
   etf1,    ///< etf1/kafka-message-scheduler.
 };
 
-/// For an amqp:// or amqps:// target. Both names may hold {key}, {topic}, {partition} and {header:NAME}.
+/// Settings for an amqp:// or amqps:// target. The exchange and the routing key may contain {key}, {topic},
+/// {partition} and {header:NAME}, which are filled in from each record.
 struct Amqp {
   std::string exchange{};
   std::string routing_key = "{topic}";
-  int window = 1024;  ///< Messages that may await their confirm at once.
+  int window = 1024;  ///< The most messages that may be waiting for the broker's confirm.
 
   bool operator==(const Amqp&) const = default;
 };
 
-/// For an http:// or https:// target.
+/// Settings for an http:// or https:// target.
 struct Http {
   std::map<std::string, std::string> headers{};  ///< Sent with every request.
-  std::string proxy{};                           ///< A URL. The environment's is never used.
+  std::string proxy{};                           ///< A URL. Proxy variables in the environment are ignored.
 
   bool operator==(const Http&) const = default;
 };
 
-/// PEM files, for an amqps:// or https:// target. Its certificate and name are always verified.
+/// The paths of PEM files for an amqps:// or https:// target. The target's certificate and host name are
+/// always verified.
 struct Tls {
-  std::string ca{};           ///< Empty: the system's authorities.
-  std::string certificate{};  ///< Ours, if the target asks for one.
-  std::string key{};
+  std::string ca{};           ///< The certificate authorities to trust. If empty, the system's.
+  std::string certificate{};  ///< The client certificate, if the target requires one.
+  std::string key{};          ///< The client certificate's private key.
 
   bool operator==(const Tls&) const = default;
 };
 
-/// Forwards each record of the topic `from` to `to`, `delay` after its timestamp or by its own `schedule`.
+/// One forwarding rule: read the topic `from`, and send each record to `to` when it is due. A record is due
+/// `delay` after its timestamp or, if the route has a `schedule`, at the time that its headers give.
 struct Route {
   std::string from{};
   std::string to{};  ///< A topic, an AMQP or HTTP URL, or "handler:NAME".
   Duration delay{};
-  std::string name{};   ///< Empty: the same as `from`.
-  std::string group{};  ///< The consumer group. Empty: "tarry." and the name.
+  std::string name{};   ///< Used in logs and metrics. If empty, the same as `from`.
+  std::string group{};  ///< The consumer group. If empty, "tarry." followed by the name.
   Ordering ordering = Ordering::key;
-  KeyHash partitioner = KeyHash::murmur2;
-  /// How long the source's producers may go on writing by its old partition count after it has grown.
+  KeyHash partitioner = KeyHash::murmur2;  ///< The partitioner that the source's producers use.
+  /// After partitions are added to the source, how long its producers may still use the old partition count.
   Duration settle = std::chrono::minutes{6};
-  int concurrency = 16;  ///< Calls of a handler, or HTTP requests, at once.
+  int concurrency = 16;  ///< The most handler calls or HTTP requests in flight.
   Retry retry{};
-  std::optional<GiveUp> on_give_up{};  ///< Empty: `dead_letter` if a topic is named, and otherwise `block`.
-  std::string dead_letter{};
+  /// If empty, it is `dead_letter` when the route names a dead-letter topic, and otherwise `block`.
+  std::optional<GiveUp> on_give_up{};
+  std::string dead_letter{};  ///< The topic for records that the engine gives up on.
   Guarantee guarantee = Guarantee::at_least_once;
-  Duration timeout = std::chrono::seconds{10};  ///< For a URL's answer to one attempt.
+  Duration timeout = std::chrono::seconds{10};  ///< For one send to an AMQP or HTTP target.
   Amqp amqp{};
   Http http{};
   Tls tls{};
   Schedule schedule = Schedule::none;
-  std::string store{};  ///< The compacted topic for what is pending. Empty: the group and ".schedules".
+  /// The compacted topic that holds the pending schedules. If empty, the group followed by ".schedules".
+  std::string store{};
   std::vector<std::string> targets{};  ///< The topics besides `to` that an etf1 record may name.
-  /// A cancel is sure to work if it is acknowledged this long before its record is due.
+  /// A cancel is sure to work if it is acknowledged at least this long before its record is due.
   Duration grace = std::chrono::milliseconds{20};
 
   bool operator==(const Route&) const = default;
@@ -119,21 +126,24 @@ struct Route {
 
 enum class LogFormat : std::uint8_t { text, json };
 
+/// Everything that one engine is configured with.
 struct Config {
   Properties kafka{};
-  /// Record bytes that one instance may hold, prefetch included. Routes share it equally.
+  /// The most bytes of records that one instance holds, including librdkafka's prefetch. Routes share it
+  /// equally.
   std::size_t max_buffered = std::size_t{64} << 20;
   std::vector<Route> routes{};
 
   // These are for the `tarry` program. An Engine ignores them.
-  std::string metrics{};  ///< "address:port", or empty for no server.
+  std::string metrics{};  ///< The "address:port" of the metrics server, or empty for none.
   LogFormat log_format = LogFormat::text;
   Duration shutdown_timeout = std::chrono::seconds{25};
 
   bool operator==(const Config&) const = default;
 };
 
-/// Bad input. The message names the cause, after "file:line: " if it came from a file.
+/// The configuration is invalid, or does not fit the cluster. The message gives the cause. It starts with
+/// "file:line: " if the mistake is in a file.
 class ConfigError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -11,11 +11,12 @@
 
 namespace tarry {
 
-/// An ordered consumer. Returning finishes the record, and any exception is a failure, for the route's retry
-/// policy. It is called on several threads at once, but never for two records that must keep their order.
+/// Your function, as the target of a route. If it returns, the record is delivered. If it throws, the record
+/// is retried according to the route's `retry`. It is called on several threads at once, but never at the
+/// same time for two records that must stay in order.
 using Handler = std::function<void(const Message&)>;
 
-/// For a handler to throw when no retry can help: the record is given up at once.
+/// A handler throws this when no retry can help. The engine then gives up on the record at once.
 class Reject : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -27,7 +28,8 @@ class Reject : public std::runtime_error {
 ///     engine.route({.from = "delay-30m", .to = "orders-expired", .delay = 30min});
 ///     engine.run();
 ///
-/// Engines with the same routes share the partitions between them. Logs go to spdlog's default logger.
+/// Engines with the same routes divide the partitions between them, as any consumer group does. Logs go to
+/// spdlog's default logger.
 class Engine {
  public:
   /// Throws ConfigError.
@@ -35,29 +37,33 @@ class Engine {
   explicit Engine(const std::string& bootstrap_servers);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-  /// `run` must have returned.
+  /// Do not destroy the engine while `run` is running.
   ~Engine();
 
-  /// Adds a route, before `run`. Throws ConfigError and then leaves the engine as it was.
+  /// Adds a route. Call it before `run`. If it throws ConfigError, the engine is unchanged.
   Engine& route(Route route);
 
-  /// Registers, before `run`, the function behind the target "handler:NAME". Throws ConfigError.
+  /// Registers the function for the target "handler:NAME". Call it before `run`. Throws ConfigError.
   Engine& handler(const std::string& name, Handler handler);
 
-  /// Holds the routes against the cluster: their topics exist, and each source keeps its records for longer
-  /// than the delay. Throws ConfigError if not, and std::runtime_error if no broker answers in time.
+  /// Checks that the routes' topics exist, and that each source retains its records for longer than the
+  /// delay. Throws ConfigError if not, and std::runtime_error if no broker answers within `patience`.
   void check(Duration patience = std::chrono::seconds{10});
 
-  /// Waits for the brokers, makes those checks, creates any store that is missing, and forwards until `stop`,
-  /// on a thread for each route. Throws ConfigError, or std::runtime_error if a route cannot go on; the other
-  /// routes have then handed over, and whatever was not forwarded is still uncommitted.
+  /// Forwards records, on one thread for each route, and blocks until `stop` is called. First it waits for
+  /// the brokers, makes the checks of `check`, and creates any missing store.
+  ///
+  /// Throws ConfigError, or std::runtime_error if a route cannot continue. By then the other routes have
+  /// stopped in an orderly way. Records that were not forwarded are still uncommitted, so none is lost.
   void run();
 
-  /// Makes `run` finish its sends and calls, commit, leave the groups and return. It is final, and may be
-  /// called from any thread, before `run` too, but not from a signal handler.
+  /// Makes `run` finish the sends and handler calls in flight, commit, leave the consumer groups and return.
+  /// A stopped engine cannot run again. Any thread may call this, even before `run`, but a signal handler may
+  /// not.
   void stop();
 
-  /// From any thread, once the routes are added. Throws std::out_of_range if no route has that name.
+  /// Returns a route's counters. Any thread may call this once all routes are added. Throws std::out_of_range
+  /// if no route has that name.
   [[nodiscard]] Stats stats(const std::string& route) const;
 
  private:

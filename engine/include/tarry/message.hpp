@@ -9,7 +9,7 @@
 
 namespace tarry {
 
-/// Kafka tells null from empty, so Tarry does too.
+/// A key, a value or a header's value. Kafka distinguishes null from empty, and std::nullopt stands for null.
 using Bytes = std::optional<std::string>;
 
 struct Header {
@@ -21,7 +21,8 @@ struct Header {
 
 using Timestamp = std::chrono::sys_time<std::chrono::milliseconds>;
 
-/// A record as a handler sees it. Its views last until the handler returns.
+/// A record as a handler receives it. The topic, partition and offset are those of the source. The views are
+/// valid only until the handler returns, so copy whatever you need to keep.
 struct Message {
   std::string_view topic{};
   std::int32_t partition = 0;
@@ -31,7 +32,7 @@ struct Message {
   std::optional<std::string_view> value{};
   std::span<const Header> headers{};
 
-  /// "topic/partition/offset". A repeat has the same.
+  /// The record id, "topic/partition/offset". A repeat has the same id, so use it to detect duplicates.
   [[nodiscard]] std::string id() const {
     return std::string{topic} + '/' + std::to_string(partition) + '/' + std::to_string(offset);
   }

@@ -19,14 +19,14 @@ struct Delivery {
   Timestamp timestamp{};
 };
 
-/// The broker refused the record for good, or the producer gave up on it.
+/// The broker refused the record permanently, or the producer gave up on it. The record's future throws this.
 class DeliveryError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// Writes to one topic, and keeps each key in the order of the `send` calls, through retries and while the
-/// topic grows. Keys go to the partitions that Java's producer gives them.
+/// A Kafka producer for one topic. It writes each key's records in the order of the `send` calls, even across
+/// retries and while partitions are added to the topic. It partitions keys as Java's producer does.
 ///
 ///     tarry::Producer orders{"localhost:9092", "orders"};
 ///     std::future<tarry::Delivery> delivery = orders.send("order-17", "paid");
@@ -37,7 +37,7 @@ class Producer {
   struct Options {
     Properties kafka{};
     std::string topic{};
-    Retry retry{};  ///< With no limit, only a refusal for good ends in a DeliveryError.
+    Retry retry{};  ///< Without a retry limit, only a permanent refusal causes a DeliveryError.
     std::size_t max_buffered = std::size_t{64} << 20;
   };
 
@@ -46,24 +46,28 @@ class Producer {
   Producer(const std::string& bootstrap_servers, const std::string& topic);
   Producer(const Producer&) = delete;
   Producer& operator=(const Producer&) = delete;
-  /// Waits up to 30 s for what was sent. The rest ends in a DeliveryError, and may or may not be written.
+  /// Waits up to 30 s for the unacknowledged records. Any that remain get a DeliveryError, and may or may not
+  /// have been written.
   ~Producer();
 
-  /// Returns at once, unless `max_buffered` bytes are unacknowledged. If a record fails, the key's next
-  /// goes on without it.
+  /// Queues a record. It blocks only while `max_buffered` bytes are unacknowledged. If a record ends in a
+  /// DeliveryError, the later records of its key are still sent.
   std::future<Delivery> send(Bytes key, Bytes value, std::vector<Header> headers = {});
 
-  /// For the source of a `schedule = "tarry"` route. With an `id`, it replaces whatever is pending with that
-  /// key and id. These three throw std::invalid_argument for a time or an id that the route would refuse.
+  // The next three calls are for a topic that is the source of a `schedule = "tarry"` route. They throw
+  // std::invalid_argument for a time or an id that the route would refuse.
+
+  /// Sends a record that is due at `due`. With an `id`, it replaces any pending schedule with that key and
+  /// id.
   std::future<Delivery> send_at(std::chrono::system_clock::time_point due, Bytes key, Bytes value,
                                 const std::string& id = {}, std::vector<Header> headers = {});
-  /// The delay counts from this call, by this machine's clock.
+  /// Like `send_at`. The delay counts from this call, by this machine's clock.
   std::future<Delivery> send_after(Duration delay, Bytes key, Bytes value, const std::string& id = {},
                                    std::vector<Header> headers = {});
-  /// Withdraws what is pending with this key and id, if anything is.
+  /// Cancels the pending schedule with this key and id, if there is one.
   std::future<Delivery> cancel(std::string key, const std::string& id);
 
-  /// Waits until every record has its result. False if the time ran out first.
+  /// Waits until every record has its result. Returns false if the time ran out first.
   bool flush(Duration at_most);
 
  private:

@@ -8,7 +8,7 @@
 
 namespace tarry {
 
-/// A histogram of the time from a record's due time to its acknowledgement.
+/// A histogram of the time from a record's due time until the target acknowledged it.
 struct Lateness {
   static constexpr std::array<std::chrono::milliseconds, 15> bounds = [] {
     using namespace std::chrono_literals;
@@ -16,28 +16,30 @@ struct Lateness {
                                                      500ms, 1s,  5s,  15s,  1min, 10min, 1h};
   }();
 
-  /// Those up to each bound and above the one before, and then the rest.
+  /// `counts[i]` is the number of records later than `bounds[i - 1]` and no later than `bounds[i]`. The last
+  /// element counts the records beyond the last bound.
   std::array<std::uint64_t, bounds.size() + 1> counts{};
-  std::chrono::duration<double> total{};
+  std::chrono::duration<double> total{};  ///< The sum over all records.
 };
 
-/// What one route has done in this process, and how it stands. docs/operating.md explains each figure.
+/// A snapshot of one route's counters and gauges in this process, from `Engine::stats`. The `tarry` program
+/// exports them as metrics, and docs/operating.md explains each one.
 struct Stats {
   std::uint64_t delivered = 0;
   std::uint64_t retries = 0;
   std::uint64_t dead_lettered = 0;
   std::uint64_t dropped = 0;
-  std::uint64_t expired = 0;
-  std::uint64_t odd_timestamps = 0;
+  std::uint64_t expired = 0;         ///< Offsets that retention deleted before they were read.
+  std::uint64_t odd_timestamps = 0;  ///< Records with no timestamp, or one over an hour in the future.
   Lateness lateness{};
 
-  // These are taken once a second.
+  // These gauges are sampled once a second.
   std::uint64_t lag = 0;
   std::uint64_t buffered_bytes = 0;
   std::uint64_t partitions = 0;
   std::uint64_t stalled_partitions = 0;
-  bool ready = false;  ///< It is a member of its group, and is not stopping.
-  Duration age{};      ///< Since they were taken. Zero until the route runs.
+  bool ready = false;  ///< The route is a member of its consumer group, and is not stopping.
+  Duration age{};      ///< The time since the gauges were sampled. Zero until the route runs.
 
   // These are for a route with a `schedule`.
   std::uint64_t pending = 0;
