@@ -9,6 +9,7 @@ find_package(rapidcheck REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET liblz4 snappy)
+pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(sinks REQUIRED IMPORTED_TARGET libcurl>=7.84 librabbitmq>=0.11 openssl)
 # We compile against the system's librdkafka, the oldest supported, so one build runs on every newer one.
 pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.0.2)

@@ -44,9 +44,9 @@ Sample sample_on_line(int number) {
 
 void expect_schedule(const Sample& sample, const ScheduleKey& key, const CancelKey& cancel_key,
                      const Record& expected) {
-  EXPECT_EQ(formats::decode_key(sample.key), (formats::StoreKey{source_partition, key}));
-  EXPECT_EQ(formats::decode_entry(key, sample.value, {}).cancel_key, cancel_key);
-  const Record record = formats::decode_record(key, sample.value);
+  EXPECT_EQ(formats::decode_store_key(sample.key), (formats::StoreKey{source_partition, key}));
+  EXPECT_EQ(formats::decode_store_entry(key, sample.value, {}).cancel_key, cancel_key);
+  const Record record = formats::decode_store_record(key, sample.value);
   EXPECT_EQ(record.offset, key.offset);
   EXPECT_EQ(std::tie(record.timestamp, record.key, record.value, record.headers),
             std::tie(expected.timestamp, expected.key, expected.value, expected.headers));
@@ -84,7 +84,7 @@ TEST(ReleasedStoreRecord, HasAnEmptyKeyANullValueAndNoTimestamp) {
 
 // Compaction erases a schedule only if its tombstone has the very same key.
 TEST(ReleasedStoreRecord, HasTheTombstoneThatIsWrittenToday) {
-  const Record tombstone = formats::encode({0, source_partition, {due, {0}, written}});
+  const Record tombstone = formats::encode_store_record({0, source_partition, {due, {0}, written}});
   EXPECT_EQ(tombstone.key, sample_on_line(5).key);
   EXPECT_EQ(tombstone.value, std::nullopt);
 }

@@ -21,4 +21,5 @@ add_executable(tarry-fuzz
   ../sim/protocol/transaction.cpp)
 target_include_directories(tarry-fuzz PRIVATE ../engine/include)
 target_compile_options(tarry-fuzz PRIVATE -w) # The ordinary builds already check this code for warnings, with GCC.
-target_link_libraries(tarry-fuzz PRIVATE absl::time Boost::iostreams fmt::fmt PkgConfig::codecs PkgConfig::sinks)
+target_link_libraries(tarry-fuzz PRIVATE
+  absl::strings absl::time Boost::headers Boost::iostreams fmt::fmt PkgConfig::codecs PkgConfig::crypto)

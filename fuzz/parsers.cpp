@@ -52,8 +52,9 @@ void fuzz_schedule_headers(std::string_view input) {
       require(request.is_cancel || request.parse_error.empty() == (request.due > Timestamp{}));
       // Any due time that is accepted must survive a round trip through a store key.
       const ScheduleKey schedule_key{request.due};
-      require(formats::decode_key(formats::encode({0, {}, schedule_key}).key.value_or("")) ==
-              formats::StoreKey{{}, schedule_key});
+      require(
+          formats::decode_store_key(formats::encode_store_record({0, {}, schedule_key}).key.value_or("")) ==
+          formats::StoreKey{{}, schedule_key});
     }
   }
 }
@@ -64,14 +65,14 @@ void fuzz_commit_metadata(std::string_view input) {
 }
 
 void fuzz_store_records(std::string_view input) {
-  try_parse<formats::StoreError>([&] { formats::decode_key("tarry/1 " + std::string{input}); });
-  try_parse<formats::StoreError>([&] { formats::decode_entry({}, input, {}); });
+  try_parse<formats::StoreError>([&] { formats::decode_store_key("tarry/1 " + std::string{input}); });
+  try_parse<formats::StoreError>([&] { formats::decode_store_entry({}, input, {}); });
   try_parse<formats::StoreError>([&] {
-    const Record record = formats::decode_record({}, input);
-    const Bytes again = formats::encode({.store_partition = 0,
-                                         .partition = {},
-                                         .key = {},
-                                         .record = std::make_shared<const Record>(record)})
+    const Record record = formats::decode_store_record({}, input);
+    const Bytes again = formats::encode_store_record({.store_partition = 0,
+                                                      .partition = {},
+                                                      .key = {},
+                                                      .record = std::make_shared<const Record>(record)})
                             .value;
     require(again.value_or("").size() == input.size());
   });

@@ -9,6 +9,7 @@
 namespace tarry {
 namespace {
 
+/// The number of insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -43,12 +44,13 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
-std::string quote(std::string_view text, std::size_t longest) {
+std::string quote(std::string_view text, std::size_t max_bytes) {
   std::string result = "\"";
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
+    // A UTF-8 character that has begun may run over the limit by its remaining bytes, which are at most 3.
     const bool within_character = (byte & 0xC0U) == 0x80U;
-    if (result.size() > longest + (within_character ? 3 : 0)) return result + "...\"";
+    if (result.size() > max_bytes + (within_character ? 3 : 0)) return result + "...\"";
     result += byte < ' ' || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string{c};
   }
   return result + '"';
@@ -56,7 +58,7 @@ std::string quote(std::string_view text, std::size_t longest) {
 
 std::string suggest(std::string_view word, std::span<const std::string> names) {
   if (names.empty()) return "there are none";
-  const std::string wanted = lower_case(word.substr(0, longest_quote));
+  const std::string wanted = lower_case(word.substr(0, max_quoted_bytes));
   const auto nearest = std::ranges::min_element(
       names, {}, [&](const std::string& name) { return edit_distance(wanted, lower_case(name)); });
   return fmt::format("did you mean {}?", quote(*nearest));

@@ -1,21 +1,35 @@
 #pragma once
 
+#include <charconv>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+// Helpers for reading the text that users write, and for quoting it in error messages.
 namespace tarry {
 
-inline constexpr std::size_t longest_quote = 80;
+inline constexpr std::size_t max_quoted_bytes = 80;
 
+/// Removes spaces, tabs and line feeds from both ends.
 std::string_view trim(std::string_view text);
+/// Converts only ASCII letters, whatever the locale.
 std::string lower_case(std::string_view text);
 
-/// The user's text in quotes, cut short and with control characters escaped, to put in a message.
-std::string quote(std::string_view text, std::size_t longest = longest_quote);
+/// Returns nothing unless the whole text is one decimal number that fits in the type.
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() ? std::optional{number} : std::nullopt;
+}
 
-/// `did you mean "x"?`, for the one of `names` that is nearest to `word`.
+/// Puts the text in double quotes for use in a message. Control characters are escaped, and text beyond about
+/// `max_bytes` is replaced by "...".
+std::string quote(std::string_view text, std::size_t max_bytes = max_quoted_bytes);
+
+/// Returns `did you mean "x"?`, where x is the one of `names` that is spelled most like `word`.
 std::string suggest(std::string_view word, std::span<const std::string> names);
 
 }  // namespace tarry

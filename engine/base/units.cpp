@@ -16,8 +16,8 @@ namespace {
 
 struct Unit {
   std::string_view symbol;
-  std::string_view other_names;  ///< In lower case, each between spaces.
-  std::int64_t scale;
+  std::string_view other_names;  ///< In lower case. Each name has a space before and after it.
+  std::int64_t scale;            ///< In microseconds or in bytes.
 };
 
 constexpr std::array time_units{
@@ -47,8 +47,9 @@ std::optional<std::int64_t> scale_of(std::string_view name, std::span<const Unit
   return std::nullopt;
 }
 
-/// Adds up pairs of a number and a unit, each unit smaller than the one before.
-std::optional<long double> sum_of(std::string_view text, std::span<const Unit> units) {
+/// Parses one or more pairs of a number and a unit, and adds them up. Each unit must be smaller than the
+/// last.
+std::optional<long double> parse_quantity(std::string_view text, std::span<const Unit> units) {
   long double total = 0;
   std::optional<std::int64_t> previous;
   do {
@@ -68,11 +69,12 @@ std::optional<long double> sum_of(std::string_view text, std::span<const Unit> u
   return total;
 }
 
-/// Turns ISO 8601's "p1dt2h" into "1d2h". An "m" before the "t" is months, which have no fixed length.
-std::string without_iso_marks(std::string text) {
-  const std::size_t time_mark = text.find('t');
-  if (!text.starts_with('p') || text.find('m') < time_mark) return text;
-  if (time_mark != std::string::npos) text.erase(time_mark, 1);
+/// Turns ISO 8601's "p1dt2h" into "1d2h", and returns any other text unchanged. An "m" before the "t" means
+/// months, which have no fixed length, so such text is also left unchanged and is then refused.
+std::string from_iso_8601(std::string text) {
+  const std::size_t time_designator = text.find('t');
+  if (!text.starts_with('p') || text.find('m') < time_designator) return text;
+  if (time_designator != std::string::npos) text.erase(time_designator, 1);
   return text.substr(1);
 }
 
@@ -92,12 +94,12 @@ Duration parse_duration(std::string_view text) {
                                   quote(fmt::format("{}s", trim(text))),
                                   quote(fmt::format("{}ms", trim(text))))};
   }
-  const std::optional<long double> total = sum_of(without_iso_marks(lower_case(rest)), time_units);
+  const std::optional<long double> total = parse_quantity(from_iso_8601(lower_case(rest)), time_units);
   if (!total) {
     throw ConfigError{
         fmt::format(R"({} is not a duration, such as "20ms", "30s", "1h30m" or "7d")", quote(text))};
   }
-  if (*total > static_cast<long double>(longest_duration.count())) {
+  if (*total > static_cast<long double>(max_duration.count())) {
     throw ConfigError{fmt::format("{} is past the limit of 100 years", quote(text))};
   }
   return Duration{std::llround(negative ? -*total : *total)};
@@ -116,7 +118,8 @@ std::string format_duration(Duration duration) {
 
 std::size_t parse_size(std::string_view text) {
   const std::string rest = lower_case(trim(text));
-  const std::optional<long double> total = sum_of(is_bare_number(rest) ? rest + "b" : rest, size_units);
+  const std::optional<long double> total =
+      parse_quantity(is_bare_number(rest) ? rest + "b" : rest, size_units);
   if (!total) throw ConfigError{fmt::format(R"({} is not a size, such as "512KiB" or "64MiB")", quote(text))};
   if (*total > 0x1p40L) throw ConfigError{fmt::format("{} is past the limit of 1024GiB", quote(text))};
   return static_cast<std::size_t>(std::llround(*total));

@@ -28,10 +28,10 @@ TEST(Durations, AreRefusedWhenUnclear) {
 TEST(Durations, ArePrintedExactly) {
   EXPECT_EQ(format_duration(0s), "0s");
   EXPECT_EQ(format_duration(-(25h + 1500us)), "-1d1h1ms500us");
-  EXPECT_EQ(parse_duration(format_duration(longest_duration - 1us)), longest_duration - 1us);
+  EXPECT_EQ(parse_duration(format_duration(max_duration - 1us)), max_duration - 1us);
 }
 
-TEST(Quotes, AreCutBetweenCharactersButCutAtAllEvents) {
+TEST(Quotes, AreCutBetweenCharactersAndEvenIfNotUtf8) {
   EXPECT_EQ(quote("订单号", 4), "\"订单...\"");
   EXPECT_EQ(quote(std::string(1000, '\x80'), 4).size(), 12U);
 }

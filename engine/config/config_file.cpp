@@ -12,21 +12,22 @@
 namespace tarry::config {
 namespace {
 
+/// TOML reads a dotted name as nested tables, so this joins their keys again.
 void add_properties(Properties& properties, const Reader& table, const std::string& prefix,
-                    const PropertyRule& rule) {
+                    const ReadOptions& options) {
   for (const Reader& entry : table.entries()) {
     const std::string name = prefix + entry.key();
     if (entry.is_table()) {
-      add_properties(properties, entry, name + '.', rule);
+      add_properties(properties, entry, name + '.', options);
       continue;
     }
-    if (rule.ignores && rule.ignores(name)) {
+    if (options.ignore_property && options.ignore_property(name)) {
       entry.locate([&] { check_property_name(name); });
       continue;
     }
     const std::string& value = entry.text();
     entry.locate([&] {
-      if (rule.check) rule.check(name, value);
+      if (options.check_property) options.check_property(name, value);
       check_property(name, value);
     });
     if (!properties.emplace(name, value).second) entry.fail(fmt::format("{} is set twice", name));
@@ -55,7 +56,7 @@ void read_schedule(const Reader& table, Route& route) {
   for (const Reader& target : table.list("targets")) route.targets.emplace_back(trim(target.text()));
 }
 
-Route read_route(const Reader& table, const PropertyRule& rule) {
+Route read_route(const Reader& table, const ReadOptions& options) {
   table.expect_keys({"from",        "to",        "delay",      "name",        "group",  "ordering",
                      "retry",       "guarantee", "on_give_up", "partitioner", "settle", "concurrency",
                      "dead_letter", "timeout",   "amqp",       "http",        "tls",    "schedule",
@@ -63,7 +64,7 @@ Route read_route(const Reader& table, const PropertyRule& rule) {
 
   Route route;
   route.from = trim(table.at("from").text());
-  read_target(table, route, rule.anonymous);
+  read_target(table, route, options.for_simulation);
   if (const auto value = table.find("delay")) route.delay = value->duration();
   if (const auto value = table.find("name")) route.name = trim(value->text());
   if (const auto value = table.find("group")) route.group = trim(value->text());
@@ -89,23 +90,25 @@ Route read_route(const Reader& table, const PropertyRule& rule) {
   return route;
 }
 
-void read_engine(const Reader& table, Config& config, bool anonymous) {
+void read_engine(const Reader& table, Config& config, bool for_simulation) {
   table.expect_keys({"max_buffered", "metrics", "log_format", "shutdown_timeout"});
   if (const auto value = table.find("max_buffered")) {
     config.max_buffered = value->size();
     value->locate([&] { check_max_buffered(config.max_buffered); });
   }
   if (const auto value = table.find("shutdown_timeout")) config.shutdown_timeout = value->duration();
-  // These are the program's own. A simulation runs without their environment.
-  const auto wanted = [&](const char* key) {
+  // Only the `tarry` program uses the next two settings, so a simulation does not need their variables to be
+  // set.
+  const auto find_program_setting = [&](const char* key) {
     const std::optional<Reader> value = table.find(key);
-    return value && anonymous && value->as_written().find("${") != std::string::npos ? std::nullopt : value;
+    return value && for_simulation && value->as_written().find("${") != std::string::npos ? std::nullopt
+                                                                                          : value;
   };
-  if (const auto value = wanted("metrics"); value && !value->text().empty()) {
+  if (const auto value = find_program_setting("metrics"); value && !value->text().empty()) {
     const std::string& text = value->text();
-    config.metrics = value->locate([&] { return listening_address(text); });
+    config.metrics = value->locate([&] { return parse_listen_address(text); });
   }
-  if (const auto value = wanted("log_format"))
+  if (const auto value = find_program_setting("log_format"))
     config.log_format = static_cast<LogFormat>(value->choice({"text", "json"}));
 }
 
@@ -136,27 +139,27 @@ const Names& schedule_names() {
   return names;
 }
 
-Properties read_properties(const Reader& table, const PropertyRule& rule) {
+Properties read_properties(const Reader& table, const ReadOptions& options) {
   Properties properties;
-  add_properties(properties, table, "", rule);
+  add_properties(properties, table, "", options);
   return properties;
 }
 
-void read_settings(const Reader& root, Config& config, const PropertyRule& rule) {
+void read_settings(const Reader& root, Config& config, const ReadOptions& options) {
   if (const auto table = root.find("kafka")) {
-    for (auto& [name, value] : read_properties(*table, rule)) config.kafka[name] = std::move(value);
+    for (auto& [name, value] : read_properties(*table, options)) config.kafka[name] = std::move(value);
   }
-  if (const auto table = root.find("engine")) read_engine(*table, config, rule.anonymous);
+  if (const auto table = root.find("engine")) read_engine(*table, config, options.for_simulation);
 }
 
-Config read_config(const Reader& root, const PropertyRule& rule) {
+Config read_config(const Reader& root, const ReadOptions& options) {
   Config config;
-  read_settings(root, config, rule);
+  read_settings(root, config, options);
   for (const Reader& table : root.list("route")) {
-    const Route route = read_route(table, rule);
+    const Route route = read_route(table, options);
     try {
       add_route(config.routes, route);
-    } catch (const BadKey& error) {
+    } catch (const RouteKeyError& error) {
       table.find(error.key).value_or(table).fail(error.what());
     } catch (const ConfigError& error) {
       table.fail(error.what());
@@ -166,12 +169,12 @@ Config read_config(const Reader& root, const PropertyRule& rule) {
   return config;
 }
 
-Config read_config_file(const std::filesystem::path& file, const PropertyRule& rule) {
+Config read_config_file(const std::filesystem::path& file, const ReadOptions& options) {
   Node document = load_toml(file);
   expand_environment(document);
   const Reader root{document};
   root.expect_keys({"kafka", "engine", "route"});
-  return read_config(root, rule);
+  return read_config(root, options);
 }
 
 }  // namespace tarry::config

@@ -1,38 +1,46 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
+#include <string>
 
 #include "engine/config/reader.hpp"
 #include "tarry/config.hpp"
 
+// Turns the tables of a TOML configuration file into a validated Config. The simulator also uses these
+// functions, for the same tables in a scenario. They all throw ConfigError, with the file and line of the
+// mistake.
 namespace tarry::config {
 
-/// Each in the order of its enumeration.
+// The words that a file uses for the values of each enumeration, in the enumeration's order.
 const Names& ordering_names();
 const Names& key_hash_names();
 const Names& give_up_names();
 const Names& guarantee_names();
 const Names& schedule_names();
 
-/// Further rules for Kafka properties and targets.
-struct PropertyRule {
-  /// Its value is then not even read.
-  std::function<bool(const std::string& name)> ignores{};
-  /// Throws ConfigError.
-  std::function<void(const std::string& name, const std::string& value)> check{};
-  bool anonymous = false;  ///< See `read_target`.
+/// Lets the simulator read a production configuration without its secrets or its environment variables. The
+/// engine itself uses the defaults.
+struct ReadOptions {
+  /// Returns true for a Kafka property to leave out. Its name is still checked, but its value is not read.
+  std::function<bool(const std::string& name)> ignore_property{};
+  /// An extra check for each Kafka property that is kept. It throws ConfigError to refuse one.
+  std::function<void(const std::string& name, const std::string& value)> check_property{};
+  /// Leaves out the addresses and credentials of targets (see `read_target`). Also skips `metrics` and
+  /// `log_format` if they refer to an environment variable that is not set.
+  bool for_simulation = false;
 };
 
-/// A table of librdkafka properties, whose names may be quoted or plainly dotted.
-Properties read_properties(const Reader& table, const PropertyRule& rule = {});
+/// Reads a table of librdkafka properties. A name may be quoted ("linger.ms") or dotted (linger.ms).
+Properties read_properties(const Reader& table, const ReadOptions& options = {});
 
-/// Puts a file's `kafka` and `engine` tables on top of what `config` has.
-void read_settings(const Reader& root, Config& config, const PropertyRule& rule = {});
+/// Reads the `kafka` and `engine` tables into `config`. Settings that they do not mention keep their values.
+void read_settings(const Reader& root, Config& config, const ReadOptions& options = {});
 
-/// The `kafka`, `engine` and `route` tables of a file. Its other keys are the caller's to check.
-Config read_config(const Reader& root, const PropertyRule& rule = {});
+/// Reads the `kafka`, `engine` and `route` tables. The caller must check any other keys of `root`.
+Config read_config(const Reader& root, const ReadOptions& options = {});
 
-/// A whole configuration file, which has no other keys.
-Config read_config_file(const std::filesystem::path& file, const PropertyRule& rule = {});
+/// Reads a whole configuration file, substitutes environment variables, and refuses unknown keys.
+Config read_config_file(const std::filesystem::path& file, const ReadOptions& options = {});
 
 }  // namespace tarry::config

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "engine/config/flags.hpp"
+#include "engine/config/text_file.hpp"
 
 namespace tarry::config {
 namespace {
@@ -26,8 +27,9 @@ class ConfigFile : public testing::Test {
     return path;
   }
 
-  /// The message, without the file's name.
-  std::string refusal_by(auto load) {
+  /// The message of the ConfigError that `load` throws, without the file's name, or "accepted" if there is
+  /// none.
+  std::string error_from(auto load) {
     try {
       load();
     } catch (const ConfigError& error) {
@@ -37,8 +39,8 @@ class ConfigFile : public testing::Test {
     return "accepted";
   }
 
-  std::string refusal(const std::string& text) {
-    return refusal_by([&] { return load_config(save(text)); });
+  std::string error_for(const std::string& text) {
+    return error_from([&] { return load_config(save(text)); });
   }
 
   std::string path = testing::TempDir() + "tarry-config-" + std::to_string(getpid());
@@ -99,57 +101,62 @@ TEST_F(ConfigFile, IsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST_F(ConfigFile, EveryKindOfLineEndingBecomesOneLineFeed) {
+  EXPECT_EQ(read_text(save("a\r\nb\rc\n\rd\r\r\ne\r\n\n\0\r"s)), "a\nb\nc\n\nd\n\ne\n\n\0\n"s);
+  EXPECT_EQ(read_text(save("")), "");
+}
+
 TEST_F(ConfigFile, NamesTheLineTheCauseAndTheNearestName) {
-  EXPECT_EQ(refusal("[[route]]\nform = 'a'"), R"(:2: unknown key "form"; did you mean "from"?)");
-  EXPECT_EQ(refusal(one_route + "delay = 30"), R"(:4: "30" has no unit; write "30s" or "30ms")");
-  EXPECT_EQ(refusal(one_route + "delay = '-1s'"), ":4: delay must not be negative");
-  EXPECT_EQ(refusal("\n[[route]]\nfrom = 'a'"), R"(:2: this route needs "to")");
-  EXPECT_EQ(refusal(""), ":1: there is no [[route]]");
-  EXPECT_THAT(refusal(one_route + "ordering = 'keys'"),
+  EXPECT_EQ(error_for("[[route]]\nform = 'a'"), R"(:2: unknown key "form"; did you mean "from"?)");
+  EXPECT_EQ(error_for(one_route + "delay = 30"), R"(:4: "30" has no unit; write "30s" or "30ms")");
+  EXPECT_EQ(error_for(one_route + "delay = '-1s'"), ":4: delay must not be negative");
+  EXPECT_EQ(error_for("\n[[route]]\nfrom = 'a'"), R"(:2: this route needs "to")");
+  EXPECT_EQ(error_for(""), ":1: there is no [[route]]");
+  EXPECT_THAT(error_for(one_route + "ordering = 'keys'"),
               HasSubstr(R"(:4: unknown ordering "keys"; did you mean "key"?)"));
-  EXPECT_THAT(refusal("[kafka]\nsession.timout.ms = 1"),
+  EXPECT_THAT(error_for("[kafka]\nsession.timout.ms = 1"),
               testing::EndsWith(R"(did you mean "session.timeout.ms"?)"));
-  EXPECT_THAT(refusal("[kafka]\nlinger.ms = 'soon'"), testing::StartsWith(":2: librdkafka"));
-  EXPECT_THAT(refusal("\n\nnot toml"), testing::StartsWith(":3: "));
+  EXPECT_THAT(error_for("[kafka]\nlinger.ms = 'soon'"), testing::StartsWith(":2: librdkafka"));
+  EXPECT_THAT(error_for("\n\nnot toml"), testing::StartsWith(":3: "));
 }
 
 TEST_F(ConfigFile, GivesTheLineOfTheKeyThatIsToBlame) {
-  EXPECT_THAT(refusal("[[route]]\nfrom = 'a'\nto = 'b c'"), testing::StartsWith(":3: "));
+  EXPECT_THAT(error_for("[[route]]\nfrom = 'a'\nto = 'b c'"), testing::StartsWith(":3: "));
   for (const char* keys :
        {"timeout = '1s'", "dead_letter = 'a'", "grace = '2h'\nschedule = 'tarry'", "targets = ['c']"})
-    EXPECT_THAT(refusal(one_route + keys), testing::StartsWith(":4: ")) << keys;
+    EXPECT_THAT(error_for(one_route + keys), testing::StartsWith(":4: ")) << keys;
 }
 
 TEST_F(ConfigFile, NeedsNoEnvironmentForWhatASimulationIgnores) {
   save(one_route + "[engine]\nmetrics = '${TARRY_TEST_UNSET}'\nlog_format = '${TARRY_TEST_UNSET}'");
-  EXPECT_EQ(refusal_by([&] { return read_config_file(path, {.anonymous = true}); }), "accepted");
-  EXPECT_THAT(refusal_by([&] { return read_config_file(path); }), HasSubstr("is not set"));
+  EXPECT_EQ(error_from([&] { return read_config_file(path, {.for_simulation = true}); }), "accepted");
+  EXPECT_THAT(error_from([&] { return read_config_file(path); }), HasSubstr("is not set"));
 }
 
-TEST_F(ConfigFile, RefusesPropertiesThatVoidAGuaranteeUnderAnyName) {
+TEST_F(ConfigFile, RefusesPropertiesThatBreakAGuaranteeUnderAnyAlias) {
   for (const char* property :
        {"enable.auto.commit = true", "acks = 1", "request.required.acks = 0", "topic.acks = 1",
         "delivery.timeout.ms = 5000", "auto.offset.reset = 'latest'", "enable.idempotence = false",
         "partitioner = 'random'", "group.id = 'g'", "isolation.level = 'read_uncommitted'"}) {
-    EXPECT_THAT(refusal(one_route + "[kafka]\n" + property), testing::MatchesRegex(":5: .* is refused: .*"))
+    EXPECT_THAT(error_for(one_route + "[kafka]\n" + property), testing::MatchesRegex(":5: .* is refused: .*"))
         << property;
   }
-  EXPECT_EQ(refusal(one_route + "[kafka]\nacks = -1\nauto.offset.reset = 'smallest'"), "accepted");
+  EXPECT_EQ(error_for(one_route + "[kafka]\nacks = -1\nauto.offset.reset = 'smallest'"), "accepted");
 }
 
 TEST_F(ConfigFile, RefusesRoutesThatClash) {
-  EXPECT_THAT(refusal(one_route + one_route), HasSubstr(":4: two routes are named"));
-  EXPECT_THAT(refusal(one_route + "[[route]]\nfrom = 'b'\nto = 'a'"),
+  EXPECT_THAT(error_for(one_route + one_route), HasSubstr(":4: two routes are named"));
+  EXPECT_THAT(error_for(one_route + "[[route]]\nfrom = 'b'\nto = 'a'"),
               HasSubstr(":4: records would go round in a circle"));
-  EXPECT_THAT(refusal("[[route]]\nfrom = '^a.*'\nto = 'b'"), HasSubstr("is not a topic name"));
+  EXPECT_THAT(error_for("[[route]]\nfrom = '^a.*'\nto = 'b'"), HasSubstr("is not a topic name"));
 }
 
 TEST_F(ConfigFile, RefusesAFailurePolicyThatContradictsItself) {
-  EXPECT_THAT(refusal(one_route + "on_give_up = 'dead-letter'"), HasSubstr("needs a topic in dead_letter"));
-  EXPECT_THAT(refusal(one_route + "on_give_up = 'drop'\ndead_letter = 'd'"),
+  EXPECT_THAT(error_for(one_route + "on_give_up = 'dead-letter'"), HasSubstr("needs a topic in dead_letter"));
+  EXPECT_THAT(error_for(one_route + "on_give_up = 'drop'\ndead_letter = 'd'"),
               HasSubstr("would never be used"));
-  EXPECT_THAT(refusal(one_route + "dead_letter = 'a'"), HasSubstr("other than the route's source"));
-  EXPECT_THAT(refusal(one_route + "retry = { max_attempts = 0 }"), HasSubstr("max_attempts"));
+  EXPECT_THAT(error_for(one_route + "dead_letter = 'a'"), HasSubstr("other than the route's source"));
+  EXPECT_THAT(error_for(one_route + "retry = { max_attempts = 0 }"), HasSubstr("max_attempts"));
 }
 
 TEST_F(ConfigFile, TakesValuesFromTheEnvironment) {
@@ -159,9 +166,9 @@ TEST_F(ConfigFile, TakesValuesFromTheEnvironment) {
   };
   EXPECT_EQ(password("<${TARRY_TEST_SET}>"), "<a\"b${c}>");
   EXPECT_EQ(password("${TARRY_TEST_UNSET:-x}$y$${z}"), "x$y${z}");
-  EXPECT_EQ(refusal(one_route + "delay = '${TARRY_TEST_UNSET}'"),
+  EXPECT_EQ(error_for(one_route + "delay = '${TARRY_TEST_UNSET}'"),
             R"(:4: the environment variable "TARRY_TEST_UNSET" is not set)");
-  EXPECT_THAT(refusal("kafka.sasl.password = 'hun${ter'\n" + one_route),
+  EXPECT_THAT(error_for("kafka.sasl.password = 'hun${ter'\n" + one_route),
               testing::AllOf(HasSubstr("$${"), testing::Not(HasSubstr("hun"))));
 }
 
@@ -172,13 +179,13 @@ TEST_F(ConfigFile, ReadsTheProgramsSettings) {
   EXPECT_EQ(config.log_format, LogFormat::json);
   EXPECT_EQ(config.shutdown_timeout, 5s);
   for (const char* address : {"'9464'", "'localhost'", "'localhost:70000'", "'a:1,b:2'"}) {
-    EXPECT_THAT(refusal(one_route + "[engine]\nmetrics = " + address),
+    EXPECT_THAT(error_for(one_route + "[engine]\nmetrics = " + address),
                 HasSubstr("not an address and a port"));
   }
 }
 
 TEST_F(ConfigFile, RefusesExactlyOnceToAHandler) {
-  EXPECT_THAT(refusal("route = { from = 'a', to = 'handler:h', guarantee = 'exactly-once' }"),
+  EXPECT_THAT(error_for("route = { from = 'a', to = 'handler:h', guarantee = 'exactly-once' }"),
               HasSubstr("needs a Kafka topic"));
 }
 
@@ -199,7 +206,7 @@ TEST_F(ConfigFile, RefusesAScheduleThatCannotWork) {
            {"schedule = 'tarry'\ngroup = 'two words'", "the route's `store`"},
            {"schedule = 'tarry'\ngrace = '2h'", "from 0 to 1h"},
            {"store = 'c'", "for a route with a `schedule`"}}) {
-    EXPECT_THAT(refusal(one_route + keys), HasSubstr(reason));
+    EXPECT_THAT(error_for(one_route + keys), HasSubstr(reason));
   }
 }
 
@@ -213,7 +220,7 @@ TEST_F(ConfigFile, ReadsTargetsThatAreUrls) {
   EXPECT_EQ(config.routes[1].http, (Http{{{"X-A", "1"}}, "socks5://p"}));
 }
 
-TEST_F(ConfigFile, RefusesABadTargetAndRepeatsNoSecret) {
+TEST_F(ConfigFile, RefusesABadTargetWithoutQuotingASecret) {
   const std::vector<std::pair<std::string, const char*>> cases{
       {"'ampq://u:hunter2@h'", R"(no kind of target begins with "ampq://"; did you mean "amqp://"?)"},
       {"'amqp://u:hunter2@h:port'", "is not a URL of the form"},
@@ -229,20 +236,19 @@ TEST_F(ConfigFile, RefusesABadTargetAndRepeatsNoSecret) {
       {"'http://h'\nhttp.headers.'A: b' = 'hunter2'", "is not the name of an HTTP header"},
       {"'http://h'\nhttp.headers.Idempotency-Key = 'a'", "sets the header Idempotency-Key itself"},
       {"'http://h'\ntimeout = '0s'", "timeout must be from"},
-
   };
   for (const auto& [rest, cause] : cases) {
-    EXPECT_THAT(refusal("[[route]]\nfrom = 'a'\nto = " + rest),
+    EXPECT_THAT(error_for("[[route]]\nfrom = 'a'\nto = " + rest),
                 testing::AllOf(HasSubstr(cause), testing::Not(HasSubstr("hunter2"))));
   }
 }
 
 TEST_F(ConfigFile, RefusesInputPastItsLimits) {
-  EXPECT_THAT(refusal(std::string(2 << 20, '#')), HasSubstr("larger than the limit"));
-  EXPECT_THAT(refusal("a = " + std::string(100'000, '[')), testing::StartsWith(":1: "));
+  EXPECT_THAT(error_for(std::string(2 << 20, '#')), HasSubstr("larger than the limit"));
+  EXPECT_THAT(error_for("a = " + std::string(100'000, '[')), testing::StartsWith(":1: "));
   std::string deep;
   for (int i = 0; i < 100'000; ++i) deep += "a.";
-  EXPECT_THAT(refusal(deep + "a = 1"), HasSubstr("dots in one line"));
+  EXPECT_THAT(error_for(deep + "a = 1"), HasSubstr("dots in one line"));
 }
 
 TEST_F(ConfigFile, FlagsBuildOneRouteAndTheLastPropertyWins) {
@@ -264,7 +270,7 @@ TEST_F(ConfigFile, FlagsBuildOneRouteAndTheLastPropertyWins) {
 }
 
 TEST_F(ConfigFile, FlagsAreRefusedWithTheirName) {
-  const auto refused = [&](const Flags& flags) { return refusal_by([&] { return from_flags(flags); }); };
+  const auto refused = [&](const Flags& flags) { return error_from([&] { return from_flags(flags); }); };
   EXPECT_THAT(refused({.from = "a", .to = "b"}), HasSubstr("-b: no broker"));
   EXPECT_THAT(refused({.from = "a", .to = "b", .delay = "5"}), HasSubstr("--delay: "));
   EXPECT_EQ(refused({.from = "a", .to = "b", .properties_file = save("\nsecret")}),

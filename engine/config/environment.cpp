@@ -10,13 +10,13 @@
 namespace tarry::config {
 namespace {
 
-/// For the text between the braces.
+/// `reference` is the text between the braces.
 std::string value_of(std::string_view reference) {
   constexpr std::string_view name_characters =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
   const std::size_t separator = reference.find(":-");
   const std::string name{reference.substr(0, separator)};
-  // The text is not repeated, as it may be part of a password.
+  // The message does not quote the text, which may be part of a password.
   if (name.empty() || name.find_first_not_of(name_characters) != std::string::npos) {
     throw ConfigError{
         R"("${" must begin ${NAME} or ${NAME:-default}; write "$${" for the characters themselves)"};
@@ -49,7 +49,7 @@ void expand_environment(Node& node) {
   try {
     node.text = expanded(node.text);
   } catch (const ConfigError& error) {
-    node.problem = error.what();
+    node.substitution_error = error.what();
   }
 }
 

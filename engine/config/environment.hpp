@@ -1,11 +1,14 @@
 #pragma once
 
-#include "engine/config/node.hpp"
+#include "engine/config/toml_node.hpp"
 
 namespace tarry::config {
 
-/// Replaces ${NAME} and ${NAME:-default} in every value below the node; "$${" stands for "${". A value that
-/// cannot be completed gets a `problem`, which is an error only if something reads it.
+/// Substitutes environment variables for ${NAME} and ${NAME:-default} in every value of a parsed TOML
+/// document. "$${" stands for a literal "${".
+///
+/// A malformed reference or an unset variable does not throw here. The value keeps its text and gets a
+/// `substitution_error`, which a Reader throws only if that value is read.
 void expand_environment(Node& node);
 
 }  // namespace tarry::config

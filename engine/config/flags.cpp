@@ -13,18 +13,19 @@
 namespace tarry::config {
 namespace {
 
+/// Calls `action`, and puts `location` in front of the message of any ConfigError that it throws.
 template <typename Action>
-void at_place(const std::string& place, Action action) {
+void with_location(const std::string& location, Action action) {
   try {
     action();
   } catch (const ConfigError& error) {
-    throw ConfigError{fmt::format("{}: {}", place, error.what())};
+    throw ConfigError{fmt::format("{}: {}", location, error.what())};
   }
 }
 
 void set_property(Properties& properties, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
-  // The text is not repeated, as it may be a password.
+  // The message does not quote the text, which may be a password.
   if (equals == std::string_view::npos) throw ConfigError{"expected name=value"};
   const std::string name{trim(assignment.substr(0, equals))};
   const std::string value{trim(assignment.substr(equals + 1))};
@@ -38,11 +39,12 @@ void read_properties_file(Properties& properties, const std::string& file) {
   for (std::string line; std::getline(lines, line);) {
     ++number;
     if (trim(line).empty() || trim(line).starts_with('#')) continue;
-    at_place(fmt::format("{}:{}", file, number), [&] { set_property(properties, line); });
+    with_location(fmt::format("{}:{}", file, number), [&] { set_property(properties, line); });
   }
 }
 
-Config routes_of(const Flags& flags) {
+/// The configuration file, or else a configuration with the one route that the flags describe.
+Config base_config(const Flags& flags) {
   if (!flags.file.empty()) {
     if (flags.from.empty() && flags.to.empty() && flags.delay.empty() && flags.schedule.empty())
       return load_config(flags.file);
@@ -52,7 +54,7 @@ Config routes_of(const Flags& flags) {
     throw ConfigError{"give a configuration file, or --from and --to"};
   }
   Route route{.from = flags.from, .to = flags.to};
-  if (!flags.delay.empty()) at_place("--delay", [&] { route.delay = parse_duration(flags.delay); });
+  if (!flags.delay.empty()) with_location("--delay", [&] { route.delay = parse_duration(flags.delay); });
   if (!flags.schedule.empty()) {
     const Node value{Node::Kind::scalar, "schedule", "--schedule", flags.schedule, {}};
     route.schedule = static_cast<Schedule>(Reader{value}.choice(schedule_names()));
@@ -63,20 +65,20 @@ Config routes_of(const Flags& flags) {
 }  // namespace
 
 Config from_flags(const Flags& flags) {
-  Config config = routes_of(flags);
+  Config config = base_config(flags);
   if (!flags.properties_file.empty()) read_properties_file(config.kafka, flags.properties_file);
   for (const std::string& assignment : flags.properties) {
-    at_place("-X", [&] { set_property(config.kafka, assignment); });
+    with_location("-X", [&] { set_property(config.kafka, assignment); });
   }
   if (!flags.brokers.empty()) {
     config.kafka.erase("metadata.broker.list");
     config.kafka["bootstrap.servers"] = flags.brokers;
   }
   if (!flags.metrics.empty())
-    at_place("--metrics", [&] { config.metrics = listening_address(flags.metrics); });
+    with_location("--metrics", [&] { config.metrics = parse_listen_address(flags.metrics); });
   if (!flags.log_format.empty())
     config.log_format = flags.log_format == "json" ? LogFormat::json : LogFormat::text;
-  at_place(flags.file.empty() ? "-b" : flags.file + ":1", [&] { check_runnable(config); });
+  with_location(flags.file.empty() ? "-b" : flags.file + ":1", [&] { check_runnable(config); });
   return config;
 }
 

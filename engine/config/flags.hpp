@@ -7,21 +7,23 @@
 
 namespace tarry::config {
 
-/// The arguments of `tarry run`. Empty means not given.
+/// The command-line arguments of `tarry run` and `tarry check`, as typed. An empty field was not given.
 struct Flags {
-  std::string file{};
-  std::string brokers{};
+  std::string file{};     ///< The configuration file.
+  std::string brokers{};  ///< -b
   std::string from{};
   std::string to{};
   std::string delay{};
   std::string metrics{};
   std::string log_format{};
-  std::vector<std::string> properties{};
-  std::string properties_file{};
+  std::vector<std::string> properties{};  ///< -X
+  std::string properties_file{};          ///< -F
   std::string schedule{};
 };
 
-/// Properties come from the file, then -F, then -X, then -b; the last one wins. Throws ConfigError.
+/// Builds a validated Config from either the configuration file or the one route that the flags describe.
+/// Kafka properties are taken from the file, then -F, then -X, then -b, and the last one wins. Throws
+/// ConfigError.
 Config from_flags(const Flags& flags);
 
 }  // namespace tarry::config

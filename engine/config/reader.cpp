@@ -3,47 +3,36 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
 
 namespace tarry::config {
-namespace {
 
-template <typename Number>
-std::optional<Number> parse_number(std::string_view text) {
-  text = trim(text);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || end != text.end()) return std::nullopt;
-  return number;
+void Reader::fail(std::string_view cause) const {
+  throw ConfigError{fmt::format("{}: {}", location(), cause)};
 }
-
-}  // namespace
-
-void Reader::fail(std::string_view cause) const { throw ConfigError{fmt::format("{}: {}", place(), cause)}; }
 
 const std::string& Reader::text() const {
   if (node_->kind != Node::Kind::scalar) fail(fmt::format("{} must be a single value", quote(key())));
-  if (!node_->problem.empty()) fail(node_->problem);
+  if (!node_->substitution_error.empty()) fail(node_->substitution_error);
   return node_->text;
 }
 
 bool Reader::boolean() const { return choice({"false", "true"}) == 1; }
 
-std::int64_t Reader::integer(std::int64_t least, std::int64_t most) const {
-  const auto number = parse_number<std::int64_t>(text());
-  if (!number || *number < least || *number > most) {
-    fail(fmt::format("{} must be a whole number from {} to {}, not {}", key(), least, most, quote(text())));
+std::int64_t Reader::integer(std::int64_t min, std::int64_t max) const {
+  const auto number = parse_number<std::int64_t>(trim(text()));
+  if (!number || *number < min || *number > max) {
+    fail(fmt::format("{} must be a whole number from {} to {}, not {}", key(), min, max, quote(text())));
   }
   return *number;
 }
 
-double Reader::number(double least, double most) const {
-  const auto number = parse_number<double>(text());
-  if (number && *number >= least && *number <= most) return *number;
-  fail(fmt::format("{} must be a number from {} to {}, not {}", key(), least, most, quote(text())));
+double Reader::number(double min, double max) const {
+  const auto number = parse_number<double>(trim(text()));
+  if (number && *number >= min && *number <= max) return *number;
+  fail(fmt::format("{} must be a number from {} to {}, not {}", key(), min, max, quote(text())));
 }
 
 Duration Reader::signed_duration() const {
@@ -74,7 +63,6 @@ std::size_t Reader::choice(const Names& names) const {
 void Reader::expect_keys(const Names& known) const {
   for (const Reader& entry : entries()) {
     if (std::ranges::count(known, entry.key()) > 0) continue;
-
     entry.fail(fmt::format("unknown key {}; {}", quote(entry.key()), suggest(entry.key(), known)));
   }
 }

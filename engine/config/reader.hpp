@@ -6,22 +6,25 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/config/node.hpp"
+#include "engine/config/toml_node.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::config {
 
 using Names = std::vector<std::string>;
 
-/// Reads a node as the type that its key calls for. Every failure is a ConfigError that starts with the
-/// node's file and line. The node must outlive the reader.
+/// Reads one TOML value as the type that the caller expects, such as a duration, a bounded number or a table.
+///
+/// If the value is not of that type, the call throws a ConfigError that starts with the value's file and
+/// line. A reader is a cheap view, so the node must outlive it.
 class Reader {
  public:
   explicit Reader(const Node& node) : node_{&node} {}
 
+  /// Throws a ConfigError with this value's file and line.
   [[noreturn]] void fail(std::string_view cause) const;
 
-  /// Calls `action`, and gives any ConfigError from it this node's place.
+  /// Calls `action`. If that throws a ConfigError, adds this value's file and line to the message.
   template <typename Action>
   auto locate(Action action) const {  // NOLINT(modernize-use-nodiscard): an action may return nothing.
     try {
@@ -32,27 +35,33 @@ class Reader {
   }
 
   [[nodiscard]] const std::string& key() const { return node_->key; }
-  [[nodiscard]] const std::string& place() const { return node_->place; }
+  [[nodiscard]] const std::string& location() const { return node_->location; }
   [[nodiscard]] bool is_table() const { return node_->kind == Node::Kind::table; }
 
   [[nodiscard]] const std::string& text() const;
-  /// Even if a reference to the environment in it could not be replaced.
+  /// Like `text`, but never throws. If a variable could not be substituted, the text still has its ${NAME}.
   [[nodiscard]] const std::string& as_written() const { return node_->text; }
   [[nodiscard]] bool boolean() const;
-  [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
-  [[nodiscard]] double number(double least, double most) const;
+  [[nodiscard]] std::int64_t integer(std::int64_t min, std::int64_t max) const;
+  [[nodiscard]] double number(double min, double max) const;
   [[nodiscard]] Duration signed_duration() const;
+  /// Refuses a negative duration.
   [[nodiscard]] Duration duration() const;
+  /// A number of bytes, such as "64MiB".
   [[nodiscard]] std::size_t size() const;
-  /// The index of the value among `names`, whatever its letter case.
+  /// The index of the value in `names`, which must be in lower case. The value may be in any case.
   [[nodiscard]] std::size_t choice(const Names& names) const;
 
-  /// Refuses every key of this table but the `known`.
+  // The remaining calls are for tables.
+
+  /// Throws if the table has a key that is not in `known`, and suggests the most similar known key.
   void expect_keys(const Names& known) const;
   [[nodiscard]] std::optional<Reader> find(std::string_view key) const;
+  /// Like `find`, but throws if the key is missing.
   [[nodiscard]] Reader at(std::string_view key) const;
   [[nodiscard]] std::vector<Reader> entries() const;
-  /// The elements of an array, such as each `[[key]]` table. A lone value counts as an array of one.
+  /// The elements of the array under `key`, such as the `[[key]]` tables. A single value counts as an array
+  /// of one, and a missing key as an empty array.
   [[nodiscard]] std::vector<Reader> list(std::string_view key) const;
 
  private:

@@ -8,8 +8,8 @@
 #include "engine/base/target.hpp"
 #include "engine/base/text.hpp"
 #include "engine/config/validate.hpp"
-#include "engine/sinks/amqp/connection.hpp"
-#include "engine/sinks/http/request.hpp"
+#include "engine/sinks/amqp/validate.hpp"
+#include "engine/sinks/http/validate.hpp"
 
 namespace tarry::config {
 namespace {
@@ -19,12 +19,12 @@ using namespace std::chrono_literals;
 constexpr int max_window = 65'536;
 constexpr std::string_view scheme_end = "://";
 
-std::string read_to(const Reader& value, bool anonymous) {
-  const std::string written = with_plain_scheme(trim(value.as_written()));
-  const Route probe{.to = written};
-  if (!anonymous || !has_url_target(probe)) return std::string{trim(value.text())};
-  if (written.find("${") == std::string::npos) value.locate([&] { check_target(probe); });
-  return target_of(probe) == Target::amqp ? "amqp://peer" : "http://peer";
+std::string read_to(const Reader& value, bool for_simulation) {
+  const std::string written = with_lower_case_scheme(trim(value.as_written()));
+  const Route url_route{.to = written};
+  if (!for_simulation || !has_url_target(url_route)) return std::string{trim(value.text())};
+  if (written.find("${") == std::string::npos) value.locate([&] { check_target(url_route); });
+  return target_of(url_route) == Target::amqp ? "amqp://peer" : "http://peer";
 }
 
 void read_amqp(const Reader& table, Amqp& amqp) {
@@ -34,18 +34,18 @@ void read_amqp(const Reader& table, Amqp& amqp) {
   if (const auto value = table.find("window")) amqp.window = static_cast<int>(value->integer(1, max_window));
 }
 
-void read_http(const Reader& table, Http& http, bool anonymous) {
+void read_http(const Reader& table, Http& http, bool for_simulation) {
   table.expect_keys({"headers", "proxy"});
-  if (anonymous) return;
+  if (for_simulation) return;
   if (const auto value = table.find("proxy")) http.proxy = trim(value->text());
   if (const auto headers = table.find("headers")) {
     for (const Reader& header : headers->entries()) http.headers[header.key()] = trim(header.text());
   }
 }
 
-void read_tls(const Reader& table, Tls& tls, bool anonymous) {
+void read_tls(const Reader& table, Tls& tls, bool for_simulation) {
   table.expect_keys({"ca", "certificate", "key"});
-  if (anonymous) return;
+  if (for_simulation) return;
   if (const auto value = table.find("ca")) tls.ca = value->text();
   if (const auto value = table.find("certificate")) tls.certificate = value->text();
   if (const auto value = table.find("key")) tls.key = value->text();
@@ -61,7 +61,7 @@ void check_tls(const Route& route) {
     throw ConfigError{"tls needs both certificate and key, or neither"};
   for (const auto& [key, file] :
        {std::pair{"ca", tls.ca}, {"certificate", tls.certificate}, {"key", tls.key}}) {
-    // The text is not repeated, as it may be the key itself.
+    // The message does not quote the setting, because a user may have pasted the private key into it.
     if (!file.empty() && std::ifstream{file}.peek() == EOF)
       throw ConfigError{fmt::format("tls.{} does not name a file that can be read", key)};
   }
@@ -69,24 +69,25 @@ void check_tls(const Route& route) {
 
 }  // namespace
 
-std::string with_plain_scheme(std::string_view to) {
+std::string with_lower_case_scheme(std::string_view to) {
   const std::size_t colon = to.find(':');
   return colon == std::string_view::npos ? std::string{to}
                                          : lower_case(to.substr(0, colon)).append(to.substr(colon));
 }
 
-void read_target(const Reader& table, Route& route, bool anonymous) {
-  route.to = read_to(table.at("to"), anonymous);
+void read_target(const Reader& table, Route& route, bool for_simulation) {
+  route.to = read_to(table.at("to"), for_simulation);
   if (const auto value = table.find("timeout")) route.timeout = value->duration();
   if (const auto value = table.find("amqp")) read_amqp(*value, route.amqp);
-  if (const auto value = table.find("http")) read_http(*value, route.http, anonymous);
-  if (const auto value = table.find("tls")) read_tls(*value, route.tls, anonymous);
+  if (const auto value = table.find("http")) read_http(*value, route.http, for_simulation);
+  if (const auto value = table.find("tls")) read_tls(*value, route.tls, for_simulation);
 }
 
 void check_target(const Route& route) {
   const Target target = target_of(route);
   if (target == Target::kafka) {
-    // Only as far as the colon, since the rest may hold a password.
+    // A topic name has no colon, so this is a mistyped URL. Only its scheme is quoted, because the rest may
+    // hold a password.
     if (const std::size_t colon = route.to.find(':'); colon != std::string::npos) {
       const Names kinds{"amqp://", "amqps://", "http://", "https://", "handler:"};
       const std::string kind =
@@ -98,14 +99,15 @@ void check_target(const Route& route) {
   }
   if (const std::optional<std::string> name = handler_name(route)) {
     if (name->empty()) throw ConfigError{R"(the target "handler:" lacks the handler's name)"};
-    check_label(*name, "handler name");
+    check_identifier(*name, "handler name");
   }
   if (target == Target::amqp) sinks::amqp::check_target(route);
   if (target == Target::http) sinks::http::check_target(route);
 
   if (!has_url_target(route) && route.timeout != Route{}.timeout)
-    throw BadKey{"timeout", "`timeout` is for a target that is a URL"};
-  if (route.timeout < 10ms || route.timeout > 1h) throw BadKey{"timeout", "timeout must be from 10ms to 1h"};
+    throw RouteKeyError{"timeout", "`timeout` is for a target that is a URL"};
+  if (route.timeout < 10ms || route.timeout > 1h)
+    throw RouteKeyError{"timeout", "timeout must be from 10ms to 1h"};
   if (route.amqp.window < 1 || route.amqp.window > max_window)
     throw ConfigError{fmt::format("window must be from 1 to {}", max_window)};
   check_tls(route);

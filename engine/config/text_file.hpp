@@ -8,7 +8,9 @@ namespace tarry::config {
 
 inline constexpr std::size_t max_file_bytes = std::size_t{1} << 20;
 
-/// A file's text as UTF-8, without a byte-order mark and with plain line feeds. Throws ConfigError.
-std::string read_text(const std::filesystem::path& file, std::size_t most_bytes = max_file_bytes);
+/// Reads a text file that a user wrote, whichever editor saved it. UTF-16 is converted to UTF-8, a byte-order
+/// mark is removed, and every line ending becomes "\n". Throws ConfigError if the file cannot be read, is
+/// larger than `max_bytes`, or is broken UTF-16.
+std::string read_text(const std::filesystem::path& file, std::size_t max_bytes = max_file_bytes);
 
 }  // namespace tarry::config

@@ -4,7 +4,6 @@
 #include <librdkafka/rdkafka.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 #include <utility>
 
@@ -19,17 +18,17 @@ namespace {
 
 constexpr std::size_t max_routes = 256;
 constexpr std::size_t max_targets = 256;
-constexpr std::size_t longest_name = 249;
-constexpr std::size_t least_buffered = std::size_t{16} << 10;
+constexpr std::size_t max_topic_name_size = 249;
+constexpr std::size_t min_buffered = std::size_t{16} << 10;
 
-/// Blames the key for what `check` throws, unless that has named another.
-void about(const char* key, auto check) {
+/// Calls `check`, and attributes any ConfigError from it to `key`, unless the error already names a key.
+void blame_key(const char* key, auto check) {
   try {
     check();
-  } catch (const BadKey&) {
+  } catch (const RouteKeyError&) {
     throw;
   } catch (const ConfigError& error) {
-    throw BadKey{key, error.what()};
+    throw RouteKeyError{key, error.what()};
   }
 }
 
@@ -49,47 +48,48 @@ void check_dead_letter(const Route& route) {
 
 void check_schedule(const Route& route) {
   if (route.schedule != Schedule::etf1 && !route.targets.empty())
-    throw BadKey{"targets", R"(`targets` is for schedule = "etf1")"};
+    throw RouteKeyError{"targets", R"(`targets` is for schedule = "etf1")"};
   if (route.schedule == Schedule::none) {
     if (route.store.empty() && route.grace == Route{}.grace) return;
     throw ConfigError{"`store` and `grace` are for a route with a `schedule`"};
   }
   if (route.delay != Duration::zero()) throw ConfigError{"a route has either a `delay` or a `schedule`"};
   if (route.grace < Duration::zero() || route.grace > std::chrono::hours{1})
-    throw BadKey{"grace", "grace must be from 0 to 1h"};
+    throw RouteKeyError{"grace", "grace must be from 0 to 1h"};
   if (route.targets.size() > max_targets)
     throw ConfigError{fmt::format("more than the limit of {} targets", max_targets)};
-  about("targets", [&] { std::ranges::for_each(route.targets, check_topic_name); });
+  blame_key("targets", [&] { std::ranges::for_each(route.targets, check_topic_name); });
   try {
     check_topic_name(route.store);
   } catch (const ConfigError& error) {
-    throw BadKey{"store", fmt::format("the route's `store`: {}", error.what())};
+    throw RouteKeyError{"store", fmt::format("the route's `store`: {}", error.what())};
   }
 }
 
-void check_store_is_own(const Route& route, const Route& user) {
+/// Checks that `user`, which may be `route` itself, does not use the store of `route` for anything else.
+void check_store_not_shared(const Route& route, const Route& user) {
   if (route.store.empty()) return;
   if (std::ranges::count(topics_of(user), route.store) > 0 || (&route != &user && user.store == route.store))
     throw ConfigError{fmt::format("{} is the store of the route {}, and can serve nothing else",
                                   quote(route.store), quote(route.name))};
 }
 
-void check_alone(const Route& route) {
-  about("from", [&] { check_topic_name(route.from); });
-  about("to", [&] { check_target(route); });
+void check_route(const Route& route) {
+  blame_key("from", [&] { check_topic_name(route.from); });
+  blame_key("to", [&] { check_target(route); });
   if (route.guarantee == Guarantee::exactly_once && !has_kafka_target(route)) {
-    throw BadKey{
+    throw RouteKeyError{
         "guarantee",
         R"(guarantee = "exactly-once" needs a Kafka topic as the target. Any other target must drop repeats itself, by their id)"};
   }
-  about(route.dead_letter.empty() ? "on_give_up" : "dead_letter", [&] { check_dead_letter(route); });
-  about("name", [&] { check_label(route.name, "name"); });
-  about("group", [&] { check_label(route.group, "group"); });
-  about("schedule", [&] { check_schedule(route); });
-  about("store", [&] { check_store_is_own(route, route); });
-  about("retry", [&] { check_retry(route.retry); });
+  blame_key(route.dead_letter.empty() ? "on_give_up" : "dead_letter", [&] { check_dead_letter(route); });
+  blame_key("name", [&] { check_identifier(route.name, "name"); });
+  blame_key("group", [&] { check_identifier(route.group, "group"); });
+  blame_key("schedule", [&] { check_schedule(route); });
+  blame_key("store", [&] { check_store_not_shared(route, route); });
+  blame_key("retry", [&] { check_retry(route.retry); });
   for (const auto& [what, length] : {std::pair{"delay", route.delay}, std::pair{"settle", route.settle}}) {
-    if (length < Duration::zero() || length > longest_duration) {
+    if (length < Duration::zero() || length > max_duration) {
       throw ConfigError{fmt::format("{} must be from 0 to 100 years", what)};
     }
   }
@@ -98,6 +98,7 @@ void check_alone(const Route& route) {
   }
 }
 
+/// Whether the routes can carry a record from the topic `start` to the topic `goal`.
 bool leads_to(const std::vector<Route>& routes, const std::string& start, const std::string& goal) {
   std::set<std::string> reached{start};
   for (std::size_t known = 0; known != reached.size();) {
@@ -112,20 +113,22 @@ bool leads_to(const std::vector<Route>& routes, const std::string& start, const 
 
 }  // namespace
 
-void check_label(const std::string& label, const char* what) {
-  const bool has_control = std::ranges::any_of(label, [](unsigned char c) { return c < ' ' || c == 0x7F; });
-  if (has_control || label.size() > longest_name + sizeof "tarry.") {
-    throw ConfigError{fmt::format("the {} {} is too long or has a control character", what, quote(label))};
+void check_identifier(const std::string& identifier, const char* what) {
+  const bool has_control =
+      std::ranges::any_of(identifier, [](unsigned char c) { return c < ' ' || c == 0x7F; });
+  if (has_control || identifier.size() > max_topic_name_size + sizeof "tarry.") {
+    throw ConfigError{
+        fmt::format("the {} {} is too long or has a control character", what, quote(identifier))};
   }
 }
 
 void check_topic_name(const std::string& name) {
   constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
-  if (name.empty() || name == "." || name == ".." || name.size() > longest_name ||
+  if (name.empty() || name == "." || name == ".." || name.size() > max_topic_name_size ||
       name.find_first_not_of(allowed) != std::string::npos) {
     throw ConfigError{
         fmt::format("{} is not a topic name: Kafka allows 1 to {} of a-z, A-Z, 0-9, '.', '_' and '-'",
-                    quote(name), longest_name)};
+                    quote(name), max_topic_name_size)};
   }
 }
 
@@ -142,20 +145,20 @@ void check_property(const std::string& name, const std::string& value) {
 }
 
 void check_max_buffered(std::size_t bytes) {
-  if (bytes < least_buffered) {
+  if (bytes < min_buffered) {
     throw ConfigError{fmt::format("max_buffered is {}, and must be at least {}", format_size(bytes),
-                                  format_size(least_buffered))};
+                                  format_size(min_buffered))};
   }
 }
 
 void check_retry(const Retry& retry) {
   if (retry.backoff <= Duration::zero() || retry.max_backoff < retry.backoff ||
-      retry.max_backoff > longest_duration) {
+      retry.max_backoff > max_duration) {
     throw ConfigError{"backoff must be above zero, and max_backoff from backoff to 100 years"};
   }
   if (retry.max_attempts.value_or(1) < 1) throw ConfigError{"max_attempts must be at least 1"};
   const Duration limit = retry.give_up_after.value_or(Duration::zero());
-  if (limit < Duration::zero() || limit > longest_duration) {
+  if (limit < Duration::zero() || limit > max_duration) {
     throw ConfigError{"give_up_after must be from 0 to 100 years"};
   }
 }
@@ -166,14 +169,13 @@ void check_brokers(const Properties& properties) {
   }
 }
 
-std::string listening_address(std::string_view text) {
+std::string parse_listen_address(std::string_view text) {
   text = trim(text);
   const std::size_t colon = text.rfind(':');
   const std::string_view host = text.substr(0, colon);
   const std::string_view digits = colon == std::string_view::npos ? "" : text.substr(colon + 1);
-  std::uint16_t port = 0;
-  const bool whole = std::from_chars(digits.begin(), digits.end(), port).ptr == digits.end();
-  if (!whole || port == 0 || host.find_first_of(", +") != std::string_view::npos) {
+  const std::uint16_t port = parse_number<std::uint16_t>(digits).value_or(0);
+  if (port == 0 || host.find_first_of(", +") != std::string_view::npos) {
     throw ConfigError{
         fmt::format(R"({} is not an address and a port, such as "127.0.0.1:9464")", quote(text))};
   }
@@ -184,7 +186,7 @@ void add_route(std::vector<Route>& routes, Route route) {
   if (routes.size() == max_routes) {
     throw ConfigError{fmt::format("more than the limit of {} routes", max_routes)};
   }
-  route.to = with_plain_scheme(route.to);
+  route.to = with_lower_case_scheme(route.to);
   if (route.name.empty()) route.name = route.from;
   if (route.group.empty()) route.group = "tarry." + route.name;
   if (!route.on_give_up) route.on_give_up = route.dead_letter.empty() ? GiveUp::block : GiveUp::dead_letter;
@@ -192,7 +194,7 @@ void add_route(std::vector<Route>& routes, Route route) {
   std::ranges::sort(route.targets);
   route.targets.erase(std::ranges::unique(route.targets).begin(), route.targets.end());
   std::erase(route.targets, route.to);
-  check_alone(route);
+  check_route(route);
   for (const Route& other : routes) {
     if (other.name == route.name) {
       throw ConfigError{
@@ -201,8 +203,8 @@ void add_route(std::vector<Route>& routes, Route route) {
     if (other.group == route.group) {
       throw ConfigError{fmt::format("two routes use the group {}; each needs its own", quote(route.group))};
     }
-    check_store_is_own(route, other);
-    check_store_is_own(other, route);
+    check_store_not_shared(route, other);
+    check_store_not_shared(other, route);
   }
   for (const std::string& topic : target_topics(route)) {
     if (!leads_to(routes, topic, route.from)) continue;

@@ -1,38 +1,47 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tarry/config.hpp"
 
-// The rules for a configuration, whether it comes from a file, flags or code. All throw ConfigError.
+// The rules that a configuration must satisfy, whether it comes from a file, from flags or from code. None of
+// them needs a broker. Every function throws ConfigError if a rule is broken.
 namespace tarry::config {
 
 inline constexpr int max_concurrency = 4096;
 
-/// One of a route's keys is to blame, so a file can give that key's line.
-struct BadKey : ConfigError {
-  BadKey(const char* name, const std::string& cause) : ConfigError{cause}, key{name} {}
+/// A ConfigError that names the TOML key at fault in a `[[route]]`, so that the message can give that key's
+/// line.
+struct RouteKeyError : ConfigError {
+  RouteKeyError(const char* name, const std::string& cause) : ConfigError{cause}, key{name} {}
   const char* key;
 };
 
-void check_label(const std::string& label, const char* what);
+/// Checks the name of a route, a group or a handler. `what` says which of them it is, for the message.
+void check_identifier(const std::string& identifier, const char* what);
 void check_topic_name(const std::string& name);
+/// Checks that librdkafka has a property with this name.
 void check_property_name(const std::string& name);
+/// Also checks that librdkafka accepts the value, and that the setting would not break one of Tarry's
+/// guarantees.
 void check_property(const std::string& name, const std::string& value);
 void check_max_buffered(std::size_t bytes);
 void check_retry(const Retry& retry);
+/// Checks that the properties name the bootstrap brokers.
 void check_brokers(const Properties& properties);
 
-/// As "address:port". With no address before the colon, it is every one of IPv4.
-std::string listening_address(std::string_view text);
+/// Checks an "address:port" to listen on, and returns it. An empty address becomes 0.0.0.0.
+std::string parse_listen_address(std::string_view text);
 
-/// Fills in the route's defaults, checks it alone and beside the others, and appends it.
+/// Fills in the route's defaults, checks the route by itself and against the other routes, and appends it.
 void add_route(std::vector<Route>& routes, Route route);
 
+/// Checks a configuration that was built in code, and returns it with the routes' defaults filled in.
 Config validated(Config config);
 
-/// What may be missing while a configuration is being built, but not when it runs.
+/// Checks that there are routes and brokers. They may be missing while a configuration is still being built.
 void check_runnable(const Config& config);
 
 }  // namespace tarry::config

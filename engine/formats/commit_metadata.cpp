@@ -1,10 +1,11 @@
 #include "engine/formats/commit_metadata.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <ranges>
 #include <utility>
+
+#include "engine/base/text.hpp"
 
 namespace tarry::formats {
 namespace {
@@ -14,17 +15,19 @@ using std::chrono::milliseconds;
 constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 constexpr unsigned radix = 32;
 constexpr unsigned whole_block = (1U << offsets_per_block) - 1;
-constexpr char skip_sign = '.';
-constexpr std::int64_t shortest_skip = 3;
-constexpr std::int64_t latest_ms = std::int64_t{1} << 48;
-constexpr std::int64_t largest_number = std::numeric_limits<std::int64_t>::max() / 8;
+// In the bitmap, a run of wholly finished blocks is written as this marker and the number of blocks.
+constexpr char run_marker = '.';
+constexpr std::int64_t min_run_blocks = 3;
+constexpr std::int64_t max_time_ms = std::int64_t{1} << 48;
+constexpr std::int64_t max_packed_number = std::numeric_limits<std::int64_t>::max() / 8;
 
 std::string prefix(Offset offset) { return "tarry/1 at=" + std::to_string(offset.value); }
 std::int64_t in_ms(WallTime time) {
   return std::max<std::int64_t>(0, std::chrono::ceil<milliseconds>(time.time_since_epoch()).count());
 }
 
-/// In base 32, low digit first. The last digit comes from the first half of the alphabet.
+/// Writes a packed number: base 32, lowest digit first. The last digit comes from the first half of the
+/// alphabet and the others from the second half, so packed numbers need no separator.
 std::string packed(std::int64_t number) {
   std::string text;
   auto rest = static_cast<std::uint64_t>(number);
@@ -32,35 +35,38 @@ std::string packed(std::int64_t number) {
   return text + alphabet[rest];
 }
 
-/// Writes which offsets are finished, from the block that holds the committed one.
-class BlockWriter {
+/// Writes the bitmap of finished offsets, starting with the block that holds the committed offset.
+class BitmapWriter {
  public:
-  explicit BlockWriter(Offset committed)
+  explicit BitmapWriter(Offset committed)
       : position_{committed.value / offsets_per_block * offsets_per_block} {
-    finish({{position_}, committed});
+    add_finished({{position_}, committed});
   }
 
-  void finish(OffsetRange range) {
+  /// Call it with ascending ranges.
+  void add_finished(OffsetRange range) {
     while (position_ < range.begin.value && text_.size() < max_metadata_bytes) put(0);
     while (position_ < range.end.value && text_.size() < max_metadata_bytes) {
       const std::int64_t blocks =
           position_ % offsets_per_block == 0 ? (range.end.value - position_) / offsets_per_block : 0;
-      if (blocks < shortest_skip) {
+      if (blocks < min_run_blocks) {
         put(1);
       } else {
-        text_ += skip_sign + packed(blocks);
+        text_ += run_marker + packed(blocks);
         position_ += blocks * offsets_per_block;
       }
     }
   }
 
-  /// Cut to `room`, which can repeat records but never lose one.
+  /// Returns the bitmap, cut to `room` characters but never inside a run's number. Offsets that are cut off
+  /// count as unfinished, which can cause repeats but no loss.
   std::string text(std::size_t room) && {
     while (position_ % offsets_per_block != 0) put(0);
     if (text_.size() <= room) return std::move(text_);
-    const std::size_t skip = text_.rfind(skip_sign, room);
+    const std::size_t last_run = text_.rfind(run_marker, room);
     return text_.substr(
-        0, skip != std::string::npos && room - skip <= packed(largest_number).size() ? skip : room);
+        0, last_run != std::string::npos && room - last_run <= packed(max_packed_number).size() ? last_run
+                                                                                                : room);
   }
 
  private:
@@ -74,21 +80,22 @@ class BlockWriter {
   std::string text_;
 };
 
-std::string mark_fields(const ExpansionProgress& mark) {
-  std::string text = " mark=" + std::to_string(mark.partitions);
-  for (const auto& [cleared, passed] : mark.key_classes) {
-    text += ',' + std::to_string(cleared.value) + (passed ? ':' + std::to_string(in_ms(*passed)) : "");
+std::string expansion_fields(const ExpansionProgress& progress) {
+  std::string text = " mark=" + std::to_string(progress.partitions);
+  for (const auto& [finished_below, acknowledged_after] : progress.key_classes) {
+    text += ',' + std::to_string(finished_below.value) +
+            (acknowledged_after ? ':' + std::to_string(in_ms(*acknowledged_after)) : "");
   }
-  if (mark.unfinished_keys.empty()) return text;
-  const std::int64_t earliest = in_ms(std::ranges::min(mark.unfinished_keys | std::views::values));
+  if (progress.unfinished_keys.empty()) return text;
+  const std::int64_t earliest = in_ms(std::ranges::min(progress.unfinished_keys | std::views::values));
   text += " keys=" + packed(earliest);
-  for (const auto& [tag, time] : mark.unfinished_keys) {
+  for (const auto& [tag, time] : progress.unfinished_keys) {
     text += packed(static_cast<std::int64_t>(tag)) + packed(in_ms(time) - earliest);
   }
   return text;
 }
 
-std::string watch_field(const ScanOffsets& scan_offsets) {
+std::string scan_offsets_field(const ScanOffsets& scan_offsets) {
   std::string text = " watch=" + std::to_string(scan_offsets.settled_count) + ':';
   for (const Offset position : scan_offsets.positions) {
     if (std::ssize(text) >= max_finished_characters) break;
@@ -111,7 +118,8 @@ std::string failing_field(const Checkpoint& checkpoint, std::size_t room) {
   return text.size() <= room ? text : "";
 }
 
-/// Consumes a text from its start. After anything unexpected it is `damaged` and empty, and gives zeros.
+/// Reads values from the front of a text. On anything unexpected it sets the `damaged` flag, discards the
+/// rest of the text, and returns zeros from then on. So callers need to check the flag only once, at the end.
 class Scanner {
  public:
   Scanner(std::string_view text, bool& damaged) : rest_{text}, damaged_{&damaged} {}
@@ -128,10 +136,8 @@ class Scanner {
 
   template <typename Number = std::int64_t>
   Number decimal(char separator = ':') {
-    const std::string_view text = until(separator);
-    Number number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return require(error == std::errc{} && end == text.end() && number >= 0) ? number : 0;
+    const Number number = parse_number<Number>(until(separator)).value_or(-1);
+    return require(number >= 0) ? number : 0;
   }
 
   bool skip(char sign) {
@@ -149,7 +155,7 @@ class Scanner {
 
   std::int64_t packed() {
     std::int64_t number = 0;
-    for (std::int64_t weight = 1; require(weight <= largest_number / radix); weight *= radix) {
+    for (std::int64_t weight = 1; require(weight <= max_packed_number / radix); weight *= radix) {
       const unsigned next = digit();
       number += (next % radix) * weight;
       if (next < radix) return number;
@@ -157,8 +163,8 @@ class Scanner {
     return 0;
   }
 
-  WallTime time(std::int64_t ms) { return WallTime{milliseconds{require(ms <= latest_ms) ? ms : 0}}; }
-  Offset beyond(Offset offset, std::int64_t count) {
+  WallTime time(std::int64_t ms) { return WallTime{milliseconds{require(ms <= max_time_ms) ? ms : 0}}; }
+  Offset checked_add(Offset offset, std::int64_t count) {
     return require(offset.value <= std::numeric_limits<std::int64_t>::max() - count) ? offset + count
                                                                                      : offset;
   }
@@ -188,41 +194,41 @@ void read_finished(Scanner in, Checkpoint& checkpoint) {
   std::vector<OffsetRange>& ranges = checkpoint.finished;
   in.require(ranges.empty());
   Offset position{checkpoint.offset.value / offsets_per_block * offsets_per_block};
-  const auto pass = [&](std::int64_t count, bool finished) {
-    const Offset begin = std::exchange(position, in.beyond(position, count));
+  const auto advance = [&](std::int64_t count, bool finished) {
+    const Offset begin = std::exchange(position, in.checked_add(position, count));
     if (!finished || position <= checkpoint.offset || !in.require(begin > checkpoint.offset && count > 0))
       return;
     if (ranges.empty() || ranges.back().end != begin) ranges.push_back({begin, begin});
     ranges.back().end = position;
   };
   while (!in.empty()) {
-    if (in.skip(skip_sign)) {
-      pass(in.packed() * offsets_per_block, true);
+    if (in.skip(run_marker)) {
+      advance(in.packed() * offsets_per_block, true);
       continue;
     }
     const unsigned bits = in.digit();
-    for (unsigned bit = 1; bit <= whole_block; bit <<= 1U) pass(1, (bits & bit) != 0);
+    for (unsigned bit = 1; bit <= whole_block; bit <<= 1U) advance(1, (bits & bit) != 0);
   }
 }
 
-void read_mark(Scanner in, ExpansionProgress& mark) {
-  mark.partitions = in.decimal<std::int32_t>(',');
-  for (KeyClassProgress& front : mark.key_classes) {
+void read_expansion_progress(Scanner in, ExpansionProgress& progress) {
+  progress.partitions = in.decimal<std::int32_t>(',');
+  for (KeyClassProgress& key_class : progress.key_classes) {
     Scanner part = in.part(',');
-    front.finished_below = {part.decimal()};
-    if (!part.empty()) front.rest_acknowledged_after = part.time(part.decimal());
+    key_class.finished_below = {part.decimal()};
+    if (!part.empty()) key_class.rest_acknowledged_after = part.time(part.decimal());
   }
 }
 
-void read_keys(Scanner in, std::optional<ExpansionProgress>& mark) {
-  in.require(mark.has_value());
-  for (const std::int64_t earliest = in.packed(); mark && !in.empty();) {
+void read_unfinished_keys(Scanner in, std::optional<ExpansionProgress>& progress) {
+  in.require(progress.has_value());
+  for (const std::int64_t earliest = in.packed(); progress && !in.empty();) {
     const auto tag = static_cast<KeyTag>(in.packed());
-    mark->unfinished_keys[tag] = in.time(earliest + in.packed());
+    progress->unfinished_keys[tag] = in.time(earliest + in.packed());
   }
 }
 
-void read_watch(Scanner in, ScanOffsets& scan_offsets) {
+void read_scan_offsets(Scanner in, ScanOffsets& scan_offsets) {
   scan_offsets.settled_count = in.decimal<std::int32_t>();
   while (!in.empty()) scan_offsets.positions.push_back({in.packed()});
 }
@@ -230,7 +236,7 @@ void read_watch(Scanner in, ScanOffsets& scan_offsets) {
 void read_failing(Scanner in, Checkpoint& checkpoint) {
   Offset position = lowest_unfinished(checkpoint);
   for (const std::int64_t earliest = in.packed(); !in.empty();) {
-    position = in.beyond(position, in.packed());
+    position = in.checked_add(position, in.packed());
     checkpoint.failing[position] = {in.time(earliest + in.packed()), in.packed()};
   }
 }
@@ -238,28 +244,28 @@ void read_failing(Scanner in, Checkpoint& checkpoint) {
 }  // namespace
 
 std::int64_t cost_of_finished_blocks(std::int64_t blocks) {
-  return blocks < shortest_skip ? blocks : 1 + std::ssize(packed(blocks));
+  return blocks < min_run_blocks ? blocks : 1 + std::ssize(packed(blocks));
 }
 
 std::string encode_metadata(const Checkpoint& checkpoint) {
   if (checkpoint == Checkpoint{checkpoint.offset}) return {};
   std::string text = prefix(checkpoint.offset);
   const auto room = [&] { return max_metadata_bytes - std::min(max_metadata_bytes, text.size()); };
-  for (const char* separator = " to="; const CountFromOffset& layout : checkpoint.target_counts) {
-    text += std::exchange(separator, ",") + std::to_string(layout.from.value) + ':' +
-            std::to_string(layout.partitions);
+  for (const char* separator = " to="; const CountFromOffset& count : checkpoint.target_counts) {
+    text += std::exchange(separator, ",") + std::to_string(count.from.value) + ':' +
+            std::to_string(count.partitions);
   }
   if (checkpoint.settled_count != 0) text += " in=" + std::to_string(checkpoint.settled_count);
   if (checkpoint.drain_heartbeat != 0) text += " busy=" + std::to_string(checkpoint.drain_heartbeat);
-  if (checkpoint.expansion) text += mark_fields(*checkpoint.expansion);
+  if (checkpoint.expansion) text += expansion_fields(*checkpoint.expansion);
   if (const auto& store_partition = checkpoint.store_partition)
     text += " store=" + std::to_string(store_partition->partition) + ':' + packed(store_partition->serial);
-  if (checkpoint.scan_offsets) text += watch_field(*checkpoint.scan_offsets);
+  if (checkpoint.scan_offsets) text += scan_offsets_field(*checkpoint.scan_offsets);
   if (!checkpoint.finished.empty()) {
-    BlockWriter blocks{checkpoint.offset};
-    for (const OffsetRange& range : checkpoint.finished) blocks.finish(range);
+    BitmapWriter bitmap{checkpoint.offset};
+    for (const OffsetRange& range : checkpoint.finished) bitmap.add_finished(range);
     text += " done=";
-    text += std::move(blocks).text(room());
+    text += std::move(bitmap).text(room());
   }
   if (!checkpoint.failing.empty()) text += failing_field(checkpoint, room());
   return text;
@@ -274,16 +280,16 @@ Checkpoint decode_checkpoint(Offset committed, std::string_view metadata) {
   for (Scanner fields{metadata.substr(expected.size()), damaged}; !fields.empty();) {
     Scanner field = fields.part(' ');
     const std::string_view name = field.until('=');
-    // Other fields are for later versions.
+    // Unknown fields are ignored, so that later versions can add some.
     if (name == "to") read_target_counts(field, checkpoint.target_counts);
     if (name == "in") checkpoint.settled_count = field.decimal<std::int32_t>();
     if (name == "busy") checkpoint.drain_heartbeat = field.decimal<std::int64_t>();
-    if (name == "mark") read_mark(field, checkpoint.expansion.emplace());
-    if (name == "keys") read_keys(field, checkpoint.expansion);
+    if (name == "mark") read_expansion_progress(field, checkpoint.expansion.emplace());
+    if (name == "keys") read_unfinished_keys(field, checkpoint.expansion);
     if (name == "done") read_finished(field, checkpoint);
     if (name == "store")
       checkpoint.store_partition = StorePartition{field.decimal<std::int32_t>(), field.packed()};
-    if (name == "watch") read_watch(field, checkpoint.scan_offsets.emplace());
+    if (name == "watch") read_scan_offsets(field, checkpoint.scan_offsets.emplace());
     if (name == "failing") read_failing(field, checkpoint);
   }
   return damaged ? Checkpoint{committed} : checkpoint;

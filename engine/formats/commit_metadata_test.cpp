@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
-
 namespace tarry::formats {
 namespace {
 
@@ -16,19 +14,19 @@ void expect_stored_as(const Checkpoint& checkpoint, const std::string& text) {
   EXPECT_EQ(decode_checkpoint(checkpoint.offset, text), checkpoint);
 }
 
-TEST(Metadata, IsEmptyWhenThereIsNothingToSay) { expect_stored_as({{7}}, ""); }
+TEST(Metadata, IsEmptyIfTheCheckpointHasOnlyAnOffset) { expect_stored_as({{7}}, ""); }
 
-// Stored by releases: these texts must stay readable.
+// Released versions have stored these texts, so they must stay readable.
 TEST(Metadata, HasAFixedFormat) {
   expect_stored_as(sample, "tarry/1 at=100 done=vz.GD");
   expect_stored_as({.offset = {100}, .target_counts = {{{0}, 4}, {{120}, 6}}}, "tarry/1 at=100 to=0:4,120:6");
   expect_stored_as({.offset = {100}, .failing = {{{100}, {WallTime{70ms}, 3}}, {{105}, {WallTime{64ms}, 1}}}},
                    "tarry/1 at=100 failing=gCAGDFAB");
-  const ExpansionProgress mark{
+  const ExpansionProgress progress{
       6,
       {KeyClassProgress{{130}, WallTime{90ms}}, KeyClassProgress{{150}}, KeyClassProgress{{150}}},
       {{KeyTag{1}, WallTime{65ms}}, {KeyTag{33}, WallTime{64ms}}}};
-  expect_stored_as({.offset = {100}, .settled_count = 4, .expansion = mark},
+  expect_stored_as({.offset = {100}, .settled_count = 4, .expansion = progress},
                    "tarry/1 at=100 in=4 mark=6,130:90,150,150 keys=gCBBhBA");
   expect_stored_as({.offset = {100},
                     .failing = {{{5}, {WallTime{64ms}, 1}}},
@@ -44,7 +42,7 @@ TEST(Metadata, SkipsFieldsOfLaterVersions) {
   EXPECT_EQ(decode_checkpoint({100}, "tarry/1 at=100 done=vz.GD later=5"), sample);
 }
 
-TEST(Metadata, SaysNothingIfItIsDamagedOrAnotherProgramsOrForAnotherOffset) {
+TEST(Metadata, IsIgnoredIfDamagedOrFromAnotherProgramOrForAnotherOffset) {
   for (const char* metadata :
        {"someone else's", "{\"json\": 1}", "tarry/1 at=1000 done=vz", "tarry/1 at=99 done=vz"}) {
     EXPECT_EQ(decode_checkpoint({100}, metadata), Checkpoint{{100}}) << metadata;

@@ -1,66 +1,56 @@
 #include "engine/formats/rfc3339.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/time/time.h>
+
 #include <algorithm>
+#include <array>
+#include <string>
+
+#include "engine/base/text.hpp"
 
 namespace tarry::formats {
 namespace {
 
-using namespace std::chrono;
+using std::chrono::milliseconds;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr std::size_t date_size = std::string_view{"2031-03-01"}.size();
+constexpr std::size_t date_and_time_size = std::string_view{"2031-03-01T14:30:00"}.size();
 
-/// Each '#' of the shape stands for a digit.
-bool fits(std::string_view text, std::string_view shape) {
-  return std::ranges::equal(text, shape,
-                            [](char c, char wanted) { return wanted == '#' ? is_digit(c) : c == wanted; });
+/// absl::ParseTime also accepts text that RFC 3339 does not: surrounding whitespace, "infinite-future",
+/// fields with too few or too many digits, and zones such as "+08".
+bool has_rfc3339_layout(std::string text) {
+  constexpr std::array<std::string_view, 3> layouts{"0000-00-00T00:00:00Z", "0000-00-00T00:00:00+00:00",
+                                                    "0000-00-00T00:00:00-00:00"};
+  std::ranges::replace_if(text, absl::ascii_isdigit, '0');
+  return std::ranges::count(layouts, text) > 0;
 }
 
-int number_in(std::string_view digits) {
-  int number = 0;
-  for (const char digit : digits) number = (10 * number) + (digit - '0');
-  return number;
-}
-
-std::optional<minutes> hours_and_minutes(std::string_view text) {
-  if (!fits(text, "##:##") || number_in(text.substr(0, 2)) > 23 || number_in(text.substr(3)) > 59)
-    return std::nullopt;
-  return hours{number_in(text.substr(0, 2))} + minutes{number_in(text.substr(3))};
-}
-
-std::optional<minutes> zone_offset(std::string_view text) {
-  if (text == "Z" || text == "z") return minutes{0};
-  if (!text.starts_with('+') && !text.starts_with('-')) return std::nullopt;
-  const std::optional<minutes> offset = hours_and_minutes(text.substr(1));
-  return offset && text.starts_with('-') ? -*offset : offset;
-}
-
-/// Takes ".123456" off the front, if there is such.
-milliseconds take_fraction(std::string_view& text) {
-  if (!fits(text.substr(0, 2), ".#")) return {};
-  std::string digits{text.substr(1, text.find_first_not_of("0123456789", 1) - 1)};
-  text.remove_prefix(1 + digits.size());
-  const bool has_more = digits.find_first_not_of('0', 3) != std::string::npos;
+/// Removes the fraction of a second from the text, and returns it rounded up. absl::ParseTime would round
+/// down: it drops what is below a quarter of a nanosecond, and the whole fraction of a leap second.
+milliseconds take_fraction(std::string& text) {
+  constexpr std::size_t first_digit = date_and_time_size + 1;
+  if (text[date_and_time_size] != '.') return {};
+  std::string digits =
+      text.substr(first_digit, text.find_first_not_of("0123456789", first_digit) - first_digit);
+  if (digits.empty()) return {};
+  text.erase(date_and_time_size, 1 + digits.size());
+  const bool round_up = digits.find_first_not_of('0', 3) != std::string::npos;
   digits.resize(3, '0');
-  return milliseconds{number_in(digits) + (has_more ? 1 : 0)};
+  return milliseconds{parse_number<int>(digits).value_or(0) + (round_up ? 1 : 0)};
 }
 
 }  // namespace
 
 std::optional<Timestamp> parse_rfc3339(std::string_view text) {
-  constexpr std::size_t whole_seconds = sizeof "2031-03-01T14:30:00" - 1;
-  if (text.size() <= whole_seconds || !fits(text.substr(0, 10), "####-##-##") ||
-      std::string_view{"Tt "}.find(text[10]) == std::string_view::npos || !fits(text.substr(16, 3), ":##")) {
+  if (text.size() <= date_and_time_size) return std::nullopt;
+  std::string normalized = absl::AsciiStrToUpper(std::string{text});
+  if (normalized[date_size] == ' ') normalized[date_size] = 'T';
+  const milliseconds fraction = take_fraction(normalized);
+  absl::Time time;
+  if (!has_rfc3339_layout(normalized) || !absl::ParseTime(absl::RFC3339_full, normalized, &time, nullptr))
     return std::nullopt;
-  }
-  const year_month_day date =
-      year{number_in(text.substr(0, 4))} / number_in(text.substr(5, 2)) / number_in(text.substr(8, 2));
-  const std::optional<minutes> time = hours_and_minutes(text.substr(11, 5));
-  const seconds second{number_in(text.substr(17, 2))};
-  text.remove_prefix(whole_seconds);
-  const milliseconds fraction = take_fraction(text);
-  const std::optional<minutes> offset = zone_offset(text);
-  if (!date.ok() || !time || second.count() > 60 || !offset) return std::nullopt;
-  return sys_days{date} + *time + second + fraction - *offset;
+  return Timestamp{milliseconds{absl::ToUnixMillis(time)} + fraction};
 }
 
 }  // namespace tarry::formats

@@ -7,8 +7,9 @@
 
 namespace tarry::formats {
 
-/// "2031-03-01T14:30:00.250+08:00", rounded up to a millisecond. Nothing if it is anything else, or has no
-/// zone.
+/// Parses an RFC 3339 time such as "2031-03-01T14:30:00.250+08:00". A space may stand for the "T". The result
+/// is rounded up to a millisecond, so that a record is never delivered early. Returns nothing for any other
+/// text, including a time without a zone.
 std::optional<Timestamp> parse_rfc3339(std::string_view text);
 
 }  // namespace tarry::formats

@@ -4,7 +4,7 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
-#include <charconv>
+#include <boost/endian/conversion.hpp>
 #include <ranges>
 #include <utility>
 
@@ -20,155 +20,158 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr std::string_view spring_header = "retry_topic-backoff-timestamp";
-constexpr std::string_view etf1_epoch = "scheduler-epoch";
-constexpr std::string_view etf1_topic = "scheduler-target-topic";
-constexpr std::string_view etf1_key = "scheduler-target-key";
+constexpr std::string_view etf1_epoch_header = "scheduler-epoch";
+constexpr std::string_view etf1_topic_header = "scheduler-target-topic";
+constexpr std::string_view etf1_key_header = "scheduler-target-key";
 
-struct Defect : std::runtime_error {
+/// Thrown, only within this file, for an unreadable record.
+struct ParseError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Null if there is none of that name.
-const Header* first_of(auto&& headers, std::string_view name) {
+/// Returns null if no header has that name.
+const Header* find_first(auto&& headers, std::string_view name) {
   const auto found = std::ranges::find(headers, name, &Header::name);
   return found == std::ranges::end(headers) ? nullptr : &*found;
 }
 
-const Header* last_of(const Record& record, std::string_view name) {
-  return first_of(record.headers | std::views::reverse, name);
+const Header* find_last(const Record& record, std::string_view name) {
+  return find_first(record.headers | std::views::reverse, name);
 }
 
 std::string_view text_of(const Header& header) { return header.value ? trim(*header.value) : ""; }
 
-// A collision would cancel a stranger's record, so the hash is one for which nobody can make one.
-CancelKey name_of(const Bytes& key, std::string_view id) {
+// A collision would cancel an unrelated schedule, so the hash is a cryptographic one.
+CancelKey make_cancel_key(const Bytes& key, std::string_view id) {
   const std::string text = fmt::format("{}:{}{}", key ? std::ssize(*key) : -1, key.value_or(""), id);
   std::array<std::uint8_t, EVP_MAX_MD_SIZE> digest{};
   if (EVP_Digest(text.data(), text.size(), digest.data(), nullptr, EVP_sha256(), nullptr) != 1)
     throw std::runtime_error{"OpenSSL cannot compute SHA-256"};
-  CancelKey name{};
-  std::copy_n(digest.begin(), name.size(), name.begin());
-  return name;
+  CancelKey cancel_key{};
+  std::copy_n(digest.begin(), cancel_key.size(), cancel_key.begin());
+  return cancel_key;
 }
 
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional{number} : std::nullopt;
-}
-
-/// The years 1973 to 5138 span a factor of 1,000, so that today's time in any other unit lies outside them.
+/// Accepts only the years 1973 to 5138. That range spans a factor of 1,000, so a current time that was
+/// written in the wrong unit falls outside it.
 template <typename Unit>
 Timestamp since_epoch(std::string_view what, std::int64_t count) {
-  constexpr std::int64_t least = Unit{seconds{100'000'000}}.count();
-  if (count >= least && count < 1000 * least) return Timestamp{Unit{count}};
-  throw Defect{fmt::format("{} is {}, which is plainly not {} since 1970", what, count,
-                           std::is_same_v<Unit, seconds> ? "seconds" : "milliseconds")};
+  constexpr std::int64_t minimum = Unit{seconds{100'000'000}}.count();
+  if (count >= minimum && count < 1000 * minimum) return Timestamp{Unit{count}};
+  throw ParseError{fmt::format("{} is {}, which is plainly not {} since 1970", what, count,
+                               std::is_same_v<Unit, seconds> ? "seconds" : "milliseconds")};
 }
 
 Timestamp absolute_due(const Header& header) {
   const std::string_view text = text_of(header);
-  if (const auto count = whole_number(text)) return since_epoch<milliseconds>(header.name, *count);
+  if (const auto count = parse_number<std::int64_t>(text))
+    return since_epoch<milliseconds>(header.name, *count);
   if (const auto time = parse_rfc3339(text)) {
     if (*time > Timestamp{}) return *time;
-    throw Defect{
+    throw ParseError{
         fmt::format("{} is {}, which is how a time that was never set looks", header.name, quote(text))};
   }
-  throw Defect{
+  throw ParseError{
       fmt::format("{} is {}, neither milliseconds since 1970 nor a time such as 2031-03-01T14:30:00Z",
                   header.name, quote(text))};
 }
 
 Timestamp relative_due(const Header& header, const Record& record) {
-  if (!record.timestamp) throw Defect{fmt::format("it has no timestamp for {} to count from", header.name)};
-  const Timestamp stamp =
+  if (!record.timestamp)
+    throw ParseError{fmt::format("it has no timestamp for {} to count from", header.name)};
+  const Timestamp timestamp =
       since_epoch<milliseconds>("its timestamp", timestamp_of(record).time_since_epoch().count());
   try {
     const Duration delay = parse_duration(text_of(header));
-    // A producer that subtracts two times gets a negative delay for one in the past.
-    return std::max(stamp + std::chrono::ceil<milliseconds>(delay), Timestamp{milliseconds{1}});
+    // A negative delay is allowed, because a producer that computes "due time minus now" can get one.
+    return std::max(timestamp + std::chrono::ceil<milliseconds>(delay), Timestamp{milliseconds{1}});
   } catch (const ConfigError& error) {
-    throw Defect{fmt::format("{}: {}", header.name, error.what())};
+    throw ParseError{fmt::format("{}: {}", header.name, error.what())};
   }
 }
 
-CancelKey name_in(const Header& header, const Record& record) {
-  if (text_of(header).empty()) throw Defect{fmt::format("{} is empty", header.name)};
-  return name_of(record.key, text_of(header));
+CancelKey cancel_key_from(const Header& header, const Record& record) {
+  if (text_of(header).empty()) throw ParseError{fmt::format("{} is empty", header.name)};
+  return make_cancel_key(record.key, text_of(header));
 }
 
-void read_tarry(const Record& record, ScheduleRequest& reading) {
-  const Header* due = last_of(record, due_header);
-  const Header* delay = last_of(record, delay_header);
-  if (const Header* cancel = last_of(record, cancel_header)) {
+void read_tarry(const Record& record, ScheduleRequest& request) {
+  const Header* due = find_last(record, due_header);
+  const Header* delay = find_last(record, delay_header);
+  if (const Header* cancel = find_last(record, cancel_header)) {
     if (due != nullptr || delay != nullptr)
-      throw Defect{fmt::format("it has both {} and a due time", cancel_header)};
-    reading.cancel_key = name_in(*cancel, record);
-    reading.is_cancel = true;
+      throw ParseError{fmt::format("it has both {} and a due time", cancel_header)};
+    request.cancel_key = cancel_key_from(*cancel, record);
+    request.is_cancel = true;
     return;
   }
-  if (const Header* id = last_of(record, id_header)) reading.cancel_key = name_in(*id, record);
+  if (const Header* id = find_last(record, id_header)) request.cancel_key = cancel_key_from(*id, record);
   if ((due == nullptr) == (delay == nullptr))
-    throw Defect{
+    throw ParseError{
         fmt::format(fmt::runtime(due == nullptr ? "it has neither {} nor {}" : "it has both {} and {}"),
                     due_header, delay_header)};
-  reading.due = due != nullptr ? absolute_due(*due) : relative_due(*delay, record);
+  request.due = due != nullptr ? absolute_due(*due) : relative_due(*delay, record);
 }
 
-// Java's BigInteger.toByteArray: big-endian, signed, and as short as it can be.
-void read_spring(const Record& record, ScheduleRequest& reading) {
-  const Header* header = last_of(record, spring_header);
-  if (header == nullptr) throw Defect{fmt::format("it has no {}", spring_header)};
+// Spring writes the time with Java's BigInteger.toByteArray: big-endian, signed, and in as few bytes as
+// possible.
+void read_spring(const Record& record, ScheduleRequest& request) {
+  const Header* header = find_last(record, spring_header);
+  if (header == nullptr) throw ParseError{fmt::format("it has no {}", spring_header)};
   const std::string bytes = header->value.value_or("");
   if (bytes.empty() || bytes.size() > sizeof(std::int64_t))
-    throw Defect{fmt::format("{} is {}, not a number of 1 to 8 bytes", spring_header, quote(bytes))};
-  std::uint64_t number = static_cast<signed char>(bytes.front()) < 0 ? UINT64_MAX : 0;
-  for (const char byte : bytes) number = (number << 8U) | static_cast<unsigned char>(byte);
-  reading.due = since_epoch<milliseconds>(header->name, static_cast<std::int64_t>(number));
+    throw ParseError{fmt::format("{} is {}, not a number of 1 to 8 bytes", spring_header, quote(bytes))};
+  std::array<unsigned char, sizeof(std::int64_t)> sign_extended{};
+  if (static_cast<signed char>(bytes.front()) < 0) sign_extended.fill(0xFF);
+  std::ranges::copy_backward(bytes, sign_extended.end());
+  request.due = since_epoch<milliseconds>(header->name, boost::endian::load_big_s64(sign_extended.data()));
 }
 
-void read_etf1(const Route& route, const Record& record, ScheduleRequest& reading) {
-  if (!record.key || trim(*record.key).empty()) throw Defect{"it has no key, which is its schedule's id"};
-  reading.cancel_key = name_of(record.key, "");
-  reading.is_cancel = !record.value;
-  if (reading.is_cancel) return;
-  const Header* epoch = first_of(record.headers, etf1_epoch);
-  if (epoch == nullptr) throw Defect{fmt::format("it has no {}", etf1_epoch)};
-  const std::optional<std::int64_t> count = whole_number(text_of(*epoch));
+void read_etf1(const Route& route, const Record& record, ScheduleRequest& request) {
+  if (!record.key || trim(*record.key).empty()) throw ParseError{"it has no key, which is its schedule's id"};
+  request.cancel_key = make_cancel_key(record.key, "");
+  request.is_cancel = !record.value;
+  if (request.is_cancel) return;
+  const Header* epoch = find_first(record.headers, etf1_epoch_header);
+  if (epoch == nullptr) throw ParseError{fmt::format("it has no {}", etf1_epoch_header)};
+  const std::optional<std::int64_t> count = parse_number<std::int64_t>(text_of(*epoch));
   if (!count)
-    throw Defect{fmt::format("{} is {}, not seconds since 1970", etf1_epoch, quote(text_of(*epoch)))};
+    throw ParseError{
+        fmt::format("{} is {}, not seconds since 1970", etf1_epoch_header, quote(text_of(*epoch)))};
   const Timestamp due = since_epoch<seconds>(epoch->name, *count);
-  const Header* target = first_of(record.headers, etf1_topic);
+  const Header* target = find_first(record.headers, etf1_topic_header);
   if (const std::string_view topic = target != nullptr ? text_of(*target) : "";
       !topic.empty() && topic != route.to) {
     if (std::ranges::count(route.targets, topic) == 0)
-      throw Defect{
-          fmt::format("{} is {}, which is not among the route's `targets`", etf1_topic, quote(topic))};
-    if (has_kafka_target(route)) reading.topic = topic;
+      throw ParseError{
+          fmt::format("{} is {}, which is not among the route's `targets`", etf1_topic_header, quote(topic))};
+    if (has_kafka_target(route)) request.topic = topic;
   }
-  reading.due = due;
+  request.due = due;
 }
 
+/// As etf1's scheduler does, replaces the record's key (its schedule id) by the key that a header gives.
 Record rewrite_etf1(const Route& route, Record record) {
-  const Header* key = first_of(record.headers, etf1_key);
+  const Header* key = find_first(record.headers, etf1_key_header);
   Bytes id = std::exchange(record.key, key != nullptr ? key->value : std::nullopt);
-  const auto stamp = std::chrono::floor<seconds>(record.timestamp.value_or(WallTime{}).time_since_epoch());
-  record.headers.insert(record.headers.end(), {{"scheduler-timestamp", std::to_string(stamp.count())},
+  const auto timestamp =
+      std::chrono::floor<seconds>(record.timestamp.value_or(WallTime{}).time_since_epoch());
+  record.headers.insert(record.headers.end(), {{"scheduler-timestamp", std::to_string(timestamp.count())},
                                                {"scheduler-key", std::move(id)},
                                                {"scheduler-topic", route.from}});
   return record;
 }
 
 ScheduleRequest read(const Route& route, const Record& record) {
-  ScheduleRequest reading;
+  ScheduleRequest request;
   try {
-    if (route.schedule == Schedule::tarry) read_tarry(record, reading);
-    if (route.schedule == Schedule::spring) read_spring(record, reading);
-    if (route.schedule == Schedule::etf1) read_etf1(route, record, reading);
-  } catch (const Defect& parse_error) {
-    reading.parse_error = parse_error.what();
+    if (route.schedule == Schedule::tarry) read_tarry(record, request);
+    if (route.schedule == Schedule::spring) read_spring(record, request);
+    if (route.schedule == Schedule::etf1) read_etf1(route, record, request);
+  } catch (const ParseError& error) {
+    request.parse_error = error.what();
   }
-  return reading;
+  return request;
 }
 
 }  // namespace

@@ -1,33 +1,40 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <string_view>
+
 #include "engine/base/schedule.hpp"
 
-// The conventions by which a record's headers say when it is due.
+// Reads the headers by which a record on a schedule route gives its due time, or cancels another record.
+// There are three header formats: tarry, spring and etf1. docs/schedules.md describes them.
 namespace tarry::formats {
 
+// The headers of the tarry format.
 inline constexpr std::string_view due_header = "tarry-due";
 inline constexpr std::string_view delay_header = "tarry-delay";
 inline constexpr std::string_view id_header = "tarry-id";
 inline constexpr std::string_view cancel_header = "tarry-cancel";
 
-/// What a record of a schedule route's source asks for.
+/// What a record's headers ask for. The record is a schedule, a cancel, or unreadable.
 struct ScheduleRequest {
-  CancelKey cancel_key{};
-  bool is_cancel = false;     ///< It only withdraws what has that name.
-  Timestamp due{};            ///< After the epoch, unless it cancels or has a defect.
-  std::string parse_error{};  ///< Why it cannot be scheduled.
-  std::string topic{};        ///< If it names a target of its own.
+  CancelKey cancel_key{};     ///< `no_cancel_key` if the record has no schedule id.
+  bool is_cancel = false;     ///< The record only cancels the pending schedule with the same cancel key.
+  Timestamp due{};            ///< Later than 1970 for a schedule. Zero for a cancel or an unreadable record.
+  std::string parse_error{};  ///< Why the record is unreadable. Empty for any other record.
+  std::string topic{};        ///< The target topic, if the record names one other than the route's `to`.
 };
 
-/// One convention for schedules in headers.
+/// The functions that implement one header format for one route. They may be called on several threads at
+/// once.
 struct HeaderFormat {
+  /// Bad headers are reported in `parse_error`, and not by an exception.
   std::function<ScheduleRequest(const Record&)> read{};
-  /// The record as its target gets it. Empty if that is as it came.
+  /// Returns the record as the target should get it. It is not set if the format delivers records unchanged.
   std::function<Record(const Record&)> rewrite{};
 };
 
-/// Of a route that has a `schedule`. It may be used on several threads at once.
+/// The header format that the route's `schedule` setting names, which must not be `none`.
 HeaderFormat header_format_of(const Route& route);
 
 }  // namespace tarry::formats

@@ -3,8 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "engine/formats/rfc3339.hpp"
-
 namespace tarry::formats {
 namespace {
 
@@ -23,24 +21,7 @@ ScheduleRequest read(Schedule schedule, std::vector<Header> headers, Bytes key =
       {.timestamp = sent, .key = std::move(key), .value = std::move(value), .headers = std::move(headers)});
 }
 
-TEST(Rfc3339, ReadsEverySpellingAndNeverRoundsDown) {
-  for (const char* text : {"2023-11-14T22:13:20Z", "2023-11-14t22:13:20z", "2023-11-14 22:13:20.000000Z",
-                           "2023-11-15T06:13:20+08:00", "2023-11-14T18:43:20-03:30"}) {
-    EXPECT_EQ(parse_rfc3339(text), sent) << text;
-  }
-  EXPECT_EQ(parse_rfc3339("2023-11-14T22:13:20.5Z"), sent + 500ms);
-  EXPECT_EQ(parse_rfc3339("2023-11-14T22:13:20.000000001Z"), sent + 1ms);
-  EXPECT_EQ(parse_rfc3339("2016-12-31T23:59:60Z"), parse_rfc3339("2017-01-01T00:00:00Z"));
-}
-
-TEST(Rfc3339, RefusesWhatIsNoInstant) {
-  for (const char* text : {"", "2023-11-14", "2023-11-14T22:13:20", "2023-02-29T00:00:00Z",
-                           "2023-11-14T24:00:00Z", "2023-11-14T22:13:20.Z", "2023-11-14T22:13:20Z!"}) {
-    EXPECT_EQ(parse_rfc3339(text), std::nullopt) << text;
-  }
-}
-
-TEST(TarryDialect, ReadsATimeOrADelayFromTheLastHeader) {
+TEST(TarryHeaders, ReadsATimeOrADelayFromTheLastHeader) {
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-due", "soon"}, {"tarry-due", " 1700000000005\n"}}).due,
             sent + 5ms);
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-due", "2023-11-14T22:13:21Z"}}).due, sent + 1s);
@@ -49,21 +30,22 @@ TEST(TarryDialect, ReadsATimeOrADelayFromTheLastHeader) {
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "1us"}}).due, sent + 1ms);
 }
 
-TEST(TarryDialect, NamesAScheduleByItsKeyAndId) {
-  const auto name = [](const char* key, const char* id) {
-    return read(Schedule::tarry, {{"tarry-delay", "1s"}, {"tarry-id", id}}, key).name;
+TEST(TarryHeaders, TheCancelKeyDependsOnTheKeyAndTheScheduleId) {
+  const auto cancel_key = [](const char* key, const char* id) {
+    return read(Schedule::tarry, {{"tarry-delay", "1s"}, {"tarry-id", id}}, key).cancel_key;
   };
   const ScheduleRequest cancel = read(Schedule::tarry, {{"tarry-cancel", "bc"}}, "a");
-  EXPECT_TRUE(cancel.cancels);
-  EXPECT_EQ(cancel.name, name("a", "bc"));
-  EXPECT_NE(cancel.name, name("ab", "c"));
-  EXPECT_NE(cancel.name, name("b", "bc"));
-  EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "1s"}}).name, no_cancel_key);
-  // Stored by releases: the start of the SHA-256 of "1:abc".
-  EXPECT_EQ(cancel.name, (CancelKey{0xfa, 0xc4, 0xd7, 0x52, 0x82, 0xe3, 0xde, 0x35, 0x8e, 0x8a, 0x42, 0xf2}));
+  EXPECT_TRUE(cancel.is_cancel);
+  EXPECT_EQ(cancel.cancel_key, cancel_key("a", "bc"));
+  EXPECT_NE(cancel.cancel_key, cancel_key("ab", "c"));
+  EXPECT_NE(cancel.cancel_key, cancel_key("b", "bc"));
+  EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "1s"}}).cancel_key, no_cancel_key);
+  // Stores hold this hash, so it must never change. It is the start of the SHA-256 of "1:abc".
+  EXPECT_EQ(cancel.cancel_key,
+            (CancelKey{0xfa, 0xc4, 0xd7, 0x52, 0x82, 0xe3, 0xde, 0x35, 0x8e, 0x8a, 0x42, 0xf2}));
 }
 
-TEST(TarryDialect, SaysWhyARecordCannotBeScheduled) {
+TEST(TarryHeaders, SaysWhyARecordCannotBeScheduled) {
   const std::vector<std::pair<std::vector<Header>, const char*>> cases{
       {{}, "neither tarry-due nor tarry-delay"},
       {{{"tarry-due", "1700000000"}}, "plainly not milliseconds"},
@@ -78,21 +60,21 @@ TEST(TarryDialect, SaysWhyARecordCannotBeScheduled) {
       {{{"tarry-delay", "1s"}, {"tarry-cancel", "a"}}, "both tarry-cancel"},
   };
   for (const auto& [headers, reason] : cases) {
-    const ScheduleRequest reading = read(Schedule::tarry, headers);
-    EXPECT_THAT(reading.parse_error, HasSubstr(reason));
-    EXPECT_FALSE(reading.is_cancel) << reason;
+    const ScheduleRequest request = read(Schedule::tarry, headers);
+    EXPECT_THAT(request.parse_error, HasSubstr(reason));
+    EXPECT_FALSE(request.is_cancel) << reason;
   }
   EXPECT_THAT(header_format(Schedule::tarry).read({.headers = {{"tarry-delay", "1s"}}}).parse_error,
               HasSubstr("no timestamp"));
-  for (const auto stamp : {0ms, 1'700'000'000ms, 200'000'000'000'000ms}) {
+  for (const auto timestamp : {0ms, 1'700'000'000ms, 200'000'000'000'000ms}) {
     EXPECT_THAT(header_format(Schedule::tarry)
-                    .read({.timestamp = Timestamp{stamp}, .headers = {{"tarry-delay", "1s"}}})
+                    .read({.timestamp = Timestamp{timestamp}, .headers = {{"tarry-delay", "1s"}}})
                     .parse_error,
                 HasSubstr("plainly not milliseconds"));
   }
 }
 
-TEST(SpringDialect, ReadsTheLastBigInteger) {
+TEST(SpringHeaders, ReadsTheLastBigInteger) {
   const std::string name = "retry_topic-backoff-timestamp";
   EXPECT_EQ(read(Schedule::spring, {{name, "\x01"}, {name, "\x01\x8b\xcf\xe5\x68\x00"s}}).due, sent);
   EXPECT_EQ(read(Schedule::spring, {{name, "\0\0\x01\x8b\xcf\xe5\x68\x00"s}}).due, sent);
@@ -102,19 +84,19 @@ TEST(SpringDialect, ReadsTheLastBigInteger) {
   EXPECT_THAT(read(Schedule::spring, {}).parse_error, HasSubstr("has no " + name));
 }
 
-TEST(Etf1Dialect, ReadsTheFirstEpochAndCancelsByANullValue) {
-  const ScheduleRequest reading =
+TEST(Etf1Headers, ReadsTheFirstEpochAndCancelsByANullValue) {
+  const ScheduleRequest request =
       read(Schedule::etf1, {{"scheduler-epoch", "1700000001"}, {"scheduler-epoch", "1700000002"}});
   const ScheduleRequest cancel = read(Schedule::etf1, {}, "k", std::nullopt);
-  EXPECT_EQ(std::tuple(reading.due, reading.is_cancel), std::tuple(sent + 1s, false));
-  EXPECT_EQ(std::tuple(cancel.name, cancel.cancels), std::tuple(reading.cancel_key, true));
+  EXPECT_EQ(std::tuple(request.due, request.is_cancel), std::tuple(sent + 1s, false));
+  EXPECT_EQ(std::tuple(cancel.cancel_key, cancel.is_cancel), std::tuple(request.cancel_key, true));
   EXPECT_THAT(read(Schedule::etf1, {{"scheduler-epoch", "1700000000000"}}).parse_error,
               HasSubstr("plainly not seconds"));
   EXPECT_THAT(read(Schedule::etf1, {{"scheduler-epoch", "1700000001"}}, std::nullopt).parse_error,
               HasSubstr("no key"));
 }
 
-TEST(Etf1Dialect, GoesOnlyToAnAllowedTopic) {
+TEST(Etf1Headers, GoesOnlyToAnAllowedTopic) {
   const auto to = [](const char* topic) {
     return read(Schedule::etf1, {{"scheduler-epoch", "1700000001"}, {"scheduler-target-topic", topic}});
   };
@@ -124,7 +106,7 @@ TEST(Etf1Dialect, GoesOnlyToAnAllowedTopic) {
   EXPECT_EQ(to("payments").topic, "");
 }
 
-TEST(Etf1Dialect, DeliversUnderTheTargetKey) {
+TEST(Etf1Headers, DeliversUnderTheTargetKey) {
   const Record record = header_format(Schedule::etf1)
                             .rewrite({.timestamp = sent + 999ms,
                                       .key = "id",

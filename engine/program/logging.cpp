@@ -32,18 +32,21 @@ class LineFormatter final : public spdlog::formatter {
   LogFormat format_;
 };
 
-std::string in_ascii(const nlohmann::ordered_json& json) {
+std::string to_ascii_json(const nlohmann::ordered_json& json) {
   return json.dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace);
 }
 
-/// Leaves printable characters as they are, in any script.
+/// Escapes what is not printable, and leaves the printable characters of every language as they are.
 std::string printable(std::string_view message) {
+  // The round trip through JSON replaces invalid UTF-8. fmt's "{:?}" then escapes the rest. It also adds
+  // quotes and escapes quotes and backslashes, which the loop undoes.
   const std::string escaped =
-      fmt::format("{:?}", nlohmann::json::parse(in_ascii(message)).get<std::string>());
+      fmt::format("{:?}", nlohmann::json::parse(to_ascii_json(message)).get<std::string>());
   std::string text;
   for (std::size_t i = 1; i + 1 < escaped.size(); ++i) {
-    const bool needless = escaped[i] == '\\' && (escaped[i + 1] == '"' || escaped[i + 1] == '\\');
-    text += escaped[needless ? ++i : i];
+    const bool is_quote_or_backslash =
+        escaped[i] == '\\' && (escaped[i + 1] == '"' || escaped[i + 1] == '\\');
+    text += escaped[is_quote_or_backslash ? ++i : i];
   }
   return text;
 }
@@ -52,7 +55,8 @@ std::string printable(std::string_view message) {
 
 std::string log_line(LogFormat format, std::string_view time, std::string_view level,
                      std::string_view message) {
-  if (format == LogFormat::json) return in_ascii({{"time", time}, {"level", level}, {"message", message}});
+  if (format == LogFormat::json)
+    return to_ascii_json({{"time", time}, {"level", level}, {"message", message}});
   return fmt::format("{} {:<7} {}", time, level, printable(message));
 }
 

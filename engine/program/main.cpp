@@ -1,3 +1,5 @@
+// The `tarry` program: its command line, its signal handling and its exit codes.
+
 #include <librdkafka/rdkafka.h>
 #include <pthread.h>
 
@@ -19,7 +21,8 @@ namespace {
 constexpr int exit_failed = 1;
 constexpr int exit_bad_input = 2;
 
-/// Runs the engine until SIGINT or SIGTERM. A second signal ends the process without a hand-over.
+/// Runs the engine until SIGINT or SIGTERM. A second signal, or the end of `shutdown_timeout`, ends the
+/// process without waiting for sends or commits.
 void run_until_signalled(const tarry::Config& config) {
   sigset_t signals;
   sigemptyset(&signals);
@@ -28,8 +31,8 @@ void run_until_signalled(const tarry::Config& config) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);  // Before any thread starts, so that all inherit it.
 
   const auto engine = std::make_shared<tarry::Engine>(config);
-  std::optional<tarry::program::MetricsServer> monitor;
-  if (!config.metrics.empty()) monitor.emplace(config, *engine);
+  std::optional<tarry::program::MetricsServer> metrics_server;
+  if (!config.metrics.empty()) metrics_server.emplace(config, *engine);
   std::thread{[signals, engine, timeout = config.shutdown_timeout] {
     int signal = 0;
     sigwait(&signals, &signal);
@@ -47,8 +50,8 @@ void run_until_signalled(const tarry::Config& config) {
   engine->run();
 }
 
-/// From here on, even the last words are log lines.
-int serve(const tarry::Config& config) {
+/// Returns the exit code. A fatal error is logged, so that everything on standard error has the log format.
+int run_and_log_errors(const tarry::Config& config) {
   try {
     run_until_signalled(config);
     return EXIT_SUCCESS;
@@ -101,7 +104,7 @@ int run(int argc, char** argv) {
 
   const tarry::Config config = tarry::config::from_flags(flags);
   tarry::program::set_up_logging(config.log_format);
-  if (*run) return serve(config);
+  if (*run) return run_and_log_errors(config);
   try {
     if (!offline) tarry::Engine{config}.check();
   } catch (const tarry::ConfigError& error) {

@@ -6,10 +6,14 @@
 
 namespace tarry::program {
 
-/// Serves /metrics, /healthz and /readyz on `config.metrics`, for as long as it lives.
+/// The HTTP server of the `tarry` program. It listens on the address `config.metrics`, on threads of its own,
+/// until it is destroyed.
+///
+/// /metrics gives Prometheus metrics. /healthz fails if a route's thread is stuck. /readyz fails if a route
+/// is not in its consumer group, or is stopping.
 class MetricsServer {
  public:
-  /// The engine must outlive it. Throws ConfigError if it cannot listen there.
+  /// The engine must outlive the server. Throws ConfigError if it cannot listen on the address.
   MetricsServer(const Config& config, const Engine& engine);
   MetricsServer(const MetricsServer&) = delete;
   MetricsServer& operator=(const MetricsServer&) = delete;

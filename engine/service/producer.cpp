@@ -81,7 +81,7 @@ class Producer::Loop {
 
   bool flush(Duration at_most) {
     std::unique_lock lock{mutex_};
-    return drained_.wait_for(lock, std::min(at_most, longest_duration), [this] { return pending_.empty(); });
+    return drained_.wait_for(lock, std::min(at_most, max_duration), [this] { return pending_.empty(); });
   }
 
  private:
@@ -187,7 +187,7 @@ std::future<Delivery> Producer::send_at(std::chrono::system_clock::time_point du
 
 std::future<Delivery> Producer::send_after(Duration delay, Bytes key, Bytes value, const std::string& id,
                                            std::vector<Header> headers) {
-  if (delay > longest_duration || delay < -longest_duration)
+  if (delay > max_duration || delay < -max_duration)
     throw std::invalid_argument{"the delay is over 100 years"};
   return send_at(std::chrono::system_clock::now() + delay, std::move(key), std::move(value), id,
                  std::move(headers));

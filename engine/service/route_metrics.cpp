@@ -42,7 +42,7 @@ void RouteMetrics::on_send_result(const core::SendResult& result, core::SendDisp
 }
 
 void RouteMetrics::log_failure(const core::SendResult& result, Disposition disposition, SteadyTime now) {
-  const std::string id = sinks::source_id(route_.from, result.send_id);
+  const std::string id = sinks::record_id(route_.from, result.send_id);
   const std::string reason = quote(result.reason, 300);
   if (disposition == Disposition::dropped) {
     log::error("{}: dropped {} ({} so far): {}", route_.name, id, stats_.dropped, reason);
@@ -68,7 +68,7 @@ void RouteMetrics::on_misplaced(const core::MisplacedRecord& misplaced) const {
   log::warn(
       "{}: {} is not where {} puts its key among {} partitions (at least {} such records so far). {}. Until "
       "then, key order across a growth of the topic is not assured",
-      route_.name, sinks::source_id(route_.from, misplaced.send_id), own_name, misplaced.partitions,
+      route_.name, sinks::record_id(route_.from, misplaced.send_id), own_name, misplaced.partitions,
       misplaced.total_so_far,
       fits_other
           ? fmt::format(R"(It is where {0} puts it: if the producers use that, set partitioner = "{0}")",
@@ -83,7 +83,7 @@ void RouteMetrics::on_schedule_event(const core::ScheduleEvent& event) {
     ++stats_.cancelled;
     return;
   }
-  const std::string id = sinks::source_id(route_.from, event.send_id);
+  const std::string id = sinks::record_id(route_.from, event.send_id);
   if (event.kind == core::ScheduleEvent::Kind::missing_from_store) {
     ++stats_.expired;
     log::error("{}: {} is due, but {} no longer has it", route_.name, id, route_.store);
@@ -111,7 +111,7 @@ void RouteMetrics::on_untrusted_timestamp(PartitionId partition, const Record& r
   const std::lock_guard lock{mutex_};
   if (!std::has_single_bit(++stats_.odd_timestamps)) return;
   log::warn("{}: {} has {}, so its delay counts from now ({} such records so far)", route_.name,
-            sinks::source_id(route_.from, {.partition = partition, .offset = record.offset}),
+            sinks::record_id(route_.from, {.partition = partition, .offset = record.offset}),
             record.timestamp ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
 }
 

@@ -2,68 +2,70 @@
 
 #include <fmt/compile.h>
 
+#include <array>
+#include <bit>
+#include <boost/endian/conversion.hpp>
+#include <boost/locale/utf.hpp>
 #include <concepts>
 
 namespace tarry::sinks {
 namespace {
 
-// A record that was near the size limit must still fit.
-constexpr std::size_t longest_reason = 512;
+// The reason is kept short, so that a record near the size limit still fits in the dead-letter topic.
+constexpr std::size_t max_reason_bytes = 512;
 
-std::string big_endian(std::integral auto number) {
-  std::string bytes;
-  for (int shift = 8 * (sizeof number - 1); shift >= 0; shift -= 8)
-    bytes += static_cast<char>(number >> shift);
-  return bytes;
+template <std::integral Number>
+std::string big_endian(Number number) {
+  const auto bytes = std::bit_cast<std::array<char, sizeof number>>(boost::endian::native_to_big(number));
+  return {bytes.begin(), bytes.end()};
 }
 
-std::string shortened(const std::string& reason) {
-  if (reason.size() <= longest_reason) return reason;
-  const auto continues_a_character = [](char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
-  };
-  std::size_t size = longest_reason;
-  while (size > 0 && continues_a_character(reason[size])) --size;
+/// Cuts the reason between two UTF-8 characters.
+std::string truncated(const std::string& reason) {
+  if (reason.size() <= max_reason_bytes) return reason;
+  std::size_t size = max_reason_bytes;
+  while (size > 0 && boost::locale::utf::utf_traits<char>::is_trail(reason[size])) --size;
   return reason.substr(0, size);
 }
 
-void write_source_id(fmt::memory_buffer& text, const std::string& topic, const SendId& send_id) {
+void write_record_id(fmt::memory_buffer& text, const std::string& topic, const SendId& send_id) {
   fmt::format_to(fmt::appender{text}, FMT_COMPILE("{}/{}/{}"), topic,
                  static_cast<std::int32_t>(send_id.partition), send_id.offset.value);
 }
 
 }  // namespace
 
-std::string source_id(const std::string& topic, const SendId& send_id) {
+std::string record_id(const std::string& topic, const SendId& send_id) {
   fmt::memory_buffer text;
-  write_source_id(text, topic, send_id);
+  write_record_id(text, topic, send_id);
   return fmt::to_string(text);
 }
 
 void add_headers(const Route& route, const core::Send& send, const AddHeader& add) {
   const std::optional<WallTime>& timestamp = send.record->timestamp;
-  const std::int64_t ms =
+  const std::int64_t timestamp_ms =
       timestamp ? std::chrono::floor<std::chrono::milliseconds>(timestamp->time_since_epoch()).count() : -1;
   fmt::memory_buffer text;
-  write_source_id(text, route.from, send.id);
+  write_record_id(text, route.from, send.id);
   add("tarry-source", {text.data(), text.size()});
-  if (const fmt::format_int digits{ms}; timestamp) add("tarry-timestamp", {digits.data(), digits.size()});
+  if (const fmt::format_int digits{timestamp_ms}; timestamp)
+    add("tarry-timestamp", {digits.data(), digits.size()});
   if (!send.dead_letter_reason) return;
 
   add("kafka_dlt-original-topic", route.from);
   add("kafka_dlt-original-partition", big_endian(static_cast<std::int32_t>(send.id.partition)));
   add("kafka_dlt-original-offset", big_endian(send.id.offset.value));
-  add("kafka_dlt-original-timestamp", big_endian(ms));
+  add("kafka_dlt-original-timestamp", big_endian(timestamp_ms));
   add("kafka_dlt-original-consumer-group", route.group);
-  add("kafka_dlt-exception-message", shortened(*send.dead_letter_reason));
+  add("kafka_dlt-exception-message", truncated(*send.dead_letter_reason));
 }
 
 std::vector<Header> added_headers(const Route& route, const core::Send& send) {
-  std::vector<Header> labels;
+  std::vector<Header> headers;
   add_headers(route, send, [&](std::string_view name, std::string_view value) {
-    labels.push_back({std::string{name}, std::string{value}});
+    headers.push_back({std::string{name}, std::string{value}});
   });
-  return labels;
+  return headers;
 }
 
 }  // namespace tarry::sinks

@@ -2,25 +2,29 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/core/dispatch/send.hpp"
 
-// The headers that Tarry adds to what it forwards.
+// The headers that Tarry adds to the records that it forwards.
 namespace tarry::sinks {
 
-// For targets that have no place of their own for a key, and know no null.
+// AMQP and HTTP have no field for a record's key, and cannot tell a null value from an empty one. Their sinks
+// use these two headers instead.
 inline constexpr std::string_view key_header = "tarry-key";
 inline constexpr std::string_view null_value_header = "tarry-null-value";
 
-/// "topic/partition/offset", which is the same for a repeat.
-std::string source_id(const std::string& topic, const SendId& send_id);
+/// The record id, "topic/partition/offset". A repeat has the same id as the first delivery.
+std::string record_id(const std::string& topic, const SendId& send_id);
 
-/// `tarry-source` and `tarry-timestamp` and, for a dead letter, those of Spring Kafka.
+/// Returns `tarry-source`, and `tarry-timestamp` if the record has a timestamp. A dead letter also gets the
+/// `kafka_dlt-*` headers that Spring Kafka uses.
 std::vector<Header> added_headers(const Route& route, const core::Send& send);
 
-/// The same, one by one and with no copy.
+/// The name and the value are valid only during the call.
 using AddHeader = std::function<void(std::string_view name, std::string_view value)>;
+/// Passes the same headers as `added_headers` to `add`, one at a time, which avoids copying them.
 void add_headers(const Route& route, const core::Send& send, const AddHeader& add);
 
 }  // namespace tarry::sinks

@@ -1,24 +1,20 @@
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
-// How a record's bytes are carried where only text may stand. docs/sinks.md has the rules.
+// Turns a record's arbitrary bytes into text, for places such as an HTTP header or an AMQP routing key that
+// allow only text. docs/sinks.md says which encoding is used where.
 namespace tarry::sinks {
 
-/// The target's protocol has no way to carry this record.
-class EncodingError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
+/// Whether the bytes are well-formed UTF-8. Overlong forms and surrogates are not.
 [[nodiscard]] bool is_utf8(std::string_view bytes);
 
-/// Percent-encodes all but the characters that a URL never reserves.
+/// Percent-encodes every byte except ASCII letters, digits and the four characters `-._~`.
 std::string url_encoded(std::string_view bytes);
 
-/// Percent-encodes control characters, bytes that are not UTF-8, and the characters in `also`.
-std::string as_text(std::string_view bytes, std::string_view also = "");
+/// Leaves readable UTF-8 as it is. Percent-encodes ASCII control characters, bytes that are not UTF-8, and
+/// the ASCII characters in `also_escape`. The result can be decoded only if those include '%'.
+std::string as_text(std::string_view bytes, std::string_view also_escape = "");
 
 }  // namespace tarry::sinks

@@ -19,27 +19,27 @@ HandlerSink::~HandlerSink() {
 void HandlerSink::send(core::Send send, SteadyTime /*now*/) {
   {
     const std::lock_guard lock{mutex_};
-    waiting_.push_back(std::move(send));
-    if (++unfinished_ > workers_.size()) workers_.emplace_back(&HandlerSink::work, this);
+    queued_.push_back(std::move(send));
+    if (++in_flight_ > workers_.size()) workers_.emplace_back(&HandlerSink::run_worker, this);
   }
   changed_.notify_one();
 }
 
-void HandlerSink::work() {
+void HandlerSink::run_worker() {
   for (std::unique_lock lock{mutex_};;) {
-    changed_.wait(lock, [this] { return closing_ || !waiting_.empty(); });
+    changed_.wait(lock, [this] { return closing_ || !queued_.empty(); });
     if (closing_) return;
-    const core::Send send = std::move(waiting_.front());
-    waiting_.pop_front();
+    const core::Send send = std::move(queued_.front());
+    queued_.pop_front();
     lock.unlock();
-    core::SendResult result = call(send);
+    core::SendResult result = call_handler(send);
     lock.lock();
-    --unfinished_;
+    --in_flight_;
     result_queue_.post(std::move(result));
   }
 }
 
-core::SendResult HandlerSink::call(const core::Send& send) const {
+core::SendResult HandlerSink::call_handler(const core::Send& send) const {
   const Record& record = *send.record;
   Message message{
       .topic = topic_,

@@ -9,9 +9,10 @@
 
 namespace tarry::sinks {
 
-/// Carries results from a sink's threads to its route's.
+/// Carries the results of sends from a sink's own threads to the route's thread. It is thread-safe.
 class ResultQueue {
  public:
+  /// `wake` is called, with the queue's lock held, whenever the queue stops being empty.
   explicit ResultQueue(WakeFn wake) : wake_{std::move(wake)} {}
 
   void post(core::SendResult result) {
@@ -20,6 +21,7 @@ class ResultQueue {
     if (results_.size() == 1) wake_();
   }
 
+  /// Removes and returns all the results, oldest first.
   std::vector<core::SendResult> take() {
     const std::lock_guard lock{mutex_};
     return std::exchange(results_, {});

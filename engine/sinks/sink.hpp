@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -8,7 +9,11 @@
 
 namespace tarry::sinks {
 
-/// Where a route's records go. For one thread, which no call ever blocks.
+/// Sends a route's records to one kind of target, and reports the result of each send.
+///
+/// The route's thread makes all the calls, and no call may block. So a sink does its I/O on other threads. It
+/// is constructed with a WakeFn, which it calls when `poll` has something to return. A failed send is
+/// reported as a result and not as an exception, and the route decides whether to retry.
 class Sink {
  public:
   Sink() = default;
@@ -16,20 +21,20 @@ class Sink {
   Sink& operator=(const Sink&) = delete;
   virtual ~Sink() = default;
 
-  /// Its result comes through `poll`, after a ring of the doorbell.
+  /// Starts a send. A later `poll` returns exactly one result for it.
   virtual void send(core::Send send, SteadyTime now) = 0;
-  /// The results that have come since the last call.
+  /// Returns the results that have arrived since the last call.
   virtual std::vector<core::SendResult> poll(SteadyTime now) = 0;
-  /// See core::CancelSends.
+  /// Gives back the sends that can still be stopped, as results of a later `poll`. See core::CancelSends.
   virtual void cancel_sends() {}
 
-  /// When `poll` next has work that the doorbell will not announce.
+  /// How soon `poll` must be called even if the sink does not call its WakeFn, for example for a timeout.
   [[nodiscard]] virtual std::optional<Duration> time_to_poll(SteadyTime /*now*/) const {
     return std::nullopt;
   }
-  /// True, once, if later sends may overtake those that are in flight. Ask before each send.
+  /// Returns true, once, if new sends could now overtake those in flight. Call it before each send.
   virtual bool take_ordering_reset() { return false; }
-  /// How many partitions the target is known to have, or 0.
+  /// The partition count of a Kafka target. It is 0 for any other target, and while the count is unknown.
   [[nodiscard]] virtual std::int32_t partitions() const { return 0; }
 };
 

@@ -8,12 +8,14 @@
 
 namespace tarry {
 
+/// A send of the record, as if it came from partition 3 of the source.
 inline core::Send send_of(Record record) {
   const SendId send_id{.partition = PartitionId{3}, .offset = record.offset};
   return {send_id, std::make_shared<const Record>(std::move(record))};
 }
 
-/// Plays a route's part towards a sink, in real time.
+/// Lets a test use a sink as a route would: it owns the sink, sends records, and waits in real time for
+/// results.
 template <typename Sink>
 class SinkDriver {
  public:
@@ -21,7 +23,7 @@ class SinkDriver {
 
   void send(Record record) { sink_.send(send_of(std::move(record)), os::read_clocks().steady); }
 
-  /// Waits for so many, and gives them by offset.
+  /// Waits for at least `count` results, and returns them sorted by offset.
   std::vector<core::SendResult> results(std::size_t count) {
     std::vector<core::SendResult> all;
     for (;;) {
@@ -33,6 +35,7 @@ class SinkDriver {
     return all;
   }
 
+  /// Sends one record and waits for its result.
   core::SendResult result_of(Record record) {
     send(std::move(record));
     return results(1).front();

@@ -16,7 +16,7 @@ namespace {
 using config::Reader;
 
 Config read_included_config(const Reader& root, const Reader& path, const std::filesystem::path& file,
-                            const config::PropertyRule& rule) {
+                            const config::ReadOptions& rule) {
   if (const auto conflict = root.find("route")) {
     conflict->fail("the routes come from `config`, so there can be none here");
   }
@@ -40,7 +40,7 @@ void check_schedule_source(const Reader& place, const Route& route, const Config
 }
 
 Config read_engine_config(const Reader& root, const std::filesystem::path& file,
-                          const config::PropertyRule& rule) {
+                          const config::ReadOptions& rule) {
   const std::optional<Reader> path = root.find("config");
   Config config = path ? read_included_config(root, *path, file, rule) : config::read_config(root, rule);
   for (std::size_t i = 0; i < config.routes.size(); ++i) {
@@ -136,7 +136,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   config::Node document = config::parse_toml(text, file.string());
   // A simulated run depends on no environment, and needs no credentials.
   if (backend == Backend::live) config::expand_environment(document);
-  const config::PropertyRule rule = backend == Backend::live ? config::PropertyRule{} : simulation_rule();
+  const config::ReadOptions rule = backend == Backend::live ? config::ReadOptions{} : simulation_rule();
   const Reader root{document};
   root.expect_keys({"description", "seed", "instances", "subject", "config", "kafka", "engine", "route",
                     "cluster", "topic", "workload", "handler", "receiver", "fault", "expect"});

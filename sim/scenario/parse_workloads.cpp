@@ -57,7 +57,7 @@ void read_schedule_keys(const Reader& table, Workload& workload, Schedule schedu
   if (const auto value = table.find("garbled")) workload.garbled = value->number(0, 1);
 }
 
-Workload read_workload(const Reader& table, const Scenario& scenario, const config::PropertyRule& rule,
+Workload read_workload(const Reader& table, const Scenario& scenario, const config::ReadOptions& rule,
                        const std::filesystem::path& scenario_file) {
   table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer",
                      "aborts", "kafka", "delay", "cancel", "replace", "garbled", "file"});
@@ -104,7 +104,7 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
 }  // namespace
 
 std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenario,
-                                     const config::PropertyRule& rule,
+                                     const config::ReadOptions& rule,
                                      const std::filesystem::path& scenario_file) {
   std::vector<Workload> workloads;
   std::int64_t records = 0;

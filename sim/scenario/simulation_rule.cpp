@@ -55,8 +55,8 @@ bool is_connection_property(const std::string& name) {
 
 }  // namespace
 
-config::PropertyRule simulation_rule() {
-  return {is_connection_property, check_can_be_simulated, /*anonymous=*/true};
+config::ReadOptions simulation_rule() {
+  return {is_connection_property, check_can_be_simulated, /*for_simulation=*/true};
 }
 
 Config without_program_settings(Config config) {

@@ -129,7 +129,7 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
 void TransactionRunner::send_store_writes(const core::Commit& commit, SteadyTime start) {
   for (std::int64_t index = 0; const StoreWrite& write : commit.writes) {
     core::Send send{.id = {.offset = {index++}},
-                    .record = std::make_shared<const Record>(formats::encode(write)),
+                    .record = std::make_shared<const Record>(formats::encode_store_record(write)),
                     .partition_count = write.store_partition + 1,
                     .topic = route_.store};
     producer_->send({.send = std::move(send), .sent_at = start, .store_partition = write.store_partition});

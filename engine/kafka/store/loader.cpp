@@ -65,10 +65,11 @@ void Loader::advance(const AssignedConsumer::Progress& progress, os::WorkerQueue
 
 void Loader::decode_into(core::Loaded& loaded, const rd_kafka_message_t& message) const {
   try {
-    if (message.payload == nullptr || formats::decode_key(key_of(message)) !=
+    if (message.payload == nullptr || formats::decode_store_key(key_of(message)) !=
                                           formats::StoreKey{loaded.store_assignment.partition, loaded.key})
       return;
-    loaded.record = std::make_shared<const Record>(formats::decode_record(loaded.key, value_of(message)));
+    loaded.record =
+        std::make_shared<const Record>(formats::decode_store_record(loaded.key, value_of(message)));
   } catch (const formats::StoreError& error) {
     throw_bad_store_record(settings_.route, message, error);
   }

@@ -78,7 +78,7 @@ void Restorer::begin_reading(WakeFn& wake) {
 
 void Restorer::apply_record(PartitionRestore& store_partition, const rd_kafka_message_t& message) {
   try {
-    const std::optional<formats::StoreKey> key = formats::decode_key(key_of(message));
+    const std::optional<formats::StoreKey> key = formats::decode_store_key(key_of(message));
     if (!key) {
       if (!std::exchange(warned_of_foreign_records_, true))
         log::warn("{}: ignoring records in {} that Tarry did not write", settings_.route.name,
@@ -91,11 +91,12 @@ void Restorer::apply_record(PartitionRestore& store_partition, const rd_kafka_me
       reply->second.index.erase(key->schedule_key);
       return;
     }
-    ScheduleEntry entry = formats::decode_entry(key->schedule_key, value_of(message), {message.offset});
+    ScheduleEntry entry = formats::decode_store_entry(key->schedule_key, value_of(message), {message.offset});
     // A record that was unreadable is stored without a due time. The route's header format may have been
     // corrected since, so read the headers again. A cancel can then find the record.
     if (entry.key.due == Timestamp{})
-      entry.cancel_key = header_format_.read(formats::decode_record(entry.key, value_of(message))).cancel_key;
+      entry.cancel_key =
+          header_format_.read(formats::decode_store_record(entry.key, value_of(message))).cancel_key;
     reply->second.index.put(entry);
   } catch (const formats::StoreError& error) {
     throw_bad_store_record(settings_.route, message, error);

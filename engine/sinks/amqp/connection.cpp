@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "engine/os/clocks.hpp"
+#include "engine/sinks/amqp/url.hpp"
+#include "engine/sinks/encoding_error.hpp"
 #include "engine/sinks/escape.hpp"
 
 namespace tarry::sinks::amqp {
@@ -19,34 +21,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration longest_goodbye = 1s;
-
-/// A parsed URL, whose parts point into it.
-struct Address : amqp_connection_info {
-  explicit Address(std::string url) : amqp_connection_info{}, text{std::move(url)} {
-    if (text.find('\0') != std::string::npos || amqp_parse_url(text.data(), this) != AMQP_STATUS_OK) {
-      throw ConfigError{
-          "`to` is not a URL of the form amqp://user:password@host:port/vhost, with any of : / @ ? # % "
-          "within a part percent-encoded"};
-    }
-  }
-  Address(const Address&) = delete;
-  Address& operator=(const Address&) = delete;
-  ~Address() = default;
-
-  std::string text;
-};
+constexpr Duration close_timeout = 1s;
 
 timeval to_timeval(Duration length) {
   length = std::max<Duration>(length, 1ms);
   return {.tv_sec = length / 1s, .tv_usec = (length % 1s).count()};
 }
 
-amqp_table_entry_t flag(std::string_view name) {
+amqp_table_entry_t true_entry(std::string_view name) {
   return {bytes_of(name), {AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}}};
 }
 
-amqp_table_entry_t entry(std::string_view name, const Bytes& value) {
+amqp_table_entry_t table_entry(std::string_view name, const Bytes& value) {
   if (!value) return {bytes_of(name), {AMQP_FIELD_KIND_VOID, {}}};
   const std::uint8_t kind = is_utf8(*value) ? AMQP_FIELD_KIND_UTF8 : AMQP_FIELD_KIND_BYTES;
   return {bytes_of(name), {kind, {.bytes = bytes_of(*value)}}};
@@ -56,33 +42,29 @@ amqp_table_t table_of(auto& entries) { return {static_cast<int>(entries.size()),
 
 }  // namespace
 
-void check_target(const Route& route) {
-  const Address address{route.to};
-  const MessageBuilder message_builder{route};
-}
-
 Connection::Connection(const Route& route) {
-  const Address address{route.to};
+  const Url url{route.to};
   const SteadyTime deadline = os::read_clocks().steady + route.timeout;
   amqp_socket_t* socket =
-      address.ssl != 0 ? make_tls_socket(route.tls, address.host) : amqp_tcp_socket_new(state_.get());
+      url.ssl != 0 ? make_tls_socket(route.tls, url.host) : amqp_tcp_socket_new(state_.get());
   if (socket == nullptr) check(AMQP_STATUS_NO_MEMORY);
-  timeval left = to_timeval(route.timeout);
-  check(amqp_socket_open_noblock(socket, address.host, address.port, &left));
-  left = to_timeval(deadline - os::read_clocks().steady);
-  check(amqp_set_handshake_timeout(state_.get(), &left));
+  timeval time_left = to_timeval(route.timeout);
+  check(amqp_socket_open_noblock(socket, url.host, url.port, &time_left));
+  time_left = to_timeval(deadline - os::read_clocks().steady);
+  check(amqp_set_handshake_timeout(state_.get(), &time_left));
 
-  std::array capabilities{flag("connection.blocked"), flag("publisher_confirms"), flag("basic.nack")};
+  std::array capabilities{true_entry("connection.blocked"), true_entry("publisher_confirms"),
+                          true_entry("basic.nack")};
   const Bytes name = "tarry." + route.name;
-  std::array properties{entry("connection_name", name),
+  std::array properties{table_entry("connection_name", name),
                         amqp_table_entry_t{bytes_of("capabilities"),
                                            {AMQP_FIELD_KIND_TABLE, {.table = table_of(capabilities)}}}};
-  const amqp_table_t about_us = table_of(properties);
-  // Two missed heartbeats end the connection.
+  const amqp_table_t client_properties = table_of(properties);
+  // A connection is closed after two missed heartbeats, which makes about one `timeout` of silence.
   const auto heartbeat = static_cast<int>(std::chrono::ceil<std::chrono::seconds>(route.timeout / 2).count());
   const amqp_rpc_reply_t reply = amqp_login_with_properties(
-      state_.get(), *address.vhost != '\0' ? address.vhost : AMQP_DEFAULT_VHOST, AMQP_DEFAULT_MAX_CHANNELS,
-      AMQP_DEFAULT_FRAME_SIZE, heartbeat, &about_us, AMQP_SASL_METHOD_PLAIN, address.user, address.password);
+      state_.get(), *url.vhost != '\0' ? url.vhost : AMQP_DEFAULT_VHOST, AMQP_DEFAULT_MAX_CHANNELS,
+      AMQP_DEFAULT_FRAME_SIZE, heartbeat, &client_properties, AMQP_SASL_METHOD_PLAIN, url.user, url.password);
   if (reply.reply_type == AMQP_RESPONSE_NORMAL) return;
   if (reply.reply_type == AMQP_RESPONSE_LIBRARY_EXCEPTION) check(reply.library_error);
   if (reply.reply.id != AMQP_CONNECTION_CLOSE_METHOD) check(AMQP_STATUS_WRONG_METHOD);
@@ -94,11 +76,13 @@ amqp_socket_t* Connection::make_tls_socket(const Tls& tls, const char* host) {
   amqp_socket_t* socket = amqp_ssl_socket_new(state_.get());
   if (socket == nullptr) check(AMQP_STATUS_SSL_ERROR);
   auto* context = static_cast<SSL_CTX*>(amqp_ssl_socket_get_context(socket));
-  // rabbitmq-c's own check of the name knows no IP addresses, so OpenSSL makes it, as part of the chain's.
+  // rabbitmq-c's check of the host name cannot handle IP addresses. So that check is turned off, and OpenSSL
+  // checks the host while it verifies the certificate chain.
   amqp_ssl_socket_set_verify_peer(socket, 1);
   amqp_ssl_socket_set_verify_hostname(socket, 0);
-  X509_VERIFY_PARAM* wanted = SSL_CTX_get0_param(context);
-  if (X509_VERIFY_PARAM_set1_ip_asc(wanted, host) != 1 && X509_VERIFY_PARAM_set1_host(wanted, host, 0) != 1)
+  X509_VERIFY_PARAM* verification = SSL_CTX_get0_param(context);
+  if (X509_VERIFY_PARAM_set1_ip_asc(verification, host) != 1 &&
+      X509_VERIFY_PARAM_set1_host(verification, host, 0) != 1)
     check(AMQP_STATUS_SSL_ERROR);
   if (tls.ca.empty()) SSL_CTX_set_default_verify_paths(context);
   if (!tls.ca.empty() && amqp_ssl_socket_set_cacert(socket, tls.ca.c_str()) != AMQP_STATUS_OK) {
@@ -112,7 +96,7 @@ amqp_socket_t* Connection::make_tls_socket(const Tls& tls, const char* host) {
   return socket;
 }
 
-bool Connection::has_room() const {
+bool Connection::is_writable() const {
   pollfd socket{descriptor(), POLLOUT, 0};
   return poll(&socket, 1, 0) > 0;
 }
@@ -127,13 +111,14 @@ std::optional<amqp_frame_t> Connection::receive() {
   return frame;
 }
 
-void Connection::publish(amqp_channel_t channel, const Message& publication) {
-  // The frame's own bytes, the other properties, and for each header its lengths and its type.
-  std::size_t size = 32 + publication.id.size();
+void Connection::publish(amqp_channel_t channel, const Message& message) {
+  // All properties must fit in one frame. The frame and the fixed properties take 32 bytes. Each header takes
+  // another 6 for its two lengths and its type.
+  std::size_t size = 32 + message.id.size();
   std::vector<amqp_table_entry_t> headers;
-  headers.reserve(publication.headers.size());
-  for (const auto& [name, value] : publication.headers) {
-    headers.push_back(entry(name, value));
+  headers.reserve(message.headers.size());
+  for (const auto& [name, value] : message.headers) {
+    headers.push_back(table_entry(name, value));
     size += 6 + name.size() + (value ? value->size() : 0);
   }
   if (const int limit = amqp_get_frame_max(state_.get()); std::cmp_greater(size, limit)) {
@@ -143,18 +128,18 @@ void Connection::publish(amqp_channel_t channel, const Message& publication) {
   amqp_basic_properties_t properties{};
   properties._flags = AMQP_BASIC_DELIVERY_MODE_FLAG | AMQP_BASIC_MESSAGE_ID_FLAG | AMQP_BASIC_HEADERS_FLAG;
   properties.delivery_mode = AMQP_DELIVERY_PERSISTENT;
-  properties.message_id = bytes_of(publication.id);
+  properties.message_id = bytes_of(message.id);
   properties.headers = table_of(headers);
-  const Bytes& body = publication.send.record->value;
-  check(amqp_basic_publish(
-      state_.get(), channel, bytes_of(publication.exchange), bytes_of(publication.routing_key),
-      /*mandatory=*/1, /*immediate=*/0, &properties, body ? bytes_of(*body) : amqp_empty_bytes));
+  const Bytes& body = message.send.record->value;
+  check(amqp_basic_publish(state_.get(), channel, bytes_of(message.exchange), bytes_of(message.routing_key),
+                           /*mandatory=*/1, /*immediate=*/0, &properties,
+                           body ? bytes_of(*body) : amqp_empty_bytes));
 }
 
 void Connection::close() {
-  const timeval patience = to_timeval(longest_goodbye);
-  check(amqp_set_rpc_timeout(state_.get(), &patience));
-  if (has_room()) amqp_connection_close(state_.get(), AMQP_REPLY_SUCCESS);
+  const timeval timeout = to_timeval(close_timeout);
+  check(amqp_set_rpc_timeout(state_.get(), &timeout));
+  if (is_writable()) amqp_connection_close(state_.get(), AMQP_REPLY_SUCCESS);
 }
 
 void Connection::check(int status) {

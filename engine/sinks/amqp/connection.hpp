@@ -12,44 +12,49 @@
 
 namespace tarry::sinks::amqp {
 
-/// The connection is gone, or never came about.
+/// The connection to RabbitMQ has broken, or could not be made.
 class ConnectionError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// Throws ConfigError, which repeats no secret.
-void check_target(const Route& route);
-
 inline std::string_view view(amqp_bytes_t bytes) {
   return {static_cast<const char*>(bytes.bytes), bytes.len};
 }
-/// rabbitmq-c only reads it.
+/// The result points into `text`. Casting away const is safe because rabbitmq-c only reads the bytes.
 inline amqp_bytes_t bytes_of(std::string_view text) { return {text.size(), const_cast<char*>(text.data())}; }
 
-/// One connection to a broker, for one thread. Its calls throw ConnectionError.
+/// One logged-in connection to a RabbitMQ broker, over TCP or TLS. It wraps the rabbitmq-c library.
+///
+/// It is not thread-safe. Any call that uses the socket may throw ConnectionError, and the connection must
+/// then be discarded.
 class Connection {
  public:
   /// Connects and logs in, within the route's `timeout`.
   explicit Connection(const Route& route);
 
   [[nodiscard]] int descriptor() const { return amqp_get_sockfd(state_.get()); }
-  [[nodiscard]] int most_channels() const { return amqp_get_channel_max(state_.get()); }
+  [[nodiscard]] int max_channels() const { return amqp_get_channel_max(state_.get()); }
   [[nodiscard]] Duration heartbeat() const { return std::chrono::seconds{amqp_get_heartbeat(state_.get())}; }
   /// Whether a message of a usual size can be written without waiting.
-  [[nodiscard]] bool has_room() const;
+  [[nodiscard]] bool is_writable() const;
 
-  /// Does not wait. It also sends and checks the heartbeats. The frame lasts until the next call.
+  /// Returns the next frame if one has arrived, without waiting. The frame is valid until the next call. This
+  /// call also sends our heartbeats and checks the broker's, so it must be made regularly.
   std::optional<amqp_frame_t> receive();
+  /// Sends one AMQP method, and does not wait for a reply. `arguments` is rabbitmq-c's struct for that
+  /// method.
   void send(amqp_channel_t channel, amqp_method_number_t method, auto arguments) {
     check(amqp_send_method(state_.get(), channel, method, &arguments));
   }
-  /// Blocks for as long as the socket is full. Also throws EncodingError, and has then sent nothing.
-  void publish(amqp_channel_t channel, const Message& publication);
-  /// Says goodbye, and gives the broker a moment to answer.
+  /// Publishes the message as persistent and mandatory, and blocks while the socket is full. If the headers
+  /// do not fit in a frame, it sends nothing and throws EncodingError.
+  void publish(amqp_channel_t channel, const Message& message);
+  /// Closes the connection in an orderly way, and waits up to a second for the broker's reply.
   void close();
 
  private:
+  /// Throws ConnectionError if rabbitmq-c's status is an error.
   static void check(int status);
   amqp_socket_t* make_tls_socket(const Tls& tls, const char* host);
 

@@ -16,12 +16,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration longest_reconnect_gap = 1s;
-// Between them the confirms are read.
-constexpr int publications_in_a_row = 64;
+constexpr Duration max_reconnect_backoff = 1s;
+// After this many, the thread reads the broker's confirms before it publishes more.
+constexpr int max_publishes_between_reads = 64;
 
-/// By the kernel's account, since the thread that would read is stuck.
-Duration silence_on(int descriptor) {
+/// Asks the kernel, because the I/O thread cannot read from the socket while it is stuck in a write.
+Duration time_since_last_received(int descriptor) {
   tcp_info info{};
   socklen_t size = sizeof info;
   getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size);
@@ -31,76 +31,79 @@ Duration silence_on(int descriptor) {
 }  // namespace
 
 IoThread::IoThread(Route route, ResultQueue& result_queue)
-    : route_{std::move(route)}, result_queue_{&result_queue}, worker_{&IoThread::work, this} {}
+    : route_{std::move(route)}, result_queue_{&result_queue}, thread_{&IoThread::run, this} {}
 
 IoThread::~IoThread() {
   {
     const std::lock_guard lock{mutex_};
     closing_ = true;
-    if (write_) shutdown(write_->descriptor, SHUT_RDWR);
+    if (current_write_) shutdown(current_write_->descriptor, SHUT_RDWR);
   }
   wake_.signal();
-  worker_.join();
+  thread_.join();
 }
 
-void IoThread::submit(Message publication) {
+void IoThread::submit(Message message) {
   const std::lock_guard lock{mutex_};
-  waiting_.push_back(std::move(publication));
-  if (waiting_.size() == 1) wake_.signal();
+  queued_.push_back(std::move(message));
+  if (queued_.size() == 1) wake_.signal();
 }
 
-std::vector<SendId> IoThread::withdraw(const std::function<bool(const SendId&)>& chosen) {
-  std::vector<SendId> withdrawn;
+std::vector<SendId> IoThread::remove_queued(const std::function<bool(const SendId&)>& should_remove) {
+  std::vector<SendId> removed;
   const std::lock_guard lock{mutex_};
-  std::erase_if(waiting_, [&](const Message& publication) {
-    const bool goes = chosen(publication.send.id);
-    if (goes) withdrawn.push_back(publication.send.id);
-    return goes;
+  std::erase_if(queued_, [&](const Message& message) {
+    const bool remove = should_remove(message.send.id);
+    if (remove) removed.push_back(message.send.id);
+    return remove;
   });
-  if (!withdrawn.empty()) wake_.signal();  // The next in line may need no free channel.
-  return withdrawn;
+  // A removed message may have been waiting for a free channel that the next message does not need.
+  if (!removed.empty()) wake_.signal();
+  return removed;
 }
 
-void IoThread::watch(SteadyTime now) {
+void IoThread::abort_stuck_write(SteadyTime now) {
   const std::lock_guard lock{mutex_};
-  if (write_ && now > write_->since + route_.timeout && silence_on(write_->descriptor) > route_.timeout) {
-    shutdown(write_->descriptor, SHUT_RDWR);
+  if (current_write_ && now > current_write_->since + route_.timeout &&
+      time_since_last_received(current_write_->descriptor) > route_.timeout) {
+    shutdown(current_write_->descriptor, SHUT_RDWR);
   }
 }
 
-std::string IoThread::trouble() const {
+std::string IoThread::unavailable_reason() const {
   const std::lock_guard lock{mutex_};
-  return trouble_;
+  return unavailable_reason_;
 }
 
-void IoThread::work() {
-  for (Duration gap{}; !is_closing(); gap = std::clamp<Duration>(2 * gap, 10ms, longest_reconnect_gap)) {
-    const SteadyTime begun = os::read_clocks().steady;
+void IoThread::run() {
+  for (Duration backoff{}; !is_closing();
+       backoff = std::clamp<Duration>(2 * backoff, 10ms, max_reconnect_backoff)) {
+    const SteadyTime attempt_start = os::read_clocks().steady;
     try {
-      Connection link{route_};
-      serve(link);
+      Connection connection{route_};
+      use_connection(connection);
     } catch (const ConnectionError& error) {
-      set_trouble(std::string{"there is no connection to the broker: "} + error.what());
+      set_unavailable_reason(std::string{"there is no connection to the broker: "} + error.what());
     }
-    if (os::read_clocks().steady > begun + longest_reconnect_gap) gap = {};
-    for (SteadyTime now; !is_closing() && (now = os::read_clocks().steady) < begun + gap;)
-      wake_.sleep(begun + gap - now);
+    if (os::read_clocks().steady > attempt_start + max_reconnect_backoff) backoff = {};
+    for (SteadyTime now; !is_closing() && (now = os::read_clocks().steady) < attempt_start + backoff;)
+      wake_.sleep(attempt_start + backoff - now);
   }
 }
 
-void IoThread::serve(Connection& link) {
-  Publisher publisher{link, *result_queue_, route_.timeout};
+void IoThread::use_connection(Connection& connection) {
+  Publisher publisher{connection, *result_queue_, route_.timeout};
   try {
     while (!is_closing()) {
       const SteadyTime now = os::read_clocks().steady;
       publisher.read(now);
-      const std::optional<std::string>& blockage = publisher.blockage();
-      set_trouble(blockage ? "the broker is blocked: " + *blockage : "");
-      const bool more = publish_some(link, publisher, now);
-      wake_.sleep(link.heartbeat() / 4,
-                  {link.descriptor(), static_cast<short>(more ? POLLIN | POLLOUT : POLLIN), 0});
+      const std::optional<std::string>& blocked_reason = publisher.blocked_reason();
+      set_unavailable_reason(blocked_reason ? "the broker is blocked: " + *blocked_reason : "");
+      const bool has_more = publish_queued(connection, publisher, now);
+      wake_.sleep(connection.heartbeat() / 4,
+                  {connection.descriptor(), static_cast<short>(has_more ? POLLIN | POLLOUT : POLLIN), 0});
     }
-    if (!publisher.blockage()) link.close();
+    if (!publisher.blocked_reason()) connection.close();
   } catch (const ConnectionError& error) {
     end_write();
     publisher.fail_all(std::string{"the connection broke before the confirm: "} + error.what());
@@ -108,19 +111,18 @@ void IoThread::serve(Connection& link) {
   }
 }
 
-/// True if it should go on as soon as the socket has room.
-bool IoThread::publish_some(Connection& link, Publisher& publisher, SteadyTime now) {
-  for (int count = 0; count < publications_in_a_row; ++count) {
+bool IoThread::publish_queued(Connection& connection, Publisher& publisher, SteadyTime now) {
+  for (int count = 0; count < max_publishes_between_reads; ++count) {
     std::unique_lock lock{mutex_};
-    if (waiting_.empty() || closing_ || publisher.blockage()) return false;
-    if (!link.has_room()) break;
-    const std::optional<amqp_channel_t> channel = publisher.channel_for(waiting_.front());
+    if (queued_.empty() || closing_ || publisher.blocked_reason()) return false;
+    if (!connection.is_writable()) break;
+    const std::optional<amqp_channel_t> channel = publisher.channel_for(queued_.front());
     if (!channel) return false;
-    const Message publication = std::move(waiting_.front());
-    waiting_.pop_front();
-    write_ = {link.descriptor(), now};
+    const Message message = std::move(queued_.front());
+    queued_.pop_front();
+    current_write_ = {connection.descriptor(), now};
     lock.unlock();
-    publisher.publish(*channel, publication, now);
+    publisher.publish(*channel, message, now);
     end_write();
   }
   return true;
@@ -128,18 +130,18 @@ bool IoThread::publish_some(Connection& link, Publisher& publisher, SteadyTime n
 
 void IoThread::end_write() {
   const std::lock_guard lock{mutex_};
-  write_.reset();
+  current_write_.reset();
 }
 
-void IoThread::set_trouble(const std::string& trouble) {
+void IoThread::set_unavailable_reason(const std::string& reason) {
   {
     const std::lock_guard lock{mutex_};
-    if (std::exchange(trouble_, trouble) == trouble) return;
+    if (std::exchange(unavailable_reason_, reason) == reason) return;
   }
-  if (trouble.empty()) {
+  if (reason.empty()) {
     log::info("{}: the broker takes messages again", route_.name);
   } else {
-    log::warn("{}: {}", route_.name, as_text(trouble));
+    log::warn("{}: {}", route_.name, as_text(reason));
   }
 }
 

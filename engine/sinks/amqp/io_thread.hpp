@@ -10,50 +10,58 @@
 
 namespace tarry::sinks::amqp {
 
-/// Keeps a connection up and publishes on it. rabbitmq-c blocks, so this has a thread of its own, for which
-/// none of these calls waits.
+/// The RabbitMQ sink's background thread. It publishes queued messages in order, and reconnects with a
+/// backoff whenever the connection breaks.
+///
+/// The thread exists because rabbitmq-c's calls block. The route's thread calls the public methods, and none
+/// of them waits for the network.
 class IoThread {
  public:
-  /// The outbox must outlive it.
+  /// Starts the thread. Results are posted to `result_queue`, which must outlive this object.
   IoThread(Route route, ResultQueue& result_queue);
   IoThread(const IoThread&) = delete;
   IoThread& operator=(const IoThread&) = delete;
-  /// Waits for no more than an attempt to connect.
+  /// Aborts any write and joins the thread. At worst that waits for one attempt to connect.
   ~IoThread();
 
-  /// Unless it is withdrawn it gets one result, but a broker that is away or blocked puts that off for ever.
-  void submit(Message publication);
-  /// Takes back those of the chosen that are not yet written.
-  std::vector<SendId> withdraw(const std::function<bool(const SendId&)>& chosen);
-  /// Breaks off a write to a broker that has gone silent. Call it once in a while.
-  void watch(SteadyTime now);
-  /// Why nothing can be published, or empty.
-  [[nodiscard]] std::string trouble() const;
+  /// Queues a message, which gets one result unless it is removed first. While the broker is unreachable or
+  /// blocked, that result can take any length of time, so the caller needs a timeout of its own.
+  void submit(Message message);
+  /// Removes matching messages that are not yet written to the socket, and returns their ids.
+  std::vector<SendId> remove_queued(const std::function<bool(const SendId&)>& should_remove);
+  /// Breaks the connection if a write has been blocked, and the broker silent, for the route's `timeout`. The
+  /// stuck thread cannot do that itself, so call this from time to time.
+  void abort_stuck_write(SteadyTime now);
+  /// Why nothing can be published at present. It is empty if no such reason is known.
+  [[nodiscard]] std::string unavailable_reason() const;
 
  private:
-  /// A call of rabbitmq-c that may be waiting for room in the socket.
+  /// A publish call in progress, which may be waiting for room in the socket.
   struct BlockingWrite {
     int descriptor;
     SteadyTime since;
   };
 
-  void work();
-  void serve(Connection& link);
-  bool publish_some(Connection& link, Publisher& publisher, SteadyTime now);
+  void run();
+  /// Publishes and reads confirms until this object is destroyed or the connection breaks.
+  void use_connection(Connection& connection);
+  /// Returns true if it should be called again as soon as the socket is writable.
+  bool publish_queued(Connection& connection, Publisher& publisher, SteadyTime now);
   void end_write();
-  void set_trouble(const std::string& trouble);
+  /// Logs the reason if it has changed.
+  void set_unavailable_reason(const std::string& reason);
   [[nodiscard]] bool is_closing() const;
 
   Route route_;
   ResultQueue* result_queue_;
   os::WakePipe wake_;
 
-  mutable std::mutex mutex_;
-  std::deque<Message> waiting_;
-  std::optional<BlockingWrite> write_;
-  std::string trouble_;
+  mutable std::mutex mutex_;  ///< Guards the members below, except the thread.
+  std::deque<Message> queued_;
+  std::optional<BlockingWrite> current_write_;
+  std::string unavailable_reason_;
   bool closing_ = false;
-  std::thread worker_;
+  std::thread thread_;
 };
 
 }  // namespace tarry::sinks::amqp

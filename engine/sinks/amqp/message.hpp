@@ -3,32 +3,33 @@
 #include <string>
 #include <vector>
 
-#include "engine/sinks/amqp/template.hpp"
+#include "engine/sinks/amqp/name_template.hpp"
 
 namespace tarry::sinks::amqp {
 
-/// A record as an AMQP message.
+/// A record in the form in which it is published to RabbitMQ. The body is the value of `send.record`.
 struct Message {
   core::Send send;
   std::string exchange;
   std::string routing_key;
-  std::string id;
-  std::vector<Header> headers;  ///< No two have one name, and the broker acts on none.
+  std::string id;               ///< The record id, which becomes the AMQP message id.
+  std::vector<Header> headers;  ///< The names are unique, and none has a meaning to the broker.
 };
 
-/// Makes a route's publications.
+/// Turns a route's records into AMQP messages: it chooses the exchange and routing key, and converts the
+/// headers.
 class MessageBuilder {
  public:
-  /// Throws ConfigError.
+  /// Throws ConfigError if a template is invalid, or the source's name is too long for a message id.
   explicit MessageBuilder(const Route& route);
 
-  /// Throws EncodingError.
-  [[nodiscard]] Message compose(core::Send send) const;
+  /// Throws EncodingError if a name is too long for AMQP, or the record makes the exchange's name empty.
+  [[nodiscard]] Message build(core::Send send) const;
 
  private:
   Route route_;
-  Template exchange_;
-  Template routing_key_;
+  NameTemplate exchange_;
+  NameTemplate routing_key_;
 };
 
 }  // namespace tarry::sinks::amqp

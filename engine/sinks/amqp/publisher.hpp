@@ -10,27 +10,33 @@
 
 namespace tarry::sinks::amqp {
 
-/// The channels of one connection, and the messages on them that await a confirm. Its calls throw
-/// ConnectionError.
+/// Publishes messages on the channels of one connection, and turns RabbitMQ's confirms into send results.
 ///
-/// A broker refuses a message, for a missing exchange or for its size, by closing the channel, and with it go
-/// the confirms for those before. So a channel carries one exchange at a time, and a message that has failed
-/// before, or is larger than any that was accepted, has a channel to itself.
+/// If a message is too large or its exchange is missing, RabbitMQ closes the whole channel. The confirms for
+/// the channel's earlier messages are then lost. To limit that damage, a channel carries messages for one
+/// exchange at a time. A message also gets a channel to itself if it has failed before, or is larger than any
+/// that the broker has accepted.
+///
+/// It is not thread-safe. If a call throws ConnectionError, call `fail_all` and discard the publisher.
 class Publisher {
  public:
-  Publisher(Connection& link, ResultQueue& result_queue, Duration timeout);
+  /// The connection and the queue must outlive the publisher. `timeout` is the longest wait for a confirm.
+  Publisher(Connection& connection, ResultQueue& result_queue, Duration timeout);
 
-  /// Nothing while the broker is blocked or no channel is free, and `read` must bring the change.
-  std::optional<amqp_channel_t> channel_for(const Message& publication);
-  /// Its result goes to the outbox, from this call or a later one.
-  void publish(amqp_channel_t number, const Message& publication, SteadyTime now);
-  /// Takes in what the broker has sent, and fails what it has left unconfirmed for too long.
+  /// Picks a channel for the message. Returns nothing if the broker is blocked or no channel is free. In that
+  /// case, ask again after the next `read`.
+  std::optional<amqp_channel_t> channel_for(const Message& message);
+  /// Publishes on a channel from `channel_for`. This call or a later one posts the message's result.
+  void publish(amqp_channel_t number, const Message& message, SteadyTime now);
+  /// Handles the frames that the broker has sent, and fails the messages that have waited too long for a
+  /// confirm.
   void read(SteadyTime now);
-  /// The connection is gone.
+  /// Reports every unconfirmed message as failed. Call it when the connection has broken.
   void fail_all(const std::string& reason);
 
-  /// Why the broker has stopped reading, if it has.
-  [[nodiscard]] const std::optional<std::string>& blockage() const { return blockage_; }
+  /// Set while the broker is blocked, which means that it has stopped reading, for example for lack of
+  /// memory.
+  [[nodiscard]] const std::optional<std::string>& blocked_reason() const { return blocked_reason_; }
 
  private:
   struct Unconfirmed {
@@ -38,35 +44,39 @@ class Publisher {
     std::string id;
     std::size_t size;
     SteadyTime sent_at;
-    std::optional<std::string> returned{};  ///< Why no queue took it. The broker still confirms it.
+    /// Set if the broker returned the message because no queue took it. The broker still confirms such a
+    /// message.
+    std::optional<std::string> return_reason{};
   };
 
   struct Channel {
     bool open = false;
-    bool exclusive = false;
+    bool exclusive = false;  ///< The unconfirmed message must have the channel to itself.
     std::string exchange{};
     std::uint64_t last_tag = 0;
-    std::map<std::uint64_t, Unconfirmed> unconfirmed{};
-    std::optional<std::string> returning{};  ///< The next frame says which message.
+    std::map<std::uint64_t, Unconfirmed> unconfirmed{};  ///< By delivery tag.
+    /// From the latest basic.return. The frame that follows it says which message was returned.
+    std::optional<std::string> last_return_reason{};
   };
 
-  [[nodiscard]] bool goes_alone(const Message& publication) const;
+  [[nodiscard]] bool needs_own_channel(const Message& message) const;
   void add_channels(std::size_t count);
   void open(amqp_channel_t number);
-  void take_for_connection(const amqp_method_t& method, SteadyTime now);
-  void take_for_channel(const amqp_frame_t& frame);
+  void on_connection_method(const amqp_method_t& method, SteadyTime now);
+  void on_channel_frame(const amqp_frame_t& frame);
   static void mark_returned(Channel& channel, const amqp_basic_properties_t& properties);
-  void confirm(Channel& channel, std::uint64_t tag, bool and_earlier, bool accepted);
-  void closed(amqp_channel_t number, const amqp_channel_close_t& cause);
-  void conclude(Channel& channel, core::SendOutcome outcome, const std::string& reason);
-  void expire(SteadyTime now);
+  void on_confirm(Channel& channel, std::uint64_t tag, bool multiple, bool accepted);
+  void on_channel_closed(amqp_channel_t number, const amqp_channel_close_t& cause);
+  void end_unconfirmed(Channel& channel, core::SendOutcome outcome, const std::string& reason);
+  void fail_timed_out(SteadyTime now);
 
-  Connection* link_;
+  Connection* connection_;
   ResultQueue* result_queue_;
   Duration timeout_;
   std::map<amqp_channel_t, Channel> channels_;
-  std::size_t proven_size_ = 4096;  ///< No broker is set to refuse less.
-  std::optional<std::string> blockage_;
+  /// Starts at a size that no broker is configured to refuse.
+  std::size_t largest_accepted_size_ = 4096;
+  std::optional<std::string> blocked_reason_;
   SteadyTime unblocked_at_{};
 };
 

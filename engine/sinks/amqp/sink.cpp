@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/base/probe.hpp"
-#include "engine/sinks/escape.hpp"
+#include "engine/sinks/encoding_error.hpp"
 
 namespace tarry::sinks::amqp {
 
@@ -12,23 +12,23 @@ using core::SendOutcome;
 
 Sink::Sink(const Route& route, WakeFn wake)
     : timeout_{route.timeout},
-      most_remembered_{4 * static_cast<std::size_t>(route.amqp.window)},
+      max_confirmed_late_{4 * static_cast<std::size_t>(route.amqp.window)},
       message_builder_{route},
       result_queue_{std::move(wake)},
       io_thread_{route, result_queue_} {}
 
 void Sink::send(core::Send send, SteadyTime now) {
   const SendId send_id = send.id;
-  if (deadlines_.empty()) first_deadline_ = now + timeout_;
+  if (deadlines_.empty()) next_timeout_check_ = now + timeout_;
   deadlines_.emplace(send_id, now + timeout_);
   const bool confirmed = confirmed_late_.erase(send_id) > 0;
   if (confirmed) result_queue_.post({send_id, SendOutcome::accepted});
-  if (confirmed || overdue_.erase(send_id) > 0) {
+  if (confirmed || timed_out_.erase(send_id) > 0) {
     count_probe(Probe::late_confirm_used);
     return;
   }
   try {
-    io_thread_.submit(message_builder_.compose(std::move(send)));
+    io_thread_.submit(message_builder_.build(std::move(send)));
   } catch (const EncodingError& error) {
     result_queue_.post({send_id, SendOutcome::refused, error.what()});
   }
@@ -39,46 +39,47 @@ std::vector<core::SendResult> Sink::poll(SteadyTime now) {
   for (core::SendResult& result : result_queue_.take()) {
     if (deadlines_.erase(result.send_id) > 0) {
       results.push_back(std::move(result));
-    } else if (overdue_.erase(result.send_id) > 0 && result.outcome == SendOutcome::accepted) {
-      // No retry comes for one that was given up or handed over. Forgetting one costs a repeat at most.
-      if (confirmed_late_.size() == most_remembered_) confirmed_late_.erase(confirmed_late_.begin());
+    } else if (timed_out_.erase(result.send_id) > 0 && result.outcome == SendOutcome::accepted) {
+      // The set needs a limit, because no retry comes for a record that was given up or whose partition was
+      // revoked. Forgetting a confirm causes at worst a repeat.
+      if (confirmed_late_.size() == max_confirmed_late_) confirmed_late_.erase(confirmed_late_.begin());
       confirmed_late_.insert(result.send_id);
     }
   }
-  if (!deadlines_.empty() && now >= first_deadline_) time_out(now, results);
+  if (!deadlines_.empty() && now >= next_timeout_check_) fail_timed_out(now, results);
   return results;
 }
 
-void Sink::time_out(SteadyTime now, std::vector<core::SendResult>& results) {
-  io_thread_.watch(now);
-  std::string reason = io_thread_.trouble();
+void Sink::fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results) {
+  io_thread_.abort_stuck_write(now);
+  std::string reason = io_thread_.unavailable_reason();
   if (reason.empty()) reason = "the broker did not confirm it in time";
-  const auto is_late = [&](const SendId& send_id) { return deadlines_.at(send_id) <= now; };
-  for (const SendId& send_id : io_thread_.withdraw(is_late)) {
+  const auto has_timed_out = [&](const SendId& send_id) { return deadlines_.at(send_id) <= now; };
+  for (const SendId& send_id : io_thread_.remove_queued(has_timed_out)) {
     results.push_back({send_id, SendOutcome::failed, reason});
     deadlines_.erase(send_id);
   }
-  first_deadline_ = now + timeout_;
+  next_timeout_check_ = now + timeout_;
   std::erase_if(deadlines_, [&](const auto& send) {
     const auto& [send_id, deadline] = send;
     if (deadline > now) {
-      first_deadline_ = std::min(first_deadline_, deadline);
+      next_timeout_check_ = std::min(next_timeout_check_, deadline);
       return false;
     }
     results.push_back({send_id, SendOutcome::failed, reason});
-    overdue_.insert(send_id);
+    timed_out_.insert(send_id);
     return true;
   });
 }
 
 void Sink::cancel_sends() {
-  for (const SendId& send_id : io_thread_.withdraw([](const SendId&) { return true; })) {
+  for (const SendId& send_id : io_thread_.remove_queued([](const SendId&) { return true; })) {
     result_queue_.post({send_id, SendOutcome::requeued});
   }
 }
 
 std::optional<Duration> Sink::time_to_poll(SteadyTime now) const {
-  return deadlines_.empty() ? std::nullopt : std::optional{first_deadline_ - now};
+  return deadlines_.empty() ? std::nullopt : std::optional{next_timeout_check_ - now};
 }
 
 }  // namespace tarry::sinks::amqp

@@ -8,14 +8,17 @@
 
 namespace tarry::sinks::amqp {
 
-/// Publishes each record to RabbitMQ, and has a result within the route's `timeout` whatever the broker does.
-/// A message can be nacked while a later one is enqueued, so the caller keeps one of each key in flight.
+/// The sink for a RabbitMQ target. A record is delivered when the broker confirms its message.
 ///
-/// A message may still be enqueued after its time ran out. A retry then takes over its confirm, and does not
-/// publish it again.
+/// The broker can nack one message and still accept a later one. So the caller must have only one record of
+/// each ordered queue in flight.
+///
+/// Every send has its result within the route's `timeout`, whatever the broker does. The broker may still
+/// accept a message after its send has timed out. To avoid a repeat, a retry of that send uses the confirm of
+/// the first message, and does not publish the record again.
 class Sink final : public sinks::Sink {
  public:
-  /// Throws ConfigError.
+  /// Connects in the background. Throws ConfigError if MessageBuilder refuses the route.
   Sink(const Route& route, WakeFn wake);
 
   void send(core::Send send, SteadyTime now) override;
@@ -24,17 +27,17 @@ class Sink final : public sinks::Sink {
   [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;
 
  private:
-  void time_out(SteadyTime now, std::vector<core::SendResult>& results);
+  void fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results);
 
   Duration timeout_;
-  std::size_t most_remembered_;
+  std::size_t max_confirmed_late_;
   MessageBuilder message_builder_;
   ResultQueue result_queue_;
   IoThread io_thread_;
-  std::map<SendId, SteadyTime> deadlines_;  ///< Of the sends that are owed a result.
-  SteadyTime first_deadline_{};             ///< Or a time before it.
-  std::set<SendId> overdue_;                ///< Reported as failed, and still with the broker.
-  std::set<SendId> confirmed_late_;
+  std::map<SendId, SteadyTime> deadlines_;  ///< For each send that has no result yet.
+  SteadyTime next_timeout_check_{};         ///< No later than the earliest deadline.
+  std::set<SendId> timed_out_;              ///< Reported as failed, but the broker may yet confirm them.
+  std::set<SendId> confirmed_late_;         ///< Confirmed after they timed out, and not yet retried.
 };
 
 }  // namespace tarry::sinks::amqp

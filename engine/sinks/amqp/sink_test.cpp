@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <netinet/in.h>
 
-#include <future>
+#include <thread>
 
 #include "engine/testing/sink_driver.hpp"
 
@@ -16,7 +16,7 @@ using core::SendOutcome;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-/// The test plays the broker, frame by frame, on loopback.
+/// Each test acts as the broker on a loopback socket, and reads and writes the AMQP frames itself.
 class AmqpSinkTest : public testing::Test {
  protected:
   AmqpSinkTest() {
@@ -29,22 +29,22 @@ class AmqpSinkTest : public testing::Test {
   }
   void TearDown() override { close(listener); }
 
-  SinkDriver<Sink>& connected() {
+  SinkDriver<Sink>& connect_sink() {
     driver = std::make_unique<SinkDriver<Sink>>(route);
-    welcome();
+    accept_connection();
     return *driver;
   }
 
-  void welcome() {
+  void accept_connection() {
     client.reset(amqp_new_connection());
     amqp_tcp_socket_set_sockfd(amqp_tcp_socket_new(client.get()), accept(listener, nullptr, nullptr));
     next_frame();
     amqp_tune_connection(client.get(), 0, AMQP_DEFAULT_FRAME_SIZE, 0);
-    say(0, AMQP_CONNECTION_START_METHOD, amqp_connection_start_t{0, 9, {}, bytes_of("PLAIN"), {}});
-    say(0, AMQP_CONNECTION_TUNE_METHOD, amqp_connection_tune_t{2, AMQP_DEFAULT_FRAME_SIZE, 0});
-    say(0, AMQP_CONNECTION_OPEN_OK_METHOD, amqp_connection_open_ok_t{});
+    send_method(0, AMQP_CONNECTION_START_METHOD, amqp_connection_start_t{0, 9, {}, bytes_of("PLAIN"), {}});
+    send_method(0, AMQP_CONNECTION_TUNE_METHOD, amqp_connection_tune_t{2, AMQP_DEFAULT_FRAME_SIZE, 0});
+    send_method(0, AMQP_CONNECTION_OPEN_OK_METHOD, amqp_connection_open_ok_t{});
     for (const amqp_channel_t channel : {amqp_channel_t{1}, amqp_channel_t{2}})
-      say(channel, AMQP_CHANNEL_OPEN_OK_METHOD, amqp_channel_open_ok_t{});
+      send_method(channel, AMQP_CHANNEL_OPEN_OK_METHOD, amqp_channel_open_ok_t{});
   }
 
   amqp_frame_t next_frame() {
@@ -54,8 +54,8 @@ class AmqpSinkTest : public testing::Test {
     return frame;
   }
 
-  /// Each as its channel and its id.
-  std::vector<std::string> published(std::size_t count) {
+  /// Waits for `count` messages, and returns each as "CHANNEL MESSAGE_ID".
+  std::vector<std::string> read_published(std::size_t count) {
     std::vector<std::string> all;
     while (all.size() < count) {
       const amqp_frame_t frame = next_frame();
@@ -66,15 +66,16 @@ class AmqpSinkTest : public testing::Test {
     return all;
   }
 
-  void say(amqp_channel_t channel, amqp_method_number_t method, auto arguments) {
+  void send_method(amqp_channel_t channel, amqp_method_number_t method, auto arguments) {
     amqp_send_method(client.get(), channel, method, &arguments);
   }
-  void ack(std::uint64_t tag, bool and_earlier = false) {
-    say(1, AMQP_BASIC_ACK_METHOD, amqp_basic_ack_t{tag, and_earlier ? 1 : 0});
+  void ack(std::uint64_t tag, bool multiple = false) {
+    send_method(1, AMQP_BASIC_ACK_METHOD, amqp_basic_ack_t{tag, multiple ? 1 : 0});
   }
 
-  void give_back(const char* id) {
-    say(1, AMQP_BASIC_RETURN_METHOD, amqp_basic_return_t{AMQP_NO_ROUTE, bytes_of("NO_ROUTE"), {}, {}});
+  void return_message(const char* id) {
+    send_method(1, AMQP_BASIC_RETURN_METHOD,
+                amqp_basic_return_t{AMQP_NO_ROUTE, bytes_of("NO_ROUTE"), {}, {}});
     amqp_basic_properties_t properties{};
     properties._flags = AMQP_BASIC_MESSAGE_ID_FLAG;
     properties.message_id = bytes_of(id);
@@ -82,8 +83,8 @@ class AmqpSinkTest : public testing::Test {
     amqp_send_frame(client.get(), &header);
   }
 
-  /// Keeps the connection alive for as long as it lives. Nothing else may be said meanwhile.
-  std::jthread heartbeats() {
+  /// Sends heartbeats until the returned thread is destroyed. The test must send no other frame meanwhile.
+  std::jthread start_heartbeats() {
     return std::jthread{[this](const std::stop_token& stop) {
       const amqp_frame_t beat{AMQP_FRAME_HEARTBEAT, 0, {}};
       for (; !stop.stop_requested(); std::this_thread::sleep_for(50ms)) amqp_send_frame(client.get(), &beat);
@@ -102,85 +103,87 @@ class AmqpSinkTest : public testing::Test {
   Handle<amqp_connection_state_t_, amqp_destroy_connection> client;
 };
 
-TEST_F(AmqpSinkTest, ConfirmsComeInBulkOrOutOfOrderAndAReturnedMessageHasFailedThoughConfirmed) {
-  connected();
+TEST_F(AmqpSinkTest, ConfirmsMayBeMultipleOrOutOfOrderAndAReturnedMessageFails) {
+  connect_sink();
   for (int offset = 1; offset <= 5; ++offset) driver->send({.offset = {offset}});
-  published(5);
+  read_published(5);
   ack(4);
   EXPECT_EQ(driver->results(1).at(0).send_id.offset.value, 4);
-  say(1, AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{3, 0, 0});
-  give_back("in/3/2");
+  send_method(1, AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{3, 0, 0});
+  return_message("in/3/2");
   ack(5, true);
   EXPECT_THAT(outcomes(4), ElementsAre(SendOutcome::accepted, SendOutcome::failed, SendOutcome::failed,
                                        SendOutcome::accepted));
 }
 
-TEST_F(AmqpSinkTest, WhenTheConnectionDropsOnlyTheUnconfirmedFailAndTheyGoAgainUnderTheSameId) {
-  connected();
+TEST_F(AmqpSinkTest, ABrokenConnectionFailsOnlyUnconfirmedMessagesAndARetryKeepsItsId) {
+  connect_sink();
   for (int offset = 1; offset <= 2; ++offset) driver->send({.offset = {offset}});
-  EXPECT_THAT(published(2), ElementsAre("1 in/3/1", "1 in/3/2"));
+  EXPECT_THAT(read_published(2), ElementsAre("1 in/3/1", "1 in/3/2"));
   ack(2);
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
   client.reset();
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::failed));
   driver->send({.offset = {1}});
-  welcome();
-  EXPECT_THAT(published(1), ElementsAre("1 in/3/1"));
+  accept_connection();
+  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/1"));
 }
 
-TEST_F(AmqpSinkTest, AMessageOfAnUntriedSizeIsRefusedWithoutCostingAnotherItsConfirm) {
-  connected().send({.offset = {1}});
+TEST_F(AmqpSinkTest, ALargeMessageHasItsOwnChannelSoItsRefusalLosesNoOtherConfirm) {
+  connect_sink().send({.offset = {1}});
   driver->send({.offset = {2}, .value = std::string(5000, 'v')});
   driver->send({.offset = {3}});
-  EXPECT_THAT(published(3), ElementsAre("1 in/3/1", "2 in/3/2", "1 in/3/3"));
-  say(2, AMQP_CHANNEL_CLOSE_METHOD,
-      amqp_channel_close_t{AMQP_PRECONDITION_FAILED, bytes_of("too large"), 0, 0});
+  EXPECT_THAT(read_published(3), ElementsAre("1 in/3/1", "2 in/3/2", "1 in/3/3"));
+  send_method(2, AMQP_CHANNEL_CLOSE_METHOD,
+              amqp_channel_close_t{AMQP_PRECONDITION_FAILED, bytes_of("too large"), 0, 0});
   ack(2, true);
   EXPECT_THAT(outcomes(3), ElementsAre(SendOutcome::accepted, SendOutcome::refused, SendOutcome::accepted));
 }
 
 TEST_F(AmqpSinkTest, HeadersThatFillAFrameAreSentAndOneByteMoreIsRefused) {
-  // Beside the value: 32 bytes and the id, then the names and the other values, and 6 bytes for each header.
+  // The frame also holds 32 fixed bytes and the id, both names and the value of tarry-source, and 6 bytes for
+  // each of the two headers.
   const std::size_t room = AMQP_DEFAULT_FRAME_SIZE - (32 + 6) - (1 + 12 + 6) - (2 * 6);
   const core::SendResult result =
-      connected().result_of({.value = "", .headers = {{"h", std::string(room + 1, 'v')}}});
+      connect_sink().result_of({.value = "", .headers = {{"h", std::string(room + 1, 'v')}}});
   EXPECT_THAT(result.reason, HasSubstr("must fit an AMQP frame"));
   driver->send({.offset = {1}, .value = "", .headers = {{"h", std::string(room, 'v')}}});
-  EXPECT_THAT(published(1), ElementsAre("1 in/3/1"));
+  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/1"));
   ack(1);
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
 }
 
-TEST_F(AmqpSinkTest, ABlockedBrokerFailsAnAttemptInTimeButIsNotSentTheMessageAgain) {
+TEST_F(AmqpSinkTest, ASendToABlockedBrokerTimesOutAndItsRetryIsNotPublishedAgain) {
   route.timeout = 3s;
-  connected().send({.offset = {1}});
-  published(1);
-  say(0, AMQP_CONNECTION_BLOCKED_METHOD, amqp_connection_blocked_t{bytes_of("low on memory")});
+  connect_sink().send({.offset = {1}});
+  read_published(1);
+  send_method(0, AMQP_CONNECTION_BLOCKED_METHOD, amqp_connection_blocked_t{bytes_of("low on memory")});
   {
-    const std::jthread alive = heartbeats();
+    const std::jthread heartbeat_thread = start_heartbeats();
     EXPECT_EQ(driver->results(1).at(0).reason, "the broker is blocked: low on memory");
     driver->send({.offset = {1}});
   }
-  say(0, AMQP_CONNECTION_UNBLOCKED_METHOD, amqp_connection_unblocked_t{});
+  send_method(0, AMQP_CONNECTION_UNBLOCKED_METHOD, amqp_connection_unblocked_t{});
   ack(1);
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
   driver->send({.offset = {2}});
-  EXPECT_THAT(published(1), ElementsAre("1 in/3/2"));
+  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/2"));
 }
 
-TEST_F(AmqpSinkTest, AWriteThatTheBrokerNeverReadsHoldsUpNeitherTheResultNorTheEnd) {
+TEST_F(AmqpSinkTest, AStuckWriteBlocksNeitherTheResultNorTheDestructor) {
   route.timeout = 3s;
-  connected();
-  const std::jthread alive = heartbeats();
+  connect_sink();
+  const std::jthread heartbeat_thread = start_heartbeats();
   EXPECT_EQ(driver->result_of({.value = std::string(32 << 20, 'v')}).outcome, SendOutcome::failed);
   driver.reset();
 }
 
-TEST_F(AmqpSinkTest, ABrokerThatFallsSilentInTheMiddleOfAWriteIsLeftForANewConnection) {
+TEST_F(AmqpSinkTest, TheSinkReconnectsIfTheBrokerGoesSilentDuringAWrite) {
   route.timeout = 2s;
-  connected();
+  connect_sink();
   EXPECT_EQ(driver->result_of({.value = std::string(32 << 20, 'v')}).outcome, SendOutcome::failed);
-  for (pollfd knock{listener, POLLIN, 0}; poll(&knock, 1, 0) == 0;) driver->result_of({.offset = {1}});
+  for (pollfd new_connection{listener, POLLIN, 0}; poll(&new_connection, 1, 0) == 0;)
+    driver->result_of({.offset = {1}});
 }
 
 }  // namespace

@@ -5,15 +5,13 @@
 
 #include "engine/core/dispatch/send.hpp"
 
-// A record as an HTTP request, and what the answer means.
 namespace tarry::sinks::http {
 
-/// Throws ConfigError, which repeats no secret.
-void check_target(const Route& route);
-
-/// As libcurl takes them. Their names never come from the record. Throws EncodingError.
+/// The headers of the HTTP request for a record, as lines in the form that CURLOPT_HTTPHEADER takes.
+///
+/// The record's key and its own headers are percent-encoded into the values of `tarry-key` and
+/// `tarry-headers`. So no header name comes from the record, and a record cannot forge an HTTP header. Throws
+/// EncodingError if the lines that describe the record take more than 64 KiB.
 std::vector<std::string> header_lines(const Route& route, const core::Send& send);
-
-core::SendOutcome outcome_of(long status);
 
 }  // namespace tarry::sinks::http

@@ -2,13 +2,13 @@
 
 #include <utility>
 
-#include "engine/sinks/escape.hpp"
+#include "engine/sinks/encoding_error.hpp"
 
 namespace tarry::sinks::http {
 namespace {
 
-// libcurl wakes sooner for its own time-outs.
-constexpr int longest_sleep_ms = 60'000;
+// curl_multi_poll returns sooner than this when a transfer's timeout is due.
+constexpr int max_sleep_ms = 60'000;
 
 CURLM* make_multi(const Route& route) {
   static const CURLcode initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
@@ -24,7 +24,7 @@ Sink::Sink(Route route, WakeFn wake)
     : route_{std::move(route)},
       result_queue_{std::move(wake)},
       multi_{make_multi(route_)},
-      worker_{&Sink::work, this} {}
+      thread_{&Sink::run, this} {}
 
 Sink::~Sink() {
   {
@@ -32,28 +32,28 @@ Sink::~Sink() {
     closing_ = true;
   }
   curl_multi_wakeup(multi_.get());
-  worker_.join();
+  thread_.join();
 }
 
 void Sink::send(core::Send send, SteadyTime /*now*/) {
   const std::lock_guard lock{mutex_};
-  waiting_.push_back(std::move(send));
-  if (waiting_.size() == 1) curl_multi_wakeup(multi_.get());
+  queued_.push_back(std::move(send));
+  if (queued_.size() == 1) curl_multi_wakeup(multi_.get());
 }
 
-void Sink::work() {
+void Sink::run() {
   for (;;) {
     std::vector<core::Send> sends;
     {
       const std::lock_guard lock{mutex_};
       if (closing_) return;
-      sends.swap(waiting_);
+      sends.swap(queued_);
     }
     for (core::Send& send : sends) start(std::move(send));
     int running = 0;
     curl_multi_perform(multi_.get(), &running);
-    collect();
-    curl_multi_poll(multi_.get(), nullptr, 0, longest_sleep_ms, nullptr);
+    report_finished();
+    curl_multi_poll(multi_.get(), nullptr, 0, max_sleep_ms, nullptr);
   }
 }
 
@@ -68,11 +68,11 @@ void Sink::start(core::Send send) {
   }
 }
 
-void Sink::collect() {
-  int left = 0;
-  while (const CURLMsg* ended = curl_multi_info_read(multi_.get(), &left)) {
-    const auto transfer = transfers_.extract(ended->easy_handle);
-    result_queue_.post(transfer.mapped()->result(ended->data.result));
+void Sink::report_finished() {
+  int messages_left = 0;
+  while (const CURLMsg* finished = curl_multi_info_read(multi_.get(), &messages_left)) {
+    const auto transfer = transfers_.extract(finished->easy_handle);
+    result_queue_.post(transfer.mapped()->result(finished->data.result));
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -11,32 +12,35 @@
 
 namespace tarry::sinks::http {
 
-/// POSTs each record, on a thread of its own, over connections that it keeps open. Every send starts at once
-/// and ends within the route's `timeout`, so the caller limits how many there are and keeps their order.
+/// The sink for an HTTP target. It sends each record as the body of a POST request.
+///
+/// One background thread runs all the requests, over connections that stay open. Every send starts at once,
+/// so the caller must limit the sends in flight and keep records in order. Every send has its result within
+/// the route's `timeout`.
 class Sink final : public sinks::Sink {
  public:
-  /// Throws ConfigError.
+  /// The route must have passed `check_target`. Throws std::runtime_error if libcurl cannot be initialised.
   Sink(Route route, WakeFn wake);
-  /// Breaks off the requests that are under way.
+  /// Aborts the requests in flight.
   ~Sink() override;
 
   void send(core::Send send, SteadyTime now) override;
   std::vector<core::SendResult> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
 
  private:
-  void work();
+  void run();
   void start(core::Send send);
-  void collect();
+  void report_finished();
 
   Route route_;
   ResultQueue result_queue_;
   Handle<CURLM, curl_multi_cleanup> multi_;
-  std::map<CURL*, std::unique_ptr<Transfer>> transfers_;
+  std::map<CURL*, std::unique_ptr<Transfer>> transfers_;  ///< Only the background thread uses this.
 
-  std::mutex mutex_;
-  std::vector<core::Send> waiting_;
+  std::mutex mutex_;  ///< Guards `queued_` and `closing_`.
+  std::vector<core::Send> queued_;
   bool closing_ = false;
-  std::thread worker_;
+  std::thread thread_;
 };
 
 }  // namespace tarry::sinks::http

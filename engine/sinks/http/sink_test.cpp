@@ -4,7 +4,8 @@
 #include <gmock/gmock.h>
 
 #include <latch>
-#include <set>
+#include <map>
+#include <mutex>
 
 #include "engine/testing/sink_driver.hpp"
 
@@ -16,7 +17,7 @@ using namespace std::string_literals;
 using core::SendOutcome;
 using testing::HasSubstr;
 
-/// An endpoint on loopback.
+/// Runs an HTTP server on the loopback interface, and records the requests that it receives.
 class HttpSinkTest : public testing::Test, CivetHandler {
  protected:
   struct Request {
@@ -30,17 +31,17 @@ class HttpSinkTest : public testing::Test, CivetHandler {
 
   std::vector<Request> requests() {
     const std::lock_guard lock{mutex};
-    return seen;
+    return received;
   }
 
-  /// A record's value is the response that it gets.
-  static Record answered(const std::string& status, const std::string& headers = "") {
+  /// The server echoes a body that is itself an HTTP response, so a record can choose its response.
+  static Record record_answered_with(const std::string& status, const std::string& headers = "") {
     return {.value = "HTTP/1.1 " + status + "\r\n" + headers + "Content-Length: 3\r\n\r\nwhy"};
   }
 
   std::mutex mutex;
-  std::vector<Request> seen;
-  std::function<void()> before_answering = [] {};
+  std::vector<Request> received;
+  std::function<void()> before_response = [] {};
   CivetServer server{{"listening_ports", "127.0.0.1:0", "num_threads", "8", "enable_keep_alive", "yes",
                       "keep_alive_timeout_ms", "60000"}};
   std::string address = "http://127.0.0.1:" + std::to_string(server.getListeningPorts().at(0));
@@ -56,15 +57,15 @@ class HttpSinkTest : public testing::Test, CivetHandler {
         request.body.starts_with("HTTP/") ? request.body : "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
     {
       const std::lock_guard lock{mutex};
-      seen.push_back(std::move(request));
+      received.push_back(std::move(request));
     }
-    before_answering();
+    before_response();
     mg_write(connection, response.data(), response.size());
     return true;
   }
 };
 
-TEST_F(HttpSinkTest, ARecordsBytesAddNoHeaderAndChangeNoUrl) {
+TEST_F(HttpSinkTest, ARecordCannotInjectAHeaderOrChangeTheUrl) {
   route.http.headers = {{"Authorization", "Bearer t"}, {"content-type", "application/json"}};
   const Record record{{7},
                       WallTime{1500ms},
@@ -99,12 +100,14 @@ TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollow
   SinkDriver<Sink> driver{route};
   for (const auto& [outcome, all] : statuses) {
     for (const int status : all) {
-      EXPECT_EQ(driver.result_of(answered(std::to_string(status) + " X", "Location: /elsewhere\r\n")).outcome,
-                outcome)
+      EXPECT_EQ(
+          driver.result_of(record_answered_with(std::to_string(status) + " X", "Location: /elsewhere\r\n"))
+              .outcome,
+          outcome)
           << status;
     }
   }
-  EXPECT_EQ(driver.result_of(answered("422 X")).reason, "HTTP 422: why");
+  EXPECT_EQ(driver.result_of(record_answered_with("422 X")).reason, "HTTP 422: why");
   EXPECT_EQ(requests().size(), 21);
   EXPECT_THAT(requests(),
               testing::Each(testing::Field(&Request::client_port, requests().front().client_port)));
@@ -112,25 +115,25 @@ TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollow
 
 TEST_F(HttpSinkTest, RetryAfterIsSecondsOrADateAndAnHourAtMost) {
   SinkDriver<Sink> driver{route};
-  const auto wait_for = [&](const std::string& value) {
-    return driver.result_of(answered("429 X", "Retry-After: " + value + "\r\n")).retry_after;
+  const auto retry_after_for = [&](const std::string& value) {
+    return driver.result_of(record_answered_with("429 X", "Retry-After: " + value + "\r\n")).retry_after;
   };
-  EXPECT_EQ(wait_for("120"), 120s);
-  EXPECT_EQ(wait_for("Fri, 31 Dec 2100 23:59:59 GMT"), 1h);
-  EXPECT_EQ(wait_for("Fri, 31 Dec 1999 23:59:59 GMT"), 0s);
-  EXPECT_EQ(wait_for("soon"), 0s);
+  EXPECT_EQ(retry_after_for("120"), 120s);
+  EXPECT_EQ(retry_after_for("Fri, 31 Dec 2100 23:59:59 GMT"), 1h);
+  EXPECT_EQ(retry_after_for("Fri, 31 Dec 1999 23:59:59 GMT"), 0s);
+  EXPECT_EQ(retry_after_for("soon"), 0s);
 }
 
-TEST_F(HttpSinkTest, RequestsRunAtOnce) {
+TEST_F(HttpSinkTest, RequestsRunConcurrently) {
   const auto together = std::make_shared<std::latch>(6);
-  before_answering = [together] { together->arrive_and_wait(); };
+  before_response = [together] { together->arrive_and_wait(); };
   SinkDriver<Sink> driver{route};
   for (int offset = 0; offset < 6; ++offset) driver.send({.offset = {offset}});
   EXPECT_THAT(driver.results(6),
               testing::Each(testing::Field(&core::SendResult::outcome, SendOutcome::accepted)));
 }
 
-TEST_F(HttpSinkTest, SilenceFailsButASuccessWhoseBodyNeverEndsDoesNot) {
+TEST_F(HttpSinkTest, AMissingStatusTimesOutButAnUnfinishedBodyAfter200IsAccepted) {
   route.timeout = 2s;
   SinkDriver<Sink> driver{route};
   driver.send({.offset = {0}, .value = "HTTP/1.1 100 Continue\r\n\r\n"});

@@ -6,13 +6,14 @@
 #include <utility>
 
 #include "engine/sinks/http/request.hpp"
+#include "engine/sinks/http/status.hpp"
 
 namespace tarry::sinks::http {
 namespace {
 
-constexpr std::size_t answer_bytes_kept = 200;
-// A date from a wrong clock must not stop a key for years.
-constexpr std::chrono::seconds longest_retry_after = std::chrono::hours{1};
+constexpr std::size_t max_response_bytes_kept = 200;
+// Without a limit, a Retry-After date from a server with a wrong clock could hold up a key for years.
+constexpr std::chrono::seconds max_retry_after = std::chrono::hours{1};
 
 }  // namespace
 
@@ -24,7 +25,8 @@ Transfer::Transfer(CURLM* multi, const Route& route, core::Send send)
   }
   const Bytes& body = send_.record->value;
   set(CURLOPT_URL, route.to.c_str());
-  set(CURLOPT_PROXY, route.http.proxy.c_str());  // Even if empty, so that the environment names none.
+  // These two are set even when empty, so that libcurl ignores the proxy settings in the environment.
+  set(CURLOPT_PROXY, route.http.proxy.c_str());
   set(CURLOPT_NOPROXY, "");
   set(CURLOPT_USERAGENT, "tarry/" TARRY_VERSION);
   set(CURLOPT_HTTPHEADER, headers_.get());
@@ -32,8 +34,8 @@ Transfer::Transfer(CURLM* multi, const Route& route, core::Send send)
   set(CURLOPT_POSTFIELDS, body ? body->data() : "");
   set(CURLOPT_TIMEOUT_MS, long{std::chrono::ceil<std::chrono::milliseconds>(route.timeout).count()});
   set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_WRITEFUNCTION, &Transfer::keep_start);
-  set(CURLOPT_WRITEDATA, &answer_);
+  set(CURLOPT_WRITEFUNCTION, &Transfer::on_response_data);
+  set(CURLOPT_WRITEDATA, &response_start_);
   set(CURLOPT_ERRORBUFFER, error_.data());
   if (!route.tls.ca.empty()) {
     set(CURLOPT_CAINFO, route.tls.ca.c_str());
@@ -46,16 +48,17 @@ Transfer::Transfer(CURLM* multi, const Route& route, core::Send send)
   if (curl_multi_add_handle(multi_, easy_.get()) != CURLM_OK) throw std::bad_alloc{};
 }
 
-std::size_t Transfer::keep_start(char* bytes, std::size_t /*one*/, std::size_t size, void* answer) {
-  std::string& kept = *static_cast<std::string*>(answer);
-  kept.append(bytes, std::min(size, answer_bytes_kept - kept.size()));
+std::size_t Transfer::on_response_data(char* bytes, std::size_t /*item_size*/, std::size_t size,
+                                       void* response_start) {
+  std::string& kept = *static_cast<std::string*>(response_start);
+  kept.append(bytes, std::min(size, max_response_bytes_kept - kept.size()));
   return size;
 }
 
 core::SendResult Transfer::result(CURLcode code) const {
   long status = 0;
   curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
-  // Once there is a status it is the answer, even if the rest of the response never came.
+  // A final status decides the result, even if the rest of the response never arrived.
   if (status < 200) {
     return {send_.id, core::SendOutcome::failed,
             error_.front() != '\0' ? error_.data() : curl_easy_strerror(code)};
@@ -65,11 +68,11 @@ core::SendResult Transfer::result(CURLcode code) const {
 
   curl_off_t seconds = 0;
   curl_easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &seconds);
-  // A date has been counted from the start of the present second, so this is never too soon.
-  result.retry_after = std::clamp(std::chrono::seconds{seconds}, {}, longest_retry_after);
+  // libcurl converts a date by counting from the start of the current second, so the wait is never too short.
+  result.retry_after = std::clamp(std::chrono::seconds{seconds}, {}, max_retry_after);
   result.reason =
       fmt::format("HTTP {}{}{}{}", status, status / 100 == 3 ? " (redirects are not followed)" : "",
-                  answer_.empty() ? "" : ": ", answer_);
+                  response_start_.empty() ? "" : ": ", response_start_);
   return result;
 }
 

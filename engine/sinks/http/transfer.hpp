@@ -10,27 +10,29 @@
 
 namespace tarry::sinks::http {
 
-/// One POST, under way in a multi handle for as long as it lives.
+/// The POST request for one send. The constructor adds the request to a libcurl multi handle. The destructor
+/// removes it, which aborts it if it is unfinished. Use it only on the thread that drives that handle.
 class Transfer {
  public:
-  /// Throws EncodingError.
+  /// `multi` must outlive the transfer. Throws EncodingError if the record's key and headers are too large.
   Transfer(CURLM* multi, const Route& route, core::Send send);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer() { curl_multi_remove_handle(multi_, easy_.get()); }
 
   [[nodiscard]] CURL* handle() const { return easy_.get(); }
-  /// Once libcurl has ended it with this code.
+  /// The result of the send. Call it once libcurl has reported that the transfer ended with `code`.
   [[nodiscard]] core::SendResult result(CURLcode code) const;
 
  private:
-  static std::size_t keep_start(char* bytes, std::size_t one, std::size_t size, void* answer);
+  static std::size_t on_response_data(char* bytes, std::size_t item_size, std::size_t size,
+                                      void* response_start);
   void set(CURLoption option, auto value) { curl_easy_setopt(easy_.get(), option, value); }
 
   CURLM* multi_;
   core::Send send_;
   Handle<curl_slist, curl_slist_free_all> headers_;
-  std::string answer_;
+  std::string response_start_;  ///< The first bytes of the response's body, to explain a failure.
   std::array<char, CURL_ERROR_SIZE> error_{};
   Handle<CURL, curl_easy_cleanup> easy_{curl_easy_init()};
 };

@@ -97,14 +97,14 @@ plant(aborted-records-read kafka/property_rules.cpp
   [[Requirement{"isolation.level", "read_uncommitted",]])
 
 plant(returned-message-counts sinks/amqp/publisher.cpp
-  [[if (message.returned) {]]
+  [[if (message.return_reason) {]]
   [[if (false) {]])
 
 plant(confirm-covers-all-before sinks/amqp/publisher.cpp
   [[ack.multiple != 0, true]]
   [[true, true]])
 
-plant(redirect-taken-for-success sinks/http/request.cpp
+plant(redirect-taken-for-success sinks/http/status.cpp
   [[if (status / 100 == 2)]]
   [[if (status < 400)]])
 

@@ -45,7 +45,7 @@ class Publisher {
                                                                         std::move(record.key),
                                                                         std::move(record.value),
                                                                         std::move(record.headers)})};
-    connection->publish(1, sinks::amqp::MessageBuilder{route_}.compose(send));
+    connection->publish(1, sinks::amqp::MessageBuilder{route_}.build(send));
   }
 
   /// Describes the next `count` frames, leaving out heartbeats. Returns fewer if the time runs out or the

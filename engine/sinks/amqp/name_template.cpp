@@ -1,12 +1,14 @@
-#include "engine/sinks/amqp/template.hpp"
+#include "engine/sinks/amqp/name_template.hpp"
 
 #include <fmt/format.h>
 
+#include "engine/sinks/encoding_error.hpp"
 #include "engine/sinks/escape.hpp"
 
 namespace tarry::sinks::amqp {
 
-Template::Template(std::string_view text, const char* setting, const std::string& topic) : setting_{setting} {
+NameTemplate::NameTemplate(std::string_view text, const char* setting, const std::string& topic)
+    : setting_{setting} {
   while (!text.empty()) {
     const bool doubled = text.starts_with("{{") || text.starts_with("}}");
     if (doubled || (text.front() != '{' && text.front() != '}')) {
@@ -22,13 +24,13 @@ Template::Template(std::string_view text, const char* setting, const std::string
   }
   std::size_t size = 0;
   for (const Part& part : parts_) size += part.kind == Part::Kind::text ? part.text.size() : 0;
-  if (size > longest_short_string) {
+  if (size > max_short_string_bytes) {
     throw ConfigError{
-        fmt::format("{} is longer than the {} bytes that AMQP allows", setting, longest_short_string)};
+        fmt::format("{} is longer than the {} bytes that AMQP allows", setting, max_short_string_bytes)};
   }
 }
 
-void Template::add_field(std::string_view field, const std::string& topic) {
+void NameTemplate::add_field(std::string_view field, const std::string& topic) {
   constexpr std::string_view header = "header:";
   if (field == "topic") {
     parts_.back().text += topic;
@@ -46,7 +48,7 @@ void Template::add_field(std::string_view field, const std::string& topic) {
   parts_.emplace_back();
 }
 
-std::string Template::fill(const core::Send& send) const {
+std::string NameTemplate::fill(const core::Send& send) const {
   std::string filled;
   for (const auto& [kind, text] : parts_) {
     if (kind == Part::Kind::text) filled += text;
@@ -54,9 +56,9 @@ std::string Template::fill(const core::Send& send) const {
     if (kind == Part::Kind::partition) filled += std::to_string(static_cast<std::int32_t>(send.id.partition));
     if (kind == Part::Kind::header) filled += as_text(last_header(*send.record, text).value_or(""));
   }
-  if (filled.size() <= longest_short_string) return filled;
+  if (filled.size() <= max_short_string_bytes) return filled;
   throw EncodingError{fmt::format("its {} would take {} bytes, and AMQP allows {}", setting_, filled.size(),
-                                  longest_short_string)};
+                                  max_short_string_bytes)};
 }
 
 }  // namespace tarry::sinks::amqp

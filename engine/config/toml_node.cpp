@@ -1,4 +1,4 @@
-#include "engine/config/node.hpp"
+#include "engine/config/toml_node.hpp"
 
 #include <fmt/core.h>
 #include <toml++/toml.h>
@@ -13,7 +13,8 @@
 namespace tarry::config {
 namespace {
 
-// toml++ recurses once for each part of a dotted name, with no limit of its own.
+// toml++ recurses once for each part of a dotted name, without a limit, so a long name would overflow the
+// stack.
 constexpr std::size_t max_dots_in_line = 1000;
 
 void refuse_deep_names(std::string_view text, const std::string& file_name) {
@@ -42,7 +43,7 @@ std::string scalar_text(const toml::node& value) {
 Node convert(const toml::node& value, std::string_view key, const std::string& file_name) {
   Node node;
   node.key = key;
-  node.place = fmt::format("{}:{}", file_name, std::max(value.source().begin.line, 1U));
+  node.location = fmt::format("{}:{}", file_name, std::max(value.source().begin.line, 1U));
   if (const auto* table = value.as_table()) {
     std::vector<std::pair<std::string_view, const toml::node*>> entries;
     for (const auto& [name, child] : *table) entries.emplace_back(name.str(), &child);
