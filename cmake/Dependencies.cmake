@@ -9,8 +9,9 @@ endif()
 
 if(TARRY_RDKAFKA_DIR)
   set(CMAKE_BUILD_RPATH "${TARRY_RDKAFKA_DIR}")
-  # A libcurl there is loaded too. The loader would complain that it lacks the symbol versions of the system's.
-  # It is named by a flag, or CMake would warn of each library in that folder that hides one of the system's.
+  # A libcurl in that folder is loaded at run time too, so the programs must be linked against it. Otherwise the
+  # loader complains that it lacks the symbol versions of the system's libcurl. It is passed as a linker flag,
+  # because CMake would otherwise warn about each library in that folder that hides one of the system's.
   if(EXISTS "${TARRY_RDKAFKA_DIR}/libcurl.so")
     list(TRANSFORM sinks_LINK_LIBRARIES REPLACE ".*/libcurl\\.so$" "-Wl,${TARRY_RDKAFKA_DIR}/libcurl.so")
     set_target_properties(PkgConfig::sinks PROPERTIES INTERFACE_LINK_LIBRARIES "${sinks_LINK_LIBRARIES}")

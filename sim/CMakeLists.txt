@@ -14,3 +14,7 @@ target_link_libraries(tarry_sim INTERFACE
   tarry_cli tarry_engine $<TARGET_OBJECTS:$<INSTALL_INTERFACE:tarry::>tarry_sim_libc>)
 target_link_options(tarry_sim INTERFACE LINKER:--export-dynamic)
 add_library(tarry::sim ALIAS tarry_sim)
+
+if(TARRY_TESTS)
+  add_subdirectory(explore/mutants)
+endif()

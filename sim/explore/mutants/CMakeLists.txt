@@ -1,19 +1,28 @@
-add_custom_target(planted)
-add_library(planted_main OBJECT EXCLUDE_FROM_ALL ../cli/main.cpp)
-target_link_libraries(planted_main PRIVATE tarry_recipes)
+# The target `mutants` builds one simulator for each patch in this folder, in mutants/ of the build folder.
+add_custom_target(mutants)
+add_compile_options(-w -include "${CMAKE_CURRENT_SOURCE_DIR}/without_assertions.hpp")
+set(libraries tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree spdlog::spdlog)
 
-# The edited file defines all that the original does, so the linker never takes that from the engine's archive.
-function(plant name file old new)
-  set(edited "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
-  add_custom_command(OUTPUT "${edited}"
-    COMMAND "${CMAKE_COMMAND}" -DBUG=${name} "-DENGINE=${PROJECT_SOURCE_DIR}/engine" "-DOUTPUT=${edited}"
-            -P "${CMAKE_CURRENT_SOURCE_DIR}/edit.cmake"
-    DEPENDS bugs.cmake edit.cmake "${PROJECT_SOURCE_DIR}/engine/${file}")
-  add_executable(${name} EXCLUDE_FROM_ALL "${edited}")
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/planted")
-  target_compile_options(${name} PRIVATE -w)
-  target_link_libraries(${name} PRIVATE planted_main tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree spdlog::spdlog)
-  add_dependencies(planted ${name})
-endfunction()
+get_target_property(core_sources tarry_core SOURCES)
+list(TRANSFORM core_sources PREPEND "${PROJECT_SOURCE_DIR}/engine/core/")
+add_library(mutant_common OBJECT EXCLUDE_FROM_ALL ../../cli/main.cpp ${core_sources})
+target_link_libraries(mutant_common PRIVATE ${libraries})
 
-include(bugs.cmake)
+file(GLOB patches CONFIGURE_DEPENDS *.patch)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${patches})
+foreach(patch IN LISTS patches)
+  get_filename_component(name "${patch}" NAME_WE)
+  file(STRINGS "${patch}" source REGEX "^\\+\\+\\+ b/")
+  string(REPLACE "+++ b/" "" source "${source}")
+  set(apply patch --quiet --force --ignore-whitespace --reject-file=- "--input=${patch}" "${PROJECT_SOURCE_DIR}/${source}")
+
+  # The patched file defines every symbol that the original does, so the linker never takes the original.
+  add_custom_command(OUTPUT ${name}.cpp COMMAND ${apply} --output=${name}.cpp
+                     DEPENDS "${patch}" "${PROJECT_SOURCE_DIR}/${source}" VERBATIM)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp "$<FILTER:$<TARGET_OBJECTS:mutant_common>,EXCLUDE,/${source}>")
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mutants")
+  target_link_libraries(${name} PRIVATE ${libraries})
+  add_dependencies(mutants ${name})
+
+  add_test(NAME mutants/${name}/applies COMMAND ${apply} --dry-run)
+endforeach()
