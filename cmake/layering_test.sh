@@ -50,7 +50,7 @@ layer sim/runtime sim/base
 layer sim/protocol sim/base
 layer sim/cluster sim/client sim/protocol sim/runtime
 layer sim/receivers sim/runtime
-layer sim/subjects sim/scenario sim/runtime -- engine/base/probe
+layer sim/subjects sim/scenario sim/runtime props/history -- engine/base/probe
 layer sim/subjects/recipes sim/include
 layer sim/workload sim/client sim/scenario sim/runtime props/history
 layer sim/recorder sim/cluster sim/receivers sim/workload

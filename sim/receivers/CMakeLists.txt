@@ -1,4 +1,4 @@
-tarry_library(receivers DEPENDS runtime protocol USES Boost::headers fmt::fmt PkgConfig::sinks)
+tarry_library(receivers DEPENDS runtime USES Boost::headers fmt::fmt PkgConfig::sinks)
 
 tarry_tests(receiver_conformance_tests BOTH_RDKAFKAS
   SOURCES conformance/amqp_test.cpp conformance/http_test.cpp conformance/rabbit_client.cpp

@@ -1,11 +1,20 @@
 #include "sim/receivers/amqp_wire.hpp"
 
+#include <boost/endian/conversion.hpp>
 #include <span>
 
 #include "sim/base/harness_error.hpp"
-#include "sim/protocol/codec.hpp"
 
 namespace tarry::sim::receivers {
+namespace {
+
+template <typename Number>
+std::string big_endian(Number number) {
+  const Number swapped = boost::endian::native_to_big(number);
+  return {reinterpret_cast<const char*>(&swapped), sizeof swapped};
+}
+
+}  // namespace
 
 std::optional<amqp_frame_t> AmqpWire::receive() {
   amqp_maybe_release_buffers(decoder_.get());
@@ -26,27 +35,24 @@ void AmqpWire::send_method(amqp_channel_t channel, amqp_method_number_t method, 
   std::string encoded(1024, '\0');
   encoded.resize(
       static_cast<std::size_t>(amqp_encode_method(method, arguments, {encoded.size(), encoded.data()})));
-  send_frame(AMQP_FRAME_METHOD, channel, protocol::Encoder{}.write(method).raw(encoded).finish());
+  send_frame(AMQP_FRAME_METHOD, channel, big_endian(method) + encoded);
 }
 
 void AmqpWire::send_content(amqp_channel_t channel, std::string_view properties, std::string_view body) {
   constexpr std::uint32_t class_and_weight = AMQP_BASIC_CLASS << 16U;
-  send_frame(
-      AMQP_FRAME_HEADER, channel,
-      protocol::Encoder{}.write(class_and_weight).write(std::uint64_t{body.size()}).raw(properties).finish());
+  send_frame(AMQP_FRAME_HEADER, channel,
+             big_endian(class_and_weight) + big_endian(std::uint64_t{body.size()}) + std::string{properties});
   constexpr std::size_t step = frame_max - 8;  // A frame has 7 bytes before its payload, and 1 after it.
   for (std::size_t sent = 0; sent < body.size(); sent += step)
     send_frame(AMQP_FRAME_BODY, channel, body.substr(sent, step));
 }
 
 void AmqpWire::send_frame(std::uint8_t type, amqp_channel_t channel, std::string_view payload) {
-  socket_->send(protocol::Encoder{}
-                    .write(type)
-                    .write(channel)
-                    .write(static_cast<std::uint32_t>(payload.size()))
-                    .raw(payload)
-                    .write(std::uint8_t{AMQP_FRAME_END})
-                    .finish());
+  std::string frame =
+      big_endian(type) + big_endian(channel) + big_endian(static_cast<std::uint32_t>(payload.size()));
+  frame += payload;
+  frame += big_endian(std::uint8_t{AMQP_FRAME_END});
+  socket_->send(frame);
 }
 
 Arrival to_arrival(const amqp_basic_properties_t& properties, std::string body) {

@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "sim/base/fake_handler.hpp"
 #include "sim/recorder/fault_responses.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/scenario/route_targets.hpp"
-#include "tarry/sim.hpp"
 
 namespace tarry::sim {
 namespace {
-
-Receivers* current = nullptr;
 
 Record to_record(const Message& message) {
   return {
@@ -25,16 +23,13 @@ Record to_record(const Message& message) {
 
 }  // namespace
 
-Handler handler_for(const Route& route) {
-  return [name = route.name](const Message& message) { current->call_handler(name, message); };
-}
-
 Receivers::Receivers(const Scenario& scenario, HistoryRecorder& recorder)
     : scenario_{&scenario}, recorder_{&recorder} {
-  current = this;
+  set_fake_handler(
+      [this](const std::string& route_name, const Message& message) { call_handler(route_name, message); });
 }
 
-Receivers::~Receivers() { current = nullptr; }
+Receivers::~Receivers() { set_fake_handler({}); }
 
 std::string Receivers::open_receiver(const Route& route) {
   // Renaming the stream would change the digest of every run that has a receiver.

@@ -18,7 +18,7 @@ namespace tarry::sim {
 /// each such route. It fails the sends that a fault affects, and reports each accepted record to the
 /// recorder.
 ///
-/// Only one may exist at a time, because the public function `handler_for` finds it through a global pointer.
+/// Only one may exist at a time, because it installs itself with `set_fake_handler`.
 class Receivers {
  public:
   /// Returns the fault that makes this send fail, or null.
