@@ -102,7 +102,7 @@ struct Checkpoint {
   std::optional<StorePartition> store_partition{};
   /// Only on a schedule route.
   std::optional<ScanOffsets> scan_offsets{};
-  /// Not zero while the owner is giving up the partition and still has sends in flight. The owner then keeps
+  /// Not zero while the owner is in a revocation and still has sends in flight. The owner then keeps
   /// committing, with a different value each time.
   std::int64_t drain_heartbeat = 0;
 

@@ -9,7 +9,8 @@
 // failure.
 namespace tarry::kafka {
 
-/// The request failed as a whole, usually by a timeout, so there is no answer about the topic.
+/// Thrown by either call if the request failed as a whole, usually by a timeout. Any other QueryError is the
+/// broker's answer about the topic.
 class NoAnswerError : public QueryError {
  public:
   using QueryError::QueryError;

@@ -121,11 +121,11 @@ Engine& Engine::handler(const std::string& name, Handler handler) {
 
 Stats Engine::stats(const std::string& route) const { return state_->metrics.at(route).stats(); }
 
-void Engine::check(Duration patience) {
+void Engine::check(Duration timeout) {
   config::check_runnable(state_->config);
   kafka::Preflight preflight{state_->config};
   for (const SteadyTime start = os::read_clocks().steady; !preflight.try_connect();) {
-    if (os::read_clocks().steady - start >= patience)
+    if (os::read_clocks().steady - start >= timeout)
       throw std::runtime_error{state_->unreachable_message(preflight)};
   }
   preflight.check();

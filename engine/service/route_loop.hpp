@@ -29,7 +29,7 @@ class RouteLoop {
   RouteLoop& operator=(const RouteLoop&) = delete;
   ~RouteLoop();
 
-  /// Returns after `stop` has been called, the partitions have been given up, and the consumer has left its
+  /// Returns after `stop` has been called, the partitions have been unassigned, and the consumer has left its
   /// group.
   void run();
   /// May be called from any thread.

@@ -21,7 +21,7 @@ class RouteMetrics {
   void on_schedule_event(const core::ScheduleEvent& event);
   /// Retention deleted these offsets before the route read them. An empty range is ignored.
   void on_expired(PartitionId partition, OffsetRange range);
-  /// See `trusted_timestamp`.
+  /// The record has no timestamp, or one too far ahead, so its delay counts from now.
   void on_untrusted_timestamp(PartitionId partition, const Record& record);
 
   /// True about once a second, when the gauges should be refreshed with `update_status`.

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/cli/shrinking.hpp"
+#include "sim/cli/failure_report.hpp"
 #include "sim/run/result.hpp"
 
 namespace tarry::sim {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/cli/shrinking.hpp"
+#include "sim/cli/failure_report.hpp"
 #include "sim/run/result.hpp"
 
 namespace tarry::sim {

@@ -48,7 +48,8 @@ class BrokerObserver {
   /// A SyncGroup gave the client these partitions. They are its whole assignment.
   virtual void assigned(const ClientInfo& /*client*/, std::string_view /*group*/,
                         const std::vector<std::int32_t>& /*partitions*/) {}
-  /// The client was a member of the group, and its latest request shows that it no longer is.
+  /// The group has dropped this member. It is reported when the client's next request shows that, and not at
+  /// the moment when the session expires.
   virtual void expelled(const ClientInfo& /*client*/, std::string_view /*group*/) {}
 
  protected:

@@ -55,7 +55,7 @@ void ActiveFault::note_kafka_outage() {
 void ActiveFault::keep_instance_down() {
   if (!plan_->lasts)
     event().until = std::max(start_, next_time_with_an_instance(testbed_->scenario(), plan_->at));
-  heal = [this] { testbed_->nodes().restore(plan_->instance); };
+  heal = [this] { testbed_->nodes().allow_restart(plan_->instance); };
 }
 
 }  // namespace tarry::sim

@@ -24,7 +24,7 @@ Instant now() { return Simulation::current().now(); }
 /// Serves one client's connection, from the handshake until either side closes it.
 class ServerConnection {
  public:
-  ServerConnection(Socket& socket, const Respond& respond, const Accept& accept, Random& random)
+  ServerConnection(Socket& socket, const Respond& respond, const OnAccepted& accept, Random& random)
       : socket_{&socket}, wire_{socket}, respond_{&respond}, accept_{&accept}, random_{&random} {}
 
   void run() {
@@ -195,7 +195,7 @@ class ServerConnection {
   Socket* socket_;
   AmqpWire wire_;
   const Respond* respond_;
-  const Accept* accept_;
+  const OnAccepted* accept_;
   Random* random_;
   std::map<amqp_channel_t, Channel> channels_;
   Duration heartbeat_timeout_{};
@@ -207,7 +207,7 @@ class ServerConnection {
 
 }  // namespace
 
-Port open_amqp_receiver(const Respond& respond, const Accept& accept, Random& random) {
+Port open_amqp_receiver(const Respond& respond, const OnAccepted& accept, Random& random) {
   return open_port([respond, accept, &random](Socket& socket) {
     ServerConnection{socket, respond, accept, random}.run();
   });

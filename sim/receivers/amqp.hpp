@@ -33,7 +33,7 @@ struct AmqpResponse {
 /// login, channels, publisher confirms and heartbeats. It asks `respond` what to do with each message.
 ///
 /// `random` decides whether confirms come in bulk or out of order, and must outlive the simulation's run.
-Port open_amqp_receiver(const std::function<AmqpResponse(const Arrival&)>& respond, const Accept& accept,
+Port open_amqp_receiver(const std::function<AmqpResponse(const Arrival&)>& respond, const OnAccepted& accept,
                         Random& random);
 
 }  // namespace tarry::sim::receivers

@@ -69,7 +69,8 @@ std::string format_response(int status) {
 
 }  // namespace
 
-Port open_http_receiver(const std::function<HttpResponse(const Arrival&)>& respond, const Accept& accept) {
+Port open_http_receiver(const std::function<HttpResponse(const Arrival&)>& respond,
+                        const OnAccepted& accept) {
   using Kind = HttpResponse::Kind;
   return open_port([respond, accept](Socket& socket) {
     while (const std::optional<Request> request = read_request(socket)) {

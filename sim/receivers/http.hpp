@@ -23,6 +23,6 @@ struct HttpResponse {
 /// Starts a fake HTTP/1.1 server with keep-alive in the current simulation, and returns its port. The server
 /// asks `respond` what to do with each request. A request that is not valid HTTP ends the run with a
 /// HarnessError.
-Port open_http_receiver(const std::function<HttpResponse(const Arrival&)>& respond, const Accept& accept);
+Port open_http_receiver(const std::function<HttpResponse(const Arrival&)>& respond, const OnAccepted& accept);
 
 }  // namespace tarry::sim::receivers

@@ -21,12 +21,13 @@ struct Arrival {
 
 /// Called at the moment when a receiver accepts a record. The record is delivered from then on, whether or
 /// not the sender gets the answer.
-using Accept = std::function<void(const Arrival&)>;
+using OnAccepted = std::function<void(const Arrival&)>;
 
 /// Listens on a free port of the current simulated process, and returns the port. Each connection gets a
 /// fiber, which calls `serve` and then closes the socket.
 Port open_port(const std::function<void(Socket&)>& serve);
 
+/// Undoes the %XX escapes with which the sinks encode keys and header names.
 std::string percent_decoded(std::string_view text);
 
 }  // namespace tarry::sim::receivers

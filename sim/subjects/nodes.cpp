@@ -33,7 +33,7 @@ bool Nodes::stop(int number) {
   return true;
 }
 
-void Nodes::restore(int number) {
+void Nodes::allow_restart(int number) {
   Instance& instance = at(number);
   if (--instance.reasons_to_be_down == 0 && !instance.running) start(instance);
 }

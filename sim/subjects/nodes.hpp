@@ -9,7 +9,8 @@
 
 namespace tarry::sim {
 
-/// The subject's instances in one run, simulated or live. They are numbered from 1.
+/// The subject's instances in one run, simulated or live. Jepsen calls them nodes; they are not brokers. They
+/// are numbered from 1.
 ///
 /// This class tracks which instances should be running, and reports each start and each end for the history.
 /// A NodeDriver does the work on the processes. Not thread-safe.
@@ -27,15 +28,16 @@ class Nodes {
   /// Starts one more instance, and returns its number.
   int add();
 
-  /// Kills the instance, and keeps it down until a matching `restore`. Returns false if it was not running.
+  /// Kills the instance, and keeps it down until a matching `allow_restart`. Returns false if it was not
+  /// running.
   bool kill(int number);
-  /// Asks the instance to shut down, and keeps it down until a matching `restore`. Returns false if it was
-  /// not running, or was shutting down already.
+  /// Asks the instance to shut down, and keeps it down until a matching `allow_restart`. Returns false if it
+  /// was not running, or was shutting down already.
   bool stop(int number);
-  /// Undoes one `kill` or `stop`. When all are undone, the instance starts again. If it is still shutting
-  /// down, it finishes that first.
-  void restore(int number);
-  /// See NodeDriver::freeze.
+  /// Undoes one `kill` or `stop`, whatever that call returned. When all are undone, the instance starts
+  /// again. If it is still shutting down, it finishes that first.
+  void allow_restart(int number);
+  /// Suspends the instance, and returns the function that lets it go on.
   std::function<void()> freeze(int number) { return driver_->freeze(number); }
   void stop_all();
 

@@ -51,7 +51,7 @@ TEST(LiveNodes, ReportsAProcessThatAbortsAsFailedAndKeepsItDown) {
   live.await_changes(2);
   EXPECT_EQ(live.last_detail, "ended with the exit code 134");
   EXPECT_FALSE(live.nodes.kill(1));
-  live.nodes.restore(1);
+  live.nodes.allow_restart(1);
   EXPECT_THAT(live.states, ElementsAre(State::started, State::failed));
 }
 
@@ -65,9 +65,9 @@ TEST(LiveNodes, RestartsAnInstanceOnlyWhenEveryKillIsUndone) {
   LiveInstance live{stops_when_asked};
   EXPECT_TRUE(live.nodes.kill(1));
   EXPECT_FALSE(live.nodes.kill(1));
-  live.nodes.restore(1);
+  live.nodes.allow_restart(1);
   EXPECT_FALSE(live.nodes.is_running(1));
-  live.nodes.restore(1);
+  live.nodes.allow_restart(1);
   EXPECT_THAT(live.states, ElementsAre(State::started, State::killed, State::started));
 }
 
@@ -75,7 +75,7 @@ TEST(LiveNodes, RestartsARestoredInstanceOnceItHasShutDown) {
   LiveInstance live{stops_when_asked};
   live.await_ready();
   EXPECT_TRUE(live.nodes.stop(1));
-  live.nodes.restore(1);
+  live.nodes.allow_restart(1);
   live.await_changes(3);
   EXPECT_THAT(live.states, ElementsAre(State::started, State::stopped, State::started));
 }

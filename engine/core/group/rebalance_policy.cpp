@@ -7,13 +7,6 @@
 #include "engine/base/probe.hpp"
 
 namespace tarry::core {
-namespace {
-
-// A previous owner whose drain heartbeat has not changed for this long is taken to be gone.
-constexpr Duration drain_heartbeat_timeout = 3 * drain_heartbeat_interval;
-constexpr Duration drain_heartbeat_poll_interval = drain_heartbeat_interval / 10;
-
-}  // namespace
 
 RebalancePolicy::Partitions RebalancePolicy::on_assign(Partitions partitions, RebalanceProtocol protocol) {
   const bool is_incremental = protocol == RebalanceProtocol::cooperative;
@@ -23,7 +16,7 @@ RebalancePolicy::Partitions RebalancePolicy::on_assign(Partitions partitions, Re
   return {owned_.begin(), owned_.end()};
 }
 
-void RebalancePolicy::withdraw_pending(std::span<const PartitionId> partitions) {
+void RebalancePolicy::remove_from_pending(std::span<const PartitionId> partitions) {
   if (!pending_) return;
   std::erase_if(*pending_, [&](PartitionId id) { return std::ranges::count(partitions, id) > 0; });
   if (pending_->empty()) pending_.reset();
@@ -51,14 +44,9 @@ std::optional<RebalancePolicy::Partitions> RebalancePolicy::partitions_to_read(S
 }
 
 bool RebalancePolicy::on_read(const Checkpoints& checkpoints, SteadyTime now) {
-  std::map<PartitionId, std::int64_t> heartbeats;
-  for (const auto& [id, checkpoint] : checkpoints) {
-    if (checkpoint && checkpoint->drain_heartbeat != 0) heartbeats[id] = checkpoint->drain_heartbeat;
-  }
-  if (std::exchange(drain_heartbeats_, heartbeats) != heartbeats) drain_heartbeats_changed_at_ = now;
-  if (heartbeats.empty() || now >= drain_heartbeats_changed_at_ + drain_heartbeat_timeout) return true;
+  if (!previous_owner_.must_wait(checkpoints, now)) return true;
   count_probe(Probe::previous_owner_awaited);
-  read_at_ = now + drain_heartbeat_poll_interval;
+  read_at_ = now + PreviousOwnerWait::poll_interval;
   return false;
 }
 

@@ -1,19 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <span>
 #include <vector>
 
 #include "engine/base/checkpoint.hpp"
+#include "engine/core/group/previous_owner_wait.hpp"
 
 namespace tarry::core {
 
 enum class RebalanceProtocol : std::uint8_t { eager, cooperative };
 
-/// Decides when a route accepts the partitions that its consumer group assigns, and which ones it gives up.
+/// Decides when a route accepts the partitions that its consumer group assigns, and which ones it unassigns.
 ///
 /// An assignment is *pending* until the route has read the partitions' checkpoints and their previous owner
 /// has stopped sending. When the source's metadata changes, librdkafka joins again without waiting for the
@@ -30,7 +30,7 @@ class RebalancePolicy {
   /// result lists the owned partitions that the caller must therefore revoke first.
   [[nodiscard]] Partitions on_assign(Partitions partitions, RebalanceProtocol protocol);
   /// The group has revoked these partitions, so they are no longer part of the pending assignment.
-  void withdraw_pending(std::span<const PartitionId> partitions);
+  void remove_from_pending(std::span<const PartitionId> partitions);
   /// From now on, every assignment is accepted as if it were empty. For a route that is stopping.
   void decline_assignments() { declining_ = true; }
 
@@ -56,8 +56,7 @@ class RebalancePolicy {
   std::optional<Partitions> pending_;
   std::optional<Partitions> revoking_;
   SteadyTime read_at_{};
-  std::map<PartitionId, std::int64_t> drain_heartbeats_;  ///< Of the pending partitions, as last read.
-  SteadyTime drain_heartbeats_changed_at_{};
+  PreviousOwnerWait previous_owner_;
   bool declining_ = false;
 };
 

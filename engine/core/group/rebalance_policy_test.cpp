@@ -54,11 +54,11 @@ TEST_F(RebalancePolicyTest, RevokesWhatItOwnsBeforeItAcceptsAnEagerAssignment) {
 
 TEST_F(RebalancePolicyTest, NeverAcceptsAPartitionThatWasRevokedWhilePending) {
   EXPECT_THAT(policy.on_assign({first, second}, cooperative), IsEmpty());
-  policy.withdraw_pending(Partitions{first});
+  policy.remove_from_pending(Partitions{first});
   EXPECT_THAT(policy.begin_revocation(Partitions{first}), IsEmpty());
   policy.end_revocation();
   EXPECT_THAT(to_read_at(0s), Optional(ElementsAre(second)));
-  policy.withdraw_pending(Partitions{second});
+  policy.remove_from_pending(Partitions{second});
   EXPECT_EQ(to_read_at(0s), std::nullopt);
 }
 

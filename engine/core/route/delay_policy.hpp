@@ -61,7 +61,8 @@ class DelayPolicy {
   [[nodiscard]] virtual std::optional<Duration> time_to_next_work(Now now) const = 0;
 
   [[nodiscard]] virtual PartitionStatus status(PartitionId id) const = 0;
-  /// Asserts that the policy's counters agree with the records that it holds. Returns how many it visited.
+  /// Asserts that the policy's counters agree with the records that it holds. Returns how many it visited, so
+  /// that the caller can limit how often it pays for that.
   [[nodiscard]] virtual std::size_t check_invariants() const = 0;
 };
 

@@ -37,7 +37,7 @@ struct RebalanceStatus {
   bool in_progress;
 };
 
-/// Give up all partitions as in a revocation, which ends in an Unassign.
+/// The route is stopping. All its partitions go through a revocation, which ends in an Unassign.
 struct StopRequested {};
 
 struct RecordFetched {

@@ -127,7 +127,6 @@ void RouteStateMachine::assign(PartitionId id, const std::optional<Checkpoint>& 
   policy_->add_partition(partition->second, checkpoint);
 }
 
-// Returns whether the record that showed the truncation should be taken in.
 bool RouteStateMachine::restart_truncated_partition(const RecordFetched& fetched) {
   const auto found = partitions_.find(fetched.partition);
   if (found == partitions_.end() || found->second.is_revoking()) return false;

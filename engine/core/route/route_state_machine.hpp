@@ -24,7 +24,7 @@ struct SendDisposition {
   WallTime due{};  ///< The record's due time, unless the result was ignored.
 };
 
-/// Makes every decision of one route: what to send, when to commit, and how to give up a partition. It has no
+/// Makes every decision of one route: what to send, when to commit, and how to end a revocation. It has no
 /// clock, thread or socket. Events and the time go in, and actions come out.
 ///
 /// The caller repeats these steps on one thread:
@@ -39,13 +39,14 @@ class RouteStateMachine final {
   RouteStateMachine& operator=(const RouteStateMachine&) = delete;
 
   void handle(Event event, Now now);
-  /// The result of a send is the only event that has an answer.
+  /// The result of a send has its own overload, because the caller logs what it meant for the record.
   SendDisposition handle(const SendResult& result, Now now);
 
   std::optional<Action> next_action(Now now);
   /// Empty if only an event can lead to an action.
   [[nodiscard]] std::optional<Duration> time_to_next_action(Now now) const;
-  /// While this is false, the caller may report several fetched records in a row without step 2.
+  /// An urgent action, such as Pause or Seek, must be carried out before the next record is fetched. While
+  /// there is none, the caller may report several fetched records in a row without step 2.
   [[nodiscard]] bool has_urgent_action() const { return !urgent_actions_.empty(); }
   /// While this is false, the caller must not poll the consumer. See PollBackoff.
   [[nodiscard]] bool allows_polling(Now now) const { return poll_backoff_.allows_polling(now.steady); }
@@ -55,6 +56,7 @@ class RouteStateMachine final {
  private:
   // route_state_machine.cpp
   void assign(PartitionId id, const std::optional<Checkpoint>& checkpoint);
+  /// For a log that was truncated. Returns whether the record that showed this should be taken in.
   bool restart_truncated_partition(const RecordFetched& fetched);
   [[nodiscard]] bool can_send() const;
   std::optional<Send> start_send(Now now);
@@ -72,6 +74,7 @@ class RouteStateMachine final {
   [[nodiscard]] SteadyTime next_deadline(const Revocation& revocation) const;
   [[nodiscard]] bool is_draining(const AssignedPartition& partition) const;
   [[nodiscard]] bool any_draining() const;
+  /// Whether a revoked partition has a call in flight. See `Dispatcher::Settings::concurrency`.
   [[nodiscard]] bool revocation_awaits_call() const;
   CancelSends cancel_sends();
   AssignedPartitions::iterator remove(AssignedPartitions::iterator partition);
@@ -93,7 +96,8 @@ class RouteStateMachine final {
 
   std::uint64_t last_assignment_id_ = 0;
   std::int64_t last_drain_heartbeat_ = 0;
-  bool cancelled_since_last_send_ = false;
+  bool cancelled_since_last_send_ = false;  ///< A CancelSends was issued, and nothing was sent since.
+  // These two space out the costly part of `check_invariants`.
   std::size_t events_since_full_check_ = 0;
   std::size_t records_at_full_check_ = 0;
 };

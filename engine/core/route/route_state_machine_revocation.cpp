@@ -1,4 +1,4 @@
-// How the RouteStateMachine gives up partitions: in a revocation, or at once when they are lost.
+// How the RouteStateMachine stops owning partitions: in a revocation, or at once when they are lost.
 
 #include <algorithm>
 

@@ -93,7 +93,7 @@ class PartitionSchedules {
   /// The bytes of the loaded and the sending records.
   [[nodiscard]] std::size_t bytes_in_memory() const { return loaded_bytes_ + sending_bytes_; }
 
-  /// Returns how many records it visited.
+  /// See `DelayPolicy::check_invariants`, which also explains the result.
   [[nodiscard]] std::size_t check_invariants() const;
 
  private:

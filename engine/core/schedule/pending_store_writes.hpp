@@ -14,16 +14,18 @@ namespace tarry::core {
 class PendingStoreWrites {
  public:
   void put(const ScheduleEntry& entry, std::shared_ptr<const Record> record);
-  /// The schedule has ended. It gets a tombstone if the store may hold it.
+  /// The schedule has ended, and the store does not know that yet. It gets a tombstone if the store may hold
+  /// it.
   void erase(const ScheduleKey& key);
-  /// The schedule needs no further write, because a commit has stored it or has ended it.
+  /// Drops the schedule's pending write without adding a tombstone, because the store is up to date.
   void forget(const ScheduleKey& key);
 
   /// Appends the pending writes to `writes`, for a commit. `ending` lists the schedules that the commit's own
-  /// transaction delivers.
+  /// transaction delivers. They get their tombstones in that transaction.
   ///
   /// If the new schedules exceed `max_bytes` and `ending` is empty, only some of them are appended, and the
-  /// result is false. The commit must then not advance the partition's offset.
+  /// result is false. The commit must then not advance the partition's offset. A transaction that delivers
+  /// schedules has to advance the offset, so it always gets all the writes.
   bool begin_commit(std::vector<StoreWrite>& writes, const StoreAssignment& assignment, std::size_t max_bytes,
                     const std::set<ScheduleKey>& ending);
   /// `store_offsets` has an element for each of the commit's writes, including those of other partitions.
@@ -39,7 +41,7 @@ class PendingStoreWrites {
   }
   [[nodiscard]] std::size_t bytes() const { return record_bytes() + tombstone_bytes(); }
 
-  /// Returns how many records it visited.
+  /// See `DelayPolicy::check_invariants`, which also explains the result.
   [[nodiscard]] std::size_t check_invariants() const;
 
  private:

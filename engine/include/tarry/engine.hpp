@@ -47,8 +47,8 @@ class Engine {
   Engine& handler(const std::string& name, Handler handler);
 
   /// Checks that the routes' topics exist, and that each source retains its records for longer than the
-  /// delay. Throws ConfigError if not, and std::runtime_error if no broker answers within `patience`.
-  void check(Duration patience = std::chrono::seconds{10});
+  /// delay. Throws ConfigError if not, and std::runtime_error if no broker answers within `timeout`.
+  void check(Duration timeout = std::chrono::seconds{10});
 
   /// Forwards records, on one thread for each route, and blocks until `stop` is called. First it waits for
   /// the brokers, makes the checks of `check`, and creates any missing store.

@@ -27,7 +27,7 @@ class RebalanceDetector {
   /// Call on each rebalance event. The joins up to the last SyncGroup response are then over, but a later one
   /// may have begun.
   void on_rebalance_event() { completed_joins_ = counters_->synced_joins; }
-  /// Call when the consumer is about to join again, as it does after it gives up partitions.
+  /// Call when the consumer is about to join again, as it does after it unassigns partitions.
   void expect_join(SteadyTime now);
 
   /// Whether the consumer has sent a JoinGroup request that no rebalance event has yet completed.

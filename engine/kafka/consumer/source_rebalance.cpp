@@ -23,7 +23,7 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
     partitions.push_back(PartitionId{element.partition});
   }
   if (rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
-    rebalance_.withdraw_pending(partitions);
+    rebalance_.remove_from_pending(partitions);
     return revoke(partitions, now);
   }
   ever_assigned_ = true;

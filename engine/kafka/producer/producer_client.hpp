@@ -15,11 +15,11 @@ namespace tarry::kafka {
 /// through `poll`. Only one thread may use it.
 ///
 /// If the producer is idempotent, one failed send makes the later ones fail too, so that none overtakes it.
-/// The owner must then replace the ProducerClient.
+/// The caller must then replace the ProducerClient.
 class ProducerClient {
  public:
-  /// Dead letters go to the last of `topics`. Other sends go to the topic that they name, or else to the
-  /// first. `destination` and `wake` must outlive the client. Throws ConfigError.
+  /// Dead letters go to the last of `topics`. Other sends go to the first, unless they name a topic, as store
+  /// writes and some schedules do. `destination` and `wake` must outlive the client. Throws ConfigError.
   ProducerClient(Conf conf, const Destination& destination, const std::vector<std::string>& topics,
                  WakeFn& wake);
   ProducerClient(const ProducerClient&) = delete;
@@ -27,14 +27,14 @@ class ProducerClient {
   ~ProducerClient();
 
   void send(ProducerRecord producer_record);
-  /// Returns the reports that have come since the last call, and produces the records that can now go. It
-  /// never waits.
+  /// Returns the reports that have come since the last call, and produces the records that were waiting for
+  /// metadata or for the first-ack gate. It never waits.
   std::vector<DeliveryReport> poll();
   /// Fails the sends that are still queued, and lets the requests in flight finish. Call it repeatedly until
   /// `idle`, and send nothing more.
   void purge();
-  /// Requests metadata, without waiting, so that a new producer gets its producer id sooner. One that finds
-  /// no broker connected asks for the id again only after 500 ms, or when metadata arrives.
+  /// Requests metadata, without waiting, so that a new producer gets its producer id sooner. A producer that
+  /// finds no broker connected asks for the id again only after 500 ms, or when metadata arrives.
   void request_metadata();
 
   [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }
@@ -45,7 +45,8 @@ class ProducerClient {
   /// The error that has stopped the producer for good. Empty if there is none.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
   [[nodiscard]] std::optional<SteadyTime> oldest_send() const;
-  /// Whether to call `poll` now, so that the IdleFlusher hears of new sends and they do not linger.
+  /// Whether to call `poll` now, so that the IdleFlusher hears of new sends, and they do not have to wait for
+  /// `linger.ms`.
   [[nodiscard]] bool wants_poll() const { return flushes_when_idle_ && sent_since_poll_; }
   /// Whether `poll` has returned the report of every send.
   [[nodiscard]] bool idle() const { return unreported_ == 0; }

@@ -22,7 +22,8 @@ class Loader {
 
   explicit Loader(WorkerSettings settings) : settings_{std::move(settings)} {}
 
-  /// Throws std::runtime_error if a record in the store cannot be decoded.
+  /// Returns how long the worker may sleep. Throws std::runtime_error if a record in the store cannot be
+  /// decoded.
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:

@@ -1,4 +1,4 @@
-#include "sim/cli/shrinking.hpp"
+#include "sim/cli/failure_report.hpp"
 
 #include <fmt/core.h>
 
