@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/core/route/background_requests.hpp"
@@ -30,7 +31,7 @@ class PendingStoreWrites {
                     const std::set<ScheduleKey>& ending);
   /// `store_offsets` has an element for each of the commit's writes, including those of other partitions.
   void on_committed(std::span<const Offset> store_offsets, ScheduleIndex& index);
-  void on_commit_failed() { tombstones_.merge(committing_tombstones_); }
+  void on_commit_failed() { tombstones_.merge(std::exchange(committing_tombstones_, {})); }
 
   /// The schedule's record, or null if it has been written to the store.
   [[nodiscard]] std::shared_ptr<const Record> record_of(const ScheduleKey& key) const;
