@@ -34,9 +34,9 @@ class HappensBefore {
   HappensBefore& operator=(const HappensBefore&) = delete;
   ~HappensBefore();
 
-  /// Takes one weight for each record. Returns, for each record, the record with the highest weight among
-  /// itself and all those that must precede it, directly or indirectly. A record wins a tie with its
-  /// ancestors.
+  /// Takes one weight for each record, such as its delivery time. Returns, for each record, the record with
+  /// the highest weight among itself and all those that must precede it, directly or indirectly. A record
+  /// wins a tie with its ancestors.
   [[nodiscard]] std::vector<std::size_t> heaviest_ancestors(std::span<const std::int64_t> weights) const;
 
   /// A shortest chain of records that starts with `from` and ends with `to`, in which each record must

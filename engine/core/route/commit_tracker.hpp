@@ -23,26 +23,28 @@ class CommitTracker {
   /// Changes the usual interval between commits, starting with the next commit.
   void set_interval(Duration interval) { interval_ = interval; }
   void set_rebalancing(bool in_progress) { rebalancing_ = in_progress; }
-  /// True once in each `RouteSettings::renewal_interval`, when every partition should be committed again.
+  /// True once in each `RouteSettings::renewal_interval`, when every partition should be committed again so
+  /// that Kafka does not expire its offset.
   bool take_renewal(SteadyTime now);
 
   /// Moves a dirty partition into the commit that is being built.
   void add_to_commit(AssignedPartition& partition);
   /// The commit is complete, and is in flight from now on.
   void on_commit_started(SteadyTime now);
-  /// Call this for each partition of the commit that has finished, and then `on_commit_finished`.
+  /// When a commit has finished, call this for each of its partitions, and then call `on_commit_finished`. A
+  /// commit that was not stored leaves the partition dirty.
   void remove_from_commit(AssignedPartition& partition, CommitOutcome outcome);
   void on_commit_finished(CommitOutcome outcome, SteadyTime now);
 
   [[nodiscard]] bool commit_in_flight() const { return commit_in_flight_; }
   [[nodiscard]] bool rebalancing() const { return rebalancing_; }
-  /// Whether a commit is needed, and only its time may not have come.
+  /// Whether a commit is needed and allowed. The two times below say when it should start.
   [[nodiscard]] bool wants_commit() const {
     return dirty_partitions_ > 0 && !commit_in_flight_ && !rebalancing_;
   }
   /// The end of the backoff after a commit that was not stored.
   [[nodiscard]] SteadyTime retry_at() const { return retry_at_; }
-  /// The time for the next commit, if nothing is waiting for it.
+  /// The time for the next commit under the usual interval, which `commit_soon` cuts short.
   [[nodiscard]] SteadyTime routine_commit_at() const { return std::max(retry_at_, routine_commit_at_); }
 
   void check_invariants(const AssignedPartitions& partitions) const;

@@ -39,18 +39,19 @@ class DelayPolicy {
 
   /// Whether a record that is due may be sent. If not, the policy must call `PolicyContext::recheck` later.
   virtual bool can_send(const SendId& send_id) = 0;
-  /// Completes a send that is about to start. On an exactly-once route, the next commit must count its record
-  /// as finished.
+  /// Fills in the policy's part of a send that is about to start. On an exactly-once route, the send and the
+  /// next commit are one transaction, so that commit must count the record as finished.
   virtual void prepare_send(Send& send) = 0;
-  /// Returns the record's due time.
+  /// Releases the record if it is finished. Returns its due time, for the lateness metric.
   virtual WallTime on_send_result(const SendId& send_id, Disposition disposition, Now now) = 0;
 
-  /// Adds the partition's checkpoint to the commit. Returns false if some progress is left for the next
-  /// commit.
+  /// Adds the partition's checkpoint to the commit. Returns false if the partition has more store writes than
+  /// one commit should carry, so that another commit must follow.
   virtual bool fill_commit(PartitionId id, Commit& commit, Now now) = 0;
   /// `partitions` are those of the commit that the route still owns.
   virtual void on_commit_result(const CommitFinished& result, std::span<const PartitionId> partitions) = 0;
-  /// On an exactly-once route, whether the next transaction must be committed without any sends.
+  /// On an exactly-once route, whether the next transaction must be committed without any sends. A schedule
+  /// route needs that to write a large number of new schedules to the store first.
   [[nodiscard]] virtual bool needs_commit_without_sends() const { return false; }
 
   /// Does the work whose time has come. It is called before the state machine chooses each action.

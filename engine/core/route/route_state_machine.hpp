@@ -56,7 +56,7 @@ class RouteStateMachine final {
  private:
   // route_state_machine.cpp
   void assign(PartitionId id, const std::optional<Checkpoint>& checkpoint);
-  /// For a log that was truncated. Returns whether the record that showed this should be taken in.
+  /// Handles the first record after a truncation of the log. Returns false if the record must be ignored.
   bool restart_truncated_partition(const RecordFetched& fetched);
   [[nodiscard]] bool can_send() const;
   std::optional<Send> start_send(Now now);
@@ -74,7 +74,7 @@ class RouteStateMachine final {
   [[nodiscard]] SteadyTime next_deadline(const Revocation& revocation) const;
   [[nodiscard]] bool is_draining(const AssignedPartition& partition) const;
   [[nodiscard]] bool any_draining() const;
-  /// Whether a revoked partition has a call in flight. See `Dispatcher::Settings::concurrency`.
+  /// Whether a revoked partition has a call in flight: a send to a target other than Kafka.
   [[nodiscard]] bool revocation_awaits_call() const;
   CancelSends cancel_sends();
   AssignedPartitions::iterator remove(AssignedPartitions::iterator partition);
