@@ -10,7 +10,7 @@
 namespace tarry::kafka {
 
 /// The function that gives a key's home partition in a source whose producers use this hash. Empty for
-/// KeyHash::none.
+/// KeyHash::none, which says that the producers follow no known rule.
 core::PartitionForKey partition_for_key(KeyHash hash);
 
 /// The partitioner of the engine's producers. It hashes keys as the configured `partitioner` does, but it
@@ -21,7 +21,8 @@ class Partitioner {
  public:
   /// How to choose the partition of one message.
   struct Choice {
-    /// The partition count to choose among. Zero fails the message with an "unknown partition" error.
+    /// The partition count to choose among. Zero fails the message with an "unknown partition" error, which
+    /// is how a caller gets a message back that it must not place yet.
     std::int32_t partitions;
     /// A message that would have gone to a random partition goes to this number modulo `partitions`.
     std::uint64_t keyless_seed;
