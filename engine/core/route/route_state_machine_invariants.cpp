@@ -7,9 +7,9 @@
 namespace tarry::core {
 namespace {
 
-// Visiting every record after every event would take quadratic time in a backlog. So each event pays for this
-// many visits, and the full check runs whenever it has been paid for.
-constexpr std::size_t record_visits_per_event = 8;
+// Visiting every record after every event would take quadratic time in a backlog. So the full check follows
+// every event only up to this many records. Each further record adds one event between two full checks.
+constexpr std::size_t records_checked_after_every_event = 32;
 
 }  // namespace
 
@@ -23,7 +23,7 @@ void RouteStateMachine::check_invariants() {
                  partition.is_revoking());
   }
 
-  if (++events_since_full_check_ * record_visits_per_event < records_at_full_check_) return;
+  if (events_since_full_check_++ + records_checked_after_every_event < records_at_full_check_) return;
   events_since_full_check_ = 0;
   records_at_full_check_ = policy_->check_invariants();
   dispatcher_.check_invariants();
