@@ -35,7 +35,7 @@ fs::path file_of(const Picture& picture, const fs::path& folder, const char* ext
   return (folder / picture.name).replace_extension(extension);
 }
 
-std::string checks_table(const ReportSummary& summary) {
+std::string checks_table(const ReportSummary& summary, const props::Spec& spec) {
   std::string html = "<h2>Checks</h2>\n<table>\n";
   const bool cut_short =
       std::ranges::count(summary.violations, props::assertion_check, &props::Violation::check) > 0;
@@ -44,7 +44,7 @@ std::string checks_table(const ReportSummary& summary) {
     const bool expected = std::ranges::count(summary.expected_violations, check) > 0;
     std::string outcome =
         expected ? badge("fail", "holds") + " It was expected to fail." : badge("pass", "holds");
-    if (cut_short) outcome = "not applied";
+    if (cut_short || std::ranges::count(spec.skipped_checks, check) > 0) outcome = "not applied";
     if (violation != summary.violations.end()) {
       outcome = fmt::format(R"({} <a href="#{}">The first</a>)",
                             badge(expected ? "pass" : "fail", fmt::format("fails ×{}{}", violation->count,
@@ -85,7 +85,7 @@ std::string report_html(const ReportSummary& summary, const props::HistoryIndex&
     html += fmt::format("<tr><td>{}<td>{}\n", escape_html(name), escape_html(value));
   html += "</table>\n";
   for (const std::string& note : summary.notes) html += fmt::format("<p>Note: {}.\n", escape_html(note));
-  html += checks_table(summary);
+  html += checks_table(summary, *index.spec);
   for (const props::Violation& violation : summary.violations) html += violation_section(violation, index);
   html += "<h2>Over time</h2>\n";
   for (const Picture& picture : pictures) {

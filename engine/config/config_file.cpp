@@ -28,7 +28,7 @@ void add_properties(Properties& properties, const Reader& table, const std::stri
     const std::string& value = entry.text();
     entry.locate([&] {
       if (options.check_property) options.check_property(name, value);
-      check_property(name, value);
+      (options.accept_any_property ? check_valid_property : check_property)(name, value);
     });
     if (!properties.emplace(name, value).second) entry.fail(fmt::format("{} is set twice", name));
   }

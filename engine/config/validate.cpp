@@ -11,6 +11,7 @@
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
 #include "engine/config/targets.hpp"
+#include "engine/kafka/client.hpp"
 #include "engine/kafka/property_rules.hpp"
 
 namespace tarry::config {
@@ -137,6 +138,11 @@ void check_property_name(const std::string& name) {
     throw ConfigError{fmt::format("librdkafka {} has no property {}; {}", rd_kafka_version_str(), quote(name),
                                   suggest(name, kafka::property_names()))};
   }
+}
+
+void check_valid_property(const std::string& name, const std::string& value) {
+  check_property_name(name);
+  kafka::make_conf({{name, value}});
 }
 
 void check_property(const std::string& name, const std::string& value) {

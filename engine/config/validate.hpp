@@ -24,6 +24,8 @@ void check_identifier(const std::string& identifier, const char* what);
 void check_topic_name(const std::string& name);
 /// Checks that librdkafka has a property with this name.
 void check_property_name(const std::string& name);
+/// Checks only that librdkafka accepts the name and the value.
+void check_valid_property(const std::string& name, const std::string& value);
 /// Also checks that librdkafka accepts the value, and that the setting would not break one of Tarry's
 /// guarantees.
 void check_property(const std::string& name, const std::string& value);

@@ -36,6 +36,7 @@ CheckResult check_early(const HistoryIndex& index);
 CheckResult check_late(const HistoryIndex& index);
 CheckResult check_order(const HistoryIndex& index);
 CheckResult check_duplicate(const HistoryIndex& index);
+CheckResult check_commit(const HistoryIndex& index);
 CheckResult check_cancel(const HistoryIndex& index);
 CheckResult check_integrity(const HistoryIndex& index);
 CheckResult check_give_up(const HistoryIndex& index);
@@ -59,6 +60,10 @@ enum class LatenessClass : std::uint8_t {
 
 /// The record must have been delivered.
 LatenessClass classify_lateness(const RecordHistory& record, const HistoryIndex& index);
+
+/// Whether a fault window or a slow clock would have excused some lateness of the record, whether or not it
+/// was late. The record must have been delivered.
+bool has_excuse(const RecordHistory& record, const HistoryIndex& index);
 
 /// The time from the record's ready time to its first delivery. The record must have been delivered.
 inline Duration lateness(const RecordHistory& record) { return record.first_delivery().t - record.ready; }

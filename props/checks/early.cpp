@@ -1,7 +1,8 @@
 // The `early` check: no record arrives before its due time, not even by a microsecond.
 //
 // The only excuse is that the sender's own clock had reached the due time because of a clock jump. An
-// unreadable record has no due time, so it may be dead-lettered but never delivered to the target.
+// unreadable record has no due time, so it may be dead-lettered but never delivered to the target. A handler
+// has the record from the moment at which it is called.
 
 #include <fmt/core.h>
 
@@ -11,6 +12,8 @@
 
 namespace tarry::props {
 namespace {
+
+Instant arrival_time(const Delivered& delivery) { return delivery.started.value_or(delivery.t); }
 
 /// What the instance's wall clock showed at `time`. If the clock jumps at that very moment, `just_before`
 /// chooses the reading before the jump.
@@ -27,11 +30,12 @@ Instant clock_reading(const HistoryIndex& index, int instance, Instant time, boo
 /// The latest time that the sender's clock had shown by the time of the delivery, and at least the true time.
 /// The clock shows its highest reading either at the delivery or just before it jumps back.
 Instant highest_clock_reading(const HistoryIndex& index, const Delivered& delivery) {
-  Instant latest = std::max(delivery.t, clock_reading(index, delivery.instance, delivery.t, false));
+  const Instant arrival = arrival_time(delivery);
+  Instant latest = std::max(arrival, clock_reading(index, delivery.instance, arrival, false));
   for (const Fault* fault : index.faults) {
     if (fault->effects.clock_step == Duration::zero()) continue;
     for (const Instant step : {fault->t, fault->until}) {
-      if (step <= delivery.t) {
+      if (step <= arrival) {
         latest = std::max(latest, clock_reading(index, delivery.instance, step, true));
       }
     }
@@ -43,7 +47,8 @@ Instant highest_clock_reading(const HistoryIndex& index, const Delivered& delive
 const Delivered* early_delivery(const RecordHistory& record, const HistoryIndex& index) {
   const auto found = std::ranges::find_if(record.deliveries, [&](const Delivered* delivery) {
     if (record.unreadable()) return !delivery->dead_letter;
-    return delivery->t < record.due && highest_clock_reading(index, *delivery) < record.due;
+    return record.route->waits_for_due_time && arrival_time(*delivery) < record.due &&
+           highest_clock_reading(index, *delivery) < record.due;
   });
   return found == record.deliveries.end() ? nullptr : *found;
 }
@@ -61,7 +66,7 @@ CheckResult check_early(const HistoryIndex& index) {
     if (delivery == nullptr) return;
     result.add(delivery->t, &record, [&] {
       if (record.unreadable()) return "delivered though it has no due time: " + format_timeline(record);
-      return fmt::format("{} early: {}", format_milliseconds(record.due - delivery->t),
+      return fmt::format("{} early: {}", format_milliseconds(record.due - arrival_time(*delivery)),
                          format_timeline(record));
     });
   });

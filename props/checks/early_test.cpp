@@ -19,5 +19,15 @@ TEST_F(Checks, AFastClockLetsItsOwnInstanceBeEarlyByExactlyTheJump) {
   EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
 }
 
+TEST_F(Checks, AHandlerThatIsCalledEarlyIsEarlyHoweverLongItTakes) {
+  produce(0);
+  deliver(0, 30s).started = 30s;
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  clear_history();
+  produce(0);
+  deliver(0, 30s).started = 29s;
+  EXPECT_THAT(failed_checks(), ElementsAre("early"));
+}
+
 }  // namespace
 }  // namespace tarry::props

@@ -164,6 +164,7 @@ HistoryIndex::HistoryIndex(const History& events, const Spec& run_spec)
   const auto commits = all_of_type<Committed>(events);
   const auto drops = all_of_type<Dropped>(events);
   produced_count = all_produced.size();
+  if (!events.empty()) end = std::visit([](const auto& event) { return event.t; }, events.back());
   routes.reserve(run_spec.routes.size());
   for (const Route& route : run_spec.routes) {
     RouteIndex& route_index = routes.emplace_back(RouteIndex{&route, records_of_source(route, all_produced)});

@@ -36,6 +36,7 @@ struct HistoryIndex {
   std::vector<const BufferPeak*> buffer_peaks;
   /// Deliveries of records that were never produced to the source of the route that delivered them.
   std::vector<const Delivered*> unexpected_deliveries;
+  Instant end{};                   ///< The time of the last event.
   std::size_t produced_count = 0;  ///< The number of Produced events, for all topics.
 
   /// Calls `visit` with the RecordHistory of every record on every route.

@@ -1,9 +1,12 @@
 // The `late` check: each record is first delivered within `Spec::late` of its ready time.
 //
-// A fault window or a slow clock extends that deadline. Repeats, dead letters and records that never arrive
-// are left to other checks.
+// A fault window or a slow clock extends that deadline, but never beyond `Spec::late_max`. With that bound, a
+// record that a fault holds for ever is late too. Repeats, dead letters and lost records are left to other
+// checks.
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "props/checks/checks.hpp"
 
@@ -28,19 +31,30 @@ Instant ready_by_senders_clock(const RecordHistory& record, const HistoryIndex& 
 }
 
 Instant deadline(const RecordHistory& record, const HistoryIndex& index) {
-  return record.windows->deadline(ready_by_senders_clock(record, index));
+  const Instant with_excuses = record.windows->deadline(ready_by_senders_clock(record, index));
+  return index.spec->late_max ? std::min(with_excuses, record.ready + *index.spec->late_max) : with_excuses;
 }
 
 }  // namespace
 
 LatenessClass classify_lateness(const RecordHistory& record, const HistoryIndex& index) {
-  if (lateness(record) <= index.spec->late) return LatenessClass::on_time;
+  const Spec& spec = *index.spec;
+  if (lateness(record) <= std::min(spec.late, spec.late_max.value_or(spec.late)))
+    return LatenessClass::on_time;
   return record.first_delivery().t <= deadline(record, index) ? LatenessClass::excused : LatenessClass::late;
+}
+
+bool has_excuse(const RecordHistory& record, const HistoryIndex& index) {
+  return deadline(record, index) > record.ready + index.spec->late;
 }
 
 CheckResult check_late(const HistoryIndex& index) {
   CheckResult result;
   index.for_each_record([&](const RecordHistory& record) {
+    if (index.spec->late_max && !record.unreadable() && is_held(record, index)) {
+      result.add(record.ready, &record,
+                 [&] { return "held for longer than `late_max`: " + format_timeline(record); });
+    }
     if (!record.delivered() || classify_lateness(record, index) != LatenessClass::late) return;
     result.add(record.ready, &record, [&] {
       return fmt::format("{} late, being ready at {} and wanted by {}: {}",

@@ -60,5 +60,32 @@ TEST_F(Checks, AFaultOnOneKeyExcusesOnlyThatKeyOrItsTargetPartition) {
   EXPECT_THAT(failed_if_delivered(30s, 31s), IsEmpty());
 }
 
+TEST_F(Checks, NoFaultExcusesMoreThanLateMax) {
+  spec.late_max = 5s;
+  fault(25s, 60s);
+  EXPECT_THAT(failed_if_delivered(30s, 35s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(30s, 35s + 1us), ElementsAre("late"));
+  EXPECT_THAT(failed_if_delivered(100s, 101s), ElementsAre("late"));
+}
+
+TEST_F(Checks, ARecordThatIsHeldForEverBreaksLateMax) {
+  fault(25s, never);
+  produce(0);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  spec.late_max = 1h;
+  EXPECT_THAT(failed_checks(), ElementsAre("late"));
+}
+
+TEST_F(Checks, ARecordWithAnExcuseIsNotCountedAsCheckedEvenIfItIsOnTime) {
+  fault(35s, 35s);
+  for (int id = 0; const Instant due : {30s, 40s, 70s, 80s}) {
+    produce(id, due - 10s);
+    deliver(id++, due);
+  }
+  const RunStats stats = compute_stats(build_index());
+  EXPECT_EQ(stats.excused, 0);
+  EXPECT_EQ(stats.checked, 0.75);
+}
+
 }  // namespace
 }  // namespace tarry::props

@@ -20,6 +20,7 @@ constexpr std::array checks{
     Check{"duplicate", check_duplicate}, Check{"cancel", check_cancel},
     Check{"integrity", check_integrity}, Check{"give-up", check_give_up},
     Check{"buffered", check_buffered},   Check{"exit", check_exit},
+    Check{"commit", check_commit},
 };
 
 /// Uses the nearest-rank method. The percentile of no values is zero.
@@ -50,6 +51,7 @@ std::vector<std::string> check_names() {
 std::vector<Violation> find_violations(const HistoryIndex& index) {
   std::vector<Violation> violations;
   for (const Check& check : checks) {
+    if (std::ranges::count(index.spec->skipped_checks, check.name) > 0) continue;
     CheckResult result = check.run(index);
     if (result.count > 0)
       violations.push_back({check.name, result.count, std::move(result.example), std::move(result.records)});
@@ -65,7 +67,12 @@ RunStats compute_stats(const HistoryIndex& index) {
       .late_p99 = percentile(late, 99),
       .late_max = percentile(late, 100),
   };
-  index.for_each_record([&](const RecordHistory& record) { add_to_stats(record, index, stats); });
+  std::size_t without_excuse = 0;
+  index.for_each_record([&](const RecordHistory& record) {
+    add_to_stats(record, index, stats);
+    if (record.delivered() && !has_excuse(record, index)) ++without_excuse;
+  });
+  if (!late.empty()) stats.checked = static_cast<double>(without_excuse) / static_cast<double>(late.size());
   return stats;
 }
 

@@ -30,7 +30,9 @@ struct RunStats {
   std::size_t cancelled = 0;  ///< Records that were cancelled or replaced, and never arrived.
   std::size_t held = 0;       ///< See `is_held`.
   std::size_t excused = 0;    ///< See LatenessClass.
-  Duration late_p50{};        ///< The percentiles cover first deliveries, including the excused ones.
+  /// The share of the delivered records that no excuse covered, needed or not. Zero if none was delivered.
+  double checked = 0;
+  Duration late_p50{};  ///< The percentiles cover first deliveries, including the excused ones.
   Duration late_p99{};
   Duration late_max{};
 };
@@ -42,7 +44,7 @@ inline constexpr const char* assertion_check = "assertion";
 /// The names of the checks, as scenarios and results spell them.
 std::vector<std::string> check_names();
 
-/// Runs every check on the history, and returns those that failed, in the order of `check_names`.
+/// Runs the checks that the spec does not skip, and returns those that failed, in the order of `check_names`.
 std::vector<Violation> find_violations(const HistoryIndex& index);
 
 RunStats compute_stats(const HistoryIndex& index);

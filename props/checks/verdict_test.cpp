@@ -16,5 +16,14 @@ TEST_F(Checks, StatsCountDistinctRecordsRepeatsAndExcusedRecords) {
   EXPECT_EQ(std::tuple(result.late_p50, result.late_p99, result.late_max), std::tuple(49ms, 98ms, 99ms));
 }
 
+TEST_F(Checks, ASkippedCheckIsNotApplied) {
+  produce(0);
+  produce(1);
+  deliver(0, 29s);
+  EXPECT_THAT(failed_checks(), ElementsAre("loss", "early"));
+  spec.skipped_checks = {"loss"};
+  EXPECT_THAT(failed_checks(), ElementsAre("early"));
+}
+
 }  // namespace
 }  // namespace tarry::props

@@ -72,6 +72,11 @@ std::string json_fields(const Committed& event) {
                      json_string(event.route), event.partition, event.offset, event.instance);
 }
 
+std::string json_fields(const CommittedInOtherGroup& event) {
+  return fmt::format(R"("committed_in_other_group","route":{},"group":{},"instance":{})",
+                     json_string(event.route), json_string(event.group), event.instance);
+}
+
 std::string json_fields(const Fault& event) {
   std::string text = fmt::format(R"("fault","kind":{},"until":{})", json_string(event.kind),
                                  event.until == never ? "null" : std::to_string(event.until.count()));

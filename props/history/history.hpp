@@ -121,6 +121,15 @@ struct Committed {
   int instance = 0;
 };
 
+/// An instance committed an offset of a route's source in a group that belongs to no route. Only the first
+/// such commit of each group is recorded.
+struct CommittedInOtherGroup {
+  Instant t{};
+  std::string route{};
+  std::string group{};
+  int instance = 0;
+};
+
 /// A schedule route has committed past a record, and its store does not hold the record. The route can
 /// therefore never read the record again.
 struct Released {
@@ -164,8 +173,8 @@ struct BufferPeak {
   Instant reached{};  ///< When the instance reached the peak.
 };
 
-using Event = std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed, Released,
-                           Fault, InstanceChanged, BufferPeak>;
+using Event = std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed,
+                           CommittedInOtherGroup, Released, Fault, InstanceChanged, BufferPeak>;
 
 /// A run's events, in order of time.
 using History = std::vector<Event>;

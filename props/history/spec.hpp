@@ -32,6 +32,10 @@ struct Route {
   /// The route promises that a cancel takes effect, whatever the faults, if the cancel is acknowledged this
   /// long before the due time. Empty for a subject that makes no such promise.
   std::optional<Duration> grace{};
+  /// False for a subject that has no delay and forwards at once. It cannot be early, even for a record whose
+  /// timestamp is in the future.
+  bool waits_for_due_time = true;
+  std::string group{};  ///< The consumer group in which the route must commit.
 };
 
 /// The routes' guarantees, together with the bounds from a scenario's `[expect]` table.
@@ -39,6 +43,10 @@ struct Spec {
   std::vector<Route> routes{};
   /// The most lateness that is allowed outside a fault window.
   Duration late = std::chrono::milliseconds{20};
+  /// The most lateness that is allowed at all, whatever the faults. If empty, there is no such limit.
+  std::optional<Duration> late_max{};
+  /// How long a finished record may stay uncommitted outside a fault window.
+  Duration commit_lag = std::chrono::minutes{1};
   /// How long a fault's window stays open after the fault has healed.
   Duration recovery = std::chrono::seconds{30};
   /// The most repeats that are allowed, for any reason. If empty, a fault must explain each repeat.
@@ -47,6 +55,10 @@ struct Spec {
   std::optional<std::size_t> buffered{};
   /// The exact number of dead letters, or empty for any number. A fault must explain each one in either case.
   std::optional<std::size_t> dead_lettered = 0;
+  /// The names of the checks that are not to be applied.
+  std::vector<std::string> skipped_checks{};
+  /// Whether the history shows when a record leaves a schedule route's store. That of a live run does not.
+  bool observes_stores = true;
 };
 
 }  // namespace tarry::props

@@ -21,12 +21,16 @@ CLI::Validator whole_number(std::int64_t min, std::int64_t max) {
 }
 
 /// Adds the flags that `run`, `explore` and `shrink` share.
-void add_common_flags(CLI::App& command, auto& flags, const char* seed_help) {
+void add_common_flags(CLI::App& command, ScenarioFlags& flags, const char* seed_help) {
   flags.jobs = available_cores();
   command.add_option("--seed", flags.seed, seed_help)->check(whole_number(0, INT64_MAX / 2));
   command.add_option("--jobs", flags.jobs, "Runs at once (default: one for each core)")
       ->check(whole_number(1, 512));
   command.add_option("--subject", flags.subject, "The code to test")->check(CLI::IsMember{subject_names()});
+  command.add_option("--checks", flags.checks, "Apply only these checks, as A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember{props::check_names()});
 }
 
 void add_shrink_flags(CLI::App& command, ShrinkFlags& flags) {
@@ -67,6 +71,9 @@ CLI::App* add_explore_command(CLI::App& app, ExploreFlags& flags, ShrinkFlags& c
   add_common_flags(*explore, common, "The seed of the first scenario (default: 1)");
   explore->add_option("--shard", flags.shard, "I/N: take only the Ith of every N scenarios");
   explore->add_option("--config", flags.config, "Use the routes and properties of this production file");
+  explore->add_option("--late", flags.late,
+                      "The lateness to allow outside fault windows (default: calculated for the engine, "
+                      "unchecked for other subjects)");
   explore->add_flag("--keep-going", flags.keep_going,
                     "Continue after a failure, and keep the first failure of each check");
   add_shrink_flags(*explore, common);

@@ -57,6 +57,14 @@ ExploreOptions to_explore_options(const ExploreFlags& flags, const ShrinkFlags& 
   if (!flags.time_limit.empty()) options.time_limit = read_duration_flag("--for", flags.time_limit);
   if (!options.time_limit && !options.runs) options.time_limit = 60s;
   if (!common.subject.empty()) options.subject = common.subject;
+  options.checks = common.checks;
+  if (!flags.late.empty()) options.late = read_duration_flag("--late", flags.late);
+  if (options.late > limits::time)
+    throw ConfigError{
+        fmt::format("--late: it is past the simulator's limit of {}", duration_to_text(limits::time))};
+  if (options.subject != engine_subject && !options.late && std::ranges::count(options.checks, "late") > 0) {
+    throw ConfigError{"--checks: `late` needs a bound for this subject, so add --late"};
+  }
   if (!flags.config.empty()) options.config = load_config_to_explore(flags.config);
   read_shard(flags.shard, options);
   return options;
@@ -82,6 +90,12 @@ ExploreReport explore_with_progress(const ExploreOptions& options) {
   });
 }
 
+double median(std::vector<double> values) {
+  const auto middle = values.begin() + (std::ssize(values) / 2);
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
 std::vector<std::string> unreached_probes(const ExploreReport& report) {
   std::vector<std::string> names;
   for (const auto& [name, runs] : report.probes) {
@@ -98,6 +112,7 @@ void print_json(const ExploreReport& report, double wall_s) {
         {{"check", failure.check}, {"file", failure.file.string()}, {"example", failure.example}});
   }
   json["failed_seeds"] = report.failed_seeds;
+  json["checked"] = median(report.checked);
   json["repeated_runs"] = report.repeated_runs;
   json["probes"] = report.probes;
   json["unreached_probes"] = unreached_probes(report);
@@ -117,6 +132,8 @@ void print_summary(const ExploreReport& report, double wall_s) {
       fmt::print("{:>9}  {}\n", runs == 0 ? "NEVER" : std::to_string(runs), name);
     }
   }
+  fmt::print("In the median run, {:.0f}% of the delivered records had no excuse for being late.\n",
+             100 * median(report.checked));
   fmt::print("{} runs ({} of them twice) in {:.1f} s, {:.1f} simulated hours: {} failed\n", report.runs,
              report.repeated_runs, wall_s, report.virtual_s / 3600, report.failed_seeds.size());
 }

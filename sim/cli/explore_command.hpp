@@ -16,6 +16,7 @@ struct ExploreFlags {
   std::optional<std::uint64_t> runs;
   std::string shard = "1/1";
   std::string config;
+  std::string late;
   bool keep_going = false;
   bool json = false;
 };

@@ -42,3 +42,11 @@ expect 0 '"runs":8,' explore --config production.conf --runs 8 --json
 expect 1 '"file"' explore --config production.conf --subject recipe-pause-seek --shrink-for 0s --json --out own
 grep -q 'from = "delay-30m"' own/*.toml || fail "the production file's route was not used"
 if grep -r hunter2 own; then fail "a password was saved"; fi
+
+# Another subject is held to `late` only if the user gives a bound. A saved failure keeps the choice of checks.
+expect 1 '"failures"' explore --runs 20 --subject recipe-pause-seek --keep-going --shrink-for 0s --json --out unbounded
+if grep '"check":"late"' output; then fail "a subject was held to the engine's bound"; fi
+expect 2 'add --late' explore --runs 20 --subject recipe-pause-seek --checks late
+expect 1 '"failures":\[\{"check":"late"[^}]*\}\]' \
+  explore --runs 20 --subject recipe-pause-seek --checks late --late 1ms --shrink-for 0s --json --out bounded
+has bounded/late-*.toml 'checks = ["late"]' 'late = "1ms"'

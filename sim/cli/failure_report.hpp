@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/cli/scenario_flags.hpp"
 #include "sim/explore/failure.hpp"
 #include "sim/run/result.hpp"
 
@@ -13,10 +12,7 @@
 namespace tarry::sim {
 
 /// The flags that both commands take, as the user typed them.
-struct ShrinkFlags {
-  std::optional<std::uint64_t> seed;
-  std::size_t jobs = 1;
-  std::string subject;  ///< Empty if the flag is not given.
+struct ShrinkFlags : ScenarioFlags {
   std::string out = "out";
   std::string shrink_for = "30s";
 };

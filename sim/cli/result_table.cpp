@@ -1,6 +1,6 @@
 #include "sim/cli/result_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,7 @@ namespace tarry::sim {
 namespace {
 
 constexpr std::string_view row_format =
-    "{:<5}  {:<{}}  {:>6}  {:>17}  {:>7}  {:>7}  {:>9}  {:>9}  {:>9}  {:>7}\n";
+    "{:<5}  {:<{}}  {:>6}  {:>17}  {:>7}  {:>7}  {:>7}  {:>9}  {:>9}  {:>9}  {:>7}\n";
 
 std::string rounded_time(double seconds) {
   if (std::abs(seconds) < 1) return fmt::format("{:.1f} ms", seconds * 1000);
@@ -51,8 +51,8 @@ ResultTable::ResultTable(std::span<const std::filesystem::path> files)
 
 void ResultTable::print(const Result& result, const Scenario& scenario) {
   if (totals_.empty()) {
-    fmt::print(row_format, "", "scenario", name_width_, "seed", "delivered", "repeats", "excused", "late p50",
-               "late max", result.live ? "live" : "simulated", "took");
+    fmt::print(row_format, "", "scenario", name_width_, "seed", "delivered", "repeats", "excused", "checked",
+               "late p50", "late max", result.live ? "live" : "simulated", "took");
   }
   ++totals_[result.verdict];
 
@@ -60,13 +60,17 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
   fmt::print(row_format, verdict_label(result.verdict), printable(result.scenario), name_width_,
              static_cast<std::uint64_t>(result.seed),
              fmt::format("{} of {}", stats.delivered, stats.produced), stats.duplicates, stats.excused,
-             rounded_time(stats.late_p50), rounded_time(stats.late_max), rounded_time(result.virtual_s),
+             fmt::format("{:.0f}%", 100 * stats.checked), rounded_time(stats.late_p50),
+             rounded_time(stats.late_max), rounded_time(result.virtual_s),
              fmt::format("{:.2f} s", result.wall_s));
 
   const bool first_of_scenario = std::exchange(last_scenario_, result.scenario) != result.scenario;
   if (first_of_scenario && !scenario.expect.recovery && !scenario.faults.empty()) {
     print_note(
         fmt::format("recovery is {}, derived from the timeouts", duration_to_text(recovery(scenario))));
+  }
+  if (first_of_scenario && !result.skipped_checks.empty()) {
+    print_note(fmt::format("checks not applied: {}", fmt::join(result.skipped_checks, ", ")));
   }
   for (const props::Violation& violation : result.violations) {
     const bool expected = std::ranges::count(scenario.expect.violations, violation.check) > 0;

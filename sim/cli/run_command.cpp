@@ -12,9 +12,7 @@
 #include "sim/cli/result_table.hpp"
 #include "sim/cli/terminal.hpp"
 #include "sim/run/files.hpp"
-#include "sim/run/known_names.hpp"
 #include "sim/run/runner.hpp"
-#include "sim/scenario/parse.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -58,9 +56,7 @@ std::vector<Scenario> load_scenarios(const std::vector<fs::path>& files, const R
   std::vector<Scenario> scenarios;
   for (const fs::path& file : files) {
     const Backend backend = flags.live.brokers.empty() ? Backend::simulated : Backend::live;
-    Scenario& scenario = scenarios.emplace_back(load_scenario(file, known_names(), backend));
-    if (!flags.subject.empty()) scenario.subject = flags.subject;
-    if (flags.seed) scenario.seed = Seed{*flags.seed};
+    Scenario& scenario = scenarios.emplace_back(load_with_flags(file, flags, backend));
     if (flags.verbose) scenario.config.kafka.try_emplace("debug", "cgrp,consumer,eos,msg,topic");
     try {
       if (backend == Backend::live) check_can_run_live(scenario, flags.live);

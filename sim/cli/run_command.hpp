@@ -1,22 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/cli/scenario_flags.hpp"
 #include "sim/run/live_run.hpp"
 
 namespace tarry::sim {
 
 /// The arguments of `tarry-sim run`, as the user typed them. An empty string means that the flag is not
 /// given. docs/scenarios.md describes them.
-struct RunFlags {
+struct RunFlags : ScenarioFlags {
   std::vector<std::string> paths;  ///< Scenario files, and folders to search for them.
-  std::optional<std::uint64_t> seed;
-  std::uint64_t seeds = 1;  ///< How many consecutive seeds each scenario is run with.
-  std::size_t jobs = 1;
-  std::string subject;
+  std::uint64_t seeds = 1;         ///< How many consecutive seeds each scenario is run with.
   bool twice = false;
   bool verbose = false;
   std::string out;

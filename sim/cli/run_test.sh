@@ -78,3 +78,15 @@ logged order/drop 'dropped in/[0-9]+/[0-9]+ \(1 so far\)'
 logged field/timestamps-far-ahead 'over an hour ahead'
 logged order/growth-while-stopped 'took [0-9]+ partitions'
 if grep 'is not where' logs/growth-while-stopped-1/run.log; then fail "an expansion was mistaken for a wrong partitioner"; fi
+
+# The flag --checks and the key `checks` choose the checks. A negative scenario still needs its own to fail.
+scenario tight.toml 'start = "1s"' '[expect]' 'late = "1us"' 'checks = ["loss", "order"]'
+expect 0 'checks not applied: early, late, duplicate' run tight.toml --out tight
+has tight/tight-1/report.html '<td>late<td>not applied'
+expect 0 '"checked":0.0,.*"skipped_checks":\["early","late",' run tight.toml --json
+scenario tight.toml 'start = "20s"' '[expect]' 'late = "1us"' 'checks = ["loss", "order"]'
+expect 1 ' 100% ' run --checks late,loss tight.toml
+expect 0 'loss x[0-9]+ \(expected\)' run "$repository/scenarios/recipes/pause-seek-commits-unsent.toml" --checks exit
+expect 2 'lose not in' run tight.toml --checks lose
+scenario none.toml '[expect]' 'checks = []'
+expect 2 'none.toml:8: .*with no checks every run would pass' run none.toml

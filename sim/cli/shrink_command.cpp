@@ -2,24 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <utility>
 #include <vector>
 
 #include "sim/run/files.hpp"
-#include "sim/run/known_names.hpp"
 #include "sim/run/runner.hpp"
-#include "sim/scenario/parse.hpp"
 
 namespace tarry::sim {
 
 ExitCode shrink_command(const std::string& file, const ShrinkFlags& flags) {
   const Duration shrink_for = read_duration_flag("--shrink-for", flags.shrink_for);
-  Scenario scenario = load_scenario(file, known_names());
-  if (flags.seed) scenario.seed = Seed{*flags.seed};
-  if (!flags.subject.empty()) scenario.subject = flags.subject;
+  Scenario scenario = load_with_flags(file, flags);
   // The description and the expected violations would not be true of the shrunk scenario.
   scenario.description.clear();
-  scenario.expect.violations.clear();
+  std::vector<std::string>& checks = scenario.expect.checks;
+  for (const std::string& check : std::exchange(scenario.expect.violations, {})) {
+    if (!checks.empty() && std::ranges::count(checks, check) == 0) checks.push_back(check);
+  }
 
   std::vector<Failure> failures;
   Runner runner{1};

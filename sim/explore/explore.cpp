@@ -18,11 +18,27 @@ std::string file_stem(std::string_view check, Seed seed) {
   return fmt::format("{}-{}", check, static_cast<std::uint64_t>(seed));
 }
 
+Scenario scenario_for(Seed seed, const ExploreOptions& options) {
+  const bool is_engine = options.subject == engine_subject;
+  Scenario scenario = generate_scenario(seed, {.config = options.config, .basic_only = !is_engine});
+  scenario.subject = options.subject;
+  Expectations& expect = scenario.expect;
+  expect.checks = options.checks;
+  if (options.late) {
+    expect.late = *options.late;
+  } else if (!is_engine && expect.checks.empty()) {
+    expect.checks = props::check_names();
+    std::erase(expect.checks, "late");
+  }
+  return scenario;
+}
+
 void add_to_report(const ExploreOptions& options, const Scenario& scenario, const Result& result,
                    ExploreReport& report) {
   if (result.bad_input) throw ConfigError{result.error};
   ++report.runs;
   report.virtual_s += result.virtual_s;
+  report.checked.push_back(result.stats.checked);
   for (const auto& [probe, count] : result.probes) report.probes[probe] += count > 0 ? 1 : 0;
   if (result.verdict != Verdict::pass) {
     report.failed_seeds.push_back(static_cast<std::uint64_t>(scenario.seed));
@@ -51,9 +67,7 @@ ExploreReport explore(const ExploreOptions& options,
        n < options.runs.value_or(UINT64_MAX) && !stopped_by_failure() && !out_of_time();
        n += options.shard_count) {
     const auto seed = static_cast<Seed>(static_cast<std::uint64_t>(options.first_seed) + n);
-    const auto scenario = std::make_shared<Scenario>(
-        generate_scenario(seed, {.config = options.config, .basic_only = options.subject != "tarry"}));
-    scenario->subject = options.subject;
+    const auto scenario = std::make_shared<Scenario>(scenario_for(seed, options));
     const bool twice = n / options.shard_count % repeat_every == 0;
     const auto receive = [&, scenario, twice](const Result& result) {
       // Runs after the first failure are ignored, so that the report does not depend on the number of jobs.

@@ -21,7 +21,11 @@ struct ExploreOptions {
   std::uint64_t shard_index = 0;
   std::uint64_t shard_count = 1;
   std::size_t jobs = 1;  ///< The number of runs at once.
-  std::string subject = "tarry";
+  std::string subject{engine_subject};
+  std::vector<std::string> checks{};  ///< The checks to apply. Empty means all that have a bound.
+  /// Replaces the calculated bound on lateness. That bound follows from the engine's design, so without this
+  /// one another subject is not held to `late`.
+  std::optional<Duration> late{};
   std::optional<Config> config{};  ///< If set, every scenario has this engine configuration.
   bool keep_going = false;         ///< Do not stop at the first failing run.
   std::filesystem::path out{};     ///< An existing folder, in which failing scenarios are saved.
@@ -32,6 +36,7 @@ struct ExploreReport {
   std::uint64_t repeated_runs = 0;  ///< How many of the runs were made twice, to test determinism.
   std::vector<std::uint64_t> failed_seeds;
   double virtual_s = 0;                         ///< The virtual time of all runs together, in seconds.
+  std::vector<double> checked;                  ///< `RunStats::checked` of each run.
   std::vector<Failure> failures;                ///< The first failure of each check.
   std::map<std::string, std::uint64_t> probes;  ///< For each probe, the number of runs that reached it.
 };

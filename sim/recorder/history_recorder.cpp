@@ -79,6 +79,7 @@ void HistoryRecorder::fetched(const ClientInfo& client, std::string_view topic, 
 void HistoryRecorder::committed(const ClientInfo& client, std::string_view group,
                                 const protocol::CommittedOffset& offset) {
   RouteProgress* progress = find_route(&Route::group, group);
+  if (progress == nullptr) on_commit_in_other_group(client, group, offset.topic);
   if (progress == nullptr || progress->route().from != offset.topic) return;
   if (drops_.on_commit(*progress, offset, now())) last_activity_ = std::max(last_activity_, now());
   progress->commit(offset.partition, offset.offset);
@@ -154,6 +155,17 @@ void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append&
       .fingerprint = fingerprint_of(record),
   });
   add_to_sources(append, record, id);
+}
+
+void HistoryRecorder::on_commit_in_other_group(const ClientInfo& client, std::string_view group,
+                                               std::string_view topic) {
+  if (instance_of(client) == 0) return;
+  for (const RouteProgress& progress : routes_) {
+    const Route& route = progress.route();
+    if (route.from != topic || !other_groups_.emplace(route.name, group).second) continue;
+    history_->emplace_back(
+        props::CommittedInOtherGroup{now(), route.name, std::string{group}, instance_of(client)});
+  }
 }
 
 // The workload writes the `Produced` event itself, when it gets the acknowledgement.

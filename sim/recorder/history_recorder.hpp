@@ -65,6 +65,7 @@ class HistoryRecorder final : public BrokerObserver {
 
   Origin origin_of(const ClientInfo& client, std::string_view topic, const Record& record);
   void on_instance_append(const ClientInfo& client, const Append& append, const Record& record);
+  void on_commit_in_other_group(const ClientInfo& client, std::string_view group, std::string_view topic);
   void on_workload_append(const Append& append, const Record& record);
   void on_store_append(RouteProgress& progress, const Append& append, bool visible);
   void add_delivery(const Origin& origin, const Record& record, props::Delivered event,
@@ -84,6 +85,8 @@ class HistoryRecorder final : public BrokerObserver {
   /// The topic, partition and offset of each store batch that was applied while it was still withheld from
   /// readers.
   std::set<std::tuple<std::string, std::int32_t, std::int64_t>> withheld_store_batches_;
+  /// The route's name and the group of each `CommittedInOtherGroup` so far.
+  std::set<std::pair<std::string, std::string>> other_groups_;
   std::uint64_t next_id_;  ///< For the next record that one route passes on to another.
   Instant last_activity_{};
 };

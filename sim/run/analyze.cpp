@@ -60,7 +60,8 @@ Result analyze(const RunRequest& request, const RunOutput& output, std::string* 
   if (trace != nullptr) *trace += history_lines;
   result.digest = fmt::format("{:016x}", digest.value());
 
-  const props::Spec spec = spec_of(*request.scenario);
+  const props::Spec spec = spec_of(*request.scenario, output.live);
+  result.skipped_checks = spec.skipped_checks;
   const props::HistoryIndex index{output.history, spec};
   result.stats = props::compute_stats(index);
   if (output.failed_assertion) {

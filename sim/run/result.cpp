@@ -41,6 +41,7 @@ std::string to_json(const Result& result) {
   json["cancelled"] = stats.cancelled;
   json["held"] = stats.held;
   json["excused"] = stats.excused;
+  json["checked"] = stats.checked;
   json["late_ms"]["p50"] = in_milliseconds(stats.late_p50);
   json["late_ms"]["p99"] = in_milliseconds(stats.late_p99);
   json["late_ms"]["max"] = in_milliseconds(stats.late_max);
@@ -49,6 +50,7 @@ std::string to_json(const Result& result) {
     json["violations"].push_back({{"check", check}, {"count", count}, {"example", example}});
   }
   if (!result.missing_violations.empty()) json["missing_violations"] = result.missing_violations;
+  if (!result.skipped_checks.empty()) json["skipped_checks"] = result.skipped_checks;
   if (!result.ineffective_faults.empty()) json["ineffective_faults"] = result.ineffective_faults;
   if (!result.error.empty()) json["error"] = result.error;
   if (result.live) json["live"] = true;
@@ -79,10 +81,12 @@ Result result_from_json(std::string_view line) {
                 .cancelled = json["cancelled"],
                 .held = json["held"],
                 .excused = json["excused"],
+                .checked = json["checked"],
                 .late_p50 = from_milliseconds(json["late_ms"]["p50"]),
                 .late_p99 = from_milliseconds(json["late_ms"]["p99"]),
                 .late_max = from_milliseconds(json["late_ms"]["max"])},
       .missing_violations = json.value("missing_violations", Names{}),
+      .skipped_checks = json.value("skipped_checks", Names{}),
       .ineffective_faults = json.value("ineffective_faults", Names{}),
       .error = json.value("error", ""),
       .bad_input = json.value("bad_input", false),

@@ -30,6 +30,7 @@ struct Result {
   props::RunStats stats{};
   std::vector<props::Violation> violations{};
   std::vector<std::string> missing_violations{};  ///< Checks that the scenario expected to fail, but held.
+  std::vector<std::string> skipped_checks{};      ///< Checks that the scenario or `--checks` left out.
   std::vector<std::string> ineffective_faults{};  ///< Faults that changed nothing, such as "crash at 10s".
   std::string error{};                            ///< Why the run could not be judged.
   bool bad_input = false;                         ///< The scenario, not the harness, caused the error.

@@ -6,6 +6,6 @@
 namespace tarry::sim {
 
 /// What the checks hold a run of this scenario to: its routes' guarantees and its expectations.
-props::Spec spec_of(const Scenario& scenario);
+props::Spec spec_of(const Scenario& scenario, bool live);
 
 }  // namespace tarry::sim

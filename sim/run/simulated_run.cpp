@@ -65,7 +65,7 @@ Result run_simulated(const RunRequest& request, std::string* trace) {
     if (!output.failed_assertion) output.set_error(error);
   }
   output.length = simulation.now();
-  if (scenario.subject == "tarry") output.probes = read_probe_counts();
+  if (scenario.subject == engine_subject) output.probes = read_probe_counts();
   if (!request.out.empty()) output.log = *log;
   return analyze(request, output, trace);
 }

@@ -49,8 +49,8 @@ void await_end_of_run(SimulatedTestbed& testbed) {
   Simulation& simulation = Simulation::current();
   const Scenario& scenario = testbed.scenario();
   const Duration recovery_time = recovery(scenario);
-  const Duration idle_timeout =
-      scenario.expect.late + longest_time_per_record(scenario) + std::max(recovery_time, min_idle_wait);
+  const Duration idle_timeout = scenario.expect.late + longest_time_per_record(scenario) +
+                                std::max({recovery_time, min_idle_wait, scenario.expect.commit_lag});
   Instant idle_since = end_of_fault_windows(scenario, recovery_time);
   for (const Workload& workload : scenario.workloads) idle_since = std::max(idle_since, workload.last_due());
 

@@ -45,6 +45,15 @@ std::size_t concurrent_retries(const Route& route) {
   return concurrency_of(route).value_or(core::Dispatcher::max_isolated_sends_in_flight);
 }
 
+bool engine_accepts_property(const std::string& name, const std::string& value) {
+  try {
+    config::check_property(name, value);
+    return true;
+  } catch (const ConfigError&) {
+    return false;
+  }
+}
+
 void add_validated_route(std::vector<Route>& routes, Route route) {
   config::add_route(routes, std::move(route));
 }

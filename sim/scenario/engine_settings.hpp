@@ -45,4 +45,7 @@ void add_validated_route(std::vector<Route>& routes, Route route);
 /// for metrics and logs are left out. Throws ConfigError, also for a property that cannot be simulated.
 Config load_engine_config(const std::filesystem::path& file);
 
+/// False for a Kafka property that would break the engine's guarantees, such as `enable.auto.commit = true`.
+bool engine_accepts_property(const std::string& name, const std::string& value);
+
 }  // namespace tarry::sim

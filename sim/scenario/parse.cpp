@@ -112,9 +112,12 @@ std::vector<FakeHandler> read_handlers(const Reader& root, const Config& config)
 }
 
 Expectations read_expectations(const Reader& table, const config::Names& checks) {
-  table.expect_keys({"late", "recovery", "duplicates", "dead_lettered", "buffered", "violations"});
+  table.expect_keys({"checks", "late", "late_max", "commit_lag", "recovery", "duplicates", "dead_lettered",
+                     "buffered", "violations"});
   Expectations expect;
   if (const auto value = table.find("late")) expect.late = read_time(*value);
+  if (const auto value = table.find("late_max")) expect.late_max = read_time(*value);
+  if (const auto value = table.find("commit_lag")) expect.commit_lag = read_time(*value);
   if (const auto value = table.find("recovery")) expect.recovery = read_time(*value);
   if (const auto value = table.find("duplicates")) expect.duplicates = value->integer(0, INT32_MAX);
   if (const auto value = table.find("buffered")) expect.buffered = value->size();
@@ -122,6 +125,10 @@ Expectations read_expectations(const Reader& table, const config::Names& checks)
     const bool explained = lower_case(trim(value->text())) == "explained";
     expect.dead_lettered =
         explained ? std::nullopt : std::optional<std::size_t>{value->integer(0, INT32_MAX)};
+  }
+  for (const Reader& value : table.list("checks")) expect.checks.push_back(checks[value.choice(checks)]);
+  if (const auto value = table.find("checks"); value && expect.checks.empty()) {
+    value->fail("with no checks every run would pass; leave the key out to apply them all");
   }
   for (const Reader& value : table.list("violations")) {
     expect.violations.push_back(checks[value.choice(checks)]);
@@ -132,11 +139,12 @@ Expectations read_expectations(const Reader& table, const config::Names& checks)
 }  // namespace
 
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const KnownNames& known,
-                        Backend backend) {
+                        const ParseOptions& options) {
   config::Node document = config::parse_toml(text, file.string());
   // A simulated run depends on no environment, and needs no credentials.
-  if (backend == Backend::live) config::expand_environment(document);
-  const config::ReadOptions rule = backend == Backend::live ? config::ReadOptions{} : simulation_rule();
+  const bool live = options.backend == Backend::live;
+  if (live) config::expand_environment(document);
+  const config::ReadOptions rule = live ? config::ReadOptions{} : simulation_rule();
   const Reader root{document};
   root.expect_keys({"description", "seed", "instances", "subject", "config", "kafka", "engine", "route",
                     "cluster", "topic", "workload", "handler", "receiver", "fault", "expect"});
@@ -147,8 +155,11 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   if (const auto value = root.find("subject")) {
     scenario.subject = known.subjects[value->choice(known.subjects)];
   }
+  if (!options.subject.empty()) scenario.subject = options.subject;
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
-  scenario.config = read_engine_config(root, file, rule);
+  config::ReadOptions subject_rule = rule;
+  subject_rule.accept_any_property = scenario.subject != engine_subject;
+  scenario.config = read_engine_config(root, file, subject_rule);
   scenario.topics = read_topics(root, scenario.config);
   scenario.handlers = read_handlers(root, scenario.config);
   if (const auto table = root.find("receiver")) {
@@ -162,8 +173,9 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   return scenario;
 }
 
-Scenario load_scenario(const std::filesystem::path& file, const KnownNames& known, Backend backend) {
-  return parse_scenario(config::read_text(file), file, known, backend);
+Scenario load_scenario(const std::filesystem::path& file, const KnownNames& known,
+                       const ParseOptions& options) {
+  return parse_scenario(config::read_text(file), file, known, options);
 }
 
 }  // namespace tarry::sim

@@ -16,17 +16,24 @@ namespace tarry::sim {
 /// `${NAME}` from the environment. For a simulated run, it drops them and refuses what cannot be simulated.
 enum class Backend : std::uint8_t { simulated, live };
 
-/// The names that a scenario may use for `subject` and in `expect.violations`.
+/// The names that a scenario may use for `subject`, and in `expect.checks` and `expect.violations`.
 struct KnownNames {
   std::vector<std::string> subjects;
   std::vector<std::string> checks;
 };
 
+struct ParseOptions {
+  Backend backend = Backend::simulated;
+  /// If not empty, this replaces the file's `subject`. The subject decides which Kafka properties are
+  /// allowed.
+  std::string subject{};
+};
+
 Scenario load_scenario(const std::filesystem::path& file, const KnownNames& known,
-                       Backend backend = Backend::simulated);
+                       const ParseOptions& options = {});
 
 /// `file` is not read. Error messages name it, and paths in the scenario are relative to its folder.
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const KnownNames& known,
-                        Backend backend = Backend::simulated);
+                        const ParseOptions& options = {});
 
 }  // namespace tarry::sim

@@ -212,12 +212,14 @@ std::string to_toml(const Scenario& scenario) {
   const Expectations& expect = scenario.expect;
   out.table("[expect]")
       .key("late", expect.late)
+      .key("late_max", expect.late_max)
+      .unless_default("commit_lag", expect.commit_lag, Expectations{}.commit_lag)
       .key("recovery", expect.recovery)
       .key("duplicates", expect.duplicates);
   if (!expect.dead_lettered) out.key("dead_lettered", std::string{"explained"});
   out.unless_default("dead_lettered", expect.dead_lettered, 0);
   if (expect.buffered) out.key("buffered", format_size(*expect.buffered));
-  return out.unless_default("violations", expect.violations).text;
+  return out.unless_default("checks", expect.checks).unless_default("violations", expect.violations).text;
 }
 
 }  // namespace tarry::sim

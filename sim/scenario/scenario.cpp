@@ -45,7 +45,10 @@ Duration longest_call(const Scenario& scenario, const Route& route) {
 
 Properties properties_of(const Workload& workload, const Scenario& scenario) {
   Properties properties = workload.kafka;
-  properties.insert(scenario.config.kafka.begin(), scenario.config.kafka.end());
+  for (const auto& [name, value] : scenario.config.kafka) {
+    if (scenario.subject == engine_subject || engine_accepts_property(name, value))
+      properties.emplace(name, value);
+  }
   return properties;
 }
 

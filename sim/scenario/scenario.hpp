@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/base/random.hpp"
@@ -109,27 +110,33 @@ struct Fault {
   bool operator==(const Fault&) const = default;
 };
 
-/// The `[expect]` table: the bounds that the checks use.
+/// The `[expect]` table: which checks are applied, and the bounds that they use.
 struct Expectations {
   Duration late = std::chrono::milliseconds{20};  ///< The lateness allowed outside fault windows.
-  std::optional<Duration> recovery{};             ///< See the function `recovery`.
+  std::optional<Duration> late_max{};             ///< The lateness allowed at all, whatever the faults.
+  Duration commit_lag = std::chrono::minutes{1};
+  std::optional<Duration> recovery{};  ///< See the function `recovery`.
   /// The most repeats allowed. If empty, any repeat that a fault explains is allowed.
   std::optional<std::size_t> duplicates{};
   /// The exact number of dead letters. If empty, any dead letter that a fault explains is allowed.
   std::optional<std::size_t> dead_lettered = 0;
   /// The most bytes that one instance may have fetched and not yet delivered.
   std::optional<std::size_t> buffered{};
+  std::vector<std::string> checks{};      ///< The checks to apply. Empty means all.
   std::vector<std::string> violations{};  ///< The checks that a negative scenario must fail.
 
   bool operator==(const Expectations&) const = default;
 };
+
+/// The name of the subject that is Tarry's own engine.
+inline constexpr std::string_view engine_subject = "tarry";
 
 /// One test for the simulator: an engine configuration, a cluster, workloads, faults and expectations.
 struct Scenario {
   std::string description{};
   Seed seed{1};
   int instances = 1;  ///< The number of instances when the run begins.
-  std::string subject = "tarry";
+  std::string subject{engine_subject};
   Config config{};
   int brokers = 3;
   Duration latency = std::chrono::microseconds{500};  ///< The one-way network latency, without jitter.
@@ -155,7 +162,8 @@ Duration handler_time(const Scenario& scenario, const Route& route);
 /// The route's `timeout` if its target is RabbitMQ or HTTP, and otherwise its `handler_time`.
 Duration longest_call(const Scenario& scenario, const Route& route);
 
-/// The Kafka properties of the workload's producer: the scenario's, overridden by the workload's own.
+/// The Kafka properties of the workload's producer: the scenario's, overridden by the workload's own. A
+/// property that only a user's subject may have, such as `acks = 1`, is left out.
 Properties properties_of(const Workload& workload, const Scenario& scenario);
 
 /// The properties with `bootstrap.servers` set. A simulated scenario has no addresses of its own.

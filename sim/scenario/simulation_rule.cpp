@@ -37,6 +37,8 @@ constexpr std::array<std::string_view, 13> connection_property_prefixes{
 }
 
 void check_can_be_simulated(const std::string& name, const std::string& value) {
+  if (name == "group.id")
+    throw ConfigError{"group.id is refused: each route has its own, set by its `group`"};
   if (name == "group.instance.id") refuse(name, "the mock cluster has no static membership");
   if (name == "plugin.library.paths") refuse(name, "a scenario loads no code");
   if (name == "test.mock.num.brokers") refuse(name, "the cluster is set by [cluster]");

@@ -1,0 +1,89 @@
+#include "props/checks/checks_fixture.hpp"
+
+namespace tarry::props {
+namespace {
+
+class CommitCheck : public Checks {
+ protected:
+  CommitCheck() { spec.commit_lag = 5s; }
+
+  /// The checks that would fail if the offset were committed at `t`. The history is unchanged.
+  std::vector<std::string> failed_if_committed(std::int64_t offset, Instant t) {
+    const History before = history;
+    commit(offset, t);
+    std::vector<std::string> names = failed_checks();
+    history = before;
+    return names;
+  }
+  void end_run(Instant t) { add(BufferPeak{t, 1}); }
+};
+
+TEST_F(CommitCheck, ADeliveredRecordMustBeCommittedWithinTheLag) {
+  produce(0);
+  deliver(0);
+  EXPECT_THAT(failed_if_committed(1, 35s), IsEmpty());
+  EXPECT_THAT(failed_if_committed(1, 35s + 1us), ElementsAre("commit"));
+}
+
+TEST_F(CommitCheck, ACommitThatNeverComesFailsOnceTheRunHasOutlastedTheLag) {
+  produce(0);
+  deliver(0);
+  end_run(35s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  end_run(36s);
+  EXPECT_THAT(failed_checks(), ElementsAre("commit"));
+}
+
+TEST_F(CommitCheck, TheLagCountsFromTheLastOfTheEarlierRecordsInThePartition) {
+  produce(0, 20s, "slow").timestamp = 40s;
+  produce(1, 21s, "quick").timestamp = 20s;
+  deliver(1, 30s);
+  deliver(0, 50s);
+  EXPECT_THAT(failed_if_committed(2, 55s), IsEmpty());
+  EXPECT_THAT(failed_if_committed(2, 56s), ElementsAre("commit"));
+}
+
+TEST_F(CommitCheck, ARecordInAnotherPartitionIsNoReasonToWait) {
+  produce(0, 20s, "slow").timestamp = 40s;
+  produce(1, 20s, "quick", 1);
+  deliver(1, 30s);
+  deliver(0, 50s);
+  add(Committed{50s, "r", 1, 1, 1});
+  EXPECT_THAT(failed_if_committed(1, 50s), ElementsAre("commit"));
+}
+
+TEST_F(CommitCheck, TheLagCountsAnewAfterEachFaultWindowThatItRunsInto) {
+  produce(0);
+  deliver(0);
+  fault(36s, 36s);
+  EXPECT_THAT(failed_if_committed(1, 37s), ElementsAre("commit"));
+  fault(34s, 34s);
+  fault(70s, 70s);
+  EXPECT_THAT(failed_if_committed(1, 105s), IsEmpty());
+  EXPECT_THAT(failed_if_committed(1, 106s), ElementsAre("commit"));
+}
+
+TEST_F(CommitCheck, AScheduleMustLeaveTheStore) {
+  spec.routes[0].scheduled = true;
+  produce(0).due = 30s;
+  commit(1, 21s);
+  deliver(0);
+  end_run(60s);
+  EXPECT_THAT(failed_checks(), ElementsAre("commit"));
+  add(Released{31s, RecordId{0}, "r"});
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
+TEST_F(CommitCheck, TheExampleNamesTheGroupThatTheSubjectUsedInstead) {
+  spec.routes[0].group = "expected";
+  produce(0);
+  deliver(0);
+  add(CommittedInOtherGroup{30s, "r", "actual", 2});
+  end_run(60s);
+  EXPECT_THAT(
+      first_example(),
+      HasSubstr(R"(instance 2 commits in the group "actual", but the route's `group` is "expected")"));
+}
+
+}  // namespace
+}  // namespace tarry::props
