@@ -34,9 +34,9 @@ void CancelScan::on_assigned(const std::optional<ScanOffsets>& committed) {
   if (is_active()) restart();
 }
 
-bool CancelScan::on_end_offsets(const EndOffsetsResult& result, SteadyTime requested_at) {
-  if (result.partitions < partitions_ && requested_at < counted_at_ + max_metadata_lag) return false;
-  counted_at_ = requested_at;
+bool CancelScan::on_end_offsets(const EndOffsetsResult& result, Now requested_at) {
+  if (result.partitions < partitions_ && requested_at.steady < counted_at_ + max_metadata_lag) return false;
+  counted_at_ = requested_at.steady;
   const std::int32_t settled = scan_offsets_.settled_count;
   if (settled == 0) {
     scan_offsets_ = {result.partitions};
@@ -44,7 +44,7 @@ bool CancelScan::on_end_offsets(const EndOffsetsResult& result, SteadyTime reque
     scan_offsets_ = {std::min(settled, result.partitions)};
   }
   if (std::exchange(partitions_, result.partitions) != partitions_) {
-    expanded_at_ = requested_at;
+    expanded_at_ = requested_at.steady;
     last_ends_.reset();
     restart();
   }
@@ -83,8 +83,9 @@ void CancelScan::on_read_watermark(SteadyTime read_watermark, SteadyTime now) {
     if (closed_batch_->past_settle) scan_offsets_.positions = std::move(closed_batch_->positions);
     has_settled_ = closed_batch_->past_settle;
   }
+  const std::optional<Now> scanned_to = catch_up_.read_watermark();
   closed_batch_ = {std::exchange(open_batch_, {}), positions_, now,
-                   catch_up_.read_watermark() >= expanded_at_ + settle_};
+                   scanned_to && scanned_to->steady >= expanded_at_ + settle_};
 }
 
 void CancelScan::finish() {

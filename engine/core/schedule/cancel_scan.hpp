@@ -29,7 +29,7 @@ class CancelScan {
   /// Takes the committed scan offsets of a partition that has been assigned.
   void on_assigned(const std::optional<ScanOffsets>& committed);
   /// Returns false if the result comes from a broker with outdated metadata, and must be ignored.
-  bool on_end_offsets(const EndOffsetsResult& result, SteadyTime requested_at);
+  bool on_end_offsets(const EndOffsetsResult& result, Now requested_at);
   /// Returns false if the result belongs to an earlier scan, and must be ignored.
   bool on_scan_result(const ScanResult& result);
   /// All the route's own partitions have been read up to this time.
@@ -49,7 +49,7 @@ class CancelScan {
   /// The source's partition count.
   [[nodiscard]] std::int32_t partitions() const { return partitions_; }
   /// The scanner's read watermark. It has a meaning only while the scan is active.
-  [[nodiscard]] std::optional<SteadyTime> read_watermark() const { return catch_up_.read_watermark(); }
+  [[nodiscard]] std::optional<Now> read_watermark() const { return catch_up_.read_watermark(); }
   /// What to commit.
   [[nodiscard]] const ScanOffsets& scan_offsets() const { return scan_offsets_; }
   /// Whether a cancel that is being kept ends this schedule, which the route has only now read.

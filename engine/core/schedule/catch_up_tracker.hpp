@@ -8,6 +8,12 @@
 
 namespace tarry::core {
 
+/// The earlier of two read watermarks. It is empty if either is.
+inline std::optional<Now> earlier(std::optional<Now> one, std::optional<Now> other) {
+  if (!one || !other) return std::nullopt;
+  return other->steady < one->steady ? other : one;
+}
+
 /// Computes a reader's *read watermark*: the time up to which it has read everything that was written.
 ///
 /// The caller adds each end offset that it gets from the brokers, with the time at which it asked. Once the
@@ -16,7 +22,7 @@ namespace tarry::core {
 template <typename End>
 class CatchUpTracker {
  public:
-  void add(End end, SteadyTime requested_at) {
+  void add(End end, Now requested_at) {
     constexpr std::size_t max_unreached = 64;
     if (unreached_.size() == max_unreached) unreached_.pop_back();
     unreached_.push_back({std::move(end), requested_at});
@@ -32,16 +38,16 @@ class CatchUpTracker {
   }
 
   /// Empty until the reader has reached some end offset.
-  [[nodiscard]] std::optional<SteadyTime> read_watermark() const { return read_watermark_; }
+  [[nodiscard]] std::optional<Now> read_watermark() const { return read_watermark_; }
 
  private:
   struct TimedEnd {
     End end;
-    SteadyTime requested_at;
+    Now requested_at;
   };
 
   std::deque<TimedEnd> unreached_;
-  std::optional<SteadyTime> read_watermark_;
+  std::optional<Now> read_watermark_;
 };
 
 }  // namespace tarry::core

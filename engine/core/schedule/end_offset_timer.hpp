@@ -17,12 +17,14 @@ class EndOffsetTimer {
   EndOffsetTimer(Duration grace, Duration routine_interval)
       : grace_{grace}, routine_interval_{routine_interval}, lead_time_{grace / 2} {}
 
-  /// The latest due time for which a request that began at `requested_at` is recent enough.
-  [[nodiscard]] WallTime latest_due_covered(SteadyTime requested_at, Now now) const {
-    return now.wall + (requested_at - now.steady) + grace_;
+  /// The latest due time for which a request that began at `requested_at` is recent enough. If the wall clock
+  /// has been stepped since, either of its settings may be the right one, so the earlier result counts.
+  [[nodiscard]] WallTime latest_due_covered(Now requested_at, Now now) const {
+    const WallTime by_current_setting = now.wall + (requested_at.steady - now.steady);
+    return std::min(by_current_setting, requested_at.wall) + grace_;
   }
   /// When the most recent request began.
-  [[nodiscard]] SteadyTime requested_at() const { return requested_at_; }
+  [[nodiscard]] Now requested_at() const { return requested_at_; }
 
   /// A schedule with this due time needs a further request.
   void add_due_time(WallTime due) { first_due_ = std::min(first_due_.value_or(due), due); }
@@ -39,11 +41,11 @@ class EndOffsetTimer {
   }
 
   /// Returns whether this is a routine request, which must include every partition.
-  bool start_request(SteadyTime now) {
+  bool start_request(Now now) {
     in_flight_ = true;
     requested_at_ = now;
-    if (now < routine_at_) return false;
-    routine_at_ = now + routine_interval_;
+    if (now.steady < routine_at_) return false;
+    routine_at_ = now.steady + routine_interval_;
     return true;
   }
 
@@ -52,7 +54,7 @@ class EndOffsetTimer {
     in_flight_ = false;
     // The lead stays a little under `grace`, because the two clocks are not read at the same instant.
     const Duration max_lead_time = grace_ - std::min<Duration>(1ms, grace_ / 2);
-    lead_time_ = std::clamp(2 * (now - requested_at_), grace_ / 2, max_lead_time);
+    lead_time_ = std::clamp(2 * (now - requested_at_.steady), grace_ / 2, max_lead_time);
     if (succeeded) return;
     retry_at_ = now + 100ms;
     request_routine_soon();
@@ -63,7 +65,7 @@ class EndOffsetTimer {
   Duration routine_interval_;
   Duration lead_time_;  ///< How long before a due time its request begins.
   std::optional<WallTime> first_due_;
-  SteadyTime requested_at_{};
+  Now requested_at_{};
   SteadyTime routine_at_{};
   SteadyTime retry_at_{};
   bool in_flight_ = false;

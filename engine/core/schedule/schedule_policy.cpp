@@ -122,7 +122,7 @@ void SchedulePolicy::on_loaded(Loaded& loaded) {
 }
 
 void SchedulePolicy::on_end_offsets(const EndOffsetsResult& result, Now now) {
-  const SteadyTime requested_at = end_offset_timer_.requested_at();
+  const Now requested_at = end_offset_timer_.requested_at();
   const bool usable =
       result.partitions > 0 && !partitions_.empty() && cancel_scan_.on_end_offsets(result, requested_at);
   end_offset_timer_.on_reply(usable, now.steady);

@@ -31,7 +31,7 @@ void SchedulePolicy::advance(Now now) {
 std::optional<Action> SchedulePolicy::next_request(Now now) {
   const std::optional<Duration> wait = end_offset_timer_.time_to_request(now);
   if (partitions_.empty() || !wait || *wait > Duration::zero()) return std::nullopt;
-  const bool needs_all_partitions = end_offset_timer_.start_request(now.steady) || cancel_scan_.is_active();
+  const bool needs_all_partitions = end_offset_timer_.start_request(now) || cancel_scan_.is_active();
   ListEndOffsets request{needs_all_partitions ? 0 : cancel_scan_.partitions(), {}};
   for (auto& [id, partition] : partitions_) {
     partition.in_end_offsets_request = true;
@@ -85,8 +85,8 @@ void SchedulePolicy::limit_memory(Partition& partition, Now now) {
 
 void SchedulePolicy::fire_due_schedules(Partition& partition, Now now) {
   PartitionSchedules& schedules = partition.schedules;
-  std::optional<SteadyTime> read_watermark = partition.catch_up.read_watermark();
-  if (cancel_scan_.is_active()) read_watermark = std::min(read_watermark, cancel_scan_.read_watermark());
+  std::optional<Now> read_watermark = partition.catch_up.read_watermark();
+  if (cancel_scan_.is_active()) read_watermark = earlier(read_watermark, cancel_scan_.read_watermark());
   for (;;) {
     if (std::vector<ScheduleEntry> entries = schedules.start_loading(now.wall, loaded_budget());
         !entries.empty()) {
@@ -156,12 +156,12 @@ void SchedulePolicy::reschedule(Partition& partition, PartitionSchedules::Loaded
 
 void SchedulePolicy::advance_cancel_scan(Now now) {
   if (!cancel_scan_.is_active()) return;
-  std::optional<SteadyTime> read_watermark = now.steady;
+  std::optional<Now> read_watermark = now;
   for (const auto& [id, partition] : partitions_) {
     if (partition.assigned->is_revoking()) continue;
-    read_watermark = std::min(read_watermark, partition.catch_up.read_watermark());
+    read_watermark = earlier(read_watermark, partition.catch_up.read_watermark());
   }
-  if (read_watermark) cancel_scan_.on_read_watermark(*read_watermark, now.steady);
+  if (read_watermark) cancel_scan_.on_read_watermark(read_watermark->steady, now.steady);
   if (!cancel_scan_.has_settled()) return;
   std::size_t pre_expansion_schedules = 0;
   for (auto& [id, partition] : partitions_) {

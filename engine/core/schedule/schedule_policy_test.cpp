@@ -100,6 +100,8 @@ class SchedulePolicyTest : public testing::Test {
     }
   }
 
+  void step_wall_clock(Duration by) { now_.wall += by; }
+
   [[nodiscard]] PartitionStatus status() const { return route_->status().at(0); }
   [[nodiscard]] bool is_scanning() const { return !scan_.from.empty(); }
 
@@ -176,6 +178,21 @@ TEST_F(SchedulePolicyTest, CatchesUpBeforeItFiresWhatItRestored) {
   behind = 0;
   restart();
   run_for(1min);
+  EXPECT_THAT(sent, IsEmpty());
+  behind.reset();
+  run_for(1s);
+  EXPECT_THAT(sent, ElementsAre("kept"));
+}
+
+TEST_F(SchedulePolicyTest, DoesNotTakeAStepOfTheWallClockForHavingCaughtUp) {
+  write("cancelled", {{"tarry-delay", "5s"}, {"tarry-id", "a"}});
+  write("kept", {{"tarry-delay", "5s"}, {"tarry-id", "b"}});
+  run_for(2s);
+  write("", {{"tarry-cancel", "a"}});
+  behind = 0;
+  run_for(1min);
+  step_wall_clock(10s);
+  run_for(5s);
   EXPECT_THAT(sent, IsEmpty());
   behind.reset();
   run_for(1s);
