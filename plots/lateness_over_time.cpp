@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "plots/lateness_axis.hpp"
 #include "plots/plots.hpp"
@@ -63,7 +64,8 @@ void draw_scatter(const std::vector<Scatter>& scatters, const std::string& title
                   const std::filesystem::path& png) {
   Chart chart{.title = title, .commands = "set xlabel 'time at which the record was ready (s)'\n"};
   std::vector<props::Duration> lateness;
-  Range range{INFINITY, -INFINITY};
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  Range range{infinity, -infinity};
   for (const auto& [label, records] : scatters) {
     Series series{label, fmt::format("points pointtype {} pointsize 0.5 linecolor '{}'",
                                      7 - (2 * (chart.series.size() % 2)), colour(chart.series.size()))};

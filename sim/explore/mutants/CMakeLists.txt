@@ -1,5 +1,7 @@
 # The target `mutants` builds one simulator for each patch in this folder, in mutants/ of the build folder.
 add_custom_target(mutants)
+# The linters would otherwise check each source a second time, as a mutant compiles it.
+set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 add_compile_options(-w -include "${CMAKE_CURRENT_SOURCE_DIR}/without_assertions.hpp")
 set(libraries tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree spdlog::spdlog)
 
