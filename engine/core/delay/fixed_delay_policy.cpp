@@ -9,6 +9,12 @@
 #include "engine/base/probe.hpp"
 
 namespace tarry::core {
+namespace {
+
+// Long enough to fetch from every stuck partition, so that they do not cost a poll backoff each.
+constexpr Duration target_is_slow_for = std::chrono::seconds{2};
+
+}  // namespace
 
 void FixedDelayPolicy::add_partition(AssignedPartition& assigned,
                                      const std::optional<Checkpoint>& checkpoint) {
@@ -56,6 +62,7 @@ void FixedDelayPolicy::on_fetched(RecordFetched& fetched, Now now) {
   count_probe(Probe::finished_record_skipped, entry == nullptr);
   if (entry == nullptr) return;
   buffered_bytes_ += memory_footprint(*entry->record);
+  if (partition.buffer.unfinished().size() == 1) partition.non_empty_since = now.steady;
 
   if (route_.settings().pins_target_partitions &&
       partition.target_counts.update(target_partitions_, fetched.log_end)) {
@@ -91,8 +98,10 @@ void FixedDelayPolicy::on_source_state(SourceState state, Now now) {
 void FixedDelayPolicy::on_buffer_full(Partition& partition, WallTime newest_due, Now now) {
   AssignedPartition& assigned = *partition.assigned;
   const bool backoff_did_not_help = poll_backoff_for_ == assigned.id();
+  if (route_.poll_backoff().has_timed_out(now.steady))
+    target_is_slow_until_ = now.steady + target_is_slow_for;
   end_poll_backoff();
-  if (backoff_did_not_help || newest_due > now.wall || !will_drain_soon(partition)) {
+  if (backoff_did_not_help || newest_due > now.wall || !will_drain_soon(partition, now)) {
     route_.set_paused(assigned, true);
     return;
   }
@@ -106,16 +115,24 @@ void FixedDelayPolicy::on_buffer_full(Partition& partition, WallTime newest_due,
 
 // A poll backoff delays every partition. That pays only if many records are on their way and nothing holds
 // them.
-bool FixedDelayPolicy::will_drain_soon(const Partition& partition) const {
+bool FixedDelayPolicy::will_drain_soon(const Partition& partition, Now now) const {
   constexpr std::size_t many = 256;
   const AssignedPartition& assigned = *partition.assigned;
   if (route_.settings().dispatch.concurrency || assigned.paused || assigned.is_revoking() ||
-      gate_.is_active() || route_.has_failing_records(assigned)) {
+      gate_.is_active() || route_.has_failing_records(assigned) || seems_stuck(partition, now)) {
     return false;
   }
   // The records for the next transaction are not in flight yet.
   return (route_.transactional() ? partition.buffer.unfinished().size() : route_.sends_in_flight(assigned)) >=
          many;
+}
+
+// librdkafka retries a batch without reporting a failure, so only the wait of the oldest record shows it.
+bool FixedDelayPolicy::seems_stuck(const Partition& partition, Now now) const {
+  if (now.steady < partition.draining_until) return false;
+  const WallTime due = partition.buffer.unfinished().begin()->second.due;
+  const Duration waited = std::min<Duration>(now.wall - due, now.steady - partition.non_empty_since);
+  return waited >= PollBackoff::max_length || now.steady < target_is_slow_until_;
 }
 
 void FixedDelayPolicy::end_poll_backoff() {
@@ -187,6 +204,9 @@ WallTime FixedDelayPolicy::on_send_result(const SendId& send_id, Disposition dis
     if (!committed) {
       route_.mark_dirty(assigned);
       if (disposition != Disposition::delivered) route_.hold_queue_until_commit(assigned, *entry.record);
+    }
+    if (send_id.offset == partition.buffer.first_unfinished()) {
+      partition.draining_until = now.steady + PollBackoff::max_length;
     }
     buffered_bytes_ -= memory_footprint(*entry.record);
     partition.buffer.finish(send_id.offset);

@@ -43,15 +43,19 @@ class FixedDelayPolicy final : public DelayPolicy {
     TargetPartitionCounts target_counts;
     /// The buffer's send limit as last applied. Records from here on wait for room in the commit metadata.
     Offset send_limit{};
-    Offset committed_offset{};   ///< Of the last commit that was stored during this assignment.
-    Offset committing_offset{};  ///< Of the last commit that started.
+    Offset committed_offset{};     ///< Of the last commit that was stored during this assignment.
+    Offset committing_offset{};    ///< Of the last commit that started.
+    SteadyTime non_empty_since{};  ///< When a record last came into the empty buffer.
+    /// Until then the buffer counts as draining, because its oldest record was finished a moment before.
+    SteadyTime draining_until{};
   };
 
   void on_fetched(RecordFetched& fetched, Now now);
   void on_position_advanced(const PositionAdvanced& advanced);
   void on_source_state(SourceState state, Now now);
   void on_buffer_full(Partition& partition, WallTime newest_due, Now now);
-  [[nodiscard]] bool will_drain_soon(const Partition& partition) const;
+  [[nodiscard]] bool will_drain_soon(const Partition& partition, Now now) const;
+  [[nodiscard]] bool seems_stuck(const Partition& partition, Now now) const;
   void end_poll_backoff();
   void resume_if_drained(Partition& partition, Now now);
   void apply_send_limit(Partition& partition);
@@ -63,6 +67,8 @@ class FixedDelayPolicy final : public DelayPolicy {
   std::size_t buffered_bytes_ = 0;
   std::optional<PartitionId>
       poll_backoff_for_;  ///< The partition whose full buffer started the poll backoff.
+  /// A poll backoff has timed out. Until this time, only a buffer that is seen to drain may start another.
+  SteadyTime target_is_slow_until_{};
   std::int32_t target_partitions_ = 1;
 };
 

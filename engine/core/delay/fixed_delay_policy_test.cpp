@@ -119,6 +119,35 @@ TEST_F(FixedDelayPolicyTest, StopsPollingBrieflyInsteadOfPausingABufferThatIsDra
   EXPECT_THAT(at(10250ms), ElementsAre("pause", "send 301"));
 }
 
+TEST_F(FixedDelayPolicyTest, PausesAFullBufferWhoseSendsGetNoAnswer) {
+  constexpr int budget = 300;
+  start(Ordering::key, budget * memory_footprint({.key = "k"}));
+  for (int offset = 0; offset < budget - 1; ++offset) fetch(offset);
+  at(10s);
+  at(11s);
+  fetch(budget - 1);
+  EXPECT_THAT(at(11s), ElementsAre("pause", "send 299"));
+  EXPECT_TRUE(route->allows_polling(now));
+}
+
+TEST_F(FixedDelayPolicyTest, StuckPartitionsCostOnePollBackoffInAll) {
+  constexpr int budget = 300;
+  constexpr PartitionId other{1};
+  start(Ordering::key, 2 * budget * memory_footprint({.key = "k"}));
+  assign(other, std::nullopt);
+  const auto fill = [&](PartitionId id, Duration time) {
+    for (int offset = 0; offset < budget; ++offset) {
+      at(time);
+      handle(RecordFetched{id, {.offset = {offset}, .timestamp = WallTime{}, .key = "k"}});
+    }
+  };
+  fill(partition, 10s);
+  EXPECT_FALSE(route->allows_polling(now));
+  fill(other, 10250ms);
+  EXPECT_TRUE(route->allows_polling(now));
+  EXPECT_THAT(at(10250ms), ElementsAre("pause", "send 299"));
+}
+
 TEST_F(FixedDelayPolicyTest, UsesAGrownTargetOnlyForNewRecordsAndOnlyAfterCommittingItsCount) {
   start({.dispatch = {.ordering = Ordering::partition},
          .pins_target_partitions = true,
