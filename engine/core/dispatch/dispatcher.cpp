@@ -65,8 +65,11 @@ std::optional<Send> Dispatcher::next(Now now, const Gate& gate) {
   while (has_free_call()) {
     const std::optional<QueueRef> due = pop_due(now);
     if (!due) break;
-    if (!settings_.concurrency && needs_isolation(*resolve(*due)->next_to_send)) {
+    const Entry& entry = *resolve(*due)->next_to_send;
+    if (!settings_.concurrency && needs_isolation(entry)) {
       isolated_waiting_.push_back(*due);
+    } else if (entry.isolated && !allows_retry()) {
+      retries_.push({now.steady, *due});  // A retry that had no backoff, such as one of an earlier owner.
     } else if (std::optional<Send> send = try_send(*due, gate)) {
       return send;
     }
@@ -87,7 +90,7 @@ std::optional<Duration> Dispatcher::time_to_next(Now now) const {
   if (!has_free_call()) return std::nullopt;
   if (!isolated_waiting_.empty() && has_free_isolated_slot()) return Duration::zero();
   std::optional<Duration> wait;
-  if (!retries_.empty()) wait = retries_.top().at - now.steady;
+  if (!retries_.empty() && allows_retry()) wait = retries_.top().at - now.steady;
   if (!first_attempts_.empty()) wait = sooner(wait, first_attempts_.top().at - now.wall);
   return wait;
 }
@@ -169,7 +172,8 @@ std::optional<QueueRef> Dispatcher::pop_due(Now now) {
     return ref;
   };
   const bool first_attempt_is_due = has_due(first_attempts_, now.wall);
-  last_was_retry_ = has_due(retries_, now.steady) && !(first_attempt_is_due && last_was_retry_);
+  last_was_retry_ =
+      allows_retry() && has_due(retries_, now.steady) && !(first_attempt_is_due && last_was_retry_);
   if (last_was_retry_) return pop(retries_);
   return first_attempt_is_due ? std::optional{pop(first_attempts_)} : std::nullopt;
 }
@@ -215,7 +219,7 @@ Send Dispatcher::start_send(const QueueRef& ref, PartitionQueues& partition, Ord
   } else {
     send.isolated = needs_isolation(*entry);
   }
-  entry->holds_isolated_slot = send.isolated && !settings_.concurrency;
+  entry->holds_isolated_slot = send.isolated && !(settings_.concurrency && send.dead_letter_reason);
   if (entry->holds_isolated_slot) ++isolated_sends_in_flight_;
   const bool is_only_send_of_record =
       partition.in_flight.emplace(ref.send_id.offset.value, std::pair{ref.queue, entry}).second;

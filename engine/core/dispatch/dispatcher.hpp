@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -29,7 +30,8 @@ class Dispatcher {
     Retry retry{};
     GiveUp on_give_up = GiveUp::block;
     /// Set for a sink that does not keep order itself. At most this many sends are then in flight, and at
-    /// most one from each ordered queue. Such a send is a *call*, and cannot be cancelled.
+    /// most one from each ordered queue. Such a send is a *call*, and cannot be cancelled. Retries
+    /// get only half of the calls, so that records whose calls hang leave room for the others.
     std::optional<std::size_t> concurrency{};
     /// Set on an exactly-once route. Dead letters are then isolated sends too, and the caller must take
     /// isolated sends from `next_isolated`, because `next` never returns one.
@@ -132,8 +134,12 @@ class Dispatcher {
     return !settings_.concurrency || calls_in_flight_ < *settings_.concurrency;
   }
   [[nodiscard]] bool has_free_isolated_slot() const {
-    return isolated_sends_in_flight_ < max_isolated_sends_in_flight;
+    return isolated_sends_in_flight_ < (settings_.concurrency
+                                            ? std::max<std::size_t>(*settings_.concurrency / 2, 1)
+                                            : max_isolated_sends_in_flight);
   }
+  /// A call is isolated exactly if it is a retry.
+  [[nodiscard]] bool allows_retry() const { return !settings_.concurrency || has_free_isolated_slot(); }
   [[nodiscard]] bool needs_isolation(const Entry& entry) const;
   [[nodiscard]] bool can_send_next(const OrderedQueue& queue) const;
   /// Null if the reference is stale.

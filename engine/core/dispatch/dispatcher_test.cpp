@@ -161,5 +161,25 @@ TEST_F(DispatcherTest, AlternatesRetriesAndFirstAttempts) {
   EXPECT_THAT(calls, ElementsAre("0", "0", "1", "0", "2"));
 }
 
+TEST_F(DispatcherTest, RetriesGetHalfOfTheCalls) {
+  start("abcd", {.concurrency = 4});
+  at(0s);
+  for (const int offset : {0, 1, 2, 3}) finish(offset, SendOutcome::failed);
+  const std::vector<std::string> retries = at(1s);
+  ASSERT_EQ(retries.size(), 2);
+  EXPECT_EQ(wait(), Duration::max());
+  dispatcher.enqueue({.offset = {4}}, std::make_shared<Record>(Record{.offset = {4}, .key = "e"}), {});
+  EXPECT_THAT(at(1s), ElementsAre("4"));
+  finish(std::stoi(retries.front()), SendOutcome::accepted);
+  EXPECT_THAT(at(1s), ElementsAre(testing::HasSubstr("isolated")));
+}
+
+TEST_F(DispatcherTest, ARecordThatFailedForAnEarlierOwnerCountsAsARetry) {
+  start("abc", {.concurrency = 3}, {{{0}, {WallTime{}, 1}}, {{1}, {WallTime{}, 1}}});
+  EXPECT_THAT(at(0s), ElementsAre("0 isolated", "2"));
+  finish(0, SendOutcome::accepted);
+  EXPECT_THAT(at(0s), ElementsAre("1 isolated"));
+}
+
 }  // namespace
 }  // namespace tarry::core

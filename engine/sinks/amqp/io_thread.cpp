@@ -45,18 +45,21 @@ IoThread::~IoThread() {
 
 void IoThread::submit(Message message) {
   const std::lock_guard lock{mutex_};
-  queued_.push_back(std::move(message));
-  if (queued_.size() == 1) wake_.signal();
+  std::deque<Message>& queue = message.send.isolated ? queues_.front() : queues_.back();
+  queue.push_back(std::move(message));
+  if (queue.size() == 1) wake_.signal();
 }
 
 std::vector<SendId> IoThread::remove_queued(const std::function<bool(const SendId&)>& should_remove) {
   std::vector<SendId> removed;
   const std::lock_guard lock{mutex_};
-  std::erase_if(queued_, [&](const Message& message) {
-    const bool remove = should_remove(message.send.id);
-    if (remove) removed.push_back(message.send.id);
-    return remove;
-  });
+  for (std::deque<Message>& queue : queues_) {
+    std::erase_if(queue, [&](const Message& message) {
+      const bool remove = should_remove(message.send.id);
+      if (remove) removed.push_back(message.send.id);
+      return remove;
+    });
+  }
   // A removed message may have been waiting for a free channel that the next message does not need.
   if (!removed.empty()) wake_.signal();
   return removed;
@@ -114,12 +117,16 @@ void IoThread::use_connection(Connection& connection) {
 bool IoThread::publish_queued(Connection& connection, Publisher& publisher, SteadyTime now) {
   for (int count = 0; count < max_publishes_between_reads; ++count) {
     std::unique_lock lock{mutex_};
-    if (queued_.empty() || closing_ || publisher.blocked_reason()) return false;
+    auto& [retries, first_attempts] = queues_;
+    if ((retries.empty() && first_attempts.empty()) || closing_ || publisher.blocked_reason()) return false;
     if (!connection.is_writable()) break;
-    const std::optional<amqp_channel_t> channel = publisher.channel_for(queued_.front());
+    std::optional<amqp_channel_t> channel =
+        retries.empty() ? std::nullopt : publisher.channel_for(retries.front());
+    std::deque<Message>& queue = channel ? retries : first_attempts;
+    if (!channel && !queue.empty()) channel = publisher.channel_for(queue.front());
     if (!channel) return false;
-    const Message message = std::move(queued_.front());
-    queued_.pop_front();
+    const Message message = std::move(queue.front());
+    queue.pop_front();
     current_write_ = {connection.descriptor(), now};
     lock.unlock();
     publisher.publish(*channel, message, now);

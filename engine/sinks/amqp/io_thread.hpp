@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -10,7 +11,7 @@
 
 namespace tarry::sinks::amqp {
 
-/// The RabbitMQ sink's background thread. It publishes queued messages in order, and reconnects with a
+/// The RabbitMQ sink's background thread. It publishes queued messages, and reconnects with a
 /// backoff whenever the connection breaks.
 ///
 /// The thread exists because rabbitmq-c's calls block. The route's thread calls the public methods, and none
@@ -57,7 +58,9 @@ class IoThread {
   os::WakePipe wake_;
 
   mutable std::mutex mutex_;  ///< Guards the members below, except the thread.
-  std::deque<Message> queued_;
+  /// Retries, and then first attempts. They are apart so that a retry that waits for a channel holds up no
+  /// first attempt.
+  std::array<std::deque<Message>, 2> queues_;
   std::optional<BlockingWrite> current_write_;
   std::string unavailable_reason_;
   bool closing_ = false;

@@ -12,7 +12,7 @@ namespace {
 using core::SendOutcome;
 
 constexpr std::size_t initial_channels = 4;
-constexpr int max_channels = 64;
+constexpr int max_channels = 128;
 
 template <typename Arguments>
 const Arguments& arguments_of(const amqp_method_t& method) {
@@ -35,8 +35,16 @@ bool Publisher::needs_own_channel(const Message& message) const {
   return message.send.isolated || body_size(message) > largest_accepted_size_;
 }
 
+int Publisher::channel_limit() const { return std::min(max_channels, connection_->max_channels()); }
+
+bool Publisher::has_channel_for_retry() const {
+  const auto taken = std::ranges::count_if(
+      channels_, [](const auto& each) { return each.second.exclusive && !each.second.unconfirmed.empty(); });
+  return taken < std::max(channel_limit() / 2, 1);
+}
+
 std::optional<amqp_channel_t> Publisher::channel_for(const Message& message) {
-  if (blocked_reason_) return std::nullopt;
+  if (blocked_reason_ || (message.send.isolated && !has_channel_for_retry())) return std::nullopt;
   std::optional<amqp_channel_t> idle;
   bool opening = false;
   for (const auto& [number, channel] : channels_) {
@@ -53,7 +61,7 @@ std::optional<amqp_channel_t> Publisher::channel_for(const Message& message) {
 }
 
 void Publisher::add_channels(std::size_t count) {
-  for (; count > 0 && std::ssize(channels_) < std::min(max_channels, connection_->max_channels()); --count) {
+  for (; count > 0 && std::ssize(channels_) < channel_limit(); --count) {
     open(static_cast<amqp_channel_t>(channels_.size() + 1));
   }
 }

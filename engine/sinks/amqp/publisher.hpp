@@ -60,6 +60,9 @@ class Publisher {
   };
 
   [[nodiscard]] bool needs_own_channel(const Message& message) const;
+  [[nodiscard]] int channel_limit() const;
+  /// Retries get only half of the channels, so that first attempts always find one.
+  [[nodiscard]] bool has_channel_for_retry() const;
   void add_channels(std::size_t count);
   void open(amqp_channel_t number);
   void on_connection_method(const amqp_method_t& method, SteadyTime now);
