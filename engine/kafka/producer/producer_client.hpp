@@ -48,6 +48,8 @@ class ProducerClient {
   /// Whether to call `poll` now, so that the IdleFlusher hears of new sends, and they do not have to wait for
   /// `linger.ms`.
   [[nodiscard]] bool wants_poll() const { return flushes_when_idle_ && sent_since_poll_; }
+  /// The number of sends whose report `poll` has not returned.
+  [[nodiscard]] std::size_t unreported() const { return unreported_; }
   /// Whether `poll` has returned the report of every send.
   [[nodiscard]] bool idle() const { return unreported_ == 0; }
 

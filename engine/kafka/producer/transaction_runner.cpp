@@ -23,6 +23,8 @@ using core::SendOutcome;
 
 // Calls that can be resumed get a short timeout and are repeated, so that a stop is noticed.
 constexpr int call_timeout_ms = 500;
+// librdkafka sends no event when it retries a request.
+constexpr Duration retry_check_interval = 10ms;
 
 SteadyTime now() { return os::read_clocks().steady; }
 rd_kafka_resp_err_t code_of(const Error& error) { return rd_kafka_error_code(error.get()); }
@@ -57,8 +59,9 @@ void TransactionRunner::prepare() {
     // Back off, because every new producer may fail at once, for example for lack of a permission.
     std::this_thread::sleep_for(
         std::exchange(reopen_backoff_, std::clamp<Duration>(2 * reopen_backoff_, 1ms, 1s)));
-    producer_ = std::make_unique<ProducerClient>(transactional_conf(route_, transactional_id_, properties_),
-                                                 destination_, topics(), wake_);
+    Conf conf = transactional_conf(route_, transactional_id_, properties_);
+    answers_.attach(*conf);
+    producer_ = std::make_unique<ProducerClient>(std::move(conf), destination_, topics(), wake_);
     await_brokers(*producer_->client(), topics().front());
   }
   const Error error{rd_kafka_init_transactions(producer_->client(), call_timeout_ms)};
@@ -103,7 +106,7 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     for (const core::Send& send : transaction.sends)
       producer_->send({.send = send, .sent_at = start, .omit_headers = omit_headers});
     send_store_writes(transaction.commit, start);
-    await_reports(attempt, start + send_timeout_);
+    await_reports(attempt, start, !transaction.sends.empty() && transaction.sends.front().isolated);
     partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
   if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
@@ -136,19 +139,40 @@ void TransactionRunner::send_store_writes(const core::Commit& commit, SteadyTime
   }
 }
 
-void TransactionRunner::await_reports(Attempt& attempt, SteadyTime deadline) {
-  for (;; wake_event_.sleep(deadline - now())) {
-    for (DeliveryReport& report : producer_->poll()) {
+// The whole route waits for the transaction, so an isolated send is not retried until the timeout. It has
+// failed once two of its requests have ended with no report. One is no proof, because its report may be on
+// the way.
+void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start, bool isolated) {
+  const SteadyTime deadline = start + send_timeout_;
+  const Duration longest_sleep = isolated ? retry_check_interval : send_timeout_;
+  std::uint64_t requests_at_last_report = answers_.ended_produce_requests();
+  for (;; wake_event_.sleep(std::min<Duration>(deadline - now(), longest_sleep))) {
+    std::vector<DeliveryReport> reports = producer_->poll();
+    if (!reports.empty()) requests_at_last_report = answers_.ended_produce_requests();
+    for (DeliveryReport& report : reports) {
       if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) attempt.error = report.error;
       attempt.reports.push_back(std::move(report));
     }
     if (producer_->idle() || attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) return;
-    attempt.stalled = now() >= deadline;
-    if (attempt.stalled || interrupted() || !producer_->fatal_error().empty()) {
-      attempt.error = attempt.stalled ? RD_KAFKA_RESP_ERR__TIMED_OUT : RD_KAFKA_RESP_ERR__INTR;
+    const bool keeps_failing = isolated && awaits_only_its_send(attempt) &&
+                               answers_.ended_produce_requests() >= requests_at_last_report + 2;
+    attempt.stalled = keeps_failing || now() >= deadline;
+    if (attempt.stalled) {
+      attempt.error = keeps_failing ? RD_KAFKA_RESP_ERR__FAIL : RD_KAFKA_RESP_ERR__TIMED_OUT;
+      return;
+    }
+    if (interrupted() || !producer_->fatal_error().empty()) {
+      attempt.error = RD_KAFKA_RESP_ERR__INTR;
       return;
     }
   }
+}
+
+bool TransactionRunner::awaits_only_its_send(const Attempt& attempt) const {
+  return producer_->unreported() == 1 &&
+         std::ranges::all_of(attempt.reports, [](const DeliveryReport& report) {
+           return report.producer_record.store_partition.has_value();
+         });
 }
 
 void TransactionRunner::abort_transaction(Attempt& attempt) {
@@ -174,14 +198,17 @@ void TransactionRunner::abort_transaction(Attempt& attempt) {
   const auto is_blamed = [](const DeliveryReport& report) {
     return outcome_of(report) >= SendOutcome::batch_failed;
   };
-  if (std::ranges::any_of(attempt.reports, is_blamed)) reopen_backoff_ = {};
+  if (attempt.stalled || std::ranges::any_of(attempt.reports, is_blamed)) reopen_backoff_ = {};
 }
 
 TransactionRunner::Partitions TransactionRunner::commit_transaction(const core::Commit& commit) {
+  // librdkafka would repeat the commit for ever while its answers are lost. The offsets show the outcome too.
+  const std::uint64_t too_many_unanswered = answers_.unanswered_commits() + 2;
   Error error;
   do {
     error.reset(rd_kafka_commit_transaction(producer_->client(), call_timeout_ms));
-  } while (error && rd_kafka_error_is_retriable(error.get()) != 0 && !closing_);
+  } while (error && rd_kafka_error_is_retriable(error.get()) != 0 && !closing_ &&
+           answers_.unanswered_commits() < too_many_unanswered);
   if (!error) return partitions_of(commit);
 
   count_probe(Probe::commit_in_doubt);

@@ -9,6 +9,7 @@
 #include "engine/core/route/actions.hpp"
 #include "engine/core/route/events.hpp"
 #include "engine/kafka/group_membership.hpp"
+#include "engine/kafka/producer/answer_counter.hpp"
 #include "engine/kafka/producer/producer_client.hpp"
 #include "engine/os/wake_event.hpp"
 
@@ -60,7 +61,8 @@ class TransactionRunner {
   struct Attempt {
     std::vector<DeliveryReport> reports{};
     rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
-    bool stalled = false;  ///< The sends were not all acknowledged within `send_timeout_`.
+    /// The sends were not all acknowledged within `send_timeout_`, or an isolated one keeps failing.
+    bool stalled = false;
     Partitions committed{};
   };
 
@@ -68,7 +70,8 @@ class TransactionRunner {
   Attempt try_transaction(const Transaction& transaction, bool omit_headers);
   [[nodiscard]] std::vector<std::string> topics() const;
   void send_store_writes(const core::Commit& commit, SteadyTime start);
-  void await_reports(Attempt& attempt, SteadyTime deadline);
+  void await_reports(Attempt& attempt, SteadyTime start, bool isolated);
+  [[nodiscard]] bool awaits_only_its_send(const Attempt& attempt) const;
   /// These two return the partitions for which the commit is known to have happened.
   Partitions commit_transaction(const core::Commit& commit);
   Partitions read_back_commit(const core::Commit& commit);
@@ -82,6 +85,7 @@ class TransactionRunner {
   std::string transactional_id_;
   os::WakeEvent wake_event_;
   WakeFn wake_ = [this] { wake_event_.signal(); };
+  AnswerCounter answers_;
   std::unique_ptr<ProducerClient> producer_;
   bool ready_ = false;  ///< `producer_` is initialized for transactions.
   Duration reopen_backoff_{};
