@@ -124,7 +124,7 @@ void RouteLoop::take_results() {
   }
   if (store_writer_) store_writer_->poll(now_.steady);
   if (const auto outcome = transactions_ != nullptr ? transactions_->take_outcome() : std::nullopt) {
-    state_machine_.handle(core::CommitFinished{*outcome, transactions_->store_offsets()}, now_);
+    state_machine_.handle(*outcome, now_);
   }
   if (schedule_workers_) schedule_workers_->deliver_replies(state_machine_, now_);
 }

@@ -111,6 +111,7 @@ class Dispatcher {
     std::uint64_t ref_version = 0;      ///< Of the one QueueRef that is not stale, or zero if there is none.
     /// The queue sends nothing more until all its results are in. It then starts again from its first record.
     bool awaits_results = false;
+    bool has_stalled = false;  ///< One of the results that are already in was `SendOutcome::stalled`.
     std::optional<SteadyTime> retry_at;
   };
 
@@ -153,7 +154,7 @@ class Dispatcher {
                      Now now);
   Disposition count_failure(const SendResult& result, PartitionQueues& partition, OrderedQueue& queue,
                             Entry& entry, Now now);
-  void end_stall();
+  void count_accepted_in_stall();
   void erase_if_drained(Partitions::iterator partition);
 
   Settings settings_;

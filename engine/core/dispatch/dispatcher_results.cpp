@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t max_poison_keys = 1024;
 // When this many stalled records have been accepted, the target is back, and the rest can be batched again.
 constexpr std::size_t accepted_to_end_stall = 32;
+// On an exactly-once route each of them takes a transaction.
+constexpr std::size_t transactions_to_end_stall = 8;
 
 }  // namespace
 
@@ -43,6 +45,7 @@ Disposition Dispatcher::on_result(const SendResult& result, Now now) {
     queue.awaits_results = true;
   }
   if (--queue.in_flight > 0) return disposition;
+  queue.has_stalled = false;
   if (queue.entries.empty()) {
     partition.queues.erase(id);
   } else if (std::exchange(queue.awaits_results, false) || queue.ref_version == 0) {
@@ -59,13 +62,17 @@ Disposition Dispatcher::decide(const SendResult& result, PartitionQueues& partit
       if (entry.dead_letter_reason) return Disposition::dead_lettered;
       if (const Bytes& key = entry.record->key; key && !poison_keys_.empty())
         poison_keys_.erase(hash_of(*key));
-      if (entry.stall_id == stall_id_ && ++accepted_since_stall_ == accepted_to_end_stall) end_stall();
+      if (entry.stall_id == stall_id_) count_accepted_in_stall();
       return Disposition::delivered;
     case SendOutcome::requeued:
       return Disposition::resent;
     case SendOutcome::stalled:
-      // Only the queue's first record is isolated. Its result shows whether the target is back.
-      if (&entry == &queue.entries.front()) entry.stall_id = stall_id_;
+      // Only the queue's first stalled record is isolated. Its result shows whether the target is back. An
+      // aborted transaction also gives back the records before it, and reports them in order.
+      if (settings_.transactional ? !std::exchange(queue.has_stalled, true)
+                                  : &entry == &queue.entries.front()) {
+        entry.stall_id = stall_id_;
+      }
       return Disposition::resent;
     case SendOutcome::batch_failed:
       count_probe(Probe::batch_refused);
@@ -103,7 +110,9 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
   return Disposition::given_up;
 }
 
-void Dispatcher::end_stall() {
+void Dispatcher::count_accepted_in_stall() {
+  if (++accepted_since_stall_ < (settings_.transactional ? transactions_to_end_stall : accepted_to_end_stall))
+    return;
   ++stall_id_;
   accepted_since_stall_ = 0;
   for (const QueueRef& ref : std::exchange(isolated_waiting_, {})) {

@@ -89,6 +89,18 @@ TEST_F(CommitTest, AnIsolatedSendHasATransactionToItself) {
   EXPECT_THAT(at(1s), ElementsAre("send 0", "commit 2"));
 }
 
+TEST_F(CommitTest, ATransactionThatTimedOutIsRetriedSmaller) {
+  start({.dispatch = {.transactional = true}, .memory_budget = 1 << 20});
+  for (const int offset : {0, 1, 2}) fetch(offset);
+  at(0s);
+  for (const int offset : {0, 1, 2}) requeue(offset);
+  handle(CommitFinished{.outcome = CommitOutcome::failed, .headroom = 0.6});
+  EXPECT_THAT(at(1s), ElementsAre("send 0", "commit 1"));
+  acknowledge(0);
+  finish_commit();
+  EXPECT_THAT(at(1s), ElementsAre("send 1", "send 2", "commit 3"));
+}
+
 TEST_F(CommitTest, HoldsCommitsWhileTheGroupIsJoining) {
   send({0});
   handle(RebalanceStatus{true});

@@ -79,6 +79,9 @@ enum class CommitOutcome : std::uint8_t {
 struct CommitFinished {
   CommitOutcome outcome;
   std::span<const Offset> store_offsets{};  ///< If stored: the offset of each of its writes to the store.
+  /// For a transaction: how many times its writes would fit in their timeout, at the pace at which they were
+  /// acknowledged. It is below 1 only if they timed out.
+  double headroom = 1;
 };
 
 /// The reply to a DescribeSource. The two lists are indexed by partition, and empty if only the count was

@@ -178,8 +178,19 @@ SteadyTime RouteStateMachine::next_commit_at() const {
 
 Commit RouteStateMachine::start_commit(Now now) {
   Commit commit;
-  for (auto& [id, partition] : partitions_) {
-    if (partition.is_dirty()) add_to_commit(partition, commit, now);
+  // If the last commit had no room for some partitions, they go first.
+  auto each = partitions_.lower_bound(first_left_out_.value_or(PartitionId{}));
+  first_left_out_.reset();
+  for (std::size_t left = partitions_.size(); left > 0; --left) {
+    if (each == partitions_.end()) each = partitions_.begin();
+    AssignedPartition& partition = (each++)->second;
+    if (!partition.is_dirty()) continue;
+    const bool has_sends = transactional() && dispatcher_.sends_in_flight(partition.key) > 0;
+    if (has_sends || transaction_.has_room_for_store_partition()) {
+      add_to_commit(partition, commit, now);
+    } else if (!first_left_out_) {
+      first_left_out_ = partition.id();
+    }
   }
   transaction_.begin_commit();
   commits_.on_commit_started(now.steady);
@@ -188,7 +199,9 @@ Commit RouteStateMachine::start_commit(Now now) {
 
 void RouteStateMachine::add_to_commit(AssignedPartition& partition, Commit& commit, Now now) {
   commits_.add_to_commit(partition);
+  const std::size_t earlier_writes = commit.writes.size();
   const bool complete = policy_->fill_commit(partition.id(), commit, now);
+  if (commit.writes.size() > earlier_writes) transaction_.add_store_partition();
   if (!complete) commits_.mark_dirty(partition);
   for (auto& [queue, included] : partition.queues_awaiting_commit) included = complete;
 
@@ -217,7 +230,7 @@ void RouteStateMachine::on_commit_finished(const CommitFinished& result, Now now
     }
   }
   policy_->on_commit_result(result, committed);
-  transaction_.on_commit_result(stored);
+  transaction_.on_commit_result(stored, result.headroom);
   commits_.on_commit_finished(result.outcome, now.steady);
   if (result.outcome == CommitOutcome::expelled && revocation_) revocation_->on_expelled(now.steady);
 }

@@ -94,6 +94,8 @@ class RouteStateMachine final {
   std::optional<Revocation> revocation_;
   std::unique_ptr<DelayPolicy> policy_;
 
+  std::optional<PartitionId>
+      first_left_out_;  ///< The first dirty partition for which the last commit had no room.
   std::uint64_t last_assignment_id_ = 0;
   std::int64_t last_drain_heartbeat_ = 0;
   bool cancelled_since_last_send_ = false;  ///< A CancelSends was issued, and nothing was sent since.

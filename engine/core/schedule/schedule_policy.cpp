@@ -2,6 +2,7 @@
 
 #include "engine/core/schedule/schedule_policy.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/base/assert.hpp"
@@ -15,7 +16,8 @@ SchedulePolicy::SchedulePolicy(const PolicyContext& route, const ScheduleSetting
       header_format_{settings.header_format},
       end_offset_timer_{settings.grace, route.settings().expansion.recount_interval},
       cancel_scan_{route.settings().expansion.settle},
-      commit_size_limit_{route.settings().memory_budget} {}
+      commit_size_limit_{std::min(route.settings().memory_budget / 16, std::size_t{256} << 10U),
+                         route.settings().memory_budget} {}
 
 void SchedulePolicy::add_partition(AssignedPartition& assigned, const std::optional<Checkpoint>& checkpoint) {
   TARRY_ASSERT(checkpoint && checkpoint->store_partition);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/core/dispatch/work_limit.hpp"
 #include "engine/core/route/delay_policy.hpp"
 #include "engine/core/route/policy_context.hpp"
 #include "engine/core/schedule/cancel_scan.hpp"
@@ -90,11 +91,8 @@ class SchedulePolicy final : public DelayPolicy {
   }
 
   // schedule_policy_commits.cpp: keeping the store in step with sends and commits.
-  [[nodiscard]] bool commit_size_is_reduced() const {
-    return commit_size_limit_ != route_.settings().memory_budget;
-  }
   [[nodiscard]] std::size_t max_write_bytes_per_partition() const {
-    return commit_size_limit_ / (commit_size_is_reduced() ? partitions_.size() : 1);
+    return commit_size_limit_.value() / (commit_size_limit_.is_reduced() ? partitions_.size() : 1);
   }
 
   PolicyContext route_;
@@ -110,7 +108,8 @@ class SchedulePolicy final : public DelayPolicy {
   std::int64_t last_commit_serial_ = 0;
   /// The bytes of new schedules in one commit. It shrinks after a failed commit, which may have been too
   /// large for its timeout.
-  std::size_t commit_size_limit_;
+  WorkLimit commit_size_limit_;
+  std::size_t committing_bytes_ = 0;
   bool transaction_has_sends_ = false;
   /// The last transaction failed, perhaps because of its sends. They should not keep new schedules from the
   /// store.

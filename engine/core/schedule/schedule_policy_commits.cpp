@@ -51,7 +51,7 @@ WallTime SchedulePolicy::on_send_result(const SendId& send_id, Disposition dispo
 // A transaction with sends must write all its partitions' new schedules. If that would be too much, they are
 // first written in transactions of their own.
 bool SchedulePolicy::needs_commit_without_sends() const {
-  if (transaction_has_sends_ || (!store_writes_go_first_ && !commit_size_is_reduced())) return false;
+  if (transaction_has_sends_ || (!store_writes_go_first_ && !commit_size_limit_.is_reduced())) return false;
   return std::ranges::any_of(partitions_, [this](const auto& each) {
     const Partition& partition = each.second;
     const std::size_t max_bytes = store_writes_go_first_ ? 0 : max_write_bytes_per_partition();
@@ -61,8 +61,12 @@ bool SchedulePolicy::needs_commit_without_sends() const {
 
 bool SchedulePolicy::fill_commit(PartitionId id, Commit& commit, Now now) {
   Partition& partition = partitions_.at(id);
+  const std::size_t earlier_writes = commit.writes.size();
   const bool complete = partition.schedules.begin_commit(commit.writes, partition.store_assignment,
                                                          max_write_bytes_per_partition());
+  for (const StoreWrite& write : std::span{commit.writes}.subspan(earlier_writes)) {
+    if (write.record) committing_bytes_ += memory_footprint(*write.record);
+  }
   count_probe(Probe::commit_split, !complete);
   Checkpoint& checkpoint = partition.committing = partition.committed;
   if (complete) checkpoint.offset = partition.next_to_fetch;
@@ -93,10 +97,7 @@ void SchedulePolicy::on_commit_result(const CommitFinished& result, std::span<co
       partition.schedules.on_commit_failed();
     }
   }
-  const std::size_t largest = route_.settings().memory_budget;
-  const std::size_t smallest = std::min(largest / 16, std::size_t{256} << 10U);
-  commit_size_limit_ =
-      stored ? std::min(4 * commit_size_limit_, largest) : std::max(commit_size_limit_ / 2, smallest);
+  commit_size_limit_.on_commit_result(std::exchange(committing_bytes_, 0), stored, result.headroom);
   store_writes_go_first_ = std::exchange(transaction_has_sends_, false) && !stored;
   if (needs_commit_without_sends()) route_.commit_soon();
   needs_advance_ = true;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "engine/base/probe.hpp"
-#include "engine/core/dispatch/retry.hpp"
 #include "engine/formats/commit_metadata.hpp"
 #include "engine/formats/store_record.hpp"
 #include "engine/kafka/offset_commit.hpp"
@@ -107,6 +106,7 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
       producer_->send({.send = send, .sent_at = start, .omit_headers = omit_headers});
     send_store_writes(transaction.commit, start);
     await_reports(attempt, start, !transaction.sends.empty() && transaction.sends.front().isolated);
+    attempt.headroom = headroom_of(attempt, now() - start);
     partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
   if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
@@ -146,9 +146,13 @@ void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start, bool i
   const SteadyTime deadline = start + send_timeout_;
   const Duration longest_sleep = isolated ? retry_check_interval : send_timeout_;
   std::uint64_t requests_at_last_report = answers_.ended_produce_requests();
+  SteadyTime last_report_at = start;
   for (;; wake_event_.sleep(std::min<Duration>(deadline - now(), longest_sleep))) {
     std::vector<DeliveryReport> reports = producer_->poll();
-    if (!reports.empty()) requests_at_last_report = answers_.ended_produce_requests();
+    if (!reports.empty()) {
+      requests_at_last_report = answers_.ended_produce_requests();
+      last_report_at = now();
+    }
     for (DeliveryReport& report : reports) {
       if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) attempt.error = report.error;
       attempt.reports.push_back(std::move(report));
@@ -156,8 +160,8 @@ void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start, bool i
     if (producer_->idle() || attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) return;
     const bool keeps_failing = isolated && awaits_only_its_send(attempt) &&
                                answers_.ended_produce_requests() >= requests_at_last_report + 2;
-    attempt.stalled = keeps_failing || now() >= deadline;
-    if (attempt.stalled) {
+    if (keeps_failing || now() >= deadline) {
+      attempt.stalled = keeps_failing || last_report_at < deadline - (send_timeout_ / 2);
       attempt.error = keeps_failing ? RD_KAFKA_RESP_ERR__FAIL : RD_KAFKA_RESP_ERR__TIMED_OUT;
       return;
     }
@@ -166,6 +170,14 @@ void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start, bool i
       return;
     }
   }
+}
+
+double TransactionRunner::headroom_of(const Attempt& attempt, Duration elapsed) const {
+  if (attempt.error != RD_KAFKA_RESP_ERR__TIMED_OUT) {
+    return std::max(std::chrono::duration<double>{send_timeout_} / std::max<Duration>(elapsed, 1ms), 1.0);
+  }
+  const auto acknowledged = static_cast<double>(attempt.reports.size());
+  return acknowledged / std::max(acknowledged + static_cast<double>(producer_->unreported()), 1.0);
 }
 
 bool TransactionRunner::awaits_only_its_send(const Attempt& attempt) const {
@@ -246,10 +258,11 @@ TransactionRunner::Partitions TransactionRunner::read_back_commit(const core::Co
 
 TransactionResult TransactionRunner::make_result(const Transaction& transaction,
                                                  const Attempt& attempt) const {
-  const bool counts_attempts = destination_.gives_up && core::has_limit(destination_.retry);
   std::map<std::pair<PartitionId, Offset>, const DeliveryReport*> reports;
-  TransactionResult result{
-      {}, commit_outcome(attempt.error), std::vector<Offset>(transaction.commit.writes.size())};
+  TransactionResult result{{},
+                           commit_outcome(attempt.error),
+                           std::vector<Offset>(transaction.commit.writes.size()),
+                           attempt.headroom};
   // The consumer is not expelled: the group has only begun a new generation, and a revocation still needs
   // this commit.
   if (attempt.error == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION && route_.guarantee != Guarantee::exactly_once)
@@ -270,7 +283,7 @@ TransactionResult TransactionRunner::make_result(const Transaction& transaction,
       return {send.id, outcome, rd_kafka_err2str(found->second->error)};
     if (outcome == SendOutcome::accepted || !attempt.stalled) return {send.id, SendOutcome::requeued};
     if (send.isolated) return {send.id, SendOutcome::failed, rd_kafka_err2str(attempt.error)};
-    return {send.id, counts_attempts ? SendOutcome::stalled : SendOutcome::requeued};
+    return {send.id, SendOutcome::stalled};
   };
 
   std::ranges::transform(transaction.sends, std::back_inserter(result.results), result_of);

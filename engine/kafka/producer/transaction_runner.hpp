@@ -28,6 +28,7 @@ struct TransactionResult {
   core::CommitOutcome outcome;
   std::vector<Offset>
       store_offsets{};  ///< If the commit was stored: the offset of each of its writes to the store.
+  double headroom = 1;  ///< See core::CommitFinished.
 };
 
 /// Runs one route's Kafka transactions, one at a time, and blocks the calling thread while it does.
@@ -61,8 +62,10 @@ class TransactionRunner {
   struct Attempt {
     std::vector<DeliveryReport> reports{};
     rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
-    /// The sends were not all acknowledged within `send_timeout_`, or an isolated one keeps failing.
+    /// The acknowledgements stopped coming, or an isolated send keeps failing. A transaction that was merely
+    /// too large for `send_timeout_` has not stalled.
     bool stalled = false;
+    double headroom = 1;  ///< See core::CommitFinished.
     Partitions committed{};
   };
 
@@ -71,6 +74,7 @@ class TransactionRunner {
   [[nodiscard]] std::vector<std::string> topics() const;
   void send_store_writes(const core::Commit& commit, SteadyTime start);
   void await_reports(Attempt& attempt, SteadyTime start, bool isolated);
+  [[nodiscard]] double headroom_of(const Attempt& attempt, Duration elapsed) const;
   [[nodiscard]] bool awaits_only_its_send(const Attempt& attempt) const;
   /// These two return the partitions for which the commit is known to have happened.
   Partitions commit_transaction(const core::Commit& commit);

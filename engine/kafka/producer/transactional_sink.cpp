@@ -39,8 +39,8 @@ std::vector<core::SendResult> TransactionalSink::poll(SteadyTime /*now*/) {
   if (failure_) std::rethrow_exception(failure_);
   std::optional<TransactionResult> result = std::exchange(result_, std::nullopt);
   if (!result) return {};
-  outcome_ = result->outcome;
   store_offsets_ = std::move(result->store_offsets);
+  outcome_ = {result->outcome, store_offsets_, result->headroom};
   return std::move(result->results);
 }
 

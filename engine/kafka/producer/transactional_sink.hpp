@@ -30,10 +30,9 @@ class TransactionalSink final : public sinks::Sink {
   /// The results of a transaction's sends, once it has ended. If the sink's thread has failed, this throws
   /// its exception.
   std::vector<core::SendResult> poll(SteadyTime now) override;
-  /// The commit's outcome. It is returned once, after `poll` has found the transaction ended.
-  std::optional<core::CommitOutcome> take_outcome() { return std::exchange(outcome_, std::nullopt); }
-  /// The offsets of that commit's writes to the store.
-  [[nodiscard]] std::span<const Offset> store_offsets() const { return store_offsets_; }
+  /// The commit's outcome. It is returned once, after `poll` has found the transaction ended, and is valid
+  /// until the next `poll`.
+  std::optional<core::CommitFinished> take_outcome() { return std::exchange(outcome_, std::nullopt); }
   void cancel_sends() override { transaction_runner_.cancel_sends(); }
   [[nodiscard]] std::int32_t partitions() const override { return transaction_runner_.partitions(); }
 
@@ -43,7 +42,7 @@ class TransactionalSink final : public sinks::Sink {
   WakeFn wake_;
   TransactionRunner transaction_runner_;
   std::vector<core::Send> held_sends_;
-  std::optional<core::CommitOutcome> outcome_;
+  std::optional<core::CommitFinished> outcome_;
   std::vector<Offset> store_offsets_;
 
   std::mutex mutex_;
