@@ -139,9 +139,8 @@ void Dispatcher::check_invariants() const {
 }
 
 bool Dispatcher::needs_isolation(const Entry& entry) const {
-  const Bytes& key = entry.record->key;
-  return entry.isolated || entry.stall_id == stall_id_ ||
-         (!poison_keys_.empty() && key && poison_keys_.contains(hash_of(*key)));
+  return entry.isolated || entry.stall_id == stall_id_ || has_poison_key(*entry.record) ||
+         (!entry.dead_letter_reason && is_like_refused_records(*entry.record));
 }
 
 // A queue sends behind its own sends in flight only if the sink is sure to keep them in order.

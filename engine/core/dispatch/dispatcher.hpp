@@ -141,6 +141,12 @@ class Dispatcher {
   }
   /// A call is isolated exactly if it is a retry.
   [[nodiscard]] bool allows_retry() const { return !settings_.concurrency || has_free_isolated_slot(); }
+  [[nodiscard]] bool has_poison_key(const Record& record) const {
+    return !poison_keys_.empty() && record.key && poison_keys_.contains(hash_of(*record.key));
+  }
+  [[nodiscard]] bool is_like_refused_records(const Record& record) const {
+    return refusals_ >= 2 && content_size(record) >= smallest_refused_size_;
+  }
   [[nodiscard]] bool needs_isolation(const Entry& entry) const;
   [[nodiscard]] bool can_send_next(const OrderedQueue& queue) const;
   /// Null if the reference is stale.
@@ -154,7 +160,11 @@ class Dispatcher {
                      Now now);
   Disposition count_failure(const SendResult& result, PartitionQueues& partition, OrderedQueue& queue,
                             Entry& entry, Now now);
+  void on_accepted(const Entry& entry);
+  void count_refusal(const Record& record);
   void count_accepted_in_stall();
+  /// Lets the records that wait for an isolated send go in a batch, if they no longer need isolation.
+  void reconsider_isolation();
   void erase_if_drained(Partitions::iterator partition);
 
   Settings settings_;
@@ -170,6 +180,11 @@ class Dispatcher {
   /// Hashes of the keys whose last record was given up. The next record of such a key is isolated from its
   /// first send, so that it cannot fail a batch.
   std::unordered_set<std::uint64_t> poison_keys_;
+  /// The records of other keys that were refused since one of `smallest_refused_size_` was last accepted.
+  /// After two, every record of that size or more is isolated from its first send. Otherwise each record of a
+  /// burst would fail a batch, and so cost a producer.
+  std::size_t refusals_ = 0;
+  std::size_t smallest_refused_size_ = 0;
   std::uint64_t last_ref_version_ = 0;
   std::uint64_t ordering_resets_ = 0;
   bool last_was_retry_ = false;

@@ -60,9 +60,7 @@ Disposition Dispatcher::decide(const SendResult& result, PartitionQueues& partit
   switch (result.outcome) {
     case SendOutcome::accepted:
       if (entry.dead_letter_reason) return Disposition::dead_lettered;
-      if (const Bytes& key = entry.record->key; key && !poison_keys_.empty())
-        poison_keys_.erase(hash_of(*key));
-      if (entry.stall_id == stall_id_) count_accepted_in_stall();
+      on_accepted(entry);
       return Disposition::delivered;
     case SendOutcome::requeued:
       return Disposition::resent;
@@ -88,6 +86,7 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
   Failures& failures = partition.failing.try_emplace(result.send_id.offset, Failures{now.wall}).first->second;
   ++failures.count;
   entry.isolated = true;
+  if (result.outcome == SendOutcome::refused && failures.count == 1) count_refusal(*entry.record);
   const bool gives_up =
       !entry.dead_letter_reason && !entry.blocked &&
       (result.outcome == SendOutcome::refused || is_exhausted(settings_.retry, failures, now.wall));
@@ -110,11 +109,31 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
   return Disposition::given_up;
 }
 
+void Dispatcher::on_accepted(const Entry& entry) {
+  const Record& record = *entry.record;
+  if (record.key && !poison_keys_.empty()) poison_keys_.erase(hash_of(*record.key));
+  if (entry.stall_id == stall_id_) count_accepted_in_stall();
+  if (refusals_ == 0 || content_size(record) < smallest_refused_size_) return;
+  if (is_like_refused_records(record)) reconsider_isolation();
+  refusals_ = 0;
+}
+
+// A poison key explains its own refusals, so they cast no suspicion on other records.
+void Dispatcher::count_refusal(const Record& record) {
+  if (settings_.concurrency || has_poison_key(record)) return;
+  const std::size_t size = content_size(record);
+  smallest_refused_size_ = refusals_++ == 0 ? size : std::min(smallest_refused_size_, size);
+}
+
 void Dispatcher::count_accepted_in_stall() {
   if (++accepted_since_stall_ < (settings_.transactional ? transactions_to_end_stall : accepted_to_end_stall))
     return;
   ++stall_id_;
   accepted_since_stall_ = 0;
+  reconsider_isolation();
+}
+
+void Dispatcher::reconsider_isolation() {
   for (const QueueRef& ref : std::exchange(isolated_waiting_, {})) {
     if (const OrderedQueue* queue = resolve(ref)) first_attempts_.push({queue->next_to_send->due, ref});
   }

@@ -101,6 +101,26 @@ TEST_F(DispatcherTest, TriesEachRecordOfARefusedBatchInIsolationAndDeadLettersOn
   EXPECT_THAT(at(0s), ElementsAre("2 isolated"));
 }
 
+TEST_F(DispatcherTest, IsolatesRecordsAsLargeAsTwoRefusedOnesUntilOneIsAccepted) {
+  start("", {.on_give_up = GiveUp::drop});
+  const auto send = [&](std::int64_t offset, std::size_t size) {
+    const Record record{.offset = {offset}, .value = std::string(size, 'x')};
+    dispatcher.enqueue({.offset = {offset}}, std::make_shared<Record>(record), {});
+    return at(0s);
+  };
+  for (const int offset : {0, 1}) {
+    EXPECT_THAT(send(offset, 100), ElementsAre(std::to_string(offset)));
+    finish(offset, SendOutcome::batch_failed);
+    at(0s);
+    finish(offset, SendOutcome::refused);
+  }
+  EXPECT_THAT(send(2, 99), ElementsAre("2"));
+  finish(2, SendOutcome::accepted);
+  EXPECT_THAT(send(3, 100), ElementsAre("3 isolated"));
+  finish(3, SendOutcome::accepted);
+  EXPECT_THAT(send(4, 100), ElementsAre("4"));
+}
+
 TEST_F(DispatcherTest, TriesOnlySomeOfALargeStallInIsolationAndThenBatchesTheRest) {
   start(std::string(1000, 'a'), {.ordering = Ordering::none});
   at(0s);

@@ -16,6 +16,10 @@ bool is_too_large(rd_kafka_resp_err_t error) {
 
 }  // namespace
 
+bool blames_a_record(const DeliveryReport& report) {
+  return is_too_large(report.error) || report.error == RD_KAFKA_RESP_ERR_INVALID_RECORD;
+}
+
 core::SendOutcome outcome_of(const DeliveryReport& report) {
   using core::SendOutcome;
   switch (report.error) {
@@ -38,14 +42,12 @@ core::SendOutcome outcome_of(const DeliveryReport& report) {
       if (static_cast<int>(report.error) == another_record_is_invalid) return SendOutcome::requeued;
       if (!report.producer_record.send.isolated) return SendOutcome::batch_failed;
       // Any other error, such as a missing permission, lies with the target and may be fixed.
-      const bool record_is_at_fault =
-          is_too_large(report.error) || report.error == RD_KAFKA_RESP_ERR_INVALID_RECORD;
-      return record_is_at_fault ? SendOutcome::refused : SendOutcome::failed;
+      return blames_a_record(report) ? SendOutcome::refused : SendOutcome::failed;
   }
 }
 
-void shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& properties) {
-  constexpr std::size_t min_batch_bytes = 1024;
+bool shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& properties) {
+  constexpr std::size_t min_batch_bytes = 256;
   std::size_t records = 0;
   std::size_t bytes = 0;
   for (const DeliveryReport& report : reports) {
@@ -53,9 +55,10 @@ void shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& p
     ++records;
     bytes += content_size(*report.producer_record.send.record);
   }
-  if (records < 2) return;
+  if (records < 2) return false;
   std::string& size = properties.try_emplace("batch.size", "1000000").first->second;
   size = std::to_string(std::max(min_batch_bytes, std::min(bytes, std::stoul(size, nullptr, 0)) / 2));
+  return true;
 }
 
 bool should_resend_without_headers(const DeliveryReport& report, const std::string& route) {

@@ -17,13 +17,16 @@ struct DeliveryReport {
   core::RecordMetadata metadata{};  ///< Meaningful only if there is no error.
 };
 
+/// Whether the error is about what the batch holds, and so shows that the producer and the target work.
+bool blames_a_record(const DeliveryReport& report);
+
 /// Decides from the error whether the record, its batch or the producer is at fault. Only an isolated send
 /// can be `failed` or `refused`, because Kafka refuses a batch as a whole.
 core::SendOutcome outcome_of(const DeliveryReport& report);
 
 /// If several batched records were refused as too large, lowers `batch.size` in `properties` for the next
-/// producer. librdkafka does not split a batch that is too large.
-void shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& properties);
+/// producer. librdkafka does not split a batch that is too large. Returns whether it did.
+bool shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& properties);
 
 /// Whether the report is for an isolated dead letter that was refused as too large, and might fit without its
 /// added headers. If so, this also logs a warning.

@@ -97,6 +97,10 @@ void ProducerClient::purge() {
   rd_kafka_purge(client_.get(), RD_KAFKA_PURGE_F_QUEUE);
 }
 
+void ProducerClient::restart() {
+  for (TopicWriter& writer : writers_) writer.restart();
+}
+
 void ProducerClient::request_metadata() {
   const rd_kafka_metadata_t* raw = nullptr;
   rd_kafka_metadata(client_.get(), 0, writers_.front().topic(), &raw, 0);

@@ -15,7 +15,7 @@ namespace tarry::kafka {
 /// through `poll`. Only one thread may use it.
 ///
 /// If the producer is idempotent, one failed send makes the later ones fail too, so that none overtakes it.
-/// The caller must then replace the ProducerClient.
+/// The caller must then replace the ProducerClient, or abort its transaction and call `restart`.
 class ProducerClient {
  public:
   /// Dead letters go to the last of `topics`. Other sends go to the first, unless they name a topic, as store
@@ -33,6 +33,8 @@ class ProducerClient {
   /// Fails the sends that are still queued, and lets the requests in flight finish. Call it repeatedly until
   /// `idle`, and send nothing more.
   void purge();
+  /// Lets an idle producer that has aborted its transaction send again.
+  void restart();
   /// Requests metadata, without waiting, so that a new producer gets its producer id sooner. A producer that
   /// finds no broker connected asks for the id again only after 500 ms, or when metadata arrives.
   void request_metadata();

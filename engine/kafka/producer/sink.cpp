@@ -121,6 +121,7 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
 }
 
 void Sink::handle_report(DeliveryReport report, bool stalled) {
+  if (!report.producer_record.send.isolated && blames_a_record(report)) batching_.reopen_backoff = {};
   if (should_resend_without_headers(report, destination_.name)) {
     report.producer_record.omit_headers = true;
     submit(std::move(report.producer_record));

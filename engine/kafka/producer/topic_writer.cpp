@@ -145,6 +145,15 @@ void TopicWriter::purge() {
   }
 }
 
+void TopicWriter::restart() {
+  stopped_ = false;
+  gates_.clear();  // The producer has a new epoch, of which the brokers know no sequence number.
+  if (const std::int32_t paused = std::exchange(paused_partitions_, 0); paused > 0) {
+    rd_kafka_resume_partitions(context_.client,
+                               all_partitions(rd_kafka_topic_name(topic_.get()), paused).get());
+  }
+}
+
 std::optional<SteadyTime> TopicWriter::oldest_send() const {
   return entries_.empty() ? std::nullopt : std::optional{entries_.front().producer_record.sent_at};
 }

@@ -58,6 +58,9 @@ class TopicWriter {
   std::size_t take_produced_count() { return std::exchange(produced_count_, 0); }
   /// Fails the records that are held here, and all later ones. It also pauses the topic's partitions.
   void purge();
+  /// Takes records again after a failure or a purge. Every record must have its report, and the producer must
+  /// have aborted its transaction.
+  void restart();
   /// Call before the client is destroyed. The topic handle must not outlive the client, but the records must.
   void close_topic() { topic_.reset(); }
 

@@ -196,10 +196,16 @@ void TransactionRunner::abort_transaction(Attempt& attempt) {
     if (!producer_->idle()) wake_event_.sleep(5ms);
   }
   // The next producer would abort the transaction too, but consumers should not have to wait for that.
-  if (producer_->idle()) Error{rd_kafka_abort_transaction(producer_->client(), call_timeout_ms)}.reset();
-  producer_.reset();
-  ready_ = false;
-  shrink_batch_size(attempt.reports, properties_);
+  const bool aborted =
+      producer_->idle() && !Error{rd_kafka_abort_transaction(producer_->client(), call_timeout_ms)};
+  const bool shrunk = shrink_batch_size(attempt.reports, properties_);
+  // A refusal leaves nothing in doubt, and a burst of them should not cost a producer each.
+  if (aborted && !shrunk && std::ranges::any_of(attempt.reports, blames_a_record)) {
+    producer_->restart();
+  } else {
+    producer_.reset();
+    ready_ = false;
+  }
   const auto write = std::ranges::find_if(attempt.reports, [](const DeliveryReport& report) {
     return report.producer_record.store_partition && outcome_of(report) >= SendOutcome::batch_failed;
   });

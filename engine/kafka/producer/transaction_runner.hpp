@@ -35,8 +35,8 @@ struct TransactionResult {
 /// TransactionalSink gives it a thread. Only `cancel_sends`, `resume`, `close` and `partitions` may be called
 /// from other threads.
 ///
-/// After any failure, the producer is replaced by one with the same transactional id. That ends the
-/// transaction that the old producer left open, and fences its requests in flight.
+/// After any failure other than a refused record, the producer is replaced by one with the same transactional
+/// id. That ends the transaction that the old producer left open, and fences its requests in flight.
 class TransactionRunner {
  public:
   /// Throws ConfigError.
