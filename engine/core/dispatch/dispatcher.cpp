@@ -42,10 +42,8 @@ void Dispatcher::enqueue(const SendId& send_id, std::shared_ptr<const Record> re
   OrderedQueue& queue = partition.queues[id];
   const bool failed_before = partition.failing.contains(send_id.offset);
   const auto entry = queue.entries.insert(queue.entries.end(), {std::move(record), due, failed_before});
-  if (!dead_letter_reason.empty()) {
+  if (!dead_letter_reason.empty())
     entry->dead_letter_reason = std::make_unique<const std::string>(dead_letter_reason);
-    entry->isolated = failed_before || settings_.transactional;
-  }
   if (queue.next_to_send != queue.entries.end()) return;
   queue.next_to_send = entry;
   schedule_next(key_of(send_id), id, queue);
@@ -68,6 +66,8 @@ std::optional<Send> Dispatcher::next(Now now, const Gate& gate) {
     const Entry& entry = *resolve(*due)->next_to_send;
     if (!settings_.concurrency && needs_isolation(entry)) {
       isolated_waiting_.push_back(*due);
+    } else if (is_for_dead_letter_transaction(entry)) {
+      dead_letters_waiting_.push_back(*due);
     } else if (entry.isolated && !allows_retry()) {
       retries_.push({now.steady, *due});  // A retry that had no backoff, such as one of an earlier owner.
     } else if (std::optional<Send> send = try_send(*due, gate)) {
@@ -86,9 +86,19 @@ std::optional<Send> Dispatcher::next_isolated(const Gate& gate) {
   return std::nullopt;
 }
 
+std::optional<Send> Dispatcher::next_dead_letter(const Gate& gate) {
+  while (!dead_letters_waiting_.empty()) {
+    const QueueRef ref = dead_letters_waiting_.front();
+    dead_letters_waiting_.pop_front();
+    if (std::optional<Send> send = try_send(ref, gate)) return send;
+  }
+  return std::nullopt;
+}
+
 std::optional<Duration> Dispatcher::time_to_next(Now now) const {
   if (!has_free_call()) return std::nullopt;
   if (!isolated_waiting_.empty() && has_free_isolated_slot()) return Duration::zero();
+  if (!dead_letters_waiting_.empty()) return Duration::zero();
   std::optional<Duration> wait;
   if (!retries_.empty() && allows_retry()) wait = retries_.top().at - now.steady;
   if (!first_attempts_.empty()) wait = sooner(wait, first_attempts_.top().at - now.wall);
@@ -139,8 +149,9 @@ void Dispatcher::check_invariants() const {
 }
 
 bool Dispatcher::needs_isolation(const Entry& entry) const {
-  return entry.isolated || entry.stall_id == stall_id_ || has_poison_key(*entry.record) ||
-         (!entry.dead_letter_reason && is_like_refused_records(*entry.record));
+  if (entry.isolated || entry.stall_id == stall_id_) return true;
+  return !entry.dead_letter_reason &&
+         (has_poison_key(*entry.record) || is_like_refused_records(*entry.record));
 }
 
 // A queue sends behind its own sends in flight only if the sink is sure to keep them in order.
@@ -184,6 +195,8 @@ void Dispatcher::schedule_next(AssignmentKey key, OrderedQueueId id, OrderedQueu
   const QueueRef ref{{key.first, key.second, queue.next_to_send->record->offset}, id, queue.ref_version};
   if (const std::optional<SteadyTime> retry_at = std::exchange(queue.retry_at, std::nullopt)) {
     retries_.push({*retry_at, ref});
+  } else if (is_for_dead_letter_transaction(*queue.next_to_send)) {
+    dead_letters_waiting_.push_back(ref);  // A dead letter is always due.
   } else {
     first_attempts_.push({queue.next_to_send->due, ref});
   }
@@ -208,15 +221,13 @@ std::optional<Send> Dispatcher::try_send(const QueueRef& ref, const Gate& gate) 
 Send Dispatcher::start_send(const QueueRef& ref, PartitionQueues& partition, OrderedQueue& queue) {
   const auto entry = queue.next_to_send++;
   TARRY_ASSERT(entry->record->offset == ref.send_id.offset);
-  Send send{.id = ref.send_id, .record = entry->record, .isolated = entry->isolated};
+  Send send{.id = ref.send_id, .record = entry->record, .isolated = needs_isolation(*entry)};
   if (entry->dead_letter_reason) {
     send.dead_letter_reason = *entry->dead_letter_reason;
   } else if (settings_.concurrency) {
     TARRY_ASSERT(has_free_call());
     ++calls_in_flight_;
     ++partition.calls;
-  } else {
-    send.isolated = needs_isolation(*entry);
   }
   entry->holds_isolated_slot = send.isolated && !(settings_.concurrency && send.dead_letter_reason);
   if (entry->holds_isolated_slot) ++isolated_sends_in_flight_;
@@ -224,8 +235,10 @@ Send Dispatcher::start_send(const QueueRef& ref, PartitionQueues& partition, Ord
       partition.in_flight.emplace(ref.send_id.offset.value, std::pair{ref.queue, entry}).second;
   TARRY_ASSERT(is_only_send_of_record);
   ++queue.in_flight;
+  // Outside a transaction, a dead letter goes through another producer than the records that follow it.
+  const bool goes_alone = send.isolated || (send.dead_letter_reason && !settings_.transactional);
   queue.ordering_resets = ordering_resets_;
-  queue.awaits_results = send.isolated || send.dead_letter_reason || settings_.concurrency;
+  queue.awaits_results = goes_alone || settings_.concurrency;
   schedule_next(key_of(ref.send_id), ref.queue, queue);
   return send;
 }

@@ -33,8 +33,8 @@ class Dispatcher {
     /// most one from each ordered queue. Such a send is a *call*, and cannot be cancelled. Retries
     /// get only half of the calls, so that records whose calls hang leave room for the others.
     std::optional<std::size_t> concurrency{};
-    /// Set on an exactly-once route. Dead letters are then isolated sends too, and the caller must take
-    /// isolated sends from `next_isolated`, because `next` never returns one.
+    /// Set on an exactly-once route. `next` then returns only ordinary sends, and the caller must take the
+    /// others from `next_isolated` and `next_dead_letter`.
     bool transactional = false;
   };
 
@@ -70,6 +70,8 @@ class Dispatcher {
   std::optional<Send> next(Now now, const Gate& gate);
   /// The same, among the records that must be sent in isolation.
   std::optional<Send> next_isolated(const Gate& gate);
+  /// The same, among an exactly-once route's dead letters that need no isolation.
+  std::optional<Send> next_dead_letter(const Gate& gate);
   Disposition on_result(const SendResult& result, Now now);
   /// How long until `next` may return a send. Empty if time alone will not lead to one.
   [[nodiscard]] std::optional<Duration> time_to_next(Now now) const;
@@ -148,6 +150,9 @@ class Dispatcher {
     return refusals_ >= 2 && content_size(record) >= smallest_refused_size_;
   }
   [[nodiscard]] bool needs_isolation(const Entry& entry) const;
+  [[nodiscard]] bool is_for_dead_letter_transaction(const Entry& entry) const {
+    return settings_.transactional && entry.dead_letter_reason && !needs_isolation(entry);
+  }
   [[nodiscard]] bool can_send_next(const OrderedQueue& queue) const;
   /// Null if the reference is stale.
   OrderedQueue* resolve(const QueueRef& ref);
@@ -171,7 +176,8 @@ class Dispatcher {
   Partitions partitions_;
   DueHeap<WallTime> first_attempts_;
   DueHeap<SteadyTime> retries_;
-  std::deque<QueueRef> isolated_waiting_;  ///< Due, and waiting for a slot for an isolated send.
+  std::deque<QueueRef> isolated_waiting_;      ///< Due, and waiting for a slot for an isolated send.
+  std::deque<QueueRef> dead_letters_waiting_;  ///< Waiting for a transaction of dead letters.
   std::size_t isolated_sends_in_flight_ = 0;
   std::size_t calls_in_flight_ = 0;
   /// Identifies the current stall of the sink. See `SendOutcome::stalled`.

@@ -59,9 +59,8 @@ Disposition Dispatcher::decide(const SendResult& result, PartitionQueues& partit
                                Entry& entry, Now now) {
   switch (result.outcome) {
     case SendOutcome::accepted:
-      if (entry.dead_letter_reason) return Disposition::dead_lettered;
       on_accepted(entry);
-      return Disposition::delivered;
+      return entry.dead_letter_reason ? Disposition::dead_lettered : Disposition::delivered;
     case SendOutcome::requeued:
       return Disposition::resent;
     case SendOutcome::stalled:
@@ -86,7 +85,8 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
   Failures& failures = partition.failing.try_emplace(result.send_id.offset, Failures{now.wall}).first->second;
   ++failures.count;
   entry.isolated = true;
-  if (result.outcome == SendOutcome::refused && failures.count == 1) count_refusal(*entry.record);
+  if (result.outcome == SendOutcome::refused && failures.count == 1 && !entry.dead_letter_reason)
+    count_refusal(*entry.record);
   const bool gives_up =
       !entry.dead_letter_reason && !entry.blocked &&
       (result.outcome == SendOutcome::refused || is_exhausted(settings_.retry, failures, now.wall));
@@ -105,14 +105,17 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
   if (const Bytes& key = entry.record->key; key && !settings_.concurrency) poison_keys_.insert(hash_of(*key));
   if (settings_.on_give_up == GiveUp::drop) return Disposition::dropped;
   entry.dead_letter_reason = std::make_unique<const std::string>(result.reason);
-  entry.isolated = settings_.transactional;
+  // What the target did casts no suspicion on the dead letter.
+  entry.isolated = false;
+  entry.stall_id = 0;
   return Disposition::given_up;
 }
 
 void Dispatcher::on_accepted(const Entry& entry) {
+  if (entry.stall_id == stall_id_) count_accepted_in_stall();
+  if (entry.dead_letter_reason) return;
   const Record& record = *entry.record;
   if (record.key && !poison_keys_.empty()) poison_keys_.erase(hash_of(*record.key));
-  if (entry.stall_id == stall_id_) count_accepted_in_stall();
   if (refusals_ == 0 || content_size(record) < smallest_refused_size_) return;
   if (is_like_refused_records(record)) reconsider_isolation();
   refusals_ = 0;

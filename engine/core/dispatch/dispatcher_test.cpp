@@ -121,6 +121,20 @@ TEST_F(DispatcherTest, IsolatesRecordsAsLargeAsTwoRefusedOnesUntilOneIsAccepted)
   EXPECT_THAT(send(4, 100), ElementsAre("4"));
 }
 
+TEST_F(DispatcherTest, OneKeysDeadLettersGoTogetherUnderExactlyOnce) {
+  start("", {.transactional = true});
+  for (const int offset : {0, 1}) {
+    dispatcher.enqueue({.offset = {offset}}, std::make_shared<Record>(Record{.offset = {offset}, .key = "a"}),
+                       {}, "why");
+  }
+  EXPECT_THAT(at(0s), IsEmpty());
+  for (const int offset : {0, 1}) {
+    const Send send = dispatcher.next_dead_letter([](const SendId&) { return true; }).value_or(Send{});
+    EXPECT_EQ(send.id.offset.value, offset);
+    EXPECT_EQ(kind_of(send), SendKind::dead_letter);
+  }
+}
+
 TEST_F(DispatcherTest, TriesOnlySomeOfALargeStallInIsolationAndThenBatchesTheRest) {
   start(std::string(1000, 'a'), {.ordering = Ordering::none});
   at(0s);

@@ -26,6 +26,14 @@ struct Send {
   std::string topic{};
 };
 
+/// On an exactly-once route, sends of different kinds never share a transaction.
+enum class SendKind : std::uint8_t { ordinary, dead_letter, isolated };
+
+inline SendKind kind_of(const Send& send) {
+  if (send.isolated) return SendKind::isolated;
+  return send.dead_letter_reason ? SendKind::dead_letter : SendKind::ordinary;
+}
+
 enum class SendOutcome : std::uint8_t {
   accepted,
   requeued,  ///< The sink gave the record back unsent, for a reason that has nothing to do with the record.

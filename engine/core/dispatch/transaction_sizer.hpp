@@ -13,17 +13,20 @@ namespace tarry::core {
 ///
 /// An ordinary transaction takes all the records that are due, up to a limit. One failing record aborts its
 /// whole transaction, so a record that is likely to fail (an isolated send) gets a transaction to itself.
-/// While both kinds of record are waiting, the two kinds of transaction alternate.
+/// Dead letters share transactions only with each other, so that neither the target nor the dead-letter topic
+/// can keep records from the other. The kinds that have records waiting take turns.
 class TransactionSizer {
  public:
   [[nodiscard]] bool empty() const { return sends_ == 0; }
-  [[nodiscard]] bool full() const { return sends_ >= send_limit_.value() || (sends_ > 0 && isolated_); }
-  /// Whether it is the turn of an isolated send, if one is waiting.
-  [[nodiscard]] bool prefers_isolated_send() const { return empty() && !isolated_; }
+  [[nodiscard]] bool full() const {
+    return sends_ >= send_limit_.value() || (sends_ > 0 && kind_ == SendKind::isolated);
+  }
+  /// The kind of the open transaction, or of the last one if this one is empty.
+  [[nodiscard]] SendKind kind() const { return kind_; }
 
   void add(const Send& send) {
     ++sends_;
-    isolated_ = send.isolated;
+    kind_ = kind_of(send);
   }
   /// Each store partition costs a request, however little is written to it.
   [[nodiscard]] bool has_room_for_store_partition() const {
@@ -33,7 +36,7 @@ class TransactionSizer {
   void begin_commit() { committing_sends_ = std::exchange(sends_, 0); }
 
   void on_commit_result(bool stored, double headroom) {
-    if (!isolated_) send_limit_.on_commit_result(committing_sends_, stored, headroom);
+    if (kind_ != SendKind::isolated) send_limit_.on_commit_result(committing_sends_, stored, headroom);
     store_partition_limit_.on_commit_result(std::exchange(store_partitions_, 0), stored, headroom);
   }
 
@@ -46,7 +49,7 @@ class TransactionSizer {
   std::size_t store_partitions_ = 0;
   WorkLimit send_limit_{256, largest};
   WorkLimit store_partition_limit_{largest, largest};
-  bool isolated_ = false;  ///< Whether the most recent send was isolated.
+  SendKind kind_ = SendKind::isolated;
 };
 
 }  // namespace tarry::core

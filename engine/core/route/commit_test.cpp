@@ -89,6 +89,29 @@ TEST_F(CommitTest, AnIsolatedSendHasATransactionToItself) {
   EXPECT_THAT(at(1s), ElementsAre("send 0", "commit 2"));
 }
 
+TEST_F(CommitTest, DeadLettersShareATransactionThatHasNoOtherSends) {
+  start({.dispatch = {.on_give_up = GiveUp::dead_letter, .transactional = true}, .memory_budget = 1 << 20});
+  fetch(0, 0s, "a");
+  fetch(1, 0s, "b");
+  fetch(2, 0s, "c");
+  at(0s);
+  for (const int offset : {0, 1}) finish_send(offset, SendOutcome::refused);
+  requeue(2);
+  finish_commit(CommitOutcome::failed);
+  EXPECT_THAT(at(1s), ElementsAre("send 0", "send 1", "commit 2"));
+}
+
+TEST_F(CommitTest, ADropIsCommittedWithoutWaitingForTheInterval) {
+  start({.dispatch = {.on_give_up = GiveUp::drop, .concurrency = 4}, .memory_budget = 1 << 20});
+  for (const int offset : {0, 1, 2}) fetch(offset);
+  for (const int offset : {0, 1, 2}) {
+    EXPECT_THAT(at(0s), ElementsAre("send " + std::to_string(offset)));
+    finish_send(offset, SendOutcome::refused);
+    EXPECT_THAT(at(0s), ElementsAre("commit " + std::to_string(offset + 1)));
+    finish_commit();
+  }
+}
+
 TEST_F(CommitTest, ATransactionThatTimedOutIsRetriedSmaller) {
   start({.dispatch = {.transactional = true}, .memory_budget = 1 << 20});
   for (const int offset : {0, 1, 2}) fetch(offset);

@@ -154,10 +154,7 @@ bool RouteStateMachine::can_send() const {
 std::optional<Send> RouteStateMachine::start_send(Now now) {
   if (!can_send() || (transactional() && now.steady < commits_.retry_at())) return std::nullopt;
   const Dispatcher::Gate gate = [this](const SendId& send_id) { return policy_->can_send(send_id); };
-  std::optional<Send> send =
-      transaction_.prefers_isolated_send() ? dispatcher_.next_isolated(gate) : std::nullopt;
-  if (!send) send = dispatcher_.next(now, gate);
-  if (!send && transaction_.empty()) send = dispatcher_.next_isolated(gate);
+  std::optional<Send> send = transactional() ? next_for_transaction(now, gate) : dispatcher_.next(now, gate);
   if (!send) return std::nullopt;
 
   cancelled_since_last_send_ = false;
@@ -169,6 +166,21 @@ std::optional<Send> RouteStateMachine::start_send(Now now) {
     commits_.mark_dirty(partition);
   }
   return send;
+}
+
+std::optional<Send> RouteStateMachine::next_for_transaction(Now now, const Dispatcher::Gate& gate) {
+  const auto next_of = [&](SendKind kind) {
+    if (kind == SendKind::ordinary) return dispatcher_.next(now, gate);
+    return kind == SendKind::isolated ? dispatcher_.next_isolated(gate) : dispatcher_.next_dead_letter(gate);
+  };
+  if (!transaction_.empty()) return next_of(transaction_.kind());
+  // Two rounds, because the dispatcher finds the other kinds while it looks for an ordinary send.
+  constexpr int kinds = 3;
+  for (int turn = 1; turn <= 2 * kinds; ++turn) {
+    const auto kind = static_cast<SendKind>((static_cast<int>(transaction_.kind()) + turn) % kinds);
+    if (std::optional<Send> send = next_of(kind)) return send;
+  }
+  return std::nullopt;
 }
 
 SteadyTime RouteStateMachine::next_commit_at() const {

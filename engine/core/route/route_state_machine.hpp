@@ -60,6 +60,7 @@ class RouteStateMachine final {
   bool restart_truncated_partition(const RecordFetched& fetched);
   [[nodiscard]] bool can_send() const;
   std::optional<Send> start_send(Now now);
+  std::optional<Send> next_for_transaction(Now now, const Dispatcher::Gate& gate);
   [[nodiscard]] SteadyTime next_commit_at() const;
   Commit start_commit(Now now);
   void add_to_commit(AssignedPartition& partition, Commit& commit, Now now);
