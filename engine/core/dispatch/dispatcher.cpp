@@ -65,7 +65,7 @@ std::optional<Send> Dispatcher::next(Now now, const Gate& gate) {
     if (!due) break;
     const Entry& entry = *resolve(*due)->next_to_send;
     if (!settings_.concurrency && needs_isolation(entry)) {
-      isolated_waiting_.push_back(*due);
+      wait_for_isolated_slot(*due, entry);
     } else if (is_for_dead_letter_transaction(entry)) {
       dead_letters_waiting_.push_back(*due);
     } else if (entry.isolated && !allows_retry()) {
@@ -75,6 +75,15 @@ std::optional<Send> Dispatcher::next(Now now, const Gate& gate) {
     }
   }
   return settings_.transactional ? std::nullopt : next_isolated(gate);
+}
+
+// A record that only shared a refused batch, and is unlike the refused records, need not wait for a burst of
+// them.
+void Dispatcher::wait_for_isolated_slot(const QueueRef& ref, const Entry& entry) {
+  const bool goes_first = in_burst_of_refusals() && entry.isolated &&
+                          !is_like_refused_records(*entry.record) &&
+                          !failing(key_of(ref.send_id)).contains(ref.send_id.offset);
+  isolated_waiting_.insert(goes_first ? isolated_waiting_.begin() : isolated_waiting_.end(), ref);
 }
 
 std::optional<Send> Dispatcher::next_isolated(const Gate& gate) {

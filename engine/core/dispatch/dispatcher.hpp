@@ -146,8 +146,9 @@ class Dispatcher {
   [[nodiscard]] bool has_poison_key(const Record& record) const {
     return !poison_keys_.empty() && record.key && poison_keys_.contains(hash_of(*record.key));
   }
+  [[nodiscard]] bool in_burst_of_refusals() const { return refusals_ >= 2; }
   [[nodiscard]] bool is_like_refused_records(const Record& record) const {
-    return refusals_ >= 2 && content_size(record) >= smallest_refused_size_;
+    return in_burst_of_refusals() && content_size(record) >= smallest_refused_size_;
   }
   [[nodiscard]] bool needs_isolation(const Entry& entry) const;
   [[nodiscard]] bool is_for_dead_letter_transaction(const Entry& entry) const {
@@ -157,6 +158,7 @@ class Dispatcher {
   /// Null if the reference is stale.
   OrderedQueue* resolve(const QueueRef& ref);
   std::optional<QueueRef> pop_due(Now now);
+  void wait_for_isolated_slot(const QueueRef& ref, const Entry& entry);
   void schedule_next(AssignmentKey key, OrderedQueueId id, OrderedQueue& queue);
   std::optional<Send> try_send(const QueueRef& ref, const Gate& gate);
   Send start_send(const QueueRef& ref, PartitionQueues& partition, OrderedQueue& queue);

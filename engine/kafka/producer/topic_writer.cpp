@@ -147,7 +147,7 @@ void TopicWriter::purge() {
 
 void TopicWriter::restart() {
   stopped_ = false;
-  gates_.clear();  // The producer has a new epoch, of which the brokers know no sequence number.
+  gates_.clear();  // If the abort began a new epoch, the brokers know none of its sequence numbers.
   if (const std::int32_t paused = std::exchange(paused_partitions_, 0); paused > 0) {
     rd_kafka_resume_partitions(context_.client,
                                all_partitions(rd_kafka_topic_name(topic_.get()), paused).get());

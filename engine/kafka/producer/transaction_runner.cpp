@@ -28,6 +28,17 @@ constexpr Duration retry_check_interval = 10ms;
 SteadyTime now() { return os::read_clocks().steady; }
 rd_kafka_resp_err_t code_of(const Error& error) { return rd_kafka_error_code(error.get()); }
 
+/// Empty if the transaction has no sends.
+std::optional<core::SendKind> kind_of(const Transaction& transaction) {
+  return transaction.sends.empty() ? std::nullopt : std::optional{core::kind_of(transaction.sends.front())};
+}
+
+// librdkafka purges its queue when a broker finds a gap in the sequence numbers.
+bool is_sequence_error(rd_kafka_resp_err_t error) {
+  return error == RD_KAFKA_RESP_ERR__PURGE_QUEUE || error == RD_KAFKA_RESP_ERR__STATE ||
+         error == RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER;
+}
+
 std::set<PartitionId> partitions_of(const core::Commit& commit) {
   const auto all = commit.checkpoints | std::views::keys;
   return {all.begin(), all.end()};
@@ -71,6 +82,12 @@ void TransactionRunner::prepare() {
   producer_.reset();
 }
 
+void TransactionRunner::discard_producer() {
+  producer_.reset();
+  ready_ = false;
+  may_have_sequence_gap_ = false;
+}
+
 std::vector<std::string> TransactionRunner::topics() const {
   if (route_.guarantee != Guarantee::exactly_once) return {route_.store};
   std::vector<std::string> all = topics_of(destination_);
@@ -84,7 +101,11 @@ TransactionResult TransactionRunner::run(const Transaction& transaction) {
   // A member id is unique, so no two instances fence each other. A zombie is fenced by the group's generation
   // instead.
   if (transactional_id_.empty()) transactional_id_ = route_.group + '.' + transaction.membership.member_id;
+  // Ordinary sends would most likely run into the gap. Any other transaction finds out by trying.
+  if (may_have_sequence_gap_ && kind_of(transaction) == core::SendKind::ordinary) discard_producer();
+  const bool risks_gap = may_have_sequence_gap_;
   Attempt outcome = try_transaction(transaction, false);
+  if (risks_gap && is_sequence_error(outcome.error)) outcome = try_transaction(transaction, false);
   if (std::ranges::any_of(outcome.reports, [this](const DeliveryReport& report) {
         return should_resend_without_headers(report, route_.name);
       })) {
@@ -202,9 +223,9 @@ void TransactionRunner::abort_transaction(Attempt& attempt) {
   // A refusal leaves nothing in doubt, and a burst of them should not cost a producer each.
   if (aborted && !shrunk && std::ranges::any_of(attempt.reports, blames_a_record)) {
     producer_->restart();
+    may_have_sequence_gap_ = true;
   } else {
-    producer_.reset();
-    ready_ = false;
+    discard_producer();
   }
   const auto write = std::ranges::find_if(attempt.reports, [](const DeliveryReport& report) {
     return report.producer_record.store_partition && outcome_of(report) >= SendOutcome::batch_failed;
@@ -232,8 +253,7 @@ TransactionRunner::Partitions TransactionRunner::commit_transaction(const core::
   count_probe(Probe::commit_in_doubt);
   log::warn("{}: finding out whether a transaction was committed: {}", route_.name,
             rd_kafka_error_string(error.get()));
-  producer_.reset();
-  ready_ = false;
+  discard_producer();
   while (!closing_) {
     prepare();
     try {

@@ -35,8 +35,9 @@ struct TransactionResult {
 /// TransactionalSink gives it a thread. Only `cancel_sends`, `resume`, `close` and `partitions` may be called
 /// from other threads.
 ///
-/// After any failure other than a refused record, the producer is replaced by one with the same transactional
-/// id. That ends the transaction that the old producer left open, and fences its requests in flight.
+/// After a refused record, the producer is kept while only isolated sends and dead letters follow. After any
+/// other failure, the producer is replaced by one with the same transactional id. That ends the transaction
+/// that the old producer left open, and fences its requests in flight.
 class TransactionRunner {
  public:
   /// Throws ConfigError.
@@ -70,6 +71,7 @@ class TransactionRunner {
   };
 
   [[nodiscard]] bool interrupted() const { return sends_cancelled_ || closing_; }
+  void discard_producer();
   Attempt try_transaction(const Transaction& transaction, bool omit_headers);
   [[nodiscard]] std::vector<std::string> topics() const;
   void send_store_writes(const core::Commit& commit, SteadyTime start);
@@ -92,6 +94,9 @@ class TransactionRunner {
   AnswerCounter answers_;
   std::unique_ptr<ProducerClient> producer_;
   bool ready_ = false;  ///< `producer_` is initialized for transactions.
+  /// `producer_` was kept after a refusal. librdkafka does not reuse the refused record's sequence number, so
+  /// a broker may refuse the next valid record for that partition.
+  bool may_have_sequence_gap_ = false;
   Duration reopen_backoff_{};
   std::atomic<bool> sends_cancelled_ = false;
   std::atomic<bool> closing_ = false;
