@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/base/probe.hpp"
+#include "engine/core/dispatch/retry.hpp"
 #include "engine/formats/commit_metadata.hpp"
 #include "engine/formats/store_record.hpp"
 #include "engine/kafka/offset_commit.hpp"
@@ -27,6 +28,11 @@ constexpr Duration retry_check_interval = 10ms;
 
 SteadyTime now() { return os::read_clocks().steady; }
 rd_kafka_resp_err_t code_of(const Error& error) { return rd_kafka_error_code(error.get()); }
+
+const char* describe(rd_kafka_resp_err_t error) {
+  return error == RD_KAFKA_RESP_ERR__RETRY ? "its requests keep getting a retriable error, or no answer"
+                                           : rd_kafka_err2str(error);
+}
 
 /// Empty if the transaction has no sends.
 std::optional<core::SendKind> kind_of(const Transaction& transaction) {
@@ -126,7 +132,7 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     for (const core::Send& send : transaction.sends)
       producer_->send({.send = send, .sent_at = start, .omit_headers = omit_headers});
     send_store_writes(transaction.commit, start);
-    await_reports(attempt, start, !transaction.sends.empty() && transaction.sends.front().isolated);
+    await_reports(attempt, start, kind_of(transaction));
     attempt.headroom = headroom_of(attempt, now() - start);
     partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
@@ -160,30 +166,27 @@ void TransactionRunner::send_store_writes(const core::Commit& commit, SteadyTime
   }
 }
 
-// The whole route waits for the transaction, so an isolated send is not retried until the timeout. It has
-// failed once two of its requests have ended with no report. One is no proof, because its report may be on
-// the way.
-void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start, bool isolated) {
+void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start,
+                                      std::optional<core::SendKind> kind) {
   const SteadyTime deadline = start + send_timeout_;
-  const Duration longest_sleep = isolated ? retry_check_interval : send_timeout_;
-  std::uint64_t requests_at_last_report = answers_.ended_produce_requests();
-  SteadyTime last_report_at = start;
+  const Duration longest_sleep = kind ? retry_check_interval : send_timeout_;
+  LastReport last{start, answers_.ended_produce_requests()};
   for (;; wake_event_.sleep(std::min<Duration>(deadline - now(), longest_sleep))) {
     std::vector<DeliveryReport> reports = producer_->poll();
-    if (!reports.empty()) {
-      requests_at_last_report = answers_.ended_produce_requests();
-      last_report_at = now();
-    }
+    if (!reports.empty()) last = {now(), answers_.ended_produce_requests()};
     for (DeliveryReport& report : reports) {
       if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) attempt.error = report.error;
       attempt.reports.push_back(std::move(report));
     }
     if (producer_->idle() || attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) return;
-    const bool keeps_failing = isolated && awaits_only_its_send(attempt) &&
-                               answers_.ended_produce_requests() >= requests_at_last_report + 2;
-    if (keeps_failing || now() >= deadline) {
-      attempt.stalled = keeps_failing || last_report_at < deadline - (send_timeout_ / 2);
-      attempt.error = keeps_failing ? RD_KAFKA_RESP_ERR__FAIL : RD_KAFKA_RESP_ERR__TIMED_OUT;
+    if (kind && keeps_failing(attempt, *kind, last)) {
+      attempt.stalled = true;
+      attempt.error = RD_KAFKA_RESP_ERR__RETRY;
+      return;
+    }
+    if (now() >= deadline) {
+      attempt.stalled = last.at < deadline - (send_timeout_ / 2);
+      attempt.error = RD_KAFKA_RESP_ERR__TIMED_OUT;
       return;
     }
     if (interrupted() || !producer_->fatal_error().empty()) {
@@ -193,24 +196,33 @@ void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start, bool i
   }
 }
 
+// The whole route waits for the transaction, so librdkafka may not retry its sends until the timeout.
+bool TransactionRunner::keeps_failing(const Attempt& attempt, core::SendKind kind,
+                                      const LastReport& last) const {
+  // One request that ended with no report is no proof, because the report may be on its way.
+  if (answers_.ended_produce_requests() < last.ended_requests + 2) return false;
+  if (kind == core::SendKind::isolated) {
+    const auto is_store_write = [](const DeliveryReport& report) {
+      return report.producer_record.store_partition.has_value();
+    };
+    return producer_->unreported() == 1 && std::ranges::all_of(attempt.reports, is_store_write);
+  }
+  // Isolated sends follow, and use up attempts. So under a retry limit, a brief failure gets longer to pass.
+  const bool counts_attempts = destination_.gives_up && core::has_limit(destination_.retry);
+  return now() >= last.at + (counts_attempts ? 1000ms : 500ms);
+}
+
 double TransactionRunner::headroom_of(const Attempt& attempt, Duration elapsed) const {
-  if (attempt.error != RD_KAFKA_RESP_ERR__TIMED_OUT) {
+  if (!attempt.stalled && attempt.error != RD_KAFKA_RESP_ERR__TIMED_OUT) {
     return std::max(std::chrono::duration<double>{send_timeout_} / std::max<Duration>(elapsed, 1ms), 1.0);
   }
   const auto acknowledged = static_cast<double>(attempt.reports.size());
   return acknowledged / std::max(acknowledged + static_cast<double>(producer_->unreported()), 1.0);
 }
 
-bool TransactionRunner::awaits_only_its_send(const Attempt& attempt) const {
-  return producer_->unreported() == 1 &&
-         std::ranges::all_of(attempt.reports, [](const DeliveryReport& report) {
-           return report.producer_record.store_partition.has_value();
-         });
-}
-
 void TransactionRunner::abort_transaction(Attempt& attempt) {
   count_probe(Probe::transaction_aborted);
-  log::warn("{}: aborting a transaction: {}", route_.name, rd_kafka_err2str(attempt.error));
+  log::warn("{}: aborting a transaction: {}", route_.name, describe(attempt.error));
   for (const SteadyTime deadline = now() + 200ms; !producer_->idle() && now() < deadline;) {
     producer_->purge();
     std::ranges::move(producer_->poll(), std::back_inserter(attempt.reports));
@@ -308,7 +320,7 @@ TransactionResult TransactionRunner::make_result(const Transaction& transaction,
     if (outcome >= SendOutcome::batch_failed)
       return {send.id, outcome, rd_kafka_err2str(found->second->error)};
     if (outcome == SendOutcome::accepted || !attempt.stalled) return {send.id, SendOutcome::requeued};
-    if (send.isolated) return {send.id, SendOutcome::failed, rd_kafka_err2str(attempt.error)};
+    if (send.isolated) return {send.id, SendOutcome::failed, describe(attempt.error)};
     return {send.id, SendOutcome::stalled};
   };
 

@@ -63,11 +63,17 @@ class TransactionRunner {
   struct Attempt {
     std::vector<DeliveryReport> reports{};
     rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
-    /// The acknowledgements stopped coming, or an isolated send keeps failing. A transaction that was merely
+    /// The acknowledgements stopped coming, or the sends keep failing. A transaction that was merely
     /// too large for `send_timeout_` has not stalled.
     bool stalled = false;
     double headroom = 1;  ///< See core::CommitFinished.
     Partitions committed{};
+  };
+
+  /// The moment of a transaction's latest delivery report, or of its start if it has had none.
+  struct LastReport {
+    SteadyTime at;
+    std::uint64_t ended_requests;  ///< See `AnswerCounter::ended_produce_requests`.
   };
 
   [[nodiscard]] bool interrupted() const { return sends_cancelled_ || closing_; }
@@ -75,9 +81,9 @@ class TransactionRunner {
   Attempt try_transaction(const Transaction& transaction, bool omit_headers);
   [[nodiscard]] std::vector<std::string> topics() const;
   void send_store_writes(const core::Commit& commit, SteadyTime start);
-  void await_reports(Attempt& attempt, SteadyTime start, bool isolated);
+  void await_reports(Attempt& attempt, SteadyTime start, std::optional<core::SendKind> kind);
   [[nodiscard]] double headroom_of(const Attempt& attempt, Duration elapsed) const;
-  [[nodiscard]] bool awaits_only_its_send(const Attempt& attempt) const;
+  [[nodiscard]] bool keeps_failing(const Attempt& attempt, core::SendKind kind, const LastReport& last) const;
   /// These two return the partitions for which the commit is known to have happened.
   Partitions commit_transaction(const core::Commit& commit);
   Partitions read_back_commit(const core::Commit& commit);
