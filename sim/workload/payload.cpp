@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 
 #include "sim/base/digest.hpp"
 #include "sim/scenario/traffic_capture.hpp"
@@ -19,6 +20,18 @@ constexpr std::string_view timestamp_header = "tarry-timestamp";
 std::string random_bytes(std::size_t size, Random& random) {
   std::string bytes(size, '\0');
   for (char& byte : bytes) byte = static_cast<char>(random.next());
+  return bytes;
+}
+
+/// Bytes that do not compress, alone or beside those of other records. They come from a stream of their own,
+/// so that a workload's size does not change its other random choices.
+std::string filling(std::size_t size, props::RecordId id) {
+  Random random{static_cast<Seed>(id), "filling"};
+  std::string bytes(size, '\0');
+  for (std::size_t done = 0; done < size; done += sizeof(std::uint64_t)) {
+    const std::uint64_t word = random.next();
+    std::memcpy(&bytes[done], &word, std::min(sizeof word, size - done));
+  }
   return bytes;
 }
 
@@ -66,7 +79,7 @@ Record make_record(const Workload& workload, std::int64_t index, props::RecordId
   const std::int64_t key = random.chance(workload.hot) ? 0 : index % workload.keys;
   Record record{
       .key = fmt::format("key-{}", key),
-      .value = std::string(static_cast<std::size_t>(workload.size), static_cast<char>('a' + (index % 26))),
+      .value = filling(static_cast<std::size_t>(workload.size), id),
   };
   if (random.chance(workload.odd)) make_odd(record, random);
   if (record.value && record.value->size() >= id_text.size()) {

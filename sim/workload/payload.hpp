@@ -12,8 +12,9 @@
 // arrive.
 namespace tarry::sim {
 
-/// The workload's record number `index`. The id is written as "#17;" at the start of the value. If the value
-/// is too short, or comes from a traffic capture, the id goes in the header `sim-id` instead.
+/// The workload's record number `index`. The id is written as "#17;" at the start of the value, and the rest
+/// of the value does not compress. If the value is too short, or comes from a traffic capture, the id goes in
+/// the header `sim-id` instead.
 Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random);
 
 /// The id that `make_record` wrote into the record. Empty if the record has none.
