@@ -70,7 +70,7 @@ sources() { find "$@" -name '*.[ch]pp' ! -name '*_test.cpp' ! -path '*/conforman
 # Prints "FILE HEADER" for each include of a project header.
 project_includes() {
   sources engine props plots sim examples fuzz bench | xargs grep -HE '^#include ("|<tarry/)' |
-    sed -E 's/:#include ["<]([^">]*).*/ \1/; s| tarry/sim.hpp| sim/include/tarry/sim.hpp|; s| tarry/| engine/include/tarry/|'
+    sed -E 's/:#include ["<]([^">]*).*/ \1/; s# (tarry/(sim|detail/google_test).hpp)# sim/include/\1#; s| tarry/| engine/include/tarry/|'
 }
 
 # starts_with_any PATH "PREFIX..."

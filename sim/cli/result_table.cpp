@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <sstream>
 #include <utility>
 
 #include "sim/cli/terminal.hpp"
@@ -89,7 +90,8 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
   for (const std::string& fault : result.ineffective_faults) {
     print_note(fmt::format("the {} never took effect", fault));
   }
-  if (!result.error.empty()) print_note(result.error);
+  std::istringstream error{result.error};  // It may have a backtrace.
+  for (std::string line; std::getline(error, line);) print_note(line);
   if (!result.warning.empty()) print_note(result.warning);
   if (!result.out.empty()) print_note("files in " + result.out);
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <sstream>
 
 #include "sim/run/files.hpp"
 #include "sim/scenario/print.hpp"
@@ -51,15 +52,17 @@ std::vector<Failure> failures_of(const Scenario& scenario, const Result& result)
 }
 
 void save_failure(const Failure& failure) {
-  const std::string header =
-      toml_comment(fmt::format("{}: {}", failure.check, failure.example), /*wrap=*/true) +
-      toml_comment(fmt::format("Found with Tarry {} and librdkafka {}. To replay:", TARRY_VERSION,
-                               rd_kafka_version_str()),
-                   /*wrap=*/true) +
-      toml_comment(fmt::format("  {} run {}{}", shell_quoted(program_invocation_short_name),
-                               shell_quoted(failure.file.string()),
-                               failure.check == determinism_check ? " --twice" : ""),
-                   /*wrap=*/false);
+  std::string header;
+  std::istringstream example{
+      fmt::format("{}: {}", failure.check, failure.example)};  // It may have a backtrace.
+  for (std::string line; std::getline(example, line);) header += toml_comment(line, /*wrap=*/true);
+  header += toml_comment(fmt::format("Found with Tarry {} and librdkafka {}. To replay:", TARRY_VERSION,
+                                     rd_kafka_version_str()),
+                         /*wrap=*/true) +
+            toml_comment(fmt::format("  {} run {}{}", shell_quoted(program_invocation_short_name),
+                                     shell_quoted(failure.file.string()),
+                                     failure.check == determinism_check ? " --twice" : ""),
+                         /*wrap=*/false);
   write_file(failure.file, header + '\n' + to_toml(failure.scenario));
 }
 

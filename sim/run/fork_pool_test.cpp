@@ -4,6 +4,9 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <csignal>
+
+#include "sim/base/harness_error.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/runtime/watchdog.hpp"
 
@@ -11,6 +14,7 @@ namespace tarry::sim {
 namespace {
 
 using testing::ElementsAre;
+using testing::StartsWith;
 
 std::string on_a_fiber(const std::function<void()>& body) {
   Simulation{Seed{1}}.run(body);
@@ -32,20 +36,39 @@ TEST(ForkPool, GivesOutcomesInOrderAndContainsEveryKindOfFailure) {
   submit([] { return "quick"; });
   pool.drain();
   EXPECT_THAT(outcomes,
-              ElementsAre("ok: slow", R"(failed: the thread "main" of the simulator crashed: Aborted)",
+              ElementsAre("ok: slow",
+                          StartsWith("failed: the thread \"main\" of the simulator crashed: Aborted\n  at "),
                           R"(failed: the thread "main" of the simulator threw: oops)",
                           "failed: the run exited with code 0 and no result", "ok: quick"));
 }
 
+/// Runs `body` on a fiber under an impatient watchdog, and then calls `wind_up` with the error.
+void watch(const std::function<void()>& body, const std::function<void(const char*)>& wind_up) {
+  install_watchdog(STDERR_FILENO, 3, std::chrono::milliseconds{200});
+  try {
+    on_a_fiber(body);
+  } catch (const HarnessError& error) {
+    wind_up(error.what());
+  }
+}
+
+void spin() {
+  for (const volatile bool always = true; always;) {
+  }
+}
+
 TEST(Watchdog, NamesAFiberThatSpinsWithoutReadingAClock) {
-  const auto spin = [] {
-    install_watchdog(STDERR_FILENO, 3, std::chrono::milliseconds{200});
-    on_a_fiber([] {
-      for (const volatile bool always = true; always;) {
-      }
-    });
-  };
-  EXPECT_EXIT(spin(), testing::ExitedWithCode(3), "\"main\" of the simulator has stopped virtual time");
+  const auto print = [](const char* error) { _exit(std::fputs(error, stderr) < 0 ? 1 : 0); };
+  EXPECT_EXIT(watch(spin, print), testing::ExitedWithCode(0),
+              "\"main\" of the simulator has stopped virtual time.*::spin");
+}
+
+TEST(Watchdog, ReportsTheFirstCrashIfTheProcessThenCrashesOrHangs) {
+  const auto crash = [] { std::raise(SIGSEGV); };
+  EXPECT_EXIT(watch(crash, [](const char* /*error*/) { std::abort(); }), testing::ExitedWithCode(3),
+              "crashed: Segmentation fault");
+  EXPECT_EXIT(watch(crash, [](const char* /*error*/) { spin(); }), testing::ExitedWithCode(3),
+              "crashed: Segmentation fault");
 }
 
 }  // namespace

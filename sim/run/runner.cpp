@@ -46,10 +46,12 @@ std::string first_difference(std::string_view first, std::string_view second) {
 Result compare(const TracedResult& first, const TracedResult& second,
                const std::filesystem::path& trace_prefix) {
   Result result = first.result;
-  if (result.verdict == Verdict::error || result.digest == second.result.digest) return result;
+  const bool second_broke = second.result.verdict == Verdict::error;
+  if (result.verdict == Verdict::error || (!second_broke && result.digest == second.result.digest))
+    return result;
   result.verdict = Verdict::error;
-  result.error = second.result.digest.empty() ? "on the second run, " + second.result.error
-                                              : first_difference(first.trace, second.trace);
+  result.error = second_broke ? "on the second run, " + second.result.error
+                              : first_difference(first.trace, second.trace);
   result.differs = true;
   if (!trace_prefix.empty()) {
     write_file(trace_prefix.string() + ".first.trace", first.trace);

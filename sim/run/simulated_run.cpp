@@ -54,6 +54,7 @@ Result run_simulated(const RunRequest& request, std::string* trace) {
   RunOutput output{.started = std::chrono::steady_clock::now()};
   const std::shared_ptr<const std::string> log = capture_log(request.verbose);
   watch_assertions();
+  watch_google_test();
   prepare_heap(count_records(scenario));
   output.history.reserve(count_records(scenario) * 5 / 2);
   Simulation simulation{request.seed};
@@ -66,7 +67,7 @@ Result run_simulated(const RunRequest& request, std::string* trace) {
   }
   output.length = simulation.now();
   if (scenario.subject == engine_subject) output.probes = read_probe_counts();
-  if (!request.out.empty()) output.log = *log;
+  if (!request.out.empty()) output.log = output.error.empty() ? *log : *log + output.error + '\n';
   return analyze(request, output, trace);
 }
 

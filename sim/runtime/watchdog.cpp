@@ -7,51 +7,80 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <initializer_list>
 #include <string_view>
 #include <utility>
 
-#include "sim/runtime/fiber_scheduler.hpp"
+#include "sim/runtime/backtrace.hpp"
+#include "sim/runtime/simulation.hpp"
 
 namespace tarry::sim {
 namespace {
 
+constexpr int ticks_per_stall_limit = 5;
+constexpr int ticks_to_wind_up = 3 * ticks_per_stall_limit;
+
+/// How far the handling of a crash or a hang has got. Memory may be damaged, so each stage may fail in turn.
+enum class Stage : std::uint8_t { watching, tracing, winding_up };
+
 int report_descriptor = -1;
 int report_exit_code = 0;
-constexpr int ticks_per_stall_limit = 5;
+volatile Stage stage = Stage::watching;
+FixedText message;
 std::uint64_t progress_at_last_tick = 0;
 int ticks_without_progress = 0;
+int ticks_since_failure = 0;
 
-/// Runs in a signal handler, so it must not allocate.
-[[noreturn]] void report(std::string_view what, std::string_view detail) {
-  const auto write_all = [](std::initializer_list<std::string_view> parts) {
-    for (const std::string_view part : parts) syscall(SYS_write, report_descriptor, part.data(), part.size());
-  };
-  if (const Fiber* fiber = FiberScheduler::running()) {
-    write_all({"the thread \"", fiber->name, "\" of ", fiber->process->host->name});
-  } else {
-    write_all({"the simulator"});
-  }
-  write_all({what, detail});
+[[noreturn]] void write_message_and_exit() {
+  syscall(SYS_write, report_descriptor, message.view().data(), message.view().size());
   _exit(report_exit_code);
 }
 
-void on_crash(int signal) { report(" crashed: ", sigdescr_np(signal)); }
+/// Leaves the signal handler for good, by abandoning the fiber that it interrupted.
+[[noreturn]] void wind_up() {
+  if (stage == Stage::winding_up || FiberScheduler::running() == nullptr) write_message_and_exit();
+  stage = Stage::winding_up;
+  Simulation::current().scheduler().fail(std::string{message.view()});
+}
+
+/// Nothing is allocated until the message is complete, so that it survives a damaged heap.
+[[noreturn]] void report(std::string_view what, std::string_view detail, const void* handler_return) {
+  stage = Stage::tracing;
+  if (const Fiber* fiber = FiberScheduler::running()) {
+    message << "the thread \"" << fiber->name << "\" of " << fiber->process->host->name;
+  } else {
+    message << "the simulator";
+  }
+  message << what << detail;
+  append_backtrace(message, handler_return);
+  wind_up();
+}
+
+void on_crash(int signal) {
+  if (stage != Stage::watching) wind_up();
+  report(" crashed: ", sigdescr_np(signal), __builtin_return_address(0));
+}
 
 void on_tick(int /*signal*/) {
+  if (stage != Stage::watching) {
+    // The abandoned fiber may hold a real lock, such as malloc's.
+    if (++ticks_since_failure == ticks_to_wind_up) write_message_and_exit();
+    return;
+  }
   if (FiberScheduler::running() == nullptr) return;
   const bool stuck =
       std::exchange(progress_at_last_tick, FiberScheduler::progress()) == FiberScheduler::progress();
   ticks_without_progress = stuck ? ticks_without_progress + 1 : 0;
   if (ticks_without_progress == ticks_per_stall_limit) {
-    report(" has stopped virtual time: ", "it spins, or is blocked in a call that is not simulated");
+    report(" has stopped virtual time: ", "it spins, or is blocked in a call that is not simulated",
+           __builtin_return_address(0));
   }
 }
 
 void set_handler(int signal, void (*handler)(int)) {
   struct sigaction action{};
   action.sa_handler = handler;
-  action.sa_flags = SA_ONSTACK | SA_RESTART;
+  action.sa_flags =
+      SA_ONSTACK | SA_RESTART | SA_NODEFER;  // A handler that never returns must block no signal.
   sigaction(signal, &action, nullptr);
 }
 
@@ -60,6 +89,7 @@ void set_handler(int signal, void (*handler)(int)) {
 void install_watchdog(int descriptor, int exit_code, std::chrono::milliseconds stall_limit) {
   report_descriptor = descriptor;
   report_exit_code = exit_code;
+  prepare_backtraces();
 
   // The handlers need a stack of their own, because the crash may be a stack overflow.
   static std::array<char, std::size_t{1} << 16> signal_stack;

@@ -1,4 +1,4 @@
-tarry_library(subjects DEPENDS history runtime scenario HIDES service USES fmt::fmt)
+tarry_library(subjects DEPENDS history runtime scenario HIDES service USES fmt::fmt spdlog::spdlog)
 
 file(GLOB recipes CONFIGURE_DEPENDS recipes/*.cpp)
 list(FILTER recipes EXCLUDE REGEX "_test\\.cpp$")

@@ -18,6 +18,10 @@ std::map<std::string, std::uint64_t> read_probe_counts();
 /// `Simulation::run` throws HarnessError, and `failed_assertion` returns the message.
 void watch_assertions();
 
+/// If the program has GoogleTest, its failed assertions end the run in the same way. Call this only in a
+/// process that was forked for a run, because GoogleTest prints nothing afterwards.
+void watch_google_test();
+
 /// The message of the assertion that has failed since `watch_assertions`, if one has.
 std::optional<std::string> failed_assertion();
 

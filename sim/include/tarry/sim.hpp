@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 
+#include "tarry/detail/google_test.hpp"
 #include "tarry/engine.hpp"
 
 // The simulator's public API. With it you build your own `tarry-sim`, which tests your consumer under the
@@ -17,6 +18,9 @@ namespace tarry::sim {
 /// The function may start threads, sleep and read clocks as usual, because all of these are simulated. It
 /// should return soon after `stop` is requested. A crash ends the function without running any destructor.
 /// The instances of a run share one address space, so a subject must not keep its state in globals.
+///
+/// A GoogleTest assertion that fails inside the function ends the run, and fails the check `assertion`. For
+/// that, some source file of the program must include both this header and GoogleTest's, in either order.
 using Subject = std::function<void(const Config& config, const std::stop_token& stop)>;
 
 /// Adds a subject, which a scenario's `subject` or the flag `--subject` can then name. The subject "tarry"
