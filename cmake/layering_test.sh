@@ -51,7 +51,9 @@ layer sim/protocol sim/base
 layer sim/cluster sim/client sim/protocol sim/runtime
 layer sim/receivers sim/runtime
 layer sim/subjects sim/scenario sim/runtime props/history -- engine/base/probe
-layer sim/subjects/recipes sim/include
+layer sim/subjects/shared sim/include
+layer sim/subjects/recipes sim/subjects/shared
+layer sim/subjects/reference sim/subjects/shared
 layer sim/workload sim/client sim/scenario sim/runtime props/history
 layer sim/recorder sim/cluster sim/receivers sim/workload
 layer sim/faults sim/recorder sim/subjects

@@ -12,6 +12,7 @@
 
 #include "sim/explore/generate.hpp"
 #include "sim/run/known_names.hpp"
+#include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/fault_kinds.hpp"
 #include "sim/scenario/parse.hpp"
 #include "sim/scenario/print.hpp"
@@ -86,6 +87,33 @@ TEST(Generator, UsesEveryFeature) {
                               "\"drop\"", "\"crc32\"", "settle", "exactly-once", "transactional", "aborts",
                               "\"reject\"", "key = ", "over = ", "producer = \"tarry\""}) {
     EXPECT_THAT(lines, testing::Contains(HasSubstr(feature)));
+  }
+}
+
+/// What the scenario asks that only the engine can do, or nothing.
+std::string beyond_an_ordinary_consumer(const Scenario& scenario) {
+  const std::vector<Route>& routes = scenario.config.routes;
+  if (routes.back().from == routes.front().to) return "a chain of routes";
+  for (const Fault& fault : scenario.faults) {
+    if (fault.kind == "sink-fail" && !fault.lasts) return "a target that fails for ever";
+    if (fault.kind != "expand") continue;
+    for (const Route& route : routes) {
+      if (fault.topic == route.from && route.ordering == Ordering::key)
+        return "key order as the source grows";
+      if (fault.topic == route.to && route.ordering != Ordering::none) return "order as the target grows";
+    }
+  }
+  return "";
+}
+
+TEST(Generator, AsksOfAnotherSubjectOnlyWhatAnOrdinaryConsumerCanDo) {
+  Config own;
+  add_validated_route(own.routes, {.from = "in", .to = "out"});
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    EXPECT_EQ(beyond_an_ordinary_consumer(generate_scenario(Seed{seed}, {.basic_only = true})), "") << seed;
+    const Scenario with_own_routes = generate_scenario(Seed{seed}, {.config = own, .basic_only = true});
+    EXPECT_EQ(beyond_an_ordinary_consumer(with_own_routes), "") << seed;
+    EXPECT_EQ(with_own_routes.config, own) << seed;
   }
 }
 

@@ -72,8 +72,13 @@ Config draw_config(bool basic_only) {
   using SourceAndTarget = std::pair<const char*, const char*>;
   std::vector<SourceAndTarget> route_ends{{"in", "out"}};
   if (percent(20)) {
-    route_ends.push_back(one_of<SourceAndTarget>(
-        {{"in-2", "out-2"}, {"in", "out-2"}, {"in-2", "out"}, {"in", "out"}, {"out", "out-2"}}));
+    // The last two put several copies of a record in one topic. Only the engine's client ids and added
+    // headers tell the checks which copy is which.
+    route_ends.push_back(
+        basic_only
+            ? one_of<SourceAndTarget>({{"in-2", "out-2"}, {"in", "out-2"}, {"in-2", "out"}})
+            : one_of<SourceAndTarget>(
+                  {{"in-2", "out-2"}, {"in", "out-2"}, {"in-2", "out"}, {"in", "out"}, {"out", "out-2"}}));
   }
   for (const auto& [source, target] : route_ends) {
     Route route{
@@ -170,6 +175,24 @@ void draw_flood(Scenario& scenario) {
   workload.rate.reset();
 }
 
+/// An ordinary consumer has no expansion gate. When its source grows, a key's records are in two partitions,
+/// so it can keep only each partition's order. When its target grows, a record that is being retried and the
+/// next one may go to different partitions, so it can keep no order. A user's own routes stay as they are,
+/// and lose those expansions instead.
+void promise_ordinary_order(Scenario& scenario, bool keep_config) {
+  for (Route& route : scenario.config.routes) {
+    const auto breaks_order = [&route](const Fault& fault) {
+      if (fault.kind != "expand" || route.ordering == Ordering::none) return false;
+      return fault.topic == route.to || (fault.topic == route.from && route.ordering == Ordering::key);
+    };
+    if (keep_config) std::erase_if(scenario.faults, breaks_order);
+    for (const Fault& fault : scenario.faults) {
+      if (breaks_order(fault))
+        route.ordering = fault.topic == route.to ? Ordering::none : Ordering::partition;
+    }
+  }
+}
+
 Scenario draw_scenario(const GeneratorOptions& options) {
   Scenario scenario{
       .seed = static_cast<Seed>(between(1, 1'000'000'000)),
@@ -185,6 +208,7 @@ Scenario draw_scenario(const GeneratorOptions& options) {
   if (!options.config && !options.basic_only && percent(3)) draw_flood(scenario);
   scenario.handlers = draw_handlers(scenario);
   scenario.faults = draw_faults(scenario, options.basic_only);
+  if (options.basic_only) promise_ordinary_order(scenario, options.config.has_value());
   meet_assumptions(scenario, options.config.has_value());
   scenario.expect = expectations_for(scenario);
   return scenario;

@@ -17,6 +17,7 @@ struct GeneratorOptions {
   std::optional<Config> config{};
   /// Generates only what a subject other than Tarry's engine can be expected to handle: at-least-once routes
   /// with a fixed delay and a Kafka target, with no retry limits, permanent refusals or faults on one key.
+  /// Sends always succeed in the end, and no order is promised that would need the expansion gate.
   bool basic_only = false;
 };
 

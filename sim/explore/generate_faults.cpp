@@ -68,8 +68,10 @@ class FaultGenerator {
   }
 
  private:
-  static int optional_key_chance(const FaultKind& kind, const std::string& key) {
+  [[nodiscard]] int optional_key_chance(const FaultKind& kind, const std::string& key) const {
     if (key == "for") {
+      // An ordinary consumer waits for a failing send, and so does every record behind it, and a stop.
+      if (basic_only_ && kind.name == "sink-fail") return 100;
       // A `sink-fail` that never heals excuses all later lateness, so such a run tests little.
       return kind.name == "sink-fail" ? 97 : 75;
     }

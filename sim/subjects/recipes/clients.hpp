@@ -4,20 +4,19 @@
 
 #include <chrono>
 #include <cstdint>
-#include <memory>
 #include <string>
 
+#include "sim/subjects/shared/rdkafka.hpp"
 #include "tarry/config.hpp"
 
 // A small consumer and producer for the recipes. They wrap librdkafka in the shape of the Java client, for
 // which the recipes were written. The constructors throw ConfigError.
 namespace tarry::recipes {
 
-using Client = std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)>;
-using Message = std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)>;
-using WallTime = std::chrono::sys_time<Duration>;
-
-WallTime timestamp_of(const rd_kafka_message_t& message);
+using shared::Client;
+using shared::Message;
+using shared::timestamp_of;
+using shared::WallTime;
 
 /// A member of the route's group that reads the route's source and never commits automatically. It leaves the
 /// group when it is destroyed.
