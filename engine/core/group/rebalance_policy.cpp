@@ -9,6 +9,7 @@
 namespace tarry::core {
 
 RebalancePolicy::Partitions RebalancePolicy::on_assign(Partitions partitions, RebalanceProtocol protocol) {
+  outdate_read();
   const bool is_incremental = protocol == RebalanceProtocol::cooperative;
   if (is_incremental && pending_) partitions.insert(partitions.end(), pending_->begin(), pending_->end());
   pending_ = std::move(partitions);
@@ -17,9 +18,19 @@ RebalancePolicy::Partitions RebalancePolicy::on_assign(Partitions partitions, Re
 }
 
 void RebalancePolicy::remove_from_pending(std::span<const PartitionId> partitions) {
+  outdate_read();
   if (!pending_) return;
   std::erase_if(*pending_, [&](PartitionId id) { return std::ranges::count(partitions, id) > 0; });
   if (pending_->empty()) pending_.reset();
+}
+
+void RebalancePolicy::decline_assignments() {
+  outdate_read();
+  declining_ = true;
+}
+
+void RebalancePolicy::outdate_read() {
+  if (read_ == Read::in_flight) read_ = Read::outdated;
 }
 
 RebalancePolicy::Partitions RebalancePolicy::begin_revocation(std::span<const PartitionId> partitions) {
@@ -39,7 +50,7 @@ std::optional<RebalancePolicy::Partitions> RebalancePolicy::end_revocation() {
 std::optional<RebalancePolicy::Partitions> RebalancePolicy::partitions_to_read(SteadyTime now) {
   if (!pending_ || revoking_) return std::nullopt;
   if (declining_) pending_->clear();
-  if (!pending_->empty() && now < read_at_) return std::nullopt;
+  if (!pending_->empty() && (read_ != Read::none || now < read_at_)) return std::nullopt;
   return pending_;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/base/checkpoint.hpp"
@@ -32,7 +33,7 @@ class RebalancePolicy {
   /// The group has revoked these partitions, so they are no longer part of the pending assignment.
   void remove_from_pending(std::span<const PartitionId> partitions);
   /// From now on, every assignment is accepted as if it were empty. For a route that is stopping.
-  void decline_assignments() { declining_ = true; }
+  void decline_assignments();
 
   /// Marks those of the partitions that are owned as revoking. Returns all the partitions that are revoking.
   Partitions begin_revocation(std::span<const PartitionId> partitions);
@@ -40,8 +41,12 @@ class RebalancePolicy {
   std::optional<Partitions> end_revocation();
   [[nodiscard]] bool is_revoking() const { return revoking_.has_value(); }
 
-  /// The pending assignment, if it is time to read its checkpoints. Call `on_read_failed` or `on_read` next.
+  /// The pending assignment, if it is time to read its checkpoints. An empty one needs no read.
   std::optional<Partitions> partitions_to_read(SteadyTime now);
+  void begin_read() { read_ = Read::in_flight; }
+  /// Returns false if the assignment has changed since the read began. Another owner may have committed since
+  /// then, so the result must be discarded. Otherwise call `on_read_failed` or `on_read` next.
+  bool end_read() { return std::exchange(read_, Read::none) == Read::in_flight; }
   void on_read_failed(SteadyTime now) { read_at_ = now + read_retry_interval_; }
   /// Returns false if the previous owner still has sends in flight, so that the assignment stays pending.
   /// Otherwise call `accept` next.
@@ -51,10 +56,15 @@ class RebalancePolicy {
   bool accept(RebalanceProtocol protocol, bool has_joined_again);
 
  private:
+  enum class Read : std::uint8_t { none, in_flight, outdated };
+
+  void outdate_read();
+
   Duration read_retry_interval_;
   std::set<PartitionId> owned_;
   std::optional<Partitions> pending_;
   std::optional<Partitions> revoking_;
+  Read read_ = Read::none;
   SteadyTime read_at_{};
   PreviousOwnerWait previous_owner_;
   bool declining_ = false;

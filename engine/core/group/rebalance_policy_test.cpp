@@ -70,6 +70,18 @@ TEST_F(RebalancePolicyTest, MergesRevokesThatOverlapIntoOneRevocation) {
   EXPECT_EQ(policy.end_revocation(), std::nullopt);
 }
 
+TEST_F(RebalancePolicyTest, HasOneReadInFlightAndDiscardsItIfTheAssignmentChanges) {
+  EXPECT_THAT(policy.on_assign({first}, cooperative), IsEmpty());
+  policy.begin_read();
+  policy.remove_from_pending(Partitions{first});
+  EXPECT_THAT(policy.on_assign({first}, cooperative), IsEmpty());
+  EXPECT_EQ(to_read_at(0s), std::nullopt);
+  EXPECT_FALSE(policy.end_read());
+  EXPECT_THAT(to_read_at(0s), Optional(ElementsAre(first)));
+  policy.begin_read();
+  EXPECT_TRUE(policy.end_read());
+}
+
 TEST_F(RebalancePolicyTest, WaitsBeforeItReadsAgainAfterAFailure) {
   EXPECT_THAT(policy.on_assign({first}, eager), IsEmpty());
   policy.on_read_failed(SteadyTime{1s});

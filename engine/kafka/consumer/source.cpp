@@ -17,9 +17,7 @@ namespace tarry::kafka {
 namespace {
 
 constexpr int truncation_query_timeout_ms = 60'000;
-// Longer than a read that times out, so that the partitions that the route has are served between two reads.
-constexpr std::chrono::milliseconds checkpoint_read_retry_interval =
-    query_timeout + std::chrono::milliseconds{500};
+constexpr std::chrono::milliseconds checkpoint_read_retry_interval{500};
 
 }  // namespace
 
@@ -30,6 +28,7 @@ Source::Source(Route route, const Properties& properties, std::size_t prefetch_b
       client_{make_consumer(properties, prefetch_bytes)},
       event_queue_{Queue{rd_kafka_queue_get_consumer(client_.get())}, wake_},
       source_state_fetcher_{route_, properties, *client_, wake_},
+      assignment_reader_{AssignmentReader{route_, *client_}, wake_},
       rebalance_{checkpoint_read_retry_interval} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
   require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");

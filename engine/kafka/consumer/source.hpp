@@ -9,6 +9,7 @@
 #include "engine/core/route/actions.hpp"
 #include "engine/core/route/events.hpp"
 #include "engine/kafka/client.hpp"
+#include "engine/kafka/consumer/assignment_reader.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
 #include "engine/kafka/event_queue.hpp"
@@ -29,8 +30,8 @@ class Source {
   Source& operator=(const Source&) = delete;
   ~Source();
 
-  /// The next event, if there is one. It blocks only to read the checkpoints of new partitions, or to confirm
-  /// that a partition was truncated. Throws std::runtime_error if the consumer has failed for good.
+  /// The next event, if there is one. It blocks only to confirm that a partition was truncated. Throws
+  /// std::runtime_error if the consumer has failed for good.
   std::optional<core::Event> poll(SteadyTime now);
 
   /// The replies to these two come through `poll`.
@@ -80,8 +81,7 @@ class Source {
   std::optional<core::Event> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
   core::Event revoke(std::span<const PartitionId> partitions, SteadyTime now);
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
-  std::optional<core::PartitionsAssigned> read_assignment(rd_kafka_topic_partition_list_t& list);
-  void complete_schedule_checkpoints(Checkpoints& checkpoints);
+  std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);
   [[nodiscard]] core::RebalanceProtocol protocol() const;
 
   Route route_;
@@ -92,6 +92,7 @@ class Source {
   Client client_;
   EventQueue event_queue_;
   SourceStateFetcher source_state_fetcher_;
+  os::Worker<AssignmentReader> assignment_reader_;
   core::RebalancePolicy rebalance_;
   std::map<PartitionId, FetchPosition> positions_;
   bool commit_deferred_ = false;

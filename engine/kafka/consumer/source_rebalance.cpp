@@ -1,12 +1,8 @@
 // How the Source carries out the decisions of its RebalancePolicy with librdkafka's calls.
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "engine/base/probe.hpp"
-#include "engine/base/target.hpp"
-#include "engine/core/group/store_partitions.hpp"
 #include "engine/kafka/consumer/source.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/os/log.hpp"
@@ -60,61 +56,41 @@ void Source::unassign_revoked(SteadyTime now) {
 }
 
 std::optional<core::Event> Source::try_accept_assignment(SteadyTime now) {
-  const std::optional<std::vector<PartitionId>> partitions = rebalance_.partitions_to_read(now);
-  if (!partitions) return std::nullopt;
-  const PartitionList list = list_of(*partitions);
-  std::optional<core::PartitionsAssigned> assigned =
-      partitions->empty() ? core::PartitionsAssigned{} : read_assignment(*list);
-  if (!assigned) {
+  for (AssignmentReader::Reply& reply : assignment_reader_.take_replies()) {
+    if (!rebalance_.end_read()) continue;
+    if (auto* assigned = std::get_if<core::PartitionsAssigned>(&reply))
+      return accept(std::move(*assigned), now);
+    count_probe(Probe::offsets_unreadable);
+    log::warn("{}: {}", route_.name, std::get<QueryError>(reply).what());
     rebalance_.on_read_failed(now);
-    return std::nullopt;
   }
-  if (!rebalance_.on_read(assigned->checkpoints, now)) return std::nullopt;
+  std::optional<std::vector<PartitionId>> partitions = rebalance_.partitions_to_read(now);
+  if (!partitions) return std::nullopt;
+  if (partitions->empty()) return accept({}, now);
+  rebalance_.begin_read();
+  assignment_reader_.submit(std::move(*partitions));
+  return std::nullopt;
+}
+
+std::optional<core::Event> Source::accept(core::PartitionsAssigned assigned, SteadyTime now) {
+  if (!rebalance_.on_read(assigned.checkpoints, now)) return std::nullopt;
   const RebalanceProtocol protocol_in_use = protocol();  // It can block, so the joins are counted after it.
   if (!rebalance_.accept(protocol_in_use, rebalance_detector_.has_rejoined())) return std::nullopt;
 
-  for (auto& element : elements(*list)) {
-    positions_[PartitionId{element.partition}] = {.next = {std::max<std::int64_t>(element.offset, 0)},
-                                                  .is_exact = element.offset > 0};
-    if (element.offset < 0) element.offset = RD_KAFKA_OFFSET_BEGINNING;
+  const PartitionList list = list_of({});
+  for (const auto& [id, checkpoint] : assigned.checkpoints) {
+    const Offset start = checkpoint ? checkpoint->offset : Offset{};
+    positions_[id] = {.next = start, .is_exact = start.value > 0};
+    auto& element =
+        *rd_kafka_topic_partition_list_add(list.get(), route_.from.c_str(), static_cast<std::int32_t>(id));
+    element.offset = start.value > 0 ? start.value : RD_KAFKA_OFFSET_BEGINNING;
   }
   if (protocol() == RebalanceProtocol::cooperative) {
     require(Error{rd_kafka_incremental_assign(client_.get(), list.get())}, "take partitions");
   } else {
     require(rd_kafka_assign(client_.get(), list.get()), "take partitions");
   }
-  return std::move(*assigned);
-}
-
-// Also sets each element of the list to its committed offset.
-std::optional<core::PartitionsAssigned> Source::read_assignment(rd_kafka_topic_partition_list_t& list) {
-  try {
-    core::PartitionsAssigned assigned;
-    // The consumer asks, because the producer's connections may be stuck behind sends that get no answer.
-    if (pins_target_partitions(route_)) assigned.target_partitions = count_partitions(*client_, route_.to);
-    for (std::size_t index = 0; auto& checkpoint : read_commits(*client_, list)) {
-      assigned.checkpoints[PartitionId{elements(list)[index++].partition}] = std::move(checkpoint);
-    }
-    if (route_.schedule != Schedule::none) complete_schedule_checkpoints(assigned.checkpoints);
-    return assigned;
-  } catch (const QueryError& error) {
-    count_probe(Probe::offsets_unreadable);
-    log::warn("{}: {}", route_.name, error.what());
-    return std::nullopt;
-  }
-}
-
-void Source::complete_schedule_checkpoints(Checkpoints& checkpoints) {
-  const std::int32_t store_partitions = count_partitions(*client_, route_.store);
-  const auto read_first_partition = [this] {
-    return read_commits(*client_, *list_of(std::array{PartitionId{0}})).front().value_or(Checkpoint{});
-  };
-  if (const auto missing =
-          core::assign_store_partitions(checkpoints, store_partitions, read_first_partition)) {
-    throw QueryError{fmt::format(
-        "cannot take partition {}: its schedules are in partition {} of {}, which has only {}",
-        static_cast<int>(missing->partition), missing->store_partition, route_.store, store_partitions)};
-  }
+  return assigned;
 }
 
 std::optional<GroupMembership> Source::membership(SteadyTime now) const {
