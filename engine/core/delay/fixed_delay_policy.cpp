@@ -19,9 +19,16 @@ constexpr Duration target_is_slow_for = std::chrono::seconds{2};
 void FixedDelayPolicy::add_partition(AssignedPartition& assigned,
                                      const std::optional<Checkpoint>& checkpoint) {
   const Checkpoint committed = checkpoint.value_or(Checkpoint{});
-  const TargetPartitionCounts target_counts{
+  TargetPartitionCounts target_counts{
       route_.settings().pins_target_partitions ? committed.target_counts : std::vector<CountFromOffset>{},
       target_partitions_};
+  // The first count is committed now. A record would otherwise have to wait for that, perhaps through a
+  // rebalance.
+  if (route_.settings().pins_target_partitions && target_counts.empty() && target_partitions_ > 0) {
+    target_counts.update(target_partitions_, {});
+    route_.mark_dirty(assigned);
+    route_.commit_soon();
+  }
   partitions_.emplace(assigned.id(), Partition{.assigned = &assigned,
                                                .buffer = PartitionBuffer{checkpoint},
                                                .target_counts = target_counts,
@@ -140,8 +147,8 @@ void FixedDelayPolicy::end_poll_backoff() {
   route_.poll_backoff().end();
 }
 
-// A partition resumes at half its budget, so that the other half covers the time that the fetch takes. But if
-// all that is left waits behind failing records, it may never get down to half.
+// A partition resumes at half its budget or at its last record, so that what is left covers the time that the
+// fetch takes. But if all that is left waits behind failing records, it may never get down to half.
 void FixedDelayPolicy::resume_if_drained(Partition& partition, Now now) {
   const PartitionBuffer& buffer = partition.buffer;
   AssignedPartition& assigned = *partition.assigned;
@@ -152,7 +159,8 @@ void FixedDelayPolicy::resume_if_drained(Partition& partition, Now now) {
     return route_.has_failing_records(assigned) && route_.sends_in_flight(assigned) == 0 &&
            buffer.unfinished().rbegin()->second.due <= now.wall;
   };
-  if (buffer.bytes() <= budget / 2 || is_stuck()) route_.set_paused(assigned, false);
+  if (buffer.bytes() <= budget / 2 || buffer.unfinished().size() == 1 || is_stuck())
+    route_.set_paused(assigned, false);
 }
 
 bool FixedDelayPolicy::can_send(const SendId& send_id) {

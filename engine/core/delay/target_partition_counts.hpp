@@ -25,6 +25,7 @@ class TargetPartitionCounts {
   /// then be committed.
   bool update(std::int32_t current_count, Offset log_end);
 
+  [[nodiscard]] bool empty() const { return counts_.empty(); }
   /// The count for the record at this offset. Empty while that count is not known to be committed.
   [[nodiscard]] std::optional<std::int32_t> count_for(Offset offset) const;
 
