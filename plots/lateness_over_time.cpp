@@ -28,7 +28,7 @@ Range time_range(const props::HistoryIndex& index) {
 
 void add_records(Chart& chart, const props::HistoryIndex& index) {
   Series on_time{"on time", "points pointtype 7 pointsize 0.4 linecolor '#1f6fb2'"};
-  Series excused{"excused by a fault", "points pointtype 7 pointsize 0.4 linecolor '#d9730d'"};
+  Series excused{"excused by an obstacle", "points pointtype 7 pointsize 0.4 linecolor '#d9730d'"};
   Series violating{"early or late", "points pointtype 2 pointsize 0.8 linecolor '#c1121f'"};
   for (const props::HistoryIndex::RouteIndex& route_index : index.routes) {
     for (const props::RecordHistory& record : route_index.records) {

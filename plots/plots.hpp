@@ -51,7 +51,7 @@ void draw_bars(std::vector<Bar> bars, const std::string& title, const std::strin
 
 // The remaining functions draw the pictures in one run's report.
 
-/// Plots the lateness of each record against its ready time, with the fault windows shaded.
+/// Plots the lateness of each record against its ready time, with the excused periods shaded.
 void draw_lateness_over_time(const props::HistoryIndex& index, const std::string& title,
                              const std::filesystem::path& png);
 

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "plots/excuses_html.hpp"
 #include "plots/html.hpp"
 #include "plots/plots.hpp"
 #include "plots/violation_html.hpp"
@@ -87,6 +88,7 @@ std::string report_html(const ReportSummary& summary, const props::HistoryIndex&
   for (const std::string& note : summary.notes) html += fmt::format("<p>Note: {}.\n", escape_html(note));
   html += checks_table(summary, *index.spec);
   for (const props::Violation& violation : summary.violations) html += violation_section(violation, index);
+  html += excuses_section(index);
   html += "<h2>Over time</h2>\n";
   for (const Picture& picture : pictures) {
     std::ostringstream svg;

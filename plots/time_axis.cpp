@@ -4,19 +4,17 @@
 
 #include <algorithm>
 
+#include "props/checks/verdict.hpp"
+
 namespace tarry::plots {
 namespace {
 
-constexpr const char* window_colour = "#fdf0d5";
+constexpr const char* obstacle_colour = "#fdf0d5";
 constexpr const char* fault_colour = "#f3c98b";
 
 }  // namespace
 
-Range whole_run(const props::HistoryIndex& index) {
-  const auto time_of = [](const auto& event) { return event.t; };
-  return {0,
-          index.history->empty() ? 1 : std::max(1.0, in_seconds(std::visit(time_of, index.history->back())))};
-}
+Range whole_run(const props::HistoryIndex& index) { return {0, std::max(1.0, in_seconds(index.end))}; }
 
 void add_faults(Chart& chart, const props::HistoryIndex& index, Range range) {
   const auto [left, right] = range;
@@ -31,13 +29,10 @@ void add_faults(Chart& chart, const props::HistoryIndex& index, Range range) {
         "noborder\n",
         from, to, colour);
   };
-  for (const props::HistoryIndex::RouteIndex& route_index : index.routes) {
-    for (const auto& [faults, windows] : route_index.windows) {
-      for (const auto& [begin, end] : windows.all()) shade(begin, end, window_colour);
-    }
-  }
+  for (const props::Window& period : props::excused_periods(index))
+    shade(period.begin, period.end, obstacle_colour);
   int labels = 0;
-  for (const props::Fault* fault : index.faults) {
+  for (const props::Fault* fault : index.events.all<props::Fault>()) {
     shade(fault->t, fault->until, fault_colour);
     if (in_seconds(fault->until) < left || in_seconds(fault->t) > right) continue;
     // Consecutive labels go on different rows, so that they do not overlap.
@@ -48,7 +43,7 @@ void add_faults(Chart& chart, const props::HistoryIndex& index, Range range) {
   chart.series.push_back(
       {"fault", fmt::format("boxes fillstyle solid noborder linecolor '{}'", fault_colour)});
   chart.series.push_back(
-      {"window", fmt::format("boxes fillstyle solid noborder linecolor '{}'", window_colour)});
+      {"obstacle", fmt::format("boxes fillstyle solid noborder linecolor '{}'", obstacle_colour)});
 }
 
 }  // namespace tarry::plots

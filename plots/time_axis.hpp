@@ -11,7 +11,7 @@ inline double in_seconds(props::Instant time) { return std::chrono::duration<dou
 /// The range from the start of the run to its last event. It is at least one second long.
 Range whole_run(const props::HistoryIndex& index);
 
-/// Shades the faults and the fault windows that lie within `range`, and labels each fault with its kind.
+/// Shades the faults and the excused periods that lie within `range`, and labels each fault with its kind.
 void add_faults(Chart& chart, const props::HistoryIndex& index, Range range);
 
 }  // namespace tarry::plots

@@ -59,6 +59,23 @@ void add_deliveries(Rows& rows, const props::RecordHistory& record) {
   }
 }
 
+void add_excuses(Rows& rows, const props::RecordHistory& record, const props::HistoryIndex& index) {
+  for (const props::AttemptFailed* attempt : index.events.all<props::AttemptFailed>()) {
+    const auto holds_record = [&](const auto& ids) {
+      return std::ranges::count(ids, record.produced->id) > 0;
+    };
+    if (attempt->route == record.route->name &&
+        (holds_record(attempt->ids) || holds_record(attempt->bystanders)))
+      rows.emplace(attempt->t, Row{"An attempt failed", instance_label(attempt->instance)});
+  }
+  if (const props::Obstacle* obstacle = record.excuse.obstacle) {
+    rows.emplace(obstacle->begin, Row{"Obstacle: " + describe(*obstacle)});
+    rows.emplace(record.excuse.until, Row{"Its excuses end"});
+  }
+  for (const props::Doubt* doubt : record.doubts)
+    rows.emplace(doubt->t, Row{"In doubt: " + describe(*doubt)});
+}
+
 std::string record_box(const props::RecordHistory& record, std::size_t top) {
   const props::Produced& produced = *record.produced;
   return fmt::format(
@@ -81,10 +98,11 @@ std::string timeline_table(const props::RecordHistory& record, const props::Hist
   rows.emplace(record.dropped, Row{"Dropped"});
   if (record.route->scheduled) rows.emplace(record.committed, Row{"Erased from the store"});
   add_deliveries(rows, record);
+  add_excuses(rows, record, index);
   rows.erase(props::never);  // Removes the rows for what did not happen.
   const Instant first = rows.begin()->first;
   const Instant last = record.arrived() ? rows.rbegin()->first : props::never;
-  for (const props::Fault* fault : index.faults) {
+  for (const props::Fault* fault : index.events.all<props::Fault>()) {
     if (fault->t > last || fault->until < first) continue;
     rows.emplace(
         fault->t,

@@ -10,7 +10,7 @@ namespace tarry::props {
 CheckResult check_buffered(const HistoryIndex& index) {
   const std::size_t allowed = index.spec->buffered.value_or(SIZE_MAX);
   CheckResult result;
-  for (const BufferPeak* peak : index.buffer_peaks) {
+  for (const BufferPeak* peak : index.events.all<BufferPeak>()) {
     if (peak->bytes <= allowed) continue;
     result.add(peak->reached, nullptr, [&] {
       return fmt::format("at {}, instance {} had fetched {} bytes that it had not delivered; {} are allowed",

@@ -46,22 +46,22 @@ CheckResult check_exit(const HistoryIndex& index);
 // The statistics and the plots use the functions below, so that they agree with the checks.
 
 /// Whether the record is unfinished at the end of the run, and yet not lost. A held record is still
-/// uncommitted. It either waits behind a fault that never heals, or is unreadable on a route that blocks.
-bool is_held(const RecordHistory& record, const HistoryIndex& index);
+/// uncommitted. It either waits behind an obstacle that never ends, or is unreadable on a route that blocks.
+bool is_held(const RecordHistory& record);
 
 /// Whether any delivery of the record breaks the `early` check.
 bool is_early(const RecordHistory& record, const HistoryIndex& index);
 
 enum class LatenessClass : std::uint8_t {
   on_time,  ///< Within `Spec::late` of the ready time.
-  excused,  ///< Later than that, but a fault window or a slow clock accounts for the lateness.
+  excused,  ///< Later than that, but an obstacle accounts for the lateness.
   late,     ///< A violation of the `late` check.
 };
 
 /// The record must have been delivered.
 LatenessClass classify_lateness(const RecordHistory& record, const HistoryIndex& index);
 
-/// Whether a fault window or a slow clock would have excused some lateness of the record, whether or not it
+/// Whether an obstacle would have excused some lateness of the record, whether or not it
 /// was late. The record must have been delivered.
 bool has_excuse(const RecordHistory& record, const HistoryIndex& index);
 

@@ -19,11 +19,13 @@ using testing::IsEmpty;
 /// on it. Each test shows a history that a check must reject, beside the closest one that the check must
 /// accept.
 ///
-/// There is one route, "r", which reads the topic "in" with a delay of 10 s. By default a record is produced
-/// at 20 s and delivered on time at 30 s. The reference that a helper returns is valid until the history next
-/// changes.
+/// There is one route, "r", which reads the topic "in" with a delay of 10 s. Instance 1 owns its four
+/// partitions. By default a record is produced at 20 s and delivered on time at 30 s. The reference that a
+/// helper returns is valid until the history next changes.
 class Checks : public testing::Test {
  protected:
+  Checks() { clear_history(); }
+
   Produced& produce(int id, Instant t = 20s, std::optional<std::string> key = "k", int partition = 0) {
     return add(
         Produced{t, RecordId(id), "in", partition, 4, offsets_[partition]++, std::move(key), t - 1ms, t});
@@ -32,14 +34,31 @@ class Checks : public testing::Test {
     return add(Delivered{t, RecordId(id), "r", 0, instance});
   }
   void commit(std::int64_t offset, Instant t) { add(Committed{t, "r", 0, offset, 1}); }
-  /// Adds a fault that is aimed at instance 1.
-  Fault& fault(Instant t, Instant until, FaultEffects effects = {}) {
-    return add(Fault{t, "test-fault", until, 1, "", std::move(effects)});
+  void assign(int instance, std::vector<std::int32_t> partitions, Instant t) {
+    add(Assigned{t, "r", instance, std::move(partitions)});
   }
+  void change(int instance, InstanceChanged::State state, Instant t) {
+    add(InstanceChanged{t, instance, state, state == InstanceChanged::State::expelled ? "r" : ""});
+  }
+  /// The route's coordinator is away, which stands in front of every record, and of commits.
+  void outage(Instant t, Instant until) { add(CoordinatorAway{t, until, "r"}); }
+  /// The target refuses instance 1's attempt with this record, and would go on doing so until `fails_until`.
+  AttemptFailed& refuse(int id, Instant t, Instant fails_until) {
+    return add(AttemptFailed{.t = t,
+                             .started = t,
+                             .until = t,
+                             .route = "r",
+                             .instance = 1,
+                             .ids = {RecordId(id)},
+                             .fails_until = fails_until});
+  }
+  void end_run(Instant t) { add(RunEnded{t}); }
   void order_by(Ordering ordering) { spec.routes[0].ordering = ordering; }
   void clear_history() {
     history.clear();
     offsets_.clear();
+    change(1, InstanceChanged::State::started, 0s);
+    assign(1, {0, 1, 2, 3}, 0s);
   }
 
   template <typename T>
@@ -49,8 +68,7 @@ class Checks : public testing::Test {
 
   /// Sorts the history first, so a test may add events in any order.
   HistoryIndex build_index() {
-    std::ranges::stable_sort(
-        history, {}, [](const Event& event) { return std::visit([](const auto& e) { return e.t; }, event); });
+    std::ranges::stable_sort(history, {}, time_of);
     return {history, spec};
   }
 
@@ -60,20 +78,38 @@ class Checks : public testing::Test {
     return names;
   }
 
+  /// The last moment at which such a record may be delivered, less `Spec::late`. The history is unchanged.
+  Instant excused_until(Instant ready, int partition = 0, int target_partition = 0) {
+    const History before = history;
+    const std::int64_t offset = produce(1000, ready - 10s, "probe", partition).offset;
+    add(Fetched{ready - 10s, "r", partition, offset, offset + 1, 1});
+    deliver(1000, 1h).partition = target_partition;
+    Instant until{};
+    build_index().for_each_record([&](const RecordHistory& record) {
+      if (record.produced->id == RecordId{1000}) until = record.excuse.until;
+    });
+    history = before;
+    return until;
+  }
+
   std::string first_example() { return find_violations(build_index()).at(0).example; }
 
   /// The checks that would fail if a record that is ready at `ready` were delivered at `t`.
   /// The history is unchanged.
   std::vector<std::string> failed_if_delivered(Instant ready, Instant t, int instance = 1) {
     const History before = history;
-    produce(0, ready - 10s);
-    deliver(0, t, instance);
+    produce(1000, ready - 10s);
+    deliver(1000, t, instance);
     std::vector<std::string> names = failed_checks();
     history = before;
     return names;
   }
 
-  Spec spec{.routes = {{"r", "in", 10s}}};
+  /// With no time for a round trip, the allowances are 2 s to reconnect, 8 s to retry, 5 s to take over, and
+  /// 12 s for a round of a rebalance.
+  Spec spec{
+      .routes = {{.name = "r", .from = "in", .delay = 10s, .target_topics = {"out"}, .dead_letter = "dead"}},
+      .timing = {.round_trip = 0s, .session = 6s, .heartbeat = 1s, .metadata_refresh = 5s}};
   History history;
 
  private:

@@ -15,7 +15,6 @@ class CommitCheck : public Checks {
     history = before;
     return names;
   }
-  void end_run(Instant t) { add(BufferPeak{t, 1}); }
 };
 
 TEST_F(CommitCheck, ADeliveredRecordMustBeCommittedWithinTheLag) {
@@ -52,15 +51,15 @@ TEST_F(CommitCheck, ARecordInAnotherPartitionIsNoReasonToWait) {
   EXPECT_THAT(failed_if_committed(1, 50s), ElementsAre("commit"));
 }
 
-TEST_F(CommitCheck, TheLagCountsAnewAfterEachFaultWindowThatItRunsInto) {
+TEST_F(CommitCheck, TheLagCountsAnewAfterEachObstacleThatItRunsInto) {
   produce(0);
   deliver(0);
-  fault(36s, 36s);
+  outage(36s, 36s);
   EXPECT_THAT(failed_if_committed(1, 37s), ElementsAre("commit"));
-  fault(34s, 34s);
-  fault(70s, 70s);
-  EXPECT_THAT(failed_if_committed(1, 105s), IsEmpty());
-  EXPECT_THAT(failed_if_committed(1, 106s), ElementsAre("commit"));
+  outage(34s, 34s);
+  outage(48s, 48s);
+  EXPECT_THAT(failed_if_committed(1, 61s), IsEmpty());
+  EXPECT_THAT(failed_if_committed(1, 62s), ElementsAre("commit"));
 }
 
 TEST_F(CommitCheck, AScheduleMustLeaveTheStore) {

@@ -15,66 +15,96 @@ class Repeats : public Checks {
   }
 };
 
-TEST_F(Repeats, AreNotExplainedByAFaultThatLosesNoAckOrCommit) {
-  fault(29s, 40s);
+TEST_F(Repeats, AreNotExplainedByAFaultOrAGracefulRevocation) {
+  add(Fault{29s, "crash", 40s, 1});
+  add(Joining{35s, "r", 1});
+  assign(2, {0}, 40s);
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
   EXPECT_THAT(first_example(),
               HasSubstr("delivered at 30.000000 s by instance 1, delivered at 45.000000 s by instance 2"));
 }
 
 TEST_F(Repeats, AreExplainedByTheSendersCrashUnlessCommittedBeforeIt) {
-  fault(31s, 31s, {.may_lose_commits = true}).instance = 3;
-  fault(46s, 46s, {.may_lose_commits = true});
+  change(3, State::killed, 31s);
+  change(1, State::killed, 46s);
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
-  fault(31s, 31s, {.may_lose_commits = true});
+  change(1, State::killed, 31s);
   EXPECT_THAT(failed_checks(), IsEmpty());
   commit(1, 30500ms);
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
 }
 
-TEST_F(Repeats, AreExplainedByALostAnswer) {
-  fault(31s, 50s, {.may_lose_acks = true});
+TEST_F(Repeats, AreNotExplainedByACrashBeforeTheFirstDelivery) {
+  change(1, State::killed, 20s);
+  change(1, State::started, 21s);
+  assign(1, {0}, 22s);
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
-  fault(28s, 29s, {.may_lose_acks = true});
+}
+
+TEST_F(Repeats, NeedOneEventEach) {
+  change(1, State::killed, 31s);
+  deliver(0, 46s, 2);
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
-  fault(28s, 29s, {.may_lose_acks = true, .max_transit_time = 1s});
+  change(2, State::killed, 45500ms);
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
-TEST_F(Repeats, AreExplainedByOneRoutesLostAnswersOnlyOnThatRoute) {
-  fault(29s, 31s, {.routes_with_lost_acks = {"other"}});
+TEST_F(Repeats, AreExplainedByThatRecordsLostAnswer) {
+  refuse(0, 30s, 30s);
+  refuse(1, 30s, 30s).outcome = AttemptFailed::Outcome::answer_lost;
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
-  fault(29s, 31s, {.routes_with_lost_acks = {"r"}});
+  refuse(0, 30s, 30s).outcome = AttemptFailed::Outcome::answer_lost;
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
-TEST_F(Repeats, AreExplainedByAnOutageOnlyIfTheSenderWasExpelled) {
-  fault(31s, 40s, {.may_expel = true});
+TEST_F(Repeats, AreExplainedByAConnectionThatBrokeWithTheAnswerOnItsWay) {
+  refuse(1, 30100ms, 0s).breaks_connection = true;
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
-  add(InstanceChanged{41s, 1, State::expelled, "r"});
+  spec.timing.round_trip = 100ms;
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
-TEST_F(Repeats, AreExplainedByAStopOnlyInAnOutageThatLastsASession) {
-  add(InstanceChanged{32s, 1, State::stopped});
-  fault(31s, 33s, {.may_expel = true});
+TEST_F(Repeats, AreExplainedByASlowNetworkOnlyIfARequestCanTimeOut) {
+  add(NetworkSlow{29s, 31s, 1s});
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
-  fault(31s, 44s, {.may_expel = true, .outlasts_session = true});
+  add(NetworkSlow{29s, 31s, 3s});
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
-TEST_F(Checks, NoFaultExplainsARepeatUnderExactlyOnce) {
+TEST_F(Repeats, AreExplainedByAnExpulsionOrARefusedCommit) {
+  const History before = history;
+  change(1, State::expelled, 41s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  history = before;
+  add(CommitRefused{31s, "r", 1});
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
+TEST_F(Repeats, AreExplainedByAnOutageOnlyIfTheSenderGaveThePartitionUpInIt) {
+  outage(31s, 40s);
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
+  change(1, State::stopped, 39s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
+TEST_F(Checks, AZombiesDeliveryIsExplainedThoughTheNextOwnerHasCommitted) {
   produce(0);
-  deliver(0);
-  fault(31s, 31s, {.may_lose_commits = true});
-  deliver(0, 40s, 2);
+  add(Unreachable{29s, 60s, 1});
+  assign(2, {0}, 40s);
+  deliver(0, 41s, 2);
+  commit(1, 42s);
+  deliver(0, 60s + 1ms, 1);
   EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
+TEST_F(Repeats, AreNeverExplainedUnderExactlyOnce) {
+  change(1, State::killed, 31s);
   spec.routes[0].exactly_once = true;
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
 }
 
 TEST_F(Repeats, AreCountedAgainstAStatedBound) {
-  fault(31s, 31s, {.may_lose_commits = true});
+  change(1, State::killed, 31s);
   spec.duplicates = 0;
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
   spec.duplicates = 1;

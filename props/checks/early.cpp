@@ -19,10 +19,10 @@ Instant arrival_time(const Delivered& delivery) { return delivery.started.value_
 /// chooses the reading before the jump.
 Instant clock_reading(const HistoryIndex& index, int instance, Instant time, bool just_before) {
   Instant reading = time;
-  for (const Fault* fault : index.faults) {
+  for (const ClockOff* clock : index.events.all<ClockOff>()) {
     const bool active =
-        just_before ? fault->t < time && time <= fault->until : fault->t <= time && time < fault->until;
-    if (active && fault->instance == instance) reading += fault->effects.clock_step;
+        just_before ? clock->t < time && time <= clock->until : clock->t <= time && time < clock->until;
+    if (active && clock->instance == instance) reading += clock->by;
   }
   return reading;
 }
@@ -32,9 +32,8 @@ Instant clock_reading(const HistoryIndex& index, int instance, Instant time, boo
 Instant highest_clock_reading(const HistoryIndex& index, const Delivered& delivery) {
   const Instant arrival = arrival_time(delivery);
   Instant latest = std::max(arrival, clock_reading(index, delivery.instance, arrival, false));
-  for (const Fault* fault : index.faults) {
-    if (fault->effects.clock_step == Duration::zero()) continue;
-    for (const Instant step : {fault->t, fault->until}) {
+  for (const ClockOff* clock : index.events.all<ClockOff>()) {
+    for (const Instant step : {clock->t, clock->until}) {
       if (step <= arrival) {
         latest = std::max(latest, clock_reading(index, delivery.instance, step, true));
       }

@@ -3,14 +3,14 @@
 namespace tarry::props {
 namespace {
 
-TEST_F(Checks, EarlyByAMicrosecondIsEarlyEvenInAFault) {
-  fault(25s, 35s);
+TEST_F(Checks, EarlyByAMicrosecondIsEarlyEvenBehindAnObstacle) {
+  outage(25s, 35s);
   EXPECT_THAT(failed_if_delivered(30s, 30s), IsEmpty());
   EXPECT_THAT(failed_if_delivered(30s, 30s - 1us), ElementsAre("early"));
 }
 
 TEST_F(Checks, AFastClockLetsItsOwnInstanceBeEarlyByExactlyTheJump) {
-  fault(25s, 35s, {.opens_window = false, .clock_step = 2s});
+  add(ClockOff{25s, 35s, 1, 2s});
   EXPECT_THAT(failed_if_delivered(30s, 28s), IsEmpty());
   EXPECT_THAT(failed_if_delivered(30s, 28s - 1us), ElementsAre("early"));
   EXPECT_THAT(failed_if_delivered(30s, 28s, 2), ElementsAre("early"));

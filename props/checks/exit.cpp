@@ -10,7 +10,7 @@ namespace tarry::props {
 
 CheckResult check_exit(const HistoryIndex& index) {
   CheckResult result;
-  for (const InstanceChanged* change : index.instance_changes) {
+  for (const InstanceChanged* change : index.events.all<InstanceChanged>()) {
     if (change->state != InstanceChanged::State::failed) continue;
     result.add(change->t, nullptr, [&] {
       return fmt::format("at {}, instance {} {}", format_instant(change->t), change->instance,

@@ -1,56 +1,90 @@
 // The `give-up` check: a route dead-letters or drops a record only for a good reason.
 //
-// Either the record is unreadable, or a fault could have failed that very record. Unless the fault is a
-// permanent refusal, the route must also have a retry limit, and must have retried for
-// `Route::min_retry_time`. If `Spec::dead_lettered` is set, exactly that many records must be dead-lettered.
+// Either the record is unreadable, or its target was seen to reject that very record, or the record has
+// reached one of the route's retry limits. If `Spec::dead_lettered` is set, exactly that many records must be
+// dead-lettered.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "props/checks/checks.hpp"
-#include "props/checks/fault_scope.hpp"
 
 namespace tarry::props {
 namespace {
+
+/// What the target saw of one record before the route gave up on it.
+struct Failures {
+  std::int64_t attempts = 0;
+  Instant first = never;
+  bool rejected = false;
+};
+
+using FailuresById = std::unordered_map<RecordId, Failures>;
+
+FailuresById failures_on(const Route& route, const HistoryIndex& index) {
+  FailuresById by_id;
+  for (const AttemptFailed* attempt : index.events.all<AttemptFailed>()) {
+    if (attempt->route != route.name || attempt->destination != AttemptFailed::Destination::target) continue;
+    for (const RecordId id : attempt->ids) {
+      Failures& failures = by_id[id];
+      ++failures.attempts;
+      failures.first = std::min(failures.first, attempt->started);
+      failures.rejected = failures.rejected || attempt->outcome == AttemptFailed::Outcome::rejected;
+    }
+  }
+  return by_id;
+}
 
 /// The total size of the run's clock jumps.
 /// A record can seem to have been failing for that much longer than it has.
 Duration clock_slack(const HistoryIndex& index) {
   Duration slack{};
-  for (const Fault* fault : index.faults) slack += std::chrono::abs(fault->effects.clock_step);
+  for (const ClockOff* clock : index.events.all<ClockOff>()) slack += std::chrono::abs(clock->by);
   return slack;
 }
 
-/// Whether the fault explains why the route gave up on the record at the time `given_up`.
-bool explains(const Fault& fault, const RecordHistory& record, Instant given_up, const HistoryIndex& index) {
+/// When the record's attempts may first have failed on their way, where nobody could count them.
+Instant first_unseen_failure(Instant first_try, Instant given_up,
+                             const std::vector<Window>& unseen_failures) {
+  const auto window = std::ranges::lower_bound(unseen_failures, first_try, {}, &Window::end);
+  return window == unseen_failures.end() || window->begin > given_up ? never
+                                                                     : std::max(window->begin, first_try);
+}
+
+bool has_reason(const RecordHistory& record, Instant given_up, const Failures& seen,
+                const std::vector<Window>& unseen_failures, Duration slack) {
   const Route& route = *record.route;
-  const FaultEffects& effects = fault.effects;
-  const bool can_fail_sends = effects.fails_sends || (effects.cuts_off_kafka && route.kafka_target) ||
-                              (effects.cuts_off_receivers && route.url_target);
-  if (!can_fail_sends || !affects(fault, record) || fault.t > given_up) return false;
-  const Instant first_try = record.due - clock_slack(index);
-  if (first_try > window_end(fault, *index.spec)) return false;
-  if (effects.refuses_permanently) return true;
-  return route.min_retry_time &&
-         given_up + clock_slack(index) >= std::max(fault.t, first_try) + *route.min_retry_time;
+  if (record.unreadable() || (seen.rejected && seen.first <= given_up)) return true;
+  const Instant unseen = first_unseen_failure(record.due - slack, given_up, unseen_failures);
+  if (route.max_attempts && (seen.attempts >= *route.max_attempts || unseen != never)) return true;
+  return route.give_up_after &&
+         saturating_add(std::min(seen.first, unseen), *route.give_up_after) <= given_up + slack;
 }
 
 }  // namespace
 
 CheckResult check_give_up(const HistoryIndex& index) {
   CheckResult result;
+  const Duration slack = clock_slack(index);
   std::size_t dead_letters = 0;
-  index.for_each_record([&](const RecordHistory& record) {
-    const Delivered* dead_letter = record.dead_letter();
-    if (dead_letter == nullptr && record.dropped == never) return;
-    dead_letters += dead_letter != nullptr ? 1 : 0;
-    const Instant given_up = dead_letter != nullptr ? dead_letter->t : record.dropped;
-    const auto explained = [&](const Fault* fault) { return explains(*fault, record, given_up, index); };
-    if (record.unreadable() || std::ranges::any_of(index.faults, explained)) return;
-    result.add(given_up, &record,
-               [&] { return "no fault explains giving up so soon on " + format_timeline(record); });
-  });
+  for (const HistoryIndex::RouteIndex& route_index : index.routes) {
+    FailuresById failures = failures_on(*route_index.route, index);
+    const std::vector<Window> unseen_failures = route_index.obstacles->unseen_failures().merged();
+    for (const RecordHistory& record : route_index.records) {
+      const Delivered* dead_letter = record.dead_letter();
+      if (dead_letter == nullptr && record.dropped == never) continue;
+      dead_letters += dead_letter != nullptr ? 1 : 0;
+      const Instant given_up = dead_letter != nullptr ? dead_letter->t : record.dropped;
+      const Failures& seen = failures[record.produced->id];
+      if (has_reason(record, given_up, seen, unseen_failures, slack)) continue;
+      result.add(given_up, &record, [&] {
+        return fmt::format("given up too soon, after {} failed attempts: {}", seen.attempts,
+                           format_timeline(record));
+      });
+    }
+  }
   const std::size_t expected = index.spec->dead_lettered.value_or(dead_letters);
   if (dead_letters != expected) {
     result.add(never, nullptr,

@@ -3,30 +3,69 @@
 namespace tarry::props {
 namespace {
 
-TEST_F(Checks, ADeadLetterMustBeExpectedExplainedAndRetriedLongEnough) {
-  const auto failed_if_given_up = [&](Instant t, const char* key, std::size_t count) {
-    clear_history();
-    spec.dead_lettered = count;
-    fault(0s, never, {.fails_sends = true}).key = key;
+/// The route gives up on record 0, which is due at 30 s.
+class GivingUp : public Checks {
+ protected:
+  GivingUp() {
+    spec.routes[0].gives_up = true;
+    spec.dead_lettered = 1;
     produce(0);
+  }
+
+  std::vector<std::string> failed_if_dead_lettered(Instant t) {
+    const History before = history;
     deliver(0, t).dead_letter = true;
-    return failed_checks();
-  };
-  spec.routes[0].min_retry_time = 20s;
-  EXPECT_THAT(failed_if_given_up(50s, "k", 1), IsEmpty());
-  EXPECT_THAT(failed_if_given_up(50s, "k", 0), ElementsAre("give-up"));
-  EXPECT_THAT(failed_if_given_up(50s, "other", 1), ElementsAre("give-up"));
-  EXPECT_THAT(failed_if_given_up(50s - 1us, "k", 1), ElementsAre("give-up"));
+    std::vector<std::string> names = failed_checks();
+    history = before;
+    return names;
+  }
+};
+
+TEST_F(GivingUp, NeedsThatRecordToHaveFailedForLongEnough) {
+  spec.routes[0].give_up_after = 20s;
+  refuse(1, 30s, never);
+  EXPECT_THAT(failed_if_dead_lettered(90s), ElementsAre("give-up"));
+  refuse(0, 35s, never);
+  EXPECT_THAT(failed_if_dead_lettered(55s - 1us), ElementsAre("give-up"));
+  EXPECT_THAT(failed_if_dead_lettered(55s), IsEmpty());
+  spec.dead_lettered = 0;
+  EXPECT_THAT(failed_if_dead_lettered(55s), ElementsAre("give-up"));
 }
 
-TEST_F(Checks, ADropNeedsACauseAndARecordThatShouldBeGivenUpIsNotHeld) {
-  spec.routes[0].gives_up = true;
-  produce(0);
+TEST_F(GivingUp, NeedsEveryAttemptToHaveBeenMade) {
+  spec.routes[0].max_attempts = 3;
+  refuse(0, 30s, never);
+  refuse(0, 31s, never);
+  EXPECT_THAT(failed_if_dead_lettered(40s), ElementsAre("give-up"));
+  refuse(0, 32s, never);
+  EXPECT_THAT(failed_if_dead_lettered(40s), IsEmpty());
+}
+
+TEST_F(GivingUp, CountsAnOutageInWhichAttemptsCouldNotBeSeen) {
+  spec.routes[0].give_up_after = 20s;
+  add(Unreachable{35s, 60s, 1, Unreachable::Cause::cut_off});
+  EXPECT_THAT(failed_if_dead_lettered(54s), ElementsAre("give-up"));
+  EXPECT_THAT(failed_if_dead_lettered(55s), IsEmpty());
+}
+
+TEST_F(GivingUp, IsRightAtOnceForARejectedRecordButNotForItsNeighbours) {
+  AttemptFailed& attempt = refuse(1, 30s, never);
+  attempt.outcome = AttemptFailed::Outcome::rejected;
+  attempt.bystanders = {RecordId{0}};
+  EXPECT_THAT(failed_if_dead_lettered(31s), ElementsAre("give-up"));
+  refuse(0, 30s, never).outcome = AttemptFailed::Outcome::rejected;
+  EXPECT_THAT(failed_if_dead_lettered(31s), IsEmpty());
+}
+
+TEST_F(GivingUp, ByDroppingNeedsAReasonToo) {
+  spec.dead_lettered = 0;
   add(Dropped{31s, RecordId{0}, "r"});
   EXPECT_THAT(failed_checks(), ElementsAre("give-up"));
-  fault(0s, never, {.fails_sends = true, .refuses_permanently = true});
-  EXPECT_THAT(failed_checks(), IsEmpty());
-  produce(1);
+}
+
+TEST_F(GivingUp, IsOwedSoARejectedRecordIsNotHeld) {
+  spec.dead_lettered = 0;
+  refuse(0, 30s, never).outcome = AttemptFailed::Outcome::rejected;
   EXPECT_THAT(failed_checks(), ElementsAre("loss"));
 }
 

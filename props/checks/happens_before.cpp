@@ -18,6 +18,21 @@ namespace {
 using Vertex = std::size_t;
 constexpr Vertex no_vertex = SIZE_MAX;
 
+/// A topic and a partition.
+using Destination = std::pair<int, std::int32_t>;
+
+/// Where the record arrived, as far as that limits `partition` order. With a Kafka target, the dead-letter
+/// topic counts as one more partition. With any other target, dead letters keep their place among the
+/// deliveries.
+Destination destination_of(const RecordHistory& record, HappensBefore::Scope scope) {
+  if (scope == HappensBefore::Scope::source_partition || record.route->target != Target::kafka ||
+      !record.arrived())
+    return {};
+  const Delivered& delivery = record.first_delivery();
+  return delivery.dead_letter ? Destination{-1, 0}
+                              : Destination{delivery.target_topic, delivery.partition.value_or(0)};
+}
+
 /// Collects the edges of the graph. An edge leads from a record to one that must follow it.
 ///
 /// The first vertices are the records. Any further ones are helper vertices, which `link_by_time` adds.
@@ -27,17 +42,10 @@ class GraphBuilder {
       : vertex_count{records.size()}, records_{records} {}
 
   void link_partitions(HappensBefore::Scope scope) {
-    std::map<std::pair<std::int32_t, std::int32_t>, Vertex> last;
+    std::map<std::pair<std::int32_t, Destination>, Vertex> last;
     for (Vertex record = 0; record < records_.size(); ++record) {
-      std::int32_t target = 0;
-      if (scope == HappensBefore::Scope::target_partition) {
-        if (!records_[record].arrived()) continue;
-        const Delivered& delivery = records_[record].first_delivery();
-        // With a Kafka target, the dead-letter topic counts as one more partition. With any other target,
-        // dead letters keep their place among the deliveries.
-        if (records_[record].route->kafka_target)
-          target = delivery.dead_letter ? -1 : delivery.partition.value_or(0);
-      }
+      if (scope == HappensBefore::Scope::target_partition && !records_[record].arrived()) continue;
+      const Destination target = destination_of(records_[record], scope);
       const auto [entry, first] = last.try_emplace({produced_of(record).partition, target}, record);
       if (!first) edges.emplace_back(std::exchange(entry->second, record), record);
     }
@@ -56,8 +64,8 @@ class GraphBuilder {
     for (const std::vector<Vertex>& of_key : by_key) link_key(of_key);
   }
 
-  void link_schedules() {
-    for (const std::vector<Vertex>& sequence : ordered_schedules(records_)) {
+  void link_schedules(HappensBefore::Scope scope) {
+    for (const std::vector<Vertex>& sequence : ordered_schedules(records_, scope)) {
       for (std::size_t i = 1; i < sequence.size(); ++i) edges.emplace_back(sequence[i - 1], sequence[i]);
     }
   }
@@ -128,13 +136,18 @@ class GraphBuilder {
 
 }  // namespace
 
-std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> records) {
-  std::map<std::pair<std::int32_t, std::optional<std::string_view>>, std::size_t> slots;
+std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> records,
+                                                        HappensBefore::Scope scope) {
+  std::map<std::tuple<std::int32_t, std::optional<std::string_view>, Destination>, std::size_t> slots;
   std::vector<std::vector<std::size_t>> sequences;
   for (std::size_t record = 0; record < records.size(); ++record) {
     if (!records[record].is_ordered()) continue;
     const Produced& produced = *records[record].produced;
-    const auto [entry, first] = slots.try_emplace({produced.partition, produced.key}, sequences.size());
+    const auto [entry, first] =
+        records[record].route->ordering == Ordering::partition
+            ? slots.try_emplace({produced.partition, std::nullopt, destination_of(records[record], scope)},
+                                sequences.size())
+            : slots.try_emplace({produced.partition, produced.key, {}}, sequences.size());
     if (first) sequences.emplace_back();
     sequences[entry->second].push_back(record);
   }
@@ -151,7 +164,7 @@ HappensBefore::HappensBefore(std::span<const RecordHistory> records, Ordering or
     : record_count_{records.size()} {
   GraphBuilder builder{records};
   if (!records.empty() && records.front().route->scheduled) {
-    if (ordering != Ordering::none) builder.link_schedules();
+    if (ordering != Ordering::none) builder.link_schedules(scope);
   } else if (ordering == Ordering::partition) {
     builder.link_partitions(scope);
   } else if (ordering == Ordering::key) {

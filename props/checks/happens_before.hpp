@@ -10,11 +10,6 @@
 
 namespace tarry::props {
 
-/// Groups a schedule route's records by source partition and key, and sorts each group into the order in
-/// which it must be delivered: by due time, and then by offset. Returns positions in `records`. Records for
-/// which `is_ordered` is false are left out.
-std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> records);
-
 /// Which of one route's records must be delivered before which, according to the route's ordering.
 ///
 /// The `order` check uses this to find records that overtook others, and HistoryIndex to compute ready times.
@@ -48,5 +43,11 @@ class HappensBefore {
   std::unique_ptr<Graph> graph_;
   std::size_t record_count_;
 };
+
+/// Groups a schedule route's records by source partition and, under key order, by key. Sorts each group into
+/// the order in which it must be delivered: by due time, and then by offset. Returns positions in `records`.
+/// Records for which `is_ordered` is false are left out.
+std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> records,
+                                                        HappensBefore::Scope scope);
 
 }  // namespace tarry::props

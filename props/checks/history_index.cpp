@@ -4,20 +4,12 @@
 #include <map>
 #include <unordered_map>
 
-#include "props/checks/fault_scope.hpp"
+#include "props/checks/excuses/excuse_records.hpp"
+#include "props/checks/excuses/explain_repeats.hpp"
 #include "props/checks/happens_before.hpp"
 
 namespace tarry::props {
 namespace {
-
-template <typename T>
-std::vector<const T*> all_of_type(const History& history) {
-  std::vector<const T*> found;
-  for (const Event& event : history) {
-    if (const T* typed = std::get_if<T>(&event)) found.push_back(typed);
-  }
-  return found;
-}
 
 std::pair<std::int32_t, std::int64_t> source_position(const RecordHistory& record) {
   return {record.produced->partition, record.produced->offset};
@@ -61,6 +53,19 @@ void add_deliveries_and_drops(HistoryIndex::RouteIndex& route_index,
   }
 }
 
+void add_fetches(HistoryIndex::RouteIndex& route_index, std::span<const Fetched* const> fetches) {
+  for (const Fetched* fetch : fetches) {
+    if (fetch->route != route_index.route->name) continue;
+    auto record = std::ranges::lower_bound(route_index.records, std::pair{fetch->partition, fetch->begin}, {},
+                                           source_position);
+    for (; record != route_index.records.end() &&
+           source_position(*record) < std::pair{fetch->partition, fetch->end};
+         ++record) {
+      if (fetch->t <= record->finished()) record->fetched = fetch->t;
+    }
+  }
+}
+
 void add_commits(HistoryIndex::RouteIndex& route_index, std::span<const Committed* const> commits) {
   std::map<std::int32_t, std::int64_t> highest_commits;  // The highest committed offset of each partition.
   for (const Committed* commit : commits) {
@@ -79,43 +84,38 @@ void add_commits(HistoryIndex::RouteIndex& route_index, std::span<const Committe
 
 /// The earliest true time at which some instance's clock may show `due`. A clock that is ahead makes a record
 /// seem due sooner, by exactly as much as the clock is ahead.
-Instant earliest_apparent_due(Instant due, std::span<const Fault* const> faults) {
+Instant earliest_apparent_due(Instant due, std::span<const ClockOff* const> clocks) {
   Duration total_ahead{};
-  for (const Fault* fault : faults) total_ahead += std::max(fault->effects.clock_step, Duration::zero());
+  for (const ClockOff* clock : clocks) total_ahead += std::max(clock->by, Duration::zero());
   Instant earliest = due;
-  for (const Fault* fault : faults) {
-    if (fault->t <= due && fault->until >= due - total_ahead)
-      earliest -= std::max(fault->effects.clock_step, Duration::zero());
+  for (const ClockOff* clock : clocks) {
+    if (clock->t <= due && clock->until >= due - total_ahead)
+      earliest -= std::max(clock->by, Duration::zero());
   }
   return earliest;
 }
 
 /// How long before the due time a cancel must be acknowledged in order to count. That is the shorter of the
-/// route's grace and `Spec::late`. While a fault keeps the route from reading its source, it is always the
-/// grace.
-Duration cancel_lead_time(const RecordHistory& record, std::span<const Fault* const> faults,
-                          const Spec& spec) {
+/// route's grace and `Spec::late`. While an obstacle may keep the route from reading its source, it is always
+/// the grace.
+Duration cancel_lead_time(const RecordHistory& record, const RouteObstacles& obstacles, const Spec& spec) {
   const Duration grace = record.route->grace.value_or(spec.late);
-  const auto hides_source = [&](const Fault* fault) {
-    return fault->effects.cuts_off_kafka && fault->t <= record.due &&
-           record.due - grace <= window_end(*fault, spec);
-  };
-  return grace <= spec.late || std::ranges::any_of(faults, hides_source) ? grace : spec.late;
+  return grace <= spec.late || obstacles.any().overlap(record.due - grace, record.due) ? grace : spec.late;
 }
 
 /// Sets the cancel deadline, the cancel time and the release time of each record on a schedule route.
-void add_cancels_and_releases(HistoryIndex::RouteIndex& route_index, const History& history,
-                              std::span<const Fault* const> faults, const Spec& spec) {
+void add_cancels_and_releases(HistoryIndex::RouteIndex& route_index, const EventsByType& events,
+                              const Spec& spec) {
   const RecordsById by_id = records_by_id(route_index);
   for (RecordHistory& record : route_index.records) {
-    record.cancel_deadline =
-        earliest_apparent_due(record.due, faults) - cancel_lead_time(record, faults, spec);
+    record.cancel_deadline = earliest_apparent_due(record.due, events.all<ClockOff>()) -
+                             cancel_lead_time(record, *route_index.obstacles, spec);
   }
-  for (const Cancelled* cancel : all_of_type<Cancelled>(history)) {
+  for (const Cancelled* cancel : events.all<Cancelled>()) {
     if (const auto found = by_id.find(cancel->id); found != by_id.end())
       found->second->cancelled = std::min(found->second->cancelled, cancel->t);
   }
-  for (const Released* release : all_of_type<Released>(history)) {
+  for (const Released* release : events.all<Released>()) {
     const auto found = by_id.find(release->id);
     if (release->route == route_index.route->name && found != by_id.end())
       found->second->committed = std::min(found->second->committed, release->t);
@@ -135,47 +135,27 @@ void add_ready_times(HistoryIndex::RouteIndex& route_index) {
     route_index.records[i].ready = Instant{own_ready[latest[i]]};
 }
 
-void add_windows(HistoryIndex::RouteIndex& route_index, std::span<const Fault* const> faults,
-                 const Spec& spec) {
-  std::vector<bool> fault_delays(faults.size());
-  for (RecordHistory& record : route_index.records) {
-    for (std::size_t i = 0; i < faults.size(); ++i) fault_delays[i] = can_delay(*faults[i], record);
-    auto found = route_index.windows.find(fault_delays);
-    if (found == route_index.windows.end()) {
-      std::vector<const Fault*> delaying;
-      std::ranges::copy_if(faults, std::back_inserter(delaying),
-                           [&](const Fault* fault) { return can_delay(*fault, record); });
-      found = route_index.windows.try_emplace(fault_delays, delaying, *route_index.route, spec).first;
-    }
-    record.windows = &found->second;
-  }
-}
-
 }  // namespace
 
-HistoryIndex::HistoryIndex(const History& events, const Spec& run_spec)
-    : history{&events},
-      spec{&run_spec},
-      faults{all_of_type<Fault>(events)},
-      instance_changes{all_of_type<InstanceChanged>(events)},
-      buffer_peaks{all_of_type<BufferPeak>(events)} {
-  const auto all_produced = all_of_type<Produced>(events);
-  const auto deliveries = all_of_type<Delivered>(events);
-  const auto commits = all_of_type<Committed>(events);
-  const auto drops = all_of_type<Dropped>(events);
-  produced_count = all_produced.size();
-  if (!events.empty()) end = std::visit([](const auto& event) { return event.t; }, events.back());
-  routes.reserve(run_spec.routes.size());
+HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
+    : history{&run_history}, spec{&run_spec}, events{run_history} {
+  if (!run_history.empty()) end = time_of(run_history.back());
   for (const Route& route : run_spec.routes) {
-    RouteIndex& route_index = routes.emplace_back(RouteIndex{&route, records_of_source(route, all_produced)});
-    add_deliveries_and_drops(route_index, deliveries, drops, unexpected_deliveries);
-    add_windows(route_index, faults, run_spec);
+    RouteIndex& route_index =
+        routes.emplace_back(RouteIndex{&route, records_of_source(route, events.all<Produced>())});
+    route_index.obstacles =
+        std::make_unique<RouteObstacles>(run_history, events, run_spec, route, route_index.records);
+    add_deliveries_and_drops(route_index, events.all<Delivered>(), events.all<Dropped>(),
+                             unexpected_deliveries);
+    add_fetches(route_index, events.all<Fetched>());
     if (route.scheduled) {
-      add_cancels_and_releases(route_index, events, faults, run_spec);
+      add_cancels_and_releases(route_index, events, run_spec);
     } else {
-      add_commits(route_index, commits);
+      add_commits(route_index, events.all<Committed>());
     }
     add_ready_times(route_index);
+    excuse_records(route_index.records, *route_index.obstacles, run_spec);
+    route_index.doubts = explain_repeats(route_index.records, events, *route_index.obstacles, run_spec);
   }
 }
 

@@ -12,11 +12,15 @@ namespace tarry::props {
 namespace {
 
 /// Says how the delivery differs from what was produced. Returns null if nothing is wrong.
-const char* find_mismatch(const Produced& produced, const Delivered& delivery) {
+const char* find_mismatch(const RecordHistory& record, const Delivered& delivery) {
+  const Produced& produced = *record.produced;
   if (delivery.misrouted) return "it went to another topic than it named";
   if (delivery.fingerprint.key != produced.fingerprint.key) return "the key changed";
   if (delivery.fingerprint.value != produced.fingerprint.value) return "the value changed";
   if (delivery.fingerprint.headers != produced.fingerprint.headers) return "the headers changed";
+  // A dead letter goes without its added headers if they make it too large.
+  if (!delivery.source && record.route->names_source && !delivery.dead_letter)
+    return "tarry-source is missing";
   if (delivery.source &&
       *delivery.source != fmt::format("{}/{}/{}", produced.topic, produced.partition, produced.offset)) {
     return delivery.dead_letter ? "its dead-letter headers name another record"
@@ -31,7 +35,7 @@ CheckResult check_integrity(const HistoryIndex& index) {
   CheckResult result;
   index.for_each_record([&](const RecordHistory& record) {
     for (const Delivered* delivery : record.deliveries) {
-      if (const char* what = find_mismatch(*record.produced, *delivery)) {
+      if (const char* what = find_mismatch(record, *delivery)) {
         result.add(delivery->t, &record,
                    [&] { return fmt::format("{}: {}", what, format_timeline(record)); });
       }

@@ -24,5 +24,13 @@ TEST_F(Checks, IntegrityRefusesAWrongSourceAndWhatWasNeverProduced) {
   EXPECT_EQ(find_violations(build_index())[0].count, 3);
 }
 
+TEST_F(Checks, TheEngineMustNameEachRecordsSource) {
+  produce(0);
+  deliver(0);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  spec.routes[0].names_source = true;
+  EXPECT_THAT(first_example(), HasSubstr("tarry-source is missing"));
+}
+
 }  // namespace
 }  // namespace tarry::props

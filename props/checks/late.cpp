@@ -1,8 +1,7 @@
 // The `late` check: each record is first delivered within `Spec::late` of its ready time.
 //
-// A fault window or a slow clock extends that deadline, but never beyond `Spec::late_max`. With that bound, a
-// record that a fault holds for ever is late too. Repeats, dead letters and lost records are left to other
-// checks.
+// An excuse extends that deadline, but never beyond `Spec::late_max`. With that bound, a record that an
+// obstacle holds for ever is late too. Repeats, dead letters and lost records are left to other checks.
 
 #include <fmt/core.h>
 
@@ -13,26 +12,16 @@
 namespace tarry::props {
 namespace {
 
-/// The record's ready time as its sender saw it. A slow clock makes a record seem ready later, by exactly as
-/// much as the clock is behind.
-Instant ready_by_senders_clock(const RecordHistory& record, const HistoryIndex& index) {
-  const Delivered& delivery = record.first_delivery();
-  // During a fault window, the sender may have taken the record over from the instance with the slow clock.
-  const bool may_have_moved = record.windows->deadline(delivery.t - index.spec->late) > delivery.t;
-  Instant ready = record.ready;
-  for (const Fault* fault : index.faults) {
-    const Duration behind = -fault->effects.clock_step;
-    const bool overlaps = fault->t <= delivery.t && record.ready <= window_end(*fault, *index.spec);
-    if (behind > Duration::zero() && (fault->instance == delivery.instance || may_have_moved) && overlaps) {
-      ready += behind;
-    }
-  }
-  return ready;
+Instant deadline(const RecordHistory& record, const HistoryIndex& index) {
+  const Instant with_excuses = saturating_add(record.excuse.until, index.spec->late);
+  return index.spec->late_max ? std::min(with_excuses, record.ready + *index.spec->late_max) : with_excuses;
 }
 
-Instant deadline(const RecordHistory& record, const HistoryIndex& index) {
-  const Instant with_excuses = record.windows->deadline(ready_by_senders_clock(record, index));
-  return index.spec->late_max ? std::min(with_excuses, record.ready + *index.spec->late_max) : with_excuses;
+std::string excuse_text(const RecordHistory& record) {
+  if (record.excuse.obstacle == nullptr) return "nothing stood in its way";
+  return "it was excused until " +
+         (record.excuse.until == never ? "the end" : format_instant(record.excuse.until)) + ", because " +
+         describe(*record.excuse.obstacle);
 }
 
 }  // namespace
@@ -51,15 +40,16 @@ bool has_excuse(const RecordHistory& record, const HistoryIndex& index) {
 CheckResult check_late(const HistoryIndex& index) {
   CheckResult result;
   index.for_each_record([&](const RecordHistory& record) {
-    if (index.spec->late_max && !record.unreadable() && is_held(record, index)) {
+    if (index.spec->late_max && !record.unreadable() && is_held(record)) {
       result.add(record.ready, &record,
                  [&] { return "held for longer than `late_max`: " + format_timeline(record); });
     }
     if (!record.delivered() || classify_lateness(record, index) != LatenessClass::late) return;
     result.add(record.ready, &record, [&] {
-      return fmt::format("{} late, being ready at {} and wanted by {}: {}",
+      return fmt::format("{} late, being ready at {} and wanted by {}: {}; {}",
                          format_milliseconds(lateness(record)), format_instant(record.ready),
-                         format_instant(deadline(record, index)), format_timeline(record));
+                         format_instant(deadline(record, index)), format_timeline(record),
+                         excuse_text(record));
     });
   });
   return result;

@@ -3,37 +3,73 @@
 namespace tarry::props {
 namespace {
 
-TEST_F(Checks, ASlowClockLetsItsOwnInstanceBeLateByExactlyTheJump) {
-  fault(25s, 35s, {.opens_window = false, .clock_step = -2s});
-  EXPECT_THAT(failed_if_delivered(30s, 32020ms), IsEmpty());
-  EXPECT_THAT(failed_if_delivered(30s, 32021ms), ElementsAre("late"));
-  EXPECT_THAT(failed_if_delivered(30s, 31s, 2), ElementsAre("late"));
-  fault(31s, 31s);  // A rebalance, before the slow instance thought that the record was due.
-  EXPECT_THAT(failed_if_delivered(30s, 36s, 2), IsEmpty());
-  EXPECT_THAT(failed_if_delivered(28s, 36s, 2), ElementsAre("late"));
-}
-
 TEST_F(Checks, ARecordIsLateOnlyPastTheBound) {
   EXPECT_THAT(failed_if_delivered(30s, 30020ms), IsEmpty());
   EXPECT_THAT(failed_if_delivered(30s, 30020ms + 1us), ElementsAre("late"));
-  EXPECT_THAT(failed_if_delivered(2s, 10020ms), testing::Not(testing::Contains("late")));
 }
 
-TEST_F(Checks, AWindowRunsToTheEndOfRecoveryAndNoFurther) {
-  fault(40s, 45s);
-  EXPECT_THAT(failed_if_delivered(39980ms, 75020ms), IsEmpty());
+TEST_F(Checks, AFaultThatNothingMetExcusesNothing) {
+  add(Fault{25s, "sink-fail", never});
+  EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
+  spec.recovery = 1min;
+  EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
+}
+
+TEST_F(Checks, AnObstacleExcusesUntilItsAllowanceEndsAndNoFurther) {
+  outage(40s, 45s);
+  EXPECT_THAT(failed_if_delivered(39980ms, 53020ms), IsEmpty());
   EXPECT_THAT(failed_if_delivered(39979ms, 41s), ElementsAre("late"));
-  EXPECT_THAT(failed_if_delivered(50s, 75021ms), ElementsAre("late"));
-  EXPECT_THAT(failed_if_delivered(76s, 77s), ElementsAre("late"));
-  fault(70s, 70s);
-  EXPECT_THAT(failed_if_delivered(50s, 100020ms), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(50s, 53021ms), ElementsAre("late"));
+  EXPECT_THAT(failed_if_delivered(54s, 55s), ElementsAre("late"));
+  outage(52s, 52s);
+  EXPECT_THAT(failed_if_delivered(41s, 60020ms), IsEmpty());
 }
 
-TEST_F(Checks, AnExpansionOpensASecondWindowOnlyUnderKeyOrder) {
-  fault(40s, 40s, {.moves_keys = true});
-  EXPECT_THAT(failed_if_delivered(75s, 80s), IsEmpty());
-  order_by(Ordering::partition);
-  EXPECT_THAT(failed_if_delivered(75s, 80s), ElementsAre("late"));
+TEST_F(Checks, ALateRecordsExampleNamesItsExcuse) {
+  produce(0);
+  deliver(0, 50s);
+  EXPECT_THAT(first_example(), HasSubstr("nothing stood in its way"));
+  outage(29s, 31s);
+  EXPECT_THAT(first_example(),
+              HasSubstr("excused until 39.000000 s, because a coordinator was away, from 29.000000 s"));
+}
+
+TEST_F(Checks, RecoveryReplacesTheAllowanceOfTheRecordsThatWereTouched) {
+  add(Fault{40s, "broker-restart", 45s});
+  outage(40s, 45s);
+  spec.recovery = 30s;
+  EXPECT_EQ(excused_until(44s), 75s);
+  EXPECT_EQ(excused_until(60s), 60s);
+  spec.recovery = 1s;
+  EXPECT_EQ(excused_until(44s), 46s);
+}
+
+TEST_F(Checks, RecoveryAlsoCoversWhatArrivesWhileThePartitionIsBehind) {
+  add(Fault{40s, "broker-restart", 45s});
+  outage(40s, 45s);
+  spec.recovery = 30s;
+  produce(0, 34s, "touched");
+  deliver(0, 70s);
+  EXPECT_EQ(excused_until(60s), 75s);
+  EXPECT_EQ(excused_until(71s), 71s);
+}
+
+TEST_F(Checks, RecoveryCountsFromTheFaultEvenIfTheObstacleOutlastsIt) {
+  add(Fault{40s, "broker-restart", 41s});
+  outage(40s, 60s);
+  spec.recovery = 2s;
+  EXPECT_EQ(excused_until(42s), 43s);
+}
+
+TEST_F(Checks, ASlowClockLetsItsOwnInstanceBeLateByExactlyTheJump) {
+  add(ClockOff{25s, 35s, 2, -2s});
+  EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
+  add(ClockOff{25s, 35s, 1, -2s});
+  EXPECT_THAT(failed_if_delivered(30s, 32020ms), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(30s, 32021ms), ElementsAre("late"));
+  outage(31s, 31s);  // Before the slow instance thought that the record was due.
+  EXPECT_THAT(failed_if_delivered(30s, 36s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(28s, 36s), ElementsAre("late"));
 }
 
 TEST_F(Checks, ARecordIsReadyOnlyAfterItsAcknowledgementAndItsPredecessors) {
@@ -48,36 +84,24 @@ TEST_F(Checks, ARecordIsReadyOnlyAfterItsAcknowledgementAndItsPredecessors) {
   EXPECT_THAT(failed_checks(), ElementsAre("late"));
 }
 
-TEST_F(Checks, AFaultOnOneKeyExcusesOnlyThatKeyOrItsTargetPartition) {
-  fault(25s, 35s).key = "other";
-  EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
-  fault(25s, 35s, {.stalls_partitions = {1}}).key = "other";
-  EXPECT_THAT(failed_if_delivered(30s, 31s), ElementsAre("late"));
-  fault(25s, 35s, {.stalls_partitions = {0}}).key = "other";
-  EXPECT_THAT(failed_if_delivered(30s, 31s), IsEmpty());
-  clear_history();
-  fault(25s, 35s).key = "k";
-  EXPECT_THAT(failed_if_delivered(30s, 31s), IsEmpty());
-}
-
-TEST_F(Checks, NoFaultExcusesMoreThanLateMax) {
+TEST_F(Checks, NoObstacleExcusesMoreThanLateMax) {
   spec.late_max = 5s;
-  fault(25s, 60s);
+  outage(25s, 60s);
   EXPECT_THAT(failed_if_delivered(30s, 35s), IsEmpty());
   EXPECT_THAT(failed_if_delivered(30s, 35s + 1us), ElementsAre("late"));
   EXPECT_THAT(failed_if_delivered(100s, 101s), ElementsAre("late"));
 }
 
 TEST_F(Checks, ARecordThatIsHeldForEverBreaksLateMax) {
-  fault(25s, never);
   produce(0);
+  refuse(0, 30s, never);
   EXPECT_THAT(failed_checks(), IsEmpty());
   spec.late_max = 1h;
   EXPECT_THAT(failed_checks(), ElementsAre("late"));
 }
 
 TEST_F(Checks, ARecordWithAnExcuseIsNotCountedAsCheckedEvenIfItIsOnTime) {
-  fault(35s, 35s);
+  outage(35s, 35s);
   for (int id = 0; const Instant due : {30s, 40s, 70s, 80s}) {
     produce(id, due - 10s);
     deliver(id++, due);
@@ -85,6 +109,7 @@ TEST_F(Checks, ARecordWithAnExcuseIsNotCountedAsCheckedEvenIfItIsOnTime) {
   const RunStats stats = compute_stats(build_index());
   EXPECT_EQ(stats.excused, 0);
   EXPECT_EQ(stats.checked, 0.75);
+  EXPECT_EQ(stats.excused_time, 5s + 8s);  // The first takeover, and the outage.
 }
 
 }  // namespace

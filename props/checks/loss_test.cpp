@@ -12,15 +12,27 @@ TEST_F(Checks, LossNamesTheRecordItsKeyAndWhatHappenedWhen) {
             "never delivered, committed at 25.000000 s");
 }
 
-TEST_F(Checks, ARecordIsHeldOnlyIfUncommittedBehindAFaultThatNeverHeals) {
+TEST_F(Checks, ARecordIsHeldOnlyIfUncommittedBehindAnObstacleThatStillStands) {
   produce(0);
-  fault(15s, 500s);
-  fault(15s, never).route = "another";
+  add(Fault{15s, "sink-fail", never});
+  refuse(0, 30s, 500s);
+  refuse(1, 30s, never);
+  end_run(600s);
   EXPECT_THAT(failed_checks(), ElementsAre("loss"));
-  fault(15s, never);
+  refuse(0, 500s, never);
   EXPECT_THAT(failed_checks(), IsEmpty());
   EXPECT_EQ(compute_stats(build_index()).held, 1);
   commit(1, 40s);
+  EXPECT_THAT(failed_checks(), ElementsAre("loss"));
+}
+
+TEST_F(Checks, ARecordIsHeldBehindAHeldRecordOnlyIfItMustFollowIt) {
+  produce(0);
+  refuse(0, 30s, never);
+  produce(1, 21s);
+  end_run(600s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  produce(2, 22s, "other");
   EXPECT_THAT(failed_checks(), ElementsAre("loss"));
 }
 

@@ -63,7 +63,8 @@ void check_no_overlap(const RecordHistory* before, const RecordHistory& record, 
 }
 
 void check_schedule_call_overlaps(const HistoryIndex::RouteIndex& route_index, CheckResult& result) {
-  for (const std::vector<std::size_t>& sequence : ordered_schedules(route_index.records)) {
+  for (const std::vector<std::size_t>& sequence :
+       ordered_schedules(route_index.records, HappensBefore::Scope::source_partition)) {
     for (const RecordHistory* before = nullptr; const std::size_t position : sequence) {
       const RecordHistory& record = route_index.records[position];
       if (record.delivered()) check_no_overlap(std::exchange(before, &record), record, result);

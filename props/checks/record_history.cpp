@@ -17,6 +17,13 @@ const Delivered* RecordHistory::dead_letter() const {
   return found == deliveries.end() ? nullptr : *found;
 }
 
+OrderedQueue queue_of(const RecordHistory& record) {
+  const Produced& produced = *record.produced;
+  if (record.route->ordering == Ordering::partition) return {produced.partition, {}, {}};
+  if (record.route->ordering == Ordering::key && produced.key) return {produced.partition, *produced.key, {}};
+  return {produced.partition, {}, produced.offset};
+}
+
 std::string format_record(const RecordHistory& record) {
   const Produced& produced = *record.produced;
   return fmt::format("record {} (key {}, {}/{}/{})", static_cast<std::uint64_t>(produced.id),

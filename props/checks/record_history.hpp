@@ -1,13 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "props/checks/excuses/doubt.hpp"
+#include "props/checks/excuses/obstacle.hpp"
 #include "props/history/spec.hpp"
 
 namespace tarry::props {
-
-class FaultWindows;
 
 /// Everything that happened to one record on one route. A record that two routes read has two of these.
 ///
@@ -24,31 +26,43 @@ struct RecordHistory {
   /// When the committed offset first passed the record. On a schedule route, the time of its Released event.
   Instant committed = never;
   Instant dropped = never;
+  /// When the record was last fetched before it was finished. A live run does not see fetches.
+  Instant fetched = never;
   Instant cancelled = never;  ///< When the first cancel or replacement of the record was acknowledged.
   /// Only set on a schedule route. The route must have read everything that the source acknowledged by this
   /// time before it sends the record. A cancel that is acknowledged by then must therefore take effect.
   Instant cancel_deadline = never;
-  const FaultWindows* windows = nullptr;  ///< The windows of the faults that can delay this record.
+  Excuse excuse{};
+  /// What explains each repeat, in order. It stops at the first repeat that nothing explains.
+  std::vector<const Doubt*> doubts{};
 
   /// Whether the record reached the target or the dead-letter topic.
   [[nodiscard]] bool arrived() const { return !deliveries.empty(); }
+  /// When the record first arrived or was dropped.
+  [[nodiscard]] Instant finished() const { return std::min(arrived() ? first_delivery().t : never, dropped); }
   /// Whether the record reached the target, without having been dead-lettered or dropped before.
   [[nodiscard]] bool delivered() const {
     return arrived() && !first_delivery().dead_letter && first_delivery().t <= dropped;
   }
   /// Whether the record is on a schedule route, and has no due time that the route can read.
   [[nodiscard]] bool unreadable() const { return route->scheduled && !produced->due; }
-  /// Whether a schedule route must keep this record in order with the others of its key. A record that was
+  /// Whether a schedule route must keep this record in order with others. A record that was
   /// acknowledged after its own cancel deadline is exempt, because records that are due later may have left
   /// already.
   [[nodiscard]] bool is_ordered() const {
-    return produced->key && !unreadable() && produced->t <= cancel_deadline && cancelled == never;
+    return (produced->key || route->ordering == Ordering::partition) && !unreadable() &&
+           produced->t <= cancel_deadline && cancelled == never;
   }
   /// The first delivery or dead letter. The record must have arrived.
   [[nodiscard]] const Delivered& first_delivery() const { return *deliveries.front(); }
   /// The first dead letter, or null if there is none.
   [[nodiscard]] const Delivered* dead_letter() const;
 };
+
+/// Identifies the records that a route sends one after another: a partition, a key and an offset. Only the
+/// parts that the route's ordering needs are set, and a record that is in no order has a queue to itself.
+using OrderedQueue = std::tuple<std::int32_t, std::string_view, std::optional<std::int64_t>>;
+OrderedQueue queue_of(const RecordHistory& record);
 
 // The text from which the checks build their examples.
 

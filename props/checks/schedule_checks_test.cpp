@@ -38,32 +38,32 @@ TEST_F(ScheduleChecks, ACancelAfterTheDeadlineNeedNotTakeEffect) {
   EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
 }
 
-TEST_F(ScheduleChecks, OnlyAFaultThatHidesTheCancelExcusesIt) {
+TEST_F(ScheduleChecks, OnlyAnObstacleThatHidesTheCancelExcusesIt) {
   schedule(0, 50s);
   cancel(0, 40s);
   deliver(0, 50s);
-  fault(39s, 45s, {.may_lose_commits = true});
+  outage(39s, 41s);
   EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
-  fault(39s, 55s, {.cuts_off_kafka = true});
+  outage(39s, 55s);
   EXPECT_THAT(failed_checks(), IsEmpty());
   spec.routes[0].grace = 20ms;
   EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
 }
 
-TEST_F(ScheduleChecks, ALongGraceCountsOnlyWhileAFaultHidesTheSource) {
+TEST_F(ScheduleChecks, ALongGraceCountsOnlyWhileAnObstacleHidesTheSource) {
   spec.routes[0].grace = 1s;
   schedule(0, 50s);
   cancel(0, 49500ms);
   deliver(0, 50s);
   EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
-  fault(49s, 55s, {.cuts_off_kafka = true});
+  outage(49s, 55s);
   EXPECT_THAT(failed_checks(), IsEmpty());
   cancel(0, 49s);
   EXPECT_THAT(failed_checks(), ElementsAre("cancel"));
 }
 
 TEST_F(ScheduleChecks, AFastClockMovesTheCancelDeadlineByExactlyItsJump) {
-  fault(30s, 60s, {.opens_window = false, .clock_step = 5s});
+  add(ClockOff{30s, 60s, 1, 5s});
   schedule(0, 50s);
   cancel(0, 45s);
   deliver(0, 45s);
@@ -81,6 +81,16 @@ TEST_F(ScheduleChecks, AKeyIsDeliveredByDueTimeThenOffset) {
   deliver(0, 50s + 1ms);
   EXPECT_THAT(failed_checks(), ElementsAre("order"));
   EXPECT_THAT(first_example(), HasSubstr("record 0 (key \"k\", in/0/0) must precede record 2"));
+}
+
+TEST_F(ScheduleChecks, PartitionOrderRelatesDifferentKeys) {
+  produce(0, 20s, "a").due = 50s;
+  produce(1, 20s, std::nullopt).due = 50s;
+  deliver(1, 50s);
+  deliver(0, 50s + 1ms);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  order_by(Ordering::partition);
+  EXPECT_THAT(failed_checks(), ElementsAre("order"));
 }
 
 TEST_F(ScheduleChecks, ARecordThatIsProducedOverdueIsExemptFromOrder) {
@@ -109,7 +119,7 @@ TEST_F(ScheduleChecks, ACrashExplainsARepeatOnlyUntilTheRecordIsReleased) {
   schedule(0, 40s);
   commit(1, 21s);
   deliver(0, 40s);
-  fault(41s, 41s, {.may_lose_commits = true});
+  change(1, InstanceChanged::State::killed, 41s);
   deliver(0, 50s, 2);
   EXPECT_THAT(failed_checks(), IsEmpty());
   add(Released{40200ms, RecordId{0}, "r"});

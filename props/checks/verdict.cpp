@@ -28,8 +28,16 @@ Duration percentile(const std::vector<Duration>& sorted, std::size_t percent) {
   return sorted.empty() ? Duration::zero() : sorted[((sorted.size() * percent + 99) / 100) - 1];
 }
 
+/// The time for which an obstacle stood in front of any record, or could have.
+Duration excused_time(const HistoryIndex& index) {
+  Duration total{};
+  for (const Window& window : excused_periods(index))
+    total += std::max(std::min(window.end, index.end) - window.begin, Duration::zero());
+  return total;
+}
+
 void add_to_stats(const RecordHistory& record, const HistoryIndex& index, RunStats& stats) {
-  if (is_held(record, index)) ++stats.held;
+  if (is_held(record)) ++stats.held;
   if (record.dropped != never) ++stats.dropped;
   if (record.cancelled != never && !record.arrived()) ++stats.cancelled;
   if (!record.arrived()) return;
@@ -62,7 +70,7 @@ std::vector<Violation> find_violations(const HistoryIndex& index) {
 RunStats compute_stats(const HistoryIndex& index) {
   const std::vector<Duration> late = sorted_lateness(index);
   RunStats stats{
-      .produced = index.produced_count,
+      .produced = index.events.all<Produced>().size(),
       .late_p50 = percentile(late, 50),
       .late_p99 = percentile(late, 99),
       .late_max = percentile(late, 100),
@@ -72,8 +80,16 @@ RunStats compute_stats(const HistoryIndex& index) {
     add_to_stats(record, index, stats);
     if (record.delivered() && !has_excuse(record, index)) ++without_excuse;
   });
+  stats.excused_time = excused_time(index);
   if (!late.empty()) stats.checked = static_cast<double>(without_excuse) / static_cast<double>(late.size());
   return stats;
+}
+
+std::vector<Window> excused_periods(const HistoryIndex& index) {
+  std::vector<Window> windows;
+  for (const HistoryIndex::RouteIndex& route_index : index.routes)
+    std::ranges::copy(route_index.obstacles->any().merged(), std::back_inserter(windows));
+  return Windows{std::move(windows), {}}.merged();
 }
 
 std::vector<Duration> sorted_lateness(const HistoryIndex& index) {

@@ -32,13 +32,21 @@ struct RunStats {
   std::size_t excused = 0;    ///< See LatenessClass.
   /// The share of the delivered records that no excuse covered, needed or not. Zero if none was delivered.
   double checked = 0;
-  Duration late_p50{};  ///< The percentiles cover first deliveries, including the excused ones.
+  Duration excused_time{};  ///< The total length of the `excused_periods`.
+  Duration late_p50{};      ///< The percentiles cover first deliveries, including the excused ones.
   Duration late_p99{};
   Duration late_max{};
+
+  void forget_lateness() {
+    excused = 0;
+    checked = 0;
+    excused_time = late_p50 = late_p99 = late_max = {};
+  }
 };
 
-/// The one check that does not read the history. A simulated run breaks it when an assertion fails inside the
-/// engine. The run then ends at once, and the other checks are not applied.
+/// The one check that rests on the subject's own word. A simulated run breaks it when an assertion fails
+/// inside the subject, be it the engine's or GoogleTest's. The run then ends at once, and the other checks
+/// are not applied.
 inline constexpr const char* assertion_check = "assertion";
 
 /// The names of the checks, as scenarios and results spell them.
@@ -48,6 +56,9 @@ std::vector<std::string> check_names();
 std::vector<Violation> find_violations(const HistoryIndex& index);
 
 RunStats compute_stats(const HistoryIndex& index);
+
+/// The periods in which some obstacle or its allowance lasted, on any route, in order of time.
+std::vector<Window> excused_periods(const HistoryIndex& index);
 
 /// The lateness of every first delivery, in ascending order.
 std::vector<Duration> sorted_lateness(const HistoryIndex& index);

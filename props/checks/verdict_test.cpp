@@ -4,7 +4,7 @@ namespace tarry::props {
 namespace {
 
 TEST_F(Checks, StatsCountDistinctRecordsRepeatsAndExcusedRecords) {
-  fault(29s, 29s);
+  outage(29s, 29s);
   for (int id = 0; id < 100; ++id) {
     produce(id);
     deliver(id, 30s + (id * 1ms));

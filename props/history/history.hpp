@@ -8,7 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "props/history/fault_effects.hpp"
+#include "props/history/obstacle_events.hpp"
+#include "props/history/record_id.hpp"
 #include "props/history/time.hpp"
 
 // The history of a run: the events that were observed from outside the subject. The recorder writes a
@@ -17,9 +18,6 @@
 // In every event, `t` is when the event happened, `route` is a route's name, and `instance` is an instance's
 // number, counted from 1. docs/scenarios.md describes the JSON form.
 namespace tarry::props {
-
-/// The number that the simulator gave a record, unique within a run. It is not the engine's record id.
-enum class RecordId : std::uint64_t {};
 
 /// Hashes of a record's parts, by which the `integrity` check compares a delivery with what was produced.
 /// Null and empty have different hashes. The headers that Tarry adds are left out.
@@ -59,6 +57,7 @@ struct Produced {
   std::optional<SendOrder> send_order{};
   /// The due time in the record's headers. On a schedule route, a record without one is unreadable.
   std::optional<Instant> due{};
+  std::size_t bytes = 0;  ///< The size of the key, the value and the headers.
 };
 
 /// A producer got the acknowledgement for a cancel or a replacement.
@@ -85,6 +84,7 @@ struct Delivered {
   std::optional<Instant> appended{};
   /// The record's headers name one target topic, and the record arrived in another.
   bool misrouted = false;
+  int target_topic = 0;  ///< Which of the route's `target_topics` accepted the record, counted from 0.
 };
 
 /// A route that is set to drop committed a record that no target had accepted.
@@ -138,14 +138,14 @@ struct Released {
   std::string route{};
 };
 
-/// A fault was injected.
+/// A fault was injected. That excuses nothing: only the events of obstacle_events.hpp do.
 struct Fault {
   Instant t{};
-  std::string kind{};   ///< The name that a scenario uses, such as "crash".
-  Instant until{};      ///< When the fault heals, which may be `t` or `never`.
-  int instance = 0;     ///< The instance that the fault is aimed at, or 0 if it names no instance.
-  std::string route{};  ///< The route that the fault is aimed at, or empty for all routes.
-  FaultEffects effects{};
+  std::string kind{};            ///< The name that a scenario uses, such as "crash".
+  Instant until{};               ///< When the fault heals, which may be `t` or `never`.
+  int instance = 0;              ///< The instance that the fault is aimed at, or 0 if it names no instance.
+  std::string route{};           ///< The route that the fault is aimed at, or empty for all routes.
+  std::optional<Duration> by{};  ///< The size of a clock jump.
   std::optional<std::string> key{};  ///< The record key that the fault is aimed at, or empty for all keys.
 };
 
@@ -173,14 +173,25 @@ struct BufferPeak {
   Instant reached{};  ///< When the instance reached the peak.
 };
 
-using Event = std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed,
-                           CommittedInOtherGroup, Released, Fault, InstanceChanged, BufferPeak>;
+/// The last event of a run.
+struct RunEnded {
+  Instant t{};
+  std::string error{};  ///< Why the run was cut short and cannot be judged, or empty.
+  /// The message of an assertion that failed inside the subject.
+  std::optional<std::string> failed_assertion{};
+};
+
+using Event =
+    std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed, CommittedInOtherGroup,
+                 Released, Fault, InstanceChanged, BufferPeak, RunEnded, StopRequested, RebalanceAnnounced,
+                 Joining, CommitRefused, AttemptFailed, Unreachable, NetworkSlow, LeaderAway, CoordinatorAway,
+                 TransactionOpen, TopicGrew, ClockOff>;
 
 /// A run's events, in order of time.
 using History = std::vector<Event>;
 
-/// Formats an event as one line of history.jsonl, without the line feed. A run's digest covers this text.
-/// Some fields are left out, such as fingerprints and most fault effects.
-std::string to_json(const Event& event);
+inline Instant time_of(const Event& event) {
+  return std::visit([](const auto& typed) { return typed.t; }, event);
+}
 
 }  // namespace tarry::props

@@ -12,4 +12,9 @@ using Instant = Duration;
 /// The time of something that did not happen. It is later than every other instant. Adding to it overflows.
 inline constexpr Instant never = Instant::max();
 
+/// The sum, or `never` if `time` is.
+constexpr Instant saturating_add(Instant time, Duration length) {
+  return time == never ? never : time + length;
+}
+
 }  // namespace tarry::props

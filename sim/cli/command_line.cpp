@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "sim/cli/check_command.hpp"
 #include "sim/cli/explore_command.hpp"
 #include "sim/cli/plot_command.hpp"
 #include "sim/cli/run_command.hpp"
@@ -20,6 +21,13 @@ CLI::Validator whole_number(std::int64_t min, std::int64_t max) {
   return CLI::Range{min, max}.description("");
 }
 
+void add_checks_flag(CLI::App& command, std::vector<std::string>& checks) {
+  command.add_option("--checks", checks, "Apply only these checks, as A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember{props::check_names()});
+}
+
 /// Adds the flags that `run`, `explore` and `shrink` share.
 void add_common_flags(CLI::App& command, ScenarioFlags& flags, const char* seed_help) {
   flags.jobs = available_cores();
@@ -27,10 +35,7 @@ void add_common_flags(CLI::App& command, ScenarioFlags& flags, const char* seed_
   command.add_option("--jobs", flags.jobs, "Runs at once (default: one for each core)")
       ->check(whole_number(1, 512));
   command.add_option("--subject", flags.subject, "The code to test")->check(CLI::IsMember{subject_names()});
-  command.add_option("--checks", flags.checks, "Apply only these checks, as A,B")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember{props::check_names()});
+  add_checks_flag(command, flags.checks);
 }
 
 void add_shrink_flags(CLI::App& command, ShrinkFlags& flags) {
@@ -71,9 +76,10 @@ CLI::App* add_explore_command(CLI::App& app, ExploreFlags& flags, ShrinkFlags& c
   add_common_flags(*explore, common, "The seed of the first scenario (default: 1)");
   explore->add_option("--shard", flags.shard, "I/N: take only the Ith of every N scenarios");
   explore->add_option("--config", flags.config, "Use the routes and properties of this production file");
-  explore->add_option("--late", flags.late,
-                      "The lateness to allow outside fault windows (default: calculated for the engine, "
-                      "unchecked for other subjects)");
+  explore->add_option(
+      "--late", flags.late,
+      "The lateness to allow with no obstacle in the way (default: calculated for the engine, "
+      "unchecked for other subjects)");
   explore->add_flag("--keep-going", flags.keep_going,
                     "Continue after a failure, and keep the first failure of each check");
   add_shrink_flags(*explore, common);
@@ -89,6 +95,15 @@ void add_shrink_command(CLI::App& app, std::string& file, ShrinkFlags& flags) {
   add_common_flags(*shrink, flags, "The seed on which it fails (default: the scenario's)");
   add_shrink_flags(*shrink, flags);
   shrink->footer("Example: tarry-sim shrink scenarios/core/crash.toml --subject recipe-pause-seek");
+}
+
+CLI::App* add_check_command(CLI::App& app, CheckFlags& flags) {
+  CLI::App* check = app.add_subcommand("check", "Judge saved histories again");
+  check->add_option("RUN_DIR", flags.folders, "Folders that `run --out` made")->required();
+  add_checks_flag(*check, flags.checks);
+  check->add_flag("--json", flags.json, "Print one JSON object for each run");
+  check->footer("Example: tarry-sim check out/demo-1 --checks loss,order");
+  return check;
 }
 
 CLI::App* add_plot_command(CLI::App& app, std::vector<std::string>& folders, std::string& out) {
@@ -113,6 +128,8 @@ ExitCode parse_and_run(int argc, char** argv) {
   const CLI::App* run = add_run_command(app, run_flags);
   const CLI::App* explore = add_explore_command(app, explore_flags, shrink_flags);
   add_shrink_command(app, failing_file, shrink_flags);
+  CheckFlags check_flags;
+  const CLI::App* check = add_check_command(app, check_flags);
   std::vector<std::string> folders;
   std::string plot_out = "out/plot";
   const CLI::App* plot = add_plot_command(app, folders, plot_out);
@@ -129,6 +146,7 @@ ExitCode parse_and_run(int argc, char** argv) {
     plot_command(folders, plot_out);
     return ExitCode::passed;
   }
+  if (check->parsed()) return check_command(check_flags);
   if (run->parsed()) return run_command(run_flags);
   return explore->parsed() ? explore_command(explore_flags, shrink_flags)
                            : shrink_command(failing_file, shrink_flags);

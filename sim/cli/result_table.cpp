@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "sim/cli/terminal.hpp"
-#include "sim/scenario/text.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -45,12 +44,10 @@ std::string verdict_label(Verdict verdict) {
 
 }  // namespace
 
-ResultTable::ResultTable(std::span<const std::filesystem::path> files)
-    : name_width_{std::string_view{"scenario"}.size()} {
-  for (const auto& file : files) name_width_ = std::max(name_width_, file.stem().string().size());
-}
+ResultTable::ResultTable(std::size_t longest_name)
+    : name_width_{std::max(std::string_view{"scenario"}.size(), longest_name)} {}
 
-void ResultTable::print(const Result& result, const Scenario& scenario) {
+void ResultTable::print(const Result& result) {
   if (totals_.empty()) {
     fmt::print(row_format, "", "scenario", name_width_, "seed", "delivered", "repeats", "excused", "checked",
                "late p50", "late max", result.live ? "live" : "simulated", "took");
@@ -66,15 +63,11 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
              fmt::format("{:.2f} s", result.wall_s));
 
   const bool first_of_scenario = std::exchange(last_scenario_, result.scenario) != result.scenario;
-  if (first_of_scenario && !scenario.expect.recovery && !scenario.faults.empty()) {
-    print_note(
-        fmt::format("recovery is {}, derived from the timeouts", duration_to_text(recovery(scenario))));
-  }
   if (first_of_scenario && !result.skipped_checks.empty()) {
     print_note(fmt::format("checks not applied: {}", fmt::join(result.skipped_checks, ", ")));
   }
   for (const props::Violation& violation : result.violations) {
-    const bool expected = std::ranges::count(scenario.expect.violations, violation.check) > 0;
+    const bool expected = std::ranges::count(result.expected_violations, violation.check) > 0;
     print_note(fmt::format("{} x{}{}: {}", violation.check, violation.count, expected ? " (expected)" : "",
                            violation.example));
   }
@@ -85,8 +78,8 @@ void ResultTable::print(const Result& result, const Scenario& scenario) {
   if (stats.dropped > 0) print_note(fmt::format("{} records were dropped", stats.dropped));
   if (stats.cancelled > 0) print_note(fmt::format("{} records were cancelled or replaced", stats.cancelled));
   if (stats.held > 0)
-    print_note(fmt::format("{} records are held, behind a fault that never heals or for want of a due time",
-                           stats.held));
+    print_note(fmt::format(
+        "{} records are held, behind an obstacle that never ends or for want of a due time", stats.held));
   for (const std::string& fault : result.ineffective_faults) {
     print_note(fmt::format("the {} never took effect", fault));
   }

@@ -102,7 +102,9 @@ ExitCode run_command(const RunFlags& flags) {
   std::vector<Result> results;
   std::uint64_t ended = 0;
   ProgressBar progress;
-  ResultTable table{files};
+  std::size_t longest_name = 0;
+  for (const fs::path& file : files) longest_name = std::max(longest_name, file.stem().string().size());
+  ResultTable table{longest_name};
   const std::function<void()> show_progress = [&] {
     progress.show(static_cast<double>(ended) / static_cast<double>(runs),
                   fmt::format("{} of {} runs in {:.0f} s", ended, runs, progress.elapsed().count()));
@@ -117,7 +119,7 @@ ExitCode run_command(const RunFlags& flags) {
       if (flags.json) {
         fmt::print("{}\n", to_json(result));
       } else {
-        table.print(result, scenarios[i]);
+        table.print(result);
       }
       std::fflush(stdout);
       ++ended;

@@ -9,8 +9,10 @@
 
 namespace tarry::sim {
 
-Cluster::Cluster(const ClusterOptions& options, BrokerObserver& observer)
-    : mock_{options.brokers}, has_failover_{!options.without.contains(BrokerFeature::failover)} {
+Cluster::Cluster(const ClusterOptions& options, BrokerObserver& observer, ObstacleObserver& obstacles)
+    : obstacles_{&obstacles},
+      mock_{options.brokers},
+      has_failover_{!options.without.contains(BrokerFeature::failover)} {
   create_topics_and_groups(options);
   add_interceptors(options, observer);
   const auto handler = [this](Connection& connection, const protocol::Request& request) {
@@ -65,9 +67,9 @@ void Cluster::add_interceptors(const ClusterOptions& options, BrokerObserver& ob
   add_feature(BrokerFeature::late_sync_group, answer_late_syncs());
   add_feature(BrokerFeature::repeated_join, replace_repeated_joins());
   add_feature(BrokerFeature::member_ids, issue_member_ids());
-  add_feature(BrokerFeature::transactions, coordinate_transactions(state_, mock_, observer));
+  add_feature(BrokerFeature::transactions, coordinate_transactions(state_, mock_, observer, *obstacles_));
   add_feature(BrokerFeature::transactions, serve_stable_reads(state_));
-  intercept(track_consumers(observer));
+  intercept(track_consumers(observer, *obstacles_));
   add_feature(BrokerFeature::long_poll, hold_empty_fetches(state_));
 }
 
@@ -93,11 +95,6 @@ void Cluster::start_broker(BrokerId id) {
   move_leaders();
 }
 
-bool Cluster::serves_transactions_to(BrokerId broker, const std::string& topic) const {
-  return state_.coordinators.find(transaction_coordinator_key)->second.broker == broker ||
-         std::ranges::count(state_.topics.at(topic).partitions, broker, &ClusterState::Partition::leader) > 0;
-}
-
 void Cluster::move_leaders() {
   std::set<BrokerId> failed_over;
   std::vector<BrokerId> up;
@@ -105,7 +102,18 @@ void Cluster::move_leaders() {
     if (each.failed_over) failed_over.insert(each.listener.broker());
     if (each.outages == 0) up.push_back(each.listener.broker());
   }
+  report_leaders();
   fail_over(mock_, state_, failed_over, up);
+  report_leaders();
+}
+
+void Cluster::report_leaders() {
+  for (const auto& [name, topic] : state_.topics) {
+    for (std::int32_t index = 0; const ClusterState::Partition& partition : topic.partitions)
+      obstacles_->leader_is_up(name, index++, broker(partition.leader).outages == 0);
+  }
+  for (const auto& [group, coordinator] : state_.coordinators)
+    obstacles_->coordinator_is_up(group, broker(coordinator.broker).outages == 0);
 }
 
 }  // namespace tarry::sim

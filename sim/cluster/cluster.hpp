@@ -37,13 +37,13 @@ struct ClusterOptions {
 ///     client -> BrokerListener -> interceptors of faults -> broker features -> MockCluster
 ///
 /// The broker features (features/features.hpp) add the behaviour that the mock lacks. Two more interceptors
-/// among them tell the BrokerObserver what the brokers saw.
+/// among them tell the observers what the brokers saw.
 ///
 /// Construct the cluster on a fiber. It runs in that fiber's process, and only that process's fibers may call
-/// it. The cluster and the observer must both outlive the call of `Simulation::run`.
+/// it. The cluster and the observers must all outlive the call of `Simulation::run`.
 class Cluster {
  public:
-  Cluster(const ClusterOptions& options, BrokerObserver& observer);
+  Cluster(const ClusterOptions& options, BrokerObserver& observer, ObstacleObserver& obstacles);
 
   [[nodiscard]] const std::string& bootstrap_servers() const { return mock_.bootstrap_servers(); }
   [[nodiscard]] Port port(BrokerId broker) const { return mock_.port(broker); }
@@ -63,9 +63,6 @@ class Cluster {
   bool stop_broker(BrokerId broker, bool failover);
   /// Ends one outage. Outages of a broker may overlap, and the broker is back when all of them have ended.
   void start_broker(BrokerId broker);
-  /// Whether a transaction that writes to the topic needs this broker, as its coordinator or as a partition's
-  /// leader.
-  [[nodiscard]] bool serves_transactions_to(BrokerId broker, const std::string& topic) const;
 
  private:
   struct Broker {
@@ -78,7 +75,9 @@ class Cluster {
   void create_topics_and_groups(const ClusterOptions& options);
   void add_interceptors(const ClusterOptions& options, BrokerObserver& observer);
   void move_leaders();
+  void report_leaders();
 
+  ObstacleObserver* obstacles_;
   MockCluster mock_;
   ClusterState state_;
   std::vector<std::unique_ptr<Interceptor>> interceptors_;  ///< The first is next to the mock.

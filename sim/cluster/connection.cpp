@@ -56,9 +56,8 @@ protocol::Reply Connection::send_to_mock(const protocol::Request& request) {
   });
 }
 
-void Connection::hang() {
+void Connection::await_close() {
   while (!client_socket_->closed() && !client_socket_->peer_closed()) client_socket_->await();
-  throw HangUp{};
 }
 
 }  // namespace tarry::sim

@@ -37,8 +37,8 @@ class Connection {
   /// Sends the request straight to the mock, past any interceptors, and waits for the reply.
   protocol::Reply send_to_mock(const protocol::Request& request);
 
-  /// Acts like a stuck broker: sends nothing until the connection is closed, and then throws HangUp.
-  [[noreturn]] void hang();
+  /// Acts like a stuck broker: does nothing until the connection is closed.
+  void await_close();
   /// Called from another fiber, to abandon the request that this connection has sent to the mock. The pending
   /// `send_to_mock` throws HangUp.
   void interrupt() { mock_socket_->close(); }

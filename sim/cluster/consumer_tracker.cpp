@@ -14,11 +14,13 @@ using protocol::Error;
 
 class ConsumerTracker final : public Interceptor {
  public:
-  explicit ConsumerTracker(BrokerObserver& observer) : observer_{&observer} {}
+  ConsumerTracker(BrokerObserver& observer, ObstacleObserver& obstacles)
+      : observer_{&observer}, obstacles_{&obstacles} {}
 
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
-    protocol::Reply reply = pass(connection, request);
     const ClientInfo client{connection.client(), request.client_id};
+    if (request.api == Api::join_group) report_join(client, protocol::GroupRequest::decode(request));
+    protocol::Reply reply = pass(connection, request);
     switch (request.api) {
       case Api::fetch:
         report_fetch(client, protocol::Fetch::decode(request), protocol::FetchReply::decode(reply));
@@ -51,11 +53,23 @@ class ConsumerTracker final : public Interceptor {
     }
   }
 
+  void report_join(const ClientInfo& client, const protocol::GroupRequest& join) {
+    // A client whose own session timer has expired joins again without its member id.
+    if (join.member.empty()) report_if_expelled(client, join.group);
+    if (client.process.alive)
+      obstacles_->joining(client.process, join.group, protocol::owned_partitions(join));
+  }
+
+  void report_if_expelled(const ClientInfo& client, std::string_view group) {
+    if (members_.erase({&client.process, std::string{group}}) > 0 && client.process.alive)
+      observer_->expelled(client, group);
+  }
+
   void report_group_request(const ClientInfo& client, const protocol::Request& request,
                             const protocol::Reply& reply) {
     const Error error = protocol::group_error(request.api, reply);
     const auto call = protocol::GroupRequest::decode(request);
-    if (error == Error::none && request.api == Api::sync_group) {
+    if (error == Error::none && request.api == Api::sync_group && client.process.alive) {
       members_.emplace(&client.process, call.group);
       observer_->assigned(client, call.group, protocol::assigned_partitions(reply));
     }
@@ -64,15 +78,16 @@ class ConsumerTracker final : public Interceptor {
         observer_->committed(client, call.group, offset);
       }
     }
-    // A client whose own session timer has expired joins again without its member id.
-    const bool is_not_member =
-        error == Error::unknown_member_id || error == Error::illegal_generation || call.member.empty();
-    if (is_not_member && members_.erase({&client.process, std::string{call.group}}) > 0) {
-      observer_->expelled(client, call.group);
-    }
+    if (error != Error::none && request.api == Api::offset_commit)
+      obstacles_->commit_refused(client.process, call.group);
+    if (error == Error::rebalance_in_progress && request.api == Api::heartbeat && client.process.alive)
+      obstacles_->rebalance_announced(client.process, call.group);
+    if (error == Error::unknown_member_id || error == Error::illegal_generation)
+      report_if_expelled(client, call.group);
   }
 
   BrokerObserver* observer_;
+  ObstacleObserver* obstacles_;
   /// The processes that have an assignment, each with its group. Never iterate over this set: it is ordered
   /// by address, which differs from run to run.
   std::set<std::pair<const Process*, std::string>> members_;
@@ -80,8 +95,8 @@ class ConsumerTracker final : public Interceptor {
 
 }  // namespace
 
-std::unique_ptr<Interceptor> track_consumers(BrokerObserver& observer) {
-  return std::make_unique<ConsumerTracker>(observer);
+std::unique_ptr<Interceptor> track_consumers(BrokerObserver& observer, ObstacleObserver& obstacles) {
+  return std::make_unique<ConsumerTracker>(observer, obstacles);
 }
 
 }  // namespace tarry::sim

@@ -1,6 +1,7 @@
 #include "sim/explore/bounds.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/runtime/network.hpp"
 #include "sim/scenario/engine_settings.hpp"
@@ -14,17 +15,6 @@ using namespace std::chrono_literals;
 /// An upper bound on the memory that a record needs for its key, its headers and the engine's bookkeeping.
 constexpr std::int64_t record_overhead_bytes = 700;
 constexpr std::int64_t requests_in_flight = 5;
-
-/// Half of a route's memory is for its partition buffers, and the other half for librdkafka's prefetch.
-std::int64_t half_of_route_memory(const Scenario& scenario) {
-  return static_cast<std::int64_t>(scenario.config.max_buffered / scenario.config.routes.size() / 2);
-}
-
-std::int64_t partition_budget(const Scenario& scenario, const Route& route) {
-  // A schedule route already pauses a partition at a quarter of its budget.
-  return half_of_route_memory(scenario) / final_partitions(scenario, route.from) /
-         (route.store.empty() ? 1 : 4);
-}
 
 std::int64_t total_bytes(const Scenario& scenario) {
   std::int64_t bytes = 0;
@@ -79,66 +69,74 @@ Duration pass_time(const Scenario& scenario, const Route& route) {
   return pass + (2 * write_time(scenario, route, route.to));
 }
 
-/// By how much a fault that fails some records, such as those of one key, may delay the other records.
-Duration delay_to_other_records(const Fault& fault, const Scenario& scenario, const Route& route) {
-  const auto records = static_cast<std::int64_t>(count_records(scenario));
-  if (!targets_kafka(route)) {
-    const Duration hangs_for = targets_url(route) ? route.timeout : handler_timeout;
-    // The failing records' attempts compete with the other records for the route's concurrency.
-    return records * (call_time(scenario, route) + (fault.mode == SinkFailure::timeout ? hangs_for : 0s));
-  }
-  // The producer is replaced, and each record of a failed batch then gets an isolated send.
-  return 100ms + ((12 + records) * pass_time(scenario, route));
-}
-
-/// Whether the fault can make an exactly-once route send each affected record in a transaction of its own.
-bool causes_isolated_transactions(const Fault& fault, const Route& route) {
-  const bool fails_sends = fault.kind == "sink-fail" || (fault.lasts && fault.kind != "crash" &&
-                                                         fault.kind != "leave" && fault.kind != "clock-jump");
-  return route.guarantee == Guarantee::exactly_once && fails_sends &&
-         (route.on_give_up != GiveUp::block || fault.mode == SinkFailure::reject);
-}
-
-/// Every term assumes the worst case: all records are in one partition of one instance, on one broker.
-Duration lateness_bound(const Scenario& scenario, const Route& route) {
-  const auto records = static_cast<std::int64_t>(count_records(scenario));
-  const bool can_fill = partition_buffer_can_fill(scenario, route);
-  const Duration pass = pass_time(scenario, route);
-  Duration bound = pass + (records * call_time(scenario, route));
-  Duration delay_by_failures{};
-  for (const Fault& fault : scenario.faults) {
-    if (fault.key || causes_isolated_transactions(fault, route))
-      delay_by_failures = std::max(delay_by_failures, delay_to_other_records(fault, scenario, route));
-    // A record may have to wait in Kafka, behind others that are stuck or are due later than it is.
-    if (can_fill && fault.key) bound += fault.lasts.value_or(0s) + recovery(scenario);
-    if (can_fill) bound += std::chrono::abs(fault.by);
-  }
-  bound += delay_by_failures;
-  // At an expansion gate, each record may have to wait until another partition's owner commits, and until
-  // this instance has fetched that commit.
-  const Duration gate_wait = 150ms + (4 * round_trip(scenario)) + pass;
-  if (activates_expansion_gate(scenario, route) && (can_fill || call_time(scenario, route) > 0s))
-    bound += records * gate_wait;
-  if (!can_fill) return bound;
-
-  const auto most_skewed = std::ranges::max(scenario.workloads, {}, &Workload::skew);
-  const std::int64_t refills = std::min(
-      records,
-      1 + (2 * total_bytes(scenario) / std::max<std::int64_t>(partition_budget(scenario, route), 1)));
-  const Duration fetch_wait = consumer_fetch_wait(route, scenario.config.kafka,
-                                                  static_cast<std::size_t>(half_of_route_memory(scenario)));
+/// The time to fetch the next records into a full buffer.
+Duration refill_time(const Scenario& scenario, const Route& route) {
+  const Duration fetch =
+      consumer_fetch_wait(route, scenario.config.kafka, buffer_memory(scenario)) + pass_time(scenario, route);
   // A schedule route resumes a partition only after a commit. It then loads records from the store, with a
   // client that may have to connect first.
-  const Duration store_time = route.store.empty() ? 0s
-                                                  : (2 * transaction_time(scenario, route, route.store)) +
-                                                        (12 * round_trip(scenario));
-  return bound + (2 * most_skewed.skew) + (refills * (fetch_wait + pass + store_time));
+  if (route.store.empty()) return fetch;
+  return fetch + (2 * transaction_time(scenario, route, route.store)) + (12 * round_trip(scenario));
+}
+
+/// For how long a record keeps the route from the next one: its call, and its share of refilling a small
+/// buffer.
+Duration service_time(const Scenario& scenario, const Route& route, const Workload& workload) {
+  if (!partition_buffer_can_fill(scenario, route)) return call_time(scenario, route);
+  const auto per_refill = static_cast<std::int64_t>(partition_budget(scenario, route) / 2) /
+                          (workload.size + record_overhead_bytes);
+  return call_time(scenario, route) + (refill_time(scenario, route) / std::max<std::int64_t>(per_refill, 1));
+}
+
+/// By how much a record may become ready sooner or later than its time of sending suggests.
+Duration ready_time_spread(const Workload& workload) {
+  const DelayRange delay = workload.delay.value_or(DelayRange{});
+  // A producer may linger or commit a transaction first, and a header format may round up to a second.
+  return (2 * workload.skew) + (delay.max - delay.min) + (workload.delay ? 1s : 200ms);
+}
+
+/// The longest that a record waits behind the scenario's own traffic, if the route serves one at a time.
+Duration queueing_time(const Scenario& scenario, const Route& route) {
+  const bool fed_by_route = std::ranges::count(scenario.config.routes, route.from, &Route::to) > 0;
+  Duration wait{};
+  double load = 0;
+  for (const Workload& workload : scenario.workloads) {
+    if (workload.topic == route.from && workload.rate)
+      load += *workload.rate * std::chrono::duration<double>{service_time(scenario, route, workload)}.count();
+  }
+  for (const Workload& workload : scenario.workloads) {
+    if (workload.topic != route.from && !fed_by_route) continue;
+    // A route that keeps up never has more of a workload's records waiting than can become ready together.
+    std::int64_t burst = workload.records;
+    if (workload.rate && load < 1 && !fed_by_route) {
+      const double together =
+          *workload.rate * std::chrono::duration<double>{ready_time_spread(workload)}.count();
+      burst = std::min(burst, 2 + static_cast<std::int64_t>(together));
+    }
+    wait += burst * service_time(scenario, route, workload);
+  }
+  return wait;
+}
+
+/// A record in a full buffer can wait behind others that are due later than it is.
+Duration due_time_disorder(const Scenario& scenario, const Route& route) {
+  if (!partition_buffer_can_fill(scenario, route)) return {};
+  Duration disorder = 2 * std::ranges::max(scenario.workloads, {}, &Workload::skew).skew;
+  if (std::ranges::count(scenario.config.routes, route.from, &Route::to) > 0) {
+    for (const Fault& fault : scenario.faults) disorder += std::chrono::abs(fault.by);
+  }
+  return disorder + refill_time(scenario, route);
+}
+
+/// The faults are left out. What they do is observed, and excuses only the records that it holds up.
+Duration lateness_bound(const Scenario& scenario, const Route& route) {
+  return pass_time(scenario, route) + queueing_time(scenario, route) + due_time_disorder(scenario, route);
 }
 
 }  // namespace
 
 bool partition_buffer_can_fill(const Scenario& scenario, const Route& route) {
-  return total_bytes(scenario) >= partition_budget(scenario, route);
+  return std::cmp_greater_equal(total_bytes(scenario), partition_budget(scenario, route));
 }
 
 Expectations expectations_for(const Scenario& scenario) {

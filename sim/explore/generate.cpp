@@ -193,6 +193,26 @@ void promise_ordinary_order(Scenario& scenario, bool keep_config) {
   }
 }
 
+/// Light, steady traffic that outlasts the faults, which are aimed at the other workloads. A subject that
+/// never quite recovers from a fault shows that only if records keep coming.
+void draw_background_traffic(Scenario& scenario) {
+  const Route& route = element_of(scenario.config.routes);
+  // A slow handler could not keep up.
+  if (std::ranges::any_of(scenario.handlers,
+                          [](const FakeHandler& handler) { return handler.takes > 200ms; }))
+    return;
+  Instant end = 20s;
+  for (const Fault& fault : scenario.faults) end = std::max(end, fault.at + fault.lasts.value_or(0s));
+  Workload workload{
+      .topic = route.from, .keys = 20, .start = 10s + up_to(1s), .rate = one_of({1.0, 2.0}), .size = 20};
+  const std::chrono::duration<double> length = std::min<Duration>(end + 2min, 5min) - workload.start;
+  workload.records = static_cast<std::int64_t>(length.count() * workload.rate.value_or(1));
+  if (route.schedule != Schedule::none) workload.delay = {1s, 2s};
+  if (route.partitioner == KeyHash::crc32 && !scenario.config.kafka.contains("partitioner"))
+    workload.kafka["partitioner"] = "consistent_random";
+  scenario.workloads.push_back(std::move(workload));
+}
+
 Scenario draw_scenario(const GeneratorOptions& options) {
   Scenario scenario{
       .seed = static_cast<Seed>(between(1, 1'000'000'000)),
@@ -208,6 +228,7 @@ Scenario draw_scenario(const GeneratorOptions& options) {
   if (!options.config && !options.basic_only && percent(3)) draw_flood(scenario);
   scenario.handlers = draw_handlers(scenario);
   scenario.faults = draw_faults(scenario, options.basic_only);
+  if (percent(85)) draw_background_traffic(scenario);
   if (options.basic_only) promise_ordinary_order(scenario, options.config.has_value());
   meet_assumptions(scenario, options.config.has_value());
   scenario.expect = expectations_for(scenario);

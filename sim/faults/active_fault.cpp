@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/scenario/engine_settings.hpp"
-
 namespace tarry::sim {
 namespace {
 
@@ -32,24 +30,12 @@ Instant next_time_with_an_instance(const Scenario& scenario, Instant from) {
 }  // namespace
 
 ActiveFault::ActiveFault(Testbed& testbed, const Fault& planned) : testbed_{&testbed}, plan_{&planned} {
-  const Instant now = testbed.now();
-  start_ = testbed.traits().times_faults_from_injection ? now : planned.at;
-  event_index_ = testbed.add_fault_event({.t = now,
-                                          .kind = planned.kind,
-                                          .until = planned_end(),
-                                          .instance = planned.instance,
-                                          .route = planned.route});
-}
-
-void ActiveFault::note_kafka_outage() {
-  effects().cuts_off_kafka = true;
-  if (!testbed_->traits().records_expulsions) {
-    effects().may_lose_commits = true;
-    return;
-  }
-  effects().may_expel = true;
-  const Duration session = client_timeouts(testbed_->scenario().config.kafka).session;
-  effects().outlasts_session = plan_->lasts >= session;
+  start_ = testbed.start_of(planned);
+  event_index_ = testbed.add_event(props::Fault{.t = testbed.now(),
+                                                .kind = planned.kind,
+                                                .until = planned_end(),
+                                                .instance = planned.instance,
+                                                .route = planned.route});
 }
 
 void ActiveFault::keep_instance_down() {

@@ -9,9 +9,10 @@ namespace tarry::sim {
 
 /// One fault of a scenario, from its injection to the end of the run.
 ///
-/// Each file in kinds/ has a function that takes an ActiveFault and injects the fault. That function notes
-/// what the fault excuses in `effects`, sets `took_effect`, and says how to `heal` the fault. The object
-/// lives until the run ends, so callbacks may keep a reference to it.
+/// Each file in kinds/ has a function that takes an ActiveFault and injects the fault. That function sets
+/// `took_effect`, and says how to `heal` the fault. The fault excuses nothing by itself: whatever it gets in
+/// the way of adds an obstacle event to the history. The object lives until the run ends, so callbacks may
+/// keep a reference to it.
 class ActiveFault {
  public:
   /// Adds the fault to the history now, so that it comes before the events that it causes. Both arguments
@@ -26,12 +27,8 @@ class ActiveFault {
   [[nodiscard]] Instant planned_end() const { return start_ + plan_->lasts.value_or(Duration::zero()); }
 
   /// The fault's event in the history. Do not keep the reference, because the history moves as it grows.
-  props::Fault& event() { return testbed_->fault_event(event_index_); }
-  /// What the checks should excuse because of this fault. This is a part of the event.
-  props::FaultEffects& effects() { return event().effects; }
+  props::Fault& event() { return std::get<props::Fault>(testbed_->event(event_index_)); }
 
-  /// Notes the effects of a fault that can keep the instances from reaching their group coordinators.
-  void note_kafka_outage();
   /// For a fault that has killed or stopped its instance. With a `for`, the instance is restored when the
   /// fault heals. Without one, the fault lasts until the scenario next has some instance running.
   void keep_instance_down();

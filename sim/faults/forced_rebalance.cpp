@@ -14,8 +14,9 @@ constexpr int join_timeout_ms = 120'000;
 
 class RebalanceInterceptor final : public Interceptor {
  public:
-  RebalanceInterceptor(const std::vector<Route>& routes, std::function<void()> on_effect)
-      : on_effect_{std::move(on_effect)} {
+  RebalanceInterceptor(const std::vector<Route>& routes, ObstacleObserver& obstacles,
+                       std::function<void()> on_effect)
+      : obstacles_{&obstacles}, on_effect_{std::move(on_effect)} {
     for (const Route& route : routes) pending_groups_.insert(route.group);
   }
 
@@ -26,15 +27,17 @@ class RebalanceInterceptor final : public Interceptor {
       return reply;
     }
     if (protocol::group_error(request.api, reply) != protocol::Error::none) return reply;
-    if (pending_groups_.erase(std::string{protocol::GroupRequest::decode(request).group}) == 0) return reply;
-    // A group that was rebalancing anyway is left alone. A second rebalance could fall outside the fault
-    // window.
+    const std::string group{protocol::GroupRequest::decode(request).group};
+    if (pending_groups_.erase(group) == 0) return reply;
+    // A group that was rebalancing anyway is left alone.
     if (request.api == protocol::Api::sync_group) return reply;
     on_effect_();
+    obstacles_->rebalance_announced(connection.client(), group);
     return protocol::heartbeat_reply(protocol::Error::rebalance_in_progress);
   }
 
  private:
+  ObstacleObserver* obstacles_;
   std::function<void()> on_effect_;
   std::set<std::string> pending_groups_;
 };
@@ -42,8 +45,9 @@ class RebalanceInterceptor final : public Interceptor {
 }  // namespace
 
 std::unique_ptr<Interceptor> make_rebalance_interceptor(const std::vector<Route>& routes,
+                                                        ObstacleObserver& obstacles,
                                                         std::function<void()> on_effect) {
-  return std::make_unique<RebalanceInterceptor>(routes, std::move(on_effect));
+  return std::make_unique<RebalanceInterceptor>(routes, obstacles, std::move(on_effect));
 }
 
 void join_and_leave_group(const Route& route, const Properties& properties) {

@@ -27,11 +27,11 @@ RunEnvironment live_environment(HistoryWriter& history, Seed seed) {
   };
 }
 
-/// The `tarry` program that is in the same folder as this program.
-std::string engine_program() {
+/// Runs the `tarry` program that is in the same folder as this program.
+std::vector<std::string> engine_command(const std::string& config_file, int instance) {
   const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tarry");
   if (!std::filesystem::exists(program)) throw HarnessError{"a live run needs " + program.string()};
-  return program;
+  return {program, "run", config_file, "-X", "client.id=" + GroupWatcher::client_id_of(instance)};
 }
 
 bool is_ready(const auto& future) { return future.wait_for(0s) == std::future_status::ready; }
@@ -44,10 +44,13 @@ LiveTestbed::LiveTestbed(const Scenario& scenario, Seed seed, std::string broker
       log_{log},
       environment_{live_environment(history_, seed)},
       config_file_{to_toml(scenario.config)},
-      driver_{{engine_program(), "run", config_file_.path()}, log},
+      driver_{[this](int instance) { return engine_command(config_file_.path(), instance); }, log},
       nodes_{driver_, environment_.instance_change_writer()} {
   for (int i = 0; i < scenario.instances; ++i) nodes_.add();
-  for (const Route& route : scenario.config.routes) target_readers_.emplace_back(scenario, route, history_);
+  for (const Route& route : scenario.config.routes) {
+    target_readers_.emplace_back(scenario, route, history_);
+    group_watchers_.emplace_back(scenario.config.kafka, route, history_);
+  }
   const std::string& brokers = scenario.config.kafka.at("bootstrap.servers");
   for (std::size_t i = 0; i < scenario.workloads.size(); ++i) {
     workloads_.push_back(std::async(std::launch::async, run_with_librdkafka,
@@ -55,16 +58,9 @@ LiveTestbed::LiveTestbed(const Scenario& scenario, Seed seed, std::string broker
   }
 }
 
-BackendTraits LiveTestbed::traits() const {
-  return {.records_expulsions = false,
-          .has_receivers = false,
-          .excuses_ineffective_freeze = true,
-          .times_faults_from_injection = true};
-}
-
-std::size_t LiveTestbed::add_fault_event(props::Fault event) {
-  fault_events_.push_back(std::move(event));
-  return fault_events_.size() - 1;
+std::size_t LiveTestbed::add_event(props::Event event) {
+  added_events_.push_back(std::move(event));
+  return added_events_.size() - 1;
 }
 
 void LiveTestbed::grow_topic(const std::string& topic, std::int32_t partitions) {
@@ -79,13 +75,22 @@ void LiveTestbed::force_rebalance(std::function<void()> on_effect) {
 }
 
 Testbed::BrokerOutage LiveTestbed::restart_broker(BrokerRestart restart) {
+  // It is not known what the broker leads or coordinates, so it counts as everything.
+  std::vector<std::function<void()>> outages{begin(props::CoordinatorAway{now()})};
+  for (const Route& route : scenario_->config.routes)
+    outages.push_back(begin(props::CoordinatorAway{now(), never, route.name}));
+  for (const Topic& topic : scenario_->topics)
+    outages.push_back(begin(props::LeaderAway{now(), never, topic.name}));
   start_request(
       [this, broker = restart.broker, until = restart.until] {
         run_broker_command("stop", broker);
         environment_.sleep_until(until);
         run_broker_command("start", broker);
       },
-      std::move(restart.on_back_late));
+      [outages, on_back = std::move(restart.on_back_late)](Instant time) {
+        for (const auto& end : outages) end();
+        on_back(time);
+      });
   return {.was_up = true, .start_broker = {}};
 }
 
@@ -110,7 +115,8 @@ bool LiveTestbed::workloads_are_done() {
 
 props::History LiveTestbed::finish() {
   target_readers_.clear();
-  for (props::Fault& event : std::exchange(fault_events_, {})) history_.write(std::move(event));
+  group_watchers_.clear();
+  for (props::Event& event : std::exchange(added_events_, {})) history_.write(std::move(event));
   return history_.finish();
 }
 

@@ -6,6 +6,7 @@
 
 #include "sim/faults/run_environment.hpp"
 #include "sim/faults/testbed.hpp"
+#include "sim/recorder/group_watcher.hpp"
 #include "sim/recorder/history_writer.hpp"
 #include "sim/recorder/target_reader.hpp"
 #include "sim/subjects/live_driver.hpp"
@@ -25,18 +26,14 @@ class LiveTestbed final : public Testbed {
   LiveTestbed(const Scenario& scenario, Seed seed, std::string broker_command, int log);
 
   [[nodiscard]] const Scenario& scenario() const override { return *scenario_; }
-  [[nodiscard]] BackendTraits traits() const override;
+  [[nodiscard]] Instant start_of(const Fault& /*planned*/) const override { return now(); }
   [[nodiscard]] Instant now() const override { return history_.now(); }
   Nodes& nodes() override { return nodes_; }
-  std::size_t add_fault_event(props::Fault event) override;
-  props::Fault& fault_event(std::size_t index) override { return fault_events_.at(index); }
+  std::size_t add_event(props::Event event) override;
+  props::Event& event(std::size_t index) override { return added_events_.at(index); }
   void grow_topic(const std::string& topic, std::int32_t partitions) override;
   void force_rebalance(std::function<void()> on_effect) override;
   BrokerOutage restart_broker(BrokerRestart restart) override;
-  /// A live run cannot see which broker leads what.
-  [[nodiscard]] bool transactions_need(int /*broker*/, const std::string& /*topic*/) const override {
-    return false;
-  }
 
   /// Notices finished requests and ended instances, without waiting. Rethrows the failure of a request.
   void poll();
@@ -63,13 +60,14 @@ class LiveTestbed final : public Testbed {
   int log_;
   HistoryWriter history_;
   RunEnvironment environment_;
-  std::vector<props::Fault> fault_events_;  ///< They can still change, so `finish` adds them to the history.
+  std::vector<props::Event> added_events_;  ///< They can still change, so `finish` adds them to the history.
   std::list<std::future<void>> workloads_;
   MemoryFile config_file_;
   LiveDriver driver_;
   Nodes nodes_;
   std::list<Request> requests_;
   std::list<TargetReader> target_readers_;
+  std::list<GroupWatcher> group_watchers_;
 };
 
 }  // namespace tarry::sim

@@ -61,8 +61,9 @@ SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& his
       simulation_{&Simulation::current()},
       environment_{simulated_environment(*simulation_, history)},
       recorder_{scenario, history},
+      obstacle_recorder_{scenario.config.routes, history},
       receivers_{scenario, recorder_},
-      cluster_{cluster_options(scenario), recorder_},
+      cluster_{cluster_options(scenario), recorder_, obstacle_recorder_},
       driver_{find_subject(scenario.subject), subject_config(scenario.config, cluster_, receivers_)},
       nodes_{driver_, environment_.instance_change_writer()},
       unfinished_workloads_{scenario.workloads.size()} {
@@ -71,20 +72,9 @@ SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& his
   for (std::size_t i = 0; i < scenario.workloads.size(); ++i) start_workload(i);
 }
 
-BackendTraits SimulatedTestbed::traits() const {
-  return {.records_expulsions = true,
-          .has_receivers = true,
-          .excuses_ineffective_freeze = false,
-          .times_faults_from_injection = false};
-}
-
-std::size_t SimulatedTestbed::add_fault_event(props::Fault event) {
-  history_->emplace_back(std::move(event));
+std::size_t SimulatedTestbed::add_event(props::Event event) {
+  history_->push_back(std::move(event));
   return history_->size() - 1;
-}
-
-props::Fault& SimulatedTestbed::fault_event(std::size_t index) {
-  return std::get<props::Fault>(history_->at(index));
 }
 
 void SimulatedTestbed::grow_topic(const std::string& topic, std::int32_t partitions) {
@@ -92,17 +82,14 @@ void SimulatedTestbed::grow_topic(const std::string& topic, std::int32_t partiti
 }
 
 void SimulatedTestbed::force_rebalance(std::function<void()> on_effect) {
-  cluster_.intercept(make_rebalance_interceptor(scenario_->config.routes, std::move(on_effect)));
+  cluster_.intercept(
+      make_rebalance_interceptor(scenario_->config.routes, obstacle_recorder_, std::move(on_effect)));
 }
 
 Testbed::BrokerOutage SimulatedTestbed::restart_broker(BrokerRestart restart) {
   const BrokerId broker{restart.broker};
   return {.was_up = cluster_.stop_broker(broker, restart.failover),
           .start_broker = [this, broker] { cluster_.start_broker(broker); }};
-}
-
-bool SimulatedTestbed::transactions_need(int broker, const std::string& topic) const {
-  return cluster_.serves_transactions_to(BrokerId{broker}, topic);
 }
 
 void SimulatedTestbed::start_workload(std::size_t index) {

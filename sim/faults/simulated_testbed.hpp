@@ -4,6 +4,7 @@
 #include "sim/faults/run_environment.hpp"
 #include "sim/faults/testbed.hpp"
 #include "sim/recorder/history_recorder.hpp"
+#include "sim/recorder/obstacle_recorder.hpp"
 #include "sim/recorder/receivers.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/subjects/in_process_driver.hpp"
@@ -21,15 +22,14 @@ class SimulatedTestbed final : public Testbed {
   SimulatedTestbed(const Scenario& scenario, props::History& history);
 
   [[nodiscard]] const Scenario& scenario() const override { return *scenario_; }
-  [[nodiscard]] BackendTraits traits() const override;
+  [[nodiscard]] Instant start_of(const Fault& planned) const override { return planned.at; }
   [[nodiscard]] Instant now() const override { return environment_.now(); }
   Nodes& nodes() override { return nodes_; }
-  std::size_t add_fault_event(props::Fault event) override;
-  props::Fault& fault_event(std::size_t index) override;
+  std::size_t add_event(props::Event event) override;
+  props::Event& event(std::size_t index) override { return history_->at(index); }
   void grow_topic(const std::string& topic, std::int32_t partitions) override;
   void force_rebalance(std::function<void()> on_effect) override;
   BrokerOutage restart_broker(BrokerRestart restart) override;
-  [[nodiscard]] bool transactions_need(int broker, const std::string& topic) const override;
 
   // The rest exists only in a simulation. A fault that uses it cannot run live.
   Cluster& cluster() { return cluster_; }
@@ -48,6 +48,7 @@ class SimulatedTestbed final : public Testbed {
   Simulation* simulation_;
   RunEnvironment environment_;
   HistoryRecorder recorder_;
+  ObstacleRecorder obstacle_recorder_;
   Receivers receivers_;
   Cluster cluster_;
   InProcessDriver driver_;

@@ -11,19 +11,6 @@
 
 namespace tarry::sim {
 
-/// The ways in which simulated and live runs record the same fault differently.
-struct BackendTraits {
-  /// Whether the history shows each expulsion from a group. If it does not, a broker's outage has to excuse
-  /// the loss of any commit.
-  bool records_expulsions;
-  /// Whether targets other than Kafka can exist, from which a fault could cut an instance off.
-  bool has_receivers;
-  /// Whether a freeze excuses anything when its instance was not running.
-  bool excuses_ineffective_freeze;
-  /// Whether a fault's `for` counts from the moment of its injection, which may be a little after its `at`.
-  bool times_faults_from_injection;
-};
-
 /// Everything that one run sets up, as a fault sees it: the instances, the Kafka cluster and the history.
 ///
 /// SimulatedTestbed and LiveTestbed implement this interface, so a fault that uses nothing else works in both
@@ -49,14 +36,22 @@ class Testbed {
   virtual ~Testbed() = default;
 
   [[nodiscard]] virtual const Scenario& scenario() const = 0;
-  [[nodiscard]] virtual BackendTraits traits() const = 0;
+  /// The time from which a fault that is injected now counts its `for`. A live run may inject it a little
+  /// late.
+  [[nodiscard]] virtual Instant start_of(const Fault& planned) const = 0;
   [[nodiscard]] virtual Instant now() const = 0;
   virtual Nodes& nodes() = 0;
 
-  /// Adds a fault to the history, and returns the index by which `fault_event` finds it.
-  virtual std::size_t add_fault_event(props::Fault event) = 0;
+  /// Adds an event to the history, and returns the index by which `event` finds it.
+  virtual std::size_t add_event(props::Event event) = 0;
   /// The event may be changed until the run ends. The reference is valid only until the history next grows.
-  virtual props::Fault& fault_event(std::size_t index) = 0;
+  virtual props::Event& event(std::size_t index) = 0;
+
+  /// Adds an event that lasts, and returns the function that ends it.
+  template <typename T>
+  std::function<void()> begin(T lasting) {
+    return [this, index = add_event(std::move(lasting))] { std::get<T>(event(index)).until = now(); };
+  }
 
   /// Raises the topic's partition count to `partitions`.
   virtual void grow_topic(const std::string& topic, std::int32_t partitions) = 0;
@@ -64,8 +59,6 @@ class Testbed {
   virtual void force_rebalance(std::function<void()> on_effect) = 0;
   /// Stops a broker now, and keeps it down until `restart.until`.
   virtual BrokerOutage restart_broker(BrokerRestart restart) = 0;
-  /// Whether a transaction that writes to the topic is known to need this broker.
-  [[nodiscard]] virtual bool transactions_need(int broker, const std::string& topic) const = 0;
 };
 
 }  // namespace tarry::sim

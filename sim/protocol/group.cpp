@@ -55,6 +55,25 @@ std::vector<std::int32_t> assigned_partitions(const Reply& sync) {
   return partitions;
 }
 
+std::vector<std::int32_t> owned_partitions(const GroupRequest& join) {
+  Decoder outer{join.rest};
+  outer.string();  // Protocol type.
+  if (outer.count() == 0) return {};
+  outer.string();  // The name of the first assignor.
+  Decoder in{outer.bytes()};
+  std::vector<std::int32_t> partitions;
+  try {
+    if (in.read<std::int16_t>() == 0) return {};  // The first version does not say.
+    for (std::int32_t topics = in.count(); topics > 0; --topics) in.string();
+    in.bytes();  // The assignor's own data.
+    in.for_each_partition(
+        [&](std::string_view /*topic*/, std::int32_t partition) { partitions.push_back(partition); });
+  } catch (const HarnessError&) {
+    partitions.clear();
+  }
+  return partitions;
+}
+
 Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member) {
   return Request::make(Api::heartbeat,
                        Encoder{}.string(group).write(generation).string(member).null_string().finish());

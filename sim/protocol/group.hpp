@@ -38,6 +38,10 @@ Error group_error(Api api, const Reply& reply);
 /// assignment is not in the consumer protocol's format.
 std::vector<std::int32_t> assigned_partitions(const Reply& sync);
 
+/// The partitions that a JoinGroup's member says it still owns, without their topics. Empty for an eager
+/// member, and for a subscription that is not in the consumer protocol's format.
+std::vector<std::int32_t> owned_partitions(const GroupRequest& join);
+
 Request heartbeat_request(std::string_view group, std::int32_t generation, std::string_view member);
 /// A reply that refuses every partition of an OffsetCommit with `error`.
 Reply commit_error_reply(const GroupRequest& commit, Error error);

@@ -45,6 +45,8 @@ void inspect_delivery(props::Delivered& event, const Route& route, Record record
         !topic.empty() && topic != last_header(record, "scheduler-target-topic").value_or(route.to);
     undo_etf1_changes(record, route);
   }
+  if (const auto other = std::ranges::find(route.targets, topic); other != route.targets.end())
+    event.target_topic = 1 + static_cast<int>(other - route.targets.begin());
   event.fingerprint = fingerprint_of(record);
 }
 

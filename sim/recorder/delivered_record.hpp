@@ -16,8 +16,8 @@ namespace tarry::sim {
 /// missing.
 std::optional<std::string> claimed_source(const Record& record, bool is_dead_letter);
 
-/// Sets the event's `fingerprint` and `misrouted`. The event's `dead_letter` must be set already. `topic` is
-/// where the record arrived, and is empty if the target is not Kafka.
+/// Sets the event's `fingerprint`, `misrouted` and `target_topic`. The event's `dead_letter` must be set
+/// already. `topic` is where the record arrived, and is empty if the target is not Kafka.
 ///
 /// The fingerprint is the one that the record had in the route's source, so the changes that the etf1 header
 /// format requires of a delivery are undone first.

@@ -106,6 +106,19 @@ void HistoryRecorder::received(const Route& route, const Record& record, props::
   add_delivery(origin, record, std::move(event), /*topic=*/{});
 }
 
+void HistoryRecorder::failed(const Route& route, const Record& record, const std::string& source,
+                             props::AttemptFailed event) {
+  if (const auto position = sources_.find_for_route(record, *find_route(&Route::group, route.group), source))
+    event.ids = {position->id};
+  history_->emplace_back(std::move(event));
+}
+
+std::optional<props::RecordId> HistoryRecorder::id_of_sent(const ClientInfo& client, std::string_view topic,
+                                                           const Record& record) const {
+  const std::optional<SourcePosition> position = sources_.find_for_topic(record, topic, client.client_id);
+  return position ? std::optional{position->id} : std::nullopt;
+}
+
 const Route* HistoryRecorder::route_of(const ClientInfo& client, const protocol::Produce& produce) {
   const RouteProgress* progress = find_route(&Route::store, produce.topic);
   if (progress == nullptr)
@@ -153,6 +166,7 @@ void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append&
       .sent = timestamp_of(record) - client.process.host->wall_clock_offset,
       .timestamp = timestamp_of(record),
       .fingerprint = fingerprint_of(record),
+      .bytes = record.size(),
   });
   add_to_sources(append, record, id);
 }

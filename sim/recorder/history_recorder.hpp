@@ -44,9 +44,17 @@ class HistoryRecorder final : public BrokerObserver {
   /// The route's receiver has accepted a record. `event` holds the fields that only the receiver knows.
   void received(const Route& route, const Record& record, props::Delivered event);
 
+  /// The route's receiver has failed an attempt with this record, which claims to come from `source`.
+  void failed(const Route& route, const Record& record, const std::string& source,
+              props::AttemptFailed event);
+
   [[nodiscard]] const OrderedAppends& ordered_appends() const { return ordered_appends_; }
   /// The route on whose behalf an instance sends this batch. Null if no route writes to the topic.
   [[nodiscard]] const Route* route_of(const ClientInfo& client, const protocol::Produce& produce);
+
+  /// The id of a record that an instance sends to a topic. Empty if it is not from a route's source.
+  [[nodiscard]] std::optional<props::RecordId> id_of_sent(const ClientInfo& client, std::string_view topic,
+                                                          const Record& record) const;
 
   /// Whether every route has finished and committed all the records that its source has so far.
   [[nodiscard]] bool is_settled() const;

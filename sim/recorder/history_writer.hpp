@@ -31,9 +31,7 @@ class HistoryWriter {
     const std::lock_guard lock{mutex_};
     props::History history{std::make_move_iterator(events_.begin()), std::make_move_iterator(events_.end())};
     events_.clear();
-    std::ranges::stable_sort(history, {}, [](const props::Event& event) {
-      return std::visit([](const auto& each) { return each.t; }, event);
-    });
+    std::ranges::stable_sort(history, {}, props::time_of);
     return history;
   }
 

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "sim/base/fake_handler.hpp"
+#include "sim/recorder/failed_attempt.hpp"
 #include "sim/recorder/fault_responses.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/scenario/route_targets.hpp"
@@ -21,6 +22,17 @@ Record to_record(const Message& message) {
   };
 }
 
+/// Each request has a connection to itself.
+void note_effect_on_connection(const receivers::HttpResponse& /*response*/, props::AttemptFailed& /*event*/) {
+}
+
+void note_effect_on_connection(const receivers::AmqpResponse& response, props::AttemptFailed& event) {
+  using enum receivers::AmqpResponse::Kind;
+  event.breaks_connection =
+      response.kind != nack && response.kind != unroutable && response.kind != never_confirm;
+  if (response.kind == block) event.until = response.until;
+}
+
 }  // namespace
 
 Receivers::Receivers(const Scenario& scenario, HistoryRecorder& recorder)
@@ -32,14 +44,20 @@ Receivers::Receivers(const Scenario& scenario, HistoryRecorder& recorder)
 Receivers::~Receivers() { set_fake_handler({}); }
 
 std::string Receivers::open_receiver(const Route& route) {
-  // Renaming the stream would change the digest of every run that has a receiver.
-  Random& random = randoms_.emplace_back(Simulation::current().random("peer " + route.name));
+  Random& random = randoms_.emplace_back(Simulation::current().random("receiver " + route.name));
   const auto on_accept = [this, &route](const receivers::Arrival& arrival) {
     accept(route, arrival, std::nullopt);
   };
   const auto responder = [this, &route, &random](auto choose_response) {
     return [this, &route, &random, choose_response](const receivers::Arrival& arrival) {
-      return choose_response(fault_for(route, arrival.record), random);
+      const Fault* fault = fault_for(route, arrival.record);
+      const auto response = choose_response(fault, random);
+      if (fault != nullptr) {
+        props::AttemptFailed event = failed_attempt(*fault, route, *arrival.sender);
+        note_effect_on_connection(response, event);
+        recorder_->failed(route, arrival.record, arrival.id, std::move(event));
+      }
+      return response;
     };
   };
   const bool is_amqp = target_kind(route) == TargetKind::amqp;
@@ -58,6 +76,10 @@ void Receivers::call_handler(const std::string& route_name, const Message& messa
   const Fault* fault = fault_for(route, arrival.record);
   if (fault == nullptr || fault->mode == SinkFailure::ack_lost) accept(route, arrival, started);
   if (fault == nullptr) return;
+  props::AttemptFailed event = failed_attempt(*fault, route, *arrival.sender);
+  event.started = started;
+  if (fault->mode == SinkFailure::timeout) event.until += handler_timeout;
+  recorder_->failed(route, arrival.record, arrival.id, std::move(event));
   if (fault->mode == SinkFailure::reject) throw Reject{"the handler refuses this record"};
   if (fault->mode == SinkFailure::timeout) simulation.sleep_for(handler_timeout);
   throw std::runtime_error{"the handler failed"};

@@ -34,10 +34,9 @@ struct RunOutput {
   void set_error(const std::runtime_error& exception);
 };
 
-/// Applies the checks to the history, completes the digest, and writes the output folder if the request names
-/// one. After a failed assertion the history is incomplete, so `assertion` is the only check that is applied.
-/// If `trace` is not null, the history's JSON lines are appended to it. Throws HarnessError.
-Result analyze(const RunRequest& request, const RunOutput& output, std::string* trace = nullptr);
+/// Ends the history, judges it, completes the digest, and writes the output folder if the request names
+/// one. If `trace` is not null, the history's JSON lines are appended to it. Throws HarnessError.
+Result analyze(const RunRequest& request, RunOutput& output, std::string* trace = nullptr);
 
 /// The result of a run that could not be judged, with the verdict `error`.
 Result error_result(const RunRequest& request, std::string error);

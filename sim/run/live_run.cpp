@@ -31,7 +31,7 @@ class LiveRun {
   LiveRun(const Scenario& scenario, Seed seed, const LiveOptions& options, int log)
       : testbed_{scenario, seed, options.broker_command, log},
         faults_{testbed_},
-        timeout_{scenario.expect.late + std::max(recovery(scenario), min_timeout)} {}
+        timeout_{scenario.expect.late + std::max(wait_after_faults(scenario), min_timeout)} {}
 
   void execute(RunOutput& output) {
     await_all_committed();

@@ -6,6 +6,7 @@
 
 #include "plots/report.hpp"
 #include "props/checks/checks.hpp"
+#include "props/history/history_file.hpp"
 #include "sim/run/files.hpp"
 #include "sim/scenario/text.hpp"
 
@@ -15,6 +16,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view lateness_heading = "id,ready_us,late_us";
+
+std::string history_lines(const props::HistoryIndex& index, const Result& result) {
+  std::string text;
+  props::append_line(text, props::HistoryHeader{result.scenario, static_cast<std::uint64_t>(result.seed),
+                                                result.live, result.librdkafka, result.digest, *index.spec});
+  for (const props::Event& event : *index.history) props::append_line(text, event);
+  return text;
+}
 
 std::string lateness_csv(const props::HistoryIndex& index) {
   std::string text = fmt::format("{}\n", lateness_heading);
@@ -42,12 +51,13 @@ plots::ReportSummary summary_of(const Result& result, const Scenario& scenario, 
                stats.produced, stats.delivered, stats.duplicates, stats.dead_lettered, stats.dropped,
                stats.cancelled, stats.held)},
           {"Lateness",
-           fmt::format("median {}, p99 {}, at most {}; {} excused by a fault; {:.0f}% had no excuse",
+           fmt::format("median {}, p99 {}, at most {}; {} excused by an obstacle; {:.0f}% had no excuse",
                        props::format_milliseconds(stats.late_p50), props::format_milliseconds(stats.late_p99),
                        props::format_milliseconds(stats.late_max), stats.excused, 100 * stats.checked)},
-          {"Bounds", fmt::format("late {}{}, recovery {}, commit lag {}", duration_to_text(spec.late),
+          {"Bounds", fmt::format("late {}{}{}, commit lag {}", duration_to_text(spec.late),
                                  spec.late_max ? " and at most " + duration_to_text(*spec.late_max) : "",
-                                 duration_to_text(spec.recovery), duration_to_text(spec.commit_lag))},
+                                 spec.recovery ? ", recovery " + duration_to_text(*spec.recovery) : "",
+                                 duration_to_text(spec.commit_lag))},
           {"Run",
            fmt::format("{:.1f} s of the subject {}; Tarry {}, librdkafka {}, digest {}", result.virtual_s,
                        scenario.subject, TARRY_VERSION, result.librdkafka, result.digest)},
@@ -56,13 +66,13 @@ plots::ReportSummary summary_of(const Result& result, const Scenario& scenario, 
 
 }  // namespace
 
-void write_output_folder(const RunRequest& request, const std::string& history_lines, const std::string& log,
-                         const props::HistoryIndex& index, Result& result) {
+void write_output_folder(const RunRequest& request, const std::string& log, const props::HistoryIndex& index,
+                         Result& result) {
   const fs::path& folder = request.out;
   fs::create_directories(folder);
   plots::remove_pictures(folder);
   fs::remove(folder / "report.html");
-  write_file(folder / "history.jsonl", history_lines);
+  write_file(folder / "history.jsonl", history_lines(index, result));
   write_file(folder / "run.log", log);
   write_file(folder / "lateness.csv", lateness_csv(index));
   result.out = folder.string();

@@ -13,8 +13,8 @@ namespace tarry::sim {
 /// Writes the folder `request.out`, and sets `result.out`. The pictures and the report are left out if the
 /// request does not want them or the run could not be judged. If the pictures cannot be drawn,
 /// `result.warning` says why. Throws HarnessError.
-void write_output_folder(const RunRequest& request, const std::string& history_lines, const std::string& log,
-                         const props::HistoryIndex& index, Result& result);
+void write_output_folder(const RunRequest& request, const std::string& log, const props::HistoryIndex& index,
+                         Result& result);
 
 /// Reads each delivered record's ready time and lateness back from an output folder. Throws ConfigError.
 plots::Scatter read_lateness(const std::filesystem::path& folder);

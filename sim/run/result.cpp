@@ -42,6 +42,7 @@ std::string to_json(const Result& result) {
   json["held"] = stats.held;
   json["excused"] = stats.excused;
   json["checked"] = stats.checked;
+  json["excused_s"] = std::chrono::duration<double>{stats.excused_time}.count();
   json["late_ms"]["p50"] = in_milliseconds(stats.late_p50);
   json["late_ms"]["p99"] = in_milliseconds(stats.late_p99);
   json["late_ms"]["max"] = in_milliseconds(stats.late_max);
@@ -49,6 +50,7 @@ std::string to_json(const Result& result) {
   for (const auto& [check, count, example, records] : result.violations) {
     json["violations"].push_back({{"check", check}, {"count", count}, {"example", example}});
   }
+  if (!result.expected_violations.empty()) json["expected_violations"] = result.expected_violations;
   if (!result.missing_violations.empty()) json["missing_violations"] = result.missing_violations;
   if (!result.skipped_checks.empty()) json["skipped_checks"] = result.skipped_checks;
   if (!result.ineffective_faults.empty()) json["ineffective_faults"] = result.ineffective_faults;
@@ -82,9 +84,11 @@ Result result_from_json(std::string_view line) {
                 .held = json["held"],
                 .excused = json["excused"],
                 .checked = json["checked"],
+                .excused_time = Duration{std::llround(json["excused_s"].get<double>() * 1e6)},
                 .late_p50 = from_milliseconds(json["late_ms"]["p50"]),
                 .late_p99 = from_milliseconds(json["late_ms"]["p99"]),
                 .late_max = from_milliseconds(json["late_ms"]["max"])},
+      .expected_violations = json.value("expected_violations", Names{}),
       .missing_violations = json.value("missing_violations", Names{}),
       .skipped_checks = json.value("skipped_checks", Names{}),
       .ineffective_faults = json.value("ineffective_faults", Names{}),

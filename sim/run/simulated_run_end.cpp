@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "props/checks/fault_windows.hpp"
 #include "sim/base/harness_error.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/limits.hpp"
@@ -15,11 +14,15 @@ using namespace std::chrono_literals;
 /// A run waits at least this long past every deadline before it calls a record lost rather than late.
 constexpr Duration min_idle_wait = 2min;
 
-/// When the last fault window closes. A fault that never heals counts as ending when it begins.
-Instant end_of_fault_windows(const Scenario& scenario, Duration recovery_time) {
-  Instant end = props::startup_window;
+/// Long enough for the groups to form.
+constexpr Duration min_length = 10s;
+
+/// When the faults and the wait after them are over. A fault that never heals counts as ending when it
+/// begins.
+Instant end_of_faults(const Scenario& scenario, Duration wait_after) {
+  Instant end = min_length;
   for (const Fault& fault : scenario.faults) {
-    end = std::max(end, fault.at + fault.lasts.value_or(0s) + recovery_time);
+    end = std::max(end, fault.at + fault.lasts.value_or(0s) + wait_after);
   }
   return end;
 }
@@ -48,10 +51,10 @@ Duration longest_time_per_record(const Scenario& scenario) {
 void await_end_of_run(SimulatedTestbed& testbed) {
   Simulation& simulation = Simulation::current();
   const Scenario& scenario = testbed.scenario();
-  const Duration recovery_time = recovery(scenario);
+  const Duration wait_after = wait_after_faults(scenario);
   const Duration idle_timeout = scenario.expect.late + longest_time_per_record(scenario) +
-                                std::max({recovery_time, min_idle_wait, scenario.expect.commit_lag});
-  Instant idle_since = end_of_fault_windows(scenario, recovery_time);
+                                std::max({wait_after, min_idle_wait, scenario.expect.commit_lag});
+  Instant idle_since = end_of_faults(scenario, wait_after);
   for (const Workload& workload : scenario.workloads) idle_since = std::max(idle_since, workload.last_due());
 
   for (;; simulation.sleep_for(1s)) {

@@ -1,6 +1,7 @@
 #include "sim/runtime/network.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/runtime/spin_detection.hpp"
 
@@ -42,9 +43,15 @@ int Network::poll(std::span<pollfd> requests, Duration timeout) {
   return 0;
 }
 
-void Network::heal(const Link& link) {
-  cuts_.erase(std::ranges::find(cuts_, link));
-  for (const auto& socket : sockets_) socket->retransmit();
+std::function<void()> Network::add_latency(Duration one_way, std::function<void()> on_first_use) {
+  return [this, added = latencies_.emplace(one_way, std::move(on_first_use))] { latencies_.erase(added); };
+}
+
+std::function<void()> Network::cut(const Link& link, std::function<void()> on_first_hold) {
+  return [this, added = cuts_.insert(cuts_.end(), {link, std::move(on_first_hold)})] {
+    cuts_.erase(added);
+    for (const auto& socket : sockets_) socket->retransmit();
+  };
 }
 
 void Network::remove_listener(const Socket& socket) {
@@ -61,13 +68,21 @@ Socket* Network::find_listener(Port port, const Process& client) const {
   return found;
 }
 
-bool Network::is_cut(const Link& link) const {
-  return std::ranges::any_of(
-      cuts_, [&](const Link& cut) { return cut.host == link.host && (!cut.port || cut.port == link.port); });
+bool Network::holds_up(const Link& link) {
+  bool held = false;
+  for (Cut& cut : cuts_) {
+    if (cut.link.host != link.host || (cut.link.port && cut.link.port != link.port)) continue;
+    held = true;
+    if (cut.on_first_hold) std::exchange(cut.on_first_hold, {})();
+  }
+  return held;
 }
 
-Duration Network::draw_latency(Process& client) const {
-  const Duration latency = *latencies_.rbegin();
+Duration Network::draw_latency(Process& client) {
+  for (auto& [latency, on_first_use] : latencies_) {
+    if (on_first_use) std::exchange(on_first_use, {})();
+  }
+  const Duration latency = latencies_.rbegin()->first;
   return latency + client.link_jitter.up_to(with_max_jitter(latency) - latency);
 }
 

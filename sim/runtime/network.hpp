@@ -3,10 +3,11 @@
 #include <poll.h>
 
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
+
 #include <span>
 #include <string_view>
 #include <vector>
@@ -53,16 +54,14 @@ class Network {
 
   /// The longest that a segment can take at this latency. Jitter adds up to a fifth.
   static Duration with_max_jitter(Duration one_way) { return one_way + (one_way / 5); }
-  /// Puts a latency in force for all connections between processes. If several are in force, the largest
-  /// applies.
-  void add_latency(Duration one_way) { latencies_.insert(one_way); }
-  /// Undoes one `add_latency` of the same value.
-  void remove_latency(Duration one_way) { latencies_.erase(latencies_.find(one_way)); }
-  /// Stops all traffic on the link, in both directions. As with TCP, a connection that is still open when the
-  /// link heals continues where it stopped.
-  void cut(const Link& link) { cuts_.push_back(link); }
-  /// Undoes one `cut` of the same link.
-  void heal(const Link& link);
+  /// Puts a latency in force for all connections between processes, and returns the function that undoes
+  /// that. If several are in force, the largest applies. `on_first_use` is called when the next segment is
+  /// sent.
+  std::function<void()> add_latency(Duration one_way, std::function<void()> on_first_use = {});
+  /// Stops all traffic on the link, in both directions, and returns the function that heals it. As with TCP,
+  /// a connection that is still open then continues where it stopped. `on_first_hold` is called when the cut
+  /// first holds a segment up.
+  std::function<void()> cut(const Link& link, std::function<void()> on_first_hold = {});
   void set_tap(Tap tap) { tap_ = std::move(tap); }
 
  private:
@@ -74,6 +73,11 @@ class Network {
     bool is_public;
   };
 
+  struct Cut {
+    Link link;
+    std::function<void()> on_first_hold;
+  };
+
   [[nodiscard]] FiberScheduler& scheduler() const { return *scheduler_; }
   Port allocate_port() { return Port{next_port_++}; }
   void add_listener(Socket& socket, bool is_public) {
@@ -82,8 +86,9 @@ class Network {
   void remove_listener(const Socket& socket);
   /// The listener that `client` reaches at the port, or null. See `Socket::listen`.
   [[nodiscard]] Socket* find_listener(Port port, const Process& client) const;
-  [[nodiscard]] bool is_cut(const Link& link) const;
-  Duration draw_latency(Process& client) const;
+  /// Whether a segment on the link is held up. Call it only when there is one.
+  bool holds_up(const Link& link);
+  Duration draw_latency(Process& client);
   void call_tap(const Socket& sender, std::string_view bytes) const;
   /// Blocks the running fiber until a socket that it watches changes, or until `deadline`.
   void wait_for_watched_sockets(Instant deadline);
@@ -94,8 +99,8 @@ class Network {
   std::vector<std::unique_ptr<Socket>> sockets_;  ///< In the order of their descriptors.
   std::multimap<Port, Listener> listeners_;
   std::uint16_t next_port_ = 9001;
-  std::multiset<Duration> latencies_{Duration::zero()};
-  std::vector<Link> cuts_;
+  std::multimap<Duration, std::function<void()>> latencies_{{Duration::zero(), {}}};
+  std::list<Cut> cuts_;
   Tap tap_;
 };
 

@@ -138,11 +138,11 @@ TEST_F(Runtime, ACutLinkDeliversNothingUntilItHeals) {
   simulation.run([&] {
     connect();
     const Network::Link link{remote->host, std::nullopt};
-    simulation.network().cut(link);
+    const std::function<void()> heal = simulation.network().cut(link);
     client->send("late");
     sleep_for(1h);
     EXPECT_EQ(server->received(), "");
-    simulation.network().heal(link);
+    heal();
     sleep_for(13ms);
     EXPECT_EQ(server->received(), "late");
   });

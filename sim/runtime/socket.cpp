@@ -155,7 +155,7 @@ void Socket::arrive_at_listener() {
   transmit(Segment::Kind::accepted);
 }
 
-bool Socket::link_is_cut() const { return is_remote_ && network_->is_cut({client_->host, port_}); }
+bool Socket::link_is_cut() const { return is_remote_ && network_->holds_up({client_->host, port_}); }
 
 void Socket::wake_watchers() {
   for (Fiber* fiber : watchers_) {

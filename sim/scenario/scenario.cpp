@@ -78,7 +78,17 @@ bool activates_expansion_gate(const Scenario& scenario, const Route& route) {
          });
 }
 
-Duration recovery(const Scenario& scenario) {
+std::size_t buffer_memory(const Scenario& scenario) {
+  return scenario.config.max_buffered / scenario.config.routes.size() / 2;
+}
+
+std::size_t partition_budget(const Scenario& scenario, const Route& route) {
+  // A schedule route already pauses a partition at a quarter of its share.
+  return buffer_memory(scenario) / static_cast<std::size_t>(final_partitions(scenario, route.from)) /
+         (route.store.empty() ? 1 : 4);
+}
+
+Duration wait_after_faults(const Scenario& scenario) {
   if (scenario.expect.recovery) return *scenario.expect.recovery;
   const ClientTimeouts timeouts = client_timeouts(scenario.config.kafka);
   Duration slowest_route{};

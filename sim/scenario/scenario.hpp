@@ -112,13 +112,13 @@ struct Fault {
 
 /// The `[expect]` table: which checks are applied, and the bounds that they use.
 struct Expectations {
-  Duration late = std::chrono::milliseconds{20};  ///< The lateness allowed outside fault windows.
+  Duration late = std::chrono::milliseconds{20};  ///< The lateness allowed with no obstacle in the way.
   std::optional<Duration> late_max{};             ///< The lateness allowed at all, whatever the faults.
   Duration commit_lag = std::chrono::minutes{1};
-  std::optional<Duration> recovery{};  ///< See the function `recovery`.
-  /// The most repeats allowed. If empty, any repeat that a fault explains is allowed.
+  std::optional<Duration> recovery{};  ///< Replaces each obstacle's own allowance.
+  /// The most repeats allowed. If empty, any repeat that a delivery in doubt explains is allowed.
   std::optional<std::size_t> duplicates{};
-  /// The exact number of dead letters. If empty, any dead letter that a fault explains is allowed.
+  /// The exact number of dead letters. If empty, any dead letter with a reason is allowed.
   std::optional<std::size_t> dead_lettered = 0;
   /// The most bytes that one instance may have fetched and not yet delivered.
   std::optional<std::size_t> buffered{};
@@ -183,8 +183,14 @@ bool moves_tracked_keys(const Fault& fault, const Scenario& scenario);
 /// then wait at an expansion gate.
 bool activates_expansion_gate(const Scenario& scenario, const Route& route);
 
-/// The recovery time: for how long after a fault has ended records may still be late. It is `expect.recovery`
-/// if that is set, and otherwise the sum of the configured timeouts that can delay a record.
-Duration recovery(const Scenario& scenario);
+/// The memory that the engine has for the route's buffers. It has as much again for librdkafka's prefetch.
+std::size_t buffer_memory(const Scenario& scenario);
+
+/// The least that the route's buffer for one partition can hold, in bytes.
+std::size_t partition_budget(const Scenario& scenario, const Route& route);
+
+/// How long a run goes on after its last fault has healed, so that it sees what the fault leads to. It is
+/// `expect.recovery` if that is set, and otherwise the sum of the configured timeouts. It excuses nothing.
+Duration wait_after_faults(const Scenario& scenario);
 
 }  // namespace tarry::sim

@@ -6,10 +6,10 @@
 
 namespace tarry::sim {
 
-LiveDriver::LiveDriver(std::vector<std::string> command, int log) : command_{std::move(command)}, log_{log} {}
+LiveDriver::LiveDriver(Command command, int log) : command_{std::move(command)}, log_{log} {}
 
 void LiveDriver::start(int instance, ExitCallback on_exit) {
-  nodes_[instance] = {std::make_unique<ChildProcess>(command_, log_), std::move(on_exit)};
+  nodes_[instance] = {std::make_unique<ChildProcess>(command_(instance), log_), std::move(on_exit)};
 }
 
 void LiveDriver::stop(int instance) { signal_if_running(instance, SIGTERM); }

@@ -16,8 +16,11 @@ namespace tarry::sim {
 /// destructor kills the children that remain.
 class LiveDriver final : public NodeDriver {
  public:
+  /// The program and the arguments for an instance.
+  using Command = std::function<std::vector<std::string>(int instance)>;
+
   /// Every instance runs `command`, and writes its output to the file descriptor `log`.
-  LiveDriver(std::vector<std::string> command, int log);
+  LiveDriver(Command command, int log);
 
   /// Throws HarnessError.
   void start(int instance, ExitCallback on_exit) override;
@@ -39,7 +42,7 @@ class LiveDriver final : public NodeDriver {
 
   void signal_if_running(int instance, int signal) const;
 
-  std::vector<std::string> command_;
+  Command command_;
   int log_;
   std::map<int, Node> nodes_;
 };

@@ -50,6 +50,7 @@ Operation Generator::next() {
       std::chrono::floor<milliseconds>(sent - workload.skew + context_->random.up_to(2 * workload.skew));
   if (header_format_ != Schedule::none && !operation.is_cancel) make_schedule(operation);
   operation.event.fingerprint = fingerprint_of(operation.record);
+  operation.event.bytes = operation.record.size();
   return operation;
 }
 

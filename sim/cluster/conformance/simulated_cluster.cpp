@@ -39,7 +39,7 @@ class SimulatedConnection final : public BrokerConnection {
 class SimulatedCluster final : public TestCluster {
  public:
   explicit SimulatedCluster(std::set<BrokerFeature> without)
-      : cluster_{{3, {{topic, 1, 3}}, {group}, std::move(without)}, observer_} {}
+      : cluster_{{3, {{topic, 1, 3}}, {group}, std::move(without)}, observer_, observer_} {}
 
   std::unique_ptr<BrokerConnection> connect(BrokerId broker) override {
     return std::make_unique<SimulatedConnection>(*client_, cluster_.port(broker));
@@ -50,7 +50,7 @@ class SimulatedCluster final : public TestCluster {
   void wait_for_delivery() override { std::this_thread::sleep_for(1ms); }
 
  private:
-  struct NullObserver final : BrokerObserver {
+  struct NullObserver final : BrokerObserver, ObstacleObserver {
   } observer_;
   Cluster cluster_;
   Process* client_ = &Simulation::current().add_process(Simulation::current().add_host("client"));

@@ -220,12 +220,19 @@ TEST(Conformance, AZombieCannotCommitOffsetsAndACommitCanBeRepeatedButNotUndone)
     member.join_alone();
     --member.generation;
     const Error stale = producer.commit_offset(member, 1);
+    member.member = "";  // What librdkafka sends once its session has expired.
+    const Error nameless = producer.commit_offset(member, 1);
     member.member = "stranger";
-    return std::vector{stale, producer.commit_offset(member, 1), producer.end(true), producer.end(true),
+    return std::vector{stale,
+                       nameless,
+                       producer.commit_offset(member, 1),
+                       producer.end(true),
+                       producer.end(true),
                        producer.end(false)};
   };
   EXPECT_THAT(observe(errors), testing::ElementsAre(Error::illegal_generation, Error::unknown_member_id,
-                                                    Error::none, Error::none, Error::invalid_txn_state));
+                                                    Error::unknown_member_id, Error::none, Error::none,
+                                                    Error::invalid_txn_state));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "sim/cluster/cluster_state.hpp"
 #include "sim/cluster/interceptor.hpp"
 #include "sim/cluster/mock_cluster.hpp"
+#include "sim/cluster/obstacle_observer.hpp"
 
 // The broker features: behaviours of Kafka that librdkafka's mock cluster lacks, and without which the checks
 // would be misled.
@@ -72,7 +73,7 @@ std::unique_ptr<Interceptor> serve_stable_reads(ClusterState& state);
 std::unique_ptr<Interceptor> hide_future_partitions(const ClusterState& state);
 /// See transactions.cpp.
 std::unique_ptr<Interceptor> coordinate_transactions(ClusterState& state, const MockCluster& mock,
-                                                     BrokerObserver& observer);
+                                                     BrokerObserver& observer, ObstacleObserver& obstacles);
 
 /// The `failover` feature. Moves the partitions and groups of the `failed_over` brokers to the brokers that
 /// are `up`, round-robin. Does nothing if no broker is up.

@@ -33,8 +33,9 @@ Instant now() { return Simulation::current().now(); }
 
 class Transactions final : public Interceptor {
  public:
-  Transactions(ClusterState& state, const MockCluster& mock, BrokerObserver& observer)
-      : state_{&state}, mock_{&mock}, observer_{&observer} {}
+  Transactions(ClusterState& state, const MockCluster& mock, BrokerObserver& observer,
+               ObstacleObserver& obstacles)
+      : state_{&state}, mock_{&mock}, observer_{&observer}, obstacles_{&obstacles} {}
 
   protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
     if (request.api == Api::produce) return handle_produce(connection, request);
@@ -47,8 +48,10 @@ class Transactions final : public Interceptor {
     const auto coordinator = state_->coordinators.find(
         request.api == Api::txn_offset_commit ? call.group : transaction_coordinator_key);
     if (coordinator != state_->coordinators.end()) {
-      if (coordinator->second.broker != connection.broker())
+      if (coordinator->second.broker != connection.broker()) {
+        if (connection.client().host->instance != 0) obstacles_->coordinator_moved(coordinator->first);
         return call.reply(request.api, Error::not_coordinator);
+      }
       if (now() < coordinator->second.loaded_at) return call.reply(request.api, Error::coordinator_loading);
     }
     if (request.api == Api::init_producer_id) return init_producer_id(call);
@@ -113,10 +116,17 @@ class Transactions final : public Interceptor {
       if (producer.began_at) end_transaction(producer, call.commit);
       return producer.last_was_committed == call.commit ? Error::none : Error::invalid_txn_state;
     }
-    if (request.api == Api::txn_offset_commit) return stage_offsets(connection, call, producer);
+    if (request.api == Api::txn_offset_commit) {
+      const Error error = stage_offsets(connection, call, producer);
+      if (error != Error::none) obstacles_->commit_refused(connection.client(), call.group);
+      return error;
+    }
     producer.began_at = producer.began_at.value_or(now());
-    for (const protocol::CommittedOffset& each : call.partitions)
-      producer.partitions.emplace(each.topic, each.partition);
+    for (const protocol::CommittedOffset& each : call.partitions) {
+      if (producer.partitions.emplace(each.topic, each.partition).second)
+        obstacles_->transaction_has_partition(connection.client(), producer.id.id, each.topic,
+                                              each.partition);
+    }
     return Error::none;
   }
 
@@ -125,7 +135,7 @@ class Transactions final : public Interceptor {
     if (!producer.began_at) return Error::invalid_txn_state;
     // Only the mock knows the group, so a Heartbeat asks it whether the member and its generation are
     // current.
-    if (!call.member.empty()) {
+    if (!call.member.empty() || call.generation >= 0) {
       const protocol::Request probe = protocol::heartbeat_request(call.group, call.generation, call.member);
       const Error error = protocol::group_error(probe.api, pass(connection, probe));
       if (error == Error::unknown_member_id || error == Error::illegal_generation) return error;
@@ -134,6 +144,7 @@ class Transactions final : public Interceptor {
       if (each.metadata.size() > max_offset_metadata) return Error::offset_metadata_too_large;
     }
     producer.process = &connection.client();
+    obstacles_->transaction_has_offsets(connection.client(), producer.id.id, call.group);
     for (const auto& [topic, partition, offset, metadata] : call.partitions) {
       const ClusterState::GroupPartition key{call.group, topic, partition};
       if (producer.offsets.insert_or_assign(key, ClusterState::StoredOffset{offset, std::string{metadata}})
@@ -177,6 +188,7 @@ class Transactions final : public Interceptor {
       observer_->committed({*producer.process, ""}, group,
                            {topic, partition, stored.offset, stored.metadata});
     }
+    obstacles_->transaction_ended(producer.id.id);
     producer.began_at.reset();
     producer.last_was_committed = commit;
     Simulation::current().scheduler().wake_all(state_->changed);
@@ -217,6 +229,7 @@ class Transactions final : public Interceptor {
   ClusterState* state_;
   const MockCluster* mock_;
   BrokerObserver* observer_;
+  ObstacleObserver* obstacles_;
   Mutex mutex_;  ///< Keeps a transaction from ending while one of its requests is being handled.
   std::map<std::string, std::int64_t> producer_ids_;  ///< By transactional id.
   std::map<std::int64_t, Producer> producers_;        ///< By producer id.
@@ -226,8 +239,8 @@ class Transactions final : public Interceptor {
 }  // namespace
 
 std::unique_ptr<Interceptor> coordinate_transactions(ClusterState& state, const MockCluster& mock,
-                                                     BrokerObserver& observer) {
-  return std::make_unique<Transactions>(state, mock, observer);
+                                                     BrokerObserver& observer, ObstacleObserver& obstacles) {
+  return std::make_unique<Transactions>(state, mock, observer, obstacles);
 }
 
 }  // namespace tarry::sim

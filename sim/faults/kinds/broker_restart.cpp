@@ -6,7 +6,6 @@ namespace tarry::sim {
 
 void inject_broker_restart(ActiveFault& fault, Testbed& testbed) {
   const Fault& plan = fault.plan();
-  fault.note_kafka_outage();
   const Testbed::BrokerOutage outage = testbed.restart_broker({
       .broker = plan.broker,
       .failover = plan.failover,
@@ -15,14 +14,6 @@ void inject_broker_restart(ActiveFault& fault, Testbed& testbed) {
   });
   fault.took_effect = outage.was_up;
   fault.heal = outage.start_broker;
-
-  if (!fault.effects().outlasts_session) return;
-  // This comes after the broker has stopped, because no store needs a broker that has failed over.
-  for (const Route& route : testbed.scenario().config.routes) {
-    if (route.schedule != Schedule::none && testbed.transactions_need(plan.broker, route.store)) {
-      fault.effects().routes_without_store.insert(route.name);
-    }
-  }
 }
 
 }  // namespace tarry::sim

@@ -8,11 +8,14 @@ namespace tarry::sim {
 void inject_clock_jump(ActiveFault& fault, SimulatedTestbed& testbed) {
   const Duration step = fault.plan().by;
   Host& host = testbed.host_of(fault.plan().instance);
-  // The checks allow for exactly the step, and for nothing else.
-  fault.effects() = {.opens_window = false, .clock_step = step};
+  fault.event().by = step;
   fault.took_effect = step != Duration::zero();
   host.wall_clock_offset += step;
-  fault.heal = [&host, step] { host.wall_clock_offset -= step; };
+  fault.heal = [&host, step,
+                end = testbed.begin(props::ClockOff{testbed.now(), never, host.instance, step})] {
+    host.wall_clock_offset -= step;
+    end();
+  };
 }
 
 }  // namespace tarry::sim

@@ -5,7 +5,6 @@
 namespace tarry::sim {
 
 void inject_crash(ActiveFault& fault, Testbed& testbed) {
-  fault.effects().may_lose_commits = true;
   fault.took_effect = testbed.nodes().kill(fault.plan().instance);
   fault.keep_instance_down();
 }

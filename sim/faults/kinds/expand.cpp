@@ -5,7 +5,7 @@
 namespace tarry::sim {
 
 void inject_expand(ActiveFault& fault, Testbed& testbed) {
-  fault.effects().moves_keys = true;
+  testbed.add_event(props::TopicGrew{testbed.now(), fault.plan().topic, fault.plan().partitions});
   testbed.grow_topic(fault.plan().topic, fault.plan().partitions);
   fault.took_effect = true;
 }

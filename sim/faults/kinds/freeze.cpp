@@ -5,13 +5,15 @@
 namespace tarry::sim {
 
 void inject_freeze(ActiveFault& fault, Testbed& testbed) {
-  const BackendTraits traits = testbed.traits();
-  fault.took_effect = testbed.nodes().is_running(fault.plan().instance);
-  if (fault.took_effect || traits.excuses_ineffective_freeze) {
-    fault.effects() = {
-        .may_lose_commits = true, .cuts_off_kafka = true, .cuts_off_receivers = traits.has_receivers};
-  }
-  fault.heal = testbed.nodes().freeze(fault.plan().instance);
+  const int instance = fault.plan().instance;
+  fault.took_effect = testbed.nodes().is_running(instance);
+  if (!fault.took_effect) return;
+  fault.heal = [end = testbed.begin(
+                    props::Unreachable{testbed.now(), never, instance, props::Unreachable::Cause::frozen}),
+                thaw = testbed.nodes().freeze(instance)] {
+    thaw();
+    end();
+  };
 }
 
 }  // namespace tarry::sim

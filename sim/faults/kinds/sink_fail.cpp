@@ -7,10 +7,13 @@
 #include "sim/faults/active_fault.hpp"
 #include "sim/faults/simulated_testbed.hpp"
 #include "sim/protocol/transaction.hpp"
-#include "sim/scenario/route_targets.hpp"
+#include "sim/recorder/failed_attempt.hpp"
 
 namespace tarry::sim {
 namespace {
+
+/// The bytes of a batch of one record, beside the record's own.
+constexpr std::size_t batch_overhead = 70;
 
 /// Whether the sender gets no answer, and so cannot tell if the target accepted its record.
 bool withholds_answer(SinkFailure mode) {
@@ -44,11 +47,19 @@ class FailingSink final : public Interceptor {
   protocol::Reply handle_produce(Connection& connection, const protocol::Request& request) {
     const auto produce = protocol::Produce::decode(request);
     const Route* route = testbed_->recorder().route_of({connection.client(), request.client_id}, produce);
-    if (route == nullptr ||
-        !decide_to_fail(*route, produce.topic, produce.batch.records(0), produce.batch.bytes.size())) {
+    const std::vector<Record> records = produce.batch.records(0);
+    if (route == nullptr || !decide_to_fail(*route, produce.topic, records, produce.batch.bytes.size()))
       return pass(connection, request);
+
+    props::AttemptFailed event = failed_write(*route, produce.topic, connection);
+    if (produce.batch.producer_id >= 0) event.sequence_partition = produce.partition;
+    for (const Record& record : records) {
+      if (const auto id = testbed_->recorder().id_of_sent({connection.client(), request.client_id},
+                                                          produce.topic, record))
+        (could_fail_alone(record, records.size()) ? event.ids : event.bystanders).push_back(*id);
     }
-    if (plan_->mode == SinkFailure::timeout) connection.hang();
+    if (plan_->mode == SinkFailure::timeout) hang(connection, std::move(event));
+    testbed_->add_event(std::move(event));
     if (plan_->mode == SinkFailure::ack_lost) {
       pass(connection, request);
       throw HangUp{};
@@ -57,7 +68,6 @@ class FailingSink final : public Interceptor {
       const auto error = plan_->over ? protocol::Error::message_too_large : protocol::Error::invalid_record;
       return protocol::ProduceReply{error}.encode(produce);
     }
-    if (produce.topic != route->dead_letter) fault_->effects().stalls_partitions.insert(produce.partition);
     return protocol::ProduceReply{protocol::Error::not_enough_replicas}.encode(produce);
   }
 
@@ -71,12 +81,14 @@ class FailingSink final : public Interceptor {
       // Only an exactly-once route has its target in its transactions. A schedule route has its store there.
       const bool aims_at_store = !route.store.empty() && plan_->topic == route.store;
       const bool counts_as_target = route.guarantee == Guarantee::exactly_once && !aims_at_store;
-      if (decide_to_fail(route, counts_as_target ? route.to : route.store, {}, 0)) throw HangUp{};
+      const std::string& topic = counts_as_target ? route.to : route.store;
+      if (!decide_to_fail(route, topic, {}, 0)) continue;
+      testbed_->add_event(failed_write(route, topic, connection));
+      throw HangUp{};
     }
     return reply;
   }
 
-  /// Decides whether the fault fails this send. If so, it also notes the effects of that failure.
   bool decide_to_fail(const Route& route, std::string_view target, std::span<const Record> records,
                       std::size_t bytes) {
     const bool matches = (plan_->route.empty() || plan_->route == route.name) &&
@@ -85,38 +97,31 @@ class FailingSink final : public Interceptor {
                          (!plan_->over || bytes > *plan_->over);
     if (!matches || !random_.chance(plan_->probability)) return false;
     fault_->took_effect = true;
-    note_effects(route, target);
     return true;
   }
 
-  void note_effects(const Route& route, std::string_view target) {
+  [[nodiscard]] props::AttemptFailed failed_write(const Route& route, std::string_view topic,
+                                                  const Connection& connection) const {
+    using enum props::AttemptFailed::Destination;
+    props::AttemptFailed event = failed_attempt(*plan_, route, connection.client());
+    if (topic == route.dead_letter) event.destination = dead_letter;
+    if (topic == route.store) event.destination = store;
     // Kafka answers a connection's requests in order, so the other sends on the connection go unanswered too.
-    // RabbitMQ's connection is also shared, but only a lost answer closes it.
-    const bool fails_other_sends =
-        targets_kafka(route) || target != route.to
-            ? withholds_answer(plan_->mode)
-            : target_kind(route) == TargetKind::amqp && plan_->mode == SinkFailure::ack_lost;
-    if (fails_other_sends) fault_->effects().affects_all_keys = true;
-
-    const bool exactly_once = route.guarantee == Guarantee::exactly_once;
-    if (target == route.store) {
-      fault_->effects().routes_without_store.insert(route.name);
-      // The route's sends are in the same transaction as its store writes, so they stall too.
-      if (exactly_once) fault_->effects().cuts_off_kafka = true;
-    }
-    if (exactly_once && plan_->mode != SinkFailure::reject) note_open_transaction(route);
+    event.breaks_connection = withholds_answer(plan_->mode);
+    return event;
   }
 
-  /// The failure keeps the route's transaction open. Readers stop at an open transaction, so it stalls every
-  /// route that uses a topic to which this route writes.
-  void note_open_transaction(const Route& route) {
-    for (const Route& other : routes()) {
-      for (const std::string& topic : route_topics(other)) {
-        if (&other == &route || (topic != route.from && std::ranges::count(route_topics(route), topic) > 0)) {
-          fault_->effects().stalls_routes.insert(other.name);
-        }
-      }
-    }
+  [[nodiscard]] bool could_fail_alone(const Record& record, std::size_t records_in_batch) const {
+    return (!plan_->key || record.key == plan_->key) &&
+           (!plan_->over || records_in_batch == 1 || record.size() + batch_overhead > *plan_->over);
+  }
+
+  [[noreturn]] void hang(Connection& connection, props::AttemptFailed event) {
+    event.until = never;
+    const std::function<void()> end = testbed_->begin(std::move(event));
+    connection.await_close();
+    end();
+    throw HangUp{};
   }
 
   [[nodiscard]] bool has_healed() const { return testbed_->now() >= plan_->end(); }
@@ -132,16 +137,9 @@ class FailingSink final : public Interceptor {
 
 void inject_sink_fail(ActiveFault& fault, SimulatedTestbed& testbed) {
   const Fault& plan = fault.plan();
-  const auto delivers_to_topic = [&](const Route& route) {
-    return std::ranges::count(delivery_topics(route), plan.topic) > 0;
-  };
   props::Fault& event = fault.event();
   event.until = plan.end();  // Without a `for`, this fault never heals.
   event.key = plan.key;
-  event.effects.may_lose_acks = withholds_answer(plan.mode);
-  event.effects.fails_sends =
-      plan.topic.empty() || std::ranges::any_of(testbed.scenario().config.routes, delivers_to_topic);
-  event.effects.refuses_permanently = plan.mode == SinkFailure::reject;
 
   auto sink = std::make_unique<FailingSink>(fault, testbed);
   testbed.receivers().add_fault_hook(std::bind_front(&FailingSink::on_receiver_send, sink.get()));

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "props/history/history.hpp"
+
+namespace tarry::props {
+
+/// A history's events, with one list for each type. Each list is in order of time, and points into the
+/// history.
+class EventsByType {
+ public:
+  explicit EventsByType(const History& history) {
+    for (const Event& event : history) {
+      std::visit([this]<typename T>(const T& typed) { std::get<List<T>>(lists_).push_back(&typed); }, event);
+    }
+  }
+
+  template <typename T>
+  [[nodiscard]] const std::vector<const T*>& all() const {
+    return std::get<List<T>>(lists_);
+  }
+
+ private:
+  template <typename T>
+  using List = std::vector<const T*>;
+  template <typename... T>
+  static std::tuple<List<T>...> lists_for(const std::variant<T...>& event);
+
+  decltype(lists_for(Event{})) lists_;
+};
+
+}  // namespace tarry::props

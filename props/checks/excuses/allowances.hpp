@@ -1,0 +1,26 @@
+#pragma once
+
+#include "props/history/spec.hpp"
+
+namespace tarry::props {
+
+/// How long a route may take to recover once an obstacle has ended. Each kind of obstacle gets one of these.
+/// docs/checks.md lists them, so change both together.
+struct Allowances {
+  Allowances(const Route& route, const Timing& timing)
+      : reconnect{timing.reconnect_backoff + std::chrono::seconds{1} + (20 * timing.round_trip)},
+        // librdkafka's jitter adds up to a fifth.
+        retry{route.max_backoff + (route.max_backoff / 5) + reconnect},
+        takeover{std::chrono::seconds{5} + (40 * timing.round_trip)},
+        rebalance_round{timing.session + timing.heartbeat + takeover + (2 * route.longest_call)},
+        refill{std::chrono::seconds{1} + (20 * timing.round_trip) + route.time_per_record} {}
+
+  Duration reconnect;  ///< To find a broker, connect to it and set up a producer.
+  Duration retry;      ///< One backoff, and then a reconnect.
+  Duration takeover;   ///< To read a new partition's offset, and begin to fetch.
+  /// For a group to take the next step: to notice a dead member, or to form a generation.
+  Duration rebalance_round;
+  Duration refill;  ///< To commit, or to fetch the next records of a backlog.
+};
+
+}  // namespace tarry::props

@@ -1,0 +1,139 @@
+// A failed attempt stands in front of its own records, and of whatever shares its batch sequence, its
+// connection or its transaction. Other records are excused only if the destination would have failed them
+// too, or if failing attempts leave them no room.
+
+#include <algorithm>
+#include <map>
+
+#include "props/checks/excuses/find_obstacles.hpp"
+
+namespace tarry::props {
+namespace {
+
+using Kind = Obstacle::Kind;
+using Scope = Obstacle::Scope;
+using Destination = AttemptFailed::Destination;
+using Outcome = AttemptFailed::Outcome;
+
+bool is_call(const AttemptFailed& attempt, const Route& route) {
+  return route.target != Target::kafka && attempt.destination == Destination::target;
+}
+
+/// A route that can give up on a record must do so, and may not wait for ever.
+bool may_wait_for_ever(const AttemptFailed& attempt, const Route& route) {
+  const bool must_give_up = attempt.destination == Destination::target && route.gives_up &&
+                            (attempt.outcome == Outcome::rejected || route.has_retry_limit());
+  return !must_give_up;
+}
+
+/// The attempt as its sender saw it, from when it was sent until its failure was known.
+Obstacle as_sender_saw_it(const AttemptFailed& attempt, const ObstacleSearch& search) {
+  const Route& route = search.route;
+  const bool times_out = attempt.outcome == Outcome::unanswered && is_call(attempt, route);
+  const Instant end = std::max(attempt.until, times_out ? attempt.started + route.longest_call : attempt.t);
+  return {.kind = Kind::failed_attempt,
+          .begin = attempt.started - search.spec.timing.round_trip,
+          .end = std::min(end, search.end_of_run),
+          .allowance = search.allowances.retry,
+          .instance = attempt.instance,
+          .may_last_for_ever = may_wait_for_ever(attempt, route)};
+}
+
+/// Extends the obstacle to the time at which the destination would accept the attempt.
+Obstacle until_accepted(Obstacle obstacle, const AttemptFailed& attempt) {
+  if (attempt.fails_until != never || obstacle.may_last_for_ever)
+    obstacle.end = std::max(obstacle.end, attempt.fails_until);
+  return obstacle;
+}
+
+void add_for_records(ObstacleSearch& search, Obstacle obstacle, const std::vector<RecordId>& ids) {
+  if (ids.empty()) return;
+  obstacle.scope = Scope::named;
+  obstacle.instance = 0;
+  const Obstacle& added = search.found.emplace_back(obstacle);
+  for (const RecordId id : ids) search.named[id].push_back(&added);
+}
+
+void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const AttemptFailed& attempt) {
+  const bool rejected = attempt.outcome == Outcome::rejected;
+  const bool to_dead_letter = attempt.destination == Destination::dead_letter;
+  // No backoff follows a rejection, but the producer or the channel is replaced.
+  if (rejected) obstacle.allowance = search.allowances.reconnect;
+  obstacle.fails_sends = attempt.breaks_connection;
+
+  if (search.route.exactly_once || attempt.destination == Destination::store) {
+    obstacle.kind = Kind::failed_transaction;
+    obstacle.blocks_commits = true;
+    obstacle.fails_sends = attempt.breaks_connection || attempt.destination != Destination::target;
+  } else if (attempt.breaks_connection) {
+    obstacle.kind = Kind::broken_connection;
+    if (to_dead_letter) obstacle.scope = Scope::undelivered;
+  } else if (attempt.sequence_partition) {
+    // A rejected batch ends the sequences of all the producer's partitions.
+    obstacle.kind = Kind::retried_batch;
+    obstacle.partition = *attempt.sequence_partition;
+    if (!rejected) obstacle.scope = Scope::target_partition;
+    if (to_dead_letter) obstacle.scope = Scope::undelivered;
+  } else {
+    return;
+  }
+  search.found.push_back(obstacle);
+}
+
+/// A change in the number of an instance's slots that failing attempts hold.
+struct SlotChange {
+  Instant time;
+  int change;
+  bool is_retry;
+
+  auto operator<=>(const SlotChange&) const = default;
+};
+
+/// Retries may hold only half of the slots, so that records that have not failed always get their turn.
+void add_for_occupied_slots(ObstacleSearch& search, int instance, std::vector<SlotChange> changes) {
+  const auto slots = static_cast<std::int64_t>(search.route.concurrency);
+  const std::int64_t retry_slots = std::max<std::int64_t>(1, slots / 2);
+  std::ranges::sort(changes);
+  std::int64_t first_attempts = 0;
+  std::int64_t retries = 0;
+  for (std::size_t i = 0; i + 1 < changes.size(); ++i) {
+    (changes[i].is_retry ? retries : first_attempts) += changes[i].change;
+    if (first_attempts + retries == 0) continue;
+    const bool all_taken = first_attempts + std::min(retries, retry_slots) >= slots;
+    search.found.push_back({.kind = Kind::occupied_slots,
+                            .begin = changes[i].time,
+                            .end = changes[i + 1].time,
+                            .allowance = search.route.time_per_record,
+                            .scope = all_taken ? Scope::all : Scope::held_up,
+                            .instance = instance});
+  }
+}
+
+}  // namespace
+
+void find_attempt_obstacles(ObstacleSearch& search) {
+  std::map<int, std::vector<SlotChange>> slot_changes;  // By instance.
+  for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
+    if (attempt->route != search.route.name) continue;
+    const Obstacle obstacle = as_sender_saw_it(*attempt, search);
+    add_for_records(search, until_accepted(obstacle, *attempt), attempt->ids);
+    add_for_records(search, obstacle, attempt->bystanders);
+    add_for_shared_state(search, obstacle, *attempt);
+
+    if (attempt->fails_every_record) {
+      Obstacle outage = until_accepted(obstacle, *attempt);
+      outage.kind = Kind::failing_destination;
+      outage.instance = 0;
+      if (attempt->destination == Destination::dead_letter) outage.scope = Scope::undelivered;
+      search.found.push_back(outage);
+    }
+    if (is_call(*attempt, search.route) && !attempt->ids.empty()) {
+      const bool is_retry = search.named.at(attempt->ids.front()).size() > 1;
+      slot_changes[attempt->instance].push_back({obstacle.begin, 1, is_retry});
+      slot_changes[attempt->instance].push_back({obstacle.end + search.spec.timing.round_trip, -1, is_retry});
+    }
+  }
+  for (auto& [instance, changes] : slot_changes) add_for_occupied_slots(search, instance, std::move(changes));
+}
+
+}  // namespace tarry::props

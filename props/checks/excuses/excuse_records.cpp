@@ -1,0 +1,181 @@
+#include "props/checks/excuses/excuse_records.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <queue>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+namespace tarry::props {
+namespace {
+
+/// An upper bound on the memory that a buffered record takes beside its own bytes.
+constexpr std::size_t record_overhead = 700;
+/// A route may stop a partition at this many stuck records, which is all that its commits can describe.
+constexpr std::size_t max_stuck_records = 900;
+
+/// A record that is repeated is in a buffer again, or still.
+Instant left_buffer(const RecordHistory& record) {
+  return record.deliveries.size() > 1 ? record.deliveries.back()->t : record.finished();
+}
+
+/// Applies the rules for records that wait behind others.
+class Queueing {
+ public:
+  Queueing(const Route& route, const RouteObstacles& obstacles, const Spec& spec)
+      : route_{&route}, obstacles_{&obstacles}, spec_{&spec} {}
+
+  /// Whether an obstacle made the record wait for longer than an ordinary one does.
+  [[nodiscard]] bool was_held_up(const RecordHistory& record) const {
+    const Duration ordinary = std::min(spec_->late, 2 * route_->time_per_record);
+    return record.excuse.obstacle != nullptr && record.finished() > record.ready + ordinary;
+  }
+
+  /// `records` are those of one partition, in the order in which the route takes them into its buffer.
+  void excuse_behind_full_buffer(std::span<RecordHistory* const> records) const {
+    // A route resumes a full partition when half of its buffer is free. `buffered` holds the earlier records
+    // that finished last, and just enough of them to fill that half.
+    using Entry = std::pair<Instant, std::size_t>;
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> buffered;
+    std::size_t bytes = 0;
+    const std::size_t full = std::max<std::size_t>(route_->partition_buffer / 2, 1);
+    const RecordHistory* stuck = nullptr;  // The last to finish, of the earlier records that were held up.
+    for (RecordHistory* record : records) {
+      if (stuck != nullptr && left_buffer(*stuck) >= record->ready &&
+          (bytes >= full || buffered.size() >= max_stuck_records)) {
+        wait_for(*record, saturating_add(buffered.top().first, obstacles_->allowances().refill),
+                 stuck->excuse.obstacle);
+      }
+      const bool is_stuck =
+          was_held_up(*record) || (record->deliveries.size() > 1 && record->excuse.obstacle != nullptr);
+      if (is_stuck && (stuck == nullptr || left_buffer(*record) > left_buffer(*stuck))) stuck = record;
+
+      buffered.emplace(left_buffer(*record), record->produced->bytes + record_overhead);
+      bytes += record->produced->bytes + record_overhead;
+      while (buffered.size() > 1 &&
+             (bytes - buffered.top().second >= full || buffered.size() > max_stuck_records)) {
+        bytes -= buffered.top().second;
+        buffered.pop();
+      }
+    }
+  }
+
+  /// Call this for each of the route's records, in the order in which they finished.
+  void excuse_behind_others(RecordHistory& record) {
+    excuse_behind_predecessor(record);
+    excuse_in_backlog(record);
+    if (spec_->recovery) excuse_during_recovery(record);
+    if (record.finished() != never && was_held_up(record)) extend_backlog(record.finished(), record.excuse);
+  }
+
+  /// A repeat takes the route's time too. Call this in order of time with the method above.
+  void add_repeat(Instant time) {
+    const Instant sent = time - route_->time_per_record;
+    Excuse excuse = obstacles_->any().excuse_at(sent, time);
+    if (excuse.obstacle == nullptr && sent <= backlog_.end + spec_->late)
+      excuse = {backlog_.end, backlog_.cause};
+    if (excuse.obstacle != nullptr) extend_backlog(time, excuse);
+  }
+
+ private:
+  /// A period in which the route works off records that obstacles held up.
+  struct Backlog {
+    Instant begin = never;
+    Instant end = Instant::min();
+    const Obstacle* cause = nullptr;
+  };
+
+  void wait_for(RecordHistory& record, Instant until, const Obstacle* cause) const {
+    if (until <= record.ready) return;
+    const Excuse excuse = obstacles_->extend(record, {until, cause});
+    if (excuse.until <= record.excuse.until) return;
+    record.excuse.until = excuse.until;
+    if (record.excuse.obstacle == nullptr) record.excuse.obstacle = excuse.obstacle;
+  }
+
+  void excuse_behind_predecessor(RecordHistory& record) {
+    const OrderedQueue queue = queue_of(record);
+    if (std::get<2>(queue)) return;
+    const RecordHistory* before = std::exchange(last_in_queue_[queue], &record);
+    if (before == nullptr || before->excuse.obstacle == nullptr) return;
+    const Instant done =
+        std::min(before->finished(), saturating_add(before->excuse.until, route_->time_per_record));
+    // After giving up on a record, a route commits before it sends the next.
+    const Duration commit_time = before->delivered() ? Duration::zero() : obstacles_->allowances().refill;
+    wait_for(record, saturating_add(done, commit_time), before->excuse.obstacle);
+  }
+
+  void excuse_in_backlog(RecordHistory& record) const {
+    if (backlog_.begin <= saturating_add(record.excuse.until, spec_->late))
+      wait_for(record, backlog_.end, backlog_.cause);
+  }
+
+  /// Each record of a backlog earns `time_per_record`. Little of that can be saved up, so a backlog must keep
+  /// moving.
+  void extend_backlog(Instant delivered, const Excuse& excuse) {
+    if (delivered > backlog_.end + spec_->late) backlog_.begin = delivered - route_->time_per_record;
+    backlog_.cause = excuse.obstacle;
+    backlog_.end =
+        std::min(std::max(backlog_.end, std::min(delivered, excuse.until)) + route_->time_per_record,
+                 delivered + obstacles_->allowances().refill);
+  }
+
+  /// Under `Spec::recovery`, a record that arrives while its partition is still behind was touched too.
+  void excuse_during_recovery(RecordHistory& record) {
+    const RecordHistory*& behind = last_held_up_[record.produced->partition];
+    if (behind != nullptr && behind->finished() > record.ready)
+      wait_for(record, behind->excuse.until, behind->excuse.obstacle);
+    if (was_held_up(record) && record.finished() != never && record.excuse.until != never &&
+        record.excuse.obstacle->scope <= Obstacle::Scope::source_partition) {
+      behind = &record;
+    }
+  }
+
+  const Route* route_;
+  const RouteObstacles* obstacles_;
+  const Spec* spec_;
+  std::map<OrderedQueue, const RecordHistory*> last_in_queue_;
+  std::map<std::int32_t, const RecordHistory*> last_held_up_;  ///< By partition.
+  Backlog backlog_;
+};
+
+}  // namespace
+
+void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obstacles, const Spec& spec) {
+  if (records.empty()) return;
+  const Route& route = *records.front().route;
+  Queueing queueing{route, obstacles, spec};
+  std::vector<RecordHistory*> waiting;
+  std::vector<Instant> repeats;
+  bool any_held_up = false;
+  for (RecordHistory& record : records) {
+    record.excuse = obstacles.extend(record, {record.ready});
+    if (const Excuse by_clock = obstacles.slow_clock_excuse(record); by_clock.obstacle != nullptr)
+      record.excuse = std::ranges::max(record.excuse, obstacles.extend(record, by_clock), {}, &Excuse::until);
+    if (record.finished() == never && record.cancelled != never) continue;
+    waiting.push_back(&record);
+    for (const Delivered* repeat : record.deliveries | std::views::drop(1)) repeats.push_back(repeat->t);
+    any_held_up = any_held_up || queueing.was_held_up(record);
+  }
+  if (!any_held_up && repeats.empty()) return;
+
+  for (auto begin = waiting.begin(); begin != waiting.end();) {
+    const auto end = std::find_if(begin, waiting.end(), [&](const RecordHistory* record) {
+      return record->produced->partition != (*begin)->produced->partition;
+    });
+    if (route.scheduled) std::ranges::stable_sort(begin, end, {}, &RecordHistory::ready);
+    queueing.excuse_behind_full_buffer({begin, end});
+    begin = end;
+  }
+  std::ranges::stable_sort(waiting, {}, [](const RecordHistory* record) { return record->finished(); });
+  std::ranges::sort(repeats);
+  auto repeat = repeats.begin();
+  for (RecordHistory* record : waiting) {
+    for (; repeat != repeats.end() && *repeat < record->finished(); ++repeat) queueing.add_repeat(*repeat);
+    queueing.excuse_behind_others(*record);
+  }
+}
+
+}  // namespace tarry::props

@@ -1,0 +1,179 @@
+// A delivery is in doubt if its answer was lost, or if its instance lost the chance to commit it. Each such
+// event explains one repeat of a record, and so does each such delivery.
+
+#include "props/checks/excuses/explain_repeats.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+namespace tarry::props {
+namespace {
+
+using Cause = Doubt::Cause;
+
+/// The doubts of one route, arranged by what they apply to.
+class Doubts {
+ public:
+  Doubts(const Route& route, const EventsByType& events, const RouteObstacles& obstacles, const Spec& spec)
+      : route_{&route}, events_{&events}, obstacles_{&obstacles}, timing_{&spec.timing} {
+    add_lost_answers();
+    add_lost_commits();
+  }
+
+  /// Explains the record's repeats in order, until it comes to one that it cannot.
+  void explain(RecordHistory& record) const {
+    std::vector<bool> used(record.deliveries.size());
+    for (std::size_t repeat = 1; repeat < record.deliveries.size(); ++repeat) {
+      const Doubt* doubt = nullptr;
+      // The repeat itself may be the delivery in doubt, because a zombie can deliver after the next owner.
+      for (std::size_t i = 0; i <= repeat && doubt == nullptr; ++i) {
+        if (used[i]) continue;
+        doubt = find_unused(record, *record.deliveries[i], record.deliveries[repeat]->t, i == repeat);
+        used[i] = doubt != nullptr;
+      }
+      if (doubt == nullptr) break;
+      record.doubts.push_back(doubt);
+    }
+  }
+
+  std::deque<Doubt> all;
+
+ private:
+  /// The longest that a request and its answer could take at that time.
+  [[nodiscard]] Duration round_trip_at(Instant time) const {
+    Duration longest = timing_->round_trip;
+    for (const NetworkSlow* slow : events_->all<NetworkSlow>()) {
+      if (slow->t <= time && time <= saturating_add(slow->until, 4 * slow->latency))
+        longest = std::max(longest, 2 * slow->latency);
+    }
+    // RabbitMQ and a busy client take a moment of their own.
+    return longest + std::chrono::milliseconds{1};
+  }
+
+  void add(const Doubt& doubt) {
+    by_last_delivery_.emplace(doubt.deliveries_until, &all.emplace_back(doubt));
+  }
+
+  /// The answers that were on their way at `from` are lost, and so are those up to `until`.
+  void add_lost_connection(Cause cause, int instance, Instant from, Instant until) {
+    add({cause, from, instance, from - round_trip_at(from), saturating_add(until, round_trip_at(until))});
+  }
+
+  void add_lost_answers() {
+    for (const AttemptFailed* attempt : events_->all<AttemptFailed>()) {
+      if (attempt->route != route_->name) continue;
+      if (attempt->breaks_connection) {
+        add_lost_connection(Cause::connection_broke, attempt->instance, attempt->t,
+                            route_->target == Target::amqp ? attempt->until : attempt->t);
+      } else if (attempt->outcome == AttemptFailed::Outcome::answer_lost) {
+        const Doubt& doubt = all.emplace_back(
+            Doubt{Cause::answer_lost, attempt->t, attempt->instance, attempt->t, attempt->t});
+        for (const RecordId id : attempt->ids) by_record_.emplace(id, &doubt);
+      }
+    }
+    for (const Unreachable* outage : events_->all<Unreachable>())
+      add_lost_connection(Cause::connection_broke, outage->instance, outage->t, outage->until);
+    for (const LeaderAway* away : events_->all<LeaderAway>()) {
+      if (away->topic == route_->dead_letter || std::ranges::count(route_->target_topics, away->topic) > 0)
+        add_lost_connection(Cause::connection_broke, 0, away->t, away->t);
+    }
+    const bool targets_url = route_->target == Target::amqp || route_->target == Target::http;
+    const Duration timeout =
+        targets_url ? std::min(route_->longest_call, timing_->request) : timing_->request;
+    for (const NetworkSlow* slow : events_->all<NetworkSlow>()) {
+      // A request may have to connect first or queue behind another, and so take two round trips.
+      if (4 * slow->latency >= timeout) add_lost_connection(Cause::answer_too_slow, 0, slow->t, slow->until);
+    }
+  }
+
+  void add_lost_commits() {
+    const auto add_lost_commit = [&](Cause cause, int instance, Instant time, Instant until) {
+      add({cause, time, instance, Instant::min(), saturating_add(until, round_trip_at(until))});
+    };
+    for (const InstanceChanged* change : events_->all<InstanceChanged>()) {
+      using State = InstanceChanged::State;
+      if (change->state == State::killed || change->state == State::failed) {
+        add_lost_commit(Cause::killed, change->instance, change->t, change->t);
+      } else if (change->state == State::expelled && change->detail == route_->name) {
+        // Its sends in flight may arrive at any later time.
+        add_lost_commit(Cause::expelled, change->instance, change->t, never);
+      }
+    }
+    for (const CommitRefused* refusal : events_->all<CommitRefused>()) {
+      if (refusal->route == route_->name)
+        add_lost_commit(Cause::commit_refused, refusal->instance, refusal->t, refusal->t);
+    }
+    for (const Obstacle& obstacle : obstacles_->all()) {
+      if (!obstacle.blocks_commits || obstacle.scope == Obstacle::Scope::moved_keys) continue;
+      add_lost_commit(Cause::commit_blocked, obstacle.instance, obstacle.begin, obstacle.allowance_end());
+    }
+  }
+
+  [[nodiscard]] const Doubt* find_unused(const RecordHistory& record, const Delivered& delivery,
+                                         Instant repeated, bool is_the_repeat) const {
+    const auto explains = [&](const Doubt& doubt) {
+      // A connection can lose the answers to several deliveries of one record, but a commit is lost only
+      // once.
+      if (doubt.is_lost_answer() ? is_the_repeat : std::ranges::count(record.doubts, &doubt) > 0)
+        return false;
+      const bool same_instance =
+          doubt.instance == 0 || delivery.instance == 0 || doubt.instance == delivery.instance;
+      if (!same_instance || delivery.t < doubt.deliveries_from || delivery.t > doubt.deliveries_until)
+        return false;
+      return doubt.is_lost_answer() || lost_its_commit(doubt, record, delivery, repeated);
+    };
+    for (auto [named, end] = by_record_.equal_range(record.produced->id); named != end; ++named) {
+      if (explains(*named->second)) return named->second;
+    }
+    for (auto each = by_last_delivery_.lower_bound(delivery.t); each != by_last_delivery_.end(); ++each) {
+      if (explains(*each->second)) return each->second;
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] bool lost_its_commit(const Doubt& doubt, const RecordHistory& record,
+                                     const Delivered& delivery, Instant repeated) const {
+    const Ownership& ownership = obstacles_->ownership();
+    const int instance = delivery.instance != 0 ? delivery.instance : doubt.instance;
+    const std::int32_t partition = record.produced->partition;
+    const Ownership::Period* period = instance != 0
+                                          ? ownership.last_period_of(instance, partition, delivery.t)
+                                          : ownership.period_at(partition, delivery.t);
+    Instant lost_at = doubt.t;
+    if (period != nullptr && doubt.cause == Cause::expelled) {
+      const Instant sends_ended = doubt.t + obstacles_->allowances().retry + route_->longest_call;
+      if (period->begin > doubt.t && delivery.t > sends_ended) return false;
+      // An expulsion is seen only at the instance's next request. Its partition may have moved on before
+      // that.
+      const bool was_displaced = period->released == period->superseded;
+      if (was_displaced) lost_at = std::min(lost_at, period->superseded);
+    }
+    if (doubt.cause == Cause::commit_blocked) {
+      // An instance that keeps its partition can commit later.
+      if (period == nullptr || period->released > doubt.deliveries_until || period->superseded < doubt.t)
+        return false;
+    }
+    return lost_at <= repeated && lost_at <= record.committed;
+  }
+
+  const Route* route_;
+  const EventsByType* events_;
+  const RouteObstacles* obstacles_;
+  const Timing* timing_;
+  std::multimap<Instant, const Doubt*> by_last_delivery_;
+  std::unordered_multimap<RecordId, const Doubt*> by_record_;
+};
+
+}  // namespace
+
+std::deque<Doubt> explain_repeats(std::span<RecordHistory> records, const EventsByType& events,
+                                  const RouteObstacles& obstacles, const Spec& spec) {
+  const auto is_repeated = [](const RecordHistory& record) { return record.deliveries.size() > 1; };
+  if (std::ranges::none_of(records, is_repeated) || records.front().route->exactly_once) return {};
+  Doubts doubts{*records.front().route, events, obstacles, spec};
+  for (RecordHistory& record : records) doubts.explain(record);
+  return std::move(doubts.all);
+}
+
+}  // namespace tarry::props

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+#include <vector>
+
+#include "props/checks/events_by_type.hpp"
+#include "props/checks/excuses/allowances.hpp"
+#include "props/checks/excuses/obstacle.hpp"
+#include "props/checks/excuses/ownership.hpp"
+
+// The rules that say what each observed event stands in front of, and for how long. Each function has a file
+// of its own. They are called in the order of this header, because the later ones build on the earlier.
+namespace tarry::props {
+
+/// The obstacles of one route, and what they are derived from.
+struct ObstacleSearch {
+  const EventsByType& events;
+  const Spec& spec;
+  const Route& route;
+  const Ownership& ownership;
+  Instant end_of_run;
+  Allowances allowances{route, spec.timing};
+
+  std::deque<Obstacle> found{};
+  /// The obstacles with the scope `named`, by the record that they name.
+  std::unordered_map<RecordId, std::vector<const Obstacle*>> named{};
+};
+
+/// Attempts that a broker or a receiver failed.
+void find_attempt_obstacles(ObstacleSearch& search);
+/// Instances, leaders and coordinators that were away, and a slow network.
+void find_outage_obstacles(ObstacleSearch& search);
+/// Transactions that trouble left open.
+void find_transaction_obstacles(ObstacleSearch& search);
+/// Partitions without an owner, takeovers and rebalances.
+void find_group_obstacles(ObstacleSearch& search);
+/// Topics that grew.
+void find_growth_obstacles(ObstacleSearch& search);
+
+/// Adds an obstacle for a partition of a topic that is out of reach, in front of the records that need that
+/// partition. Adds nothing if the route does not use the topic. Without a partition, all are meant.
+void add_for_partition(ObstacleSearch& search, Obstacle obstacle, const std::string& topic,
+                       std::optional<std::int32_t> partition);
+
+}  // namespace tarry::props

@@ -1,0 +1,130 @@
+// A partition without an owner stands in front of its own records, and so does its takeover.
+//
+// The group's own timeouts limit that. A member that is slow to hand over or to join again is not excused.
+
+#include <algorithm>
+#include <map>
+
+#include "props/checks/excuses/find_obstacles.hpp"
+#include "props/checks/excuses/windows.hpp"
+
+namespace tarry::props {
+namespace {
+
+using Kind = Obstacle::Kind;
+using Scope = Obstacle::Scope;
+
+/// The periods in which the group has a reason not to have settled: one round after each change, and after
+/// each other obstacle, since that may have held a member up.
+std::vector<Window> unsettled_periods(const ObstacleSearch& search) {
+  std::vector<Window> periods;
+  const auto add = [&](Instant begin, Instant end) {
+    periods.push_back({begin, saturating_add(end, search.allowances.rebalance_round)});
+  };
+  for (const auto& [begin, end] : search.ownership.group_changes) add(begin, end);
+  for (const Obstacle& obstacle : search.found)
+    add(obstacle.begin, obstacle.end == never ? obstacle.begin : obstacle.allowance_end());
+  for (const TopicGrew* growth : search.events.all<TopicGrew>()) {
+    if (growth->topic == search.route.from) add(growth->t, growth->t + search.spec.timing.metadata_refresh);
+  }
+  return Windows{std::move(periods), {}}.merged();
+}
+
+/// Adds the parts of the obstacle that lie within the periods.
+void add_within(ObstacleSearch& search, const Obstacle& obstacle, const std::vector<Window>& periods) {
+  for (auto period = std::ranges::lower_bound(periods, obstacle.begin, {}, &Window::end);
+       period != periods.end() && period->begin <= obstacle.end; ++period) {
+    Obstacle& part = search.found.emplace_back(obstacle);
+    part.begin = std::max(part.begin, period->begin);
+    part.end = std::min(part.end, period->end);
+  }
+}
+
+bool has_grown(const ObstacleSearch& search, const std::string& topic, Instant time) {
+  return std::ranges::any_of(search.events.all<TopicGrew>(), [&](const TopicGrew* growth) {
+    return growth->topic == topic && growth->t <= time;
+  });
+}
+
+/// Which of a member's records its rebalance stands in front of. The member cannot commit while it lasts.
+std::vector<Scope> scopes_of(const Ownership::Rebalance& rebalance, const ObstacleSearch& search,
+                             const Windows& assignment_changes) {
+  const Route& route = search.route;
+  if (route.exactly_once) return {Scope::all};
+  const bool interrupts_assignment = assignment_changes.overlap(rebalance.begin, rebalance.begin);
+  // Under partition order, a new owner commits the target's partition count before it sends by that count.
+  const bool commits_target_count =
+      route.ordering == Ordering::partition && !route.target_topics.empty() && !route.scheduled;
+  if (commits_target_count &&
+      (interrupts_assignment || has_grown(search, route.target_topics.front(), rebalance.end)))
+    return {Scope::all};
+  // When the source grows, librdkafka joins again even if the application is still acting on an assignment.
+  // It then fetches nothing until the next one.
+  if (interrupts_assignment && has_grown(search, route.from, rebalance.begin))
+    return {Scope::held_up, Scope::unfetched};
+  return {Scope::held_up};
+}
+
+void add_rebalances(ObstacleSearch& search, const std::vector<Window>& unsettled) {
+  std::map<int, std::vector<Window>> changes;  // By instance.
+  for (const Obstacle& obstacle : search.found) {
+    if (obstacle.kind == Kind::new_assignment)
+      changes[obstacle.instance].push_back({obstacle.begin, obstacle.allowance_end()});
+  }
+  for (const Ownership::Rebalance& rebalance : search.ownership.rebalances) {
+    for (const Scope scope : scopes_of(rebalance, search, {changes[rebalance.instance], {}})) {
+      add_within(search,
+                 {Kind::rebalance, rebalance.begin, rebalance.end, search.allowances.reconnect, scope, 0,
+                  rebalance.instance},
+                 unsettled);
+    }
+  }
+}
+
+/// A takeover needs brokers and stable offsets, so its allowance begins only when they are there.
+void add_takeovers(ObstacleSearch& search) {
+  std::map<int, std::vector<Window>> delays;  // By instance, with 0 for all.
+  for (const Obstacle& obstacle : search.found) {
+    const bool delays_takeover = obstacle.kind == Kind::open_transaction ||
+                                 obstacle.kind == Kind::leader_away ||
+                                 (obstacle.blocks_commits && obstacle.kind != Kind::failed_transaction);
+    if (delays_takeover) delays[obstacle.instance].push_back({obstacle.begin, obstacle.allowance_end()});
+  }
+  const Duration allowance = search.allowances.takeover;
+  std::map<int, Windows> by_instance;
+  for (const auto& [partition, periods] : search.ownership.periods) {
+    for (const Ownership::Period& period : periods) {
+      if (!by_instance.contains(period.instance)) {
+        std::vector<Window> windows = delays[0];
+        std::ranges::copy(delays[period.instance], std::back_inserter(windows));
+        by_instance.try_emplace(period.instance, std::move(windows), allowance);
+      }
+      const Instant end =
+          by_instance[period.instance].excuse_at(period.begin, period.begin + allowance).until;
+      search.found.push_back({Kind::takeover, period.begin, std::min(end, period.superseded), allowance,
+                              Scope::source_partition, partition});
+      search.found.push_back({Kind::new_assignment, period.begin, std::min(end, period.superseded), allowance,
+                              Scope::unfetched, 0, period.instance});
+    }
+  }
+}
+
+}  // namespace
+
+void find_group_obstacles(ObstacleSearch& search) {
+  const std::vector<Window> unsettled = unsettled_periods(search);
+  add_takeovers(search);
+  for (const auto& [partition, begin, end] : search.ownership.vacancies)
+    add_within(search, {Kind::no_owner, begin, end, {}, Scope::source_partition, partition}, unsettled);
+
+  // librdkafka fetches no partition while the application acts on an assignment, and then needs up to a
+  // second.
+  for (const auto& [instance, begin, end] : search.ownership.reassignments)
+    add_within(search,
+               {Kind::new_assignment, begin, end, search.allowances.reconnect, Scope::unfetched, 0, instance},
+               unsettled);
+
+  add_rebalances(search, unsettled);
+}
+
+}  // namespace tarry::props

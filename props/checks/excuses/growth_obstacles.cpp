@@ -1,0 +1,65 @@
+// When a topic grows, each client finds out at its next metadata refresh. In a source, keys move to other
+// partitions, and a route that keeps their order holds them at an expansion gate until the producers have
+// settled. The new partitions themselves are just partitions without an owner.
+
+#include <algorithm>
+
+#include "props/checks/excuses/find_obstacles.hpp"
+
+namespace tarry::props {
+namespace {
+
+using Kind = Obstacle::Kind;
+using Scope = Obstacle::Scope;
+
+bool writes_to(const Route& route, const std::string& topic) {
+  return std::ranges::count(route.target_topics, topic) > 0 || topic == route.dead_letter ||
+         topic == route.store;
+}
+
+/// A moved key waits for its older records in any other partition. So while the gate is active, every
+/// obstacle of the route stands in front of it. Each may also keep the gate active, as a new owner settles
+/// anew.
+void add_for_moved_keys(ObstacleSearch& search, const TopicGrew& growth,
+                        const std::vector<Obstacle>& others) {
+  const Route& route = search.route;
+  const Duration settling =
+      search.spec.recovery.value_or(route.settle + search.spec.timing.metadata_refresh) + route.delay;
+  const Duration allowance = search.allowances.reconnect;
+  Instant active_until = growth.t + settling + route.settle;
+  search.found.push_back({Kind::growth, growth.t, growth.t + settling, allowance, Scope::moved_keys});
+  for (Obstacle obstacle : others) {
+    if (obstacle.begin > active_until) break;
+    if (obstacle.allowance_end() < growth.t) continue;
+    active_until = std::max(active_until, saturating_add(obstacle.allowance_end(), settling));
+    if (obstacle.kind == Kind::takeover) {
+      search.found.push_back({Kind::growth, obstacle.begin, saturating_add(obstacle.end, settling), allowance,
+                              Scope::moved_keys});
+    }
+    obstacle.scope = Scope::moved_keys;
+    obstacle.instance = 0;
+    obstacle.allowance += allowance;
+    search.found.push_back(obstacle);
+  }
+}
+
+}  // namespace
+
+void find_growth_obstacles(ObstacleSearch& search) {
+  const Route& route = search.route;
+  if (search.events.all<TopicGrew>().empty()) return;
+  std::vector<Obstacle> others{search.found.begin(), search.found.end()};
+  std::ranges::stable_sort(others, {}, &Obstacle::begin);
+  for (const TopicGrew* growth : search.events.all<TopicGrew>()) {
+    const bool is_source = growth->topic == route.from;
+    if (is_source && !route.scheduled && route.ordering == Ordering::key)
+      add_for_moved_keys(search, *growth, others);
+    // A route replaces its producer, or looks for cancels in the new partitions, or expects a rebalance.
+    if (writes_to(route, growth->topic) || (is_source && (route.scheduled || route.exactly_once))) {
+      search.found.push_back({Kind::growth, growth->t, growth->t + search.spec.timing.metadata_refresh,
+                              search.allowances.reconnect});
+    }
+  }
+}
+
+}  // namespace tarry::props

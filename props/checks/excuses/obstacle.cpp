@@ -1,0 +1,45 @@
+#include "props/checks/excuses/obstacle.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "props/checks/record_history.hpp"
+
+namespace tarry::props {
+namespace {
+
+/// In the order of Obstacle::Kind. {0} is the partition, and {1} the instance.
+constexpr auto descriptions = std::to_array<std::string_view>({
+    "partition {0} had no owner",
+    "partition {0} was being taken over",
+    "instance {1} was in a rebalance",
+    "instance {1} was changing its assignment",
+    "instance {1} was frozen",
+    "instance {1} was cut off",
+    "the network was slow",
+    "a partition's leader was away",
+    "a coordinator was away",
+    "an attempt with the record failed",
+    "a destination failed every attempt",
+    "instance {1} was retrying a batch",
+    "a connection of instance {1} hung or broke",
+    "a transaction of instance {1} failed",
+    "failing attempts took up the concurrency of instance {1}",
+    "a transaction was left open",
+    "a topic had grown",
+    "the clock of instance {1} was behind",
+});
+static_assert(descriptions.size() == static_cast<std::size_t>(Obstacle::Kind::slow_clock) + 1);
+
+}  // namespace
+
+std::string describe(const Obstacle& obstacle) {
+  const std::string what = fmt::format(fmt::runtime(descriptions.at(static_cast<std::size_t>(obstacle.kind))),
+                                       obstacle.partition, obstacle.instance);
+  if (obstacle.end == obstacle.begin) return fmt::format("{}, at {}", what, format_instant(obstacle.begin));
+  return fmt::format("{}, from {} to {}", what, format_instant(obstacle.begin),
+                     obstacle.end == never ? "the end" : format_instant(obstacle.end));
+}
+
+}  // namespace tarry::props

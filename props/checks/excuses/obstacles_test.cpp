@@ -1,0 +1,153 @@
+#include "props/checks/checks_fixture.hpp"
+
+namespace tarry::props {
+namespace {
+
+using State = InstanceChanged::State;
+using Outcome = AttemptFailed::Outcome;
+
+/// Which records each kind of obstacle stands in front of, and until when.
+using Obstacles = Checks;
+
+TEST_F(Obstacles, ACrashExcusesOnlyThePartitionsThatLostTheirOwner) {
+  change(2, State::started, 1s);
+  assign(1, {0, 1}, 2s);
+  assign(2, {2, 3}, 3s);
+  change(1, State::killed, 40s);
+  add(Joining{47s, "r", 2, {2, 3}});
+  assign(2, {0, 1, 2, 3}, 52s);
+  EXPECT_EQ(excused_until(41s, 0), 57s);
+  EXPECT_EQ(excused_until(48s, 2), 48s);
+  spec.routes[0].exactly_once = true;
+  EXPECT_EQ(excused_until(48s, 2), 54s);
+}
+
+TEST_F(Obstacles, AMemberThatIsSlowToJoinAgainIsExcusedForOneRoundOnly) {
+  add(RebalanceAnnounced{40s, "r", 1});
+  add(Joining{140s, "r", 1});
+  assign(1, {0, 1, 2, 3}, 145s);
+  EXPECT_EQ(excused_until(41s), 54s);
+  EXPECT_EQ(excused_until(100s), 100s);
+  EXPECT_EQ(excused_until(141s), 150s);
+}
+
+TEST_F(Obstacles, AChangeOfAssignmentHoldsUpOnlyWhatHasYetToBeFetched) {
+  assign(1, {0, 1}, 40s);
+  add(Joining{43s, "r", 1, {0, 1}});
+  assign(1, {0, 1}, 60s);
+  EXPECT_EQ(excused_until(41s), 41s);
+  EXPECT_THAT(failed_if_delivered(41s, 45s), IsEmpty());
+}
+
+TEST_F(Obstacles, WithNoInstanceRunningEverythingWaitsForTheNextOne) {
+  change(1, State::killed, 40s);
+  EXPECT_EQ(excused_until(500s), never);
+  change(1, State::started, 600s);
+  assign(1, {0, 1, 2, 3}, 603s);
+  EXPECT_EQ(excused_until(500s), 608s);
+}
+
+TEST_F(Obstacles, AFrozenInstanceExcusesItsPartitionsOnlyUntilTheyMove) {
+  add(Unreachable{40s, 400s, 1});
+  assign(2, {0}, 50s);
+  EXPECT_EQ(excused_until(41s, 0), 55s);
+  EXPECT_EQ(excused_until(41s, 1), 408s);
+}
+
+TEST_F(Obstacles, AShortPauseGetsAShortAllowance) {
+  add(NetworkSlow{40s, 40s + 1ms, 1ms});
+  EXPECT_EQ(excused_until(40s), 40s + 4ms);
+}
+
+TEST_F(Obstacles, AnAbsentLeaderStandsInFrontOfItsOwnPartition) {
+  add(LeaderAway{40s, 45s, "in", 1});
+  add(LeaderAway{40s, 46s, "out", 2});
+  add(LeaderAway{40s, 99s, "unrelated", 0});
+  EXPECT_EQ(excused_until(41s, 0, 0), 41s);
+  EXPECT_EQ(excused_until(41s, 1, 0), 53s);
+  EXPECT_EQ(excused_until(41s, 0, 2), 54s);
+  spec.routes[0].exactly_once = true;
+  EXPECT_EQ(excused_until(41s, 0, 0), 54s);
+}
+
+TEST_F(Obstacles, AFailingRecordExcusesItsOwnKeyAndNoOther) {
+  produce(0);
+  refuse(0, 30s, 50s);
+  deliver(0, 57s);
+  EXPECT_THAT(failed_if_delivered(40s, 57s + 20ms), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(40s, 58s), ElementsAre("late"));
+  EXPECT_EQ(excused_until(40s), 40s);
+  order_by(Ordering::partition);
+  EXPECT_GE(excused_until(40s), 57s);
+}
+
+TEST_F(Obstacles, ABatchThatIsRetriedHoldsItsTargetPartition) {
+  refuse(0, 30s, 50s).sequence_partition = 1;
+  EXPECT_EQ(excused_until(31s, 0, 1), 38s);
+  EXPECT_EQ(excused_until(31s, 0, 0), 31s);
+}
+
+TEST_F(Obstacles, ATargetThatWasSeenToFailEverythingExcusesTheRouteUntilItHeals) {
+  refuse(0, 30s, 50s).fails_every_record = true;
+  EXPECT_EQ(excused_until(29s, 3), 29s);
+  EXPECT_EQ(excused_until(45s, 3), 58s);
+}
+
+TEST_F(Obstacles, HangingFirstAttemptsCanTakeEverySlotButRetriesCannot) {
+  Route& route = spec.routes[0];
+  route.target = Target::http;
+  route.concurrency = 2;
+  route.longest_call = 10s;
+  for (const Instant time : {30s, 50s}) {
+    for (const int id : {0, 1}) refuse(id, time, never).outcome = Outcome::unanswered;
+  }
+  end_run(2h);
+  EXPECT_EQ(excused_until(31s), 40s + route.time_per_record);
+  EXPECT_EQ(excused_until(51s), 51s);
+}
+
+TEST_F(Obstacles, AStuckKeyExcusesItsPartitionOnlyOnceItHasFilledTheBuffer) {
+  spec.routes[0].partition_buffer = 20'000;
+  produce(0).bytes = 5000;
+  refuse(0, 30s, 50s);
+  deliver(0, 51s);
+  EXPECT_EQ(excused_until(40s), 40s);
+  produce(1, 21s).bytes = 5000;
+  deliver(1, 51s);
+  EXPECT_GT(excused_until(40s), 51s);
+  EXPECT_EQ(excused_until(40s, 1), 40s);
+}
+
+TEST_F(Obstacles, ATransactionCountsOnlyIfSomethingLeftItOpen) {
+  add(TransactionOpen{40s, 50s, 2, {{"in", 1}}});
+  EXPECT_EQ(excused_until(41s, 1), 41s);
+  change(2, State::killed, 40s + 1ms);
+  EXPECT_GE(excused_until(41s, 1), 50s);
+  EXPECT_EQ(excused_until(41s, 0), 41s);
+}
+
+TEST_F(Obstacles, GrowthExcusesKeysOnlyUnderKeyOrderAndUntilTheyHaveSettled) {
+  spec.routes[0].settle = 20s;
+  add(TopicGrew{40s, "in", 6});
+  EXPECT_EQ(excused_until(45s), 45s);  // Produced before the growth.
+  EXPECT_EQ(excused_until(55s), 40s + 5s + 20s + 10s + 2s);
+  order_by(Ordering::partition);
+  EXPECT_EQ(excused_until(55s), 55s);
+}
+
+TEST_F(Obstacles, ABacklogMayOutlastTheAllowanceOnlyWhileItKeepsMoving) {
+  const auto failed_if_drained_every = [&](Duration interval) {
+    clear_history();
+    outage(25s, 32s);
+    for (int id = 0; id < 1000; ++id) {
+      produce(id, 20s, std::to_string(id));
+      deliver(id, 40s + (id * interval));
+    }
+    return failed_checks();
+  };
+  EXPECT_THAT(failed_if_drained_every(spec.routes[0].time_per_record), IsEmpty());
+  EXPECT_THAT(failed_if_drained_every(2 * spec.routes[0].time_per_record), ElementsAre("late"));
+}
+
+}  // namespace
+}  // namespace tarry::props

@@ -1,0 +1,73 @@
+// An instance that is frozen or cut off stands in front of the partitions that it owns. A broker that is away
+// stands in front of the records that need it.
+
+#include <algorithm>
+
+#include "props/checks/excuses/find_obstacles.hpp"
+
+namespace tarry::props {
+namespace {
+
+using Kind = Obstacle::Kind;
+using Scope = Obstacle::Scope;
+
+/// For an outage that only holds traffic up. A short one breaks no connection, so there is less to recover
+/// from.
+Obstacle pause(Kind kind, Instant begin, Instant end, const ObstacleSearch& search) {
+  const Duration length = end == never ? Duration::zero() : end - begin;
+  return {.kind = kind,
+          .begin = begin,
+          .end = end,
+          .allowance = std::min(length + search.spec.timing.round_trip, search.allowances.retry),
+          .fails_sends = true,
+          .blocks_commits = true};
+}
+
+}  // namespace
+
+void add_for_partition(ObstacleSearch& search, Obstacle obstacle, const std::string& topic,
+                       std::optional<std::int32_t> partition) {
+  const Route& route = search.route;
+  obstacle.partition = partition.value_or(0);
+  const auto add = [&](Scope scope, bool is_written) {
+    obstacle.scope = scope;
+    obstacle.fails_sends = is_written;
+    obstacle.blocks_commits = topic == route.store;
+    search.found.push_back(obstacle);
+  };
+  // A schedule route reads every partition of its source to the end, for cancels, before it fires.
+  if (topic == route.from) add(partition && !route.scheduled ? Scope::source_partition : Scope::all, false);
+  // One transaction holds the records for all partitions.
+  if (std::ranges::count(route.target_topics, topic) > 0)
+    add(partition && !route.exactly_once ? Scope::target_partition : Scope::all, true);
+  if (topic == route.dead_letter)
+    add(route.exactly_once ? Scope::all : Scope::undelivered, route.exactly_once);
+  if (topic == route.store) add(Scope::all, route.exactly_once);
+}
+
+void find_outage_obstacles(ObstacleSearch& search) {
+  const Route& route = search.route;
+  for (const Unreachable* event : search.events.all<Unreachable>()) {
+    const Kind kind = event->cause == Unreachable::Cause::frozen ? Kind::frozen : Kind::cut_off;
+    search.found.emplace_back(pause(kind, event->t, event->until, search)).instance = event->instance;
+  }
+  for (const NetworkSlow* event : search.events.all<NetworkSlow>()) {
+    const Instant last_arrival = saturating_add(event->until, event->latency);
+    search.found.push_back(pause(Kind::slow_network, event->t, last_arrival, search));
+  }
+  for (const LeaderAway* event : search.events.all<LeaderAway>()) {
+    add_for_partition(search, {Kind::leader_away, event->t, event->until, search.allowances.retry},
+                      event->topic, event->partition);
+  }
+  for (const CoordinatorAway* event : search.events.all<CoordinatorAway>()) {
+    if (event->route.empty() ? !route.exactly_once && !route.scheduled : event->route != route.name) continue;
+    search.found.push_back({.kind = Kind::coordinator_away,
+                            .begin = event->t,
+                            .end = event->until,
+                            .allowance = search.allowances.retry,
+                            .fails_sends = route.exactly_once,
+                            .blocks_commits = true});
+  }
+}
+
+}  // namespace tarry::props

@@ -1,0 +1,174 @@
+#include "props/checks/excuses/route_obstacles.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "props/checks/excuses/find_obstacles.hpp"
+
+namespace tarry::props {
+namespace {
+
+using Scope = Obstacle::Scope;
+
+std::set<std::int32_t> partitions_of(std::span<const RecordHistory> records) {
+  std::set<std::int32_t> partitions;
+  for (const RecordHistory& record : records) partitions.insert(partitions.end(), record.produced->partition);
+  return partitions;
+}
+
+/// Turns obstacles into windows.
+///
+/// `Spec::recovery` says for how long after a fault has ended the records that it touched may be late. It
+/// takes the place of the allowance, whether it is longer or shorter.
+class WindowMaker {
+ public:
+  WindowMaker(const EventsByType& events, const Spec& spec, Instant end_of_run)
+      : recovery_{spec.recovery}, end_of_run_{end_of_run} {
+    if (!recovery_) return;
+    std::vector<Window> windows;
+    for (const Fault* fault : events.all<Fault>()) {
+      // An attempt begins a moment before it meets its fault.
+      windows.push_back({fault->t - spec.timing.round_trip, saturating_add(fault->until, *recovery_)});
+    }
+    recovery_periods_ = Windows{std::move(windows), spec.late};
+  }
+
+  Window operator()(const Obstacle& obstacle) const {
+    const Instant end = obstacle.allowance_end();
+    if (obstacle.may_last_for_ever && end >= end_of_run_) return {obstacle.begin, never, never, &obstacle};
+    const Instant limit = recovery_periods_.excuse_at(obstacle.begin, obstacle.begin).until;
+    if (!recovery_ || limit == obstacle.begin || obstacle.scope == Scope::moved_keys)
+      return {obstacle.begin, end, end, &obstacle};
+    const Instant recovered = std::min(limit, saturating_add(obstacle.end, *recovery_));
+    return {obstacle.begin, std::min(end, recovered), recovered, &obstacle};
+  }
+
+ private:
+  std::optional<Duration> recovery_;
+  Instant end_of_run_;
+  Windows recovery_periods_;
+};
+
+}  // namespace
+
+RouteObstacles::RouteObstacles(const History& history, const EventsByType& events, const Spec& spec,
+                               const Route& route, std::span<const RecordHistory> records)
+    : spec_{&spec}, ownership_{history, route, partitions_of(records)}, allowances_{route, spec.timing} {
+  ObstacleSearch search{events, spec, route, ownership_,
+                        history.empty() ? Instant{} : time_of(history.back())};
+  find_attempt_obstacles(search);
+  find_outage_obstacles(search);
+  find_transaction_obstacles(search);
+  find_group_obstacles(search);
+  find_growth_obstacles(search);
+  obstacles_.swap(search.found);
+
+  const WindowMaker window_of{events, spec, search.end_of_run};
+  std::map<Key, std::vector<Window>> by_scope;
+  std::vector<Window> any;
+  std::vector<Window> unseen_failures;
+  for (const Obstacle& obstacle : obstacles_) {
+    const Window& window = any.emplace_back(window_of(obstacle));
+    if (obstacle.fails_sends) unseen_failures.push_back({obstacle.begin, obstacle.allowance_end()});
+    const bool has_partition =
+        obstacle.scope == Scope::source_partition || obstacle.scope == Scope::target_partition;
+    by_scope[{obstacle.scope, obstacle.instance, has_partition ? obstacle.partition : 0}].push_back(window);
+    if (obstacle.scope == Scope::target_partition)
+      by_scope[{Scope::undelivered, obstacle.instance, 0}].push_back(window);
+  }
+  any_ = {std::move(any), spec.late};
+  unseen_failures_ = {std::move(unseen_failures), {}};
+  for (auto& [key, windows] : by_scope) by_scope_.try_emplace(key, std::move(windows), spec.late);
+  std::map<OrderedQueue, std::vector<Window>> by_queue;
+  for (const RecordHistory& record : records) {
+    const auto named = search.named.find(record.produced->id);
+    if (named == search.named.end()) continue;
+    std::ranges::transform(named->second, std::back_inserter(by_queue[queue_of(record)]),
+                           [&](const Obstacle* obstacle) { return window_of(*obstacle); });
+  }
+  for (auto& [queue, windows] : by_queue) by_queue_.try_emplace(queue, std::move(windows), spec.late);
+
+  for (const TopicGrew* growth : events.all<TopicGrew>()) {
+    if (growth->topic == route.from) first_source_growth_ = std::min(first_source_growth_, growth->t);
+    if (std::ranges::count(route.target_topics, growth->topic) > 0)
+      first_target_growth_ = std::min(first_target_growth_, growth->t);
+  }
+  for (const ClockOff* clock : events.all<ClockOff>()) {
+    if (clock->by >= Duration::zero()) continue;
+    slow_clocks_.push_back({.kind = Obstacle::Kind::slow_clock,
+                            .begin = clock->t,
+                            .end = clock->until,
+                            .allowance = -clock->by,
+                            .instance = clock->instance});
+  }
+}
+
+Excuse RouteObstacles::extend(const RecordHistory& record, Excuse excuse) const {
+  return extend({&record, /*is_commit=*/false, spec_->late, record.finished()}, excuse);
+}
+
+Instant RouteObstacles::extend_for_commit(const RecordHistory& record, Instant committable) const {
+  return extend({&record, /*is_commit=*/true, spec_->commit_lag, record.committed}, {committable}).until;
+}
+
+Excuse RouteObstacles::slow_clock_excuse(const RecordHistory& record) const {
+  Excuse excuse{record.ready};
+  for (const Obstacle& clock : slow_clocks_) {
+    if (clock.begin > record.finished() || clock.end < record.ready) continue;
+    const Ownership::Period* period =
+        ownership_.last_period_of(clock.instance, record.produced->partition, record.finished());
+    if (period != nullptr && period->superseded >= record.ready)
+      excuse = {excuse.until + clock.allowance, &clock};
+  }
+  return excuse;
+}
+
+Excuse RouteObstacles::extend(const Waiter& waiter, Excuse excuse) const {
+  while (excuse.until != never) {
+    const Instant begun_by = std::min(excuse.until + waiter.patience, waiter.done_at);
+    if (!any_.overlap(excuse.until, begun_by)) break;
+    const Excuse next = next_excuse(waiter, excuse, begun_by);
+    if (next.until <= excuse.until) break;
+    excuse = {next.until, excuse.obstacle != nullptr ? excuse.obstacle : next.obstacle};
+  }
+  return excuse;
+}
+
+Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, Instant begun_by) const {
+  const RecordHistory& record = *waiter.record;
+  const Produced& produced = *record.produced;
+  const Ownership::Period* owner = ownership_.period_at(produced.partition, excuse.until);
+  Excuse longest{excuse.until};
+  const auto consider = [&](const auto& sets, const auto& key, Instant limit) {
+    const auto windows = sets.find(key);
+    if (windows == sets.end()) return;
+    const auto [until, obstacle] = windows->second.excuse_at(excuse.until, begun_by);
+    if (std::min(until, limit) > longest.until) longest = {std::min(until, limit), obstacle};
+  };
+  const auto consider_scope = [&](Scope scope, std::int32_t partition = 0) {
+    consider(by_scope_, Key{scope, 0, partition}, never);
+    if (owner != nullptr) consider(by_scope_, Key{scope, owner->instance, partition}, owner->superseded);
+  };
+
+  const bool held_up = excuse.obstacle != nullptr;
+  consider_scope(Scope::all);
+  consider_scope(Scope::source_partition, produced.partition);
+  if (held_up || waiter.is_commit) consider_scope(Scope::held_up);
+  if (waiter.is_commit) return longest;
+
+  // A schedule route must also fetch the end of the partition, for cancels.
+  if (record.route->scheduled || record.fetched > excuse.until - spec_->timing.round_trip)
+    consider_scope(Scope::unfetched);
+  consider(by_queue_, queue_of(record), never);
+  // After the target has grown, a record may end up in another partition than the one that it waited for.
+  if (record.delivered() && record.finished() < first_target_growth_) {
+    consider_scope(Scope::target_partition, record.first_delivery().partition.value_or(0));
+  } else {
+    consider_scope(Scope::undelivered);
+  }
+  if (produced.key && (held_up || record.fetched >= first_source_growth_)) consider_scope(Scope::moved_keys);
+  return longest;
+}
+
+}  // namespace tarry::props

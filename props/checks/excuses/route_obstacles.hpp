@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <span>
+#include <tuple>
+
+#include "props/checks/events_by_type.hpp"
+#include "props/checks/excuses/allowances.hpp"
+#include "props/checks/excuses/ownership.hpp"
+#include "props/checks/excuses/windows.hpp"
+#include "props/checks/record_history.hpp"
+
+namespace tarry::props {
+
+/// All the obstacles of one route, arranged to answer which of them stood in front of a record.
+///
+/// It points into the history and the spec. Excuses point into it, so it cannot be copied.
+class RouteObstacles {
+ public:
+  RouteObstacles(const History& history, const EventsByType& events, const Spec& spec, const Route& route,
+                 std::span<const RecordHistory> records);
+  RouteObstacles(const RouteObstacles&) = delete;
+  RouteObstacles& operator=(const RouteObstacles&) = delete;
+  ~RouteObstacles() = default;
+
+  /// Extends a record's excuse through each obstacle that gets in its way before it is late.
+  [[nodiscard]] Excuse extend(const RecordHistory& record, Excuse excuse) const;
+  /// The same for the commit of a record's partition, which is late after `Spec::commit_lag`.
+  [[nodiscard]] Instant extend_for_commit(const RecordHistory& record, Instant committable) const;
+  /// The excuse that the instance with a slow clock has, if one had the record. Otherwise its ready time.
+  [[nodiscard]] Excuse slow_clock_excuse(const RecordHistory& record) const;
+
+  /// The windows of all the obstacles, whichever records they stand in front of.
+  [[nodiscard]] const Windows& any() const { return any_; }
+  /// The windows of the obstacles that can fail an attempt before any broker or receiver sees it.
+  [[nodiscard]] const Windows& unseen_failures() const { return unseen_failures_; }
+  [[nodiscard]] const std::deque<Obstacle>& all() const { return obstacles_; }
+  [[nodiscard]] const Ownership& ownership() const { return ownership_; }
+  [[nodiscard]] const Allowances& allowances() const { return allowances_; }
+
+ private:
+  /// A scope, an instance or 0, and a partition or 0.
+  using Key = std::tuple<Obstacle::Scope, int, std::int32_t>;
+
+  /// What is waiting, and so which scopes apply to it.
+  struct Waiter {
+    const RecordHistory* record;
+    bool is_commit;
+    Duration patience;  ///< An obstacle counts if it begins within this long.
+    Instant done_at;    ///< An obstacle that begins after this is too late to count.
+  };
+
+  [[nodiscard]] Excuse extend(const Waiter& waiter, Excuse excuse) const;
+  /// The longest excuse that any one set of windows gives at `excuse.until`.
+  [[nodiscard]] Excuse next_excuse(const Waiter& waiter, const Excuse& excuse, Instant begun_by) const;
+
+  const Spec* spec_;
+  Ownership ownership_;
+  Allowances allowances_;
+  std::deque<Obstacle> obstacles_;
+  std::vector<Obstacle> slow_clocks_;  ///< The allowance of each is how far the clock was behind.
+  std::map<Key, Windows> by_scope_;
+  std::map<OrderedQueue, Windows> by_queue_;
+  Windows any_;
+  Windows unseen_failures_;
+  Instant first_source_growth_ = never;
+  Instant first_target_growth_ = never;
+};
+
+}  // namespace tarry::props

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "sim/runtime/process.hpp"
+
+namespace tarry::sim {
+
+/// Callbacks for what the simulated brokers see get in their clients' way: rebalances, refused commits,
+/// absent leaders and coordinators, and open transactions. The same rules apply as for a BrokerObserver.
+class ObstacleObserver {
+ public:
+  /// A Heartbeat's answer told the client that its group is rebalancing.
+  virtual void rebalance_announced(const Process& /*client*/, std::string_view /*group*/) {}
+  /// The client sent a JoinGroup, in which it says that it still owns the partitions `keeps`.
+  virtual void joining(const Process& /*client*/, std::string_view /*group*/,
+                       const std::vector<std::int32_t>& /*keeps*/) {}
+  /// An OffsetCommit or a TxnOffsetCommit was answered with an error.
+  virtual void commit_refused(const Process& /*client*/, std::string_view /*group*/) {}
+
+  /// These two are called for each partition and each coordinator whenever a broker stops or starts, and
+  /// again after any failover.
+  virtual void leader_is_up(std::string_view /*topic*/, std::int32_t /*partition*/, bool /*up*/) {}
+  /// `group` is `transaction_coordinator_key` for the transaction coordinator.
+  virtual void coordinator_is_up(std::string_view /*group*/, bool /*up*/) {}
+
+  /// An instance's producer has only now found out that the coordinator has failed over.
+  virtual void coordinator_moved(std::string_view /*group*/) {}
+
+  /// A producer added a partition to its transaction, or a group's offsets. The first such call begins it.
+  virtual void transaction_has_partition(const Process& /*client*/, std::int64_t /*producer*/,
+                                         std::string_view /*topic*/, std::int32_t /*partition*/) {}
+  virtual void transaction_has_offsets(const Process& /*client*/, std::int64_t /*producer*/,
+                                       std::string_view /*group*/) {}
+  virtual void transaction_ended(std::int64_t /*producer*/) {}
+
+ protected:
+  ~ObstacleObserver() = default;
+};
+
+}  // namespace tarry::sim

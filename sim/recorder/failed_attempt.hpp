@@ -1,0 +1,26 @@
+#pragma once
+
+#include "props/history/obstacle_events.hpp"
+#include "sim/runtime/simulation.hpp"
+#include "sim/scenario/scenario.hpp"
+
+namespace tarry::sim {
+
+/// The event for an attempt that a `sink-fail` fault fails at this moment, whatever the kind of target. The
+/// caller adds the records, and what the failure does to the connection.
+inline props::AttemptFailed failed_attempt(const Fault& fault, const Route& route, const Process& sender) {
+  using enum props::AttemptFailed::Outcome;
+  constexpr std::array outcomes{refused, unanswered, answer_lost, rejected};  // In the order of SinkFailure.
+  const Instant now = Simulation::current().now();
+  const bool is_certain = fault.probability >= 1;
+  return {.t = now,
+          .started = now,
+          .until = now,
+          .route = route.name,
+          .instance = sender.host->instance,
+          .outcome = outcomes.at(static_cast<std::size_t>(fault.mode)),
+          .fails_until = is_certain ? fault.end() : now,
+          .fails_every_record = is_certain && !fault.key && !fault.over};
+}
+
+}  // namespace tarry::sim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+
+#include "props/history/history.hpp"
+#include "sim/cluster/obstacle_observer.hpp"
+#include "sim/scenario/scenario.hpp"
+
+namespace tarry::sim {
+
+/// Adds the obstacles that the simulated brokers see to the history. An event that lasts is added when it
+/// begins, and gets its `until` when it ends.
+class ObstacleRecorder final : public ObstacleObserver {
+ public:
+  /// The routes and the history must outlive the recorder.
+  ObstacleRecorder(const std::vector<Route>& routes, props::History& history)
+      : routes_{&routes}, history_{&history} {}
+
+  void rebalance_announced(const Process& client, std::string_view group) override;
+  void joining(const Process& client, std::string_view group,
+               const std::vector<std::int32_t>& keeps) override;
+  void commit_refused(const Process& client, std::string_view group) override;
+  void leader_is_up(std::string_view topic, std::int32_t partition, bool up) override;
+  void coordinator_is_up(std::string_view group, bool up) override;
+  void coordinator_moved(std::string_view group) override;
+  void transaction_has_partition(const Process& client, std::int64_t producer, std::string_view topic,
+                                 std::int32_t partition) override;
+  void transaction_has_offsets(const Process& client, std::int64_t producer, std::string_view group) override;
+  void transaction_ended(std::int64_t producer) override;
+
+ private:
+  /// The index in the history of each event that has not ended, by what the event is about.
+  template <typename Key>
+  using Ongoing = std::map<Key, std::size_t>;
+
+  /// Returns the ongoing event for `key`. If there is none, it adds `event`.
+  template <typename T, typename Key>
+  T& begin(Ongoing<Key>& ongoing, const Key& key, T event);
+  template <typename T, typename Key>
+  void end(Ongoing<Key>& ongoing, const Key& key);
+  props::TransactionOpen& transaction_of(const Process& client, std::int64_t producer);
+  /// Null if the group belongs to no route.
+  [[nodiscard]] const Route* route_of(std::string_view group) const;
+
+  const std::vector<Route>* routes_;
+  props::History* history_;
+  Ongoing<std::pair<std::string, std::int32_t>> absent_leaders_;
+  Ongoing<std::string> absent_coordinators_;
+  Ongoing<std::int64_t> transactions_;
+  /// The instances that have been told of a rebalance and have not joined yet, each with the route.
+  std::set<std::pair<int, std::string>> announced_;
+};
+
+}  // namespace tarry::sim
