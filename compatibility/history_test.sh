@@ -29,3 +29,22 @@ exits_with 0 tarry-sim plot "$samples/run" --out plot
 # The picture has a point for each record and one in its legend, as the table has a line for each and a heading.
 points=$(grep -c "<use xlink:href='#gpPt.*translate" plot/precision.svg)
 [[ $points == "$(wc -l <"$samples/run/lateness.csv")" ]] || fail "the plot does not show every record"
+
+# The history opens whole: `check` counts as many records of each kind as the file has lines for them.
+exits_with 0 tarry-sim check "$samples/run" --json >result
+grep -qF '"verdict":"pass"' result || fail "the history does not pass: $(<result)"
+for type in produced delivered dead_lettered dropped cancelled; do
+  count=$(grep -c "\"type\":\"$type\"" "$samples/run/history.jsonl")
+  grep -qF "\"$type\":$count," result || fail "the result does not count $count $type: $(<result)"
+done
+
+# The first format has no `run` line. With a fault that never heals, as here, it has the facts for `exit` alone.
+if ! grep -qF '"type":"run"' "$samples/run/history.jsonl"; then
+  exits_with 0 tarry-sim check "$samples/run" >summary
+  skipped=$(grep 'checks not applied:' summary) || fail "the summary names no skipped checks"
+  for check in loss early late order duplicate cancel integrity give-up buffered commit; do
+    [[ $skipped == *" $check"* ]] || fail "$check is not named as skipped: $skipped"
+  done
+  [[ $skipped != *' exit'* ]] || fail "exit was skipped"
+  grep -qF 'this history has the first format' summary || fail "the summary does not say why it skipped checks"
+fi
