@@ -63,6 +63,22 @@ TEST_F(RevocationTest, APartitionThatIsNotRevokedGoesOnWhileACancelledSendIsUnan
   EXPECT_THAT(at(12s), ElementsAre("send 7"));
 }
 
+TEST_F(RevocationTest, APartitionThatIsNotRevokedGoesOnDuringTheRebalanceThatFollows) {
+  constexpr PartitionId staying{1};
+  assign(staying, std::nullopt);
+  send({0});
+  revoke();
+  EXPECT_THAT(at(12s), ElementsAre("cancel sends", testing::StartsWith("commit")));
+  finish_commit();
+  requeue(0);
+  EXPECT_THAT(at(12s), ElementsAre("commit 0"));
+  finish_commit();
+  EXPECT_THAT(at(12s), ElementsAre("unassign"));
+  handle(RebalanceStatus{true});
+  handle(RecordFetched{staying, {.offset = {7}, .timestamp = now.wall - 10s, .key = "other"}, {8}});
+  EXPECT_THAT(at(12s), ElementsAre("send 7"));
+}
+
 TEST_F(RevocationTest, RetriesTheLastCommitUntilItTimesOut) {
   send({0});
   acknowledge(0);

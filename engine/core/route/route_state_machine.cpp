@@ -146,9 +146,9 @@ bool RouteStateMachine::can_send() const {
     return !commits_.commit_in_flight() && !commits_.rebalancing() && !transaction_.full() &&
            !policy_->needs_commit_without_sends();
   }
-  // A revocation that had to cancel sends was slow, and the group may have gone on without this instance. So
-  // sending waits until the rebalance shows which partitions it still owns.
-  return !cancelled_since_last_send_ || !commits_.rebalancing();
+  // The group may have gone on without this instance. So sending waits until the rebalance shows which
+  // partitions it still owns.
+  return !abandoned_since_last_send_ || !commits_.rebalancing();
 }
 
 std::optional<Send> RouteStateMachine::start_send(Now now) {
@@ -157,7 +157,7 @@ std::optional<Send> RouteStateMachine::start_send(Now now) {
   std::optional<Send> send = transactional() ? next_for_transaction(now, gate) : dispatcher_.next(now, gate);
   if (!send) return std::nullopt;
 
-  cancelled_since_last_send_ = false;
+  cancelled_since_last_send_ = abandoned_since_last_send_ = false;
   AssignedPartition& partition = partitions_.at(send->id.partition);
   TARRY_ASSERT(partition.state == PartitionState::active);
   policy_->prepare_send(*send);

@@ -100,6 +100,7 @@ class RouteStateMachine final {
   std::uint64_t last_assignment_id_ = 0;
   std::int64_t last_drain_heartbeat_ = 0;
   bool cancelled_since_last_send_ = false;  ///< A CancelSends was issued, and nothing was sent since.
+  bool abandoned_since_last_send_ = false;  ///< The same, for a revocation that timed out.
   // These two space out the costly part of `check_invariants`.
   std::size_t events_since_full_check_ = 0;
   std::size_t records_at_full_check_ = 0;

@@ -67,6 +67,7 @@ std::optional<Action> RouteStateMachine::advance_revocation(Revocation& revocati
   if (!clean && !revocation.has_timed_out(now.steady)) return std::nullopt;
 
   count_probe(Probe::revocation_abandoned, !clean);
+  abandoned_since_last_send_ = !clean;
   for (auto each = partitions_.begin(); each != partitions_.end();) {
     each = each->second.is_revoking() ? remove(each) : std::next(each);
   }
