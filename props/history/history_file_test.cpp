@@ -101,6 +101,9 @@ TEST(HistoryFile, RefusesAHistoryThatIsIncompleteOrTooNew) {
   const std::string event = line_of(Event{Cancelled{1s}});
   EXPECT_EQ(error_in(""), "1: the history has no events");
   EXPECT_EQ(error_in(header + event), "2: the history stops before the end of the run");
+  const std::string record = line_of(Event{Produced{1s}});
+  EXPECT_EQ(error_in(record + record), "2: an earlier record has the same id");
+  EXPECT_EQ(error_in(line_of(HistoryHeader{}) + end), "1: the run has no routes");
   EXPECT_EQ(error_in(event + end), "2: the history has lost its first line");
   EXPECT_EQ(error_in(header + end + header + end), "3: a second run begins here");
   EXPECT_THAT(error_in(R"({"t":0,"type":"run","version":3})"), HasSubstr("version 3"));

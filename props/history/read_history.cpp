@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <unordered_set>
 #include <utility>
 
 #include "props/history/fields.hpp"
@@ -166,6 +167,7 @@ HistoryHeader read_header(ObjectReader& field) {
   field("librdkafka", header.librdkafka);
   field("digest", header.digest);
   field("spec", header.spec);
+  if (header.spec.routes.empty()) throw BadLine{"the run has no routes"};
   return header;
 }
 
@@ -185,7 +187,7 @@ void require_known_route(const Event& event, const Spec& spec) {
       event);
 }
 
-void read_line(const std::string& line, SavedHistory& saved) {
+void read_line(const std::string& line, SavedHistory& saved, std::unordered_set<RecordId>& produced) {
   const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
   if (json.is_discarded()) throw BadLine{"this is not valid JSON"};
   ObjectReader field{json};
@@ -204,6 +206,9 @@ void read_line(const std::string& line, SavedHistory& saved) {
   if (!saved.events.empty() && time < time_of(saved.events.back()))
     throw BadLine{"this event is earlier than the one before it"};
   if (saved.header) require_known_route(*event, saved.header->spec);
+  if (const auto* record = std::get_if<Produced>(&*event);
+      record != nullptr && !produced.insert(record->id).second)
+    throw BadLine{"an earlier record has the same id"};
   saved.events.push_back(std::move(*event));
 }
 
@@ -217,11 +222,12 @@ void require_complete(const SavedHistory& saved) {
 
 SavedHistory read_history(std::istream& in) {
   SavedHistory saved;
+  std::unordered_set<RecordId> produced;
   std::size_t line_number = 0;
   try {
     for (std::string line; std::getline(in, line);) {
       ++line_number;
-      if (!absl::StripAsciiWhitespace(line).empty()) read_line(line, saved);
+      if (!absl::StripAsciiWhitespace(line).empty()) read_line(line, saved, produced);
     }
     require_complete(saved);
   } catch (const BadLine& error) {

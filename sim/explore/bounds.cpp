@@ -88,11 +88,16 @@ Duration service_time(const Scenario& scenario, const Route& route, const Worklo
   return call_time(scenario, route) + (refill_time(scenario, route) / std::max<std::int64_t>(per_refill, 1));
 }
 
+Duration largest_skew(const Scenario& scenario) {
+  return std::ranges::max(scenario.workloads, {}, &Workload::skew).skew;
+}
+
 /// By how much a record may become ready sooner or later than its time of sending suggests.
-Duration ready_time_spread(const Workload& workload) {
+/// Any workload's skew counts, because a record is not ready before those that must precede it.
+Duration ready_time_spread(const Scenario& scenario, const Workload& workload) {
   const DelayRange delay = workload.delay.value_or(DelayRange{});
   // A producer may linger or commit a transaction first, and a header format may round up to a second.
-  return (2 * workload.skew) + (delay.max - delay.min) + (workload.delay ? 1s : 200ms);
+  return (2 * largest_skew(scenario)) + (delay.max - delay.min) + (workload.delay ? 1s : 200ms);
 }
 
 /// The longest that a record waits behind the scenario's own traffic, if the route serves one at a time.
@@ -110,7 +115,7 @@ Duration queueing_time(const Scenario& scenario, const Route& route) {
     std::int64_t burst = workload.records;
     if (workload.rate && load < 1 && !fed_by_route) {
       const double together =
-          *workload.rate * std::chrono::duration<double>{ready_time_spread(workload)}.count();
+          *workload.rate * std::chrono::duration<double>{ready_time_spread(scenario, workload)}.count();
       burst = std::min(burst, 2 + static_cast<std::int64_t>(together));
     }
     wait += burst * service_time(scenario, route, workload);
@@ -121,7 +126,7 @@ Duration queueing_time(const Scenario& scenario, const Route& route) {
 /// A record in a full buffer can wait behind others that are due later than it is.
 Duration due_time_disorder(const Scenario& scenario, const Route& route) {
   if (!partition_buffer_can_fill(scenario, route)) return {};
-  Duration disorder = 2 * std::ranges::max(scenario.workloads, {}, &Workload::skew).skew;
+  Duration disorder = 2 * largest_skew(scenario);
   if (std::ranges::count(scenario.config.routes, route.from, &Route::to) > 0) {
     for (const Fault& fault : scenario.faults) disorder += std::chrono::abs(fault.by);
   }

@@ -7,7 +7,7 @@
 namespace tarry::sim {
 
 /// The expectations that a correct engine meets in this scenario. `late` is a worst case for the slowest
-/// route. If a route has a dead-letter topic, any dead letter that a fault explains is allowed.
+/// route. If a route has a dead-letter topic, any dead letter that has a reason is allowed.
 Expectations expectations_for(const Scenario& scenario);
 
 /// Whether the records of all workloads together could use up one partition budget of the route.

@@ -94,8 +94,30 @@ void TargetReader::write_delivery(const std::string& topic, const rd_kafka_messa
   history_writer_->write(std::move(event));
 }
 
+// A transaction is open if a partition's last stable offset is below its end. Nothing shows whose it is.
+void TargetReader::poll_transactions() {
+  const Instant asked = history_writer_->now();
+  for (const auto& [topic, count] : assigned_counts_) {
+    const auto ends = client::read_end_offsets(*query_client_, topic, count);
+    const auto stable_offsets = client::read_end_offsets(*consumer_, topic, count);
+    for (std::int32_t partition = 0; partition < count; ++partition) {
+      const std::int64_t stable = stable_offsets[static_cast<std::size_t>(partition)];
+      const auto open = open_transactions_.find({topic, partition});
+      if (open != open_transactions_.end() && open->second.first != stable) {
+        history_writer_->write(props::TransactionOpen{
+            open->second.second, history_writer_->now(), 0, {{topic, partition}}, route_.name});
+        open_transactions_.erase(open);
+      }
+      if (stable < ends[static_cast<std::size_t>(partition)])
+        open_transactions_.try_emplace({topic, partition}, stable, polled_at_);
+    }
+  }
+  polled_at_ = asked;
+}
+
 bool TargetReader::poll_commits() {
   assign_new_partitions();
+  if (route_.guarantee == Guarantee::exactly_once || !route_.store.empty()) poll_transactions();
   const std::int32_t count = client::count_partitions(*query_client_, route_.from);
   const auto ends = client::read_end_offsets(*query_client_, route_.from, count);
   const auto commits = client::read_committed_offsets(*query_client_, route_.from, count);

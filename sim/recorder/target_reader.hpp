@@ -26,8 +26,9 @@ class TargetReader {
   /// The writer must outlive the reader.
   TargetReader(const Scenario& scenario, const Route& route, HistoryWriter& history_writer);
 
-  /// Adds a `Committed` event for each partition whose committed offset has changed. Returns true if the
-  /// route has committed all of its source, and its store holds no pending schedule.
+  /// Adds a `Committed` event for each partition whose committed offset has changed, and a `TransactionOpen`
+  /// for each transaction that was seen open and has ended. Returns true if the route has committed all of
+  /// its source, and its store holds no pending schedule.
   bool poll_commits();
   /// Whether the reader has read all that the route has written.
   bool has_caught_up();
@@ -37,6 +38,7 @@ class TargetReader {
  private:
   void read_until_stopped(const std::stop_token& stop);
   void assign_new_partitions();
+  void poll_transactions();
   void write_delivery(const std::string& topic, const rd_kafka_message_t& message);
 
   Route route_;
@@ -47,7 +49,10 @@ class TargetReader {
   std::map<std::string, std::int32_t>
       assigned_counts_;                            ///< How many partitions of each topic are being read.
   std::map<std::size_t, std::int64_t> committed_;  ///< By source partition.
-  std::mutex mutex_;                               ///< Guards the next two members.
+  /// The last stable offset of each partition that has an open transaction, and since when it has been there.
+  std::map<std::pair<std::string, std::int32_t>, std::pair<std::int64_t, Instant>> open_transactions_;
+  Instant polled_at_{};
+  std::mutex mutex_;                                                        ///< Guards the next two members.
   std::map<std::pair<std::string, std::int32_t>, std::int64_t> positions_;  ///< The next offset to read.
   std::set<std::string> pending_store_keys_;
   std::atomic<Instant> last_arrival_{};

@@ -57,7 +57,8 @@ Result check_saved_run(const fs::path& path, const std::vector<std::string>& che
                 .out = file.parent_path().string(),
                 .live = header.live};
   if (!saved.header)
-    result.warning = "this history has the first format, which lacks the facts for the skipped checks";
+    result.warning =
+        "this history has the first format, which lacks the facts for lateness and for the skipped checks";
   if (!checks.empty()) {
     const std::vector<std::string> impossible =
         saved.header ? std::vector<std::string>{} : spec.skipped_checks;
@@ -67,10 +68,21 @@ Result check_saved_run(const fs::path& path, const std::vector<std::string>& che
     }
   }
 
+  const auto is_skipped = [&](const std::string& check) {
+    return std::ranges::count(spec.skipped_checks, check) > 0;
+  };
+  if (!checks.empty() && std::ranges::all_of(checks, is_skipped))
+    throw ConfigError{fmt::format(
+        "{}: this history has the first format, which lacks the facts for any of the chosen checks",
+        file.string())};
+
   judge(props::HistoryIndex{saved.events, spec}, result);
   for (props::Violation& violation : result.violations) violation.records.clear();
   // Without the delays, lateness would be measured from the wrong time.
-  if (!saved.header) result.stats.forget_lateness();
+  if (!saved.header) {
+    result.stats.forget_lateness();
+    result.recovery_s = 0;
+  }
   result.wall_s = std::chrono::duration<double>{std::chrono::steady_clock::now() - started}.count();
   return result;
 }

@@ -3,6 +3,8 @@
 // settled. The new partitions themselves are just partitions without an owner.
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "props/checks/excuses/find_obstacles.hpp"
 
@@ -15,6 +17,24 @@ using Scope = Obstacle::Scope;
 bool writes_to(const Route& route, const std::string& topic) {
   return std::ranges::count(route.target_topics, topic) > 0 || topic == route.dead_letter ||
          topic == route.store;
+}
+
+/// An instance that is idle when a topic grows replaces its producer only when it next has something to send.
+void add_for_first_sends(ObstacleSearch& search, const TopicGrew& growth) {
+  const std::vector<const Delivered*>& deliveries = search.events.all<Delivered>();
+  const Instant noticed = growth.t + search.spec.timing.metadata_refresh;
+  std::set<std::pair<int, int>> seen;  // Instances, each with a target topic.
+  for (const Delivered* delivery : std::ranges::subrange{
+           std::ranges::lower_bound(deliveries, noticed, {}, &Delivered::t), deliveries.end()}) {
+    if (delivery->route != search.route.name ||
+        !seen.emplace(delivery->instance, delivery->dead_letter ? -1 : delivery->target_topic).second)
+      continue;
+    search.found.push_back({.kind = Kind::growth,
+                            .begin = delivery->t - search.allowances.reconnect,
+                            .end = delivery->t,
+                            .allowance = search.route.time_per_record,
+                            .instance = delivery->instance});
+  }
 }
 
 /// A moved key waits for its older records in any other partition. So while the gate is active, every
@@ -54,6 +74,7 @@ void find_growth_obstacles(ObstacleSearch& search) {
     const bool is_source = growth->topic == route.from;
     if (is_source && !route.scheduled && route.ordering == Ordering::key)
       add_for_moved_keys(search, *growth, others);
+    if (writes_to(route, growth->topic)) add_for_first_sends(search, *growth);
     // A route replaces its producer, or looks for cancels in the new partitions, or expects a rebalance.
     if (writes_to(route, growth->topic) || (is_source && (route.scheduled || route.exactly_once))) {
       search.found.push_back({Kind::growth, growth->t, growth->t + search.spec.timing.metadata_refresh,

@@ -21,7 +21,10 @@ constexpr int any_producer = -1;
 std::map<int, Windows> find_trouble(const ObstacleSearch& search) {
   std::map<int, std::vector<Window>> trouble;
   const auto add = [&](int instance, Instant begin, Instant end) {
-    trouble[instance].push_back({begin, saturating_add(end, search.allowances.retry)});
+    const Window window{begin, saturating_add(end, search.allowances.retry)};
+    trouble[instance].push_back(window);
+    // Instance 0 stands for a producer that is not known, and so may be this one.
+    if (instance > 0) trouble[0].push_back(window);
   };
   const EventsByType& events = search.events;
   for (const auto* event : events.all<InstanceChanged>()) {

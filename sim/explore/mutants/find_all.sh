@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Explores each mutant until it fails a scenario that the real engine passes, and prints how long that took.
+# Explores each mutant until it breaks a check in a scenario that the real engine passes, and prints how long that
+# took. A crash does not count.
 #
 #   find_all.sh BUILD_FOLDER [--again]
 #
@@ -25,7 +26,7 @@ for patch in "$here"/*.patch; do
   report=$("$build/mutants/$mutant" explore --seed "${seed:-1}" --runs "$max_runs" --shrink-for 0s --json \
     --out "$build/mutants/found/$mutant" 2>/dev/null) || true
   check=$(field check)
-  if [[ -n $check && $check != determinism ]] && "$build/bin/tarry-sim" run "$(field file)" >/dev/null; then
+  if [[ -n $check && $check != determinism && $check != harness ]] && "$build/bin/tarry-sim" run "$(field file)" >/dev/null; then
     found=$((found + 1))
   else
     missed=$((missed + 1))
