@@ -21,7 +21,11 @@ constexpr const char* stops_when_asked = "trap 'exit 0' TERM; echo ready; while 
 
 /// One instance that runs a shell script.
 struct LiveInstance {
-  explicit LiveInstance(const char* script) : driver{{"sh", "-c", script}, log.descriptor()} { nodes.add(); }
+  explicit LiveInstance(const char* script)
+      : driver{[script](int /*instance*/) { return std::vector<std::string>{"sh", "-c", script}; },
+               log.descriptor()} {
+    nodes.add();
+  }
 
   void poll_until(const std::function<bool()>& done) {
     for (int i = 0; i < 6000 && !done(); ++i) {

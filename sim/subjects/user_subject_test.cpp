@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+#include <thread>
+
 #include "sim/run/known_names.hpp"
 #include "sim/run/runner.hpp"
 #include "sim/scenario/parse.hpp"
@@ -17,18 +20,38 @@ using testing::Field;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-enum class Commits : std::uint8_t { each_record, never, in_other_group };
+enum class Flaw : std::uint8_t {
+  none,
+  never_commits,
+  commits_in_other_group,
+  sleeps_after_takeover,
+  rereads_after_takeover,
+};
+
+/// Returns false if the record will be read again.
+bool take_over(recipes::Consumer& consumer, const rd_kafka_message_t& first_record, Flaw flaw) {
+  if (flaw == Flaw::sleeps_after_takeover) std::this_thread::sleep_for(std::chrono::seconds{25});
+  if (flaw != Flaw::rereads_after_takeover) return true;
+  rd_kafka_message_t beginning = first_record;
+  beginning.offset = 0;
+  consumer.seek(beginning);
+  return false;
+}
 
 /// Forwards each record as soon as it is read.
-Subject forwarder(Commits commits) {
-  return [commits](const Config& config, const std::stop_token& stop) {
+Subject forwarder(Flaw flaw) {
+  return [flaw](const Config& config, const std::stop_token& stop) {
     Route route = config.routes.front();
-    if (commits == Commits::in_other_group) route.group = "mine";
+    if (flaw == Flaw::commits_in_other_group) route.group = "mine";
     recipes::Producer producer{config.kafka, route};
     recipes::Consumer consumer{config.kafka, route, "earliest"};
+    std::set<std::int32_t> partitions_seen;
     while (!stop.stop_requested()) {
       const recipes::Message message = consumer.poll(std::chrono::milliseconds{100});
-      if (message && producer.forward(*message) && commits != Commits::never) consumer.commit(*message);
+      if (!message) continue;
+      const bool is_takeover = partitions_seen.insert(message->partition).second && message->offset > 0;
+      if (is_takeover && !take_over(consumer, *message, flaw)) continue;
+      if (producer.forward(*message) && flaw != Flaw::never_commits) consumer.commit(*message);
     }
   };
 }
@@ -36,9 +59,11 @@ Subject forwarder(Commits commits) {
 class UserSubjectTest : public testing::Test {
  protected:
   static void SetUpTestSuite() {
-    add_subject("correct", forwarder(Commits::each_record));
-    add_subject("never-commits", forwarder(Commits::never));
-    add_subject("other-group", forwarder(Commits::in_other_group));
+    add_subject("correct", forwarder(Flaw::none));
+    add_subject("never-commits", forwarder(Flaw::never_commits));
+    add_subject("other-group", forwarder(Flaw::commits_in_other_group));
+    add_subject("sleeps", forwarder(Flaw::sleeps_after_takeover));
+    add_subject("rereads", forwarder(Flaw::rereads_after_takeover));
   }
 
   /// `more` continues the scenario inside its workload's table.
@@ -51,6 +76,23 @@ class UserSubjectTest : public testing::Test {
       records = 20
       rate = 5
       )" + more;
+    return parse_scenario(text, "", known_names(), {.subject = subject});
+  }
+
+  /// One instance forwards records for a while. Then the fault takes it away, and another takes over.
+  static Scenario takeover_for(const std::string& subject, const std::string& fault_kind) {
+    const std::string text = R"(
+      instances = 1
+      topic = { name = "in", partitions = 1 }
+      route = { from = "in", to = "out" }
+      expect = { late = "2s" }
+      workload = { topic = "in", records = 20, rate = 0.2 }
+      [[fault]]
+      at = "42s"
+      for = "1s"
+      instance = 1
+      kind = ")" + fault_kind +
+                             '"';
     return parse_scenario(text, "", known_names(), {.subject = subject});
   }
 
@@ -84,6 +126,17 @@ TEST_F(UserSubjectTest, AForwarderInAnotherGroupFailsAndIsToldWhichGroupItUsed) 
   const Result result = run(scenario_for("other-group"));
   ASSERT_THAT(result.violations, ElementsAre(is_check("commit")));
   EXPECT_THAT(result.violations.front().example, HasSubstr(R"(commits in the group "mine")"));
+}
+
+TEST_F(UserSubjectTest, ARebalanceExcusesATakeoverButNotASleepAfterIt) {
+  for (const char* fault : {"leave", "crash"}) {
+    EXPECT_THAT(run(takeover_for("correct", fault)).violations, IsEmpty()) << fault;
+    EXPECT_THAT(run(takeover_for("sleeps", fault)).violations, ElementsAre(is_check("late"))) << fault;
+  }
+}
+
+TEST_F(UserSubjectTest, ACrashDoesNotExplainRepeatsOfCommittedRecords) {
+  EXPECT_THAT(run(takeover_for("rereads", "crash")).violations, ElementsAre(is_check("duplicate")));
 }
 
 TEST_F(UserSubjectTest, PropertiesThatTheEngineRefusesReachOnlyTheSubject) {
