@@ -53,7 +53,9 @@ inline std::vector<std::string> topics_of(const Route& route) {
 
 /// Whether each record must keep its target partition even if the target grows. See TargetPartitionCounts.
 inline bool pins_target_partitions(const Route& route) {
-  return route.ordering == Ordering::partition && has_kafka_target(route) && route.schedule == Schedule::none;
+  if (route.ordering != Ordering::partition || !has_kafka_target(route)) return false;
+  // A transaction of a schedule route delivers a partition's due records together or not at all.
+  return route.schedule == Schedule::none || route.guarantee == Guarantee::at_least_once;
 }
 
 }  // namespace tarry

@@ -24,11 +24,15 @@ void SchedulePolicy::add_partition(AssignedPartition& assigned, const std::optio
   assigned.state = PartitionState::restoring;
   const StoreAssignment store_assignment{assigned.id(), assigned.key.second,
                                          checkpoint->store_partition->partition};
+  const bool pins = route_.settings().pins_target_partitions;
+  const TargetPartitionCounts target_counts{pins ? checkpoint->target_counts : std::vector<CountFromOffset>{},
+                                            target_partitions_};
   partitions_.emplace(assigned.id(), Partition{.assigned = &assigned,
                                                .store_assignment = store_assignment,
                                                .committed = {.offset = checkpoint->offset,
                                                              .scan_offsets = checkpoint->scan_offsets},
-                                               .next_to_fetch = checkpoint->offset});
+                                               .next_to_fetch = checkpoint->offset,
+                                               .target_counts = target_counts});
   next_restore_.store_assignments.push_back(store_assignment);
   cancel_scan_.on_assigned(checkpoint->scan_offsets);
   end_offset_timer_.request_routine_soon();
@@ -48,6 +52,11 @@ void SchedulePolicy::handle(Event& event, Now now) {
                  [&](Loaded& loaded) { on_loaded(loaded); },
                  [&](EndOffsetsResult& result) { on_end_offsets(result, now); },
                  [&](ScanResult& result) { on_scan_result(result); },
+                 [&](TargetPartitionsCounted& target) {
+                   if (!route_.settings().pins_target_partitions) return;
+                   target_partitions_ = std::max(target_partitions_, target.partitions);
+                   needs_advance_ = true;
+                 },
                  [](auto& /*not_for_this_policy*/) {},
              },
              event);

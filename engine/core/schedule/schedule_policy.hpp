@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/core/delay/target_partition_counts.hpp"
 #include "engine/core/dispatch/work_limit.hpp"
 #include "engine/core/route/delay_policy.hpp"
 #include "engine/core/route/policy_context.hpp"
@@ -51,6 +52,10 @@ class SchedulePolicy final : public DelayPolicy {
     Checkpoint committed;     ///< Of the last commit that was stored.
     Checkpoint committing{};  ///< Of the last commit that started.
     Offset next_to_fetch{};
+    /// Every count applies from offset 0, and so replaces the one before. See `adopt_target_count`.
+    TargetPartitionCounts target_counts;
+    /// The send in flight, if any, to a topic that a record names. No count is pinned for such a topic.
+    std::optional<Offset> unpinned_send{};
     bool was_truncated = false;  ///< Only then can the committed offset go backwards.
     PartitionSchedules schedules{};
     std::vector<Record> fetched_while_restoring{};
@@ -82,6 +87,7 @@ class SchedulePolicy final : public DelayPolicy {
   void reschedule(Partition& partition, PartitionSchedules::LoadedSchedule schedule,
                   const formats::ScheduleRequest& request, Now now);
   void advance_cancel_scan(Now now);
+  void adopt_target_count(Partition& partition, Now now);
 
   // Half of a partition's budget is for loaded records, and a quarter for pending store writes. A commit
   // copies the records that it writes to the store, and the last quarter is reserved for those copies.
@@ -101,7 +107,8 @@ class SchedulePolicy final : public DelayPolicy {
   Restore next_restore_;
   EndOffsetTimer end_offset_timer_;
   CancelScan cancel_scan_;
-  bool needs_advance_ = false;  ///< Something has changed that may give any partition work.
+  std::int32_t target_partitions_ = 0;  ///< The largest count seen, or 0 if none is pinned.
+  bool needs_advance_ = false;          ///< Something has changed that may give any partition work.
   std::optional<WallTime> advance_at_;
   std::size_t pending_write_bytes_ = 0;  ///< Of all partitions, which pool their `write_budget`.
 

@@ -11,17 +11,27 @@ namespace tarry::core {
 
 bool SchedulePolicy::can_send(const SendId& send_id) {
   const Partition& partition = partitions_.at(send_id.partition);
-  return !route_.queue_awaits_commit(*partition.assigned,
-                                     *partition.schedules.sending(send_id.offset).outgoing);
+  const PartitionSchedules::SendingSchedule& sending = partition.schedules.sending(send_id.offset);
+  if (route_.settings().pins_target_partitions) {
+    const bool has_fixed_target = sending.topic.empty()
+                                      ? partition.target_counts.count_for(send_id.offset).has_value()
+                                      : partition.unpinned_send.value_or(send_id.offset) == send_id.offset;
+    if (!has_fixed_target) return false;
+  }
+  return !route_.queue_awaits_commit(*partition.assigned, *sending.outgoing);
 }
 
 void SchedulePolicy::prepare_send(Send& send) {
-  PartitionSchedules& schedules = partitions_.at(send.id.partition).schedules;
+  Partition& partition = partitions_.at(send.id.partition);
+  PartitionSchedules& schedules = partition.schedules;
   const PartitionSchedules::SendingSchedule& sending = schedules.sending(send.id.offset);
   if (send.dead_letter_reason) {
     send.record = sending.original.record;
+  } else if (sending.topic.empty()) {
+    send.partition_count = partition.target_counts.count_for(send.id.offset);
   } else {
     send.topic = sending.topic;
+    if (route_.settings().pins_target_partitions) partition.unpinned_send = send.id.offset;
   }
   if (!route_.transactional()) return;
   schedules.add_to_transaction(send.id.offset);
@@ -36,6 +46,10 @@ WallTime SchedulePolicy::on_send_result(const SendId& send_id, Disposition dispo
   // A record is dropped only after its transaction has failed.
   const bool committed =
       partition.schedules.remove_from_transaction(send_id.offset) && disposition != Disposition::dropped;
+  if (partition.unpinned_send == send_id.offset) {
+    partition.unpinned_send.reset();
+    route_.recheck(assigned, all_offsets);
+  }
   if (!is_final(disposition)) return due;
   if (!committed) {
     route_.mark_dirty(assigned);
@@ -80,6 +94,7 @@ bool SchedulePolicy::fill_commit(PartitionId id, Commit& commit, Now now) {
     checkpoint.scan_offsets =
         has_applied_all_cancels ? scan_offsets : ScanOffsets{scan_offsets.settled_count};
   }
+  checkpoint.target_counts = partition.target_counts.begin_commit({});
   last_commit_serial_ = std::max(last_commit_serial_ + 1, now.wall.time_since_epoch().count());
   checkpoint.store_partition = {partition.store_assignment.store_partition, last_commit_serial_};
   commit.checkpoints[id] = checkpoint;
@@ -92,6 +107,10 @@ void SchedulePolicy::on_commit_result(const CommitFinished& result, std::span<co
     Partition& partition = partitions_.at(id);
     if (stored) {
       partition.schedules.on_committed(result.store_offsets);
+      if (partition.committed.target_counts != partition.committing.target_counts) {
+        partition.target_counts.on_committed();
+        route_.recheck(*partition.assigned, all_offsets);
+      }
       partition.committed = partition.committing;
     } else {
       partition.schedules.on_commit_failed();

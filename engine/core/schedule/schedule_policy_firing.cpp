@@ -51,6 +51,7 @@ void SchedulePolicy::advance_partition(Partition& partition, Now now) {
   if (assigned.is_revoking()) return;
   if (assigned.state == PartitionState::active) {
     partition.catch_up.advance([&](Offset end) { return partition.next_to_fetch >= end; });
+    adopt_target_count(partition, now);
     fire_due_schedules(partition, now);
     if (const auto time = partition.schedules.next_work_at(now.wall)) {
       advance_at_ = std::min(advance_at_.value_or(*time), *time);
@@ -63,6 +64,20 @@ void SchedulePolicy::advance_partition(Partition& partition, Now now) {
     if (!assigned.has_commit_in_flight() && settled != 0 && committed != settled) route_.mark_dirty(assigned);
   }
   limit_memory(partition, now);
+}
+
+// Schedules leave in order of due time, so no source offset divides those that may have been tried from the
+// rest. A new count must wait for a moment at which no owner can have tried any pending schedule.
+void SchedulePolicy::adopt_target_count(Partition& partition, Now now) {
+  if (target_partitions_ == 0) return;
+  const ScheduleEntry* first = partition.schedules.first_in_line();
+  const bool none_tried = partition.catch_up.read_watermark() && partition.schedules.sending_count() == 0 &&
+                          (first == nullptr || first->key.due > now.wall);
+  if ((none_tried || partition.target_counts.empty()) &&
+      partition.target_counts.update(target_partitions_, {})) {
+    route_.mark_dirty(*partition.assigned);
+    route_.commit_soon();
+  }
 }
 
 // A commit frees the memory of the pending writes. So a full budget first stops polling for a moment, and

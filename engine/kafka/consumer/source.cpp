@@ -24,7 +24,7 @@ constexpr std::chrono::milliseconds checkpoint_read_retry_interval{500};
 Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, WakeFn wake)
     : route_{std::move(route)},
       wake_{std::move(wake)},
-      needs_log_end_{pins_target_partitions(route_)},
+      needs_log_end_{pins_target_partitions(route_) && route_.schedule == Schedule::none},
       client_{make_consumer(properties, prefetch_bytes)},
       event_queue_{Queue{rd_kafka_queue_get_consumer(client_.get())}, wake_},
       source_state_fetcher_{route_, properties, *client_, wake_},

@@ -14,12 +14,16 @@ namespace {
 using namespace std::chrono_literals;
 using core::SendOutcome;
 
+constexpr Duration max_stall_timeout = 10s;
+/// A new producer connects, and asks for metadata and for a producer id, before it can send.
+constexpr int round_trips_to_start = 10;
+
 /// How long librdkafka may retry a batch. After that its records are sent in isolation, where their attempts
 /// count against the retry limit. Empty if the engine never gives up.
 std::optional<Duration> stall_timeout_of(const Destination& destination) {
   const std::optional<Duration> limit = core::time_to_give_up(destination.retry);
   if (!destination.gives_up || !limit) return std::nullopt;
-  return std::clamp<Duration>(*limit / 4, 1s, 10s);
+  return std::clamp<Duration>(*limit / 4, 1s, max_stall_timeout);
 }
 
 }  // namespace
@@ -82,7 +86,8 @@ std::vector<core::SendResult> Sink::poll(SteadyTime now) {
       retired.purge_interval = std::min<Duration>(1ms + (retired.purge_interval * 5 / 4), 100ms);
       retired.next_purge_at = now + retired.purge_interval;
     }
-    for (DeliveryReport& report : retired.producer->poll()) handle_report(std::move(report), retired.stalled);
+    for (DeliveryReport& report : retired.producer->poll())
+      handle_report(std::move(report), retired.stalled, now);
   }
   std::erase_if(retired_, [](const RetiredProducer& retired) { return retired.producer->idle(); });
   return std::exchange(results_, {});
@@ -116,11 +121,11 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
       count_probe(Probe::target_grew, grown);
       retire(slot, grown ? "the topic has grown" : rd_kafka_err2str(report.error));
     }
-    handle_report(std::move(report), false);
+    handle_report(std::move(report), false, now);
   }
 }
 
-void Sink::handle_report(DeliveryReport report, bool stalled) {
+void Sink::handle_report(DeliveryReport report, bool stalled, SteadyTime now) {
   if (!report.producer_record.send.isolated && blames_a_record(report)) batching_.reopen_backoff = {};
   if (should_resend_without_headers(report, destination_.name)) {
     report.producer_record.omit_headers = true;
@@ -128,6 +133,10 @@ void Sink::handle_report(DeliveryReport report, bool stalled) {
     return;
   }
   const SendOutcome outcome = outcome_of(report);
+  if (outcome == SendOutcome::accepted && (stalled || report.producer_record.send.isolated)) {
+    start_up_time_ =
+        std::min(round_trips_to_start * (now - report.producer_record.sent_at), max_stall_timeout);
+  }
   results_.push_back({report.producer_record.send.id,
                       stalled && outcome == SendOutcome::requeued ? SendOutcome::stalled : outcome,
                       outcome == SendOutcome::accepted ? "" : rd_kafka_err2str(report.error),
@@ -145,7 +154,7 @@ void Sink::retire(ProducerSlot& slot, const std::string& reason, bool stalled) {
 std::optional<SteadyTime> Sink::stall_deadline() const {
   const auto oldest = batching_.producer ? batching_.producer->oldest_send() : std::nullopt;
   if (!stall_timeout_ || !oldest) return std::nullopt;
-  return std::max(*oldest, batching_.opened_at) + *stall_timeout_;
+  return std::max(*oldest, batching_.opened_at + start_up_time_) + *stall_timeout_;
 }
 
 std::optional<Duration> Sink::time_to_poll(SteadyTime now) const {

@@ -57,7 +57,7 @@ class Sink final : public sinks::Sink {
   void open(ProducerSlot& slot, SteadyTime now);
   void submit(ProducerRecord producer_record);
   void poll_slot(ProducerSlot& slot, SteadyTime now);
-  void handle_report(DeliveryReport report, bool stalled);
+  void handle_report(DeliveryReport report, bool stalled, SteadyTime now);
   void retire(ProducerSlot& slot, const std::string& reason, bool stalled = false);
   [[nodiscard]] std::optional<SteadyTime> stall_deadline() const;
 
@@ -65,6 +65,9 @@ class Sink final : public sinks::Sink {
   Properties properties_;
   WakeFn wake_;
   std::optional<Duration> stall_timeout_;
+  /// The extra time that a new producer gets before it counts as stalled. Without it, a slow link could make
+  /// each producer stall before its first batch, and be replaced by one that does the same.
+  Duration start_up_time_{};
   ProducerSlot batching_{.isolated = false};
   ProducerSlot isolated_{.isolated = true};
   std::list<RetiredProducer> retired_;

@@ -21,12 +21,19 @@ void Sink::send(core::Send send, SteadyTime now) {
   const SendId send_id = send.id;
   if (deadlines_.empty()) next_timeout_check_ = now + timeout_;
   deadlines_.emplace(send_id, now + timeout_);
-  const bool confirmed = confirmed_late_.erase(send_id) > 0;
-  if (confirmed) result_queue_.post({send_id, SendOutcome::accepted});
-  if (confirmed || timed_out_.erase(send_id) > 0) {
+  if (confirmed_late_.erase(send_id) > 0) {
     count_probe(Probe::late_confirm_used);
-    return;
+    result_queue_.post({send_id, SendOutcome::accepted});
+  } else if (timed_out_.erase(send_id) > 0) {
+    count_probe(Probe::late_confirm_used);
+    awaiting_earlier_.emplace(send_id, std::move(send));
+  } else {
+    publish(std::move(send));
   }
+}
+
+void Sink::publish(core::Send send) {
+  const SendId send_id = send.id;
   try {
     io_thread_.submit(message_builder_.build(std::move(send)));
   } catch (const EncodingError& error) {
@@ -37,7 +44,12 @@ void Sink::send(core::Send send, SteadyTime now) {
 std::vector<core::SendResult> Sink::poll(SteadyTime now) {
   std::vector<core::SendResult> results;
   for (core::SendResult& result : result_queue_.take()) {
-    if (deadlines_.erase(result.send_id) > 0) {
+    auto retry = awaiting_earlier_.extract(result.send_id);
+    if (retry && result.outcome == SendOutcome::failed) {
+      // That failure has been counted already, as a timeout. The retry is owed an attempt of its own.
+      deadlines_.at(result.send_id) = now + timeout_;
+      publish(std::move(retry.mapped()));
+    } else if (deadlines_.erase(result.send_id) > 0) {
       results.push_back(std::move(result));
     } else if (timed_out_.erase(result.send_id) > 0 && result.outcome == SendOutcome::accepted) {
       // The set needs a limit, because no retry comes for a record that was given up or whose partition was
@@ -67,6 +79,7 @@ void Sink::fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results
       return false;
     }
     results.push_back({send_id, SendOutcome::failed, reason});
+    awaiting_earlier_.erase(send_id);
     timed_out_.insert(send_id);
     return true;
   });

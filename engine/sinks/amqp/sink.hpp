@@ -15,7 +15,7 @@ namespace tarry::sinks::amqp {
 ///
 /// Every send has its result within the route's `timeout`, whatever the broker does. The broker may still
 /// accept a message after its send has timed out. To avoid a repeat, a retry of that send uses the confirm of
-/// the first message, and does not publish the record again.
+/// the first message. It publishes the record again only when that message has failed.
 class Sink final : public sinks::Sink {
  public:
   /// Connects in the background. Throws ConfigError if MessageBuilder refuses the route.
@@ -27,6 +27,7 @@ class Sink final : public sinks::Sink {
   [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;
 
  private:
+  void publish(core::Send send);
   void fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results);
 
   Duration timeout_;
@@ -37,7 +38,8 @@ class Sink final : public sinks::Sink {
   std::map<SendId, SteadyTime> deadlines_;  ///< For each send that has no result yet.
   SteadyTime next_timeout_check_{};         ///< No later than the earliest deadline.
   std::set<SendId> timed_out_;              ///< Reported as failed, but the broker may yet confirm them.
-  std::set<SendId> confirmed_late_;         ///< Confirmed after they timed out, and not yet retried.
+  std::map<SendId, core::Send> awaiting_earlier_;  ///< Retries that wait for the result of such a message.
+  std::set<SendId> confirmed_late_;                ///< Confirmed after they timed out, and not yet retried.
 };
 
 }  // namespace tarry::sinks::amqp

@@ -20,6 +20,8 @@ struct Allowances {
   Duration takeover;   ///< To read a new partition's offset, and begin to fetch.
   /// For a group to take the next step: to notice a dead member, or to form a generation.
   Duration rebalance_round;
+  /// To notice that the wall clock was set right. A step of the clock wakes no sleeping thread.
+  Duration clock_step = std::chrono::seconds{1};
   Duration refill;  ///< To commit, or to fetch the next records of a backlog.
 };
 

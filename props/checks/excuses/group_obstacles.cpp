@@ -53,8 +53,7 @@ std::vector<Scope> scopes_of(const Ownership::Rebalance& rebalance, const Obstac
   if (route.exactly_once) return {Scope::all};
   const bool interrupts_assignment = assignment_changes.overlap(rebalance.begin, rebalance.begin);
   // Under partition order, a new owner commits the target's partition count before it sends by that count.
-  const bool commits_target_count =
-      route.ordering == Ordering::partition && !route.target_topics.empty() && !route.scheduled;
+  const bool commits_target_count = route.ordering == Ordering::partition && !route.target_topics.empty();
   if (commits_target_count &&
       (interrupts_assignment || has_grown(search, route.target_topics.front(), rebalance.end)))
     return {Scope::all};

@@ -74,8 +74,8 @@ TEST_F(Obstacles, AFailingRecordExcusesItsOwnKeyAndNoOther) {
   produce(0);
   refuse(0, 30s, 50s);
   deliver(0, 57s);
-  EXPECT_THAT(failed_if_delivered(40s, 57s + 20ms), IsEmpty());
-  EXPECT_THAT(failed_if_delivered(40s, 58s), ElementsAre("late"));
+  EXPECT_THAT(failed_if_delivered(40s, 58s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(40s, 58s + spec.late + 1ms), ElementsAre("late"));
   EXPECT_EQ(excused_until(40s), 40s);
   order_by(Ordering::partition);
   EXPECT_GE(excused_until(40s), 57s);

@@ -115,11 +115,14 @@ Instant RouteObstacles::extend_for_commit(const RecordHistory& record, Instant c
 Excuse RouteObstacles::slow_clock_excuse(const RecordHistory& record) const {
   Excuse excuse{record.ready};
   for (const Obstacle& clock : slow_clocks_) {
-    if (clock.begin > record.finished() || clock.end < record.ready) continue;
+    const Instant noticed = saturating_add(clock.end, allowances_.clock_step);
+    if (clock.begin > record.finished() || noticed < record.ready) continue;
     const Ownership::Period* period =
         ownership_.last_period_of(clock.instance, record.produced->partition, record.finished());
-    if (period != nullptr && period->superseded >= record.ready)
-      excuse = {excuse.until + clock.allowance, &clock};
+    if (period == nullptr || period->superseded < record.ready) continue;
+    const Duration lag =
+        clock.end < record.ready ? std::min(clock.allowance, noticed - record.ready) : clock.allowance;
+    excuse = {excuse.until + lag, &clock};
   }
   return excuse;
 }

@@ -100,7 +100,8 @@ void Consumer::on_rebalance(rd_kafka_t* client, rd_kafka_resp_err_t event,
                             rd_kafka_topic_partition_list_t* partitions, void* self) {
   const bool assigned = event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
   if (!assigned) static_cast<Consumer*>(self)->revoke(*partitions);
-  if (std::string_view{rd_kafka_rebalance_protocol(client)} != "COOPERATIVE") {
+  const char* protocol = rd_kafka_rebalance_protocol(client);  // Null once the consumer has left its group.
+  if (protocol == nullptr || std::string_view{protocol} != "COOPERATIVE") {
     rd_kafka_assign(client, assigned ? partitions : nullptr);
   } else if (rd_kafka_error_t* error = assigned ? rd_kafka_incremental_assign(client, partitions)
                                                 : rd_kafka_incremental_unassign(client, partitions)) {
