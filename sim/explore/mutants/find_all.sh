@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Explores each mutant until it breaks a check in a scenario that the real engine passes, and prints how long that
-# took. A crash does not count.
+# Explores each mutant until it breaks a check in a scenario that the real engine passes, and prints the seed of
+# that scenario. A harness error, such as a crash, does not count, and the search goes on past it.
 #
 #   find_all.sh BUILD_FOLDER [--again]
 #
@@ -18,13 +18,23 @@ missed=0
 # A top-level field of the JSON report, or one of its first failure.
 field() { sed -nE "s/.*\"$1\":\"?([^\",]*).*/\\1/p" <<<"${report%%\"example\"*}"; }
 
-printf '%-32s %6s %8s  %s\n' mutant runs seconds check
+# search MUTANT FIRST_SEED: sets `report`, and `seed` to the last seed that was tried.
+search() {
+  seed=$(($2 - 1))
+  while ((seed < $2 + max_runs - 1)); do
+    report=$("$build/mutants/$1" explore --seed $((seed + 1)) --runs $(($2 + max_runs - 1 - seed)) --shrink-for 0s \
+      --json --out "$build/mutants/found/$1" 2>/dev/null) || true
+    seed=$((seed + $(field runs)))
+    [[ $(field check) == harness ]] || break
+  done
+}
+
+printf '%-36s %6s  %s\n' mutant seed check
 for patch in "$here"/*.patch; do
   mutant=$(basename "$patch" .patch)
-  seed=
-  [[ $again != --again ]] || seed=$(awk -v mutant="$mutant" '$1 == mutant { print $2 }' "$here/seeds.txt")
-  report=$("$build/mutants/$mutant" explore --seed "${seed:-1}" --runs "$max_runs" --shrink-for 0s --json \
-    --out "$build/mutants/found/$mutant" 2>/dev/null) || true
+  first_seed=
+  [[ $again != --again ]] || first_seed=$(awk -v mutant="$mutant" '$1 == mutant { print $2 }' "$here/seeds.txt")
+  search "$mutant" "${first_seed:-1}"
   check=$(field check)
   if [[ -n $check && $check != determinism && $check != harness ]] && "$build/bin/tarry-sim" run "$(field file)" >/dev/null; then
     found=$((found + 1))
@@ -32,7 +42,7 @@ for patch in "$here"/*.patch; do
     missed=$((missed + 1))
     check="NOT FOUND $check"
   fi
-  printf '%-32s %6s %8.1f  %s\n' "$mutant" "$(field runs)" "$(field wall_s)" "$check"
+  printf '%-36s %6s  %s\n' "$mutant" "$seed" "$check"
 done
 
 echo "planted: $found passed, $missed failed"
