@@ -29,6 +29,10 @@ send() {
   seq -f 'order-%03g:unpaid' "$1" "$2" | kcat -P -b "$brokers" -t deadlines -K: "${headers[@]/#/-H}"
 }
 store_has() { (($(consume "$store" %k | grep -c '^tarry/1 ') == $1)); }
+# Counts only the keys whose last record is no tombstone. A schedule that fires at once may or may not pass through the store.
+store_has_pending() {
+  (($(consume "$store" '%k|%S' | awk -F'|' '{ size[$1] = $2 } END { for (key in size) n += size[key] >= 0; print n + 0 }') == $1))
+}
 
 start_tarry route.toml
 eventually has_logged 'took 1 partitions'
@@ -39,7 +43,7 @@ eventually store_has 300
 send 1 100 tarry-cancel=unpaid
 send 101 200 tarry-delay=0s tarry-id=unpaid
 eventually has_records expired 100
-eventually store_has 500
+eventually store_has_pending 100
 kill -KILL "${started[-1]}"
 
 send 201 210 tarry-cancel=unpaid

@@ -27,11 +27,16 @@ std::vector<std::int32_t> partitions_of(const rd_kafka_MemberDescription_t& memb
 }  // namespace
 
 GroupWatcher::GroupWatcher(const Properties& properties, const Route& route, HistoryWriter& history_writer)
-    : route_{route},
-      history_writer_{&history_writer},
-      client_{client::make_client(RD_KAFKA_CONSUMER, client::consumer_conf("tarry-sim.watcher", properties))},
-      results_{rd_kafka_queue_new(client_.get())},
-      thread_{std::bind_front(&GroupWatcher::watch_until_stopped, this)} {}
+    : properties_{properties}, route_{route}, history_writer_{&history_writer} {
+  connect();
+  thread_ = std::jthread{std::bind_front(&GroupWatcher::watch_until_stopped, this)};
+}
+
+void GroupWatcher::connect() {
+  results_.reset();
+  client_ = client::make_client(RD_KAFKA_CONSUMER, client::consumer_conf("tarry-sim.watcher", properties_));
+  results_.reset(rd_kafka_queue_new(client_.get()));
+}
 
 std::string GroupWatcher::client_id_of(int instance) {
   return std::string{client_id_prefix} + std::to_string(instance);
@@ -42,7 +47,11 @@ void GroupWatcher::watch_until_stopped(const std::stop_token& stop) {
   for (Instant last_seen{}; !stop.stop_requested(); std::this_thread::sleep_for(poll_interval)) {
     const Instant asked = history_writer_->now();
     const std::optional<Group> group = describe();
-    if (!group) continue;
+    if (!group) {
+      connect();  // A client would go on asking the coordinator that it has cached, even after the group has
+                  // moved.
+      continue;
+    }
     if (*group != known) write_change(known, last_seen, *group);
     known = *group;
     last_seen = asked;

@@ -29,12 +29,14 @@ class GroupWatcher {
     bool operator==(const Group&) const = default;
   };
 
+  void connect();
   void watch_until_stopped(const std::stop_token& stop);
   /// Empty if the coordinator does not answer.
   std::optional<Group> describe();
   /// The group was `before` at `last_seen`, and has changed since.
   void write_change(const Group& before, Instant last_seen, const Group& now);
 
+  Properties properties_;
   Route route_;
   HistoryWriter* history_writer_;
   client::Client client_;

@@ -34,11 +34,9 @@ class GroupReplay {
 
   void operator()(const Joining& joining) {
     if (joining.route != route_->name) return;
-    // An eager member stops work when it learns of the rebalance, and joins once it has finished its sends.
-    const Instant learned = std::min(begin_rebalance(joining.instance, joining.t).begin,
-                                     members_[joining.instance].source_grew_at);
+    begin_rebalance(joining.instance, joining.t);
     end_revocation(members_[joining.instance], joining.t);
-    release_all_but(joining.keeps, joining.instance, learned, joining.t);
+    release_all_but(joining.keeps, joining.instance, stopped_work_at(joining.instance, joining.t), joining.t);
   }
 
   void operator()(const Assigned& assigned) {
@@ -61,14 +59,14 @@ class GroupReplay {
   void operator()(const StopRequested& stop) {
     members_[stop.instance].stopping = true;
     note_change(stop.t);
-    vacate_all_but({}, stop.instance, stop.t);
+    vacate_all_but({}, stop.instance, stopped_work_at(stop.instance, stop.t));
   }
 
   void operator()(const InstanceChanged& change) {
     const bool expelled = change.state == InstanceChanged::State::expelled;
     if (expelled && change.detail != route_->name) return;
     note_change(change.t);
-    release_all_but({}, change.instance, change.t, change.t);
+    release_all_but({}, change.instance, stopped_work_at(change.instance, change.t), change.t);
     if (expelled) return;
 
     end_rebalance(members_[change.instance], change.t);
@@ -93,14 +91,20 @@ class GroupReplay {
 
   void note_change(Instant time) { result_->group_changes.push_back({time, time}); }
 
-  const Ownership::Rebalance& begin_rebalance(int instance, Instant time) {
+  /// For a member that is seen to give up partitions at this time. An eager member stops work as soon as it
+  /// learns of a rebalance, and joins only once it has finished its sends.
+  Instant stopped_work_at(int instance, Instant time) {
+    const Member& member = members_[instance];
+    return std::min({time, member.source_grew_at,
+                     member.rebalance ? result_->rebalances[*member.rebalance].begin : never});
+  }
+
+  void begin_rebalance(int instance, Instant time) {
     note_change(time);
     std::optional<std::size_t>& current = members_[instance].rebalance;
-    if (!current) {
-      current = result_->rebalances.size();
-      result_->rebalances.push_back({instance, time});
-    }
-    return result_->rebalances[*current];
+    if (current) return;
+    current = result_->rebalances.size();
+    result_->rebalances.push_back({instance, time});
   }
 
   void end_revocation(Member& member, Instant time) {
