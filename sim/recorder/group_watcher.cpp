@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <span>
+#include <utility>
 
 #include "sim/client/consumer_conf.hpp"
 
@@ -26,8 +27,8 @@ std::vector<std::int32_t> partitions_of(const rd_kafka_MemberDescription_t& memb
 
 }  // namespace
 
-GroupWatcher::GroupWatcher(const Properties& properties, const Route& route, HistoryWriter& history_writer)
-    : properties_{properties}, route_{route}, history_writer_{&history_writer} {
+GroupWatcher::GroupWatcher(Properties properties, Route route, HistoryWriter& history_writer)
+    : properties_{std::move(properties)}, route_{std::move(route)}, history_writer_{&history_writer} {
   connect();
   thread_ = std::jthread{std::bind_front(&GroupWatcher::watch_until_stopped, this)};
 }

@@ -17,7 +17,7 @@ namespace tarry::sim {
 class GroupWatcher {
  public:
   /// The writer must outlive the watcher.
-  GroupWatcher(const Properties& properties, const Route& route, HistoryWriter& history_writer);
+  GroupWatcher(Properties properties, Route route, HistoryWriter& history_writer);
 
   static std::string client_id_of(int instance);
 

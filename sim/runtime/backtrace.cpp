@@ -41,7 +41,8 @@ void append_backtrace(FixedText& text, const void* handler_return) {
   std::array<void*, max_frames> buffer{};
   const std::span frames{buffer.data(), static_cast<std::size_t>(backtrace(buffer.data(), max_frames))};
   auto frame = std::ranges::find(frames, handler_return);
-  if (frame == frames.end() || ++frame == frames.end()) return;
+  if (frames.end() - frame < 2) return;
+  ++frame;
   append_frame(text, static_cast<const char*>(*frame));
   // The others are return addresses, which point just past their calls.
   while (++frame != frames.end()) append_frame(text, static_cast<const char*>(*frame) - 1);

@@ -133,7 +133,7 @@ TEST_F(FixedDelayPolicyTest, PausesAFullBufferWhoseSendsGetNoAnswer) {
 TEST_F(FixedDelayPolicyTest, StuckPartitionsCostOnePollBackoffInAll) {
   constexpr int budget = 300;
   constexpr PartitionId other{1};
-  start(Ordering::key, 2 * budget * memory_footprint({.key = "k"}));
+  start(Ordering::key, memory_footprint({.key = "k"}) * budget * 2);
   assign(other, std::nullopt);
   const auto fill = [&](PartitionId id, Duration time) {
     for (int offset = 0; offset < budget; ++offset) {

@@ -4,6 +4,9 @@
 
 namespace tarry::props {
 
+/// An upper bound on the memory that a buffered record takes beside its own bytes.
+inline constexpr std::size_t record_overhead = 700;
+
 /// How long a route may take to recover once an obstacle has ended. Each kind of obstacle gets one of these.
 /// docs/checks.md lists them, so change both together.
 struct Allowances {

@@ -11,8 +11,6 @@
 namespace tarry::props {
 namespace {
 
-/// An upper bound on the memory that a buffered record takes beside its own bytes.
-constexpr std::size_t record_overhead = 700;
 /// A route may stop a partition at this many stuck records, which is all that its commits can describe.
 constexpr std::size_t max_stuck_records = 900;
 

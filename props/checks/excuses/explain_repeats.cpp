@@ -72,8 +72,11 @@ class Doubts {
         for (const RecordId id : attempt->ids) by_record_.emplace(id, &doubt);
       }
     }
-    for (const Unreachable* outage : events_->all<Unreachable>())
-      add_lost_connection(Cause::connection_broke, outage->instance, outage->t, outage->until);
+    for (const Unreachable* outage : events_->all<Unreachable>()) {
+      // A request that began in the outage has yet to connect when it ends, and may then run out of time.
+      const Instant connected = saturating_add(outage->until, 3 * round_trip_at(outage->until));
+      add_lost_connection(Cause::connection_broke, outage->instance, outage->t, connected);
+    }
     for (const LeaderAway* away : events_->all<LeaderAway>()) {
       if (away->topic == route_->dead_letter || std::ranges::count(route_->target_topics, away->topic) > 0)
         add_lost_connection(Cause::connection_broke, 0, away->t, away->t);

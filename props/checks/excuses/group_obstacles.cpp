@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "props/checks/excuses/find_obstacles.hpp"
 #include "props/checks/excuses/windows.hpp"
@@ -46,11 +47,32 @@ bool has_grown(const ObstacleSearch& search, const std::string& topic, Instant t
   });
 }
 
+template <typename Event>
+auto events_during(const ObstacleSearch& search, Instant begin, Instant end) {
+  const std::vector<const Event*>& all = search.events.all<Event>();
+  return std::ranges::subrange{std::ranges::lower_bound(all, begin, {}, &Event::t),
+                               std::ranges::upper_bound(all, end, {}, &Event::t)};
+}
+
+/// A schedule route keeps each new and each fired schedule in memory until it commits. When they fill its
+/// buffer, it can read no more cancels, and so can fire nothing.
+bool fills_store_buffer(const Ownership::Rebalance& rebalance, const ObstacleSearch& search) {
+  const Instant since_commit = rebalance.begin - search.allowances.refill;
+  std::size_t bytes = 0;
+  for (const Produced* produced : events_during<Produced>(search, since_commit, rebalance.end)) {
+    if (produced->topic == search.route.from) bytes += produced->bytes + record_overhead;
+  }
+  for (const Delivered* delivery : events_during<Delivered>(search, since_commit, rebalance.end)) {
+    if (delivery->route == search.route.name) bytes += record_overhead;
+  }
+  return bytes >= search.route.partition_buffer;
+}
+
 /// Which of a member's records its rebalance stands in front of. The member cannot commit while it lasts.
 std::vector<Scope> scopes_of(const Ownership::Rebalance& rebalance, const ObstacleSearch& search,
                              const Windows& assignment_changes) {
   const Route& route = search.route;
-  if (route.exactly_once) return {Scope::all};
+  if (route.exactly_once || (route.scheduled && fills_store_buffer(rebalance, search))) return {Scope::all};
   const bool interrupts_assignment = assignment_changes.overlap(rebalance.begin, rebalance.begin);
   // Under partition order, a new owner commits the target's partition count before it sends by that count.
   const bool commits_target_count = route.ordering == Ordering::partition && !route.target_topics.empty();
