@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <tuple>
 #include <variant>
 #include <vector>
@@ -21,6 +23,13 @@ class EventsByType {
   template <typename T>
   [[nodiscard]] const std::vector<const T*>& all() const {
     return std::get<List<T>>(lists_);
+  }
+
+  /// Includes both ends.
+  template <typename T>
+  [[nodiscard]] std::span<const T* const> between(Instant begin, Instant end) const {
+    return {std::ranges::lower_bound(all<T>(), begin, {}, &T::t),
+            std::ranges::upper_bound(all<T>(), end, {}, &T::t)};
   }
 
  private:

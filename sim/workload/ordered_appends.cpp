@@ -17,13 +17,13 @@ const Workload* workload_of(props::RecordId id, const Scenario& scenario) {
 
 }  // namespace
 
-void OrderedAppends::add(props::RecordId id, const Bytes& key, Instant timestamp, std::int32_t partition,
+void OrderedAppends::add(props::RecordId id, const Record& record, Instant timestamp, std::int32_t partition,
                          std::int32_t partitions) {
   const Workload* workload = workload_of(id, *scenario_);
   if (workload == nullptr || workload->producer != ProducerKind::tarry) return;
   const Properties properties = properties_of(*workload, *scenario_);
-  appends_.try_emplace(
-      id, Append{appends_.size(), timestamp, infer_partition_count(key, partition, partitions, properties)});
+  appends_.try_emplace(id, Append{appends_.size(), partition, record.offset, timestamp,
+                                  infer_partition_count(record.key, partition, partitions, properties)});
 }
 
 }  // namespace tarry::sim

@@ -17,7 +17,9 @@ class OrderedAppends {
  public:
   struct Append {
     std::uint64_t rank = 0;  ///< Ascends in the order in which the brokers appended the records.
-    Instant timestamp{};     ///< The record's timestamp, which the producer chose.
+    std::int32_t partition = 0;
+    std::int64_t offset = 0;
+    Instant timestamp{};  ///< The record's timestamp, which the producer chose.
     std::int32_t partitions =
         0;  ///< The largest partition count under which the producer can have placed it.
   };
@@ -26,8 +28,9 @@ class OrderedAppends {
   explicit OrderedAppends(const Scenario& scenario) : scenario_{&scenario} {}
 
   /// `partitions` is the topic's present count. Ignores a repeat, and a record of any other kind of workload.
-  void add(props::RecordId id, const Bytes& key, Instant timestamp, std::int32_t partition,
+  void add(props::RecordId id, const Record& record, Instant timestamp, std::int32_t partition,
            std::int32_t partitions);
+  [[nodiscard]] bool contains(props::RecordId id) const { return appends_.contains(id); }
   /// Throws std::out_of_range if the record has not been appended.
   [[nodiscard]] const Append& at(props::RecordId id) const { return appends_.at(id); }
 

@@ -55,6 +55,7 @@ class PolicyContext {
   // Committing. See CommitTracker and `AssignedPartition::queues_awaiting_commit`.
 
   void mark_dirty(AssignedPartition& partition) const { parts_.commits->mark_dirty(partition); }
+  [[nodiscard]] bool is_rebalancing() const { return parts_.commits->rebalancing(); }
   void commit_soon() const { parts_.commits->commit_soon(); }
   void set_commit_interval(Duration interval) const { parts_.commits->set_interval(interval); }
   void hold_queue_until_commit(AssignedPartition& partition, const Record& given_up) const;

@@ -44,7 +44,7 @@ bool CancelScan::on_end_offsets(const EndOffsetsResult& result, Now requested_at
     scan_offsets_ = {std::min(settled, result.partitions)};
   }
   if (std::exchange(partitions_, result.partitions) != partitions_) {
-    expanded_at_ = requested_at.steady;
+    settling_since_ = std::max(settling_since_, requested_at.steady);
     last_ends_.reset();
     restart();
   }
@@ -85,7 +85,7 @@ void CancelScan::on_read_watermark(SteadyTime read_watermark, SteadyTime now) {
   }
   const std::optional<Now> scanned_to = catch_up_.read_watermark();
   closed_batch_ = {std::exchange(open_batch_, {}), positions_, now,
-                   scanned_to && scanned_to->steady >= expanded_at_ + settle_};
+                   scanned_to && scanned_to->steady >= settling_since_ + settle_};
 }
 
 void CancelScan::finish() {

@@ -34,6 +34,9 @@ class CancelScan {
   bool on_scan_result(const ScanResult& result);
   /// All the route's own partitions have been read up to this time.
   void on_read_watermark(SteadyTime read_watermark, SteadyTime now);
+  /// Starts the time for `settle` again. A new partition may have no owner until the rebalance is over, and
+  /// its first owner takes its scan offsets from the commit of another partition.
+  void on_rebalancing(SteadyTime now) { settling_since_ = now; }
   /// Call this once `has_settled`, when every schedule from before the expansion that has an id has ended.
   void finish();
   /// Forgets everything. For when the route owns no partition any more.
@@ -76,7 +79,7 @@ class CancelScan {
   Duration settle_;
   ScanOffsets scan_offsets_;
   std::int32_t partitions_ = 0;
-  SteadyTime expanded_at_{};
+  SteadyTime settling_since_{};
   SteadyTime counted_at_{};
   std::optional<std::vector<Offset>> last_ends_;
 

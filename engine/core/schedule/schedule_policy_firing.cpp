@@ -171,6 +171,7 @@ void SchedulePolicy::reschedule(Partition& partition, PartitionSchedules::Loaded
 
 void SchedulePolicy::advance_cancel_scan(Now now) {
   if (!cancel_scan_.is_active()) return;
+  if (route_.is_rebalancing()) cancel_scan_.on_rebalancing(now.steady);
   std::optional<Now> read_watermark = now;
   for (const auto& [id, partition] : partitions_) {
     if (partition.assigned->is_revoking()) continue;

@@ -85,8 +85,9 @@ class Doubts {
     const Duration timeout =
         targets_url ? std::min(route_->longest_call, timing_->request) : timing_->request;
     for (const NetworkSlow* slow : events_->all<NetworkSlow>()) {
-      // A request may have to connect first or queue behind another, and so take two round trips.
-      if (4 * slow->latency >= timeout) add_lost_connection(Cause::answer_too_slow, 0, slow->t, slow->until);
+      // A request may find its connection closed, connect again and be sent again, which is three round
+      // trips.
+      if (6 * slow->latency >= timeout) add_lost_connection(Cause::answer_too_slow, 0, slow->t, slow->until);
     }
   }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
+#include <utility>
 
 #include "props/checks/excuses/find_obstacles.hpp"
 #include "props/checks/excuses/windows.hpp"
@@ -47,22 +47,15 @@ bool has_grown(const ObstacleSearch& search, const std::string& topic, Instant t
   });
 }
 
-template <typename Event>
-auto events_during(const ObstacleSearch& search, Instant begin, Instant end) {
-  const std::vector<const Event*>& all = search.events.all<Event>();
-  return std::ranges::subrange{std::ranges::lower_bound(all, begin, {}, &Event::t),
-                               std::ranges::upper_bound(all, end, {}, &Event::t)};
-}
-
 /// A schedule route keeps each new and each fired schedule in memory until it commits. When they fill its
 /// buffer, it can read no more cancels, and so can fire nothing.
 bool fills_store_buffer(const Ownership::Rebalance& rebalance, const ObstacleSearch& search) {
   const Instant since_commit = rebalance.begin - search.allowances.refill;
   std::size_t bytes = 0;
-  for (const Produced* produced : events_during<Produced>(search, since_commit, rebalance.end)) {
+  for (const Produced* produced : search.events.between<Produced>(since_commit, rebalance.end)) {
     if (produced->topic == search.route.from) bytes += produced->bytes + record_overhead;
   }
-  for (const Delivered* delivery : events_during<Delivered>(search, since_commit, rebalance.end)) {
+  for (const Delivered* delivery : search.events.between<Delivered>(since_commit, rebalance.end)) {
     if (delivery->route == search.route.name) bytes += record_overhead;
   }
   return bytes >= search.route.partition_buffer;
@@ -102,7 +95,20 @@ void add_rebalances(ObstacleSearch& search, const std::vector<Window>& unsettled
   }
 }
 
-/// A takeover needs brokers and stable offsets, so its allowance begins only when they are there.
+/// By instance, the periods in which it has attempts that it cannot call back.
+std::map<int, Windows> find_hanging_attempts(const ObstacleSearch& search) {
+  std::map<int, std::vector<Window>> periods;
+  for (const Obstacle& obstacle : search.found) {
+    if (obstacle.kind == Kind::broken_connection || obstacle.kind == Kind::occupied_slots)
+      periods[obstacle.instance].push_back({obstacle.begin, obstacle.end});
+  }
+  std::map<int, Windows> by_instance;
+  for (auto& [instance, windows] : periods) by_instance.try_emplace(instance, std::move(windows), Duration{});
+  return by_instance;
+}
+
+/// A takeover needs brokers and stable offsets, and the last owner's attempts must be over. Its allowance
+/// begins only then.
 void add_takeovers(ObstacleSearch& search) {
   std::map<int, std::vector<Window>> delays;  // By instance, with 0 for all.
   for (const Obstacle& obstacle : search.found) {
@@ -113,15 +119,17 @@ void add_takeovers(ObstacleSearch& search) {
   }
   const Duration allowance = search.allowances.takeover;
   std::map<int, Windows> by_instance;
+  std::map<int, Windows> hanging = find_hanging_attempts(search);
   for (const auto& [partition, periods] : search.ownership.periods) {
-    for (const Ownership::Period& period : periods) {
+    for (int last_owner = 0; const Ownership::Period& period : periods) {
+      const Instant free =
+          hanging[std::exchange(last_owner, period.instance)].excuse_at(period.begin, period.begin).until;
       if (!by_instance.contains(period.instance)) {
         std::vector<Window> windows = delays[0];
         std::ranges::copy(delays[period.instance], std::back_inserter(windows));
         by_instance.try_emplace(period.instance, std::move(windows), allowance);
       }
-      const Instant end =
-          by_instance[period.instance].excuse_at(period.begin, period.begin + allowance).until;
+      const Instant end = by_instance[period.instance].excuse_at(free, saturating_add(free, allowance)).until;
       search.found.push_back({Kind::takeover, period.begin, std::min(end, period.superseded), allowance,
                               Scope::source_partition, partition});
       search.found.push_back({Kind::new_assignment, period.begin, std::min(end, period.superseded), allowance,

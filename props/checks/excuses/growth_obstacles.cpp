@@ -21,20 +21,23 @@ bool writes_to(const Route& route, const std::string& topic) {
 
 /// An instance that is idle when a topic grows replaces its producer only when it next has something to send.
 void add_for_first_sends(ObstacleSearch& search, const TopicGrew& growth) {
-  const std::vector<const Delivered*>& deliveries = search.events.all<Delivered>();
   const Instant noticed = growth.t + search.spec.timing.metadata_refresh;
   std::set<std::pair<int, int>> seen;  // Instances, each with a target topic.
-  for (const Delivered* delivery : std::ranges::subrange{
-           std::ranges::lower_bound(deliveries, noticed, {}, &Delivered::t), deliveries.end()}) {
-    if (delivery->route != search.route.name ||
-        !seen.emplace(delivery->instance, delivery->dead_letter ? -1 : delivery->target_topic).second)
-      continue;
+  const auto add_if_first = [&](const auto& send, int topic) {
+    if (send.route != search.route.name || !seen.emplace(send.instance, topic).second) return;
     search.found.push_back({.kind = Kind::growth,
-                            .begin = delivery->t - search.allowances.reconnect,
-                            .end = delivery->t,
+                            .begin = send.t - search.allowances.reconnect,
+                            .end = send.t,
                             .allowance = search.route.time_per_record,
-                            .instance = delivery->instance});
-  }
+                            .instance = send.instance});
+  };
+  constexpr int dead_letter_topic = -1;
+  for (const Delivered* delivery : search.events.between<Delivered>(noticed, never))
+    add_if_first(*delivery, delivery->dead_letter ? dead_letter_topic : delivery->target_topic);
+  seen.clear();
+  for (const AttemptFailed* attempt : search.events.between<AttemptFailed>(noticed, never))
+    add_if_first(*attempt,
+                 attempt->destination == AttemptFailed::Destination::dead_letter ? dead_letter_topic : 0);
 }
 
 /// A moved key waits for its older records in any other partition. So while the gate is active, every
