@@ -38,7 +38,8 @@ core::RouteSettings make_settings(const Route& route, const Properties& properti
                    .retry = route.retry,
                    .on_give_up = route.on_give_up.value_or(GiveUp::block),
                    .concurrency = concurrency_of(route),
-                   .transactional = route.guarantee == Guarantee::exactly_once},
+                   .transactional = route.guarantee == Guarantee::exactly_once,
+                   .enqueued_when_due = route.schedule != Schedule::none},
       .expansion = {.partition_for_key = route.ordering == Ordering::key
                                              ? kafka::partition_for_key(route.partitioner)
                                              : nullptr,

@@ -110,8 +110,8 @@ std::optional<Duration> Dispatcher::time_to_next(Now now) const {
   if (!dead_letters_waiting_.empty()) return Duration::zero();
   std::optional<Duration> wait;
   if (!retries_.empty() && allows_retry()) wait = retries_.top().at - now.steady;
-  if (!first_attempts_.empty()) wait = sooner(wait, first_attempts_.top().at - now.wall);
-  return wait;
+  if (first_attempts_.empty()) return wait;
+  return sooner(wait, settings_.enqueued_when_due ? Duration::zero() : first_attempts_.top().at - now.wall);
 }
 
 OrderedQueueId Dispatcher::queue_of(const Record& record) const {
@@ -190,7 +190,8 @@ std::optional<QueueRef> Dispatcher::pop_due(Now now) {
     heap.pop();
     return ref;
   };
-  const bool first_attempt_is_due = has_due(first_attempts_, now.wall);
+  const bool first_attempt_is_due =
+      has_due(first_attempts_, settings_.enqueued_when_due ? WallTime::max() : now.wall);
   last_was_retry_ =
       allows_retry() && has_due(retries_, now.steady) && !(first_attempt_is_due && last_was_retry_);
   if (last_was_retry_) return pop(retries_);

@@ -36,6 +36,9 @@ class Dispatcher {
     /// Set on an exactly-once route. `next` then returns only ordinary sends, and the caller must take the
     /// others from `next_isolated` and `next_dead_letter`.
     bool transactional = false;
+    /// Set if records are enqueued only once they are due. A step back of the wall clock then holds none of
+    /// them again, which would also hold those behind it.
+    bool enqueued_when_due = false;
   };
 
   /// Further isolated sends wait in the dispatcher. In the sink, their timeouts would already be running.

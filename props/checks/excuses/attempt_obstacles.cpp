@@ -26,11 +26,24 @@ bool may_wait_for_ever(const AttemptFailed& attempt, const Route& route) {
   return !must_give_up;
 }
 
+/// When a call that gets no answer times out. While RabbitMQ blocks a connection it confirms nothing, so the
+/// time for its messages starts again afterwards.
+Instant timeout_of(const AttemptFailed& attempt, const ObstacleSearch& search) {
+  const Route& route = search.route;
+  Instant timeout = attempt.started + route.longest_call;
+  if (route.target != Target::amqp || attempt.breaks_connection) return timeout;
+  for (const AttemptFailed* later : search.events.between<AttemptFailed>(attempt.t, timeout)) {
+    if (later->route == route.name && later->instance == attempt.instance && later->until > later->t)
+      timeout = std::max(timeout, saturating_add(later->until, route.longest_call));
+  }
+  return timeout;
+}
+
 /// The attempt as its sender saw it, from when it was sent until its failure was known.
 Obstacle as_sender_saw_it(const AttemptFailed& attempt, const ObstacleSearch& search) {
   const Route& route = search.route;
   const bool times_out = attempt.outcome == Outcome::unanswered && is_call(attempt, route);
-  const Instant end = std::max(attempt.until, times_out ? attempt.started + route.longest_call : attempt.t);
+  const Instant end = std::max(attempt.until, times_out ? timeout_of(attempt, search) : attempt.t);
   return {.kind = Kind::failed_attempt,
           .begin = attempt.started - search.spec.timing.round_trip,
           .end = std::min(end, search.end_of_run),

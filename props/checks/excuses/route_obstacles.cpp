@@ -158,7 +158,11 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
   consider_scope(Scope::all);
   consider_scope(Scope::source_partition, produced.partition);
   if (held_up || waiter.is_commit) consider_scope(Scope::held_up);
-  if (waiter.is_commit) return longest;
+  if (waiter.is_commit) {
+    // If its answer was lost, a delivered record is not finished for the route, and may become a dead letter.
+    consider_scope(Scope::undelivered);
+    return longest;
+  }
 
   // A schedule route must also fetch the end of the partition, for cancels.
   if (record.route->scheduled || record.fetched > excuse.until - spec_->timing.round_trip)
