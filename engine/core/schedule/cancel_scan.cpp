@@ -9,7 +9,7 @@ namespace tarry::core {
 namespace {
 
 // A smaller partition count comes from a broker with outdated metadata. If it lasts longer than this, the
-// topic was deleted and created again.
+// source was deleted and created again.
 constexpr Duration max_metadata_lag = std::chrono::minutes{1};
 
 }  // namespace
