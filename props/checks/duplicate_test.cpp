@@ -41,6 +41,13 @@ TEST_F(Repeats, AreNotExplainedByACrashBeforeTheFirstDelivery) {
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
 }
 
+TEST_F(Repeats, AreExplainedByACrashWhoseLastRequestTheBrokerHandledLater) {
+  assign(1, {0}, 2s);
+  change(1, State::killed, 29900ms);
+  assign(2, {0}, 40s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
 TEST_F(Repeats, NeedOneEventEach) {
   change(1, State::killed, 31s);
   deliver(0, 46s, 2);

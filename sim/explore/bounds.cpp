@@ -41,9 +41,13 @@ Duration transaction_time(const Scenario& scenario, const Route& route, const st
   return 10ms + (2 * write_time(scenario, route, topic)) + store_time + (8 * round_trip(scenario));
 }
 
-/// The time for one attempt at a target that is not Kafka. A request may have to open a connection or a
-/// channel.
+/// The time for one attempt, where a route cannot pipeline its sends. A request may have to open a connection
+/// or a channel.
 Duration call_time(const Scenario& scenario, const Route& route) {
+  if (targets_kafka(route) && !route.targets.empty() && route.ordering == Ordering::partition &&
+      route.guarantee == Guarantee::at_least_once) {
+    return write_time(scenario, route, route.targets.front());
+  }
   return targets_url(route) ? 1ms + (2 * round_trip(scenario)) : handler_time(scenario, route);
 }
 

@@ -98,7 +98,8 @@ class Doubts {
     for (const InstanceChanged* change : events_->all<InstanceChanged>()) {
       using State = InstanceChanged::State;
       if (change->state == State::killed || change->state == State::failed) {
-        add_lost_commit(Cause::killed, change->instance, change->t, change->t);
+        // A busy broker may take its time over the last requests. `lost_its_commit` checks whose they were.
+        add_lost_commit(Cause::killed, change->instance, change->t, change->t + timing_->request);
       } else if (change->state == State::expelled && change->detail == route_->name) {
         // Its sends in flight may arrive at any later time.
         add_lost_commit(Cause::expelled, change->instance, change->t, never);
@@ -144,6 +145,11 @@ class Doubts {
     const Ownership::Period* period = instance != 0
                                           ? ownership.last_period_of(instance, partition, delivery.t)
                                           : ownership.period_at(partition, delivery.t);
+    if (doubt.cause == Cause::killed && delivery.t > doubt.t + round_trip_at(doubt.t)) {
+      const bool has_no_later_owner =
+          period != nullptr && period->begin <= doubt.t && period->superseded > delivery.t;
+      if (!has_no_later_owner) return false;
+    }
     Instant lost_at = doubt.t;
     if (period != nullptr && doubt.cause == Cause::expelled) {
       const Instant sends_ended = doubt.t + obstacles_->allowances().retry + route_->longest_call;
