@@ -53,8 +53,10 @@ if build/bin/tarry --version | grep -qF 'librdkafka 2.0.'; then
 fi
 run_in_parallel "scenario live/scenarios/"{sixty-second-delay,transactional-source}.toml "${new_protocol[@]}" live/tests/secure-scenario.sh
 run_in_parallel live/tests/{http,operation,partitions,rabbitmq,retention}.sh
-run_in_parallel live/tests/{manual,schedules,spring}.sh "scenario live/scenarios/schedules.toml"
+run_in_parallel live/tests/{manual,schedules,spring}.sh
 run_in_parallel live/tests/late-brokers.sh
+# These two keep the brokers busy on their own.
+run_in_parallel "scenario live/scenarios/schedules.toml"
 run_in_parallel "scenario live/scenarios/under-load.toml"
 echo "live: $passed passed, $failed failed"
 ((failed == 0))

@@ -49,7 +49,7 @@ LiveTestbed::LiveTestbed(const Scenario& scenario, Seed seed, std::string broker
   for (int i = 0; i < scenario.instances; ++i) nodes_.add();
   for (const Route& route : scenario.config.routes) {
     target_readers_.emplace_back(scenario, route, history_);
-    group_watchers_.emplace_back(scenario.config.kafka, route, history_);
+    group_watchers_.emplace_back(scenario.config.kafka, route, scenario.expect.late, history_);
   }
   const std::string& brokers = scenario.config.kafka.at("bootstrap.servers");
   for (std::size_t i = 0; i < scenario.workloads.size(); ++i) {

@@ -27,8 +27,11 @@ std::vector<std::int32_t> partitions_of(const rd_kafka_MemberDescription_t& memb
 
 }  // namespace
 
-GroupWatcher::GroupWatcher(Properties properties, Route route, HistoryWriter& history_writer)
-    : properties_{std::move(properties)}, route_{std::move(route)}, history_writer_{&history_writer} {
+GroupWatcher::GroupWatcher(Properties properties, Route route, Duration late, HistoryWriter& history_writer)
+    : properties_{std::move(properties)},
+      route_{std::move(route)},
+      slow_answers_{late},
+      history_writer_{&history_writer} {
   connect();
   thread_ = std::jthread{std::bind_front(&GroupWatcher::watch_until_stopped, this)};
 }
@@ -48,6 +51,7 @@ void GroupWatcher::watch_until_stopped(const std::stop_token& stop) {
   for (Instant last_seen{}; !stop.stop_requested(); std::this_thread::sleep_for(poll_interval)) {
     const Instant asked = history_writer_->now();
     const std::optional<Group> group = describe();
+    if (const auto slow = slow_answers_.observe(asked, history_writer_->now())) history_writer_->write(*slow);
     if (!group) {
       connect();  // A client would go on asking the coordinator that it has cached, even after the group has
                   // moved.

@@ -8,16 +8,19 @@
 
 #include "sim/client/client.hpp"
 #include "sim/recorder/history_writer.hpp"
+#include "sim/recorder/slow_answers.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::sim {
 
 /// Records the rebalances and assignments of one route's group in a live run, by describing the group several
 /// times a second on a thread of its own. It knows each instance by the client id from `client_id_of`.
+///
+/// The same requests show when the cluster answers more slowly than it usually does.
 class GroupWatcher {
  public:
-  /// The writer must outlive the watcher.
-  GroupWatcher(Properties properties, Route route, HistoryWriter& history_writer);
+  /// `late` is the scenario's bound on lateness. The writer must outlive the watcher.
+  GroupWatcher(Properties properties, Route route, Duration late, HistoryWriter& history_writer);
 
   static std::string client_id_of(int instance);
 
@@ -38,6 +41,7 @@ class GroupWatcher {
 
   Properties properties_;
   Route route_;
+  SlowAnswers slow_answers_;
   HistoryWriter* history_writer_;
   client::Client client_;
   client::Queue results_;
