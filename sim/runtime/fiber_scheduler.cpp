@@ -170,6 +170,7 @@ void FiberScheduler::run_next_fiber() {
   context.resume_fiber = std::move(context.resume_fiber).resume();
   fiber.thread_locals.exchange();
   running_ = nullptr;
+  if (fiber.state == Fiber::State::finished) fiber.thread_locals.free_librdkafka_block();
 }
 
 void FiberScheduler::suspend() {

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 #include <cstdint>
-#include <deque>
+#include <list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -109,7 +109,8 @@ class Socket final : TimerTarget {
   bool is_remote_ = false;  ///< The peer is in another process.
   bool peer_closed_ = false;
   bool refused_ = false;
-  std::deque<Segment> in_transit_;  ///< On their way to this socket, oldest first.
+  /// On their way to this socket, oldest first. An empty deque would keep its memory until the run ends.
+  std::list<Segment> in_transit_;
   std::string receive_buffer_;
   std::size_t consumed_ = 0;  ///< How many bytes at the start of `receive_buffer_` were already read.
   std::vector<Socket*> accept_queue_;

@@ -60,8 +60,12 @@ const TlsModules& modules() {
 
 }  // namespace
 
-ThreadLocals::ThreadLocals()
-    : program_{modules().program.initial}, librdkafka_{modules().librdkafka.initial} {}
+ThreadLocals::ThreadLocals() : program_{modules().program.initial} {}
+
+std::byte* ThreadLocals::librdkafka_block() {
+  if (librdkafka_.empty()) librdkafka_ = modules().librdkafka.initial;
+  return librdkafka_.data();
+}
 
 void ThreadLocals::exchange() {
   const TlsModules& real = modules();

@@ -24,7 +24,9 @@ class ThreadLocals {
   [[nodiscard]] static bool is_librdkafka(std::size_t module);
   /// The fiber's copy of librdkafka's variables. This block is too large to swap at every switch, so
   /// `__tls_get_addr` in libc/threads.cpp points librdkafka straight at it.
-  std::byte* librdkafka_block() { return librdkafka_.data(); }
+  std::byte* librdkafka_block();
+  /// Frees that block when the fiber has finished. A run may start a million threads.
+  void free_librdkafka_block() { librdkafka_ = std::vector<std::byte>{}; }
 
  private:
   int errno_ = 0;
