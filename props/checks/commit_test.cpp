@@ -62,6 +62,18 @@ TEST_F(CommitCheck, TheLagCountsAnewAfterEachObstacleThatItRunsInto) {
   EXPECT_THAT(failed_if_committed(1, 62s), ElementsAre("commit"));
 }
 
+TEST_F(CommitCheck, AFailingSendHoldsUpOnlyTheCommitsOfAPartitionWithARecordInDoubt) {
+  produce(0);
+  deliver(0);
+  produce(1, 20s, "stuck", 1);
+  refuse(1, 30s, 30s).sequence_partition = 0;
+  deliver(1, 32s);
+  add(Committed{32s, "r", 1, 1, 1});
+  EXPECT_THAT(failed_if_committed(1, 40s), ElementsAre("commit"));
+  refuse(0, 30s, 30s).outcome = AttemptFailed::Outcome::answer_lost;
+  EXPECT_THAT(failed_if_committed(1, 40s), IsEmpty());
+}
+
 TEST_F(CommitCheck, AScheduleMustLeaveTheStore) {
   spec.routes[0].scheduled = true;
   produce(0).due = 30s;

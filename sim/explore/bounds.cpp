@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "props/checks/excuses/allowances.hpp"
 #include "sim/runtime/network.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
@@ -12,8 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// An upper bound on the memory that a record needs for its key, its headers and the engine's bookkeeping.
-constexpr std::int64_t record_overhead_bytes = 700;
+constexpr auto record_overhead_bytes = static_cast<std::int64_t>(props::record_overhead);
 constexpr std::int64_t requests_in_flight = 5;
 
 std::int64_t total_bytes(const Scenario& scenario) {

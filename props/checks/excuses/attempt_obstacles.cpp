@@ -6,6 +6,7 @@
 #include <map>
 
 #include "props/checks/excuses/find_obstacles.hpp"
+#include "props/checks/excuses/windows.hpp"
 
 namespace tarry::props {
 namespace {
@@ -28,22 +29,36 @@ bool may_wait_for_ever(const AttemptFailed& attempt, const Route& route) {
 
 /// When a call that gets no answer times out. While RabbitMQ blocks a connection it confirms nothing, so the
 /// time for its messages starts again afterwards.
-Instant timeout_of(const AttemptFailed& attempt, const ObstacleSearch& search) {
-  const Route& route = search.route;
-  Instant timeout = attempt.started + route.longest_call;
-  if (route.target != Target::amqp || attempt.breaks_connection) return timeout;
-  for (const AttemptFailed* later : search.events.between<AttemptFailed>(attempt.t, timeout)) {
-    if (later->route == route.name && later->instance == attempt.instance && later->until > later->t)
-      timeout = std::max(timeout, saturating_add(later->until, route.longest_call));
+class CallTimeouts {
+ public:
+  explicit CallTimeouts(const ObstacleSearch& search) : timeout_{search.route.longest_call} {
+    if (search.route.target != Target::amqp) return;
+    std::map<int, std::vector<Window>> blocks;
+    for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
+      if (attempt->route == search.route.name && attempt->until > attempt->t)
+        blocks[attempt->instance].push_back({attempt->t, saturating_add(attempt->until, timeout_)});
+    }
+    for (auto& [instance, windows] : blocks) blocks_.try_emplace(instance, std::move(windows), Duration{});
   }
-  return timeout;
-}
+
+  [[nodiscard]] Instant of(const AttemptFailed& attempt) const {
+    const Instant timeout = attempt.started + timeout_;
+    const auto blocks = blocks_.find(attempt.instance);
+    if (blocks == blocks_.end() || attempt.breaks_connection) return timeout;
+    return blocks->second.excuse_at(timeout, timeout).until;
+  }
+
+ private:
+  Duration timeout_;
+  std::map<int, Windows> blocks_;  ///< By instance. Each window includes the timeout that follows the block.
+};
 
 /// The attempt as its sender saw it, from when it was sent until its failure was known.
-Obstacle as_sender_saw_it(const AttemptFailed& attempt, const ObstacleSearch& search) {
+Obstacle as_sender_saw_it(const AttemptFailed& attempt, const ObstacleSearch& search,
+                          const CallTimeouts& timeouts) {
   const Route& route = search.route;
   const bool times_out = attempt.outcome == Outcome::unanswered && is_call(attempt, route);
-  const Instant end = std::max(attempt.until, times_out ? timeout_of(attempt, search) : attempt.t);
+  const Instant end = std::max(attempt.until, times_out ? timeouts.of(attempt) : attempt.t);
   return {.kind = Kind::failed_attempt,
           .begin = attempt.started - search.spec.timing.round_trip,
           .end = std::min(end, search.end_of_run),
@@ -125,10 +140,11 @@ void add_for_occupied_slots(ObstacleSearch& search, int instance, std::vector<Sl
 }  // namespace
 
 void find_attempt_obstacles(ObstacleSearch& search) {
+  const CallTimeouts timeouts{search};
   std::map<int, std::vector<SlotChange>> slot_changes;  // By instance.
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
     if (attempt->route != search.route.name) continue;
-    const Obstacle obstacle = as_sender_saw_it(*attempt, search);
+    const Obstacle obstacle = as_sender_saw_it(*attempt, search, timeouts);
     add_for_records(search, until_accepted(obstacle, *attempt), attempt->ids);
     add_for_records(search, obstacle, attempt->bystanders);
     add_for_shared_state(search, obstacle, *attempt);

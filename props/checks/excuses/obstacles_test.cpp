@@ -31,6 +31,15 @@ TEST_F(Obstacles, AMemberThatIsSlowToJoinAgainIsExcusedForOneRoundOnly) {
   EXPECT_EQ(excused_until(141s), 150s);
 }
 
+TEST_F(Obstacles, ACooperativeMemberWorksUntilItIsKilledEvenInARebalance) {
+  add(Joining{40s, "r", 1, {0, 1, 2, 3}});
+  change(1, State::killed, 45s);
+  change(1, State::started, 46s);
+  assign(1, {0, 1, 2, 3}, 50s);
+  EXPECT_EQ(excused_until(41s), 41s);
+  EXPECT_EQ(excused_until(45s), 55s);
+}
+
 TEST_F(Obstacles, AChangeOfAssignmentHoldsUpOnlyWhatHasYetToBeFetched) {
   assign(1, {0, 1}, 40s);
   add(Joining{43s, "r", 1, {0, 1}});

@@ -35,6 +35,7 @@ class GroupReplay {
   void operator()(const Joining& joining) {
     if (joining.route != route_->name) return;
     begin_rebalance(joining.instance, joining.t);
+    if (!joining.keeps.empty()) members_[joining.instance].is_cooperative = true;
     end_revocation(members_[joining.instance], joining.t);
     release_all_but(joining.keeps, joining.instance, stopped_work_at(joining.instance, joining.t), joining.t);
   }
@@ -86,6 +87,7 @@ class GroupReplay {
     std::optional<std::size_t> rebalance{};   ///< The one that it is in, as an index.
     std::optional<std::size_t> revocation{};  ///< The same, among the reassignments.
     Instant source_grew_at = never;           ///< The first growth that it has not yet joined for.
+    bool is_cooperative = false;              ///< It was seen to keep partitions through a rebalance.
     bool stopping = false;
   };
 
@@ -95,6 +97,7 @@ class GroupReplay {
   /// learns of a rebalance, and joins only once it has finished its sends.
   Instant stopped_work_at(int instance, Instant time) {
     const Member& member = members_[instance];
+    if (member.is_cooperative) return time;
     return std::min({time, member.source_grew_at,
                      member.rebalance ? result_->rebalances[*member.rebalance].begin : never});
   }

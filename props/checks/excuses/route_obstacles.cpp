@@ -89,6 +89,8 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
   }
   for (auto& [queue, windows] : by_queue) by_queue_.try_emplace(queue, std::move(windows), spec.late);
 
+  find_records_in_doubt(records, search);
+
   for (const TopicGrew* growth : events.all<TopicGrew>()) {
     if (growth->topic == route.from) first_source_growth_ = std::min(first_source_growth_, growth->t);
     if (std::ranges::count(route.target_topics, growth->topic) > 0)
@@ -101,6 +103,24 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
                             .end = clock->until,
                             .allowance = -clock->by,
                             .instance = clock->instance});
+  }
+}
+
+void RouteObstacles::find_records_in_doubt(std::span<const RecordHistory> records,
+                                           const ObstacleSearch& search) {
+  std::vector<Window> windows;
+  for (const Obstacle& obstacle : obstacles_) {
+    if (obstacle.fails_sends || obstacle.kind == Obstacle::Kind::leader_away)
+      windows.push_back({obstacle.begin, obstacle.allowance_end()});
+  }
+  if (windows.empty() && search.named.empty()) return;
+  const Windows lost_answers{std::move(windows), {}};
+  for (const RecordHistory& record : records) {
+    const Instant finished = record.finished();
+    if (search.named.contains(record.produced->id) ||
+        lost_answers.overlap(finished, saturating_add(finished, spec_->timing.round_trip))) {
+      first_in_doubt_.try_emplace(record.produced->partition, record.produced->offset);
+    }
   }
 }
 
@@ -160,7 +180,9 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
   if (held_up || waiter.is_commit) consider_scope(Scope::held_up);
   if (waiter.is_commit) {
     // If its answer was lost, a delivered record is not finished for the route, and may become a dead letter.
-    consider_scope(Scope::undelivered);
+    const auto in_doubt = first_in_doubt_.find(produced.partition);
+    if (in_doubt != first_in_doubt_.end() && in_doubt->second <= produced.offset)
+      consider_scope(Scope::undelivered);
     return longest;
   }
 

@@ -13,6 +13,8 @@
 
 namespace tarry::props {
 
+struct ObstacleSearch;
+
 /// All the obstacles of one route, arranged to answer which of them stood in front of a record.
 ///
 /// It points into the history and the spec. Excuses point into it, so it cannot be copied.
@@ -52,6 +54,7 @@ class RouteObstacles {
   };
 
   [[nodiscard]] Excuse extend(const Waiter& waiter, Excuse excuse) const;
+  void find_records_in_doubt(std::span<const RecordHistory> records, const ObstacleSearch& search);
   /// The longest excuse that any one set of windows gives at `excuse.until`.
   [[nodiscard]] Excuse next_excuse(const Waiter& waiter, const Excuse& excuse, Instant begun_by) const;
 
@@ -62,6 +65,8 @@ class RouteObstacles {
   std::vector<Obstacle> slow_clocks_;  ///< The allowance of each is how far the clock was behind.
   std::map<Key, Windows> by_scope_;
   std::map<OrderedQueue, Windows> by_queue_;
+  /// By source partition, the first offset that the route may not know to have been delivered.
+  std::map<std::int32_t, std::int64_t> first_in_doubt_;
   Windows any_;
   Windows unseen_failures_;
   Instant first_source_growth_ = never;
