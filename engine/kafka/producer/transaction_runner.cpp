@@ -25,6 +25,10 @@ using core::SendOutcome;
 constexpr int call_timeout_ms = 500;
 // librdkafka sends no event when it retries a request.
 constexpr Duration retry_check_interval = 10ms;
+// A stalled transaction costs a new producer, with new connections. So once nothing gets through, stalls are
+// spaced out. Until then they are not, because healthy records wait for each.
+constexpr int stalls_in_an_outage = 32;
+constexpr Duration producer_interval_in_an_outage = 250ms;
 
 SteadyTime now() { return os::read_clocks().steady; }
 rd_kafka_resp_err_t code_of(const Error& error) { return rd_kafka_error_code(error.get()); }
@@ -75,6 +79,7 @@ void TransactionRunner::prepare() {
     // Back off, because every new producer may fail at once, for example for lack of a permission.
     std::this_thread::sleep_for(
         std::exchange(reopen_backoff_, std::clamp<Duration>(2 * reopen_backoff_, 1ms, 1s)));
+    opened_at_ = now();
     Conf conf = transactional_conf(route_, transactional_id_, properties_);
     answers_.attach(*conf);
     producer_ = std::make_unique<ProducerClient>(std::move(conf), destination_, topics(), wake_);
@@ -149,6 +154,7 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
   attempt.committed = commit_transaction(transaction.commit);
   if (attempt.committed.size() == transaction.commit.checkpoints.size()) {
     reopen_backoff_ = {};
+    if (!transaction.sends.empty()) stalls_since_delivery_ = 0;
   } else {
     attempt.error = RD_KAFKA_RESP_ERR__FAIL;
   }
@@ -250,6 +256,8 @@ void TransactionRunner::abort_transaction(Attempt& attempt) {
     return outcome_of(report) >= SendOutcome::batch_failed;
   };
   if (attempt.stalled || std::ranges::any_of(attempt.reports, is_blamed)) reopen_backoff_ = {};
+  if (attempt.stalled && ++stalls_since_delivery_ > stalls_in_an_outage)
+    reopen_backoff_ = std::max<Duration>(opened_at_ + producer_interval_in_an_outage - now(), 0s);
 }
 
 TransactionRunner::Partitions TransactionRunner::commit_transaction(const core::Commit& commit) {

@@ -104,6 +104,8 @@ class TransactionRunner {
   /// a broker may refuse the next valid record for that partition.
   bool may_have_sequence_gap_ = false;
   Duration reopen_backoff_{};
+  SteadyTime opened_at_{};  ///< When the last producer was made.
+  std::int64_t stalls_since_delivery_ = 0;
   std::atomic<bool> sends_cancelled_ = false;
   std::atomic<bool> closing_ = false;
   std::atomic<std::int32_t> partitions_ = 0;
