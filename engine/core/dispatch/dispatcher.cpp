@@ -38,7 +38,7 @@ void Dispatcher::enqueue(const SendId& send_id, std::shared_ptr<const Record> re
                          const std::string& dead_letter_reason) {
   TARRY_ASSERT(send_id.offset == record->offset);
   PartitionQueues& partition = partitions_.at(key_of(send_id));
-  const OrderedQueueId id = queue_of(*record);
+  const OrderedQueueId id = dead_letter_reason.empty() ? queue_of(*record) : queue_for_only(*record);
   OrderedQueue& queue = partition.queues[id];
   const bool failed_before = partition.failing.contains(send_id.offset);
   const auto entry = queue.entries.insert(queue.entries.end(), {std::move(record), due, failed_before});
@@ -117,7 +117,7 @@ std::optional<Duration> Dispatcher::time_to_next(Now now) const {
 OrderedQueueId Dispatcher::queue_of(const Record& record) const {
   if (settings_.ordering == Ordering::partition) return OrderedQueueId{};
   if (settings_.ordering == Ordering::key && record.key) return OrderedQueueId{hash_of(*record.key)};
-  return static_cast<OrderedQueueId>(record.offset.value);  // A record with no order gets a queue to itself.
+  return queue_for_only(record);
 }
 
 bool Dispatcher::has_send_in_flight_below(AssignmentKey key, Offset offset) const {

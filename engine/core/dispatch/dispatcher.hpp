@@ -59,7 +59,7 @@ class Dispatcher {
   void remove_partition(AssignmentKey key);
 
   /// Appends a record to its ordered queue. A record with a `dead_letter_reason` is sent only as a dead
-  /// letter.
+  /// letter. It never had a place in the order, so it holds up no other record.
   void enqueue(const SendId& send_id, std::shared_ptr<const Record> record, WallTime due,
                const std::string& dead_letter_reason = {});
   /// Forgets the inherited failures of a record that will never be enqueued.
@@ -135,6 +135,11 @@ class Dispatcher {
   using Partitions = std::map<AssignmentKey, PartitionQueues>;
 
   static AssignmentKey key_of(const SendId& send_id) { return {send_id.partition, send_id.assignment}; }
+
+  /// A record with no order gets a queue to itself. Its id is never 0, which is that of a whole partition.
+  static OrderedQueueId queue_for_only(const Record& record) {
+    return static_cast<OrderedQueueId>(record.offset.value + 1);
+  }
 
   [[nodiscard]] bool has_free_call() const {
     return !settings_.concurrency || calls_in_flight_ < *settings_.concurrency;
