@@ -50,7 +50,11 @@ class Producer::Loop {
   explicit Loop(const Options& options)
       : max_buffered_{options.max_buffered},
         dispatcher_{{.retry = options.retry, .on_give_up = GiveUp::drop}},
-        sink_{{.name = "producer", .topic = options.topic, .retry = options.retry, .gives_up = true},
+        sink_{{.name = "producer",
+               .topic = options.topic,
+               .retry = options.retry,
+               .gives_up = true,
+               .drains_on_growth = true},
               options.kafka,
               [this] { wake_event_.signal(); }} {
     dispatcher_.add_partition(only_partition, {});

@@ -43,7 +43,7 @@ void HistoryRecorder::appended(const ClientInfo& client, const Append& append) {
     if (instance_of(client) != 0) {
       on_instance_append(client, append, record);
     } else {
-      on_workload_append(client, append, record);
+      on_workload_append(append, record);
     }
   }
 }
@@ -188,18 +188,12 @@ void HistoryRecorder::on_commit_in_other_group(const ClientInfo& client, std::st
 }
 
 // The workload writes the `Produced` event itself, when it gets the acknowledgement.
-void HistoryRecorder::on_workload_append(const ClientInfo& client, const Append& append,
-                                         const Record& record) {
+void HistoryRecorder::on_workload_append(const Append& append, const Record& record) {
   if (const std::optional<props::RecordId> cancel_target = cancel_target_of(record)) {
     drops_.on_cancel(*cancel_target);
     if (!id_of(record)) return;  // A cancel has nothing to deliver. A replacement does, and has an id.
   }
   const props::RecordId id = id_of(record).value_or(props::RecordId{});
-  // The ordered producer sends a record again if its answer is lost while it changes producers.
-  if (ordered_appends_.contains(id)) {
-    add_source_record(client, append, record);
-    return;
-  }
   ordered_appends_.add(id, record, timestamp_of(record), append.produce.partition, append.partition_count);
   add_to_sources(append, record, id);
 }

@@ -76,7 +76,7 @@ class HistoryRecorder final : public BrokerObserver {
   void add_source_record(const ClientInfo& client, const Append& append, const Record& record);
   void on_instance_append(const ClientInfo& client, const Append& append, const Record& record);
   void on_commit_in_other_group(const ClientInfo& client, std::string_view group, std::string_view topic);
-  void on_workload_append(const ClientInfo& client, const Append& append, const Record& record);
+  void on_workload_append(const Append& append, const Record& record);
   void on_store_append(RouteProgress& progress, const Append& append, bool visible);
   void add_delivery(const Origin& origin, const Record& record, props::Delivered event,
                     std::string_view topic);

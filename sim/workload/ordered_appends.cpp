@@ -22,7 +22,7 @@ void OrderedAppends::add(props::RecordId id, const Record& record, Instant times
   const Workload* workload = workload_of(id, *scenario_);
   if (workload == nullptr || workload->producer != ProducerKind::tarry) return;
   const Properties properties = properties_of(*workload, *scenario_);
-  appends_.try_emplace(id, Append{appends_.size(), partition, record.offset, timestamp,
+  appends_.try_emplace(id, Append{appends_.size(), timestamp,
                                   infer_partition_count(record.key, partition, partitions, properties)});
 }
 

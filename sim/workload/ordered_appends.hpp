@@ -17,9 +17,7 @@ class OrderedAppends {
  public:
   struct Append {
     std::uint64_t rank = 0;  ///< Ascends in the order in which the brokers appended the records.
-    std::int32_t partition = 0;
-    std::int64_t offset = 0;
-    Instant timestamp{};  ///< The record's timestamp, which the producer chose.
+    Instant timestamp{};     ///< The record's timestamp, which the producer chose.
     std::int32_t partitions =
         0;  ///< The largest partition count under which the producer can have placed it.
   };
@@ -30,7 +28,6 @@ class OrderedAppends {
   /// `partitions` is the topic's present count. Ignores a repeat, and a record of any other kind of workload.
   void add(props::RecordId id, const Record& record, Instant timestamp, std::int32_t partition,
            std::int32_t partitions);
-  [[nodiscard]] bool contains(props::RecordId id) const { return appends_.contains(id); }
   /// Throws std::out_of_range if the record has not been appended.
   [[nodiscard]] const Append& at(props::RecordId id) const { return appends_.at(id); }
 

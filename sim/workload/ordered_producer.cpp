@@ -48,9 +48,6 @@ void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& ap
     }
     if (!operation.is_cancel) {
       const OrderedAppends::Append& append = appends.at(event.id);
-      // The acknowledgement may be for a second copy, which the recorder counts as a record of its own.
-      event.partition = append.partition;
-      event.offset = append.offset;
       event.timestamp = append.timestamp;
       event.partitions = append.partitions;
       // The producer keeps order by key. An etf1 record is written with its schedule id as the key, not the

@@ -14,6 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 using core::SendOutcome;
 
+constexpr const char* topic_has_grown = "the topic has grown";
 constexpr Duration max_stall_timeout = 10s;
 /// A new producer connects, and asks for metadata and for a producer id, before it can send.
 constexpr int round_trips_to_start = 10;
@@ -59,7 +60,7 @@ void Sink::submit(ProducerRecord producer_record) {
 void Sink::cancel_sends() {
   for (ProducerSlot* slot : {&batching_, &isolated_}) {
     if (slot->producer && !slot->producer->idle())
-      retire(*slot, "its partitions are moving to another instance");
+      retire(*slot, RetireCause::other, "its partitions are moving to another instance");
     for (const ProducerRecord& producer_record : std::exchange(slot->waiting, {})) {
       results_.push_back({producer_record.send.id, SendOutcome::requeued});
     }
@@ -71,23 +72,23 @@ std::vector<core::SendResult> Sink::poll(SteadyTime now) {
   poll_slot(batching_, now);
   poll_slot(isolated_, now);
   if (const auto time = stall_deadline(); time && now >= *time)
-    retire(batching_, "a send is taking too long", true);
+    retire(batching_, RetireCause::stall, "a send is taking too long");
   if (batching_.producer && isolated_.producer) {
     // Both producers must know of an expansion, or a moved key could go back to its old partition.
     if (batching_.producer->knows_fewer_partitions_than(*isolated_.producer)) {
-      retire(batching_, "the topic has grown");
+      retire(batching_, RetireCause::growth, topic_has_grown);
     } else if (isolated_.producer->knows_fewer_partitions_than(*batching_.producer)) {
-      retire(isolated_, "the topic has grown");
+      retire(isolated_, RetireCause::growth, topic_has_grown);
     }
   }
   for (RetiredProducer& retired : retired_) {
     if (now >= retired.next_purge_at) {
-      retired.producer->purge();
+      if (!drains(retired)) retired.producer->purge();
       retired.purge_interval = std::min<Duration>(1ms + (retired.purge_interval * 5 / 4), 100ms);
       retired.next_purge_at = now + retired.purge_interval;
     }
     for (DeliveryReport& report : retired.producer->poll())
-      handle_report(std::move(report), retired.stalled, now);
+      handle_report(std::move(report), retired.cause == RetireCause::stall, now);
   }
   std::erase_if(retired_, [](const RetiredProducer& retired) { return retired.producer->idle(); });
   return std::exchange(results_, {});
@@ -109,7 +110,8 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
   partitions_ = std::max(partitions_, slot.producer->partitions());
   std::vector<DeliveryReport> reports = slot.producer->poll();
   shrink_batch_size(reports, properties_);
-  if (const std::string error = slot.producer->fatal_error(); !error.empty()) retire(slot, error);
+  if (const std::string error = slot.producer->fatal_error(); !error.empty())
+    retire(slot, RetireCause::other, error);
   results_.reserve(results_.size() + reports.size());
   for (DeliveryReport& report : reports) {
     const SendOutcome outcome = outcome_of(report);
@@ -119,7 +121,8 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
     } else if (outcome != SendOutcome::failed) {
       const bool grown = report.error == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;
       count_probe(Probe::target_grew, grown);
-      retire(slot, grown ? "the topic has grown" : rd_kafka_err2str(report.error));
+      retire(slot, grown ? RetireCause::growth : RetireCause::other,
+             grown ? topic_has_grown : rd_kafka_err2str(report.error));
     }
     handle_report(std::move(report), false, now);
   }
@@ -143,12 +146,18 @@ void Sink::handle_report(DeliveryReport report, bool stalled, SteadyTime now) {
                       report.metadata});
 }
 
-void Sink::retire(ProducerSlot& slot, const std::string& reason, bool stalled) {
+void Sink::retire(ProducerSlot& slot, RetireCause cause, const std::string& reason) {
   if (!slot.producer) return;
   log::warn("{}: replacing the producer to {}: {}", destination_.name, destination_.topic, reason);
-  slot.producer->purge();
-  retired_.push_back({std::move(slot.producer), stalled});
+  retired_.push_back({std::move(slot.producer), cause});
+  if (!drains(retired_.back())) retired_.back().producer->purge();
   ordering_reset_ = true;
+}
+
+// Under a retry limit, librdkafka may not retry for ever.
+bool Sink::drains(const RetiredProducer& retired) const {
+  return retired.cause == RetireCause::growth && destination_.drains_on_growth && !stall_timeout_ &&
+         retired.producer->fatal_error().empty();
 }
 
 std::optional<SteadyTime> Sink::stall_deadline() const {

@@ -44,10 +44,12 @@ class Sink final : public sinks::Sink {
     std::optional<SteadyTime> request_metadata_at{};  ///< See ProducerClient::request_metadata.
   };
 
+  enum class RetireCause : std::uint8_t { growth, stall, other };
+
   /// A replaced producer, which is kept until all its sends have their reports.
   struct RetiredProducer {
     std::unique_ptr<ProducerClient> producer;
-    bool stalled;  ///< It was retired because a send took too long.
+    RetireCause cause;
     /// The purge is repeated, because librdkafka does not announce that a refused request is back in its
     /// queue.
     Duration purge_interval{};
@@ -58,7 +60,8 @@ class Sink final : public sinks::Sink {
   void submit(ProducerRecord producer_record);
   void poll_slot(ProducerSlot& slot, SteadyTime now);
   void handle_report(DeliveryReport report, bool stalled, SteadyTime now);
-  void retire(ProducerSlot& slot, const std::string& reason, bool stalled = false);
+  void retire(ProducerSlot& slot, RetireCause cause, const std::string& reason);
+  [[nodiscard]] bool drains(const RetiredProducer& retired) const;
   [[nodiscard]] std::optional<SteadyTime> stall_deadline() const;
 
   Destination destination_;
