@@ -69,6 +69,8 @@ class ConsumerTracker final : public Interceptor {
                             const protocol::Reply& reply) {
     const Error error = protocol::group_error(request.api, reply);
     const auto call = protocol::GroupRequest::decode(request);
+    // A new generation starts every member's session again, even that of one that died while it waited.
+    if (error == Error::none && request.api == Api::join_group) report_join(client, call);
     if (error == Error::none && request.api == Api::sync_group && client.process.alive) {
       members_.emplace(&client.process, call.group);
       observer_->assigned(client, call.group, protocol::assigned_partitions(reply));

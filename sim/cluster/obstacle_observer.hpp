@@ -14,7 +14,7 @@ class ObstacleObserver {
  public:
   /// A Heartbeat's answer told the client that its group is rebalancing.
   virtual void rebalance_announced(const Process& /*client*/, std::string_view /*group*/) {}
-  /// The client sent a JoinGroup, in which it says that it still owns the partitions `keeps`.
+  /// The client sent a JoinGroup, or got its answer. It says that it still owns the partitions `keeps`.
   virtual void joining(const Process& /*client*/, std::string_view /*group*/,
                        const std::vector<std::int32_t>& /*keeps*/) {}
   /// An OffsetCommit or a TxnOffsetCommit was answered with an error.
