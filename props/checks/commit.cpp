@@ -3,7 +3,7 @@
 // An offset cannot pass an unfinished record. So on a fixed-delay route, the time counts from the moment at
 // which the record and all those before it in its partition are finished. On a schedule route it counts from
 // the record's own end, and the record must have left the store too. After an obstacle, the time counts
-// anew.
+// anew. So it does from a repeat, if the earlier delivery fell into doubt before its commit was overdue.
 
 #include <fmt/core.h>
 
@@ -24,6 +24,21 @@ std::string other_group_hint(const Route& route, const EventsByType& events) {
   return "";
 }
 
+Instant commit_deadline(const RecordHistory& record, Instant committable, const RouteObstacles& obstacles,
+                        const Spec& spec) {
+  return saturating_add(obstacles.extend_for_commit(record, committable), spec.commit_lag);
+}
+
+/// A new owner cannot commit a record in doubt before it has worked its way there and repeated it.
+Instant after_repeats(const RecordHistory& record, Instant committable, const RouteObstacles& obstacles,
+                      const Spec& spec) {
+  for (std::size_t i = 0; i < record.doubts.size(); ++i) {
+    if (record.doubts[i]->t > commit_deadline(record, committable, obstacles, spec)) break;
+    committable = std::max(committable, record.deliveries[i + 1]->t);
+  }
+  return committable;
+}
+
 }  // namespace
 
 CheckResult check_commit(const HistoryIndex& index) {
@@ -40,10 +55,10 @@ CheckResult check_commit(const HistoryIndex& index) {
       committable = std::max(record.finished(), waits_for_previous ? committable : Instant::min());
       previous = &record;
       if (committable == never) continue;
+      committable = after_repeats(record, committable, *route_index.obstacles, spec);
       const Instant uncommitted_until = std::min(record.committed, index.end);
       if (uncommitted_until - committable <= spec.commit_lag) continue;
-      const Instant deadline =
-          saturating_add(route_index.obstacles->extend_for_commit(record, committable), spec.commit_lag);
+      const Instant deadline = commit_deadline(record, committable, *route_index.obstacles, spec);
       if (uncommitted_until <= deadline) continue;
       result.add(committable, &record, [&] {
         return fmt::format("not committed by {}: {}{}", format_instant(deadline), format_timeline(record),

@@ -74,6 +74,20 @@ TEST_F(CommitCheck, AFailingSendHoldsUpOnlyTheCommitsOfAPartitionWithARecordInDo
   EXPECT_THAT(failed_if_committed(1, 40s), IsEmpty());
 }
 
+TEST_F(CommitCheck, TheLagCountsFromARepeatOnlyIfTheCommitWasNotOverdueAtTheCrash) {
+  for (const Instant crash : {Instant{34s}, Instant{36s}}) {
+    clear_history();
+    produce(0);
+    deliver(0);
+    change(1, InstanceChanged::State::killed, crash);
+    change(1, InstanceChanged::State::started, 37s);
+    assign(1, {0, 1, 2, 3}, 38s);
+    deliver(0, 100s);
+    EXPECT_EQ(failed_if_committed(1, 105s).empty(), crash == 34s);
+    EXPECT_THAT(failed_if_committed(1, 106s), ElementsAre("commit"));
+  }
+}
+
 TEST_F(CommitCheck, AScheduleMustLeaveTheStore) {
   spec.routes[0].scheduled = true;
   produce(0).due = 30s;
