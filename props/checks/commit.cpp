@@ -26,7 +26,7 @@ std::string other_group_hint(const Route& route, const EventsByType& events) {
 
 Instant commit_deadline(const RecordHistory& record, Instant committable, const RouteObstacles& obstacles,
                         const Spec& spec) {
-  return saturating_add(obstacles.extend_for_commit(record, committable), spec.commit_lag);
+  return saturating_add(obstacles.extend_for_commit(record, committable, spec.commit_lag), spec.commit_lag);
 }
 
 /// A new owner cannot commit a record in doubt before it has worked its way there and repeated it.

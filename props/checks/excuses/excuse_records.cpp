@@ -95,14 +95,18 @@ class Queueing {
 
   void excuse_behind_predecessor(RecordHistory& record) {
     const OrderedQueue queue = queue_of(record);
-    if (std::get<2>(queue)) return;
+    if (std::get<2>(queue) || record.unreadable()) return;
     const RecordHistory* before = std::exchange(last_in_queue_[queue], &record);
     if (before == nullptr || before->excuse.obstacle == nullptr) return;
     const Instant done =
         std::min(before->finished(), saturating_add(before->excuse.until, route_->time_per_record));
     // After giving up on a record, a route commits before it sends the next.
-    const Duration commit_time = before->delivered() ? Duration::zero() : obstacles_->allowances().refill;
-    wait_for(record, saturating_add(done, commit_time), before->excuse.obstacle);
+    const Duration refill = obstacles_->allowances().refill;
+    wait_for(record,
+             before->delivered()
+                 ? done
+                 : saturating_add(obstacles_->extend_for_commit(*before, done, refill), refill),
+             before->excuse.obstacle);
   }
 
   void excuse_in_backlog(RecordHistory& record) const {
@@ -155,7 +159,8 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
     if (record.finished() == never && record.cancelled != never) continue;
     waiting.push_back(&record);
     for (const Delivered* repeat : record.deliveries | std::views::drop(1)) repeats.push_back(repeat->t);
-    any_held_up = any_held_up || queueing.was_held_up(record);
+    const bool given_up = record.finished() != never && !record.delivered();
+    any_held_up = any_held_up || given_up || queueing.was_held_up(record);
   }
   if (!any_held_up && repeats.empty()) return;
 

@@ -128,8 +128,9 @@ Excuse RouteObstacles::extend(const RecordHistory& record, Excuse excuse) const 
   return extend({&record, /*is_commit=*/false, spec_->late, record.finished()}, excuse);
 }
 
-Instant RouteObstacles::extend_for_commit(const RecordHistory& record, Instant committable) const {
-  return extend({&record, /*is_commit=*/true, spec_->commit_lag, record.committed}, {committable}).until;
+Instant RouteObstacles::extend_for_commit(const RecordHistory& record, Instant committable,
+                                          Duration lag) const {
+  return extend({&record, /*is_commit=*/true, lag, record.committed}, {committable}).until;
 }
 
 Excuse RouteObstacles::slow_clock_excuse(const RecordHistory& record) const {

@@ -28,8 +28,9 @@ class RouteObstacles {
 
   /// Extends a record's excuse through each obstacle that gets in its way before it is late.
   [[nodiscard]] Excuse extend(const RecordHistory& record, Excuse excuse) const;
-  /// The same for the commit of a record's partition, which is late after `Spec::commit_lag`.
-  [[nodiscard]] Instant extend_for_commit(const RecordHistory& record, Instant committable) const;
+  /// The same for the commit of a record's partition, which is late after `lag`.
+  [[nodiscard]] Instant extend_for_commit(const RecordHistory& record, Instant committable,
+                                          Duration lag) const;
   /// The excuse that the instance with a slow clock has, if one had the record. Otherwise its ready time.
   [[nodiscard]] Excuse slow_clock_excuse(const RecordHistory& record) const;
 
