@@ -82,6 +82,7 @@ void TransactionRunner::prepare() {
     opened_at_ = now();
     Conf conf = transactional_conf(route_, transactional_id_, properties_);
     answers_.attach(*conf);
+    brokers_.attach(*conf);
     producer_ = std::make_unique<ProducerClient>(std::move(conf), destination_, topics(), wake_);
     await_brokers(*producer_->client(), topics().front());
   }
@@ -114,6 +115,7 @@ TransactionResult TransactionRunner::run(const Transaction& transaction) {
   if (transactional_id_.empty()) transactional_id_ = route_.group + '.' + transaction.membership.member_id;
   // Ordinary sends would most likely run into the gap. Any other transaction finds out by trying.
   if (may_have_sequence_gap_ && kind_of(transaction) == core::SendKind::ordinary) discard_producer();
+  if (brokers_.has_lost_a_broker()) discard_producer();
   const bool risks_gap = may_have_sequence_gap_;
   Attempt outcome = try_transaction(transaction, false);
   if (risks_gap && is_sequence_error(outcome.error)) outcome = try_transaction(transaction, false);
@@ -141,6 +143,8 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     attempt.headroom = headroom_of(attempt, now() - start);
     partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
+  if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR && brokers_.has_lost_a_broker())
+    attempt.error = RD_KAFKA_RESP_ERR__TRANSPORT;
   if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
     const PartitionList offsets = to_offset_list(route_.from, transaction.commit);
     const auto limit = std::chrono::ceil<std::chrono::milliseconds>(send_timeout_).count();

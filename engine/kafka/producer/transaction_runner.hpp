@@ -10,6 +10,7 @@
 #include "engine/core/route/events.hpp"
 #include "engine/kafka/group_membership.hpp"
 #include "engine/kafka/producer/answer_counter.hpp"
+#include "engine/kafka/producer/broker_watch.hpp"
 #include "engine/kafka/producer/producer_client.hpp"
 #include "engine/os/wake_event.hpp"
 
@@ -98,6 +99,7 @@ class TransactionRunner {
   os::WakeEvent wake_event_;
   WakeFn wake_ = [this] { wake_event_.signal(); };
   AnswerCounter answers_;
+  BrokerWatch brokers_;
   std::unique_ptr<ProducerClient> producer_;
   bool ready_ = false;  ///< `producer_` is initialized for transactions.
   /// `producer_` was kept after a refusal. librdkafka does not reuse the refused record's sequence number, so
