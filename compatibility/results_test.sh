@@ -9,7 +9,10 @@ source "$(dirname "${BASH_SOURCE[0]}")/testing.sh"
   exits_with 0 tarry-sim run --json "$samples/scenarios/idle-fault.toml"
   exits_with 0 tarry-sim run --json "$samples/scenarios/negative.toml"
   exits_with 1 tarry-sim run --json "$samples/interface/every-check.toml"
-  exits_with 3 tarry-sim run --json "$samples/interface/too-large.toml"
+  # The release could not judge this run. One that still cannot be judged shows the field `error`.
+  exits_with 0 tarry-sim run --json "$samples/interface/too-large.toml"
+  sed '1a cluster.latency = "1m"' "$samples/interface/too-large.toml" >unreachable.toml
+  exits_with 3 tarry-sim run --json unreachable.toml
   # Without gnuplot on the path, there is a warning.
   exits_with 0 env PATH="$build/bin" tarry-sim run --json "$samples/scenarios/idle-fault.toml" --out out
 } >results

@@ -14,11 +14,7 @@ add_executable(tarry-fuzz
   ../engine/formats/rfc3339.cpp
   ../sim/protocol/batch.cpp
   ../sim/protocol/compression.cpp
-  ../sim/protocol/fetch.cpp
-  ../sim/protocol/group.cpp
-  ../sim/protocol/produce.cpp
-  ../sim/protocol/protocol.cpp
-  ../sim/protocol/transaction.cpp)
+  ../sim/protocol/fields.cpp)
 target_include_directories(tarry-fuzz PRIVATE ../engine/include)
 target_compile_options(tarry-fuzz PRIVATE -w) # The ordinary builds already check this code for warnings, with GCC.
 target_link_libraries(tarry-fuzz PRIVATE

@@ -9,10 +9,9 @@
 #include "engine/formats/commit_metadata.hpp"
 #include "engine/formats/schedule_headers.hpp"
 #include "engine/formats/store_record.hpp"
-#include "sim/protocol/fetch.hpp"
-#include "sim/protocol/group.hpp"
-#include "sim/protocol/produce.hpp"
-#include "sim/protocol/transaction.hpp"
+#include "sim/protocol/batch.hpp"
+#include "sim/protocol/frame.hpp"
+#include "sim/protocol/messages/all.hpp"
 
 namespace tarry {
 namespace {
@@ -78,35 +77,43 @@ void fuzz_store_records(std::string_view input) {
   });
 }
 
+/// What was decoded must survive being encoded and decoded again.
+template <typename Request>
+void fuzz_kafka_request(protocol::Decoder in, protocol::Version version) {
+  const std::string frame =
+      protocol::encode_request(protocol::decode_request<Request>(in, version), version, "");
+  protocol::Decoder again{std::string_view{frame}.substr(protocol::frame_length_bytes)};
+  protocol::RequestHeader::decode(again);
+  require(protocol::encode_request(protocol::decode_request<Request>(again, version), version, "") == frame);
+}
+
+/// The first two bytes choose the kind of request and its version.
 void fuzz_kafka_protocol(std::string_view input) {
-  const std::string bytes{input};
-  const auto request = [&](protocol::Api api) { return protocol::Request::make(api, bytes); };
-  const auto try_each = [](auto... parses) { (try_parse<sim::HarnessError>(parses), ...); };
-  try_each(
-      [&] { protocol::Request::decode(input); },
-      [&] { std::ignore = protocol::Batch::decode(input).records(0); },
-      [&] { protocol::Produce::decode(request(protocol::Api::produce)); },
-      [&] { protocol::ProduceReply::decode(bytes); },
-      [&] { protocol::Fetch::decode(request(protocol::Api::fetch)); },
-      [&] { protocol::FetchReply::decode(bytes); },
-      [&] {
-        protocol::committed_offsets(protocol::GroupRequest::decode(request(protocol::Api::offset_commit)));
-      },
-      [&] { protocol::assigned_partitions(bytes); },
-      [&] { protocol::TransactionRequest::decode(request(protocol::Api::txn_offset_commit)); },
-      [&] { protocol::StableOffsetFetch::decode(request(protocol::Api::offset_fetch)); });
+  try_parse<protocol::MalformedMessage>([&] { std::ignore = protocol::Batch::decode(input).records(); });
+  protocol::decode_embedded<protocol::Subscription>({std::string{input}});
+  try_parse<protocol::MalformedMessage>([&] {
+    protocol::Decoder in{input};
+    std::size_t kind = in.read<std::uint8_t>() % std::tuple_size_v<protocol::AllRequests>;
+    const auto choice = in.read<std::uint8_t>();
+    protocol::for_each_request([&]<typename Request>(const Request& /*any*/) {
+      constexpr protocol::Api api = Request::api;
+      if (kind-- == 0)
+        fuzz_kafka_request<Request>(
+            in, static_cast<protocol::Version>(api.min + (choice % (api.max - api.min + 1))));
+    });
+  });
 }
 
 /// Fuzzes the records inside a batch directly, because few random inputs get past a batch's header.
 void fuzz_kafka_records(std::string_view input) {
-  try_parse<sim::HarnessError>([&] {
+  try_parse<protocol::MalformedMessage>([&] {
     protocol::Decoder in{input};
     protocol::Batch batch{};
     batch.attributes = in.read<std::uint8_t>();
     batch.count = in.read<std::uint8_t>();
-    batch.base_timestamp = in.read<std::int64_t>();
+    batch.base_offset = batch.base_timestamp = in.read<std::int64_t>();
     batch.payload = in.rest();
-    std::ignore = batch.records(batch.base_timestamp);
+    std::ignore = batch.records();
   });
 }
 

@@ -52,6 +52,9 @@ offsets.topic.num.partitions=3
 transaction.state.log.num.partitions=3
 transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
 group.initial.rebalance.delay.ms=500
+offsets.retention.check.interval.ms=2000
+log.retention.check.interval.ms=2000
+log.initial.task.delay.ms=2000
 $(printf '%s\n' "${sizes[@]}")
 authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
 allow.everyone.if.no.acl.found=true

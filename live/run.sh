@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Starts Apache Kafka, RabbitMQ and nginx, runs the live tests, and stops the servers again.
-# With arguments, starts only Kafka and runs the scenario files that they name.
+# With arguments, starts only Kafka and runs the scenario files that they name. With --differential, runs that test alone.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -8,15 +8,20 @@ trap 'live/kafka.sh down; live/receivers.sh down' EXIT
 live/kafka.sh up
 brokers=$(live/kafka.sh brokers)
 scenario() { build/bin/tarry-sim run --live "$brokers" --broker-command live/kafka.sh --out out/live "$@"; }
-conformance() {
-  TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/cluster/cluster_conformance_tests --gtest_filter='Conformance.*'
+cluster_tests() {
+  TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/cluster/cluster_conformance_tests --gtest_filter="$1.*"
 }
+conformance() { cluster_tests Conformance; }
+differential() { cluster_tests Differential; }
 
 receiver_conformance() {
   TARRY_LIVE_RECEIVERS=live/receivers.sh build/sim/receivers/receiver_conformance_tests --gtest_filter='ReceiverConformance.*'
 }
 
-if (($# > 0)); then
+if [[ ${1:-} == --differential ]]; then
+  TARRY_SEQUENCES=${2:-1000} differential
+  exit
+elif (($# > 0)); then
   scenario "$@"
   exit
 fi
@@ -46,6 +51,7 @@ run_in_parallel() {
 
 live/receivers.sh up
 run_in_parallel conformance receiver_conformance
+run_in_parallel differential "live/clients/run.sh java-4-classic java-4-consumer kcat-client"
 new_protocol=("scenario live/scenarios/consumer-protocol.toml")
 if build/bin/tarry --version | grep -qF 'librdkafka 2.0.'; then
   echo "skip  ${new_protocol[0]}, which needs a newer librdkafka"

@@ -53,15 +53,31 @@ void add_deliveries_and_drops(HistoryIndex::RouteIndex& route_index,
   }
 }
 
+/// The records at the offsets [begin, end) of a partition.
+std::span<RecordHistory> records_between(HistoryIndex::RouteIndex& route_index, std::int32_t partition,
+                                         std::int64_t begin, std::int64_t end) {
+  const auto first =
+      std::ranges::lower_bound(route_index.records, std::pair{partition, begin}, {}, source_position);
+  return {first, std::find_if(first, route_index.records.end(), [&](const RecordHistory& record) {
+            return source_position(record) >= std::pair{partition, end};
+          })};
+}
+
 void add_fetches(HistoryIndex::RouteIndex& route_index, std::span<const Fetched* const> fetches) {
   for (const Fetched* fetch : fetches) {
     if (fetch->route != route_index.route->name) continue;
-    auto record = std::ranges::lower_bound(route_index.records, std::pair{fetch->partition, fetch->begin}, {},
-                                           source_position);
-    for (; record != route_index.records.end() &&
-           source_position(*record) < std::pair{fetch->partition, fetch->end};
-         ++record) {
-      if (fetch->t <= record->finished()) record->fetched = fetch->t;
+    for (RecordHistory& record : records_between(route_index, fetch->partition, fetch->begin, fetch->end)) {
+      if (fetch->t <= record.finished()) record.fetched = fetch->t;
+    }
+  }
+}
+
+void add_deletions(HistoryIndex::RouteIndex& route_index, std::span<const Deleted* const> deletions) {
+  for (const Deleted* deletion : deletions) {
+    if (deletion->topic != route_index.route->from) continue;
+    for (RecordHistory& record :
+         records_between(route_index, deletion->partition, deletion->begin, deletion->end)) {
+      if (record.deletion == nullptr) record.deletion = deletion;
     }
   }
 }
@@ -71,13 +87,8 @@ void add_commits(HistoryIndex::RouteIndex& route_index, std::span<const Committe
   for (const Committed* commit : commits) {
     if (commit->route != route_index.route->name) continue;
     std::int64_t& from = highest_commits[commit->partition];
-    auto record = std::ranges::lower_bound(route_index.records, std::pair{commit->partition, from}, {},
-                                           source_position);
-    for (; record != route_index.records.end() &&
-           source_position(*record) < std::pair{commit->partition, commit->offset};
-         ++record) {
-      record->committed = commit->t;
-    }
+    for (RecordHistory& record : records_between(route_index, commit->partition, from, commit->offset))
+      record.committed = commit->t;
     from = std::max(from, commit->offset);
   }
 }
@@ -148,6 +159,7 @@ HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
     add_deliveries_and_drops(route_index, events.all<Delivered>(), events.all<Dropped>(),
                              unexpected_deliveries);
     add_fetches(route_index, events.all<Fetched>());
+    add_deletions(route_index, events.all<Deleted>());
     if (route.scheduled) {
       add_cancels_and_releases(route_index, events, run_spec);
     } else {

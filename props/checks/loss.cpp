@@ -10,6 +10,7 @@ namespace tarry::props {
 
 bool is_held(const RecordHistory& record) {
   if (record.finished() != never || record.committed != never || record.cancelled != never) return false;
+  if (record.deletion != nullptr && !(record.route->scheduled && record.fetched != never)) return false;
   return record.excuse.until == never || (record.unreadable() && !record.route->gives_up);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 namespace tarry::props {
@@ -44,6 +45,11 @@ std::string format_timeline(const RecordHistory& record) {
     text += fmt::format(" and {} more times", record.deliveries.size() - max_deliveries_listed);
   }
   if (record.dropped != never) text += ", dropped at " + format_instant(record.dropped);
+  if (record.deletion != nullptr && record.deletion->t < record.finished()) {
+    constexpr std::array causes{"retention", "compaction", "a DeleteRecords request"};
+    text += fmt::format(", deleted by {} at {}", causes.at(static_cast<std::size_t>(record.deletion->cause)),
+                        format_instant(record.deletion->t));
+  }
   if (!record.arrived()) text += ", never delivered";
   return text + (record.committed == never ? ", never committed"
                                            : ", committed at " + format_instant(record.committed));

@@ -32,6 +32,7 @@ struct RecordHistory {
   /// Only set on a schedule route. The route must have read everything that the source acknowledged by this
   /// time before it sends the record. A cancel that is acknowledged by then must therefore take effect.
   Instant cancel_deadline = never;
+  const Deleted* deletion = nullptr;  ///< Set if the brokers removed the record from the source.
   Excuse excuse{};
   /// What explains each repeat, in order. It stops at the first repeat that nothing explains.
   std::vector<const Doubt*> doubts{};

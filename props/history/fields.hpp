@@ -45,7 +45,8 @@ inline constexpr auto event_types = std::to_array<std::string_view>({"produced",
                                                                      "coordinator_away",
                                                                      "transaction_open",
                                                                      "topic_grew",
-                                                                     "clock_off"});
+                                                                     "clock_off",
+                                                                     "deleted"});
 static_assert(event_types.size() == std::variant_size_v<Event>);
 inline constexpr std::string_view dead_letter_type = "dead_lettered";
 
@@ -60,7 +61,10 @@ constexpr auto names_of(AttemptFailed::Outcome /*any*/) {
   return std::to_array<std::string_view>({"refused", "rejected", "unanswered", "answer_lost"});
 }
 constexpr auto names_of(Unreachable::Cause /*any*/) {
-  return std::to_array<std::string_view>({"frozen", "cut_off"});
+  return std::to_array<std::string_view>({"frozen", "cut_off", "throttled", "disconnected", "late_request"});
+}
+constexpr auto names_of(Deleted::Cause /*any*/) {
+  return std::to_array<std::string_view>({"retention", "compaction", "request"});
 }
 constexpr auto names_of(Ordering /*any*/) {
   return std::to_array<std::string_view>({"key", "partition", "none"});
@@ -147,6 +151,14 @@ void for_each_field(Is<CommittedInOtherGroup> auto& event, auto&& visit) {
 void for_each_field(Is<Released> auto& event, auto&& visit) {
   visit("id", event.id);
   visit("route", event.route);
+}
+
+void for_each_field(Is<Deleted> auto& event, auto&& visit) {
+  visit("topic", event.topic);
+  visit("partition", event.partition);
+  visit("begin", event.begin);
+  visit("end", event.end);
+  visit("cause", event.cause);
 }
 
 void for_each_field(Is<Fault> auto& event, auto&& visit) {

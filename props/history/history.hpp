@@ -138,6 +138,18 @@ struct Released {
   std::string route{};
 };
 
+/// The brokers removed the offsets [begin, end) of a route's source.
+struct Deleted {
+  enum class Cause : std::uint8_t { retention, compaction, request };
+
+  Instant t{};
+  std::string topic{};
+  std::int32_t partition = 0;
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  Cause cause = Cause::retention;
+};
+
 /// A fault was injected. That excuses nothing: only the events of obstacle_events.hpp do.
 struct Fault {
   Instant t{};
@@ -185,7 +197,7 @@ using Event =
     std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed, CommittedInOtherGroup,
                  Released, Fault, InstanceChanged, BufferPeak, RunEnded, StopRequested, RebalanceAnnounced,
                  Joining, CommitRefused, AttemptFailed, Unreachable, NetworkSlow, LeaderAway, CoordinatorAway,
-                 TransactionOpen, TopicGrew, ClockOff>;
+                 TransactionOpen, TopicGrew, ClockOff, Deleted>;
 
 /// A run's events, in order of time.
 using History = std::vector<Event>;

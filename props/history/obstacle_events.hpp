@@ -71,7 +71,13 @@ struct AttemptFailed {
 
 /// An instance could not talk to the brokers, or to some of them.
 struct Unreachable {
-  enum class Cause : std::uint8_t { frozen, cut_off };
+  enum class Cause : std::uint8_t {
+    frozen,
+    cut_off,
+    throttled,     ///< A broker read no requests from one of its connections, because of a quota.
+    disconnected,  ///< One of its connections dropped.
+    late_request,  ///< A request arrived that it had long given up on. That excuses no lateness.
+  };
 
   Instant t{};
   Instant until = never;

@@ -6,6 +6,6 @@ target_link_libraries(tarry-sim PRIVATE tarry_recipes)
 
 tarry_tests(cli_tests SOURCES junit_test.cpp LIBRARIES tarry_cli)
 
-foreach(test run input report explore check)
+foreach(test run input report explore check serve)
   tarry_command_test(${test} sim/cli/${test}_test.sh $<TARGET_FILE:tarry-sim>)
 endforeach()

@@ -10,6 +10,7 @@
 #include "sim/cli/explore_command.hpp"
 #include "sim/cli/plot_command.hpp"
 #include "sim/cli/run_command.hpp"
+#include "sim/cli/serve_command.hpp"
 #include "sim/cli/shrink_command.hpp"
 #include "sim/run/fork_pool.hpp"
 #include "sim/subjects/subjects.hpp"
@@ -106,6 +107,19 @@ CLI::App* add_check_command(CLI::App& app, CheckFlags& flags) {
   return check;
 }
 
+CLI::App* add_serve_command(CLI::App& app, ServeFlags& flags) {
+  CLI::App* serve = app.add_subcommand(
+      "serve", "Run the simulated cluster and a scenario's faults in real time, on loopback");
+  serve->add_option("FILE", flags.file,
+                    "A scenario (default: three brokers that create topics on first use)");
+  serve
+      ->add_option("--port", flags.port,
+                   "The first broker's port; the others follow it (default: any free ports)")
+      ->check(whole_number(0, UINT16_MAX));
+  serve->footer("Example: tarry-sim serve --port 9092");
+  return serve;
+}
+
 CLI::App* add_plot_command(CLI::App& app, std::vector<std::string>& folders, std::string& out) {
   CLI::App* plot = app.add_subcommand("plot", "Draw the lateness of several runs over each other");
   plot->add_option("RUN_DIR", folders, "Folders that `run --out` made")->required();
@@ -130,6 +144,8 @@ ExitCode parse_and_run(int argc, char** argv) {
   add_shrink_command(app, failing_file, shrink_flags);
   CheckFlags check_flags;
   const CLI::App* check = add_check_command(app, check_flags);
+  ServeFlags serve_flags;
+  const CLI::App* serve = add_serve_command(app, serve_flags);
   std::vector<std::string> folders;
   std::string plot_out = "out/plot";
   const CLI::App* plot = add_plot_command(app, folders, plot_out);
@@ -144,6 +160,10 @@ ExitCode parse_and_run(int argc, char** argv) {
   }
   if (plot->parsed()) {
     plot_command(folders, plot_out);
+    return ExitCode::passed;
+  }
+  if (serve->parsed()) {
+    serve_command(serve_flags);
     return ExitCode::passed;
   }
   if (check->parsed()) return check_command(check_flags);

@@ -83,6 +83,9 @@ void ResultTable::print(const Result& result) {
   for (const std::string& fault : result.ineffective_faults) {
     print_note(fmt::format("the {} never took effect", fault));
   }
+  if (!result.unsupported_requests.empty())
+    print_note(fmt::format("the cluster refused what it does not simulate: {}",
+                           fmt::join(result.unsupported_requests, ", ")));
   std::istringstream error{result.error};  // It may have a backtrace.
   for (std::string line; std::getline(error, line);) print_note(line);
   if (!result.warning.empty()) print_note(result.warning);

@@ -26,11 +26,15 @@ expect 2 '^contradiction.toml:[0-9]+: .*max.poll.interval.ms' run contradiction.
 expect 2 'absent.toml: cannot read it' run absent.toml
 expect 2 'seeds' run good.toml --seeds 0
 
-scenario huge.toml 'keys = 1' 'size = 500000' '[expect]' 'violations = ["loss"]'
-expect 3 '"verdict":"error".*outgrown the 5 MiB' run huge.toml strict.toml --json
+scenario refused.toml 'size = 5000' '[[topic]]' 'name = "in"' 'max_message = "1KiB"'
+expect 2 "the topic in refuses a workload's record" run refused.toml
+
+# No connection can be set up over so slow a network.
+scenario unreachable.toml '[cluster]' 'latency = "1m"' '[expect]' 'violations = ["loss"]'
+expect 3 '"verdict":"error".*never all acknowledged' run unreachable.toml strict.toml --json
 
 cp strict.toml 'a<b&c.toml'
-expect 3 ERROR run good.toml 'a<b&c.toml' huge.toml --junit reports/junit.xml
+expect 3 ERROR run good.toml 'a<b&c.toml' unreachable.toml --junit reports/junit.xml
 has reports/junit.xml 'tests="3" failures="1" errors="1"' 'classname="a&lt;b&amp;c"' '<failure message="late x20'
 xmllint --noout reports/junit.xml || fail "the JUnit report is not well-formed"
 

@@ -1,32 +1,34 @@
 #include "sim/cluster/broker_listener.hpp"
 
-#include <utility>
+#include <spdlog/spdlog.h>
 
 #include "sim/runtime/listener.hpp"
 
 namespace tarry::sim {
 
 void BrokerListener::open() {
-  sockets_.push_back(&accept_at(port_, [this](Socket& client) {
-    sockets_.push_back(&client);
+  const Socket& listener = accept_at(port_, [this](Socket& client) {
+    descriptors_.insert(client.descriptor());
     Simulation::current().scheduler().spawn(this_process(), "connection", [this, &client] { serve(client); });
-  }));
+  });
+  descriptors_.insert(listener.descriptor());
 }
 
 void BrokerListener::close() {
-  for (Socket* socket : std::exchange(sockets_, {})) socket->close();
+  for (const int descriptor : std::exchange(descriptors_, {}))
+    Simulation::current().network().at(descriptor).close();
 }
 
 void BrokerListener::serve(Socket& client) {
   Connection connection{broker_, client};
   try {
-    for (;;) {
-      const protocol::Request request = connection.next_request();
-      connection.send_reply(request, handler_(connection, request));
-    }
-  } catch (const HangUp&) {
-    return;
+    for (;;) handler_(connection);
+  } catch (const protocol::MalformedMessage& error) {
+    spdlog::warn("broker {} closes a connection of {}: {}", static_cast<int>(broker_),
+                 client.client().host->name, error.what());
+  } catch (const HangUp&) {  // NOLINT(bugprone-empty-catch): leaving closes the connection.
   }
+  descriptors_.erase(client.descriptor());
 }
 
 }  // namespace tarry::sim

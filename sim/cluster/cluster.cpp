@@ -1,119 +1,80 @@
 #include "sim/cluster/cluster.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
+
 #include <utility>
 
-#include "sim/cluster/append_tracker.hpp"
-#include "sim/cluster/consumer_tracker.hpp"
-#include "sim/runtime/simulation.hpp"
+#include "sim/cluster/groups/groups.hpp"
+#include "sim/cluster/logs/log_cleaner.hpp"
+#include "sim/cluster/logs/logs.hpp"
+#include "sim/cluster/router.hpp"
+#include "sim/cluster/transactions/transactions.hpp"
 
 namespace tarry::sim {
 
-Cluster::Cluster(const ClusterOptions& options, BrokerObserver& observer, ObstacleObserver& obstacles)
-    : obstacles_{&obstacles},
-      mock_{options.brokers},
-      has_failover_{!options.without.contains(BrokerFeature::failover)} {
-  create_topics_and_groups(options);
-  add_interceptors(options, observer);
-  const auto handler = [this](Connection& connection, const protocol::Request& request) {
-    return interceptors_.back()->handle(connection, request);
-  };
-  for (std::int32_t id = 1; id <= options.brokers; ++id) {
-    brokers_.push_back({.listener = BrokerListener{BrokerId{id}, mock_.port(BrokerId{id}), handler}});
-    brokers_.back().listener.open();
+struct Cluster::Parts {
+  explicit Parts(Brokers& brokers)
+      : logs{brokers},
+        groups{brokers, logs},
+        transactions{brokers, logs, groups},
+        router{logs, groups, transactions} {}
+
+  Logs logs;
+  Groups groups;
+  Transactions transactions;
+  Router router;
+};
+
+Cluster::Cluster(ClusterOptions options, BrokerObserver& observer, ObstacleObserver& obstacles)
+    : brokers_{std::move(options), observer, obstacles}, parts_{std::make_unique<Parts>(brokers_)} {
+  start_log_cleaner(parts_->logs);
+  for (const BrokerId broker : brokers_.all())
+    listeners_.emplace_back(broker, port(broker), std::bind_front(&Router::handle, &parts_->router)).open();
+}
+
+Cluster::~Cluster() = default;
+
+std::string Cluster::bootstrap_servers() const {
+  std::vector<std::string> addresses;
+  for (const BrokerId broker : brokers_.all()) {
+    const protocol::BrokerAddress address = brokers_.address(broker);
+    addresses.push_back(fmt::format("{}:{}", address.host, address.port));
   }
+  return fmt::format("{}", fmt::join(addresses, ","));
 }
 
-void Cluster::create_topics_and_groups(const ClusterOptions& options) {
-  Random random = Simulation::current().random("leaders");
-  const auto any_broker = [&] {
-    return static_cast<std::int32_t>(random.below(static_cast<std::uint64_t>(options.brokers)));
-  };
-  for (const ClusterOptions::Topic& wanted : options.topics) {
-    mock_.create_topic(wanted.name, wanted.final_partitions);
-    ClusterState::Topic& topic = state_.topics[wanted.name];
-    topic.partition_count = wanted.partitions;
-    // Leaders are assigned as Kafka assigns them: round-robin from a random broker. The mock would use only
-    // its first three brokers.
-    const std::int32_t start = any_broker();
-    for (std::int32_t index = 0; index < wanted.final_partitions; ++index) {
-      topic.partitions.push_back({.leader = BrokerId{1 + ((start + index) % options.brokers)}});
-      mock_.set_leader(wanted.name, index, topic.partitions.back().leader);
-    }
-  }
-  std::vector<std::string> groups = options.groups;
-  groups.emplace_back(transaction_coordinator_key);
-  for (const std::string& group : groups) {
-    state_.coordinators[group].broker = BrokerId{1 + any_broker()};
-    mock_.set_coordinator(group, state_.coordinators[group].broker);
-  }
+const std::set<std::string>& Cluster::unsupported_requests() const {
+  return parts_->router.unsupported_requests();
 }
 
-void Cluster::add_interceptors(const ClusterOptions& options, BrokerObserver& observer) {
-  const auto add_feature = [&](BrokerFeature feature, std::unique_ptr<Interceptor> interceptor) {
-    if (!options.without.contains(feature)) intercept(std::move(interceptor));
-  };
-  // The order matters. The first interceptor here is next to the mock, and the last is the first to see a
-  // request.
-  intercept(track_appends(state_, observer, !options.without.contains(BrokerFeature::transactions)));
-  add_feature(BrokerFeature::log_size_guard, guard_log_size());
-  add_feature(BrokerFeature::producer_sequences, check_producer_sequences(state_));
-  add_feature(BrokerFeature::multi_batch_fetch, fetch_multiple_batches(state_));
-  add_feature(BrokerFeature::topic_expansion, hide_future_partitions(state_));
-  add_feature(BrokerFeature::slow_members, await_slow_members());
-  add_feature(BrokerFeature::commits_while_joining, accept_commits_while_joining());
-  add_feature(BrokerFeature::commit_metadata_limit, limit_commit_metadata());
-  add_feature(BrokerFeature::coordinator_loading, refuse_commits_while_loading(state_));
-  add_feature(BrokerFeature::late_sync_group, answer_late_syncs());
-  add_feature(BrokerFeature::repeated_join, replace_repeated_joins());
-  add_feature(BrokerFeature::member_ids, issue_member_ids());
-  add_feature(BrokerFeature::transactions, coordinate_transactions(state_, mock_, observer, *obstacles_));
-  add_feature(BrokerFeature::transactions, serve_stable_reads(state_));
-  intercept(track_consumers(observer, *obstacles_));
-  add_feature(BrokerFeature::long_poll, hold_empty_fetches(state_));
+void Cluster::add_hook(std::unique_ptr<FaultHook> hook) { parts_->router.add_hook(std::move(hook)); }
+
+void Cluster::grow(const std::string& topic, std::int32_t partitions) {
+  LogTopic* found = parts_->logs.find(topic);
+  if (found != nullptr) parts_->logs.grow(*found, partitions);
 }
 
-void Cluster::intercept(std::unique_ptr<Interceptor> interceptor) {
-  if (!interceptors_.empty()) interceptor->set_next(*interceptors_.back());
-  interceptors_.push_back(std::move(interceptor));
-}
+bool Cluster::rebalance_groups() { return parts_->groups.rebalance_all(); }
 
-bool Cluster::stop_broker(BrokerId id, bool failover) {
-  Broker& stopped = broker(id);
-  stopped.listener.close();
-  stopped.failed_over = stopped.failed_over || (failover && has_failover_);
-  const bool was_up = stopped.outages++ == 0;
+bool Cluster::stop_broker(BrokerId broker, bool failover) {
+  const bool was_up = brokers_.is_up(broker);
+  listener(broker).close();
+  brokers_.begin_outage(broker, failover);
   move_leaders();
   return was_up;
 }
 
-void Cluster::start_broker(BrokerId id) {
-  Broker& started = broker(id);
-  if (--started.outages > 0) return;
-  started.failed_over = false;
-  started.listener.open();
+void Cluster::start_broker(BrokerId broker) {
+  brokers_.end_outage(broker);
+  if (!brokers_.is_up(broker)) return;
+  listener(broker).open();
   move_leaders();
 }
 
 void Cluster::move_leaders() {
-  std::set<BrokerId> failed_over;
-  std::vector<BrokerId> up;
-  for (const Broker& each : brokers_) {
-    if (each.failed_over) failed_over.insert(each.listener.broker());
-    if (each.outages == 0) up.push_back(each.listener.broker());
-  }
-  report_leaders();
-  fail_over(mock_, state_, failed_over, up);
-  report_leaders();
-}
-
-void Cluster::report_leaders() {
-  for (const auto& [name, topic] : state_.topics) {
-    for (std::int32_t index = 0; const ClusterState::Partition& partition : topic.partitions)
-      obstacles_->leader_is_up(name, index++, broker(partition.leader).outages == 0);
-  }
-  for (const auto& [group, coordinator] : state_.coordinators)
-    obstacles_->coordinator_is_up(group, broker(coordinator.broker).outages == 0);
+  parts_->logs.move_leaders();
+  parts_->groups.move_coordinators();
+  parts_->transactions.move_coordinator();
 }
 
 }  // namespace tarry::sim

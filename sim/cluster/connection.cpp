@@ -1,9 +1,12 @@
 #include "sim/cluster/connection.hpp"
 
-#include "sim/runtime/simulation.hpp"
+#include <utility>
 
 namespace tarry::sim {
 namespace {
+
+/// Kafka's `socket.request.max.bytes`.
+constexpr std::size_t max_request_bytes = std::size_t{100} << 20U;
 
 void await_bytes(Socket& socket, std::size_t size) {
   while (socket.received().size() < size) {
@@ -12,52 +15,38 @@ void await_bytes(Socket& socket, std::size_t size) {
   }
 }
 
-/// Waits for a whole frame, and returns the result of calling `decode` on the bytes after the frame's length.
-auto read_frame(Socket& socket, auto decode) {
-  await_bytes(socket, protocol::frame_size_bytes);
-  const std::size_t size = protocol::Decoder{socket.received()}.read<std::uint32_t>();
-  await_bytes(socket, protocol::frame_size_bytes + size);
-  auto decoded = decode(socket.received().substr(protocol::frame_size_bytes, size));
-  socket.consume(protocol::frame_size_bytes + size);
-  return decoded;
+std::size_t frame_length(const Socket& socket) {
+  return protocol::Decoder{socket.received()}.read<std::uint32_t>();
 }
 
 }  // namespace
 
-Connection::Connection(BrokerId broker, Port port)
-    : broker_{broker}, mock_socket_{&Simulation::current().network().open(&this_process())} {
-  mock_socket_->connect(port);
+std::string_view await_frame(Socket& socket, std::size_t max_bytes) {
+  await_bytes(socket, protocol::frame_length_bytes);
+  const std::size_t length = frame_length(socket);
+  if (length > max_bytes) throw protocol::MalformedMessage{"a request is too large"};
+  await_bytes(socket, protocol::frame_length_bytes + length);
+  return socket.received().substr(protocol::frame_length_bytes, length);
 }
 
-Connection::Connection(BrokerId broker, Socket& client) : Connection{broker, client.port()} {
-  client_socket_ = &client;
+void consume_frame(Socket& socket) { socket.consume(protocol::frame_length_bytes + frame_length(socket)); }
+
+protocol::Decoder Connection::await_request() {
+  while (Brokers::now() < muted_until_) Simulation::current().scheduler().sleep_until(muted_until_);
+  protocol::Decoder in{await_frame(*socket_, max_request_bytes)};
+  header_ = protocol::RequestHeader::decode(in);
+  caller_.client.client_id = header_.client_id;
+  caller_.version = header_.version;
+  return in;
 }
 
-Connection::~Connection() {
-  // A connection with no client is destroyed with the cluster, when the simulation and its sockets may be
-  // gone.
-  if (client_socket_ == nullptr) return;
-  client_socket_->close();
-  mock_socket_->close();
-}
-
-protocol::Request Connection::next_request() {
-  return read_frame(*client_socket_, protocol::Request::decode);
-}
-
-void Connection::send_reply(const protocol::Request& request, const protocol::Reply& reply) {
-  client_socket_->send(protocol::frame_reply(request, reply));
-}
-
-protocol::Reply Connection::send_to_mock(const protocol::Request& request) {
-  mock_socket_->send(request.encode());
-  return read_frame(*mock_socket_, [&](std::string_view frame) {
-    return protocol::Reply{frame.substr(sizeof request.correlation_id)};
-  });
+void Connection::respond(std::string frame) {
+  if (drops_response_) throw HangUp{};
+  socket_->send(std::move(frame));
 }
 
 void Connection::await_close() {
-  while (!client_socket_->closed() && !client_socket_->peer_closed()) client_socket_->await();
+  while (!socket_->closed() && !socket_->peer_closed()) socket_->await();
 }
 
 }  // namespace tarry::sim

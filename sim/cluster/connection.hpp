@@ -1,52 +1,61 @@
 #pragma once
 
+#include <algorithm>
 #include <exception>
 
-#include "sim/cluster/cluster_state.hpp"
-#include "sim/protocol/protocol.hpp"
+#include "sim/cluster/brokers.hpp"
+#include "sim/protocol/frame.hpp"
 #include "sim/runtime/socket.hpp"
 
 namespace tarry::sim {
 
-/// Throw this while handling a request to close the client's connection without a reply.
+/// Throw this while handling a request to close the client's connection without a response.
 struct HangUp : std::exception {};
 
-/// A client's connection to a broker, paired with a connection from the simulator to the same broker of the
-/// mock cluster. Destroying it closes both.
-///
-/// Calls that wait for a request or a reply block the fiber. They throw HangUp if the side that they wait for
-/// has closed.
+/// Blocks until the socket has a whole frame, and returns the frame without its length. The caller must
+/// `consume_frame` it. Throws HangUp if the socket closes first, and MalformedMessage if the frame is too
+/// long.
+std::string_view await_frame(Socket& socket, std::size_t max_bytes);
+void consume_frame(Socket& socket);
+
+/// A client's connection to a broker. Like Kafka, a broker handles one request of a connection at a time.
+/// Destroying the object closes the connection.
 class Connection {
  public:
-  Connection(BrokerId broker, Socket& client);
-  /// A connection to the mock with no client, for requests that the brokers make themselves, such as writing
-  /// a transaction marker. Destroying this kind closes nothing.
-  Connection(BrokerId broker, Port port);
+  Connection(BrokerId broker, Socket& socket) : socket_{&socket}, caller_{{&socket.client()}, broker} {}
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
-  ~Connection();
+  ~Connection() { close(); }
 
-  [[nodiscard]] BrokerId broker() const { return broker_; }
-  /// The client's process. For a connection with no client, it is the cluster's own process.
-  [[nodiscard]] const Process& client() const {
-    return client_socket_ != nullptr ? client_socket_->client() : *mock_socket_->owner();
+  /// Waits for the next request and reads its header. The result has the rest, until `end_of_request`.
+  protocol::Decoder await_request();
+  void end_of_request() { consume_frame(*socket_); }
+  /// These two are about the current request.
+  [[nodiscard]] const protocol::RequestHeader& header() const { return header_; }
+  [[nodiscard]] const Caller& caller() const { return caller_; }
+  /// Throws HangUp after `drop_response`.
+  void respond(std::string frame);
+
+  // The rest is for faults.
+
+  /// The current request is carried out, and the connection is closed in place of its response.
+  void drop_response() { drops_response_ = true; }
+  /// As under a quota: the response names the delay, and the broker reads no further request until it is
+  /// over.
+  void throttle(Duration delay) { muted_until_ = std::max(muted_until_, Brokers::now() + delay); }
+  [[nodiscard]] Duration throttle_time() const {
+    return std::max(muted_until_ - Brokers::now(), Duration::zero());
   }
-
-  protocol::Request next_request();
-  void send_reply(const protocol::Request& request, const protocol::Reply& reply);
-  /// Sends the request straight to the mock, past any interceptors, and waits for the reply.
-  protocol::Reply send_to_mock(const protocol::Request& request);
-
   /// Acts like a stuck broker: does nothing until the connection is closed.
   void await_close();
-  /// Called from another fiber, to abandon the request that this connection has sent to the mock. The pending
-  /// `send_to_mock` throws HangUp.
-  void interrupt() { mock_socket_->close(); }
+  void close() { socket_->close(); }
 
  private:
-  BrokerId broker_;
-  Socket* client_socket_ = nullptr;
-  Socket* mock_socket_;
+  Socket* socket_;
+  Caller caller_;
+  protocol::RequestHeader header_;
+  bool drops_response_ = false;
+  Instant muted_until_{};
 };
 
 }  // namespace tarry::sim

@@ -8,13 +8,16 @@
 
 namespace tarry::sim {
 
+/// Stands for the transaction coordinator where a group's name is expected. No group has an empty name.
+inline constexpr std::string_view transaction_coordinator_key{};
+
 /// Callbacks for what the simulated brokers see get in their clients' way: rebalances, refused commits,
 /// absent leaders and coordinators, and open transactions. The same rules apply as for a BrokerObserver.
 class ObstacleObserver {
  public:
   /// A Heartbeat's answer told the client that its group is rebalancing.
   virtual void rebalance_announced(const Process& /*client*/, std::string_view /*group*/) {}
-  /// The client sent a JoinGroup, or got its answer. It says that it still owns the partitions `keeps`.
+  /// The client asked to join the group, and says that it still owns the partitions `keeps`.
   virtual void joining(const Process& /*client*/, std::string_view /*group*/,
                        const std::vector<std::int32_t>& /*keeps*/) {}
   /// An OffsetCommit or a TxnOffsetCommit was answered with an error.

@@ -38,7 +38,8 @@ Duration write_time(const Scenario& scenario, const Route& route, const std::str
 /// requests to the coordinators, which may need new connections.
 Duration transaction_time(const Scenario& scenario, const Route& route, const std::string& topic) {
   const Duration store_time = route.store.empty() ? 0s : 2 * write_time(scenario, route, route.store);
-  return 10ms + (2 * write_time(scenario, route, topic)) + store_time + (8 * round_trip(scenario));
+  // If the last transaction's markers are still being written, librdkafka waits 20 ms and asks again.
+  return 30ms + (2 * write_time(scenario, route, topic)) + store_time + (9 * round_trip(scenario));
 }
 
 /// The time for one attempt, where a route cannot pipeline its sends. A request may have to open a connection
@@ -96,12 +97,26 @@ Duration largest_skew(const Scenario& scenario) {
   return std::ranges::max(scenario.workloads, {}, &Workload::skew).skew;
 }
 
+/// For how long faults can keep producers from writing. Where a topic has several, one's records may then
+/// land behind another's later ones, and all become ready together.
+Duration producers_held_up(const Scenario& scenario, const std::string& topic) {
+  Duration total{};
+  if (std::ranges::count(scenario.workloads, topic, &Workload::topic) < 2) return total;
+  for (const Fault& fault : scenario.faults) {
+    if (fault.kind == "slow-network" || fault.kind == "broker-restart" ||
+        (fault.kind == "rolling-restart" && fault.of == NodeKind::brokers))
+      total += fault.lasts.value_or(0s) + (2 * fault.latency) + 1s;
+  }
+  return total;
+}
+
 /// By how much a record may become ready sooner or later than its time of sending suggests.
 /// Any workload's skew counts, because a record is not ready before those that must precede it.
 Duration ready_time_spread(const Scenario& scenario, const Workload& workload) {
   const DelayRange delay = workload.delay.value_or(DelayRange{});
   // A producer may linger or commit a transaction first, and a header format may round up to a second.
-  return (2 * largest_skew(scenario)) + (delay.max - delay.min) + (workload.delay ? 1s : 200ms);
+  return (2 * largest_skew(scenario)) + (delay.max - delay.min) + (workload.delay ? 1s : 200ms) +
+         producers_held_up(scenario, workload.topic);
 }
 
 /// The longest that a record waits behind the scenario's own traffic, if the route serves one at a time.

@@ -16,16 +16,28 @@ namespace {
 using namespace std::chrono_literals;
 using namespace draw;
 
-Properties draw_properties() {
+/// A user's subject may not be written for static membership or KIP-848, so it gets those only from its own
+/// file.
+void draw_group_properties(Properties& properties, bool basic_only) {
+  if (percent(15) && !basic_only) properties["group.instance.id"] = "static";
+  if (percent(15) && !basic_only && supports_consumer_protocol()) {
+    properties["group.protocol"] = "consumer";
+    return;
+  }
+  if (percent(40)) properties["partition.assignment.strategy"] = one_of({"range", "roundrobin"});
+  if (percent(15)) return;  // Kafka's default timeouts.
+  properties["session.timeout.ms"] = one_of({"6000", "6000", "6000", "10000"});
+  properties["heartbeat.interval.ms"] = one_of({"1000", "1000", "2000"});
+  if (percent(10)) properties["max.poll.interval.ms"] = "15000";
+}
+
+Properties draw_properties(bool basic_only) {
   Properties properties{
-      {"session.timeout.ms", one_of({"6000", "6000", "6000", "10000"})},
-      {"heartbeat.interval.ms", one_of({"1000", "1000", "2000"})},
       {"topic.metadata.refresh.interval.ms", one_of({"2000", "5000", "10000"})},
   };
-  if (percent(40)) properties["partition.assignment.strategy"] = one_of({"range", "roundrobin"});
+  draw_group_properties(properties, basic_only);
   if (percent(10)) properties["compression.type"] = one_of({"gzip", "snappy", "lz4", "zstd"});
   if (percent(15)) properties["linger.ms"] = one_of({"5", "50"});
-  if (percent(10)) properties["max.poll.interval.ms"] = "15000";
   if (percent(15)) properties["partitioner"] = "consistent_random";
   return properties;
 }
@@ -66,7 +78,7 @@ void draw_route_schedule(Route& route, const Config& config) {
 }
 
 Config draw_config(bool basic_only) {
-  Config config{.kafka = draw_properties()};
+  Config config{.kafka = draw_properties(basic_only)};
   if (percent(30)) config.max_buffered = one_of<std::size_t>({16 << 10, 64 << 10, 256 << 10});
   // A second route may be independent, share a source or a target with the first, or read the first's target.
   using SourceAndTarget = std::pair<const char*, const char*>;
@@ -202,7 +214,7 @@ void draw_background_traffic(Scenario& scenario) {
                           [](const FakeHandler& handler) { return handler.takes > 200ms; }))
     return;
   Instant end = 20s;
-  for (const Fault& fault : scenario.faults) end = std::max(end, fault.at + fault.lasts.value_or(0s));
+  for (const Fault& fault : scenario.faults) end = std::max(end, end_of(fault, scenario));
   Workload workload{
       .topic = route.from, .keys = 20, .start = 10s + up_to(1s), .rate = one_of({1.0, 2.0}), .size = 20};
   const std::chrono::duration<double> length = std::min<Duration>(end + 2min, 5min) - workload.start;

@@ -20,6 +20,7 @@ class FaultGenerator {
       : scenario_{&scenario},
         basic_only_{basic_only},
         session_{client_timeouts(scenario.config.kafka).session},
+        heartbeat_{client_timeouts(scenario.config.kafka).heartbeat},
         instances_{scenario.instances} {}
 
   /// Draws the time of a fault. A run is predictable enough that its delicate moments can be estimated from
@@ -28,8 +29,8 @@ class FaultGenerator {
     const Duration latency = scenario_->latency;
     if (!earlier.empty() && percent(55)) {
       const Instant cause = element_of(earlier);
-      // Aim at the end of a round of the rebalance that the earlier fault causes, when the members sync.
-      if (percent(30)) return cause + (between(1, 2) * (session_ - 1s)) + up_to(30 * latency);
+      // Aim at the rebalance that the earlier fault causes: at the next heartbeat, or when a session ends.
+      if (percent(30)) return cause + one_of<Duration>({0s, session_ - heartbeat_}) + up_to(2 * heartbeat_);
       // Otherwise follow the earlier fault while the clients are still reacting to it.
       return cause + up_to(one_of<Duration>({100ms, 1s, 2s, 2 * session_}));
     }
@@ -76,17 +77,25 @@ class FaultGenerator {
       return kind.name == "sink-fail" ? 97 : 75;
     }
     if (key == "over") return 5;
+    if (key == "direction") return 30;
     if (key == "key") return 40;
     return key == "route" || key == "topic" ? 15 : 60;
   }
 
   void draw_setting(Fault& fault, const std::string& key) const {
     if (key == "for") {
-      fault.lasts = 1ms + up_to(one_of<Duration>({200ms, session_, 2 * session_, 5 * session_}));
+      // A rolling restart takes several times as long.
+      const Duration longest = fault.kind == "rolling-restart" ? 10s : std::min<Duration>(5 * session_, 100s);
+      fault.lasts =
+          1ms + up_to(std::min(longest, one_of<Duration>({200ms, session_, 2 * session_, 5 * session_})));
     }
     if (key == "instance") fault.instance = between(1, instances_);
     if (key == "broker") fault.broker = between(1, scenario_->brokers);
     if (key == "failover") fault.failover = percent(30);
+    if (key == "direction") fault.direction = one_of({Direction::in, Direction::out});
+    if (key == "of") fault.of = one_of({NodeKind::brokers, NodeKind::instances});
+    if (key == "rate") fault.rate = one_of<std::size_t>({200, 2000, 50'000});
+    if (key == "request") fault.request = draw_request();
     if (key == "latency") fault.latency = one_of<Duration>({60ms, 300ms, 1s, 4s});
     if (key == "by") fault.by = one_of({-1, 1}) * one_of<Duration>({5ms, 700ms, 10s, 1min});
     if (fault.kind == "sink-fail") draw_sink_fail_setting(fault, key);
@@ -101,6 +110,13 @@ class FaultGenerator {
     if (key == "probability") fault.probability = one_of({0.1, 0.5, 0.9});
   }
 
+  /// One that an instance sends while it runs.
+  static std::string draw_request() {
+    return one_of({"Produce", "Produce", "Fetch", "ListOffsets", "Metadata", "OffsetCommit", "OffsetFetch",
+                   "JoinGroup", "SyncGroup", "Heartbeat", "ConsumerGroupHeartbeat", "InitProducerId",
+                   "AddPartitionsToTxn", "TxnOffsetCommit", "EndTxn"});
+  }
+
   Fault draw_expansion(Fault fault) {
     const std::string& source = element_of(scenario_->config.routes).from;
     const Topic& topic = percent(40) ? *std::ranges::find(scenario_->topics, source, &Topic::name)
@@ -113,6 +129,7 @@ class FaultGenerator {
   const Scenario* scenario_;
   bool basic_only_;
   Duration session_;
+  Duration heartbeat_;
   int instances_;
   std::map<std::string, std::int32_t> partitions_;
 };

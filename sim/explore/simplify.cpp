@@ -103,8 +103,8 @@ void add_default_settings(Steps& steps, const Scenario& scenario) {
       [](Scenario& s) { s.config.max_buffered = std::max(s.config.max_buffered, Config{}.max_buffered); });
   steps.add([](Scenario& s) { s.latency = std::min(s.latency, Scenario{}.latency); });
   // The timeout properties are kept. Their defaults would lengthen the allowances, and hide a stall.
-  for (const char* name :
-       {"compression.type", "linger.ms", "max.poll.interval.ms", "partition.assignment.strategy"}) {
+  for (const char* name : {"compression.type", "linger.ms", "max.poll.interval.ms",
+                           "partition.assignment.strategy", "group.instance.id", "group.protocol"}) {
     if (scenario.config.kafka.contains(name)) steps.add([=](Scenario& s) { s.config.kafka.erase(name); });
   }
   steps.add_for_each_route([](Route& r) { r.delay = {}; });

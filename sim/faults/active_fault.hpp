@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 
 #include "sim/faults/testbed.hpp"
 
@@ -35,6 +36,8 @@ class ActiveFault {
 
   /// Undoes the fault. It is called at `planned_end`, if it is set and the fault has a `for`.
   std::function<void()> heal;
+  /// For a fault of several steps: what else to do, and when. A step may add further steps.
+  std::multimap<Instant, std::function<void()>> later_steps;
   /// Whether the fault changed anything. It may be set at any time. The result lists the faults that did not.
   bool took_effect = false;
 

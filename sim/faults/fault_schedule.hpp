@@ -26,12 +26,20 @@ class FaultSchedule {
   [[nodiscard]] std::vector<std::string> ineffective_faults() const;
 
  private:
+  struct Step {
+    ActiveFault* fault;
+    std::function<void()> run;
+  };
+
+  void take_later_steps(ActiveFault& fault);
   [[nodiscard]] Instant next_injection_time() const;
-  [[nodiscard]] Instant next_heal_time() const { return heals_.empty() ? never : heals_.begin()->first; }
+  [[nodiscard]] Instant next_later_step_time() const {
+    return later_steps_.empty() ? never : later_steps_.begin()->first;
+  }
 
   Testbed* testbed_;
   std::deque<ActiveFault> injected_;
-  std::multimap<Instant, ActiveFault*> heals_;
+  std::multimap<Instant, Step> later_steps_;
 };
 
 }  // namespace tarry::sim

@@ -8,7 +8,7 @@
 
 #include "sim/base/harness_error.hpp"
 #include "sim/client/admin.hpp"
-#include "sim/faults/forced_rebalance.hpp"
+#include "sim/faults/live_rebalance.hpp"
 #include "sim/scenario/print.hpp"
 #include "sim/workload/producer.hpp"
 
@@ -28,10 +28,15 @@ RunEnvironment live_environment(HistoryWriter& history, Seed seed) {
 }
 
 /// Runs the `tarry` program that is in the same folder as this program.
-std::vector<std::string> engine_command(const std::string& config_file, int instance) {
+std::vector<std::string> engine_command(const std::string& config_file, const Properties& properties,
+                                        int instance) {
   const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tarry");
   if (!std::filesystem::exists(program)) throw HarnessError{"a live run needs " + program.string()};
-  return {program, "run", config_file, "-X", "client.id=" + GroupWatcher::client_id_of(instance)};
+  std::vector<std::string> command{program, "run", config_file, "-X",
+                                   "client.id=" + GroupWatcher::client_id_of(instance)};
+  if (const Properties own = properties_of_instance(properties, instance); own.contains("group.instance.id"))
+    command.insert(command.end(), {"-X", "group.instance.id=" + own.at("group.instance.id")});
+  return command;
 }
 
 bool is_ready(const auto& future) { return future.wait_for(0s) == std::future_status::ready; }
@@ -44,7 +49,10 @@ LiveTestbed::LiveTestbed(const Scenario& scenario, Seed seed, std::string broker
       log_{log},
       environment_{live_environment(history_, seed)},
       config_file_{to_toml(scenario.config)},
-      driver_{[this](int instance) { return engine_command(config_file_.path(), instance); }, log},
+      driver_{[this](int instance) {
+                return engine_command(config_file_.path(), scenario_->config.kafka, instance);
+              },
+              log},
       nodes_{driver_, environment_.instance_change_writer()} {
   for (int i = 0; i < scenario.instances; ++i) nodes_.add();
   for (const Route& route : scenario.config.routes) {

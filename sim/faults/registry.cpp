@@ -8,17 +8,20 @@
 // One line for each kind of fault: its name in scenario files, its function in kinds/, and the type of
 // testbed that the function takes. Live runs refuse the kinds that need a SimulatedTestbed. The keys of each
 // kind are listed in sim/scenario/fault_kinds.cpp.
-#define TARRY_FOR_EACH_FAULT(FAULT)                        \
-  FAULT("broker-restart", inject_broker_restart, Testbed)  \
-  FAULT("clock-jump", inject_clock_jump, SimulatedTestbed) \
-  FAULT("crash", inject_crash, Testbed)                    \
-  FAULT("expand", inject_expand, Testbed)                  \
-  FAULT("freeze", inject_freeze, Testbed)                  \
-  FAULT("isolate", inject_isolate, SimulatedTestbed)       \
-  FAULT("join", inject_join, Testbed)                      \
-  FAULT("leave", inject_leave, Testbed)                    \
-  FAULT("rebalance", inject_rebalance, Testbed)            \
-  FAULT("sink-fail", inject_sink_fail, SimulatedTestbed)   \
+#define TARRY_FOR_EACH_FAULT(FAULT)                              \
+  FAULT("broker-restart", inject_broker_restart, Testbed)        \
+  FAULT("clock-jump", inject_clock_jump, SimulatedTestbed)       \
+  FAULT("crash", inject_crash, Testbed)                          \
+  FAULT("delay-request", inject_delay_request, SimulatedTestbed) \
+  FAULT("expand", inject_expand, Testbed)                        \
+  FAULT("freeze", inject_freeze, Testbed)                        \
+  FAULT("isolate", inject_isolate, SimulatedTestbed)             \
+  FAULT("join", inject_join, Testbed)                            \
+  FAULT("leave", inject_leave, Testbed)                          \
+  FAULT("quota", inject_quota, SimulatedTestbed)                 \
+  FAULT("rebalance", inject_rebalance, Testbed)                  \
+  FAULT("rolling-restart", inject_rolling_restart, Testbed)      \
+  FAULT("sink-fail", inject_sink_fail, SimulatedTestbed)         \
   FAULT("slow-network", inject_slow_network, SimulatedTestbed)
 
 namespace tarry::sim {

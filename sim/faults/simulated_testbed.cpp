@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "sim/base/scenario_refused.hpp"
-#include "sim/faults/forced_rebalance.hpp"
+#include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
 #include "sim/subjects/subjects.hpp"
 #include "sim/workload/producer.hpp"
@@ -21,10 +21,18 @@ RunEnvironment simulated_environment(Simulation& simulation, props::History& his
   };
 }
 
-ClusterOptions cluster_options(const Scenario& scenario) {
-  ClusterOptions options{.brokers = scenario.brokers};
+ClusterOptions cluster_options(const Scenario& scenario,
+                               const std::optional<SimulatedTestbed::Serving>& serving) {
+  ClusterOptions options{.ports = serving ? serving->ports : usual_ports(scenario.brokers),
+                         .auto_create_topics = scenario.auto_create_topics,
+                         .latency = scenario.latency,
+                         .wall_at_start = serving ? serving->wall_at_start : wall_clock_at_start};
+  // Whoever sets a session below Kafka's default minimum has brokers that allow it.
+  options.min_session_timeout =
+      std::min(options.min_session_timeout, client_timeouts(scenario.config.kafka).session);
   for (const Topic& topic : scenario.topics) {
-    options.topics.push_back({topic.name, topic.partitions, final_partitions(scenario, topic.name)});
+    const Properties settings = settings_of(topic);
+    options.topics.push_back({topic.name, topic.partitions, {settings.begin(), settings.end()}});
   }
   for (const Route& route : scenario.config.routes) options.groups.push_back(route.group);
   return options;
@@ -55,7 +63,8 @@ void run_workload(WorkloadContext context, const HistoryRecorder& recorder) {
 
 }  // namespace
 
-SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& history)
+SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& history,
+                                   const std::optional<Serving>& serving)
     : scenario_{&scenario},
       history_{&history},
       simulation_{&Simulation::current()},
@@ -63,7 +72,9 @@ SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& his
       recorder_{scenario, history},
       obstacle_recorder_{scenario.config.routes, history},
       receivers_{scenario, recorder_},
-      cluster_{cluster_options(scenario), recorder_, obstacle_recorder_},
+      cluster_{cluster_options(scenario, serving),
+               serving ? static_cast<BrokerObserver&>(no_observer_) : recorder_,
+               serving ? static_cast<ObstacleObserver&>(no_observer_) : obstacle_recorder_},
       driver_{find_subject(scenario.subject), subject_config(scenario.config, cluster_, receivers_)},
       nodes_{driver_, environment_.instance_change_writer()},
       unfinished_workloads_{scenario.workloads.size()} {
@@ -82,8 +93,7 @@ void SimulatedTestbed::grow_topic(const std::string& topic, std::int32_t partiti
 }
 
 void SimulatedTestbed::force_rebalance(std::function<void()> on_effect) {
-  cluster_.intercept(
-      make_rebalance_interceptor(scenario_->config.routes, obstacle_recorder_, std::move(on_effect)));
+  if (cluster_.rebalance_groups()) on_effect();
 }
 
 Testbed::BrokerOutage SimulatedTestbed::restart_broker(BrokerRestart restart) {

@@ -18,8 +18,15 @@ namespace tarry::sim {
 /// outlive `Simulation::run`.
 class SimulatedTestbed final : public Testbed {
  public:
-  /// Both arguments must outlive the testbed. Events are appended to `history` as they happen.
-  SimulatedTestbed(const Scenario& scenario, props::History& history);
+  /// For a cluster that serves real clients. What the brokers see is then not recorded.
+  struct Serving {
+    std::vector<Port> ports;
+    Duration wall_at_start;
+  };
+
+  /// The first two arguments must outlive the testbed. Events are appended to `history` as they happen.
+  SimulatedTestbed(const Scenario& scenario, props::History& history,
+                   const std::optional<Serving>& serving = {});
 
   [[nodiscard]] const Scenario& scenario() const override { return *scenario_; }
   [[nodiscard]] Instant start_of(const Fault& planned) const override { return planned.at; }
@@ -49,6 +56,7 @@ class SimulatedTestbed final : public Testbed {
   RunEnvironment environment_;
   HistoryRecorder recorder_;
   ObstacleRecorder obstacle_recorder_;
+  NoObserver no_observer_;
   Receivers receivers_;
   Cluster cluster_;
   InProcessDriver driver_;

@@ -21,7 +21,7 @@ std::vector<Record> decode_one_record(std::int64_t timestamp, std::int64_t delta
   batch.base_timestamp = timestamp;
   batch.count = 1;
   batch.payload = payload;
-  return batch.records(0);
+  return batch.records();
 }
 
 TEST(BatchTest, ReadsAnyTimestampThatAProducerCanWrite) {
@@ -32,8 +32,7 @@ TEST(BatchTest, ReadsAnyTimestampThatAProducerCanWrite) {
 
 TEST(BatchTest, RefusesNumbersOutOfRange) {
   EXPECT_THROW(decode_one_record(INT64_MAX, 1), HarnessError);
-  const std::string count = Encoder{}.unsigned_varint(std::uint64_t{1} << 63U).finish();
-  EXPECT_THROW(Decoder{count}.compact_count(), HarnessError);
+  EXPECT_THROW(Decoder{std::string(11, '\xff')}.unsigned_varint(), HarnessError);
 }
 
 TEST(BatchTest, RefusesWhatIsNotCompressedAsItClaims) {

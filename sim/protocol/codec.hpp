@@ -14,12 +14,18 @@
 
 namespace tarry::sim::protocol {
 
+/// Thrown for bytes that are not what Kafka's protocol allows.
+class MalformedMessage : public HarnessError {
+ public:
+  using HarnessError::HarnessError;
+};
+
 /// A fixed-width number. On the wire it is big-endian.
 template <typename T>
 concept Field = std::integral<T> || std::is_enum_v<T>;
 
 /// Reads the primitive types of Kafka's protocol from the front of a buffer. The views that it returns point
-/// into that buffer. Every read throws HarnessError if the input is too short or malformed.
+/// into that buffer. Every read throws MalformedMessage if the input is too short or malformed.
 class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : rest_{bytes} {}
@@ -29,7 +35,7 @@ class Decoder {
 
   /// Reads `size` bytes. A negative size is Kafka's null, and gives an empty view.
   std::string_view take(std::int64_t size) {
-    if (size > std::ssize(rest_)) throw HarnessError{"a Kafka message on the simulated wire is cut short"};
+    if (size > std::ssize(rest_)) throw MalformedMessage{"a Kafka message is cut short"};
     const std::string_view taken = rest_.substr(0, size < 0 ? 0 : static_cast<std::size_t>(size));
     rest_.remove_prefix(taken.size());
     return taken;
@@ -53,17 +59,6 @@ class Decoder {
   std::string_view string() { return take(read<std::int16_t>()); }
   std::string_view bytes() { return take(read<std::int32_t>()); }
 
-  /// Reads an array of topics, each with an array of partitions, as most messages have. For each partition it
-  /// calls `read_rest(topic, index)`, which must read the fields that follow the partition's index.
-  void for_each_partition(std::invocable<std::string_view, std::int32_t> auto read_rest) {
-    for (std::int32_t topics = count(); topics > 0; --topics) {
-      const std::string_view topic = string();
-      for (std::int32_t partitions = count(); partitions > 0; --partitions) {
-        read_rest(topic, read<std::int32_t>());
-      }
-    }
-  }
-
   std::uint64_t unsigned_varint() {
     std::uint64_t number = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
@@ -71,27 +66,13 @@ class Decoder {
       number |= std::uint64_t{byte & 0x7FU} << shift;
       if (byte < 0x80U) return number;
     }
-    throw HarnessError{"a varint on the simulated wire is too long"};
+    throw MalformedMessage{"a varint is too long"};
   }
 
   /// Reads a signed, zigzag-encoded varint, as records use.
   std::int64_t varint() {
     const std::uint64_t zigzag = unsigned_varint();
     return static_cast<std::int64_t>((zigzag >> 1U) ^ -(zigzag & 1U));
-  }
-
-  /// Reads the length of an array, or -1 for null. The compact types and tagged fields occur only in the
-  /// newer, "flexible" versions of a request (KIP-482).
-  std::int64_t compact_count() {
-    const std::uint64_t count_plus_one = unsigned_varint();
-    if (count_plus_one > INT32_MAX) throw HarnessError{"a count on the simulated wire is too large"};
-    return static_cast<std::int64_t>(count_plus_one) - 1;
-  }
-  std::string_view compact_string() { return take(compact_count()); }
-  /// Reads a list of tagged fields, and throws HarnessError unless it is empty.
-  void no_tags() {
-    if (unsigned_varint() != 0)
-      throw HarnessError{"a request has tagged fields, which the simulator does not read"};
   }
 
  private:
@@ -106,10 +87,12 @@ class Encoder {
     constexpr std::size_t typical_message_bytes = 240;
     bytes_.reserve(typical_message_bytes);
   }
+  /// Goes on from bytes that are encoded already.
+  explicit Encoder(std::string bytes) : bytes_{std::move(bytes)} {}
 
   template <Field T>
   Encoder& write(T value) {
-    const std::uint64_t big_endian = htobe64(static_cast<std::uint64_t>(value) << (64 - (8 * sizeof(T))));
+    const std::uint64_t big_endian = to_big_endian(value);
     bytes_.append(reinterpret_cast<const char*>(&big_endian), sizeof(T));
     return *this;
   }
@@ -122,10 +105,7 @@ class Encoder {
 
   Encoder& count(std::size_t size) { return write(static_cast<std::int32_t>(size)); }
   Encoder& string(std::string_view text) { return write(static_cast<std::int16_t>(text.size())).raw(text); }
-  Encoder& null_string() { return write<std::int16_t>(-1); }
   Encoder& bytes(std::string_view bytes) { return count(bytes.size()).raw(bytes); }
-  /// Writes a reply's `throttle_time_ms` as zero.
-  Encoder& no_throttle() { return write<std::int32_t>(0); }
 
   Encoder& unsigned_varint(std::uint64_t number) {
     for (; number >= 0x80U; number >>= 7U) write(static_cast<std::uint8_t>(number | 0x80U));
@@ -135,14 +115,25 @@ class Encoder {
     return unsigned_varint((static_cast<std::uint64_t>(number) << 1U) ^
                            static_cast<std::uint64_t>(number >> 63));
   }
-  Encoder& compact_count(std::size_t size) { return unsigned_varint(size + 1); }
-  Encoder& compact_string(std::string_view text) { return compact_count(text.size()).raw(text); }
-  Encoder& no_tags() { return unsigned_varint(0); }
 
+  /// Replaces the field that was written at `position`.
+  template <Field T>
+  Encoder& overwrite(std::size_t position, T value) {
+    const std::uint64_t big_endian = to_big_endian(value);
+    std::memcpy(&bytes_.at(position), &big_endian, sizeof(T));
+    return *this;
+  }
+
+  [[nodiscard]] std::string_view written() const { return bytes_; }
   /// Moves the encoded bytes out of the encoder.
   std::string finish() { return std::move(bytes_); }
 
  private:
+  template <Field T>
+  static std::uint64_t to_big_endian(T value) {
+    return htobe64(static_cast<std::uint64_t>(value) << (64 - (8 * sizeof(T))));
+  }
+
   std::string bytes_;
 };
 

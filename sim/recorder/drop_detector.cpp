@@ -6,13 +6,12 @@
 
 namespace tarry::sim {
 
-bool DropDetector::on_commit(RouteProgress& progress, const protocol::CommittedOffset& commit, Instant now) {
+bool DropDetector::on_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now) {
   return progress.route().schedule == Schedule::none ? on_fixed_delay_commit(progress, commit, now)
                                                      : on_schedule_commit(progress, commit, now);
 }
 
-bool DropDetector::on_schedule_commit(RouteProgress& progress, const protocol::CommittedOffset& commit,
-                                      Instant now) {
+bool DropDetector::on_schedule_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now) {
   const Route& route = progress.route();
   bool finished_any = false;
   for (const std::int64_t offset : progress.release(commit.partition, commit.offset)) {
@@ -27,7 +26,7 @@ bool DropDetector::on_schedule_commit(RouteProgress& progress, const protocol::C
   return finished_any;
 }
 
-bool DropDetector::on_fixed_delay_commit(RouteProgress& progress, const protocol::CommittedOffset& commit,
+bool DropDetector::on_fixed_delay_commit(RouteProgress& progress, const CommittedOffset& commit,
                                          Instant now) {
   const Route& route = progress.route();
   if (route.on_give_up != GiveUp::drop) return false;

@@ -4,7 +4,7 @@
 
 #include "props/history/history.hpp"
 #include "sim/base/time.hpp"
-#include "sim/protocol/group.hpp"
+#include "sim/cluster/broker_observer.hpp"
 #include "sim/recorder/route_progress.hpp"
 
 namespace tarry::sim {
@@ -23,11 +23,11 @@ class DropDetector {
   void on_cancel(props::RecordId cancel_target) { cancelled_.insert(cancel_target); }
   /// Call this before `progress.commit`. Returns whether the commit finished any record that was not yet
   /// finished.
-  bool on_commit(RouteProgress& progress, const protocol::CommittedOffset& commit, Instant now);
+  bool on_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
 
  private:
-  bool on_schedule_commit(RouteProgress& progress, const protocol::CommittedOffset& commit, Instant now);
-  bool on_fixed_delay_commit(RouteProgress& progress, const protocol::CommittedOffset& commit, Instant now);
+  bool on_schedule_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
+  bool on_fixed_delay_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
 
   props::History* history_;
   std::set<props::RecordId> cancelled_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/recorder/delivered_record.hpp"
+#include "sim/recorder/failed_attempt.hpp"
 #include "sim/recorder/store_key.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/workload/partitioner.hpp"
@@ -13,9 +14,6 @@ namespace tarry::sim {
 namespace {
 
 Instant now() { return Simulation::current().now(); }
-
-/// Zero if the client is not part of an instance, as with a workload's producer.
-int instance_of(const ClientInfo& client) { return client.process.host->instance; }
 
 /// The record's timestamp as a time since the run began.
 Instant timestamp_of(const Record& record) {
@@ -35,12 +33,12 @@ HistoryRecorder::HistoryRecorder(const Scenario& scenario, props::History& histo
 }
 
 void HistoryRecorder::appended(const ClientInfo& client, const Append& append) {
-  if (RouteProgress* progress = find_route(&Route::store, append.produce.topic)) {
+  if (RouteProgress* progress = find_route(&Route::store, append.topic)) {
     on_store_append(*progress, append, /*visible=*/true);
     return;
   }
-  for (const Record& record : append.produce.batch.records(append.offset)) {
-    if (instance_of(client) != 0) {
+  for (const Record& record : append.records) {
+    if (client.instance() != 0) {
       on_instance_append(client, append, record);
     } else {
       on_workload_append(append, record);
@@ -49,15 +47,39 @@ void HistoryRecorder::appended(const ClientInfo& client, const Append& append) {
 }
 
 void HistoryRecorder::withheld(const ClientInfo& client, const Append& append) {
-  if (RouteProgress* progress = find_route(&Route::store, append.produce.topic)) {
+  if (RouteProgress* progress = find_route(&Route::store, append.topic)) {
     on_store_append(*progress, append, /*visible=*/false);
     return;
   }
-  if (instance_of(client) == 0) return;
-  for (const Record& record : append.produce.batch.records(append.offset)) {
-    if (const auto position = sources_.find_for_topic(record, append.produce.topic, client.client_id))
+  if (client.instance() == 0) return;
+  for (const Record& record : append.records) {
+    if (const auto position = sources_.find_for_topic(record, append.topic, client.client_id))
       position->progress->mark_withheld(position->partition, position->offset);
   }
+}
+
+void HistoryRecorder::rejected(const ClientInfo& client, const ProducedBatch& batch, std::size_t max_bytes) {
+  const Route* route = client.instance() != 0 ? route_of(client, batch) : nullptr;
+  if (route == nullptr) return;
+  props::AttemptFailed event{.t = now(),
+                             .started = now(),
+                             .until = now(),
+                             .route = route->name,
+                             .instance = client.instance(),
+                             .destination = destination_of(*route, batch.topic),
+                             .outcome = props::AttemptFailed::Outcome::rejected,
+                             .fails_until = never};
+  name_records(event, client, batch, [&](const Record& record) {
+    return batch.bytes > max_bytes ? could_exceed_alone(record, batch, max_bytes) : !record.key;
+  });
+  history_->emplace_back(std::move(event));
+}
+
+void HistoryRecorder::deleted(const Deletion& deletion) {
+  if (find_route(&Route::from, deletion.topic) == nullptr) return;
+  history_->emplace_back(props::Deleted{now(), std::string{deletion.topic}, deletion.partition,
+                                        deletion.begin, deletion.end,
+                                        static_cast<props::Deleted::Cause>(deletion.cause)});
 }
 
 void HistoryRecorder::fetched(const ClientInfo& client, std::string_view topic, std::int32_t partition,
@@ -71,32 +93,32 @@ void HistoryRecorder::fetched(const ClientInfo& client, std::string_view topic, 
       reader = &progress;
   }
   if (reader == nullptr) return;
-  reader->fetch(client.process, partition, begin, end);
+  reader->fetch(*client.process, partition, begin, end);
   history_->emplace_back(
-      props::Fetched{now(), reader->route().name, partition, begin, end, instance_of(client)});
+      props::Fetched{now(), reader->route().name, partition, begin, end, client.instance()});
 }
 
 void HistoryRecorder::committed(const ClientInfo& client, std::string_view group,
-                                const protocol::CommittedOffset& offset) {
+                                const CommittedOffset& offset) {
   RouteProgress* progress = find_route(&Route::group, group);
   if (progress == nullptr) on_commit_in_other_group(client, group, offset.topic);
   if (progress == nullptr || progress->route().from != offset.topic) return;
   if (drops_.on_commit(*progress, offset, now())) last_activity_ = std::max(last_activity_, now());
   progress->commit(offset.partition, offset.offset);
   history_->emplace_back(
-      props::Committed{now(), progress->route().name, offset.partition, offset.offset, instance_of(client)});
+      props::Committed{now(), progress->route().name, offset.partition, offset.offset, client.instance()});
 }
 
 void HistoryRecorder::assigned(const ClientInfo& client, std::string_view group,
                                const std::vector<std::int32_t>& partitions) {
   if (const RouteProgress* progress = find_route(&Route::group, group))
-    history_->emplace_back(props::Assigned{now(), progress->route().name, instance_of(client), partitions});
+    history_->emplace_back(props::Assigned{now(), progress->route().name, client.instance(), partitions});
 }
 
 void HistoryRecorder::expelled(const ClientInfo& client, std::string_view group) {
   if (const RouteProgress* progress = find_route(&Route::group, group)) {
     history_->emplace_back(props::InstanceChanged{
-        now(), instance_of(client), props::InstanceChanged::State::expelled, progress->route().name});
+        now(), client.instance(), props::InstanceChanged::State::expelled, progress->route().name});
   }
 }
 
@@ -113,16 +135,19 @@ void HistoryRecorder::failed(const Route& route, const Record& record, const std
   history_->emplace_back(std::move(event));
 }
 
-std::optional<props::RecordId> HistoryRecorder::id_of_sent(const ClientInfo& client, std::string_view topic,
-                                                           const Record& record) const {
-  const std::optional<SourcePosition> position = sources_.find_for_topic(record, topic, client.client_id);
-  return position ? std::optional{position->id} : std::nullopt;
+void HistoryRecorder::name_records(props::AttemptFailed& event, const ClientInfo& client,
+                                   const ProducedBatch& batch,
+                                   const std::function<bool(const Record&)>& could_fail_alone) const {
+  if (batch.has_sequence_numbers) event.sequence_partition = batch.partition;
+  for (const Record& record : batch.records) {
+    if (const auto position = sources_.find_for_topic(record, batch.topic, client.client_id))
+      (could_fail_alone(record) ? event.ids : event.bystanders).push_back(position->id);
+  }
 }
 
-const Route* HistoryRecorder::route_of(const ClientInfo& client, const protocol::Produce& produce) {
-  const RouteProgress* progress = find_route(&Route::store, produce.topic);
-  if (progress == nullptr)
-    progress = origin_of(client, produce.topic, produce.batch.records(0).front()).progress;
+const Route* HistoryRecorder::route_of(const ClientInfo& client, const ProducedBatch& batch) {
+  const RouteProgress* progress = find_route(&Route::store, batch.topic);
+  if (progress == nullptr) progress = origin_of(client, batch.topic, batch.records.front()).progress;
   return progress != nullptr ? &progress->route() : nullptr;
 }
 
@@ -139,36 +164,34 @@ HistoryRecorder::Origin HistoryRecorder::origin_of(const ClientInfo& client, std
 
 void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append& append,
                                          const Record& record) {
-  const protocol::Produce& produce = append.produce;
-  if (const Origin origin = origin_of(client, produce.topic, record); origin.progress != nullptr) {
-    const bool is_dead_letter = origin.progress->route().dead_letter == produce.topic;
+  if (const Origin origin = origin_of(client, append.topic, record); origin.progress != nullptr) {
+    const bool is_dead_letter = origin.progress->route().dead_letter == append.topic;
     add_delivery(origin, record,
-                 {.partition = produce.partition,
-                  .instance = instance_of(client),
+                 {.partition = append.partition,
+                  .instance = client.instance(),
                   .source = claimed_source(record, is_dead_letter),
                   .dead_letter = is_dead_letter,
                   .appended = append.time},
-                 produce.topic);
+                 append.topic);
   }
 
   // If another route reads this topic, the instance is that route's producer.
-  if (find_route(&Route::from, produce.topic) != nullptr) add_source_record(client, append, record);
+  if (find_route(&Route::from, append.topic) != nullptr) add_source_record(client, append, record);
 }
 
 void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& append,
                                         const Record& record) {
-  const protocol::Produce& produce = append.produce;
   const props::RecordId id{next_id_++};
   history_->emplace_back(props::Produced{
       .t = now(),
       .id = id,
-      .topic = std::string{produce.topic},
-      .partition = produce.partition,
-      .partitions = infer_partition_count(record.key, produce.partition, append.partition_count,
+      .topic = std::string{append.topic},
+      .partition = append.partition,
+      .partitions = infer_partition_count(record.key, append.partition, append.partition_count,
                                           scenario_->config.kafka),
       .offset = record.offset,
       .key = record.key,
-      .sent = timestamp_of(record) - client.process.host->wall_clock_offset,
+      .sent = timestamp_of(record) - client.process->host->wall_clock_offset,
       .timestamp = timestamp_of(record),
       .fingerprint = fingerprint_of(record),
       .bytes = record.size(),
@@ -178,12 +201,12 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
 
 void HistoryRecorder::on_commit_in_other_group(const ClientInfo& client, std::string_view group,
                                                std::string_view topic) {
-  if (instance_of(client) == 0) return;
+  if (client.instance() == 0) return;
   for (const RouteProgress& progress : routes_) {
     const Route& route = progress.route();
     if (route.from != topic || !other_groups_.emplace(route.name, group).second) continue;
     history_->emplace_back(
-        props::CommittedInOtherGroup{now(), route.name, std::string{group}, instance_of(client)});
+        props::CommittedInOtherGroup{now(), route.name, std::string{group}, client.instance()});
   }
 }
 
@@ -194,7 +217,7 @@ void HistoryRecorder::on_workload_append(const Append& append, const Record& rec
     if (!id_of(record)) return;  // A cancel has nothing to deliver. A replacement does, and has an id.
   }
   const props::RecordId id = id_of(record).value_or(props::RecordId{});
-  ordered_appends_.add(id, record, timestamp_of(record), append.produce.partition, append.partition_count);
+  ordered_appends_.add(id, record, timestamp_of(record), append.partition, append.partition_count);
   add_to_sources(append, record, id);
 }
 
@@ -202,12 +225,11 @@ void HistoryRecorder::on_workload_append(const Append& append, const Record& rec
 // transaction. A batch that is withheld at first is reported again when it becomes visible, and must not be
 // applied twice.
 void HistoryRecorder::on_store_append(RouteProgress& progress, const Append& append, bool visible) {
-  const protocol::Produce& produce = append.produce;
-  const std::tuple batch{std::string{produce.topic}, produce.partition, append.offset};
+  const std::tuple batch{std::string{append.topic}, append.partition, append.records.front().offset};
   const bool already_applied =
       visible ? withheld_store_batches_.erase(batch) > 0 : !withheld_store_batches_.insert(batch).second;
   if (already_applied) return;
-  for (const Record& record : produce.batch.records(append.offset)) {
+  for (const Record& record : append.records) {
     if (const std::optional<StoreKey> key = decode_store_key(record.key.value_or("")))
       progress.set_stored(key->partition, key->offset, record.value.has_value());
   }
@@ -226,10 +248,10 @@ void HistoryRecorder::add_delivery(const Origin& origin, const Record& record, p
 }
 
 void HistoryRecorder::add_to_sources(const Append& append, const Record& record, props::RecordId id) {
-  const std::int32_t partition = append.produce.partition;
+  const std::int32_t partition = append.partition;
   for (RouteProgress& progress : routes_) {
     const Route& route = progress.route();
-    if (route.from != append.produce.topic) continue;
+    if (route.from != append.topic) continue;
     progress.append(partition, record.offset, id, record.size());
     // A route that blocks keeps an unreadable record in its store for ever, so the run must not wait for it.
     if (route.schedule != Schedule::none && route.on_give_up == GiveUp::block && is_unreadable(record))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -22,7 +23,7 @@ namespace tarry::sim {
 /// subject anything, so it works for any subject. It also tells the run when every record is finished.
 ///
 /// If one route's target is another route's source, a delivery there is also recorded as a newly produced
-/// record, with an id of its own. The methods run on the simulation's fibers, and never block.
+/// record, with an id of its own. The methods never block.
 class HistoryRecorder final : public BrokerObserver {
  public:
   /// The scenario and the history must outlive the recorder.
@@ -33,10 +34,11 @@ class HistoryRecorder final : public BrokerObserver {
 
   void appended(const ClientInfo& client, const Append& append) override;
   void withheld(const ClientInfo& client, const Append& append) override;
+  void rejected(const ClientInfo& client, const ProducedBatch& batch, std::size_t max_bytes) override;
+  void deleted(const Deletion& deletion) override;
   void fetched(const ClientInfo& client, std::string_view topic, std::int32_t partition, std::int64_t begin,
                std::int64_t end) override;
-  void committed(const ClientInfo& client, std::string_view group,
-                 const protocol::CommittedOffset& offset) override;
+  void committed(const ClientInfo& client, std::string_view group, const CommittedOffset& offset) override;
   void assigned(const ClientInfo& client, std::string_view group,
                 const std::vector<std::int32_t>& partitions) override;
   void expelled(const ClientInfo& client, std::string_view group) override;
@@ -50,11 +52,11 @@ class HistoryRecorder final : public BrokerObserver {
 
   [[nodiscard]] const OrderedAppends& ordered_appends() const { return ordered_appends_; }
   /// The route on whose behalf an instance sends this batch. Null if no route writes to the topic.
-  [[nodiscard]] const Route* route_of(const ClientInfo& client, const protocol::Produce& produce);
+  [[nodiscard]] const Route* route_of(const ClientInfo& client, const ProducedBatch& batch);
 
-  /// The id of a record that an instance sends to a topic. Empty if it is not from a route's source.
-  [[nodiscard]] std::optional<props::RecordId> id_of_sent(const ClientInfo& client, std::string_view topic,
-                                                          const Record& record) const;
+  /// Adds the records of an instance's batch to the event of its failure.
+  void name_records(props::AttemptFailed& event, const ClientInfo& client, const ProducedBatch& batch,
+                    const std::function<bool(const Record&)>& could_fail_alone) const;
 
   /// Whether every route has finished and committed all the records that its source has so far.
   [[nodiscard]] bool is_settled() const;

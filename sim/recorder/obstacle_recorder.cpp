@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/cluster/features/features.hpp"
 #include "sim/runtime/simulation.hpp"
 
 namespace tarry::sim {

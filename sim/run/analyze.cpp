@@ -24,6 +24,7 @@ Result analyze(const RunRequest& request, RunOutput& output, std::string* trace)
   Result result = error_result(request, output.error);
   result.bad_input = output.bad_input;
   result.ineffective_faults = output.ineffective_faults;
+  result.unsupported_requests = output.unsupported_requests;
   result.probes = output.probes;
   result.live = output.live;
 

@@ -21,6 +21,7 @@ struct RunOutput {
   props::History history{};
   Duration length{};  ///< On the run's own clock.
   std::vector<std::string> ineffective_faults{};
+  std::vector<std::string> unsupported_requests{};
   std::map<std::string, std::uint64_t> probes{};
   Digest wire{};  ///< A hash of the traffic on the simulated network.
   std::string log{};

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "sim/faults/simulated_testbed.hpp"
-#include "sim/protocol/transaction.hpp"
 #include "sim/run/known_names.hpp"
 #include "sim/run/run_log.hpp"
 #include "sim/scenario/parse.hpp"
@@ -16,17 +15,20 @@ namespace tarry::sim {
 namespace {
 
 /// Answers every seventh commit as if its producer were fenced, with or without carrying it out.
-class FenceEverySeventhCommit final : public Interceptor {
+class FenceEverySeventhCommit final : public FaultHook {
  public:
   explicit FenceEverySeventhCommit(bool carried_out) : carried_out_{carried_out} {}
 
-  protocol::Reply handle(Connection& connection, const protocol::Request& request) override {
-    if (request.api != protocol::Api::end_txn || ++commits_ % 7 != 0) return pass(connection, request);
-    if (carried_out_) pass(connection, request);
-    return protocol::TransactionRequest{}.reply(request.api, protocol::Error::invalid_producer_epoch);
+  Error before_end_transaction(Connection& /*connection*/) override {
+    return carried_out_ ? Error::none : count();
+  }
+  Error after_end_transaction(Connection& /*connection*/, std::string_view /*transactional_id*/) override {
+    return carried_out_ ? count() : Error::none;
   }
 
  private:
+  Error count() { return ++commits_ % 7 == 0 ? Error::invalid_producer_epoch : Error::none; }
+
   bool carried_out_;
   int commits_ = 0;
 };
@@ -46,7 +48,7 @@ TEST_P(CommitInDoubt, IsResolvedSoThatEachRecordArrivesOnce) {
   simulation.run([&] {
     testbed.emplace(scenario, history)
         .cluster()
-        .intercept(std::make_unique<FenceEverySeventhCommit>(GetParam()));
+        .add_hook(std::make_unique<FenceEverySeventhCommit>(GetParam()));
     simulation.sleep_for(std::chrono::minutes{1});
   });
 

@@ -18,8 +18,11 @@ void check_fault(const Fault& fault, const LiveOptions& options) {
   if (!can_inject_live(fault.kind)) {
     throw ConfigError{fmt::format("the fault \"{}\" cannot be injected on a real cluster", fault.kind)};
   }
-  if (fault.kind == "broker-restart" && options.broker_command.empty()) {
-    throw ConfigError{R"(the fault "broker-restart" cannot be injected without --broker-command)"};
+  const bool stops_brokers =
+      fault.kind == "broker-restart" || (fault.kind == "rolling-restart" && fault.of == NodeKind::brokers);
+  if (stops_brokers && options.broker_command.empty()) {
+    throw ConfigError{
+        fmt::format("the fault \"{}\" cannot be injected without --broker-command", fault.kind)};
   }
   if (!fault.failover) {
     throw ConfigError{R"(the fault "broker-restart" cannot have failover = false on a real cluster)"};
@@ -53,6 +56,13 @@ void check_can_run_live(const Scenario& scenario, const LiveOptions& options) {
   if (std::ranges::count(scenario.workloads, ProducerKind::tarry, &Workload::producer) > 0) {
     throw ConfigError{
         R"(a workload with producer = "tarry" cannot run live, where nothing sees the order of its appends)"};
+  }
+  for (const Topic& topic : scenario.topics) {
+    if (topic == Topic{topic.name, topic.partitions}) continue;
+    throw ConfigError{
+        fmt::format("the topic {} cannot have settings of its own in a live run, which would not see what "
+                    "they remove or refuse",
+                    quoted_for_message(topic.name))};
   }
   check_routes(scenario.config.routes);
 }

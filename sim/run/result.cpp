@@ -54,6 +54,7 @@ std::string to_json(const Result& result) {
   if (!result.missing_violations.empty()) json["missing_violations"] = result.missing_violations;
   if (!result.skipped_checks.empty()) json["skipped_checks"] = result.skipped_checks;
   if (!result.ineffective_faults.empty()) json["ineffective_faults"] = result.ineffective_faults;
+  if (!result.unsupported_requests.empty()) json["unsupported_requests"] = result.unsupported_requests;
   if (!result.error.empty()) json["error"] = result.error;
   if (result.live) json["live"] = true;
   if (result.bad_input) json["bad_input"] = true;
@@ -92,6 +93,7 @@ Result result_from_json(std::string_view line) {
       .missing_violations = json.value("missing_violations", Names{}),
       .skipped_checks = json.value("skipped_checks", Names{}),
       .ineffective_faults = json.value("ineffective_faults", Names{}),
+      .unsupported_requests = json.value("unsupported_requests", Names{}),
       .error = json.value("error", ""),
       .bad_input = json.value("bad_input", false),
       .probes = json.value("probes", std::map<std::string, std::uint64_t>{}),

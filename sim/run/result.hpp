@@ -29,16 +29,17 @@ struct Result {
   double recovery_s = 0;     ///< The scenario's `recovery`, or else the longest allowance after an obstacle.
   props::RunStats stats{};
   std::vector<props::Violation> violations{};
-  std::vector<std::string> expected_violations{};  ///< Checks that the scenario expected to fail.
-  std::vector<std::string> missing_violations{};   ///< Checks that the scenario expected to fail, but held.
-  std::vector<std::string> skipped_checks{};       ///< Checks that the scenario or `--checks` left out.
-  std::vector<std::string> ineffective_faults{};   ///< Faults that changed nothing, such as "crash at 10s".
-  std::string error{};                             ///< Why the run could not be judged.
-  bool bad_input = false;                          ///< The scenario, not the harness, caused the error.
-  bool differs = false;                            ///< The error is that a repeat of the run was different.
-  std::map<std::string, std::uint64_t> probes{};   ///< How often the engine reached each probe.
-  std::string warning{};                           ///< A remark that does not affect the verdict.
-  std::string out{};                               ///< The output folder, or empty if none was written.
+  std::vector<std::string> expected_violations{};   ///< Checks that the scenario expected to fail.
+  std::vector<std::string> missing_violations{};    ///< Checks that the scenario expected to fail, but held.
+  std::vector<std::string> skipped_checks{};        ///< Checks that the scenario or `--checks` left out.
+  std::vector<std::string> ineffective_faults{};    ///< Faults that changed nothing, such as "crash at 10s".
+  std::vector<std::string> unsupported_requests{};  ///< Those that the simulated cluster refused, by name.
+  std::string error{};                              ///< Why the run could not be judged.
+  bool bad_input = false;                           ///< The scenario, not the harness, caused the error.
+  bool differs = false;                             ///< The error is that a repeat of the run was different.
+  std::map<std::string, std::uint64_t> probes{};    ///< How often the engine reached each probe.
+  std::string warning{};                            ///< A remark that does not affect the verdict.
+  std::string out{};                                ///< The output folder, or empty if none was written.
   bool live = false;
 
   [[nodiscard]] ExitCode exit_code() const;

@@ -16,6 +16,7 @@ class TextSink final : public spdlog::sinks::base_sink<spdlog::details::null_mut
  public:
   std::string text;
   bool echo = false;
+  bool keeps_text = true;
 
  private:
   void sink_it_(const spdlog::details::log_msg& message) override {
@@ -24,7 +25,7 @@ class TextSink final : public spdlog::sinks::base_sink<spdlog::details::null_mut
         "{:12.6f}  {:<13} {:<7} {}\n", std::chrono::duration<double>{Simulation::current().now()}.count(),
         this_process().host->name, spdlog::level::to_string_view(message.level), message.payload);
     if (echo) std::fwrite(line.data(), 1, line.size(), stderr);
-    if (text.size() < max_log_bytes) text += line;
+    if (keeps_text && text.size() < max_log_bytes) text += line;
   }
 
   void flush_() override {}
@@ -37,6 +38,13 @@ std::shared_ptr<const std::string> capture_log(bool echo) {
   sink->echo = echo;
   spdlog::set_default_logger(std::make_shared<spdlog::logger>("", sink));
   return {sink, &sink->text};
+}
+
+void echo_log() {
+  const auto sink = std::make_shared<TextSink>();
+  sink->echo = true;
+  sink->keeps_text = false;
+  spdlog::set_default_logger(std::make_shared<spdlog::logger>("", sink));
 }
 
 void log_errors_to_stderr() {

@@ -13,6 +13,9 @@ namespace tarry::sim {
 /// Call this even if the log is not wanted. Logging reads the simulated clock, so it affects the run.
 std::shared_ptr<const std::string> capture_log(bool echo = false);
 
+/// Sends the same lines to standard error, and keeps none.
+void echo_log();
+
 /// For a live run. From now on, the default logger writes errors to standard error, and drops everything
 /// else.
 void log_errors_to_stderr();

@@ -44,6 +44,8 @@ void execute(const Scenario& scenario, Simulation& simulation, RunOutput& output
     await_end_of_run(testbed);
     testbed.recorder().report_buffer_peaks();
     output.ineffective_faults = faults.ineffective_faults();
+    std::ranges::copy(testbed.cluster().unsupported_requests(),
+                      std::back_inserter(output.unsupported_requests));
   });
 }
 

@@ -17,12 +17,11 @@ constexpr Duration min_idle_wait = 2min;
 /// Long enough for the groups to form.
 constexpr Duration min_length = 10s;
 
-/// When the faults and the wait after them are over. A fault that never heals counts as ending when it
-/// begins.
+/// When the faults and the wait after them are over.
 Instant end_of_faults(const Scenario& scenario, Duration wait_after) {
   Instant end = min_length;
   for (const Fault& fault : scenario.faults) {
-    end = std::max(end, fault.at + fault.lasts.value_or(0s) + wait_after);
+    end = std::max(end, end_of(fault, scenario) + wait_after);
   }
   return end;
 }

@@ -145,13 +145,15 @@ void FiberScheduler::on_timer(std::uint64_t token) {
 
 void FiberScheduler::advance_time() {
   if (timers_.empty()) throw HarnessError{"deadlock: every thread waits, and none with a timeout"};
-  if (timers_.top().time > now_) ++progress_;
-  now_ = std::max(now_, timers_.top().time);
+  const Instant next = pacer_ != nullptr ? pacer_->wait_until(timers_.top().time) : timers_.top().time;
+  if (next > now_) ++progress_;
+  now_ = std::max(now_, next);
   while (!timers_.empty() && timers_.top().time <= now_) {
     const Timer timer = timers_.top();
     timers_.pop();
     timer.target->on_timer(timer.token);
   }
+  if (pacer_ != nullptr) pacer_->exchange();
 }
 
 void FiberScheduler::run_next_fiber() {

@@ -22,6 +22,21 @@ class TimerTarget {
   ~TimerTarget() = default;
 };
 
+/// Ties a simulation's clock to the world outside. The scheduler calls it outside any fiber, when none can
+/// run.
+class Pacer {
+ public:
+  /// Waits for `deadline`, or for something to happen outside, and returns the time then.
+  virtual Instant wait_until(Instant deadline) = 0;
+  /// Passes things between the simulation and the outside, after the clock has moved and the timers have
+  /// fired.
+  virtual void exchange() = 0;
+
+ protected:
+  Pacer() = default;
+  ~Pacer() = default;
+};
+
 /// Runs the fibers of a simulation, and keeps its virtual time.
 ///
 /// The scheduler repeats one step on the single real thread. If any fiber is runnable, the scheduler picks
@@ -69,6 +84,9 @@ class FiberScheduler final : TimerTarget {
   /// set. A timer cannot be cancelled, so `target` must live until it fires or the run ends.
   void set_timer(Instant time, TimerTarget& target, std::uint64_t token);
 
+  /// Without a pacer, the clock jumps straight to the next timer.
+  void set_pacer(Pacer& pacer) { pacer_ = &pacer; }
+
   /// The process's fibers never run again. `Simulation::kill` also closes its sockets.
   void kill(Process& process);
   /// Acts like SIGSTOP: the process's fibers do not run until each `freeze` has had its `thaw`. Time still
@@ -104,6 +122,7 @@ class FiberScheduler final : TimerTarget {
 
   Random run_order_;
   Instant now_{};
+  Pacer* pacer_ = nullptr;
   std::vector<std::unique_ptr<Context>> contexts_;  ///< Indexed by fiber id.
   std::vector<Fiber*> runnable_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;

@@ -72,6 +72,7 @@ bool Network::holds_up(const Link& link) {
   bool held = false;
   for (Cut& cut : cuts_) {
     if (cut.link.host != link.host || (cut.link.port && cut.link.port != link.port)) continue;
+    if (cut.link.direction && cut.link.direction != link.direction) continue;
     held = true;
     if (cut.on_first_hold) std::exchange(cut.on_first_hold, {})();
   }

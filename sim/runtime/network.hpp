@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/base/direction.hpp"
 #include "sim/runtime/socket.hpp"
 
 namespace tarry::sim {
@@ -27,6 +28,7 @@ class Network {
   struct Link {
     const Host* host;
     std::optional<Port> port;
+    std::optional<Direction> direction{};  ///< Empty for both.
 
     bool operator==(const Link&) const = default;
   };
@@ -58,7 +60,7 @@ class Network {
   /// that. If several are in force, the largest applies. `on_first_use` is called when the next segment is
   /// sent.
   std::function<void()> add_latency(Duration one_way, std::function<void()> on_first_use = {});
-  /// Stops all traffic on the link, in both directions, and returns the function that heals it. As with TCP,
+  /// Stops all traffic on the link, and returns the function that heals it. As with TCP,
   /// a connection that is still open then continues where it stopped. `on_first_hold` is called when the cut
   /// first holds a segment up.
   std::function<void()> cut(const Link& link, std::function<void()> on_first_hold = {});
@@ -98,7 +100,7 @@ class Network {
   FiberScheduler* scheduler_;
   std::vector<std::unique_ptr<Socket>> sockets_;  ///< In the order of their descriptors.
   std::multimap<Port, Listener> listeners_;
-  std::uint16_t next_port_ = 9001;
+  std::uint16_t next_port_ = 20'001;
   std::multimap<Duration, std::function<void()>> latencies_{{Duration::zero(), {}}};
   std::list<Cut> cuts_;
   Tap tap_;

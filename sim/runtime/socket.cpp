@@ -41,7 +41,7 @@ void Socket::pair(Socket& one, Socket& other) {
 }
 
 bool Socket::send(std::string bytes) {
-  if (state_ != State::connected || peer_closed_) return false;
+  if (!is_connected()) return false;
   if (is_remote_) network_->call_tap(*this, bytes);
   transmit(Segment::Kind::data, std::move(bytes));
   return true;
@@ -63,7 +63,7 @@ void Socket::close() {
   consumed_ = 0;
   if (peer_ != nullptr) {
     // A closed socket does not retransmit, so whatever the cut link was holding up is lost.
-    if (link_is_cut()) peer_->in_transit_.clear();
+    if (peer_->link_is_cut()) peer_->in_transit_.clear();
     transmit(Segment::Kind::close);
   }
   wake_watchers();
@@ -74,8 +74,7 @@ short Socket::readiness() const {
   if (refused_) return POLLIN | POLLOUT | POLLERR | POLLHUP;
   int events = state_ == State::connected ? POLLOUT : 0;
   if (consumed_ < receive_buffer_.size() || !accept_queue_.empty()) events |= POLLIN;
-  // Every close is reported as a hang-up, as after a TCP reset. While the mock cluster holds a JoinGroup, it
-  // would not notice a plain end of input, and it would abort when that member joined again.
+  // Every close is reported as a hang-up, as after a TCP reset.
   if (peer_closed_) events |= POLLIN | POLLHUP;
   return static_cast<short>(events);
 }
@@ -155,7 +154,10 @@ void Socket::arrive_at_listener() {
   transmit(Segment::Kind::accepted);
 }
 
-bool Socket::link_is_cut() const { return is_remote_ && network_->holds_up({client_->host, port_}); }
+bool Socket::link_is_cut() const {
+  const Direction direction = owner_ == client_ ? Direction::in : Direction::out;
+  return is_remote_ && network_->holds_up({client_->host, port_, direction});
+}
 
 void Socket::wake_watchers() {
   for (Fiber* fiber : watchers_) {

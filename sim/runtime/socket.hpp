@@ -35,6 +35,8 @@ class Socket final : TimerTarget {
   /// The process that opened the connection. It is the same at both ends.
   [[nodiscard]] Process& client() const { return *client_; }
   [[nodiscard]] bool closed() const { return state_ == State::closed; }
+  /// Whether `send` would succeed.
+  [[nodiscard]] bool is_connected() const { return state_ == State::connected && !peer_closed_; }
   [[nodiscard]] bool peer_closed() const { return peer_closed_; }
   /// ECONNREFUSED if `connect` found no listener, and otherwise 0.
   [[nodiscard]] int error() const { return refused_ ? ECONNREFUSED : 0; }
@@ -44,8 +46,7 @@ class Socket final : TimerTarget {
   /// A public listener accepts connections from any process. A private listener accepts them only from its
   /// own process, and takes precedence there over a public listener on the same port.
   ///
-  /// Listeners that are opened through libc are private. That is how the simulator gets in front of the mock
-  /// cluster: it opens a public listener on each of the mock's ports, and is itself the mock's only client.
+  /// Listeners that are opened through libc are private. So the simulator is the mock cluster's only client.
   void listen(bool is_public);
   /// The server's end of the oldest connection that waits to be accepted, or null if there is none.
   Socket* accept();
@@ -96,6 +97,7 @@ class Socket final : TimerTarget {
   void on_timer(std::uint64_t token) override;
   void arrive(Segment::Kind kind, std::string bytes);
   void arrive_at_listener();
+  /// Whether a cut holds up the segments that are on their way to this socket.
   [[nodiscard]] bool link_is_cut() const;
   void wake_watchers();
 

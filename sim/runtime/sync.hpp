@@ -28,7 +28,7 @@ class Mutex {
   }
 
   void unlock() {
-    // The mock cluster's KIP-848 code unlocks a mutex that it does not hold.
+    // As with a real mutex, unlocking one that nobody holds does no harm.
     if (owner_ == nullptr) return;
     --owner_->locks_held;
     if (--depth_ > 0) return;

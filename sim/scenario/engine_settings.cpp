@@ -22,7 +22,15 @@ Duration milliseconds_property(const kafka::Conf& conf, const char* name) {
 ClientTimeouts client_timeouts(const Properties& properties) {
   const auto [session, heartbeat, metadata_refresh, request, rebalance, transaction] =
       kafka::timeouts(properties);
+  // Under KIP-848 the brokers set these two, and have Kafka's defaults.
+  if (kafka::property(*kafka::make_conf(properties), "group.protocol") == "consumer")
+    return {
+        std::chrono::seconds{45}, std::chrono::seconds{5}, metadata_refresh, request, rebalance, transaction};
   return {session, heartbeat, metadata_refresh, request, rebalance, transaction};
+}
+
+bool supports_consumer_protocol() {
+  return kafka::property(*kafka::make_conf({}), "group.protocol").has_value();
 }
 
 Duration partition_count_interval(const Properties& properties) {

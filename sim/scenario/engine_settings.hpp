@@ -23,6 +23,9 @@ struct ClientTimeouts {
 
 ClientTimeouts client_timeouts(const Properties& properties);
 
+/// Whether the loaded librdkafka has the consumer group protocol of KIP-848.
+bool supports_consumer_protocol();
+
 /// How often a route with key order counts the partitions of its source.
 Duration partition_count_interval(const Properties& properties);
 

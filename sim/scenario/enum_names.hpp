@@ -16,4 +16,8 @@ inline const std::vector<std::string>& sink_failure_names() {
   return names;
 }
 
+inline const std::vector<std::string> timestamp_type_names{"create", "append"};
+inline const std::vector<std::string> node_kind_names{"brokers", "instances"};
+inline const std::vector<std::string> direction_names{"in", "out"};
+
 }  // namespace tarry::sim

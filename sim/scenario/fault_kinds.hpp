@@ -17,6 +17,9 @@ struct FaultKind {
 /// scenario that a seed generates.
 const std::vector<FaultKind>& fault_kinds();
 
+/// What the `request` of a `delay-request` may be.
+const std::vector<std::string>& delayable_requests();
+
 /// `name` must be the name of one of the `fault_kinds`.
 const FaultKind& find_fault_kind(const std::string& name);
 

@@ -4,6 +4,7 @@
 #include "engine/config/environment.hpp"
 #include "engine/config/text_file.hpp"
 #include "engine/config/validate.hpp"
+#include "sim/scenario/enum_names.hpp"
 #include "sim/scenario/parse_faults.hpp"
 #include "sim/scenario/parse_values.hpp"
 #include "sim/scenario/parse_workloads.hpp"
@@ -52,9 +53,23 @@ Config read_engine_config(const Reader& root, const std::filesystem::path& file,
 }
 
 void read_cluster(const Reader& table, Scenario& scenario) {
-  table.expect_keys({"brokers", "latency"});
+  table.expect_keys({"brokers", "latency", "auto_create_topics"});
+  if (const auto value = table.find("auto_create_topics")) scenario.auto_create_topics = value->boolean();
   if (const auto value = table.find("brokers")) scenario.brokers = read_count(*value, limits::brokers);
   if (const auto value = table.find("latency")) scenario.latency = read_time(*value, limits::latency);
+}
+
+Topic read_topic(const Reader& table) {
+  table.expect_keys({"name", "partitions", "retention", "compact", "max_message", "timestamps"});
+  Topic topic{.name = std::string{trim(table.at("name").text())}};
+  table.at("name").locate([&] { config::check_topic_name(topic.name); });
+  if (const auto value = table.find("partitions")) topic.partitions = read_count(*value, limits::partitions);
+  if (const auto value = table.find("retention")) topic.retention = read_time(*value);
+  if (const auto value = table.find("compact")) topic.compact = value->boolean();
+  if (const auto value = table.find("max_message")) topic.max_message = value->size();
+  if (const auto value = table.find("timestamps"))
+    topic.timestamps = static_cast<TimestampType>(value->choice(timestamp_type_names));
+  return topic;
 }
 
 /// Returns the declared topics, followed by the other topics that the routes mention.
@@ -64,14 +79,9 @@ std::vector<Topic> read_topics(const Reader& root, const Config& config) {
     return std::ranges::find(topics, name, &Topic::name) != topics.end();
   };
   for (const Reader& table : read_tables(root, "topic", limits::topics)) {
-    table.expect_keys({"name", "partitions"});
-    Topic topic{.name = std::string{trim(table.at("name").text())}};
-    table.at("name").locate([&] { config::check_topic_name(topic.name); });
+    const Topic topic = read_topic(table);
     if (is_known(topic.name)) {
       table.fail(fmt::format("the topic {} is declared twice", quote(topic.name)));
-    }
-    if (const auto value = table.find("partitions")) {
-      topic.partitions = read_count(*value, limits::partitions);
     }
     topics.push_back(topic);
   }
@@ -158,8 +168,10 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   if (!options.subject.empty()) scenario.subject = options.subject;
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
   config::ReadOptions subject_rule = rule;
-  subject_rule.accept_any_property = scenario.subject != engine_subject;
-  scenario.config = read_engine_config(root, file, subject_rule);
+  const bool served = options.backend == Backend::served;
+  subject_rule.accept_any_property = served || scenario.subject != engine_subject;
+  if (!served || root.find("route") || root.find("config"))
+    scenario.config = read_engine_config(root, file, subject_rule);
   scenario.topics = read_topics(root, scenario.config);
   scenario.handlers = read_handlers(root, scenario.config);
   if (const auto table = root.find("receiver")) {
@@ -169,7 +181,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   scenario.faults = read_faults(root, scenario);
   check_total_partitions(root, scenario);
   if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table, known.checks);
-  scenario.workloads = read_workloads(root, scenario, rule, file);
+  if (!served) scenario.workloads = read_workloads(root, scenario, rule, file);
   return scenario;
 }
 

@@ -14,7 +14,8 @@ namespace tarry::sim {
 
 /// Where a scenario is going to run. For a live run, the parser keeps addresses and credentials, and replaces
 /// `${NAME}` from the environment. For a simulated run, it drops them and refuses what cannot be simulated.
-enum class Backend : std::uint8_t { simulated, live };
+/// A served scenario is like a simulated one, but needs no routes, and its workloads are not read.
+enum class Backend : std::uint8_t { simulated, live, served };
 
 /// The names that a scenario may use for `subject`, and in `expect.checks` and `expect.violations`.
 struct KnownNames {

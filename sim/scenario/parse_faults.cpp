@@ -43,6 +43,25 @@ const FaultKind& read_kind(const Reader& table) {
   return kind;
 }
 
+std::string read_request(const Reader& value) {
+  const std::string name{trim(value.text())};
+  for (const std::string& request : delayable_requests()) {
+    if (lower_case(request) == lower_case(name)) return request;
+  }
+  value.fail(
+      fmt::format("the request {} cannot be delayed; {}", quote(name), suggest(name, delayable_requests())));
+}
+
+void read_request_keys(const Reader& table, Fault& fault) {
+  if (const auto value = table.find("rate")) {
+    fault.rate = value->size();
+    if (fault.rate == 0) value->fail("a quota must allow at least one byte a second");
+  }
+  if (const auto value = table.find("request")) fault.request = read_request(*value);
+  if (const auto value = table.find("direction"))
+    fault.direction = static_cast<Direction>(value->choice(direction_names));
+}
+
 /// Reads faults, which must be passed in order of time. It keeps count of the instances and partitions that
 /// the earlier faults have added.
 class FaultReader {
@@ -57,6 +76,7 @@ class FaultReader {
     if (const auto value = table.find("broker")) {
       fault.broker = read_node_number(*value, scenario_->brokers, fault.at);
     }
+    if (const auto value = table.find("of")) fault.of = static_cast<NodeKind>(value->choice(node_kind_names));
     if (const auto value = table.find("failover")) fault.failover = value->boolean();
     if (const auto value = table.find("latency")) fault.latency = read_time(*value, limits::latency);
     if (const auto value = table.find("by")) {
@@ -75,6 +95,7 @@ class FaultReader {
       fault.route = read_reference(*value, scenario_->config.routes).name;
     }
     if (const auto value = table.find("probability")) fault.probability = value->number(0, 1);
+    read_request_keys(table, fault);
     if (fault.kind == "join" && ++instances_ > limits::instances) {
       table.fail(fmt::format("more than the limit of {} instances", limits::instances));
     }

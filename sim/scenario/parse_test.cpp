@@ -79,8 +79,13 @@ TEST(ScenarioFile, RefusesWhatCouldNotBeJudgedOrSimulated) {
   EXPECT_THAT(refusal("[[route]]\nfrom = 'in'\nto = 'out'"), StartsWith("s.toml:1: no [[workload]]"));
   EXPECT_THAT(refusal(minimal + "[expect]\nviolations = ['los']"),
               StartsWith(R"(s.toml:8: unknown violations "los"; did you mean "loss"?)"));
-  EXPECT_THAT(refusal(minimal + "[kafka]\ngroup.instance.id = 'a'"),
-              StartsWith("s.toml:8: group.instance.id cannot be simulated"));
+  EXPECT_THAT(refusal(minimal + "[kafka]\ntest.mock.num.brokers = 1"),
+              StartsWith("s.toml:8: test.mock.num.brokers cannot be simulated"));
+  EXPECT_THAT(
+      refusal(minimal + "[[fault]]\nkind = 'delay-request'\nat = '1s'\nfor = '1s'\nrequest = 'EndTx'"),
+      StartsWith(R"(s.toml:11: the request "EndTx" cannot be delayed; did you mean "EndTxn"?)"));
+  EXPECT_THAT(refusal(minimal + "[[fault]]\nkind = 'quota'\nat = '1s'\nfor = '1s'\nrate = 0"),
+              StartsWith("s.toml:11:"));
   EXPECT_THAT(refusal(minimal + "kafka = { acks = 0 }"), StartsWith("s.toml:7: acks = 0 is refused"));
   EXPECT_THAT(refusal("config = 'absent.toml'"), StartsWith("s.toml:1: there is no file"));
 }

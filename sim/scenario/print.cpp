@@ -36,6 +36,9 @@ std::string toml_value(Guarantee guarantee) { return name_of(guarantee, config::
 std::string toml_value(GiveUp policy) { return name_of(policy, config::give_up_names()); }
 std::string toml_value(SinkFailure mode) { return name_of(mode, sink_failure_names()); }
 std::string toml_value(ProducerKind kind) { return name_of(kind, producer_kind_names()); }
+std::string toml_value(TimestampType type) { return name_of(type, timestamp_type_names); }
+std::string toml_value(NodeKind kind) { return name_of(kind, node_kind_names); }
+std::string toml_value(Direction direction) { return name_of(direction, direction_names); }
 std::string toml_value(Schedule schedule) { return name_of(schedule, config::schedule_names()); }
 std::string toml_value(const DelayRange& delays) {
   return delays.min == delays.max ? toml_value(delays.max)
@@ -119,6 +122,13 @@ class TomlWriter {
   std::string pending_header_;
 };
 
+void print(TomlWriter& out, const Topic& topic) {
+  out.table("[[topic]]").key("name", topic.name).key("partitions", topic.partitions);
+  out.key("retention", topic.retention).unless_default("compact", topic.compact);
+  if (topic.max_message) out.key("max_message", format_size(*topic.max_message));
+  out.unless_default("timestamps", topic.timestamps);
+}
+
 void print(TomlWriter& out, const Route& route) {
   out.table("[[route]]").key("from", route.from).key("to", route.to).unless_default("delay", route.delay);
   out.unless_default("name", route.name, route.from)
@@ -165,6 +175,9 @@ void print(TomlWriter& out, const Fault& fault) {
   out.unless_default("mode", fault.mode).unless_default("probability", fault.probability, 1.0);
   if (std::ranges::count(required, "latency") > 0) out.key("latency", fault.latency);
   if (std::ranges::count(required, "by") > 0) out.key("by", fault.by);
+  if (std::ranges::count(required, "of") > 0) out.key("of", fault.of);
+  if (fault.rate > 0) out.key("rate", format_size(fault.rate));
+  out.unless_default("request", fault.request).key("direction", fault.direction);
   out.key("for", fault.lasts).unless_default("failover", fault.failover, true);
 }
 
@@ -197,10 +210,9 @@ std::string to_toml(const Scenario& scenario) {
   print_settings(out, scenario.config);
   out.table("[cluster]")
       .unless_default("brokers", scenario.brokers, defaults.brokers)
-      .unless_default("latency", scenario.latency, defaults.latency);
-  for (const Topic& topic : scenario.topics) {
-    out.table("[[topic]]").key("name", topic.name).key("partitions", topic.partitions);
-  }
+      .unless_default("latency", scenario.latency, defaults.latency)
+      .unless_default("auto_create_topics", scenario.auto_create_topics);
+  for (const Topic& topic : scenario.topics) print(out, topic);
   for (const FakeHandler& handler : scenario.handlers) {
     out.table("[[handler]]").key("name", handler.name).key("takes", handler.takes);
   }

@@ -34,6 +34,38 @@ std::int32_t final_partitions(const Scenario& scenario, const std::string& topic
   return partitions;
 }
 
+Properties settings_of(const Topic& topic) {
+  Properties settings{
+      {"retention.ms",
+       std::to_string(topic.retention ? *topic.retention / std::chrono::milliseconds{1} : -1)},
+      {"max.message.bytes",
+       std::to_string(std::min<std::size_t>(topic.max_message.value_or(SIZE_MAX), INT32_MAX))},
+      {"message.timestamp.type", topic.timestamps == TimestampType::append ? "LogAppendTime" : "CreateTime"},
+  };
+  if (topic.compact) settings["cleanup.policy"] = topic.retention ? "compact,delete" : "compact";
+  // With short segments, records go about as soon as Kafka is allowed to remove them.
+  if (topic.compact || topic.retention) settings["segment.ms"] = "1000";
+  return settings;
+}
+
+int nodes_to_restart(const Fault& fault, const Scenario& scenario) {
+  if (fault.of == NodeKind::brokers) return scenario.brokers;
+  const auto self = std::ranges::find(scenario.faults, fault);
+  return scenario.instances +
+         static_cast<int>(std::ranges::count(scenario.faults.begin(), self, "join", &Fault::kind));
+}
+
+Instant end_of(const Fault& fault, const Scenario& scenario) {
+  const int steps = fault.kind == "rolling-restart" ? (2 * nodes_to_restart(fault, scenario)) - 1 : 1;
+  return fault.at + (steps * fault.lasts.value_or(Duration::zero()));
+}
+
+Properties properties_of_instance(Properties properties, int instance) {
+  if (const auto id = properties.find("group.instance.id"); id != properties.end() && !id->second.empty())
+    id->second += '-' + std::to_string(instance);
+  return properties;
+}
+
 Duration handler_time(const Scenario& scenario, const Route& route) {
   const auto found = std::ranges::find(scenario.handlers, target_handler(route), &FakeHandler::name);
   return found == scenario.handlers.end() ? Duration::zero() : found->takes;
@@ -98,9 +130,9 @@ Duration wait_after_faults(const Scenario& scenario) {
     if (route.guarantee == Guarantee::exactly_once || !route.store.empty()) time += timeouts.transaction;
     slowest_route = std::max(slowest_route, time);
   }
-  // The group needs one session to notice a dead instance, and then two rounds of a cooperative rebalance.
-  // In the mock cluster, each round begins with a heartbeat and takes a session.
-  const Duration rebalance = 3 * timeouts.session + 2 * timeouts.heartbeat;
+  // The group needs a session to notice a dead instance, and another if that died while it was joining. The
+  // two rounds of a cooperative rebalance each begin with a heartbeat.
+  const Duration rebalance = 2 * (timeouts.session + timeouts.heartbeat);
   return rebalance + std::max(timeouts.metadata_refresh, Duration::zero()) + timeouts.request + slowest_route;
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/base/direction.hpp"
 #include "sim/base/random.hpp"
 #include "sim/base/time.hpp"
 #include "tarry/config.hpp"
@@ -15,10 +16,17 @@
 // TOML key, and docs/scenarios.md describes each key. parse.hpp reads a scenario, and print.hpp writes one.
 namespace tarry::sim {
 
+/// Whose time a record has: its producer's, or that at which the broker appends it.
+enum class TimestampType : std::uint8_t { create, append };
+
 /// A topic as it is when the run begins.
 struct Topic {
   std::string name{};
   std::int32_t partitions = 4;
+  std::optional<Duration> retention{};  ///< Empty for no limit, here and in `max_message`.
+  bool compact = false;
+  std::optional<std::size_t> max_message{};
+  TimestampType timestamps = TimestampType::create;
 
   bool operator==(const Topic&) const = default;
 };
@@ -87,6 +95,8 @@ enum class SinkFailure : std::uint8_t {
   reject,    ///< The target refuses the record permanently.
 };
 
+enum class NodeKind : std::uint8_t { brokers, instances };
+
 /// One `[[fault]]` table. Each kind uses only the members that fault_kinds.hpp lists for it, and the other
 /// members keep their defaults.
 struct Fault {
@@ -105,6 +115,10 @@ struct Fault {
   std::optional<std::string> key{};   ///< Only attempts that contain a record with this key fail.
   std::optional<std::size_t> over{};  ///< Only attempts of more than this many bytes fail.
   double probability = 1;
+  std::size_t rate = 0;  ///< A quota, in bytes a second.
+  NodeKind of = NodeKind::brokers;
+  std::optional<Direction> direction{};  ///< Empty if an instance is cut off both ways.
+  std::string request{};                 ///< The kind of request to delay, by Kafka's name for it.
 
   [[nodiscard]] Instant end() const { return lasts ? at + *lasts : never; }
   bool operator==(const Fault&) const = default;
@@ -140,6 +154,7 @@ struct Scenario {
   Config config{};
   int brokers = 3;
   Duration latency = std::chrono::microseconds{500};  ///< The one-way network latency, without jitter.
+  bool auto_create_topics = false;
   std::vector<Topic> topics{};  ///< The declared topics, and every other topic that a route mentions.
   std::vector<FakeHandler> handlers{};
   bool drops_repeats = false;  ///< Receivers ignore a record id that they have accepted before.
@@ -155,6 +170,18 @@ std::size_t count_records(const Scenario& scenario);
 
 /// How many partitions the topic has after all its expansions. The topic must be in `scenario.topics`.
 std::int32_t final_partitions(const Scenario& scenario, const std::string& topic);
+
+/// The topic's settings under Kafka's names, with every default that differs from Kafka's.
+Properties settings_of(const Topic& topic);
+
+/// How many brokers or instances a `rolling-restart` restarts: all that exist when it begins.
+int nodes_to_restart(const Fault& fault, const Scenario& scenario);
+
+/// When the fault's last step is over. A fault that never heals counts as ending when it begins.
+Instant end_of(const Fault& fault, const Scenario& scenario);
+
+/// The Kafka properties of one instance: the scenario's, with a `group.instance.id` of the instance's own.
+Properties properties_of_instance(Properties properties, int instance);
 
 /// How long a call of the route's fake handler takes. Zero if the route's target is not a handler.
 Duration handler_time(const Scenario& scenario, const Route& route);

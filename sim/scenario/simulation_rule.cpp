@@ -1,20 +1,16 @@
 #include "sim/scenario/simulation_rule.hpp"
 
 #include <fmt/core.h>
+#include <librdkafka/rdkafka.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <string_view>
 
-#include "engine/base/text.hpp"
+#include "sim/scenario/engine_settings.hpp"
 
 namespace tarry::sim {
 namespace {
-
-// The mock cluster's first rebalance takes this long. With a session that is no longer, the mock would expel
-// the members while they wait for that rebalance.
-constexpr long first_rebalance_ms = 3000;
 
 constexpr std::array<std::string_view, 13> connection_property_prefixes{
     "api.version.",
@@ -36,18 +32,14 @@ constexpr std::array<std::string_view, 13> connection_property_prefixes{
   throw ConfigError{fmt::format("{} cannot be simulated: {}", name, reason)};
 }
 
-void check_can_be_simulated(const std::string& name, const std::string& value) {
+void check_can_be_simulated(const std::string& name, const std::string& /*value*/) {
   if (name == "group.id")
     throw ConfigError{"group.id is refused: each route has its own, set by its `group`"};
-  if (name == "group.instance.id") refuse(name, "the mock cluster has no static membership");
+  if (name == "group.protocol" && !supports_consumer_protocol())
+    throw ConfigError{
+        fmt::format("group.protocol needs librdkafka 2.14.1, and {} is loaded", rd_kafka_version_str())};
   if (name == "plugin.library.paths") refuse(name, "a scenario loads no code");
   if (name == "test.mock.num.brokers") refuse(name, "the cluster is set by [cluster]");
-  if (name == "group.protocol" && lower_case(value) != "classic") {
-    refuse(name, "the simulator has only the classic group protocol");
-  }
-  if (name == "session.timeout.ms" && std::strtol(value.c_str(), nullptr, 0) <= first_rebalance_ms) {
-    refuse(name, "it must be above 3000, and Kafka by default refuses less than 6000");
-  }
 }
 
 bool is_connection_property(const std::string& name) {

@@ -4,6 +4,7 @@
 
 #include "sim/base/scenario_refused.hpp"
 #include "sim/runtime/simulation.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace tarry::sim {
 
@@ -18,7 +19,7 @@ void InProcessDriver::start(int instance, ExitCallback on_exit) {
   node.process = &simulation.add_process(*node.host);
   node.stop = {};
   simulation.scheduler().spawn(*node.process, "main", [this, &node, instance, notify = std::move(on_exit)] {
-    const Exit exit = run_subject(node.stop.get_token());
+    const Exit exit = run_subject(instance, node.stop.get_token());
     // As when `main` returns, the other threads end and the sockets close. This fiber runs on to its end.
     kill(instance);
     notify(exit);
@@ -42,9 +43,11 @@ std::function<void()> InProcessDriver::freeze(int instance) {
   return [process] { Simulation::current().scheduler().thaw(*process); };
 }
 
-NodeDriver::Exit InProcessDriver::run_subject(const std::stop_token& stop) {
+NodeDriver::Exit InProcessDriver::run_subject(int instance, const std::stop_token& stop) {
+  Config config = config_;
+  config.kafka = properties_of_instance(config_.kafka, instance);
   try {
-    subject_(config_, stop);
+    subject_(config, stop);
     return {.is_clean = true, .failure_text = "stopped without being asked to"};
   } catch (const ConfigError& error) {
     throw ScenarioRefused{error.what()};

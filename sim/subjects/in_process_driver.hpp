@@ -35,7 +35,7 @@ class InProcessDriver final : public NodeDriver {
     std::stop_source stop{};
   };
 
-  Exit run_subject(const std::stop_token& stop);
+  Exit run_subject(int instance, const std::stop_token& stop);
 
   Subject subject_;
   Config config_;

@@ -23,6 +23,10 @@ struct Pending {
   std::list<Pending>::iterator self{};
 };
 
+const Topic& topic_of(const WorkloadContext& context) {
+  return *std::ranges::find(context.scenario->topics, context.workload->topic, &Topic::name);
+}
+
 client::Conf make_conf(const WorkloadContext& context) {
   client::Conf conf = client::make_conf({
       {"client.id", "workload"},
@@ -30,6 +34,11 @@ client::Conf make_conf(const WorkloadContext& context) {
       {"enable.sparse.connections", "false"},
       {"message.max.bytes", "100000000"},
   });
+  // A batch of several records must fit the topic's limit too.
+  constexpr std::size_t default_batch_bytes = 1'000'000;
+  if (const std::optional<std::size_t> limit = topic_of(context).max_message)
+    client::set_properties(
+        *conf, {{"batch.size", std::to_string(std::clamp<std::size_t>(*limit, 1, default_batch_bytes))}});
   client::set_properties(*conf, context.properties);
   client::set_properties(
       *conf,
@@ -140,6 +149,14 @@ class LibrdkafkaProducer {
         Pending& pending = *static_cast<Pending*>(report->_private);
         pending.operation.event.partition = report->partition;
         pending.operation.event.offset = report->offset;
+        if (uses_append_time_) {
+          const std::chrono::milliseconds appended{rd_kafka_message_timestamp(report, nullptr)};
+          pending.operation.event.timestamp = appended - context_->wall_at_start;
+        }
+        if (report->err == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE ||
+            report->err == RD_KAFKA_RESP_ERR_INVALID_RECORD)
+          throw ScenarioRefused{fmt::format("the topic {} refuses a workload's record: {}",
+                                            context_->workload->topic, rd_kafka_err2str(report->err))};
         if (transactional()) continue;  // Only the commit acknowledges a transaction's records.
         if (report->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
           throw HarnessError{
@@ -183,6 +200,7 @@ class LibrdkafkaProducer {
   }
 
   WorkloadContext* context_;
+  bool uses_append_time_ = topic_of(*context_).timestamps == TimestampType::append;
   Generator generator_;
   std::list<Pending> pending_;
   std::size_t unreported_ = 0;

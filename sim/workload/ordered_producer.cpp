@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "sim/base/harness_error.hpp"
+#include "sim/base/scenario_refused.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/workload/producer.hpp"
 #include "tarry/producer.hpp"
@@ -44,7 +44,8 @@ void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& ap
       event.partition = delivery.partition;
       event.offset = delivery.offset;
     } catch (const DeliveryError& error) {
-      throw HarnessError{fmt::format("a workload's record was not acknowledged: {}", error.what())};
+      throw ScenarioRefused{
+          fmt::format("the topic {} refuses a workload's record: {}", event.topic, error.what())};
     }
     if (!operation.is_cancel) {
       const OrderedAppends::Append& append = appends.at(event.id);

@@ -11,6 +11,7 @@ namespace tarry::props {
 std::string describe(const Doubt& doubt) {
   constexpr std::array causes{"lost an answer",
                               "lost a connection",
+                              "had a request arrive late",
                               "waited too long for an answer",
                               "was killed",
                               "was expelled",

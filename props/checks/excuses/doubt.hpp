@@ -12,6 +12,7 @@ struct Doubt {
   enum class Cause : std::uint8_t {
     answer_lost,
     connection_broke,
+    late_request,
     answer_too_slow,
     killed,
     expelled,

@@ -60,6 +60,21 @@ class Doubts {
     add({cause, from, instance, from - round_trip_at(from), saturating_add(until, round_trip_at(until))});
   }
 
+  /// A throttle loses no answer, unless it goes on until the requests that wait for it run out of time.
+  void add_long_throttles() {
+    std::map<int, std::vector<Window>> by_instance;
+    for (const Unreachable* outage : events_->all<Unreachable>()) {
+      if (outage->cause == Unreachable::Cause::throttled)
+        by_instance[outage->instance].push_back({outage->t, outage->until});
+    }
+    for (auto& [instance, throttles] : by_instance) {
+      for (const Window& period : Windows{std::move(throttles), {}}.merged()) {
+        if (period.end - period.begin >= timing_->request)
+          add_lost_connection(Cause::answer_too_slow, instance, period.begin, period.end);
+      }
+    }
+  }
+
   void add_lost_answers() {
     for (const AttemptFailed* attempt : events_->all<AttemptFailed>()) {
       if (attempt->route != route_->name) continue;
@@ -72,7 +87,13 @@ class Doubts {
         for (const RecordId id : attempt->ids) by_record_.emplace(id, &doubt);
       }
     }
+    add_long_throttles();
     for (const Unreachable* outage : events_->all<Unreachable>()) {
+      if (outage->cause == Unreachable::Cause::throttled) continue;
+      if (outage->cause == Unreachable::Cause::late_request) {
+        add({Cause::late_request, outage->t, outage->instance, outage->t, outage->t});
+        continue;
+      }
       // A request that began in the outage has yet to connect when it ends, and may then run out of time.
       const Instant connected = saturating_add(outage->until, 3 * round_trip_at(outage->until));
       add_lost_connection(Cause::connection_broke, outage->instance, outage->t, connected);
@@ -120,7 +141,8 @@ class Doubts {
     const auto explains = [&](const Doubt& doubt) {
       // A connection can lose the answers to several deliveries of one record, but a commit is lost only
       // once.
-      if (doubt.is_lost_answer() ? is_the_repeat : std::ranges::count(record.doubts, &doubt) > 0)
+      if (doubt.is_lost_answer() ? is_the_repeat && doubt.cause != Cause::late_request
+                                 : std::ranges::count(record.doubts, &doubt) > 0)
         return false;
       const bool same_instance =
           doubt.instance == 0 || delivery.instance == 0 || doubt.instance == delivery.instance;

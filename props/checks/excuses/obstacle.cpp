@@ -17,6 +17,7 @@ constexpr auto descriptions = std::to_array<std::string_view>({
     "instance {1} was changing its assignment",
     "instance {1} was frozen",
     "instance {1} was cut off",
+    "instance {1} was throttled",
     "the network was slow",
     "a partition's leader was away",
     "a coordinator was away",

@@ -17,6 +17,7 @@ struct Obstacle {
     new_assignment,
     frozen,
     cut_off,
+    throttled,
     slow_network,
     leader_away,
     coordinator_away,

@@ -2,6 +2,7 @@
 // stands in front of the records that need it.
 
 #include <algorithm>
+#include <array>
 
 #include "props/checks/excuses/find_obstacles.hpp"
 
@@ -48,8 +49,12 @@ void add_for_partition(ObstacleSearch& search, Obstacle obstacle, const std::str
 void find_outage_obstacles(ObstacleSearch& search) {
   const Route& route = search.route;
   for (const Unreachable* event : search.events.all<Unreachable>()) {
-    const Kind kind = event->cause == Unreachable::Cause::frozen ? Kind::frozen : Kind::cut_off;
-    search.found.emplace_back(pause(kind, event->t, event->until, search)).instance = event->instance;
+    if (event->cause == Unreachable::Cause::late_request) continue;
+    constexpr std::array kinds{Kind::frozen, Kind::cut_off, Kind::throttled, Kind::broken_connection};
+    const Kind kind = kinds.at(static_cast<std::size_t>(event->cause));
+    Obstacle& obstacle = search.found.emplace_back(pause(kind, event->t, event->until, search));
+    obstacle.instance = event->instance;
+    if (kind == Kind::broken_connection) obstacle.allowance = search.allowances.retry;
   }
   for (const NetworkSlow* event : search.events.all<NetworkSlow>()) {
     const Instant last_arrival = saturating_add(event->until, event->latency);

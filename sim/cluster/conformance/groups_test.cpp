@@ -1,149 +1,168 @@
-// Conformance tests for consumer groups and commits. test_cluster.hpp explains how they work.
+// Conformance tests for groups under the classic protocol, and for commits. test_cluster.hpp explains how
+// they work.
 
-#include <cstdlib>
-
-#include "sim/cluster/conformance/raw_client.hpp"
+#include "sim/cluster/conformance/conformance.hpp"
 
 namespace tarry::sim {
 namespace {
 
-using namespace std::chrono_literals;
-using protocol::Error;
-using Numbers = std::vector<std::int64_t>;
-
-RawClient sole_member(TestCluster& cluster) {
-  RawClient client = RawClient::at_coordinator(cluster);
-  client.join_alone();
-  return client;
+void begin_rebalance(ClassicMember& newcomer) {
+  newcomer.begin_join();
+  await("a rebalance", [&] { return newcomer.client->describe_group().state == "PreparingRebalance"; });
 }
 
-/// Adds a member to the group and has `first` join again. Returns the new member. Neither has synced yet.
-RawClient add_second_member(TestCluster& cluster, RawClient& first) {
-  RawClient second = RawClient::at_coordinator(cluster);
-  second.begin_join();
-  first.begin_join();
-  first.end_join();
-  second.end_join();
-  return second;
+/// Makes a stable group of the two, with `leader` as its leader.
+void form_group(ClassicMember& leader, ClassicMember& follower) {
+  leader.join_alone();
+  begin_rebalance(follower);
+  leader.begin_join();
+  EXPECT_EQ(leader.end_join().members.size(), 2);
+  EXPECT_EQ(follower.end_join().leader, leader.member);
+  leader.sync({leader.member, follower.member});
+  EXPECT_EQ(follower.sync().assignment.bytes, follower.member);
 }
 
-TEST(Conformance, AFollowerThatSyncsAfterTheLeaderGetsItsAssignment) {
-  const auto assignment = [](TestCluster& cluster) {
-    RawClient leader = sole_member(cluster);
-    RawClient follower = add_second_member(cluster, leader);
-    EXPECT_EQ(follower.leader, leader.member);
-    leader.sync({{leader.member, "first"}, {follower.member, "second"}});
-    return follower.sync({});
+CONFORMANCE_TEST(ARebalanceEndsAsSoonAsAllHaveJoined) {
+  ClassicMember first{client};
+  ClassicMember second{client};
+  EXPECT_LT(time_of([&] { form_group(first, second); }), 20s);
+  EXPECT_EQ(second.leave(), Error::none);
+  EXPECT_EQ(first.heartbeat(), Error::rebalance_in_progress);
+  EXPECT_LT(time_of([&] { first.join_alone(); }), 2s);
+  EXPECT_EQ(first.generation, 3);
+}
+
+CONFORMANCE_TEST(ARebalanceWaitsForAMemberThatSendsHeartbeatsButOnlyUntilItsTimeout) {
+  client.create_topic();
+  ClassicMember slow{client};
+  ClassicMember newcomer{client};
+  slow.session_timeout = 6s;
+  slow.rebalance_timeout = newcomer.rebalance_timeout = 10s;
+  slow.join_alone();
+  begin_rebalance(newcomer);
+  for (int second = 0; second < 7; ++second, sleep_for(1s))
+    EXPECT_EQ(slow.heartbeat(), Error::rebalance_in_progress);
+  EXPECT_EQ(client.commit(slow, 7), Error::none);
+  EXPECT_EQ(newcomer.end_join().members.size(), 1);
+  EXPECT_EQ(slow.heartbeat(), Error::unknown_member_id);
+}
+
+CONFORMANCE_TEST(ACommitIsStoredWhileMembersJoinButNotWhileTheySyncOrFromAnOldGeneration) {
+  client.create_topic();
+  ClassicMember owner{client};
+  ClassicMember newcomer{client};
+  owner.join_alone();
+  const Committer old = owner;
+  begin_rebalance(newcomer);
+  EXPECT_EQ(client.commit(owner, 6), Error::none);
+  owner.begin_join();
+  owner.end_join();
+  EXPECT_EQ(client.commit(owner, 7), Error::rebalance_in_progress);
+  EXPECT_EQ(client.commit(old, 8), Error::illegal_generation);
+  EXPECT_EQ(client.committed().offset, 6);
+}
+
+CONFORMANCE_TEST(AMemberWhoseSessionHasEndedIsToldSo) {
+  ClassicMember zombie{client};
+  zombie.session_timeout = 6s;
+  zombie.join_alone();
+  await("the session to end", [&] { return client.describe_group().state == "Empty"; });
+  zombie.begin_join();
+  EXPECT_EQ(zombie.end_join().error, Error::unknown_member_id);
+}
+
+CONFORMANCE_TEST(ASessionMustBeLongEnough) {
+  const JoinGroup request{client.name, 5999ms, 60s, "", {}, "conformance", {{"range"}}};
+  EXPECT_EQ(client.ask(client.group_coordinator(), request).error, Error::invalid_session_timeout);
+}
+
+CONFORMANCE_TEST(AStaticMemberThatReturnsKeepsItsAssignmentAndFencesItsTwin) {
+  client.create_topic();
+  ClassicMember leader{client};
+  ClassicMember old{client, "static"};
+  form_group(leader, old);
+  ClassicMember returned{client, "static"};
+  returned.begin_join();
+  EXPECT_EQ(returned.end_join().generation, old.generation);
+  EXPECT_EQ(returned.sync().assignment.bytes, old.member);
+  EXPECT_EQ(leader.heartbeat(), Error::none);
+  EXPECT_EQ(old.heartbeat(), Error::fenced_instance_id);
+  EXPECT_EQ(client.commit(old, 1), Error::fenced_instance_id);
+}
+
+CONFORMANCE_TEST(AStaticLeaderThatReturnsIsToldToSkipTheAssignment) {
+  ClassicMember{client, "static"}.join_alone();
+  ClassicMember returned{client, "static"};
+  returned.begin_join();
+  const JoinGroup::Response response = returned.end_join();
+  EXPECT_EQ(response.leader, returned.member);
+  EXPECT_TRUE(response.skip_assignment);
+}
+
+CONFORMANCE_TEST(OffsetsCanBeAlteredOnlyWhileTheGroupIsEmpty) {
+  client.create_topic();
+  EXPECT_EQ(client.commit({}, 1, std::string(4096, 'x')), Error::none);
+  EXPECT_EQ(client.commit({}, 2, std::string(4097, 'x')), Error::offset_metadata_too_large);
+  EXPECT_EQ(client.commit({}, 3, "", 1), Error::unknown_topic_or_partition);
+  ClassicMember{client}.join_alone();
+  EXPECT_EQ(client.commit({}, 4), Error::unknown_member_id);
+  const auto all = client.ask(client.group_coordinator(), OffsetFetch{{{client.name}}}).groups.at(0).topics;
+  EXPECT_EQ(all.at(0).partitions.at(0).offset, 1);
+}
+
+// Only an old version of the request can shorten the week for which Kafka keeps an offset.
+CONFORMANCE_TEST(OffsetsExpireOnceTheGroupIsEmpty) {
+  client.create_topic();
+  ClassicMember member{client};
+  member.join_alone();
+  client.ask(client.group_coordinator(),
+             OffsetCommit{client.name, member, {{client.name, {{0, 5}}}}, /*retention_ms=*/1}, 4);
+  sleep_for(6s);
+  EXPECT_EQ(client.committed().offset, 5);
+  member.leave();
+  await("the offset to expire", [&] { return client.committed().offset == -1; });
+}
+
+TEST(SimulatedOnly, OffsetsExpireAWeekAfterTheLastMemberHasLeft) {
+  on_simulated_cluster([](TestCluster& cluster) {
+    TestClient client{cluster};
+    client.create_topic();
+    ClassicMember member{client};
+    member.session_timeout = 30min;
+    member.join_alone();
+    client.commit(member, 5);
+    sleep_for(std::chrono::days{7} + 29min);
+    EXPECT_EQ(client.committed().offset, 5);
+    sleep_for(2min);
+    EXPECT_EQ(client.committed().offset, -1);
+  });
+}
+
+CONFORMANCE_TEST(AGroupDoesNotExistBeforeItsFirstMemberOrAfterItsLastOffset) {
+  client.create_topic();
+  EXPECT_EQ(client.commit({1, "stranger"}, 1), Error::group_id_not_found);
+  ClassicMember member{client};
+  member.join_alone();
+  member.leave();
+  // The real brokers of these tests look more often than every ten minutes.
+  if (!is_live()) sleep_for(10min);
+  await("the group to go", [&] { return client.describe_group().error == Error::group_id_not_found; });
+}
+
+CONFORMANCE_TEST(GroupsAreListedDescribedAndDeleted) {
+  const auto remove = [&] {
+    return client.ask(client.group_coordinator(), DeleteGroups{{client.name}}).groups.at(0).error;
   };
-  expect_like_kafka(BrokerFeature::late_sync_group, assignment, "second");
-}
-
-TEST(Conformance, ACommitIsStoredWhileTheGroupIsJoiningButNotFromAnOldGeneration) {
-  const auto stored = [](TestCluster& cluster) {
-    RawClient owner = sole_member(cluster);
-    owner.commit(5);
-    RawClient newcomer = RawClient::at_coordinator(cluster);
-    newcomer.begin_join();
-    owner.commit(6);
-    const std::int64_t while_joining = owner.committed();
-    --owner.generation;
-    owner.commit(7);
-    return Numbers{while_joining, owner.committed()};
-  };
-  expect_like_kafka(BrokerFeature::commits_while_joining, stored, {6, 6});
-}
-
-TEST(Conformance, ARebalanceWaitsForAMemberThatIsStillRevoking) {
-  const auto stored = [](TestCluster& cluster) {
-    RawClient slow = sole_member(cluster);
-    RawClient newcomer = RawClient::at_coordinator(cluster);
-    newcomer.begin_join();
-    for (int second = 0; second < 8; ++second) {
-      slow.heartbeat();
-      std::this_thread::sleep_for(1s);
-    }
-    slow.commit(7);
-    return slow.committed();
-  };
-  expect_like_kafka(BrokerFeature::slow_members, stored, 7);
-}
-
-TEST(Conformance, CommitMetadataIsLimited) {
-  const auto stored = [](TestCluster& cluster) {
-    RawClient client = sole_member(cluster);
-    client.commit(1, std::string(4096, 'x'));
-    client.commit(2, std::string(4097, 'x'));
-    return client.committed();
-  };
-  expect_like_kafka(BrokerFeature::commit_metadata_limit, stored, 1);
-}
-
-TEST(Conformance, AnExpelledMemberIsToldSo) {
-  const auto rejoin = [](TestCluster& cluster) {
-    RawClient zombie = sole_member(cluster);
-    std::this_thread::sleep_for(9s);
-    zombie.begin_join();
-    return zombie.end_join();
-  };
-  expect_like_kafka(BrokerFeature::member_ids, rejoin, Error::unknown_member_id);
-}
-
-TEST(Conformance, AMemberCanJoinAgainOnANewConnection) {
-  const auto join_twice = [](TestCluster& cluster) {
-    RawClient old = RawClient::at_coordinator(cluster);
-    old.begin_join();
-    RawClient fresh = RawClient::at_coordinator(cluster);
-    fresh.member = old.member;
-    fresh.begin_join();
-    return fresh.end_join() == Error::none && (is_live() || old.is_closed_by_broker());
-  };
-  EXPECT_TRUE(observe(join_twice));
-  if (is_live()) return;
-  // Without the feature, Debian's build of the mock fails an assertion. conda-forge's build has no
-  // assertions, and leaves the old request waiting, so the experiment returns false.
-  EXPECT_DEATH(observe_without(BrokerFeature::repeated_join, join_twice) ? std::exit(0) : std::abort(), "");
-}
-
-// This is not run on Kafka, where loading is too brief for a test to hit reliably.
-TEST(MockOnly, ANewCoordinatorRefusesCommitsForAMoment) {
-  const auto stored = [](TestCluster& cluster) {
-    RawClient before = sole_member(cluster);
-    before.commit(5);
-    const BrokerId old = before.coordinator();
-    cluster.stop(old);
-    cluster.start(old);
-    RawClient after = RawClient::at_coordinator(cluster);
-    after.member = before.member;
-    after.generation = before.generation;
-    after.commit(6);
-    const std::int64_t at_once = after.committed();
-    std::this_thread::sleep_for(1s);
-    after.commit(7);
-    return Numbers{at_once, after.committed()};
-  };
-  expect_like_kafka(BrokerFeature::coordinator_loading, stored, {5, 7});
-}
-
-TEST(Conformance, OnlyKafkaEndsARebalanceAsSoonAsAllHaveJoined) {
-  const auto is_prompt = [](TestCluster& cluster) {
-    RawClient first = sole_member(cluster);
-    const auto start = std::chrono::steady_clock::now();
-    add_second_member(cluster, first);
-    // The mock takes the session timeout less a second, which is 5 s here.
-    return std::chrono::steady_clock::now() - start < 4900ms;
-  };
-  EXPECT_EQ(observe(is_prompt), is_live());
-}
-
-TEST(Conformance, OnlyKafkaLetsAStaticMemberInWithoutAnId) {
-  const auto error = [](TestCluster& cluster) {
-    protocol::Encoder out;
-    out.string(cluster.group).write(6000).write(6000).string("").string("static").string("consumer");
-    const protocol::Reply reply = RawClient::at_coordinator(cluster).ask(
-        protocol::Api::join_group, out.count(1).string("range").bytes(""));
-    return protocol::group_error(protocol::Api::join_group, reply);
-  };
-  EXPECT_EQ(observe(error), is_live() ? Error::none : Error::member_id_required);
+  EXPECT_EQ(remove(), Error::group_id_not_found);
+  ClassicMember member{client};
+  member.join_alone();
+  EXPECT_EQ(client.describe_group().members.at(0).assignment.bytes, member.member);
+  const auto stable = client.ask(client.group_coordinator(), ListGroups{{"stable"}}).groups;
+  EXPECT_EQ(std::ranges::count(stable, client.name, &ListGroups::Group::name), 1);
+  EXPECT_EQ(remove(), Error::non_empty_group);
+  member.leave();
+  EXPECT_EQ(remove(), Error::none);
+  EXPECT_EQ(client.describe_group().error, Error::group_id_not_found);
 }
 
 }  // namespace

@@ -1,23 +1,24 @@
 // The TestCluster that consists of real Kafka brokers.
 
 #include <arpa/inet.h>
+#include <gtest/gtest.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <random>
 #include <sstream>
 #include <thread>
 
 #include "sim/base/child_process.hpp"
-#include "sim/client/admin.hpp"
 #include "sim/cluster/conformance/test_cluster.hpp"
 
 namespace tarry::sim {
 namespace {
 
 using namespace std::chrono_literals;
+using protocol::BrokerId;
 
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
@@ -34,17 +35,20 @@ class TcpConnection final : public BrokerConnection {
     inet_pton(AF_INET, address.substr(0, colon).c_str(), &peer.sin_addr);
     if (::connect(socket_, reinterpret_cast<sockaddr*>(&peer), sizeof peer) != 0)
       throw HarnessError{"cannot connect to " + address};
+    const int enabled = 1;
+    setsockopt(socket_, IPPROTO_TCP, TCP_NODELAY, &enabled, sizeof enabled);
   }
   TcpConnection(const TcpConnection&) = delete;
   TcpConnection& operator=(const TcpConnection&) = delete;
   ~TcpConnection() override { close(socket_); }
 
-  void send(const std::string& frame) override { ::send(socket_, frame.data(), frame.size(), MSG_NOSIGNAL); }
+  void send(const std::string& bytes) override { ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL); }
   std::string receive() override {
-    return read(protocol::Decoder{read(protocol::frame_size_bytes)}.read<std::uint32_t>());
+    const std::string length = read(sizeof(std::uint32_t));
+    return length.empty() ? length : read(protocol::Decoder{length}.read<std::uint32_t>());
   }
 
-  bool has_reply() override {
+  bool has_response() override {
     pollfd readable{socket_, POLLIN, 0};
     return poll(&readable, 1, 0) > 0;
   }
@@ -52,9 +56,7 @@ class TcpConnection final : public BrokerConnection {
  private:
   [[nodiscard]] std::string read(std::size_t size) const {
     std::string bytes(size, '\0');
-    if (recv(socket_, bytes.data(), size, MSG_WAITALL) != std::ssize(bytes))
-      throw HarnessError{"the broker hung up"};
-    return bytes;
+    return recv(socket_, bytes.data(), size, MSG_WAITALL) == std::ssize(bytes) ? bytes : "";
   }
 
   int socket_;
@@ -65,8 +67,6 @@ class TcpConnection final : public BrokerConnection {
 class LiveCluster final : public TestCluster {
  public:
   LiveCluster() {
-    topic = group = "conformance-" + std::to_string(std::random_device{}());
-    admin_.create_topic(topic, 1);
     std::istringstream list{environment_variable("TARRY_LIVE_BROKERS")};
     for (std::string address; std::getline(list, address, ',');) addresses_.push_back(address);
   }
@@ -74,10 +74,8 @@ class LiveCluster final : public TestCluster {
   std::unique_ptr<BrokerConnection> connect(BrokerId broker) override {
     return std::make_unique<TcpConnection>(addresses_.at(static_cast<std::size_t>(broker) - 1));
   }
-  void grow(std::int32_t partitions) override { admin_.grow(topic, partitions); }
-  void stop(BrokerId broker) override { command("stop", broker); }
+  void stop(BrokerId broker, bool /*failover*/) override { command("stop", broker); }
   void start(BrokerId broker) override { command("start", broker); }
-  void wait_for_delivery() override { std::this_thread::sleep_for(150ms); }
 
  private:
   static void command(const char* verb, BrokerId broker) {
@@ -88,7 +86,6 @@ class LiveCluster final : public TestCluster {
     ASSERT_EQ(child.outcome(), 0);
   }
 
-  Admin admin_{{{"bootstrap.servers", environment_variable("TARRY_LIVE_BROKERS")}}};
   std::vector<std::string> addresses_;
 };
 
@@ -96,9 +93,9 @@ class LiveCluster final : public TestCluster {
 
 bool is_live() { return !environment_variable("TARRY_LIVE_BROKERS").empty(); }
 
-void with_live_cluster(const std::function<void(TestCluster&)>& body) {
+void on_live_cluster(const ClusterTest& test) {
   LiveCluster cluster;
-  body(cluster);
+  test(cluster);
 }
 
 }  // namespace tarry::sim

@@ -1,133 +1,170 @@
-// Conformance tests for topics, producing and fetching. test_cluster.hpp explains how they work.
+// Conformance tests for producing and fetching. test_cluster.hpp explains how they work.
 
-#include <gmock/gmock.h>
-
-#include <algorithm>
-
-#include "sim/cluster/conformance/raw_client.hpp"
+#include "sim/cluster/conformance/conformance.hpp"
 
 namespace tarry::sim {
 namespace {
 
-using namespace std::chrono_literals;
-using protocol::Error;
-using Numbers = std::vector<std::int64_t>;
+constexpr ProducerId producer{4242, 0};
 
-TEST(Conformance, ATopicGrows) {
-  const auto sizes = [](TestCluster& cluster) {
-    RawClient client = RawClient::at_leader(cluster);
-    const std::int64_t before = std::ssize(client.leaders());
-    cluster.grow(2);
-    eventually([&] { return client.leaders().size() > 1; });
-    return Numbers{before, std::ssize(client.leaders())};
-  };
-  expect_like_kafka(BrokerFeature::topic_expansion, sizes, {1, 2});
+std::vector<std::int64_t> offsets_in(const Fetch::Result& result) {
+  std::vector<std::int64_t> offsets;
+  for (const Batch& batch : batches_in(result))
+    std::ranges::transform(batch.records(), std::back_inserter(offsets), &Record::offset);
+  return offsets;
 }
 
-TEST(Conformance, ABatchWhoseAnswerWasLostIsWrittenOnce) {
-  const auto offsets = [](TestCluster& cluster) {
-    RawClient::at_leader(cluster).produce({.sequence = 0});
-    RawClient unanswered = RawClient::at_leader(cluster);
-    unanswered.begin_produce({.sequence = 1});
-    cluster.wait_for_delivery();
-    RawClient client = RawClient::at_leader(cluster);
-    return Numbers{client.produce({.sequence = 1}).base_offset, client.produce({.sequence = 0}).base_offset,
-                   client.produce({.sequence = 2}).base_offset};
-  };
-  expect_like_kafka(BrokerFeature::producer_sequences, offsets, {1, 0, 2});
+CONFORMANCE_TEST(ABatchThatIsSentAgainIsWrittenOnce) {
+  client.create_topic();
+  for (const int sequence : {0, 1, 1, 0, 2})
+    EXPECT_EQ(client.produce({.producer = producer, .sequence = sequence}).base_offset, sequence);
 }
 
-TEST(Conformance, ABatchCannotOvertakeOrComeFromAnOldEpoch) {
-  const auto errors = [](TestCluster& cluster) {
-    RawClient client = RawClient::at_leader(cluster);
-    client.produce({.sequence = 0});
-    return std::vector{client.produce({.sequence = 2}).error, client.produce({.producer = {42, 1}}).error,
-                       client.produce({.sequence = 1}).error};
-  };
-  expect_like_kafka(BrokerFeature::producer_sequences, errors,
-                    {Error::out_of_order_sequence, Error::none, Error::invalid_producer_epoch});
+CONFORMANCE_TEST(ABatchCannotOvertakeOrComeFromAnOldEpoch) {
+  client.create_topic();
+  client.produce({.producer = producer});
+  EXPECT_EQ(client.produce({.producer = producer, .sequence = 2}).error, Error::out_of_order_sequence_number);
+  EXPECT_EQ(client.produce({.producer = {producer.id, 1}}).error, Error::none);
+  EXPECT_EQ(client.produce({.producer = producer, .sequence = 1}).error, Error::invalid_producer_epoch);
 }
 
-TEST(Conformance, ANewProducersSecondBatchCanOvertakeItsFirst) {
-  const auto errors = [](TestCluster& cluster) {
-    RawClient client = RawClient::at_leader(cluster);
-    return std::vector{client.produce({.sequence = 1}).error, client.produce({.sequence = 0}).error};
-  };
-  expect_like_kafka(BrokerFeature::producer_sequences, errors, {Error::none, Error::out_of_order_sequence});
+CONFORMANCE_TEST(ANewProducersSecondBatchCanOvertakeItsFirst) {
+  client.create_topic();
+  client.produce({});
+  EXPECT_EQ(client.produce({.producer = producer, .sequence = 1}).error, Error::none);
+  EXPECT_EQ(client.produce({.producer = producer, .sequence = 0}).error, Error::out_of_order_sequence_number);
 }
 
-TEST(Conformance, AWaitingFetchIsAnsweredWhenARecordArrives) {
-  const auto is_answered_early = [](TestCluster& cluster) {
-    RawClient consumer = RawClient::at_leader(cluster);
-    consumer.begin_fetch(20s);
-    const auto start = std::chrono::steady_clock::now();
-    cluster.wait_for_delivery();
-    RawClient::at_leader(cluster).produce({});
-    return !consumer.end_fetch().batches.empty() && std::chrono::steady_clock::now() - start < 20s;
-  };
-  expect_like_kafka(BrokerFeature::long_poll, is_answered_early, true);
+CONFORMANCE_TEST(OneProduceWritesToSeveralPartitionsAndEachHasItsOwnResult) {
+  client.create_topic(2);
+  Produce request = client.make_produce({});
+  auto& partitions = request.topics[0].partitions;
+  partitions.push_back({1, partitions[0].batches});
+  partitions.push_back({2, partitions[0].batches});
+  auto results = client.ask(client.leader(0), request).topics.at(0).partitions;
+  std::ranges::sort(results, {}, &Produce::Result::index);
+  EXPECT_EQ(results.at(0).base_offset, 0);
+  EXPECT_EQ(results.at(1).error, Error::not_leader_or_follower);
+  EXPECT_EQ(results.at(2).error, Error::unknown_topic_or_partition);
 }
 
-TEST(Conformance, AFetchCarriesAsManyBatchesAsFit) {
-  const auto batches = [](TestCluster& cluster) {
-    RawClient client = RawClient::at_leader(cluster);
-    for (int sequence = 0; sequence < 5; ++sequence) client.produce({.sequence = sequence, .bytes = 1000});
-    Numbers result;
-    for (const int limit : {10, 3500, 1 << 20}) {
-      client.begin_fetch(0ms, limit);
-      result.push_back(std::ssize(batches_in(client.end_fetch().batches)));
-    }
-    return result;
-  };
-  expect_like_kafka(BrokerFeature::multi_batch_fetch, batches, {1, 3, 5});
+CONFORMANCE_TEST(AProduceWithoutAcksGetsNoResponse) {
+  client.create_topic();
+  Produce request = client.make_produce({});
+  request.acks = 0;
+  const auto pending = client.begin(client.leader(), request);
+  await("the record", [&] { return client.fetch().high_watermark == 1; });
+  EXPECT_FALSE(pending.is_answered());
 }
 
-TEST(Conformance, LeadersAndCoordinatorsLeaveABrokerThatIsDown) {
-  const auto moved = [](TestCluster& cluster) {
-    RawClient::at_coordinator(cluster);
-    cluster.grow(3);  // So that every broker leads a partition.
-    RawClient first{cluster, BrokerId{1}};
-    const BrokerId down = first.coordinator();
-    cluster.stop(down);
-    RawClient other{cluster, down == BrokerId{1} ? BrokerId{2} : BrokerId{1}};
-    const bool all_moved = eventually([&] {
-      std::vector<BrokerId> roles = other.leaders();
-      roles.push_back(other.coordinator());
-      return std::ranges::all_of(roles,
-                                 [&](BrokerId broker) { return broker > BrokerId{0} && broker != down; });
-    });
-    cluster.start(down);
-    return all_moved;
-  };
-  expect_like_kafka(BrokerFeature::failover, moved, true);
+CONFORMANCE_TEST(ABatchWithAWrongChecksumIsRefused) {
+  client.create_topic();
+  Produce request = client.make_produce({});
+  *std::next(request.topics[0].partitions[0].batches.bytes.rbegin()) = 'y';
+  EXPECT_EQ(client.ask(client.leader(), request).topics.at(0).partitions.at(0).error, Error::corrupt_message);
 }
 
-// The remaining tests show where the simulator differs from Kafka. docs/architecture.md lists the
-// differences.
-
-TEST(Conformance, OnlyKafkaKeepsMoreThanFiveMebibytes) {
-  const auto log_start = [](TestCluster& cluster) {
-    RawClient client = RawClient::at_leader(cluster);
-    for (int sequence = 0; sequence < 5; ++sequence)
-      client.produce({.sequence = sequence, .bytes = 1'000'000});
-    return client.produce({.sequence = 5, .bytes = 1'000'000}).log_start;
-  };
-  if (is_live()) {
-    EXPECT_EQ(observe(log_start), 0);
-    return;
-  }
-  EXPECT_THAT([&] { observe(log_start); },
-              testing::ThrowsMessage<HarnessError>(testing::HasSubstr("more partitions")));
-  EXPECT_EQ(observe_without(BrokerFeature::log_size_guard, log_start), 1);
+CONFORMANCE_TEST(ABatchOverTheTopicsLimitIsRefused) {
+  client.create_topic(1, {{"max.message.bytes", "1000"}});
+  constexpr std::size_t overhead = 71;
+  EXPECT_EQ(client.produce({.value_bytes = 1000 - overhead}).error, Error::none);
+  EXPECT_EQ(client.produce({.value_bytes = 1001 - overhead}).error, Error::message_too_large);
 }
 
-TEST(Conformance, OnlyKafkaFindsAnOffsetByTime) {
-  const auto found = [](TestCluster& cluster) {
-    RawClient client = RawClient::at_leader(cluster);
-    client.produce({});
-    return client.offset_at(1) == 0;
+CONFORMANCE_TEST(AFetchWaitsForItsMinimumOfBytes) {
+  client.create_topic();
+  Fetch request = client.make_fetch({});
+  request.max_wait = 30s;
+  request.min_bytes = 1500;
+  const auto pending = client.begin(client.leader(), request);
+  client.produce({.value_bytes = 1000});
+  sleep_for(500ms);
+  EXPECT_FALSE(pending.is_answered());
+  client.produce({.value_bytes = 1000});
+  EXPECT_LT(time_of([&] {
+              EXPECT_THAT(offsets_in(pending.get().topics.at(0).partitions.at(0)), ElementsAre(0, 1));
+            }),
+            20s);
+
+  request.max_wait = 300ms;
+  request.min_bytes = 5000;
+  EXPECT_GE(time_of([&] { client.ask(client.leader(), request); }), 290ms);
+}
+
+CONFORMANCE_TEST(AFetchCarriesAsManyBatchesAsFitButAtLeastOne) {
+  client.create_topic();
+  for (int i = 0; i < 5; ++i) client.produce({.value_bytes = 1000});
+  EXPECT_THAT(offsets_in(client.fetch({.max_bytes = 10})), ElementsAre(0));
+  EXPECT_THAT(offsets_in(client.fetch({.offset = 1, .max_bytes = 3500})), ElementsAre(1, 2, 3));
+  EXPECT_THAT(offsets_in(client.fetch({.offset = 5})), IsEmpty());
+  EXPECT_EQ(client.fetch({.offset = 6}).error, Error::offset_out_of_range);
+}
+
+CONFORMANCE_TEST(APartitionKeepsMoreThanTheMockWould) {
+  client.create_topic(1, {{"max.message.bytes", "7000000"}});
+  for (const std::size_t bytes : {1'000'000U, 6'000'000U, 1'000'000U}) client.produce({.value_bytes = bytes});
+  for (int i = 0; i < 100; ++i) client.produce({});
+  EXPECT_EQ(offsets_in(client.fetch()).size(), 103);
+}
+
+CONFORMANCE_TEST(OffsetsAreFoundByTime) {
+  client.create_topic();
+  const std::int64_t start = now_ms();
+  for (const int later : {0, 50, 20}) client.produce({.keys = {"a", "b"}, .timestamp = start + later});
+  const auto at = [&](std::int64_t timestamp) { return client.list_offset({0, timestamp}).offset; };
+  EXPECT_THAT(
+      (std::vector{at(1), at(start + 1), at(start + 21), at(start + 52), at(ListOffsets::max_timestamp)}),
+      ElementsAre(0, 1, 2, -1, 3));
+}
+
+CONFORMANCE_TEST(ATopicCanGiveRecordsTheBrokersTime) {
+  client.create_topic(1, {{"message.timestamp.type", "LogAppendTime"}});
+  const std::int64_t before = now_ms();
+  const std::int64_t appended =
+      client.produce({.keys = {"a", "b"}, .timestamp = before - 5000}).log_append_time;
+  EXPECT_GE(appended, before);
+  const Fetch::Result fetched = client.fetch();
+  const Batch batch = batches_in(fetched).at(0);
+  EXPECT_TRUE(batch.has_valid_checksum());
+  EXPECT_EQ(epoch_milliseconds(batch.records().at(1).timestamp), appended);
+}
+
+CONFORMANCE_TEST(RetentionDeletesOldSegmentsAndEvenTheLast) {
+  client.create_topic(1, {{"retention.ms", "8000"}, {"segment.ms", "1000"}});
+  client.produce({.timestamp = now_ms() - 60'000});
+  client.produce({});
+  const auto log_start = [&] { return client.list_offset({0, ListOffsets::earliest}).offset; };
+  await("retention", [&] { return log_start() > 0; });
+  EXPECT_EQ(log_start(), 1);
+  EXPECT_EQ(client.fetch().error, Error::offset_out_of_range);
+  await("retention", [&] { return log_start() == 2; });
+  EXPECT_EQ(client.produce({}).base_offset, 2);
+}
+
+CONFORMANCE_TEST(CompactionKeepsEachKeysLastRecordAtItsOffsetAndLeavesTheLastSegment) {
+  client.create_topic(1, {{"cleanup.policy", "compact"}, {"segment.ms", "1000"}});
+  EXPECT_EQ(client.produce({.keys = {std::nullopt}}).error, Error::invalid_record);
+  const std::int64_t start = now_ms() - 60'000;
+  client.produce({.keys = {"a", "b"}, .timestamp = start});
+  client.produce({.keys = {"c", "a", "c"}, .timestamp = start});
+  client.produce({.keys = {"a", "a"}});
+  await("compaction", [&] { return offsets_in(client.fetch()).at(0) > 0; });
+  // Kafka reads only one segment for a Fetch.
+  EXPECT_THAT(offsets_in(client.fetch()), testing::AnyOf(ElementsAre(1, 3, 4), ElementsAre(1, 3, 4, 5, 6)));
+  EXPECT_THAT(offsets_in(client.fetch({.offset = 5})), ElementsAre(5, 6));
+}
+
+CONFORMANCE_TEST(RecordsCanBeDeletedOnRequest) {
+  client.create_topic();
+  client.produce({.keys = {"a", "b", "c"}});
+  const auto delete_before = [&](std::int64_t offset) {
+    return client.ask(client.leader(), DeleteRecords{{{client.name, {{0, offset}}}}})
+        .topics.at(0)
+        .partitions.at(0);
   };
-  EXPECT_EQ(observe(found), is_live());
+  EXPECT_EQ(delete_before(4).error, Error::offset_out_of_range);
+  EXPECT_EQ(delete_before(2).log_start, 2);
+  EXPECT_EQ(client.fetch({.offset = 1}).error, Error::offset_out_of_range);
 }
 
 }  // namespace

@@ -1,17 +1,12 @@
 // The TestCluster that runs in a simulation.
 
 #include <optional>
-#include <thread>
-#include <utility>
 
 #include "sim/cluster/cluster.hpp"
 #include "sim/cluster/conformance/test_cluster.hpp"
-#include "sim/runtime/simulation.hpp"
 
 namespace tarry::sim {
 namespace {
-
-using namespace std::chrono_literals;
 
 class SimulatedConnection final : public BrokerConnection {
  public:
@@ -20,16 +15,17 @@ class SimulatedConnection final : public BrokerConnection {
     while (socket_->readiness() == 0) socket_->await();
   }
 
-  void send(const std::string& frame) override { socket_->send(frame); }
-  bool has_reply() override { return !socket_->received().empty(); }
-  bool is_closed_by_broker() override { return socket_->peer_closed(); }
+  void send(const std::string& bytes) override { socket_->send(bytes); }
+  bool has_response() override { return !socket_->received().empty(); }
 
   std::string receive() override {
-    while (!has_reply()) socket_->await();
-    // The simulated brokers send each frame whole.
-    std::string frame{socket_->received().substr(protocol::frame_size_bytes)};
-    socket_->consume(socket_->received().size());
-    return frame;
+    try {
+      std::string frame{await_frame(*socket_, SIZE_MAX)};
+      consume_frame(*socket_);
+      return frame;
+    } catch (const HangUp&) {
+      return {};
+    }
   }
 
  private:
@@ -38,30 +34,37 @@ class SimulatedConnection final : public BrokerConnection {
 
 class SimulatedCluster final : public TestCluster {
  public:
-  explicit SimulatedCluster(std::set<BrokerFeature> without)
-      : cluster_{{3, {{topic, 1, 3}}, {group}, std::move(without)}, observer_, observer_} {}
+  explicit SimulatedCluster(Duration wall_at_start)
+      : cluster_{{.ports = usual_ports(3),
+                  .auto_create_topics = true,
+                  .latency = std::chrono::milliseconds{1},
+                  .wall_at_start = wall_at_start},
+                 observer_,
+                 observer_} {
+    client_->host->wall_clock_offset = this_process().host->wall_clock_offset =
+        wall_at_start - wall_clock_at_start;
+  }
 
   std::unique_ptr<BrokerConnection> connect(BrokerId broker) override {
     return std::make_unique<SimulatedConnection>(*client_, cluster_.port(broker));
   }
-  void grow(std::int32_t partitions) override { cluster_.grow(topic, partitions); }
-  void stop(BrokerId broker) override { cluster_.stop_broker(broker, true); }
+  void stop(BrokerId broker, bool failover) override { cluster_.stop_broker(broker, failover); }
   void start(BrokerId broker) override { cluster_.start_broker(broker); }
-  void wait_for_delivery() override { std::this_thread::sleep_for(1ms); }
 
  private:
-  struct NullObserver final : BrokerObserver, ObstacleObserver {
-  } observer_;
+  NoObserver observer_;
   Cluster cluster_;
   Process* client_ = &Simulation::current().add_process(Simulation::current().add_host("client"));
 };
 
 }  // namespace
 
-void with_simulated_cluster(std::set<BrokerFeature> without, const std::function<void(TestCluster&)>& body) {
+void on_simulated_cluster(const ClusterTest& test) {
+  const auto wall_at_start =
+      std::chrono::floor<Duration>(std::chrono::system_clock::now().time_since_epoch());
   Simulation simulation{Seed{1}};
   std::optional<SimulatedCluster> cluster;
-  simulation.run([&] { body(cluster.emplace(std::move(without))); });
+  simulation.run([&] { test(cluster.emplace(wall_at_start)); });
 }
 
 }  // namespace tarry::sim

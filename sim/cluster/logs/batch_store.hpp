@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/runtime/socket.hpp"
+#include "sim/runtime/sync.hpp"
+
+struct rd_kafka_mock_cluster_s;
+
+namespace tarry::sim {
+
+/// Keeps the record batches of all logs in librdkafka's mock cluster, and reads them back.
+///
+/// The mock drops a partition's oldest batches beyond 5 MiB, and searches a partition from its start for
+/// every batch. So the store fills one small partition of the mock after another, and neither ever matters.
+///
+/// Construct it on a fiber. The mock is never shut down: like everything in a simulated process, it is
+/// abandoned when the simulation ends. If the mock fails, that throws HarnessError.
+class BatchStore {
+ public:
+  struct Location {
+    std::int32_t partition = 0;  ///< Counted through all the mock's topics.
+    std::int64_t offset = 0;
+  };
+
+  BatchStore();
+  BatchStore(const BatchStore&) = delete;
+  BatchStore& operator=(const BatchStore&) = delete;
+  ~BatchStore() = default;
+
+  /// Never blocks. The batch must have at least one record.
+  Location write(std::string batch);
+  /// Blocks the fiber, though no virtual time passes. The mock overwrites each batch's offset and leader
+  /// epoch.
+  std::vector<std::string> read(std::span<const Location> locations);
+
+ private:
+  struct Unwritten {
+    Location location;
+    std::string batch;
+  };
+
+  void flush();
+
+  rd_kafka_mock_cluster_s* mock_;
+  Socket* socket_;
+  Mutex socket_mutex_;
+  std::deque<Unwritten> unwritten_;
+  WaitQueue writer_;
+  std::int32_t topics_ = 0;
+  Location next_{};
+  std::size_t batches_in_partition_ = 0;
+  std::size_t bytes_in_partition_ = 0;
+};
+
+}  // namespace tarry::sim
