@@ -25,6 +25,9 @@ using core::SendOutcome;
 constexpr int call_timeout_ms = 500;
 // librdkafka sends no event when it retries a request.
 constexpr Duration retry_check_interval = 10ms;
+// The bounds of the wait for a transaction's markers. See `await_markers`.
+constexpr Duration shortest_marker_wait = 20ms;
+constexpr Duration longest_marker_wait = 250ms;
 // A stalled transaction costs a new producer, with new connections. So once nothing gets through, stalls are
 // spaced out. Until then they are not, because healthy records wait for each.
 constexpr int stalls_in_an_outage = 32;
@@ -132,6 +135,7 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
   while (!ready_ && !interrupted()) prepare();
   if (interrupted()) return {.error = RD_KAFKA_RESP_ERR__INTR};
 
+  if (transaction.sends.empty() && transaction.commit.writes.empty()) await_markers();
   rd_kafka_t* client = producer_->client();
   Attempt attempt{.error = code_of(Error{rd_kafka_begin_transaction(client)})};
   const SteadyTime start = now();
@@ -155,7 +159,11 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     abort_transaction(attempt);
     return attempt;
   }
+  const SteadyTime commit_start = now();
   attempt.committed = commit_transaction(transaction.commit);
+  markers_written_by_ = now() + std::min(std::clamp<Duration>(2 * (now() - commit_start),
+                                                              shortest_marker_wait, longest_marker_wait),
+                                         route_.retry.backoff);
   if (attempt.committed.size() == transaction.commit.checkpoints.size()) {
     reopen_backoff_ = {};
     if (!transaction.sends.empty()) stalls_since_delivery_ = 0;
@@ -163,6 +171,13 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     attempt.error = RD_KAFKA_RESP_ERR__FAIL;
   }
   return attempt;
+}
+
+// The coordinator refuses a new transaction until it has written the markers of the last. librdkafka asks
+// again at once for a transaction with records. For one with only offsets, it waits the route's whole
+// backoff.
+void TransactionRunner::await_markers() {
+  while (now() < markers_written_by_ && !interrupted()) wake_event_.sleep(markers_written_by_ - now());
 }
 
 // The offset in each SendId is the write's index in the commit. `make_result` uses it to match the reports.

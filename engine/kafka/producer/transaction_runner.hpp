@@ -81,6 +81,7 @@ class TransactionRunner {
   void discard_producer();
   Attempt try_transaction(const Transaction& transaction, bool omit_headers);
   [[nodiscard]] std::vector<std::string> topics() const;
+  void await_markers();
   void send_store_writes(const core::Commit& commit, SteadyTime start);
   void await_reports(Attempt& attempt, SteadyTime start, std::optional<core::SendKind> kind);
   [[nodiscard]] double headroom_of(const Attempt& attempt, Duration elapsed) const;
@@ -106,7 +107,8 @@ class TransactionRunner {
   /// a broker may refuse the next valid record for that partition.
   bool may_have_sequence_gap_ = false;
   Duration reopen_backoff_{};
-  SteadyTime opened_at_{};  ///< When the last producer was made.
+  SteadyTime opened_at_{};           ///< When the last producer was made.
+  SteadyTime markers_written_by_{};  ///< An estimate, for the last transaction.
   std::int64_t stalls_since_delivery_ = 0;
   std::atomic<bool> sends_cancelled_ = false;
   std::atomic<bool> closing_ = false;
