@@ -11,8 +11,7 @@ constexpr std::int16_t heartbeat_api = 12;
 constexpr std::int16_t sync_group_api = 14;
 constexpr std::chrono::milliseconds join_start_delay{5};
 constexpr const char* interceptor_name = "tarry-rebalance-detector";
-// librdkafka waits up to a second between two joins. Under the group protocol of KIP-848, no JoinGroup ever
-// comes.
+// librdkafka waits up to a second between two joins.
 constexpr std::chrono::seconds max_wait_for_join{2};
 
 rd_kafka_resp_err_t on_request(rd_kafka_t* /*client*/, int /*socket*/, const char* /*broker*/,
@@ -45,6 +44,7 @@ void RebalanceDetector::attach(rd_kafka_conf_t& conf) {
 }
 
 void RebalanceDetector::expect_join(SteadyTime now) {
+  if (join_count() == 0) return;  // Under the group protocol of KIP-848, no JoinGroup ever comes.
   expected_join_ = join_count() + 1;
   expected_until_ = now + max_wait_for_join;
 }
