@@ -77,7 +77,11 @@ void Consumer::mark_finished(const rd_kafka_message_t& record) {
 void Consumer::commit() {
   while (!uncommitted_.empty()) {
     const rd_kafka_resp_err_t error = rd_kafka_commit(client(), to_list(uncommitted_).get(), /*async=*/0);
-    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) uncommitted_.clear();
+    // A consumer that was expelled may be a member again by the next try, and would undo a later owner's
+    // commit.
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR || error == RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID ||
+        rd_kafka_assignment_lost(client()) != 0)
+      uncommitted_.clear();
     if (!missed_coordinator(error)) return;
     std::this_thread::sleep_for(poll_timeout);
   }

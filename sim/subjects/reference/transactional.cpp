@@ -23,8 +23,11 @@ bool succeeded(rd_kafka_error_t* error) {
 /// A member id is unique, so instances never fence each other. The group refuses a zombie's offsets instead.
 Properties transactional_properties(const Properties& properties, const Route& route,
                                     const Consumer& consumer) {
-  return shared::with_overrides(properties, {{"transactional.id", route.group + '.' + consumer.member_id()},
-                                             {"transaction.timeout.ms", std::to_string(timeout_ms)}});
+  return shared::with_overrides(properties,
+                                {{"transactional.id", route.group + '.' + consumer.member_id()},
+                                 {"transaction.timeout.ms", std::to_string(timeout_ms)},
+                                 // Any new connection ends a wait for a coordinator that has left.
+                                 {"enable.sparse.connections", "false"}});
 }
 
 bool send_offsets(Producer& producer, const Consumer& consumer, const Batch& batch) {
@@ -48,7 +51,8 @@ void forward_until_failure(const Properties& properties, const Route& route, con
   while (!stop.stop_requested()) {
     const Batch batch = consumer.poll_due(batch_size);
     if (batch.empty()) continue;
-    if (!producer) {
+    // librdkafka caches the group's coordinator, and waits for ever for one that has left the cluster.
+    if (!producer || producer->has_lost_a_broker()) {
       producer.emplace(transactional_properties(properties, route, consumer), route);
       if (!succeeded(rd_kafka_init_transactions(producer->client(), timeout_ms))) return;
     }
