@@ -5,7 +5,7 @@ set -euo pipefail
 source sim/cli/testing.sh
 
 server=
-trap 'kill $server 2>/dev/null; rm -rf "$work"' EXIT
+trap '[[ -z $server ]] || kill "$server"; rm -rf "$work"' EXIT
 
 # start_server ARGUMENT...: sets `server` and `brokers`.
 start_server() {
@@ -20,6 +20,7 @@ start_server() {
 stop_server() {
   kill -TERM "$server"
   wait "$server" || fail "exit code $? on SIGTERM"
+  server=
 }
 
 # With no file, a topic is created on first use. A client that talks nonsense loses only its own connection.

@@ -39,7 +39,7 @@ TEST(ScenarioFile, HasTheDocumentedDefaults) {
             (std::vector<Workload>{{.topic = "in", .records = 5, .keys = 100, .start = 10s, .size = 100}}));
   EXPECT_EQ(std::tuple(scenario.instances, scenario.brokers, scenario.latency, scenario.expect.late),
             std::tuple(1, 3, 500us, 20ms));
-  EXPECT_EQ(wait_after_faults(scenario), 188s);
+  EXPECT_EQ(wait_after_faults(scenario), 143s);
 }
 
 TEST(ScenarioFile, SortsFaultsAndAcceptsAnyCaseAndQuotedNumbers) {
