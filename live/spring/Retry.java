@@ -33,8 +33,11 @@ public class Retry {
   public static void main(String[] arguments) throws Exception {
     brokers = arguments[0];
     retried = new CountDownLatch(Integer.parseInt(arguments[1]));
-    try (var context = new AnnotationConfigApplicationContext(Retry.class)) {
+    var context = new AnnotationConfigApplicationContext(Retry.class);
+    try {
       retried.await();
+    } finally {
+      context.close();
     }
   }
 
