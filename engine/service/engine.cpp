@@ -3,8 +3,8 @@
 #include "tarry/engine.hpp"
 
 #include <exception>
-#include <list>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -21,16 +21,19 @@
 namespace tarry {
 
 struct Engine::State {
+  /// One for each route. It is null for a moment while it is replaced.
+  using Loops = std::vector<std::unique_ptr<service::RouteLoop>>;
+
   Config config;
   std::map<std::string, Handler> handlers;
   std::map<std::string, service::RouteMetrics> metrics;  ///< By route.
   std::mutex mutex;                                      ///< Guards the members below.
-  std::list<service::RouteLoop>* running = nullptr;
+  Loops* running = nullptr;
   bool stopped = false;
   std::exception_ptr failure;  ///< The first error that stopped a route. `run` throws it.
 
   /// Sets the loops that `stop` will stop. If `stop` was already called, it stops them now.
-  void set_running_loops(std::list<service::RouteLoop>* loops) {
+  void set_running_loops(Loops* loops) {
     const std::lock_guard lock{mutex};
     running = loops;
     if (stopped) stop_loops();
@@ -45,7 +48,9 @@ struct Engine::State {
 
   void stop_loops() const {
     if (running == nullptr) return;
-    for (service::RouteLoop& loop : *running) loop.stop();
+    for (const auto& loop : *running) {
+      if (loop) loop->stop();
+    }
   }
 
   [[nodiscard]] Handler handler_of(const Route& route) const {
@@ -85,9 +90,26 @@ struct Engine::State {
     return true;
   }
 
-  void run_route(service::RouteLoop& loop, const Route& route) {
+  [[nodiscard]] std::unique_ptr<service::RouteLoop> make_loop(const Route& route) {
+    return std::make_unique<service::RouteLoop>(route, handler_of(route), config.kafka,
+                                                config.max_buffered / config.routes.size(),
+                                                metrics.at(route.name));
+  }
+
+  /// Returns the former loop, so that it is destroyed outside the lock.
+  std::unique_ptr<service::RouteLoop> exchange_loop(std::unique_ptr<service::RouteLoop>& loop,
+                                                    std::unique_ptr<service::RouteLoop> next) {
+    const std::lock_guard lock{mutex};
+    if (next && stopped) next->stop();
+    return std::exchange(loop, std::move(next));
+  }
+
+  void run_route(std::unique_ptr<service::RouteLoop>& loop, const Route& route) {
     try {
-      loop.run();
+      while (loop->run() == service::RouteLoop::Ending::needs_new_consumer) {
+        exchange_loop(loop, nullptr);
+        exchange_loop(loop, make_loop(route));
+      }
     } catch (const std::exception& error) {
       stop(std::make_exception_ptr(std::runtime_error{fmt::format("{}: {}", route.name, error.what())}));
     }
@@ -138,16 +160,14 @@ void Engine::run() {
   for (const Route& route : config.routes) std::ignore = state_->handler_of(route);
   if (!state_->await_cluster()) return;
 
-  std::list<service::RouteLoop> loops;
-  for (const Route& route : config.routes) {
-    loops.emplace_back(route, state_->handler_of(route), config.kafka,
-                       config.max_buffered / config.routes.size(), state_->metrics.at(route.name));
-  }
+  State::Loops loops;
+  loops.reserve(config.routes.size());
+  for (const Route& route : config.routes) loops.push_back(state_->make_loop(route));
 
   state_->set_running_loops(&loops);
   std::vector<std::thread> threads;
   try {
-    for (service::RouteLoop& loop : loops) {
+    for (auto& loop : loops) {
       threads.emplace_back(&State::run_route, state_.get(), std::ref(loop), config.routes[threads.size()]);
     }
   } catch (...) {

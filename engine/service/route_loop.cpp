@@ -76,10 +76,11 @@ RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Propertie
 
 RouteLoop::~RouteLoop() = default;
 
-void RouteLoop::run() {
+RouteLoop::Ending RouteLoop::run() {
   for (;;) {
     const bool busy = step();
-    if (phase_ == Phase::leaving_group && (source_.has_left() || now_.steady >= leave_by_)) return;
+    if (phase_ == Phase::leaving_group && (source_.has_left() || now_.steady >= leave_by_))
+      return stop_requested_ ? Ending::stopped : Ending::needs_new_consumer;
     if (!busy) wake_event_.sleep(time_to_sleep());
   }
 }
@@ -94,7 +95,8 @@ bool RouteLoop::step() {
   if (const std::uint64_t joins = source_.join_count(); std::exchange(join_count_, joins) != joins) {
     state_machine_.handle(core::JoinStarted{}, now_);
   }
-  if (phase_ == Phase::forwarding && stop_requested_) {
+  if (phase_ == Phase::forwarding && (stop_requested_ || source_.ignores_rebalances())) {
+    if (!stop_requested_) log::warn("{}: replacing the consumer: it rejoined during a hand-over", name_);
     phase_ = Phase::revoking_all;
     source_.decline_assignments();
     state_machine_.handle(core::StopRequested{}, now_);

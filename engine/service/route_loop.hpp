@@ -29,9 +29,11 @@ class RouteLoop {
   RouteLoop& operator=(const RouteLoop&) = delete;
   ~RouteLoop();
 
-  /// Returns after `stop` has been called, the partitions have been unassigned, and the consumer has left its
-  /// group.
-  void run();
+  enum class Ending : std::uint8_t { stopped, needs_new_consumer };
+
+  /// Runs until `stop` is called or the consumer is of no more use. It returns once the partitions have been
+  /// unassigned, and the consumer has left its group.
+  Ending run();
   /// May be called from any thread.
   void stop();
 

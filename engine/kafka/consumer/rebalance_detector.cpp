@@ -1,5 +1,7 @@
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 
+#include <utility>
+
 #include "engine/os/clocks.hpp"
 
 namespace tarry::kafka {
@@ -41,6 +43,11 @@ void RebalanceDetector::attach(rd_kafka_conf_t& conf) {
         return rd_kafka_interceptor_add_on_request_sent(client, interceptor_name, on_request, counters);
       },
       counters_.get());
+}
+
+void RebalanceDetector::on_assign_event() {
+  const std::optional<std::uint64_t> joins = std::exchange(joins_at_revoke_, std::nullopt);
+  if (joins && *joins != completed_joins_) ignores_rebalances_ = true;
 }
 
 void RebalanceDetector::expect_join(SteadyTime now) {

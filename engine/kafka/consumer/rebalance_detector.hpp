@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <tuple>
 
 #include "engine/base/types.hpp"
@@ -27,6 +28,10 @@ class RebalanceDetector {
   /// Call on each rebalance event. The joins up to the last SyncGroup response are then over, but a later one
   /// may have begun.
   void on_rebalance_event() { completed_joins_ = counters_->synced_joins; }
+  /// After `on_rebalance_event`, call the one of these three that fits the event.
+  void on_assign_event();
+  void on_cooperative_revoke_event() { joins_at_revoke_ = completed_joins_; }
+  void on_revoke_all_event() { joins_at_revoke_.reset(); }
   /// Call when the consumer is about to join again, as it does after it unassigns partitions.
   void expect_join(SteadyTime now);
 
@@ -37,6 +42,10 @@ class RebalanceDetector {
   /// True for a few milliseconds after a Heartbeat or Metadata response. Either can start a join, whose
   /// request the detector has not yet seen.
   [[nodiscard]] bool may_start_joining(SteadyTime now) const;
+  /// A cooperative revoke is normally followed by an assign of the same generation. If the consumer joins in
+  /// between, librdkafka waits for that assign for ever, and skips every later rebalance. The whole group
+  /// would then wait for it until the rebalance timeout.
+  [[nodiscard]] bool ignores_rebalances() const { return ignores_rebalances_; }
   /// How many JoinGroup requests the consumer has sent.
   [[nodiscard]] std::uint64_t join_count() const { return counters_->joins; }
 
@@ -56,6 +65,8 @@ class RebalanceDetector {
   std::uint64_t completed_joins_ = 0;
   std::uint64_t expected_join_ = 0;
   SteadyTime expected_until_{};
+  std::optional<std::uint64_t> joins_at_revoke_;  ///< Set from a cooperative revoke until the next assign.
+  bool ignores_rebalances_ = false;
 };
 
 }  // namespace tarry::kafka

@@ -44,7 +44,9 @@ class Source {
   /// Ends the open revocation, if there is one. The group waits for this call.
   void unassign_revoked(SteadyTime now);
 
-  [[nodiscard]] bool is_rebalancing(SteadyTime now) const { return rebalance_detector_.is_rebalancing(now); }
+  [[nodiscard]] bool is_rebalancing(SteadyTime now) const;
+  /// See `RebalanceDetector::ignores_rebalances`. The consumer must then be replaced.
+  [[nodiscard]] bool ignores_rebalances() const { return rebalance_detector_.ignores_rebalances(); }
   /// How many JoinGroup requests the consumer has sent.
   [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.join_count(); }
   /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.

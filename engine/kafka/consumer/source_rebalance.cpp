@@ -12,13 +12,21 @@ namespace tarry::kafka {
 using core::RebalanceProtocol;
 
 std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyTime now) {
+  const bool revokes = rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
   rebalance_detector_.on_rebalance_event();
+  if (!revokes) {
+    rebalance_detector_.on_assign_event();
+  } else if (protocol() == RebalanceProtocol::cooperative && rd_kafka_assignment_lost(client_.get()) == 0) {
+    rebalance_detector_.on_cooperative_revoke_event();
+  } else {
+    rebalance_detector_.on_revoke_all_event();
+  }
   wake_();  // Commits are allowed again, even if this leads to no event.
   std::vector<PartitionId> partitions;
   for (const auto& element : elements(*rd_kafka_event_topic_partition_list(&event))) {
     partitions.push_back(PartitionId{element.partition});
   }
-  if (rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
+  if (revokes) {
     rebalance_.remove_from_pending(partitions);
     return revoke(partitions, now);
   }
@@ -91,6 +99,12 @@ std::optional<core::Event> Source::accept(core::PartitionsAssigned assigned, Ste
     require(rd_kafka_assign(client_.get(), list.get()), "take partitions");
   }
   return assigned;
+}
+
+bool Source::is_rebalancing(SteadyTime now) const {
+  // A join that is only expected may never come, and a revocation must not wait for it.
+  return rebalance_.is_revoking() ? rebalance_detector_.has_rejoined()
+                                  : rebalance_detector_.is_rebalancing(now);
 }
 
 std::optional<GroupMembership> Source::membership(SteadyTime now) const {
