@@ -40,6 +40,11 @@ CONFORMANCE_TEST(APartitionCanBeWithoutALeaderAndItsMarkerWaitsForOne) {
   };
   await("the leader to be gone", [&] { return described().leader == no_broker; });
   EXPECT_EQ(described().error, Error::leader_not_available);
+  if (is_live()) {
+    // Kafka 4.4 never writes this marker, and the transaction hangs. docs/cluster.md lists the difference.
+    client.start(leader);
+    return;
+  }
   const EndTxn commit{client.name, producer.producer, true};
   EXPECT_EQ(client.ask(client.transaction_coordinator(), commit).error, Error::none);
   sleep_for(1s);
