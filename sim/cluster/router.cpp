@@ -17,8 +17,8 @@ void Router::add(auto answer) {
     const auto request = decode_request<Request>(in, connection.header().version);
     connection.end_of_request();
     // A hook may block, and another may be added meanwhile.
-    for (std::size_t i = 0; i < hooks_.size(); ++i)
-      hooks_[i]->before_request(connection);  // NOLINT(modernize-loop-convert)
+    // NOLINTNEXTLINE(modernize-loop-convert)
+    for (std::size_t i = 0; i < hooks_.size(); ++i) hooks_[i]->before_request(connection);
     typename Request::Response response = answer(connection, request);
     if constexpr (std::is_same_v<Request, Produce>) {
       if (request.acks == 0) return;

@@ -75,7 +75,7 @@ class Doubts {
     }
   }
 
-  void add_lost_answers() {
+  void add_failed_attempts() {
     for (const AttemptFailed* attempt : events_->all<AttemptFailed>()) {
       if (attempt->route != route_->name) continue;
       if (attempt->breaks_connection) {
@@ -87,6 +87,10 @@ class Doubts {
         for (const RecordId id : attempt->ids) by_record_.emplace(id, &doubt);
       }
     }
+  }
+
+  void add_lost_answers() {
+    add_failed_attempts();
     add_long_throttles();
     for (const Unreachable* outage : events_->all<Unreachable>()) {
       if (outage->cause == Unreachable::Cause::throttled) continue;

@@ -39,7 +39,7 @@ CONFORMANCE_TEST(AnOlderEpochMayCommitOnlyWhatItsMemberHasOwnedEverSince) {
   client.create_topic();
   ConsumerMember member{client, "first"};
   reconcile({&member}, 1);
-  const Committer old = member;
+  const Committer old = member.committer();
   client.grow_topic(2);
   reconcile({&member}, 2);
   EXPECT_EQ(client.commit(old, 1, "", 0), Error::none);

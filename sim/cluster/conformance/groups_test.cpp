@@ -52,7 +52,7 @@ CONFORMANCE_TEST(ACommitIsStoredWhileMembersJoinButNotWhileTheySyncOrFromAnOldGe
   ClassicMember owner{client};
   ClassicMember newcomer{client};
   owner.join_alone();
-  const Committer old = owner;
+  const Committer old = owner.committer();
   begin_rebalance(newcomer);
   EXPECT_EQ(client.commit(owner, 6), Error::none);
   owner.begin_join();
@@ -116,7 +116,7 @@ CONFORMANCE_TEST(OffsetsExpireOnceTheGroupIsEmpty) {
   ClassicMember member{client};
   member.join_alone();
   client.ask(client.group_coordinator(),
-             OffsetCommit{client.name, member, {{client.name, {{0, 5}}}}, /*retention_ms=*/1}, 4);
+             OffsetCommit{client.name, member.committer(), {{client.name, {{0, 5}}}}, /*retention_ms=*/1}, 4);
   sleep_for(6s);
   EXPECT_EQ(client.committed().offset, 5);
   member.leave();

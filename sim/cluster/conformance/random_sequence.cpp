@@ -99,7 +99,7 @@ void RandomSequence::note(const std::string& operation, Error error, const std::
 
 void RandomSequence::produce() {
   const std::int32_t partition = any_partition();
-  const auto count = static_cast<std::size_t>(1 + below(3));
+  const std::size_t count = 1 + static_cast<std::size_t>(below(3));
   const auto result = client_.produce(
       {.keys = std::vector<Bytes>(count, "k"), .timestamp = start_ms_ + below(100), .partition = partition});
   note(fmt::format("produce {} to {}", count, partition), result.error,

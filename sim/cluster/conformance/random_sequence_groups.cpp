@@ -153,6 +153,7 @@ void RandomSequence::change_consumer_group() {
 void RandomSequence::reconcile_consumers() {
   if (consumers_.empty()) return;
   std::vector<ConsumerMember*> members;
+  members.reserve(consumers_.size());
   for (ConsumerMember& consumer : consumers_) members.push_back(&consumer);
   reconcile(members, static_cast<std::size_t>(partitions_));
   std::multiset<std::size_t> shares;

@@ -47,7 +47,7 @@ CONFORMANCE_TEST(TheClusterAndItsSettingsAreDescribed) {
     const auto config = client.ask(BrokerId{1}, DescribeConfigs{{{type, name, std::vector{key}}}})
                             .resources.at(0)
                             .configs.at(0);
-    return std::pair{config.value.value_or("null"), config.source};
+    return std::pair{config.setting.value.value_or("null"), config.setting.source};
   };
   EXPECT_THAT(setting(ResourceType::topic, client.name, "cleanup.policy"),
               testing::Pair("compact", ConfigSource::topic));

@@ -90,7 +90,7 @@ class TestClient {
   BrokerId group_coordinator();
   BrokerId transaction_coordinator();
 
-  protocol::Produce make_produce(const NewBatch& batch) const;
+  [[nodiscard]] protocol::Produce make_produce(const NewBatch& batch) const;
   protocol::Produce::Result produce(const NewBatch& batch);
   [[nodiscard]] protocol::Fetch make_fetch(protocol::Fetch::Partition partition,
                                            protocol::IsolationLevel isolation = {}) const;

@@ -12,6 +12,7 @@ struct ClassicMember : protocol::Committer {
   explicit ClassicMember(TestClient& test_client, protocol::NullableString instance_id = {})
       : Committer{.instance = std::move(instance_id)}, client{&test_client} {}
 
+  [[nodiscard]] const Committer& committer() const { return *this; }
   /// Sends a JoinGroup. A new member that is not static first asks for its id.
   void begin_join();
   protocol::JoinGroup::Response end_join();
@@ -33,6 +34,7 @@ struct ConsumerMember : protocol::Committer {
   ConsumerMember(TestClient& test_client, std::string id, protocol::NullableString instance_id = {})
       : Committer{0, std::move(id), std::move(instance_id)}, client{&test_client} {}
 
+  [[nodiscard]] const Committer& committer() const { return *this; }
   /// With an epoch of 0, this joins.
   Error heartbeat();
   Error leave(std::int32_t epoch = protocol::ConsumerGroupHeartbeat::leaving);

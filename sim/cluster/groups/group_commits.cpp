@@ -45,21 +45,22 @@ OffsetFetch::Result fetch(const Group& group, const Caller& caller, const Offset
 
 }  // namespace
 
+Error Groups::create_for_commit(Group& group, const Commit& commit) {
+  // A client that assigns partitions to itself uses a group only for its offsets.
+  if (commit.committer->generation < 0) {
+    group.members = std::make_unique<ClassicGroup>();
+    return Error::none;
+  }
+  const bool is_new_version = !commit.in_transaction && commit.caller->version >= first_version_for_kip_848;
+  return is_new_version ? Error::group_id_not_found : Error::illegal_generation;
+}
+
 template <protocol::Version FirstVersionWithEpoch>
 protocol::ByTopic<protocol::PartitionError> Groups::apply(
     Group& group, Commit commit,
     const protocol::ByTopic<protocol::OffsetToCommit<FirstVersionWithEpoch>>& topics) {
   const ClientInfo& client = commit.caller->client;
-  if (commit.error == Error::none && !group.members) {
-    // A client that assigns partitions to itself uses a group only for its offsets.
-    if (commit.committer->generation < 0) {
-      group.members = std::make_unique<ClassicGroup>();
-    } else {
-      const bool is_new_version =
-          !commit.in_transaction && commit.caller->version >= first_version_for_kip_848;
-      commit.error = is_new_version ? Error::group_id_not_found : Error::illegal_generation;
-    }
-  }
+  if (commit.error == Error::none && !group.members) commit.error = create_for_commit(group, commit);
   for (const auto& topic : topics) {
     for (const auto& wanted : topic.partitions) {
       const TopicPartition partition{topic.name, wanted.index};

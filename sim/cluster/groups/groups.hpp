@@ -88,6 +88,8 @@ class Groups {
   Protocol* convert(Group& group, auto&... arguments);
   /// The error for a request of the group that arrives at the caller's broker.
   static Error check_coordinator(const Caller& caller, const Group& group);
+  /// Makes a group for a commit that needs no membership. Any other commit to an unknown group gets an error.
+  static Error create_for_commit(Group& group, const Commit& commit);
   std::string new_member_id(const std::string& prefix);
   template <protocol::Version FirstVersionWithEpoch>
   protocol::ByTopic<protocol::PartitionError> apply(

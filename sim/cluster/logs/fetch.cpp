@@ -57,7 +57,8 @@ class FetchHandler {
         const std::int64_t limit = bytes + std::max(asked.max_bytes, 1);
         for (const PartitionLog::Entry& entry :
              log.entries(asked.offset, log.readable_end(request_->isolation))) {
-          if ((bytes += entry.bytes) >= request_->min_bytes) return true;
+          bytes += entry.bytes;
+          if (bytes >= request_->min_bytes) return true;
           if (bytes >= limit) break;
         }
       }

@@ -43,8 +43,10 @@ struct Refusal {
 };
 
 /// A refusal that is followed by an empty list of what was found.
-struct RefusedSearch : Refusal {
-  void fields(Fields& f) { f.always(error, message, std::vector<std::int8_t>{}); }
+struct RefusedSearch {
+  Refusal refusal{};
+
+  void fields(Fields& f) { f.always(refusal.error, refusal.message, std::vector<std::int8_t>{}); }
 };
 
 template <typename Result>
@@ -117,8 +119,10 @@ struct AlterConfigs : ConfigChanges<ConfigValue> {
   static constexpr Api api{33, 0, 2, 2};
 };
 
-struct ConfigOperation : ConfigValue {
-  void fields(Fields& f) { f.always(name, /*operation=*/std::int8_t{0}, value); }
+struct ConfigOperation {
+  ConfigValue config{};
+
+  void fields(Fields& f) { f.always(config.name, /*operation=*/std::int8_t{0}, config.value); }
 };
 
 struct IncrementalAlterConfigs : ConfigChanges<ConfigOperation> {

@@ -156,14 +156,16 @@ struct DescribeConfigs {
 
   struct Synonym {
     ConfigValue config{};
-    ConfigSource source{};
+    ConfigSource source = ConfigSource::default_value;
 
     void fields(Fields& f) { f.always(config.name, config.value, source); }
   };
 
-  struct Config : CreateTopics::Config {
+  struct Config {
+    CreateTopics::Config setting{};
+
     void fields(Fields& f) {
-      CreateTopics::Config::fields(f);
+      setting.fields(f);
       f.always(std::vector<Synonym>{}).since(3, /*type=*/std::int8_t{0}, /*documentation=*/no_text());
     }
   };
