@@ -15,6 +15,12 @@ using shared::WallTime;
 
 constexpr std::size_t max_queued_records = 100;  // For each partition. The rest wait in Kafka.
 constexpr milliseconds poll_timeout = 100ms;
+constexpr const char* refresh_property = "topic.metadata.refresh.interval.ms";
+
+milliseconds refresh_interval_of(const Properties& properties) {
+  const auto found = properties.find(refresh_property);
+  return found == properties.end() ? 5min : milliseconds{std::stoll(found->second)};
+}
 
 Properties consumer_properties(const Properties& properties, const Route& route) {
   return shared::with_overrides(properties,
@@ -25,10 +31,11 @@ Properties consumer_properties(const Properties& properties, const Route& route)
                                     {"isolation.level", "read_committed"},
                                     // Nothing polls while a send waits out an outage of the target.
                                     {"max.poll.interval.ms", "600000"},
+                                    {refresh_property, "-1"},  // See `look_for_new_partitions`.
                                 });
 }
 
-/// Whether a commit failed because the coordinator was away, and not because the group refused it.
+/// Whether a request failed because the coordinator was away, and not because the group refused it.
 bool missed_coordinator(rd_kafka_resp_err_t error) {
   return error == RD_KAFKA_RESP_ERR__WAIT_COORD || error == RD_KAFKA_RESP_ERR__TRANSPORT ||
          error == RD_KAFKA_RESP_ERR__TIMED_OUT || error == RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE ||
@@ -41,19 +48,21 @@ bool missed_coordinator(rd_kafka_resp_err_t error) {
 Consumer::Consumer(const Properties& properties, const Route& route)
     : topic_{route.from},
       delay_{route.delay},
+      refresh_interval_{refresh_interval_of(properties)},
       client_{shared::make_client(RD_KAFKA_CONSUMER, consumer_properties(properties, route),
                                   [this](rd_kafka_conf_t* conf) {
                                     rd_kafka_conf_set_opaque(conf, this);
                                     rd_kafka_conf_set_rebalance_cb(conf, on_rebalance);
                                   })} {
   rd_kafka_poll_set_consumer(client());
-  rd_kafka_subscribe(client(), one_partition(topic_, RD_KAFKA_PARTITION_UA).get());
+  subscribe();
 }
 
 Consumer::~Consumer() { rd_kafka_consumer_close(client()); }
 
 Batch Consumer::poll_due(std::size_t limit) {
   commit();
+  look_for_new_partitions();
   const WallTime now = floor<Duration>(system_clock::now());
   const Queue* next = next_queue();
   const WallTime next_due = next == nullptr ? WallTime::max() : due_time(*next);
@@ -100,6 +109,10 @@ std::string Consumer::member_id() const {
   return copy;
 }
 
+void Consumer::subscribe() {
+  rd_kafka_subscribe(client(), one_partition(topic_, RD_KAFKA_PARTITION_UA).get());
+}
+
 void Consumer::on_rebalance(rd_kafka_t* client, rd_kafka_resp_err_t event,
                             rd_kafka_topic_partition_list_t* partitions, void* self) {
   const bool assigned = event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
@@ -122,11 +135,28 @@ void Consumer::revoke(const rd_kafka_topic_partition_list_t& partitions) {
   }
 }
 
+// When librdkafka sees the source grow, it joins again without waiting for a revocation. Left to its own
+// timer, it would give partitions away while a send waits out an outage.
+void Consumer::look_for_new_partitions() {
+  if (refresh_interval_ <= 0ms || steady_clock::now() < refresh_at_) return;
+  refresh_at_ = steady_clock::now() + refresh_interval_;
+  const rd_kafka_metadata_t* metadata = nullptr;
+  if (rd_kafka_metadata(client(), /*all_topics=*/1, nullptr, &metadata, /*timeout_ms=*/0) ==
+      RD_KAFKA_RESP_ERR_NO_ERROR)
+    rd_kafka_metadata_destroy(metadata);
+}
+
 void Consumer::read(milliseconds timeout) {
   while (
       Message record{rd_kafka_consumer_poll(client(), static_cast<int>(std::exchange(timeout, 0ms).count())),
                      rd_kafka_message_destroy}) {
-    if (record->err != RD_KAFKA_RESP_ERR_NO_ERROR) continue;  // librdkafka retries by itself.
+    // librdkafka stops asking for the committed offsets after three tries, and then never reads the
+    // partitions.
+    if (record->rkt == nullptr && missed_coordinator(record->err)) {
+      rd_kafka_unsubscribe(client());
+      subscribe();
+    }
+    if (record->err != RD_KAFKA_RESP_ERR_NO_ERROR) continue;  // It retries the rest by itself.
     const std::int32_t partition = record->partition;
     std::deque<Message>& records = queues_[partition].records;
     records.push_back(std::move(record));

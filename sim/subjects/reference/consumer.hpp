@@ -45,7 +45,9 @@ class Consumer {
 
   static void on_rebalance(rd_kafka_t* client, rd_kafka_resp_err_t event,
                            rd_kafka_topic_partition_list_t* partitions, void* self);
+  void subscribe();
   void revoke(const rd_kafka_topic_partition_list_t& partitions);
+  void look_for_new_partitions();
   void read(std::chrono::milliseconds timeout);
   void set_paused(std::int32_t partition, bool paused);
   /// When the queue's first record is due, or never if it is empty.
@@ -56,6 +58,8 @@ class Consumer {
 
   std::string topic_;
   Duration delay_;
+  std::chrono::milliseconds refresh_interval_;  ///< Not positive if the user wants no refresh.
+  std::chrono::steady_clock::time_point refresh_at_{};
   shared::Client client_;
   std::map<std::int32_t, Queue> queues_;  ///< By partition.
   Offsets uncommitted_;

@@ -23,11 +23,12 @@ bool succeeded(rd_kafka_error_t* error) {
 /// A member id is unique, so instances never fence each other. The group refuses a zombie's offsets instead.
 Properties transactional_properties(const Properties& properties, const Route& route,
                                     const Consumer& consumer) {
+  const bool forgets_brokers = rd_kafka_version() >= 0x020a0000;  // Since 2.10.
   return shared::with_overrides(properties,
                                 {{"transactional.id", route.group + '.' + consumer.member_id()},
                                  {"transaction.timeout.ms", std::to_string(timeout_ms)},
                                  // Any new connection ends a wait for a coordinator that has left.
-                                 {"enable.sparse.connections", "false"}});
+                                 {"enable.sparse.connections", forgets_brokers ? "false" : "true"}});
 }
 
 bool send_offsets(Producer& producer, const Consumer& consumer, const Batch& batch) {
