@@ -42,6 +42,24 @@ Properties read_topic_settings(rd_kafka_t& client, const std::string& topic) {
   return settings;
 }
 
+std::optional<std::int32_t> count_assigned_partitions(rd_kafka_t& client, const std::string& group,
+                                                      const std::string& topic) {
+  const Event reply = call_admin_api(client, rd_kafka_DescribeConsumerGroups, group.c_str());
+  std::size_t count = 0;
+  const auto** groups = rd_kafka_DescribeConsumerGroups_result_groups(reply.get(), &count);
+  if (count == 0 || rd_kafka_ConsumerGroupDescription_state(*groups) != RD_KAFKA_CONSUMER_GROUP_STATE_STABLE)
+    return std::nullopt;
+  std::int32_t assigned = 0;
+  for (std::size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(*groups); ++i) {
+    const auto* member = rd_kafka_ConsumerGroupDescription_member(*groups, i);
+    const auto* partitions =
+        rd_kafka_MemberAssignment_partitions(rd_kafka_MemberDescription_assignment(member));
+    if (partitions == nullptr) continue;
+    for (const auto& element : elements(*partitions)) assigned += element.topic == topic ? 1 : 0;
+  }
+  return assigned;
+}
+
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,
                   const Properties& settings) {
   const NewTopic new_topic{rd_kafka_NewTopic_new(topic.c_str(), partitions, -1, nullptr, 0)};

@@ -9,7 +9,7 @@
 // failure.
 namespace tarry::kafka {
 
-/// Thrown by either call if the request failed as a whole, usually by a timeout. Any other QueryError is the
+/// Thrown by any call if the request failed as a whole, usually by a timeout. Any other QueryError is the
 /// broker's answer about the topic.
 class NoAnswerError : public QueryError {
  public:
@@ -18,6 +18,10 @@ class NoAnswerError : public QueryError {
 
 /// The topic's configuration, such as `retention.ms`.
 Properties read_topic_settings(rd_kafka_t& client, const std::string& topic);
+
+/// How many of the topic's partitions the group's members own. Empty while the group is not stable.
+std::optional<std::int32_t> count_assigned_partitions(rd_kafka_t& client, const std::string& group,
+                                                      const std::string& topic);
 
 /// Creates a topic with the cluster's default replication factor. If the topic exists, it is left as it is.
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,

@@ -37,9 +37,10 @@ void set_properties(rd_kafka_conf_t& conf, const Properties& properties) {
 }
 
 std::optional<std::string> property(const rd_kafka_conf_t& conf, const std::string& name) {
-  std::array<char, 256> value{};
-  std::size_t size = value.size();
-  if (rd_kafka_conf_get(&conf, name.c_str(), value.data(), &size) != RD_KAFKA_CONF_OK) return std::nullopt;
+  std::size_t size = 0;
+  if (rd_kafka_conf_get(&conf, name.c_str(), nullptr, &size) != RD_KAFKA_CONF_OK) return std::nullopt;
+  std::vector<char> value(++size);
+  rd_kafka_conf_get(&conf, name.c_str(), value.data(), &size);
   return value.data();
 }
 

@@ -96,20 +96,21 @@ struct Engine::State {
                                                 metrics.at(route.name));
   }
 
-  /// Returns the former loop, so that it is destroyed outside the lock.
-  std::unique_ptr<service::RouteLoop> exchange_loop(std::unique_ptr<service::RouteLoop>& loop,
-                                                    std::unique_ptr<service::RouteLoop> next) {
-    const std::lock_guard lock{mutex};
-    if (next && stopped) next->stop();
-    return std::exchange(loop, std::move(next));
+  /// The old loop is destroyed first, so that its sends cannot overtake the new one's.
+  void replace_loop(std::unique_ptr<service::RouteLoop>& loop, const Route& route) {
+    std::unique_lock lock{mutex};
+    std::unique_ptr<service::RouteLoop> other = std::move(loop);
+    lock.unlock();
+    other.reset();
+    other = make_loop(route);
+    lock.lock();
+    loop = std::move(other);
+    if (stopped) loop->stop();
   }
 
   void run_route(std::unique_ptr<service::RouteLoop>& loop, const Route& route) {
     try {
-      while (loop->run() == service::RouteLoop::Ending::needs_new_consumer) {
-        exchange_loop(loop, nullptr);
-        exchange_loop(loop, make_loop(route));
-      }
+      while (loop->run() == service::RouteLoop::Ending::needs_new_consumer) replace_loop(loop, route);
     } catch (const std::exception& error) {
       stop(std::make_exception_ptr(std::runtime_error{fmt::format("{}: {}", route.name, error.what())}));
     }

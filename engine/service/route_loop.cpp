@@ -1,6 +1,7 @@
 #include "engine/service/route_loop.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "engine/base/overloaded.hpp"
@@ -77,12 +78,18 @@ RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Propertie
 RouteLoop::~RouteLoop() = default;
 
 RouteLoop::Ending RouteLoop::run() {
-  for (;;) {
-    const bool busy = step();
-    if (phase_ == Phase::leaving_group && (source_.has_left() || now_.steady >= leave_by_))
-      return stop_requested_ ? Ending::stopped : Ending::needs_new_consumer;
-    if (!busy) wake_event_.sleep(time_to_sleep());
+  try {
+    for (;;) {
+      const bool busy = step();
+      if (phase_ == Phase::leaving_group && (source_.has_left() || now_.steady >= leave_by_)) break;
+      if (!busy) wake_event_.sleep(time_to_sleep());
+    }
+  } catch (const kafka::FencedByItself& error) {
+    log::warn("{}: replacing the consumer: {}", name_, error.what());
+    if (!is_member_ && !stop_requested_)
+      std::this_thread::sleep_for(max_sleep);  // The next may be refused too.
   }
+  return stop_requested_ ? Ending::stopped : Ending::needs_new_consumer;
 }
 
 void RouteLoop::stop() {
@@ -95,8 +102,9 @@ bool RouteLoop::step() {
   if (const std::uint64_t joins = source_.join_count(); std::exchange(join_count_, joins) != joins) {
     state_machine_.handle(core::JoinStarted{}, now_);
   }
-  if (phase_ == Phase::forwarding && (stop_requested_ || source_.ignores_rebalances())) {
-    if (!stop_requested_) log::warn("{}: replacing the consumer: it rejoined during a hand-over", name_);
+  if (phase_ == Phase::forwarding && (stop_requested_ || source_.reason_to_replace())) {
+    if (!stop_requested_)
+      log::warn("{}: replacing the consumer: {}", name_, source_.reason_to_replace().value_or(""));
     phase_ = Phase::revoking_all;
     source_.decline_assignments();
     state_machine_.handle(core::StopRequested{}, now_);

@@ -96,30 +96,6 @@ void limit_handler_times(Scenario& scenario) {
   for (FakeHandler& handler : scenario.handlers) handler.takes = std::min(handler.takes, longest);
 }
 
-/// Three things end or stall any static member of librdkafka's. docs/operating.md describes them.
-void meet_static_membership_assumptions(Scenario& scenario, bool keep_config) {
-  Properties& properties = scenario.config.kafka;
-  if (!properties.contains("group.instance.id")) return;
-  const auto restarts = [](const Fault& fault) {
-    return fault.kind == "crash" || fault.kind == "leave" ||
-           (fault.kind == "rolling-restart" && fault.of == NodeKind::instances);
-  };
-  const bool has_restart = std::ranges::any_of(scenario.faults, restarts);
-  const bool uses_consumer_protocol =
-      properties.contains("group.protocol") && properties.at("group.protocol") == "consumer";
-  const auto is_too_much = [&](const Fault& fault) {
-    if (fault.request == "JoinGroup" || fault.request == "ConsumerGroupHeartbeat") return true;
-    if (uses_consumer_protocol) return restarts(fault);
-    return has_restart && fault.kind == "expand" &&
-           std::ranges::count(scenario.config.routes, fault.topic, &Route::from) > 0;
-  };
-  if (keep_config) {
-    std::erase_if(scenario.faults, is_too_much);
-  } else if (std::ranges::any_of(scenario.faults, is_too_much)) {
-    properties.erase("group.instance.id");
-  }
-}
-
 /// A stuck key's records can fill a small partition buffer. The whole partition then stops until the fault
 /// heals, so the fault has to heal.
 void heal_faults_on_keys(Scenario& scenario) {
@@ -130,12 +106,23 @@ void heal_faults_on_keys(Scenario& scenario) {
   }
 }
 
+/// A topic that is deleted can neither grow nor be deleted.
+void drop_faults_on_deleted_topics(Scenario& scenario) {
+  std::map<std::string, Instant> exists_from;
+  std::erase_if(scenario.faults, [&](const Fault& fault) {
+    if (fault.kind != "expand" && fault.kind != "recreate") return false;
+    if (fault.at < exists_from[fault.topic]) return true;
+    exists_from[fault.topic] = end_of(fault, scenario);
+    return false;
+  });
+}
+
 }  // namespace
 
 void meet_assumptions(Scenario& scenario, bool keep_config) {
-  meet_static_membership_assumptions(scenario, keep_config);
   heal_faults_on_keys(scenario);
   meet_expansion_assumptions(scenario, keep_config);
+  drop_faults_on_deleted_topics(scenario);
   limit_handler_times(scenario);
 }
 

@@ -15,6 +15,7 @@ constexpr std::chrono::milliseconds join_start_delay{5};
 constexpr const char* interceptor_name = "tarry-rebalance-detector";
 // librdkafka waits up to a second between two joins.
 constexpr std::chrono::seconds max_wait_for_join{2};
+constexpr std::chrono::minutes longest_request_delay{5};
 
 rd_kafka_resp_err_t on_request(rd_kafka_t* /*client*/, int /*socket*/, const char* /*broker*/,
                                std::int32_t /*broker_id*/, std::int16_t api, std::int16_t /*version*/,
@@ -26,9 +27,11 @@ rd_kafka_resp_err_t on_request(rd_kafka_t* /*client*/, int /*socket*/, const cha
 rd_kafka_resp_err_t on_response(rd_kafka_t* /*client*/, int /*socket*/, const char* /*broker*/,
                                 std::int32_t /*broker_id*/, std::int16_t api, std::int16_t /*version*/,
                                 std::int32_t /*correlation*/, std::size_t /*size*/,
-                                std::int64_t /*round_trip*/, rd_kafka_resp_err_t /*error*/, void* counters) {
+                                std::int64_t /*round_trip*/, rd_kafka_resp_err_t error, void* counters) {
   RebalanceDetector::JoinCounters& shared = *static_cast<RebalanceDetector::JoinCounters*>(counters);
   if (api == heartbeat_api || api == metadata_api) shared.last_trigger_at = os::read_clocks().steady;
+  if (api == join_group_api && error != RD_KAFKA_RESP_ERR_NO_ERROR)
+    shared.join_may_arrive_until = os::read_clocks().steady + longest_request_delay;
   if (api == sync_group_api) shared.synced_joins = shared.joins.load();
   return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
@@ -45,9 +48,11 @@ void RebalanceDetector::attach(rd_kafka_conf_t& conf) {
       counters_.get());
 }
 
-void RebalanceDetector::on_assign_event() {
+void RebalanceDetector::on_rebalance_event(RebalanceEvent event) {
+  completed_joins_ = counters_->synced_joins;
   const std::optional<std::uint64_t> joins = std::exchange(joins_at_revoke_, std::nullopt);
-  if (joins && *joins != completed_joins_) ignores_rebalances_ = true;
+  if (event == RebalanceEvent::cooperative_revoke) joins_at_revoke_ = completed_joins_;
+  if (event == RebalanceEvent::assign && joins && *joins != completed_joins_) ignores_rebalances_ = true;
 }
 
 void RebalanceDetector::expect_join(SteadyTime now) {

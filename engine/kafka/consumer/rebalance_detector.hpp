@@ -22,17 +22,15 @@ namespace tarry::kafka {
 /// Only the consumer's own thread may call its methods.
 class RebalanceDetector {
  public:
+  enum class RebalanceEvent : std::uint8_t { assign, cooperative_revoke, revoke_all };
+
   /// Installs the interceptors in `conf`. The detector must outlive the client that is made from `conf`.
   void attach(rd_kafka_conf_t& conf);
 
   /// Call on each rebalance event. The joins up to the last SyncGroup response are then over, but a later one
   /// may have begun.
-  void on_rebalance_event() { completed_joins_ = counters_->synced_joins; }
-  /// After `on_rebalance_event`, call the one of these three that fits the event.
-  void on_assign_event();
-  void on_cooperative_revoke_event() { joins_at_revoke_ = completed_joins_; }
-  void on_revoke_all_event() { joins_at_revoke_.reset(); }
-  /// Call when the consumer is about to join again, as it does after it unassigns partitions.
+  void on_rebalance_event(RebalanceEvent event);  /// Call when the consumer is about to join again, as it
+                                                  /// does after it unassigns partitions.
   void expect_join(SteadyTime now);
 
   /// Whether the consumer has sent a JoinGroup request that no rebalance event has yet completed.
@@ -49,6 +47,11 @@ class RebalanceDetector {
   /// How many JoinGroup requests the consumer has sent.
   [[nodiscard]] std::uint64_t join_count() const { return counters_->joins; }
 
+  /// Whether a JoinGroup request has got no answer in the last few minutes. It may yet reach the coordinator.
+  [[nodiscard]] bool has_unanswered_join(SteadyTime now) const {
+    return now < counters_->join_may_arrive_until.load();
+  }
+
   /// For a client that is never destroyed, and so keeps writing to the counters. No method may be called
   /// afterwards.
   void leak_counters() { std::ignore = counters_.release(); }
@@ -58,6 +61,7 @@ class RebalanceDetector {
     std::atomic<std::uint64_t> joins = 0;
     std::atomic<std::uint64_t> synced_joins = 0;  ///< The value of `joins` at the last SyncGroup response.
     std::atomic<SteadyTime> last_trigger_at{};    ///< The time of the last Heartbeat or Metadata response.
+    std::atomic<SteadyTime> join_may_arrive_until{};
   };
 
  private:

@@ -19,6 +19,11 @@ namespace {
 constexpr int truncation_query_timeout_ms = 60'000;
 constexpr std::chrono::milliseconds checkpoint_read_retry_interval{500};
 
+bool is_classic_static_member(const rd_kafka_conf_t& conf) {
+  return !property(conf, "group.instance.id").value_or("").empty() &&
+         property(conf, "group.protocol") != "consumer";
+}
+
 }  // namespace
 
 Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, WakeFn wake)
@@ -29,6 +34,8 @@ Source::Source(Route route, const Properties& properties, std::size_t prefetch_b
       event_queue_{Queue{rd_kafka_queue_get_consumer(client_.get())}, wake_},
       source_state_fetcher_{route_, properties, *client_, wake_},
       assignment_reader_{AssignmentReader{route_, *client_}, wake_},
+      unassigned_partition_search_{UnassignedPartitionSearch{route_, properties}, wake_},
+      is_classic_static_member_{is_classic_static_member(*rd_kafka_conf(client_.get()))},
       rebalance_{checkpoint_read_retry_interval} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
   require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");
@@ -69,6 +76,7 @@ std::optional<core::Event> Source::poll(SteadyTime now) {
       case RD_KAFKA_EVENT_OFFSET_COMMIT:
         return on_commit_result(*event);
       case RD_KAFKA_EVENT_ERROR:
+        throw_if_fenced_by_itself(now);
         if (auto advanced = on_error(*event)) return advanced;
         break;
       default:

@@ -12,10 +12,16 @@
 #include "engine/kafka/consumer/assignment_reader.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
+#include "engine/kafka/consumer/unassigned_partition_search.hpp"
 #include "engine/kafka/event_queue.hpp"
 #include "engine/kafka/group_membership.hpp"
 
 namespace tarry::kafka {
+
+/// A static member was fenced, and its own past can explain that. A new consumer should try again.
+struct FencedByItself : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// A route's consumer. It turns librdkafka's records, rebalances and commit results into events for the route
 /// state machine, and carries out the actions that concern the source. `core::RebalancePolicy` makes its
@@ -31,7 +37,7 @@ class Source {
   ~Source();
 
   /// The next event, if there is one. It blocks only to confirm that a partition was truncated. Throws
-  /// std::runtime_error if the consumer has failed for good.
+  /// FencedByItself, or another std::runtime_error if the consumer has failed for good.
   std::optional<core::Event> poll(SteadyTime now);
 
   /// The replies to these two come through `poll`.
@@ -45,8 +51,8 @@ class Source {
   void unassign_revoked(SteadyTime now);
 
   [[nodiscard]] bool is_rebalancing(SteadyTime now) const;
-  /// See `RebalanceDetector::ignores_rebalances`. The consumer must then be replaced.
-  [[nodiscard]] bool ignores_rebalances() const { return rebalance_detector_.ignores_rebalances(); }
+  /// Set once the route must hand over all its partitions, leave, and go on with a new consumer.
+  [[nodiscard]] std::optional<std::string_view> reason_to_replace();
   /// How many JoinGroup requests the consumer has sent.
   [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.join_count(); }
   /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.
@@ -58,7 +64,7 @@ class Source {
   void decline_assignments() { rebalance_.decline_assignments(); }
   /// Begins to leave the group. Keep calling `poll` and `unassign_revoked` until `has_left`.
   void leave();
-  [[nodiscard]] bool has_left() const { return rd_kafka_consumer_closed(client_.get()) != 0; }
+  [[nodiscard]] bool has_left();
 
  private:
   /// Where the consumer stands in an assigned partition.
@@ -85,6 +91,9 @@ class Source {
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);
   [[nodiscard]] core::RebalanceProtocol protocol() const;
+  [[nodiscard]] std::string member_id() const;
+  void throw_if_fenced_by_itself(SteadyTime now) const;
+  void close();
 
   Route route_;
   WakeFn wake_;
@@ -95,6 +104,10 @@ class Source {
   EventQueue event_queue_;
   SourceStateFetcher source_state_fetcher_;
   os::Worker<AssignmentReader> assignment_reader_;
+  os::Worker<UnassignedPartitionSearch> unassigned_partition_search_;
+  bool is_classic_static_member_;
+  std::string static_member_id_;  ///< Its member id at the last assignment.
+  bool must_cause_rebalance_ = false;
   core::RebalancePolicy rebalance_;
   std::map<PartitionId, FetchPosition> positions_;
   bool commit_deferred_ = false;

@@ -13,14 +13,13 @@ using core::RebalanceProtocol;
 
 std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyTime now) {
   const bool revokes = rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
-  rebalance_detector_.on_rebalance_event();
-  if (!revokes) {
-    rebalance_detector_.on_assign_event();
-  } else if (protocol() == RebalanceProtocol::cooperative && rd_kafka_assignment_lost(client_.get()) == 0) {
-    rebalance_detector_.on_cooperative_revoke_event();
-  } else {
-    rebalance_detector_.on_revoke_all_event();
-  }
+  using enum RebalanceDetector::RebalanceEvent;
+  const auto kind_of_revoke = [this] {
+    const bool keeps_others =
+        protocol() == RebalanceProtocol::cooperative && rd_kafka_assignment_lost(client_.get()) == 0;
+    return keeps_others ? cooperative_revoke : revoke_all;
+  };
+  rebalance_detector_.on_rebalance_event(revokes ? kind_of_revoke() : assign);
   wake_();  // Commits are allowed again, even if this leads to no event.
   std::vector<PartitionId> partitions;
   for (const auto& element : elements(*rd_kafka_event_topic_partition_list(&event))) {
@@ -31,6 +30,10 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
     return revoke(partitions, now);
   }
   ever_assigned_ = true;
+  if (is_classic_static_member_) {
+    const std::string id = member_id();
+    if (std::exchange(static_member_id_, id) != id) unassigned_partition_search_.submit({});
+  }
   const std::vector<PartitionId> replaced = rebalance_.on_assign(std::move(partitions), protocol());
   if (!replaced.empty()) return revoke(replaced, now);
   return try_accept_assignment(now);
@@ -110,10 +113,7 @@ bool Source::is_rebalancing(SteadyTime now) const {
 std::optional<GroupMembership> Source::membership(SteadyTime now) const {
   GroupMembership result;
   result.metadata.reset(rd_kafka_consumer_group_metadata(client_.get()));
-  if (char* id = rd_kafka_memberid(client_.get())) {
-    result.member_id = id;
-    rd_kafka_mem_free(client_.get(), id);
-  }
+  result.member_id = member_id();
   // The rebalance is checked last, so that the generation is one whose assignment the route has acted on.
   if (!result.metadata || result.member_id.empty() || is_rebalancing(now) ||
       rd_kafka_assignment_lost(client_.get()) != 0) {
@@ -122,7 +122,52 @@ std::optional<GroupMembership> Source::membership(SteadyTime now) const {
   return result;
 }
 
+std::string Source::member_id() const {
+  char* id = rd_kafka_memberid(client_.get());
+  std::string copy = id != nullptr ? id : "";
+  rd_kafka_mem_free(client_.get(), id);
+  return copy;
+}
+
+std::optional<std::string_view> Source::reason_to_replace() {
+  if (rebalance_detector_.ignores_rebalances()) return "it rejoined during a hand-over";
+  if (!unassigned_partition_search_.take_replies().empty()) must_cause_rebalance_ = true;
+  if (must_cause_rebalance_) return "some partitions have no owner, and only a rebalance gives them one";
+  return std::nullopt;
+}
+
+// A coordinator cannot tell a static member's own past from a twin. The member's old id may have a request on
+// its way, a JoinGroup request may arrive after its retry, or the session of a crashed process may last.
+void Source::throw_if_fenced_by_itself(SteadyTime now) const {
+  constexpr int unreleased_instance_id = 111;  // Older versions of librdkafka have no name for it.
+  const rd_kafka_resp_err_t error = rd_kafka_fatal_error(client_.get(), nullptr, 0);
+  if (static_cast<int>(error) == unreleased_instance_id)
+    throw FencedByItself{"the group still has a member with its group.instance.id"};
+  if (error != RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID) return;
+  if (rebalance_detector_.has_unanswered_join(now))
+    throw FencedByItself{"it was fenced after a join that got no answer"};
+  if (!static_member_id_.empty() && member_id() != static_member_id_)
+    throw FencedByItself{"it was fenced after its session had run out"};
+}
+
+// A static member that closes stays in its group. One that unsubscribes leaves it, and forgets its member id.
 void Source::leave() {
+  if (must_cause_rebalance_) {
+    require(rd_kafka_unsubscribe(client_.get()), "leave the group");
+  } else {
+    close();
+  }
+}
+
+bool Source::has_left() {
+  if (must_cause_rebalance_ && member_id().empty()) {
+    must_cause_rebalance_ = false;
+    close();
+  }
+  return rd_kafka_consumer_closed(client_.get()) != 0;
+}
+
+void Source::close() {
   require(Error{rd_kafka_consumer_close_queue(client_.get(), event_queue_.get())}, "leave the group");
 }
 

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "engine/kafka/client.hpp"
+
 namespace tarry::kafka {
 namespace {
 
 constexpr const char* interceptor_name = "tarry-broker-watch";
+constexpr Duration connect_interval = std::chrono::milliseconds{250};
 
 }  // namespace
 
@@ -33,6 +36,39 @@ void BrokerWatch::on_state_change(std::int32_t broker, std::string_view state) {
   if (state == "INIT" && is_up_.contains(broker)) has_replaced_a_broker_ = true;
   // A bootstrap address has no id.
   if (broker >= 0 && (is_up || is_up_.contains(broker))) is_up_[broker] = is_up;
+  if (!is_up) wake_event_.signal();
+}
+
+rd_kafka_resp_err_t BrokerWatch::call_coordinator(rd_kafka_t& producer,
+                                                  const std::function<rd_kafka_resp_err_t()>& call) {
+  const auto set_calling = [this](rd_kafka_t* client) {
+    const std::lock_guard lock{call_mutex_};
+    calling_ = client;
+  };
+  set_calling(&producer);
+  const rd_kafka_resp_err_t error = has_lost_a_broker() ? RD_KAFKA_RESP_ERR__TRANSPORT : call();
+  set_calling(nullptr);
+  return error;
+}
+
+void BrokerWatch::work() {
+  for (wake_event_.sleep(); !closing_; wake_event_.sleep()) {
+    for (bool has_waited = false; !closing_; has_waited = true) {
+      std::unique_lock lock{call_mutex_};
+      if (calling_ == nullptr || !has_lost_a_broker()) break;
+      if (has_waited)
+        rd_kafka_brokers_add(calling_,
+                             property(*rd_kafka_conf(calling_), "bootstrap.servers").value_or("").c_str());
+      lock.unlock();
+      std::this_thread::sleep_for(connect_interval);
+    }
+  }
+}
+
+BrokerWatch::~BrokerWatch() {
+  closing_ = true;
+  wake_event_.signal();
+  thread_.join();
 }
 
 bool BrokerWatch::has_lost_a_broker() const {

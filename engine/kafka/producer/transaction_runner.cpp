@@ -147,13 +147,13 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     attempt.headroom = headroom_of(attempt, now() - start);
     partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
-  if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR && brokers_.has_lost_a_broker())
-    attempt.error = RD_KAFKA_RESP_ERR__TRANSPORT;
   if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
     const PartitionList offsets = to_offset_list(route_.from, transaction.commit);
     const auto limit = std::chrono::ceil<std::chrono::milliseconds>(send_timeout_).count();
-    attempt.error = code_of(Error{rd_kafka_send_offsets_to_transaction(
-        client, offsets.get(), transaction.membership.metadata.get(), static_cast<int>(limit))});
+    attempt.error = brokers_.call_coordinator(*client, [&] {
+      return code_of(Error{rd_kafka_send_offsets_to_transaction(
+          client, offsets.get(), transaction.membership.metadata.get(), static_cast<int>(limit))});
+    });
   }
   if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
     abort_transaction(attempt);
