@@ -43,6 +43,25 @@ bool missed_coordinator(rd_kafka_resp_err_t error) {
          error == RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS;
 }
 
+/// Left to itself, librdkafka can take an offset that an open transaction hides for a missing one, and then
+/// reads the partition from its beginning.
+void read_start_offsets(rd_kafka_t& client, rd_kafka_topic_partition_list_t& partitions) {
+  const std::span elements{partitions.elems, static_cast<std::size_t>(partitions.cnt)};
+  const auto is_hidden = [](const auto& each) {
+    return each.err == RD_KAFKA_RESP_ERR_UNSTABLE_OFFSET_COMMIT;
+  };
+  for (;; std::this_thread::sleep_for(poll_timeout)) {
+    for (auto& each : elements) each.err = RD_KAFKA_RESP_ERR_NO_ERROR;
+    const rd_kafka_resp_err_t error = rd_kafka_committed(&client, &partitions, /*timeout_ms=*/15'000);
+    if (!missed_coordinator(error) && error != RD_KAFKA_RESP_ERR_UNSTABLE_OFFSET_COMMIT &&
+        std::ranges::none_of(elements, is_hidden))
+      break;
+  }
+  for (auto& each : elements) {
+    if (each.offset < 0) each.offset = RD_KAFKA_OFFSET_STORED;
+  }
+}
+
 }  // namespace
 
 Consumer::Consumer(const Properties& properties, const Route& route)
@@ -116,7 +135,11 @@ void Consumer::subscribe() {
 void Consumer::on_rebalance(rd_kafka_t* client, rd_kafka_resp_err_t event,
                             rd_kafka_topic_partition_list_t* partitions, void* self) {
   const bool assigned = event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
-  if (!assigned) static_cast<Consumer*>(self)->revoke(*partitions);
+  if (assigned) {
+    read_start_offsets(*client, *partitions);
+  } else {
+    static_cast<Consumer*>(self)->revoke(*partitions);
+  }
   const char* protocol = rd_kafka_rebalance_protocol(client);  // Null once the consumer has left its group.
   if (protocol == nullptr || std::string_view{protocol} != "COOPERATIVE") {
     rd_kafka_assign(client, assigned ? partitions : nullptr);

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <mutex>
-#include <set>
 #include <string>
 
 #include "sim/subjects/shared/rdkafka.hpp"
@@ -27,19 +23,12 @@ class Producer {
   void await_acknowledgements();
 
   [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }
-  /// Whether a connection to a broker has ever ended.
-  [[nodiscard]] bool has_lost_a_broker() const { return has_lost_a_broker_; }
 
  private:
   static void on_delivery(rd_kafka_t* client, const rd_kafka_message_t* report, void* opaque);
-  void watch_brokers(rd_kafka_conf_t* conf);
-  void on_broker_state(std::int32_t broker, bool is_up);
 
   std::string topic_;
   rd_kafka_resp_err_t failure_ = RD_KAFKA_RESP_ERR_NO_ERROR;
-  std::mutex brokers_mutex_;
-  std::set<std::int32_t> connected_brokers_;
-  std::atomic<bool> has_lost_a_broker_ = false;
   shared::Client client_;
 };
 

@@ -1,6 +1,7 @@
 // Forwards exactly once: a batch and its offsets are written in one transaction.
 
 #include <algorithm>
+#include <future>
 #include <optional>
 
 #include "sim/subjects/reference/consumer.hpp"
@@ -31,18 +32,26 @@ Properties transactional_properties(const Properties& properties, const Route& r
                                  {"enable.sparse.connections", forgets_brokers ? "false" : "true"}});
 }
 
-bool send_offsets(Producer& producer, const Consumer& consumer, const Batch& batch) {
+bool send_offsets(Producer& producer, const Consumer& consumer, const Batch& batch,
+                  const std::string& brokers) {
   rd_kafka_consumer_group_metadata_t* membership = rd_kafka_consumer_group_metadata(consumer.client());
-  const bool sent = succeeded(rd_kafka_send_offsets_to_transaction(
-      producer.client(), consumer.offsets_after(batch).get(), membership, timeout_ms));
+  std::future<bool> sent = std::async(std::launch::async, [&] {
+    return succeeded(rd_kafka_send_offsets_to_transaction(
+        producer.client(), consumer.offsets_after(batch).get(), membership, timeout_ms));
+  });
+  // librdkafka caches the group's coordinator. If that leaves the cluster, only a new connection ends the
+  // wait.
+  while (sent.wait_for(std::chrono::seconds{1}) == std::future_status::timeout)
+    rd_kafka_brokers_add(producer.client(), brokers.c_str());
   rd_kafka_consumer_group_metadata_destroy(membership);
-  return sent;
+  return sent.get();
 }
 
-bool forward_in_transaction(Producer& producer, const Consumer& consumer, const Batch& batch) {
+bool forward_in_transaction(Producer& producer, const Consumer& consumer, const Batch& batch,
+                            const std::string& brokers) {
   const auto send = [&](const Message& record) { return producer.try_send(*record); };
   return succeeded(rd_kafka_begin_transaction(producer.client())) && std::ranges::all_of(batch, send) &&
-         send_offsets(producer, consumer, batch) &&
+         send_offsets(producer, consumer, batch, brokers) &&
          succeeded(rd_kafka_commit_transaction(producer.client(), timeout_ms));
 }
 
@@ -52,12 +61,11 @@ void forward_until_failure(const Properties& properties, const Route& route, con
   while (!stop.stop_requested()) {
     const Batch batch = consumer.poll_due(batch_size);
     if (batch.empty()) continue;
-    // librdkafka caches the group's coordinator, and waits for ever for one that has left the cluster.
-    if (!producer || producer->has_lost_a_broker()) {
+    if (!producer) {
       producer.emplace(transactional_properties(properties, route, consumer), route);
       if (!succeeded(rd_kafka_init_transactions(producer->client(), timeout_ms))) return;
     }
-    if (!forward_in_transaction(*producer, consumer, batch)) {
+    if (!forward_in_transaction(*producer, consumer, batch, properties.at("bootstrap.servers"))) {
       succeeded(rd_kafka_abort_transaction(producer->client(), timeout_ms));  // Or else it times out.
       return;
     }
