@@ -50,13 +50,14 @@ CheckResult check_commit(const HistoryIndex& index) {
     const RecordHistory* previous = nullptr;
     Instant committable{};
     for (const RecordHistory& record : route_index.records) {
-      const bool waits_for_previous = !route->scheduled && previous != nullptr &&
-                                      previous->produced->partition == record.produced->partition;
+      const bool waits_for_previous =
+          !route->scheduled && previous != nullptr && log_of(*previous) == log_of(record);
       committable = std::max(record.finished(), waits_for_previous ? committable : Instant::min());
       previous = &record;
       if (committable == never) continue;
       committable = after_repeats(record, committable, *route_index.obstacles, spec);
-      const Instant uncommitted_until = std::min(record.committed, index.end);
+      const Instant uncommitted_until = std::min(
+          {record.committed, index.end, route->scheduled && record.is_owed ? never : record.source_deleted});
       if (uncommitted_until - committable <= spec.commit_lag) continue;
       const Instant deadline = commit_deadline(record, committable, *route_index.obstacles, spec);
       if (uncommitted_until <= deadline) continue;

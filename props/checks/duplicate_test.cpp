@@ -118,5 +118,16 @@ TEST_F(Repeats, AreCountedAgainstAStatedBound) {
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Checks, ACommitThatGoesBackExplainsARepeatOnlyIfItArrivedLate) {
+  produce(0);
+  deliver(0);
+  commit(1, 31s);
+  commit(0, 35s);
+  deliver(0, 40s);
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
+  add(Unreachable{35s, 35s, 1, Unreachable::Cause::late_request});
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace tarry::props

@@ -42,22 +42,22 @@ class GraphBuilder {
       : vertex_count{records.size()}, records_{records} {}
 
   void link_partitions(HappensBefore::Scope scope) {
-    std::map<std::pair<std::int32_t, Destination>, Vertex> last;
+    std::map<std::pair<std::pair<std::int32_t, Instant>, Destination>, Vertex> last;
     for (Vertex record = 0; record < records_.size(); ++record) {
       if (scope == HappensBefore::Scope::target_partition && !records_[record].arrived()) continue;
       const Destination target = destination_of(records_[record], scope);
-      const auto [entry, first] = last.try_emplace({produced_of(record).partition, target}, record);
+      const auto [entry, first] = last.try_emplace({log_of(records_[record]), target}, record);
       if (!first) edges.emplace_back(std::exchange(entry->second, record), record);
     }
   }
 
   void link_keys() {
-    std::unordered_map<std::string_view, std::size_t> slots;
+    std::map<Instant, std::unordered_map<std::string_view, std::size_t>> slots;  // By incarnation.
     std::vector<std::vector<Vertex>> by_key;
     for (Vertex record = 0; record < records_.size(); ++record) {
       const std::optional<std::string>& key = produced_of(record).key;
       if (!key) continue;
-      const auto [entry, first] = slots.try_emplace(*key, by_key.size());
+      const auto [entry, first] = slots[records_[record].source_deleted].try_emplace(*key, by_key.size());
       if (first) by_key.emplace_back();
       by_key[entry->second].push_back(record);
     }
@@ -138,16 +138,19 @@ class GraphBuilder {
 
 std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHistory> records,
                                                         HappensBefore::Scope scope) {
-  std::map<std::tuple<std::int32_t, std::optional<std::string_view>, Destination>, std::size_t> slots;
+  std::map<std::tuple<std::pair<std::int32_t, Instant>, std::optional<std::string_view>, Destination>,
+           std::size_t>
+      slots;
   std::vector<std::vector<std::size_t>> sequences;
   for (std::size_t record = 0; record < records.size(); ++record) {
     if (!records[record].is_ordered()) continue;
     const Produced& produced = *records[record].produced;
     const auto [entry, first] =
         records[record].route->ordering == Ordering::partition
-            ? slots.try_emplace({produced.partition, std::nullopt, destination_of(records[record], scope)},
-                                sequences.size())
-            : slots.try_emplace({produced.partition, produced.key, {}}, sequences.size());
+            ? slots.try_emplace(
+                  {log_of(records[record]), std::nullopt, destination_of(records[record], scope)},
+                  sequences.size())
+            : slots.try_emplace({log_of(records[record]), produced.key, {}}, sequences.size());
     if (first) sequences.emplace_back();
     sequences[entry->second].push_back(record);
   }

@@ -23,7 +23,7 @@ class HappensBefore {
     target_partition,  ///< Only those that also reached the same partition of the target.
   };
 
-  /// `records` must be sorted by partition and then by offset. The object keeps no reference to them.
+  /// `records` must be sorted by `log_of` and then by offset. The object keeps no reference to them.
   HappensBefore(std::span<const RecordHistory> records, Ordering ordering, Scope scope);
   HappensBefore(const HappensBefore&) = delete;
   HappensBefore& operator=(const HappensBefore&) = delete;

@@ -11,19 +11,35 @@
 namespace tarry::props {
 namespace {
 
-std::pair<std::int32_t, std::int64_t> source_position(const RecordHistory& record) {
-  return {record.produced->partition, record.produced->offset};
+using Log = std::pair<std::int32_t, Instant>;
+
+std::pair<Log, std::int64_t> source_position(const RecordHistory& record) {
+  return {log_of(record), record.produced->offset};
+}
+
+/// When the route's source was next deleted after the event. Their addresses give their order in the history.
+Instant next_deletion(const void* event, const Route& route, const EventsByType& events) {
+  for (const TopicDeleted* deletion : events.all<TopicDeleted>()) {
+    if (deletion->topic == route.from && std::less<const void*>{}(event, deletion)) return deletion->t;
+  }
+  return never;
+}
+
+Log log_of(const auto& event, const Route& route, const EventsByType& events) {
+  return {event.partition, next_deletion(&event, route, events)};
 }
 
 /// Makes a RecordHistory, with its due time, for each record that was produced to the route's source.
-std::vector<RecordHistory> records_of_source(const Route& route,
-                                             std::span<const Produced* const> all_produced) {
+std::vector<RecordHistory> records_of_source(const Route& route, const EventsByType& events) {
   std::vector<RecordHistory> records;
-  for (const Produced* produced : all_produced) {
+  for (const Produced* produced : events.all<Produced>()) {
     if (produced->topic != route.from) continue;
     const Instant from = delay_start(produced->timestamp, produced->sent);
     const Instant due = route.scheduled ? produced->due.value_or(produced->sent) : from + route.delay;
-    records.push_back({.route = &route, .produced = produced, .due = due});
+    records.push_back({.route = &route,
+                       .produced = produced,
+                       .due = due,
+                       .source_deleted = next_deletion(produced, route, events)});
   }
   std::ranges::stable_sort(records, {}, source_position);
   return records;
@@ -54,41 +70,44 @@ void add_deliveries_and_drops(HistoryIndex::RouteIndex& route_index,
 }
 
 /// The records at the offsets [begin, end) of a partition.
-std::span<RecordHistory> records_between(HistoryIndex::RouteIndex& route_index, std::int32_t partition,
-                                         std::int64_t begin, std::int64_t end) {
+std::span<RecordHistory> records_between(HistoryIndex::RouteIndex& route_index, Log log, std::int64_t begin,
+                                         std::int64_t end) {
   const auto first =
-      std::ranges::lower_bound(route_index.records, std::pair{partition, begin}, {}, source_position);
+      std::ranges::lower_bound(route_index.records, std::pair{log, begin}, {}, source_position);
   return {first, std::find_if(first, route_index.records.end(), [&](const RecordHistory& record) {
-            return source_position(record) >= std::pair{partition, end};
+            return source_position(record) >= std::pair{log, end};
           })};
 }
 
-void add_fetches(HistoryIndex::RouteIndex& route_index, std::span<const Fetched* const> fetches) {
-  for (const Fetched* fetch : fetches) {
+void add_fetches(HistoryIndex::RouteIndex& route_index, const EventsByType& events) {
+  for (const Fetched* fetch : events.all<Fetched>()) {
     if (fetch->route != route_index.route->name) continue;
-    for (RecordHistory& record : records_between(route_index, fetch->partition, fetch->begin, fetch->end)) {
+    for (RecordHistory& record :
+         records_between(route_index, log_of(*fetch, *route_index.route, events), fetch->begin, fetch->end)) {
       if (fetch->t <= record.finished()) record.fetched = fetch->t;
     }
   }
 }
 
-void add_deletions(HistoryIndex::RouteIndex& route_index, std::span<const Deleted* const> deletions) {
-  for (const Deleted* deletion : deletions) {
+void add_deletions(HistoryIndex::RouteIndex& route_index, const EventsByType& events) {
+  for (const Deleted* deletion : events.all<Deleted>()) {
     if (deletion->topic != route_index.route->from) continue;
-    for (RecordHistory& record :
-         records_between(route_index, deletion->partition, deletion->begin, deletion->end)) {
+    for (RecordHistory& record : records_between(route_index, log_of(*deletion, *route_index.route, events),
+                                                 deletion->begin, deletion->end)) {
       if (record.deletion == nullptr) record.deletion = deletion;
     }
   }
 }
 
-void add_commits(HistoryIndex::RouteIndex& route_index, std::span<const Committed* const> commits) {
-  std::map<std::int32_t, std::int64_t> highest_commits;  // The highest committed offset of each partition.
-  for (const Committed* commit : commits) {
+/// Calls `visit` for each record, with the time at which the committed offset first passed it.
+void for_each_committed(HistoryIndex::RouteIndex& route_index, const EventsByType& events, auto visit) {
+  std::map<Log, std::int64_t> highest_commits;
+  for (const Committed* commit : events.all<Committed>()) {
     if (commit->route != route_index.route->name) continue;
-    std::int64_t& from = highest_commits[commit->partition];
-    for (RecordHistory& record : records_between(route_index, commit->partition, from, commit->offset))
-      record.committed = commit->t;
+    const Log log = log_of(*commit, *route_index.route, events);
+    std::int64_t& from = highest_commits[log];
+    for (RecordHistory& record : records_between(route_index, log, from, commit->offset))
+      visit(record, commit->t);
     from = std::max(from, commit->offset);
   }
 }
@@ -133,6 +152,17 @@ void add_cancels_and_releases(HistoryIndex::RouteIndex& route_index, const Event
   }
 }
 
+/// A deletion of the source takes with it the records and the cancels that the route had not dealt with.
+void add_source_deletions(HistoryIndex::RouteIndex& route_index, const EventsByType& events) {
+  for (RecordHistory& record : route_index.records) {
+    record.is_owed = record.finished() <= record.source_deleted;
+    if (record.cancelled <= record.source_deleted && record.committed > record.source_deleted)
+      record.cancel_deadline = Instant::min();
+  }
+  if (route_index.route->scheduled)
+    for_each_committed(route_index, events, [](RecordHistory& record, Instant) { record.is_owed = true; });
+}
+
 void add_ready_times(HistoryIndex::RouteIndex& route_index) {
   std::vector<std::int64_t> own_ready;  // Each record's ready time if no record had to precede it.
   own_ready.reserve(route_index.records.size());
@@ -152,19 +182,20 @@ HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
     : history{&run_history}, spec{&run_spec}, events{run_history} {
   if (!run_history.empty()) end = time_of(run_history.back());
   for (const Route& route : run_spec.routes) {
-    RouteIndex& route_index =
-        routes.emplace_back(RouteIndex{&route, records_of_source(route, events.all<Produced>())});
+    RouteIndex& route_index = routes.emplace_back(RouteIndex{&route, records_of_source(route, events)});
     route_index.obstacles =
         std::make_unique<RouteObstacles>(run_history, events, run_spec, route, route_index.records);
     add_deliveries_and_drops(route_index, events.all<Delivered>(), events.all<Dropped>(),
                              unexpected_deliveries);
-    add_fetches(route_index, events.all<Fetched>());
-    add_deletions(route_index, events.all<Deleted>());
+    add_fetches(route_index, events);
+    add_deletions(route_index, events);
     if (route.scheduled) {
       add_cancels_and_releases(route_index, events, run_spec);
     } else {
-      add_commits(route_index, events.all<Committed>());
+      for_each_committed(route_index, events,
+                         [](RecordHistory& record, Instant time) { record.committed = time; });
     }
+    add_source_deletions(route_index, events);
     add_ready_times(route_index);
     excuse_records(route_index.records, *route_index.obstacles, run_spec);
     route_index.doubts = explain_repeats(route_index.records, events, *route_index.obstacles, run_spec);

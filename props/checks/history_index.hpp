@@ -19,7 +19,7 @@ struct HistoryIndex {
   /// The records that were produced to one route's source.
   struct RouteIndex {
     const Route* route;
-    std::vector<RecordHistory> records;  ///< Sorted by partition, and then by offset.
+    std::vector<RecordHistory> records;  ///< Sorted by `log_of`, and then by offset.
     std::unique_ptr<const RouteObstacles> obstacles{};
     std::deque<Doubt> doubts{};  ///< Owns what `RecordHistory::doubts` points to.
   };

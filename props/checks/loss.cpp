@@ -9,7 +9,8 @@
 namespace tarry::props {
 
 bool is_held(const RecordHistory& record) {
-  if (record.finished() != never || record.committed != never || record.cancelled != never) return false;
+  if (!record.is_owed || record.finished() != never || record.committed != never || record.cancelled != never)
+    return false;
   if (record.deletion != nullptr && !(record.route->scheduled && record.fetched != never)) return false;
   return record.excuse.until == never || (record.unreadable() && !record.route->gives_up);
 }
@@ -17,7 +18,7 @@ bool is_held(const RecordHistory& record) {
 CheckResult check_loss(const HistoryIndex& index) {
   CheckResult result;
   index.for_each_record([&](const RecordHistory& record) {
-    if (record.finished() == never && record.cancelled == never && !is_held(record)) {
+    if (record.is_owed && record.finished() == never && record.cancelled == never && !is_held(record)) {
       result.add(record.due, &record, [&] { return format_timeline(record); });
     }
   });

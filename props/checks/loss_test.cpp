@@ -36,5 +36,18 @@ TEST_F(Checks, ARecordIsHeldBehindAHeldRecordOnlyIfItMustFollowIt) {
   EXPECT_THAT(failed_checks(), ElementsAre("loss"));
 }
 
+TEST_F(Checks, ADeletedSourceExcusesOnlyTheRecordsThatItHeld) {
+  produce(0);
+  add(TopicDeleted{25s, 25s, "in"});
+  end_run(600s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  produce(1, 40s).offset = 0;
+  EXPECT_THAT(failed_checks(), ElementsAre("loss"));
+  deliver(1, 50s);
+  EXPECT_THAT(failed_checks(), ElementsAre("commit"));
+  commit(1, 51s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace tarry::props

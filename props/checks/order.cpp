@@ -73,13 +73,13 @@ void check_schedule_call_overlaps(const HistoryIndex::RouteIndex& route_index, C
 }
 
 void check_call_overlaps(const HistoryIndex::RouteIndex& route_index, CheckResult& result) {
-  std::map<std::pair<std::int32_t, std::string_view>, const RecordHistory*> last;
+  std::map<std::pair<std::pair<std::int32_t, Instant>, std::string_view>, const RecordHistory*> last;
   for (const RecordHistory& record : route_index.records) {
     const Produced& produced = *record.produced;
     const bool by_key = route_index.route->ordering == Ordering::key;
     if (!record.delivered() || (by_key && !produced.key)) continue;
     const std::string_view key = by_key && produced.key ? std::string_view{*produced.key} : "";
-    check_no_overlap(std::exchange(last[{produced.partition, key}], &record), record, result);
+    check_no_overlap(std::exchange(last[{log_of(record), key}], &record), record, result);
   }
 }
 

@@ -33,6 +33,11 @@ struct RecordHistory {
   /// time before it sends the record. A cancel that is acknowledged by then must therefore take effect.
   Instant cancel_deadline = never;
   const Deleted* deletion = nullptr;  ///< Set if the brokers removed the record from the source.
+  /// The end of the record's incarnation of the source: when the topic was next deleted. Records of different
+  /// incarnations are in no order, and their offsets say nothing about each other.
+  Instant source_deleted = never;
+  /// False if the source was deleted before the route had finished the record or put it in its store.
+  bool is_owed = true;
   Excuse excuse{};
   /// What explains each repeat, in order. It stops at the first repeat that nothing explains.
   std::vector<const Doubt*> doubts{};
@@ -59,6 +64,11 @@ struct RecordHistory {
   /// The first dead letter, or null if there is none.
   [[nodiscard]] const Delivered* dead_letter() const;
 };
+
+/// A partition of one incarnation of the source.
+inline std::pair<std::int32_t, Instant> log_of(const RecordHistory& record) {
+  return {record.produced->partition, record.source_deleted};
+}
 
 /// Identifies the records that a route sends one after another: a partition, a key and an offset. Only the
 /// parts that the route's ordering needs are set, and a record that is in no order has a queue to itself.

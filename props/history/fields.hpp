@@ -46,7 +46,8 @@ inline constexpr auto event_types = std::to_array<std::string_view>({"produced",
                                                                      "transaction_open",
                                                                      "topic_grew",
                                                                      "clock_off",
-                                                                     "deleted"});
+                                                                     "deleted",
+                                                                     "topic_deleted"});
 static_assert(event_types.size() == std::variant_size_v<Event>);
 inline constexpr std::string_view dead_letter_type = "dead_lettered";
 
@@ -252,6 +253,11 @@ void for_each_field(Is<TransactionOpen> auto& event, auto&& visit) {
 void for_each_field(Is<TopicGrew> auto& event, auto&& visit) {
   visit("topic", event.topic);
   visit("partitions", event.partitions);
+}
+
+void for_each_field(Is<TopicDeleted> auto& event, auto&& visit) {
+  visit("until", event.until);
+  visit("topic", event.topic);
 }
 
 void for_each_field(Is<ClockOff> auto& event, auto&& visit) {

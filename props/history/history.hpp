@@ -197,7 +197,7 @@ using Event =
     std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed, CommittedInOtherGroup,
                  Released, Fault, InstanceChanged, BufferPeak, RunEnded, StopRequested, RebalanceAnnounced,
                  Joining, CommitRefused, AttemptFailed, Unreachable, NetworkSlow, LeaderAway, CoordinatorAway,
-                 TransactionOpen, TopicGrew, ClockOff, Deleted>;
+                 TransactionOpen, TopicGrew, ClockOff, Deleted, TopicDeleted>;
 
 /// A run's events, in order of time.
 using History = std::vector<Event>;

@@ -128,6 +128,13 @@ struct TopicGrew {
   std::int32_t partitions = 0;
 };
 
+/// A topic was deleted, with its committed offsets. It was made again at `until`.
+struct TopicDeleted {
+  Instant t{};
+  Instant until = never;
+  std::string topic{};
+};
+
 /// An instance's wall clock was wrong.
 struct ClockOff {
   Instant t{};

@@ -70,6 +70,7 @@ class BrokerObserver {
   virtual void rejected(const ClientInfo& /*client*/, const ProducedBatch& /*batch*/,
                         std::size_t /*max_bytes*/) {}
   virtual void deleted(const Deletion& /*deletion*/) {}
+  virtual void topic_deleted(std::string_view /*topic*/) {}
   /// The client was sent the partition's records from offset `begin` up to, but not including, `end`.
   virtual void fetched(const ClientInfo& /*client*/, std::string_view /*topic*/, std::int32_t /*partition*/,
                        std::int64_t /*begin*/, std::int64_t /*end*/) {}

@@ -49,6 +49,19 @@ const std::set<std::string>& Cluster::unsupported_requests() const {
 
 void Cluster::add_hook(std::unique_ptr<FaultHook> hook) { parts_->router.add_hook(std::move(hook)); }
 
+void Cluster::create_topic(const ClusterOptions::Topic& topic) {
+  if (parts_->logs.find(topic.name) == nullptr)
+    parts_->logs.create(topic.name, topic.partitions, TopicConfig{topic.settings});
+}
+
+std::int32_t Cluster::delete_topic(const std::string& name) {
+  const LogTopic* topic = parts_->logs.find(name);
+  if (topic == nullptr) return 0;
+  const std::int32_t partitions = topic->partition_count();
+  parts_->logs.remove(*topic);
+  return partitions;
+}
+
 void Cluster::grow(const std::string& topic, std::int32_t partitions) {
   LogTopic* found = parts_->logs.find(topic);
   if (found != nullptr) parts_->logs.grow(*found, partitions);

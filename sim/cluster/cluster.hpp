@@ -36,6 +36,12 @@ class Cluster {
 
   /// The hook stays for the rest of the run.
   void add_hook(std::unique_ptr<FaultHook> hook);
+  /// Does nothing if the topic exists, as it may if the brokers create topics on first use.
+  void create_topic(const ClusterOptions::Topic& topic);
+
+  /// Deletes the topic and its committed offsets. Returns its partition count, or 0 if it did not exist.
+  std::int32_t delete_topic(const std::string& name);
+
   /// Raises the topic's partition count. Does nothing if it has that many already, or does not exist.
   void grow(const std::string& topic, std::int32_t partitions);
   /// Makes every stable group rebalance, as if a member had joined and left again. Returns false if there is

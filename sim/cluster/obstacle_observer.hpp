@@ -29,6 +29,9 @@ class ObstacleObserver {
   /// `group` is `transaction_coordinator_key` for the transaction coordinator.
   virtual void coordinator_is_up(std::string_view /*group*/, bool /*up*/) {}
 
+  /// A topic was created or deleted.
+  virtual void topic_exists(std::string_view /*topic*/, bool /*exists*/) {}
+
   /// An instance's producer has only now found out that the coordinator has failed over.
   virtual void coordinator_moved(std::string_view /*group*/) {}
 

@@ -13,6 +13,19 @@ namespace {
 using namespace std::chrono_literals;
 using namespace draw;
 
+/// The topics that routes only write to.
+std::vector<std::string> recreatable_topics(const Scenario& scenario) {
+  const std::vector<Route>& routes = scenario.config.routes;
+  std::vector<std::string> names;
+  for (const Topic& topic : scenario.topics) {
+    if (std::ranges::count(routes, topic.name, &Route::from) +
+            std::ranges::count(routes, topic.name, &Route::store) ==
+        0)
+      names.push_back(topic.name);
+  }
+  return names;
+}
+
 /// Draws single faults, and keeps count of the instances and partitions that earlier faults have added.
 class FaultGenerator {
  public:
@@ -48,6 +61,7 @@ class FaultGenerator {
   Fault draw_fault(Instant at, const FaultKind& kind) {
     Fault fault{.at = at, .kind = kind.name};
     if (kind.name == "expand") return draw_expansion(std::move(fault));
+    if (kind.name == "recreate") return draw_recreation(std::move(fault));
     if (kind.name == "join") ++instances_;
     for (const std::string& key : kind.required_keys) draw_setting(fault, key);
     for (const std::string& key : kind.optional_keys) {
@@ -126,6 +140,12 @@ class FaultGenerator {
     return fault;
   }
 
+  [[nodiscard]] Fault draw_recreation(Fault fault) const {
+    fault.topic = element_of(recreatable_topics(*scenario_));
+    if (percent(50)) draw_setting(fault, "for");
+    return fault;
+  }
+
   const Scenario* scenario_;
   bool basic_only_;
   Duration session_;
@@ -141,6 +161,8 @@ std::vector<Fault> draw_faults(const Scenario& scenario, bool basic_only) {
   std::vector<const FaultKind*> kinds;
   const int kind_chance = one_of({20, 35, 60});
   for (const FaultKind& kind : fault_kinds()) {
+    // An ordinary service may give up when its topic is gone.
+    if (kind.name == "recreate" && (basic_only || recreatable_topics(scenario).empty())) continue;
     const bool has_many_forms = kind.name == "sink-fail" || kind.name == "expand";
     for (int weight = has_many_forms ? 3 : 1; weight > 0; --weight) {
       if (percent(kind_chance)) kinds.push_back(&kind);

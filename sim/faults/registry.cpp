@@ -20,6 +20,7 @@
   FAULT("leave", inject_leave, Testbed)                          \
   FAULT("quota", inject_quota, SimulatedTestbed)                 \
   FAULT("rebalance", inject_rebalance, Testbed)                  \
+  FAULT("recreate", inject_recreate, SimulatedTestbed)           \
   FAULT("rolling-restart", inject_rolling_restart, Testbed)      \
   FAULT("sink-fail", inject_sink_fail, SimulatedTestbed)         \
   FAULT("slow-network", inject_slow_network, SimulatedTestbed)

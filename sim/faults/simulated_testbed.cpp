@@ -77,6 +77,7 @@ SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& his
                serving ? static_cast<ObstacleObserver&>(no_observer_) : obstacle_recorder_},
       driver_{find_subject(scenario.subject), subject_config(scenario.config, cluster_, receivers_)},
       nodes_{driver_, environment_.instance_change_writer()},
+      workload_pauses_{scenario},
       unfinished_workloads_{scenario.workloads.size()} {
   network().add_latency(scenario.latency);
   for (int i = 0; i < scenario.instances; ++i) nodes_.add();
@@ -103,8 +104,8 @@ Testbed::BrokerOutage SimulatedTestbed::restart_broker(BrokerRestart restart) {
 }
 
 void SimulatedTestbed::start_workload(std::size_t index) {
-  const WorkloadContext context =
-      environment_.workload_context(*scenario_, index, cluster_.bootstrap_servers());
+  WorkloadContext context = environment_.workload_context(*scenario_, index, cluster_.bootstrap_servers());
+  context.pause_for = [this](const Fault& fault) { workload_pauses_.pause(fault); };
   Process& process = simulation_->add_process(simulation_->add_host(workload_name(index)));
   simulation_->scheduler().spawn(process, "main", [this, context] {
     run_workload(context, recorder_);

@@ -3,6 +3,7 @@
 #include "sim/cluster/cluster.hpp"
 #include "sim/faults/run_environment.hpp"
 #include "sim/faults/testbed.hpp"
+#include "sim/faults/workload_pauses.hpp"
 #include "sim/recorder/history_recorder.hpp"
 #include "sim/recorder/obstacle_recorder.hpp"
 #include "sim/recorder/receivers.hpp"
@@ -43,6 +44,7 @@ class SimulatedTestbed final : public Testbed {
   Network& network() { return simulation_->network(); }
   Receivers& receivers() { return receivers_; }
   HistoryRecorder& recorder() { return recorder_; }
+  WorkloadPauses& workload_pauses() { return workload_pauses_; }
   [[nodiscard]] Host& host_of(int instance) const { return driver_.host(instance); }
   /// Whether every record of every workload has been acknowledged.
   [[nodiscard]] bool workloads_are_done() const { return unfinished_workloads_ == 0; }
@@ -61,6 +63,7 @@ class SimulatedTestbed final : public Testbed {
   Cluster cluster_;
   InProcessDriver driver_;
   Nodes nodes_;
+  WorkloadPauses workload_pauses_;
   std::size_t unfinished_workloads_;
 };
 

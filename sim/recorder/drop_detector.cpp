@@ -14,12 +14,12 @@ bool DropDetector::on_commit(RouteProgress& progress, const CommittedOffset& com
 bool DropDetector::on_schedule_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now) {
   const Route& route = progress.route();
   bool finished_any = false;
-  for (const std::int64_t offset : progress.release(commit.partition, commit.offset)) {
-    const props::RecordId id = progress.id_at(commit.partition, offset);
+  for (const RouteProgress::Place& place : progress.release(commit.partition, commit.offset)) {
+    const props::RecordId id = progress.id_at(place);
     history_->emplace_back(props::Released{now, id, route.name});
     const bool cancelled = cancelled_.contains(id);
     if (!cancelled && route.on_give_up != GiveUp::drop) continue;
-    if (progress.mark_dropped(commit.partition, offset, offset + 1).empty()) continue;
+    if (!progress.mark_dropped(place)) continue;
     if (!cancelled) history_->emplace_back(props::Dropped{now, id, route.name});
     finished_any = true;
   }

@@ -40,7 +40,7 @@ void HistoryRecorder::appended(const ClientInfo& client, const Append& append) {
   for (const Record& record : append.records) {
     if (client.instance() != 0) {
       on_instance_append(client, append, record);
-    } else {
+    } else if (!is_of_deleted_topic(append)) {
       on_workload_append(append, record);
     }
   }
@@ -54,7 +54,7 @@ void HistoryRecorder::withheld(const ClientInfo& client, const Append& append) {
   if (client.instance() == 0) return;
   for (const Record& record : append.records) {
     if (const auto position = sources_.find_for_topic(record, append.topic, client.client_id))
-      position->progress->mark_withheld(position->partition, position->offset);
+      position->progress->mark_withheld(position->place);
   }
 }
 
@@ -80,6 +80,18 @@ void HistoryRecorder::deleted(const Deletion& deletion) {
   history_->emplace_back(props::Deleted{now(), std::string{deletion.topic}, deletion.partition,
                                         deletion.begin, deletion.end,
                                         static_cast<props::Deleted::Cause>(deletion.cause)});
+}
+
+void HistoryRecorder::topic_deleted(std::string_view topic) {
+  last_deleted_at_[std::string{topic}] = now();
+  for (RouteProgress& progress : routes_) {
+    if (progress.route().from == topic) progress.on_source_deleted();
+  }
+}
+
+bool HistoryRecorder::is_of_deleted_topic(const Append& append) const {
+  const auto deleted = last_deleted_at_.find(append.topic);
+  return deleted != last_deleted_at_.end() && append.time < deleted->second;
 }
 
 void HistoryRecorder::fetched(const ClientInfo& client, std::string_view topic, std::int32_t partition,
@@ -176,7 +188,8 @@ void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append&
   }
 
   // If another route reads this topic, the instance is that route's producer.
-  if (find_route(&Route::from, append.topic) != nullptr) add_source_record(client, append, record);
+  if (find_route(&Route::from, append.topic) != nullptr && !is_of_deleted_topic(append))
+    add_source_record(client, append, record);
 }
 
 void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& append,
@@ -231,7 +244,7 @@ void HistoryRecorder::on_store_append(RouteProgress& progress, const Append& app
   if (already_applied) return;
   for (const Record& record : append.records) {
     if (const std::optional<StoreKey> key = decode_store_key(record.key.value_or("")))
-      progress.set_stored(key->partition, key->offset, record.value.has_value());
+      progress.set_stored(*key, record.value.has_value());
   }
 }
 
@@ -243,7 +256,7 @@ void HistoryRecorder::add_delivery(const Origin& origin, const Record& record, p
   event.route = origin.progress->route().name;
   inspect_delivery(event, origin.progress->route(), record, topic);
   history_->emplace_back(std::move(event));
-  if (position && origin.progress->mark_finished(position->partition, position->offset))
+  if (position && origin.progress->mark_finished(position->place))
     last_activity_ = std::max(last_activity_, now());
 }
 
@@ -252,11 +265,11 @@ void HistoryRecorder::add_to_sources(const Append& append, const Record& record,
   for (RouteProgress& progress : routes_) {
     const Route& route = progress.route();
     if (route.from != append.topic) continue;
-    progress.append(partition, record.offset, id, record.size());
+    const RouteProgress::Place place = progress.append(partition, record, id);
     // A route that blocks keeps an unreadable record in its store for ever, so the run must not wait for it.
     if (route.schedule != Schedule::none && route.on_give_up == GiveUp::block && is_unreadable(record))
-      progress.mark_finished(partition, record.offset);
-    sources_.add(record, {&progress, id, partition, record.offset});
+      progress.mark_finished(place);
+    sources_.add(record, {&progress, id, place});
     last_activity_ =
         std::max({last_activity_, now(), props::delay_start(timestamp_of(record), now()) + route.delay});
   }

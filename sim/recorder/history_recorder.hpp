@@ -36,6 +36,7 @@ class HistoryRecorder final : public BrokerObserver {
   void withheld(const ClientInfo& client, const Append& append) override;
   void rejected(const ClientInfo& client, const ProducedBatch& batch, std::size_t max_bytes) override;
   void deleted(const Deletion& deletion) override;
+  void topic_deleted(std::string_view topic) override;
   void fetched(const ClientInfo& client, std::string_view topic, std::int32_t partition, std::int64_t begin,
                std::int64_t end) override;
   void committed(const ClientInfo& client, std::string_view group, const CommittedOffset& offset) override;
@@ -73,6 +74,8 @@ class HistoryRecorder final : public BrokerObserver {
     std::optional<SourcePosition> position{};  ///< Empty if the record is not one from the route's source.
   };
 
+  /// Whether the batch's topic was deleted before its transaction ended, so that nobody can read it.
+  [[nodiscard]] bool is_of_deleted_topic(const Append& append) const;
   Origin origin_of(const ClientInfo& client, std::string_view topic, const Record& record);
   /// Gives an id to a record in a source that no workload will report.
   void add_source_record(const ClientInfo& client, const Append& append, const Record& record);
@@ -99,6 +102,7 @@ class HistoryRecorder final : public BrokerObserver {
   std::set<std::tuple<std::string, std::int32_t, std::int64_t>> withheld_store_batches_;
   /// The route's name and the group of each `CommittedInOtherGroup` so far.
   std::set<std::pair<std::string, std::string>> other_groups_;
+  std::map<std::string, Instant, std::less<>> last_deleted_at_;  ///< By topic.
   std::uint64_t next_id_;  ///< For the next record that one route passes on to another.
   Instant last_activity_{};
 };

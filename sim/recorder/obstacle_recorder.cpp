@@ -63,6 +63,19 @@ void ObstacleRecorder::coordinator_is_up(std::string_view group, bool up) {
   }
 }
 
+void ObstacleRecorder::topic_exists(std::string_view topic, bool exists) {
+  const std::string name{topic};
+  if (exists) {
+    end<props::TopicDeleted>(deleted_topics_, name);
+    return;
+  }
+  begin(deleted_topics_, name, props::TopicDeleted{now(), never, name});
+  // Its partitions may never come back, and so never get a leader.
+  for (auto leader = absent_leaders_.lower_bound({name, 0});
+       leader != absent_leaders_.end() && leader->first.first == name;)
+    leader_is_up(name, (leader++)->first.second, true);
+}
+
 void ObstacleRecorder::coordinator_moved(std::string_view group) {
   if (absent_coordinators_.contains(std::string{group})) return;
   coordinator_is_up(group, false);

@@ -25,6 +25,7 @@ class ObstacleRecorder final : public ObstacleObserver {
   void commit_refused(const Process& client, std::string_view group) override;
   void leader_is_up(std::string_view topic, std::int32_t partition, bool up) override;
   void coordinator_is_up(std::string_view group, bool up) override;
+  void topic_exists(std::string_view topic, bool exists) override;
   void coordinator_moved(std::string_view group) override;
   void transaction_has_partition(const Process& client, std::int64_t producer, std::string_view topic,
                                  std::int32_t partition) override;
@@ -49,6 +50,7 @@ class ObstacleRecorder final : public ObstacleObserver {
   props::History* history_;
   Ongoing<std::pair<std::string, std::int32_t>> absent_leaders_;
   Ongoing<std::string> absent_coordinators_;
+  Ongoing<std::string> deleted_topics_;
   Ongoing<std::int64_t> transactions_;
   /// The instances that have been told of a rebalance and have not joined yet, each with the route.
   std::set<std::pair<int, std::string>> announced_;

@@ -5,19 +5,34 @@
 
 namespace tarry::sim {
 
-void RouteProgress::append(std::int32_t partition, std::int64_t offset, props::RecordId id,
-                           std::size_t bytes) {
-  std::vector<Slot>& slots = partitions_[partition].slots;
-  const auto index = static_cast<std::size_t>(offset);
+RouteProgress::Place RouteProgress::append(std::int32_t partition, const Record& record, props::RecordId id) {
+  std::vector<Slot>& slots = current(partition).slots;
+  const auto index = static_cast<std::size_t>(record.offset);
   slots.resize(std::max(slots.size(), index + 1));
-  slots[index] = {
-      .id = id, .bytes = static_cast<std::uint32_t>(bytes), .finished = false, .unreleased = true};
+  slots[index] = {.id = id,
+                  .timestamp_ms = record.timestamp
+                                      ? record.timestamp->time_since_epoch() / std::chrono::milliseconds{1}
+                                      : -1,
+                  .bytes = static_cast<std::uint32_t>(record.size()),
+                  .finished = false,
+                  .unreleased = true};
   ++unfinished_;
+  return {incarnations_.size() - 1, partition, record.offset};
+}
+
+void RouteProgress::on_source_deleted() {
+  for (auto& [partition, state] : incarnations_.back()) {
+    for (std::int64_t offset = 0; offset < std::ssize(state.slots); ++offset) {
+      const Place place{incarnations_.size() - 1, partition, offset};
+      if (!slot_at(place).stored) mark_finished(place);
+    }
+  }
+  incarnations_.emplace_back();
 }
 
 void RouteProgress::fetch(const Process& process, std::int32_t partition, std::int64_t begin,
                           std::int64_t end) {
-  Partition& state = partitions_[partition];
+  Partition& state = current(partition);
   if (state.holder != &process) {
     if (state.holder != nullptr) {
       gauge_->add(*state.holder, -state.unfinished_bytes(state.held_begin, state.held_end));
@@ -30,12 +45,12 @@ void RouteProgress::fetch(const Process& process, std::int32_t partition, std::i
   state.held_end = end;
 }
 
-bool RouteProgress::mark_finished(std::int32_t partition, std::int64_t offset) {
-  Partition& state = partitions_.at(partition);
-  Slot& slot = state.slots.at(static_cast<std::size_t>(offset));
+bool RouteProgress::mark_finished(const Place& place) {
+  Slot& slot = slot_at(place);
   if (std::exchange(slot.finished, true)) return false;
   --unfinished_;
-  if (state.held_begin <= offset && offset < state.held_end) {
+  const Partition& state = incarnations_.at(place.incarnation).at(place.partition);
+  if (state.held_begin <= place.offset && place.offset < state.held_end) {
     gauge_->add(*state.holder, -std::int64_t{slot.bytes});
   }
   return true;
@@ -43,50 +58,49 @@ bool RouteProgress::mark_finished(std::int32_t partition, std::int64_t offset) {
 
 std::vector<props::RecordId> RouteProgress::mark_dropped(std::int32_t partition, std::int64_t begin,
                                                          std::int64_t end) {
-  const std::vector<Slot>& slots = partitions_[partition].slots;
   std::vector<props::RecordId> ids;
-  for (std::int64_t offset = begin; offset < std::min(end, std::ssize(slots)); ++offset) {
-    const Slot& slot = slots[static_cast<std::size_t>(offset)];
-    if (!slot.withheld && mark_finished(partition, offset)) ids.push_back(slot.id);
+  for (std::int64_t offset = begin; offset < std::min(end, std::ssize(current(partition).slots)); ++offset) {
+    const Place place{incarnations_.size() - 1, partition, offset};
+    if (mark_dropped(place)) ids.push_back(id_at(place));
   }
   return ids;
 }
 
-void RouteProgress::set_stored(std::int32_t partition, std::int64_t offset, bool stored) {
-  Partition& state = partitions_[partition];
-  if (offset >= std::ssize(state.slots)) return;
-  state.slots[static_cast<std::size_t>(offset)].stored = stored;
-  if (!stored) state.erased.push_back(offset);
+// Only the timestamp in the key says which incarnation of the source the record is from.
+void RouteProgress::set_stored(const StoreKey& key, bool stored) {
+  for (std::size_t incarnation = incarnations_.size(); incarnation-- > 0;) {
+    const Place place{incarnation, key.partition, key.offset};
+    if (key.offset >= std::ssize(incarnations_[incarnation][key.partition].slots) ||
+        (incarnation > 0 && slot_at(place).timestamp_ms != key.timestamp_ms))
+      continue;
+    slot_at(place).stored = stored;
+    if (!stored) erased_[key.partition].push_back(place);
+    return;
+  }
 }
 
-std::vector<std::int64_t> RouteProgress::release(std::int32_t partition, std::int64_t committed) {
-  Partition& state = partitions_[partition];
-  std::vector<std::int64_t> candidates = std::exchange(state.erased, {});
+std::vector<RouteProgress::Place> RouteProgress::release(std::int32_t partition, std::int64_t committed) {
+  Partition& state = current(partition);
+  const std::size_t incarnation = incarnations_.size() - 1;
+  std::vector<Place> candidates = std::exchange(erased_[partition], {});
   for (std::int64_t offset = state.committed; offset < std::min(committed, std::ssize(state.slots));
        ++offset) {
-    candidates.push_back(offset);
+    candidates.push_back({incarnation, partition, offset});
     // A committed record is in the store or has ended, so the instance need not keep it in memory.
     if (state.held_begin <= offset && offset < state.held_end)
       gauge_->add(*state.holder, -state.unfinished_bytes(offset, offset + 1));
-    state.slots[static_cast<std::size_t>(offset)].bytes = 0;
+    slot_at(candidates.back()).bytes = 0;
   }
-  std::erase_if(candidates, [&](std::int64_t offset) {
-    Slot& slot = state.slots[static_cast<std::size_t>(offset)];
-    return offset >= committed || slot.stored || !std::exchange(slot.unreleased, false);
+  std::erase_if(candidates, [&](const Place& place) {
+    Slot& slot = slot_at(place);
+    const bool can_be_read_again = place.incarnation == incarnation && place.offset >= committed;
+    return can_be_read_again || slot.stored || !std::exchange(slot.unreleased, false);
   });
   return candidates;
 }
 
-void RouteProgress::mark_withheld(std::int32_t partition, std::int64_t offset) {
-  partitions_.at(partition).slots.at(static_cast<std::size_t>(offset)).withheld = true;
-}
-
-bool RouteProgress::is_finished(std::int32_t partition, std::int64_t offset) const {
-  return partitions_.at(partition).slots.at(static_cast<std::size_t>(offset)).finished;
-}
-
 bool RouteProgress::is_settled() const {
-  return unfinished_ == 0 && std::ranges::all_of(partitions_, [](const auto& entry) {
+  return unfinished_ == 0 && std::ranges::all_of(incarnations_.back(), [](const auto& entry) {
            return entry.second.committed >= std::ssize(entry.second.slots);
          });
 }

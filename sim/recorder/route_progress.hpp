@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "props/history/history.hpp"
+#include "sim/base/record.hpp"
 #include "sim/recorder/buffer_gauge.hpp"
+#include "sim/recorder/store_key.hpp"
 #include "sim/runtime/process.hpp"
 #include "tarry/config.hpp"
 
@@ -17,37 +19,47 @@ namespace tarry::sim {
 /// The recorder uses it to infer drops, to measure the instances' buffers, and to tell when a run can end.
 class RouteProgress {
  public:
+  /// Where a record is. Offsets recur if the source is deleted and made again, which begins an incarnation.
+  struct Place {
+    std::size_t incarnation;
+    std::int32_t partition;
+    std::int64_t offset;
+  };
+
   /// The route and the gauge must outlive this object.
   RouteProgress(const Route& route, BufferGauge& gauge) : route_{&route}, gauge_{&gauge} {}
 
   [[nodiscard]] const Route& route() const { return *route_; }
 
   /// A new record has become visible in the source.
-  void append(std::int32_t partition, std::int64_t offset, props::RecordId id, std::size_t bytes);
+  Place append(std::int32_t partition, const Record& record, props::RecordId id);
+
+  /// The run no longer waits for the source's records, except those in the store.
+  void on_source_deleted();
   /// The process has been sent the offsets from `begin` up to, but not including, `end`.
   void fetch(const Process& process, std::int32_t partition, std::int64_t begin, std::int64_t end);
-  void commit(std::int32_t partition, std::int64_t offset) { partitions_[partition].committed = offset; }
+  void commit(std::int32_t partition, std::int64_t offset) { current(partition).committed = offset; }
 
   /// The run need not wait for this record any longer. Returns false if the record was finished already.
-  bool mark_finished(std::int32_t partition, std::int64_t offset);
+  bool mark_finished(const Place& place);
   /// The record is in a committed transaction that readers cannot see yet. It will be delivered, so a commit
   /// past it is not a drop.
-  void mark_withheld(std::int32_t partition, std::int64_t offset);
-  /// Finishes the records from `begin` up to `end` that are neither finished nor withheld, and returns their
-  /// ids.
+  void mark_withheld(const Place& place) { slot_at(place).withheld = true; }
+  /// Finishes the record, unless it is finished or withheld. Returns whether it did.
+  bool mark_dropped(const Place& place) { return !slot_at(place).withheld && mark_finished(place); }
+
+  /// The same for the offsets from `begin` up to `end`. Returns the ids of the records that it finished.
   std::vector<props::RecordId> mark_dropped(std::int32_t partition, std::int64_t begin, std::int64_t end);
   /// The route has written the record to its store or, if `stored` is false, erased it from there.
-  void set_stored(std::int32_t partition, std::int64_t offset, bool stored);
+  void set_stored(const StoreKey& key, bool stored);
   /// For a schedule route, just before `commit`. Returns the offsets that this commit releases: they are
   /// below `committed` and not in the store, so no next owner will see them. Each offset is returned only
   /// once.
-  std::vector<std::int64_t> release(std::int32_t partition, std::int64_t committed);
+  std::vector<Place> release(std::int32_t partition, std::int64_t committed);
 
-  [[nodiscard]] props::RecordId id_at(std::int32_t partition, std::int64_t offset) const {
-    return partitions_.at(partition).slots.at(static_cast<std::size_t>(offset)).id;
-  }
-  [[nodiscard]] std::int64_t committed(std::int32_t partition) { return partitions_[partition].committed; }
-  [[nodiscard]] bool is_finished(std::int32_t partition, std::int64_t offset) const;
+  [[nodiscard]] props::RecordId id_at(const Place& place) { return slot_at(place).id; }
+  [[nodiscard]] std::int64_t committed(std::int32_t partition) { return current(partition).committed; }
+  [[nodiscard]] bool is_finished(const Place& place) { return slot_at(place).finished; }
   /// Whether every record is finished and committed, so that no rebalance can repeat anything.
   [[nodiscard]] bool is_settled() const;
 
@@ -56,6 +68,7 @@ class RouteProgress {
   /// or an aborted record.
   struct Slot {
     props::RecordId id{};
+    std::int64_t timestamp_ms = -1;
     std::uint32_t bytes = 0;
     bool finished = true;
     bool withheld = false;
@@ -66,7 +79,6 @@ class RouteProgress {
   struct Partition {
     std::vector<Slot> slots;  ///< By offset.
     std::int64_t committed = 0;
-    std::vector<std::int64_t> erased;  ///< The offsets erased from the store since the last commit.
     /// The process that fetched last is taken to hold all that it fetched, from `held_begin` up to
     /// `held_end`.
     const Process* holder = nullptr;
@@ -76,9 +88,18 @@ class RouteProgress {
     [[nodiscard]] std::int64_t unfinished_bytes(std::int64_t begin, std::int64_t end) const;
   };
 
+  Partition& current(std::int32_t partition) { return incarnations_.back()[partition]; }
+  Slot& slot_at(const Place& place) {
+    return incarnations_.at(place.incarnation)
+        .at(place.partition)
+        .slots.at(static_cast<std::size_t>(place.offset));
+  }
+
   const Route* route_;
   BufferGauge* gauge_;
-  std::map<std::int32_t, Partition> partitions_;
+  std::vector<std::map<std::int32_t, Partition>> incarnations_{1};
+  /// By partition, the records erased from the store since its last commit.
+  std::map<std::int32_t, std::vector<Place>> erased_;
   std::size_t unfinished_ = 0;
 };
 

@@ -12,7 +12,8 @@ namespace tarry::sim {
 namespace {
 
 std::string to_text(const SourcePosition& position) {
-  return fmt::format("{}/{}/{}", position.progress->route().from, position.partition, position.offset);
+  return fmt::format("{}/{}/{}", position.progress->route().from, position.place.partition,
+                     position.place.offset);
 }
 
 }  // namespace
@@ -27,7 +28,7 @@ std::optional<SourcePosition> SourceIndex::find_for_topic(const Record& record, 
   const auto likelihood = [&](const SourcePosition& position) {
     return std::tuple{is_client_of(position.progress->route(), client_id),
                       claimed_source(record, /*is_dead_letter=*/false) == to_text(position),
-                      !position.progress->is_finished(position.partition, position.offset)};
+                      !position.progress->is_finished(position.place)};
   };
   std::optional<SourcePosition> best;
   for (const SourcePosition& position : positions_of(record)) {

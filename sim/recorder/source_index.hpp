@@ -17,8 +17,7 @@ namespace tarry::sim {
 struct SourcePosition {
   RouteProgress* progress;  ///< The route that reads the source.
   props::RecordId id;       ///< The record's id in the history.
-  std::int32_t partition;
-  std::int64_t offset;
+  RouteProgress::Place place;
 };
 
 /// Finds the source record that a delivered record came from.

@@ -20,6 +20,7 @@ const std::vector<FaultKind>& fault_kinds() {
       {"quota", {"rate", "for"}, {}},
       {"rolling-restart", {"of", "for"}, {}},
       {"delay-request", {"request", "for"}, {}},
+      {"recreate", {"topic"}, {"partitions", "for"}},
   };
   return kinds;
 }

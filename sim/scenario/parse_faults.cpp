@@ -84,8 +84,9 @@ class FaultReader {
     }
     if (const auto value = table.find("topic")) fault.topic = read_reference(*value, scenario_->topics).name;
     if (const auto value = table.find("partitions")) {
-      fault.partitions = read_new_partition_count(*value, table.at("topic"));
+      fault.partitions = read_new_partition_count(*value, table.at("topic"), fault);
     }
+    if (fault.kind == "expand" || fault.kind == "recreate") require_topic_exists(table, fault);
     if (const auto value = table.find("mode")) {
       fault.mode = static_cast<SinkFailure>(value->choice(sink_failure_names()));
     }
@@ -111,11 +112,20 @@ class FaultReader {
                            format_duration(at), existing));
   }
 
-  std::int32_t read_new_partition_count(const Reader& value, const Reader& topic_name) {
+  void require_topic_exists(const Reader& table, const Fault& fault) {
+    Instant& exists_from = exists_from_[fault.topic];
+    if (fault.at < exists_from) {
+      table.at("at").fail(fmt::format("{} does not exist then: a recreate fault keeps it deleted until {}",
+                                      quote(fault.topic), format_duration(exists_from)));
+    }
+    exists_from = fault.at + fault.lasts.value_or(Duration::zero());
+  }
+
+  std::int32_t read_new_partition_count(const Reader& value, const Reader& topic_name, const Fault& fault) {
     const Topic& topic = read_reference(topic_name, scenario_->topics);
     std::int32_t& current = partitions_.try_emplace(topic.name, topic.partitions).first->second;
     const std::int32_t wanted = read_count(value, limits::partitions);
-    if (wanted <= current) {
+    if (wanted <= current && fault.kind == "expand") {
       value.fail(
           fmt::format("{} has {} partitions by then, and a topic can only grow", quote(topic.name), current));
     }
@@ -125,6 +135,7 @@ class FaultReader {
   const Scenario* scenario_;
   int instances_;
   std::map<std::string, std::int32_t> partitions_;
+  std::map<std::string, Instant> exists_from_;
 };
 
 }  // namespace

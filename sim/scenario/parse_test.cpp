@@ -110,6 +110,13 @@ TEST(ScenarioFile, DropsTheAddressAndSecretsOfATarget) {
   EXPECT_THAT(refusal(minimal + route + "'amqp://h:port'"), StartsWith("s.toml:9: `to` is not a URL"));
 }
 
+TEST(ScenarioFile, ATopicMayComeBackSmallerButCannotGrowWhileItIsDeleted) {
+  const std::string deleted = minimal + "[[fault]]\nkind = 'recreate'\ntopic = 'in'\nat = '5s'\nfor = '5s'\npartitions = 1\n"
+                              "[[fault]]\nkind = 'expand'\ntopic = 'in'\npartitions = 2\n";
+  EXPECT_EQ(parse(deleted + "at = '10s'").faults.size(), 2);
+  EXPECT_THAT(refusal(deleted + "at = '9s'"), testing::HasSubstr("keeps it deleted until 10s"));
+}
+
 TEST(ScenarioFile, RefusesWhatIsPastALimit) {
   for (const char* tail :
        {"start = '1000d'", "rate = 0.000001", "size = '1GiB'", "[cluster]\nbrokers = 1000",

@@ -34,6 +34,14 @@ std::int32_t final_partitions(const Scenario& scenario, const std::string& topic
   return partitions;
 }
 
+std::vector<const Fault*> recreations_of(const std::string& topic, const Scenario& scenario) {
+  std::vector<const Fault*> faults;
+  for (const Fault& fault : scenario.faults) {
+    if (fault.kind == "recreate" && fault.topic == topic) faults.push_back(&fault);
+  }
+  return faults;
+}
+
 Properties settings_of(const Topic& topic) {
   Properties settings{
       {"retention.ms",

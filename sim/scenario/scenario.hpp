@@ -109,7 +109,7 @@ struct Fault {
   Duration latency{};
   Duration by{};  ///< The size of a clock jump. It may be negative.
   std::string topic{};
-  std::int32_t partitions = 0;  ///< The partition count after an expansion.
+  std::int32_t partitions = 0;  ///< The topic's new partition count. Zero if a `recreate` keeps it.
   SinkFailure mode = SinkFailure::error;
   std::string route{};
   std::optional<std::string> key{};   ///< Only attempts that contain a record with this key fail.
@@ -168,8 +168,11 @@ struct Scenario {
 /// The number of records in all workloads together.
 std::size_t count_records(const Scenario& scenario);
 
-/// How many partitions the topic has after all its expansions. The topic must be in `scenario.topics`.
+/// The most partitions that the topic ever has. The topic must be in `scenario.topics`.
 std::int32_t final_partitions(const Scenario& scenario, const std::string& topic);
+
+/// The topic's `recreate` faults, in order of time.
+std::vector<const Fault*> recreations_of(const std::string& topic, const Scenario& scenario);
 
 /// The topic's settings under Kafka's names, with every default that differs from Kafka's.
 Properties settings_of(const Topic& topic);

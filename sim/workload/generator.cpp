@@ -11,6 +11,9 @@ namespace {
 
 using std::chrono::milliseconds;
 
+/// How long before its first record a producer connects.
+constexpr Duration time_to_connect = std::chrono::seconds{10};
+
 /// 64-bit FNV-1a.
 std::uint64_t fnv1a(std::string_view bytes) {
   constexpr std::uint64_t offset_basis = 14'695'981'039'346'656'037U;
@@ -25,10 +28,25 @@ std::uint64_t fnv1a(std::string_view bytes) {
 Generator::Generator(WorkloadContext& context)
     : context_{&context}, header_format_{schedule_of(context.workload->topic, *context.scenario)} {}
 
+void Generator::run(const std::function<void()>& run_producer) {
+  const auto run_until = [&](Instant pause_at) {
+    pause_at_ = pause_at;
+    if (is_done()) return;
+    context_->sleep_until(next_time() - time_to_connect);
+    run_producer();
+  };
+  for (const Fault* fault : recreations_of(context_->workload->topic, *context_->scenario)) {
+    run_until(fault->at);
+    context_->pause_for(*fault);
+  }
+  run_until(never);
+}
+
 Instant Generator::next_time() const {
   const Workload& workload = *context_->workload;
-  return std::min(index_ < workload.records ? workload.send_time(index_) : never,
-                  cancels_.empty() ? never : cancels_.begin()->first);
+  const Instant time = std::min(index_ < workload.records ? workload.send_time(index_) : never,
+                                cancels_.empty() ? never : cancels_.begin()->first);
+  return time < pause_at_ ? time : never;
 }
 
 Operation Generator::next() {

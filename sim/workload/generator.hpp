@@ -25,6 +25,8 @@ struct WorkloadContext {
   std::function<Instant()> now;
   std::function<void(Instant)> sleep_until;
   std::function<void(props::Event)> write;  ///< Adds an event to the history.
+  /// Blocks until this `recreate` fault has made the workload's topic again. Only a simulated run has it.
+  std::function<void(const Fault&)> pause_for{};
 };
 
 /// One record for a workload's producer to send: an ordinary record, a schedule, a replacement or a cancel.
@@ -48,6 +50,10 @@ class Generator {
   /// The context must outlive the generator.
   explicit Generator(WorkloadContext& context);
 
+  /// Calls `run_producer` once for each incarnation of the topic that gets records, and pauses in between.
+  /// Each call must send records with a new producer until `is_done`.
+  void run(const std::function<void()>& run_producer);
+
   /// When the next record is to be sent. `never` if none is left, though an acknowledgement may still add a
   /// cancel.
   [[nodiscard]] Instant next_time() const;
@@ -55,7 +61,7 @@ class Generator {
   Operation next();
   /// Adds the operation's `Cancelled` and `Produced` events to the history.
   void acknowledged(Operation operation);
-  /// Whether every record has been sent and acknowledged.
+  /// Whether every record for this incarnation of the topic has been sent and acknowledged.
   [[nodiscard]] bool is_done() const { return unacknowledged_ == 0 && next_time() == never; }
 
  private:
@@ -75,6 +81,7 @@ class Generator {
   Schedule header_format_;
   std::int64_t index_ = 0;  ///< The next record's number within the workload. Cancels are not counted.
   std::size_t unacknowledged_ = 0;
+  Instant pause_at_ = never;
   std::multimap<Instant, PendingSchedule> cancels_;  ///< By the time at which the cancel is to be sent.
   std::map<Bytes, PendingSchedule> replaceable_;     ///< Each key's latest schedule.
 };

@@ -88,22 +88,22 @@ client::Client make_client(client::Conf conf, Partitioner& partitioner) {
 /// Sends one workload's records with a librdkafka producer.
 class LibrdkafkaProducer {
  public:
-  LibrdkafkaProducer(WorkloadContext& context, client::Conf conf)
+  LibrdkafkaProducer(WorkloadContext& context, Generator& generator, client::Conf conf)
       : context_{&context},
-        generator_{context},
+        generator_{&generator},
         partitioner_{client::get_property(*conf, "partitioner")},
         client_{make_client(std::move(conf), partitioner_)},
         topic_{rd_kafka_topic_new(client_.get(), context.workload->topic.c_str(), nullptr)},
         reports_{*client_} {}
 
   void run_without_transactions() {
-    for (std::int64_t sent = 0; !generator_.is_done();) {
-      if (const Duration left = generator_.next_time() - context_->now(); left > 0s) {
+    for (std::int64_t sent = 0; !generator_->is_done();) {
+      if (const Duration left = generator_->next_time() - context_->now(); left > 0s) {
         reports_.wait(std::min<Duration>(left, 1h));
         handle_delivery_reports();
         continue;
       }
-      if (const client::Error error = send(pending_.emplace_back(Pending{generator_.next()}))) {
+      if (const client::Error error = send(pending_.emplace_back(Pending{generator_->next()}))) {
         throw ScenarioRefused{
             fmt::format("a workload cannot send its record: {}", rd_kafka_error_string(error.get()))};
       }
@@ -117,14 +117,14 @@ class LibrdkafkaProducer {
   /// chance that they are first sent in a transaction that is aborted.
   void run_in_transactions() {
     call_with_retries(rd_kafka_init_transactions);
-    while (!generator_.is_done()) {
-      context_->sleep_until(generator_.next_time());
-      while (std::ssize(pending_) < max_records_per_transaction && generator_.next_time() <= context_->now())
-        pending_.push_back({generator_.next()});
+    while (!generator_->is_done()) {
+      context_->sleep_until(generator_->next_time());
+      while (std::ssize(pending_) < max_records_per_transaction && generator_->next_time() <= context_->now())
+        pending_.push_back({generator_->next()});
       if (context_->random.chance(context_->workload->aborts)) run_transaction(/*commit=*/false);
       while (!run_transaction(/*commit=*/true)) {
       }
-      for (Pending& each : std::exchange(pending_, {})) generator_.acknowledged(std::move(each.operation));
+      for (Pending& each : std::exchange(pending_, {})) generator_->acknowledged(std::move(each.operation));
     }
   }
 
@@ -162,7 +162,7 @@ class LibrdkafkaProducer {
           throw HarnessError{
               fmt::format("a workload's record was not acknowledged: {}", rd_kafka_err2str(report->err))};
         }
-        generator_.acknowledged(std::move(pending.operation));
+        generator_->acknowledged(std::move(pending.operation));
         pending_.erase(pending.self);
       }
     }
@@ -201,7 +201,7 @@ class LibrdkafkaProducer {
 
   WorkloadContext* context_;
   bool uses_append_time_ = topic_of(*context_).timestamps == TimestampType::append;
-  Generator generator_;
+  Generator* generator_;
   std::list<Pending> pending_;
   std::size_t unreported_ = 0;
   Partitioner partitioner_;
@@ -213,13 +213,15 @@ class LibrdkafkaProducer {
 }  // namespace
 
 void run_with_librdkafka(WorkloadContext context) {
-  context.sleep_until(context.workload->start - time_to_connect);
-  LibrdkafkaProducer producer{context, make_conf(context)};
-  if (context.workload->producer == ProducerKind::transactional) {
-    producer.run_in_transactions();
-  } else {
-    producer.run_without_transactions();
-  }
+  Generator generator{context};
+  generator.run([&] {
+    LibrdkafkaProducer producer{context, generator, make_conf(context)};
+    if (context.workload->producer == ProducerKind::transactional) {
+      producer.run_in_transactions();
+    } else {
+      producer.run_without_transactions();
+    }
+  });
 }
 
 }  // namespace tarry::sim

@@ -8,13 +8,12 @@
 #include "tarry/producer.hpp"
 
 namespace tarry::sim {
+namespace {
 
-void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& appends) {
+void run_producer(WorkloadContext& context, Generator& generator, const OrderedAppends& appends) {
   Simulation& simulation = Simulation::current();
   FiberScheduler& scheduler = simulation.scheduler();
-  scheduler.sleep_until(context.workload->start - time_to_connect);
   Producer producer{{.kafka = context.properties, .topic = context.workload->topic}};
-  Generator generator{context};
   std::deque<std::pair<Operation, std::future<Delivery>>> pending;
   WaitQueue sent;
   WaitQueue acknowledged;
@@ -60,6 +59,13 @@ void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& ap
     scheduler.wake_all(acknowledged);
   }
   while (sender.state != Fiber::State::finished) scheduler.wait(sender.joiners);
+}
+
+}  // namespace
+
+void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& appends) {
+  Generator generator{context};
+  generator.run([&] { run_producer(context, generator, appends); });
 }
 
 }  // namespace tarry::sim

@@ -14,8 +14,6 @@ void run_with_librdkafka(WorkloadContext context);
 /// brokers.
 void run_with_ordered_producer(WorkloadContext context, const OrderedAppends& appends);
 
-/// How long before the workload's start its producer connects.
-inline constexpr Duration time_to_connect = std::chrono::seconds{10};
 /// A burst of sends lets other fibers run after this many records. The runtime would otherwise take a long
 /// burst for a busy loop.
 inline constexpr std::int64_t yield_every = 10'000;

@@ -16,6 +16,7 @@ std::string describe(const Doubt& doubt) {
                               "was killed",
                               "was expelled",
                               "had a commit refused",
+                              "had a commit undone by an older one",
                               "could not commit before its partition moved"};
   return fmt::format("{} {}, at {}",
                      doubt.instance == 0 ? "an instance" : fmt::format("instance {}", doubt.instance),

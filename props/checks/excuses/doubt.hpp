@@ -17,6 +17,7 @@ struct Doubt {
     killed,
     expelled,
     commit_refused,
+    commit_undone,   ///< An older commit arrived late, and set the offset back.
     commit_blocked,  ///< The instance gave up or lost its partition while its commits could not get through.
   };
 

@@ -156,7 +156,7 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
     record.excuse = obstacles.extend(record, {record.ready});
     if (const Excuse by_clock = obstacles.slow_clock_excuse(record); by_clock.obstacle != nullptr)
       record.excuse = std::ranges::max(record.excuse, obstacles.extend(record, by_clock), {}, &Excuse::until);
-    if (record.finished() == never && record.cancelled != never) continue;
+    if (record.finished() == never && (record.cancelled != never || !record.is_owed)) continue;
     waiting.push_back(&record);
     for (const Delivered* repeat : record.deliveries | std::views::drop(1)) repeats.push_back(repeat->t);
     const bool given_up = record.finished() != never && !record.delivered();
@@ -166,7 +166,7 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
 
   for (auto begin = waiting.begin(); begin != waiting.end();) {
     const auto end = std::find_if(begin, waiting.end(), [&](const RecordHistory* record) {
-      return record->produced->partition != (*begin)->produced->partition;
+      return log_of(*record) != log_of(**begin);
     });
     if (route.scheduled) std::ranges::stable_sort(begin, end, {}, &RecordHistory::ready);
     queueing.excuse_behind_full_buffer({begin, end});

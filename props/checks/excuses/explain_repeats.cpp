@@ -110,9 +110,10 @@ class Doubts {
     const Duration timeout =
         targets_url ? std::min(route_->longest_call, timing_->request) : timing_->request;
     for (const NetworkSlow* slow : events_->all<NetworkSlow>()) {
-      // A request may find its connection closed, connect again and be sent again, which is three round
-      // trips.
-      if (6 * slow->latency >= timeout) add_lost_connection(Cause::answer_too_slow, 0, slow->t, slow->until);
+      // A new client connects, agrees on versions and asks for metadata, and then does the same to send.
+      constexpr int round_trips = 6;
+      if (2 * round_trips * slow->latency >= timeout)
+        add_lost_connection(Cause::answer_too_slow, 0, slow->t, slow->until);
     }
   }
 
@@ -128,6 +129,15 @@ class Doubts {
       } else if (change->state == State::expelled && change->detail == route_->name) {
         // Its sends in flight may arrive at any later time.
         add_lost_commit(Cause::expelled, change->instance, change->t, never);
+      }
+    }
+    for (const Unreachable* request : events_->all<Unreachable>()) {
+      if (request->cause != Unreachable::Cause::late_request) continue;
+      for (const Committed* commit : events_->between<Committed>(request->t, request->t)) {
+        if (commit->route == route_->name && commit->instance == request->instance)
+          late_commits_.emplace_back(
+              commit, &all.emplace_back(Doubt{Cause::commit_undone, commit->t, commit->instance,
+                                              Instant::min(), commit->t}));
       }
     }
     for (const CommitRefused* refusal : events_->all<CommitRefused>()) {
@@ -156,6 +166,11 @@ class Doubts {
     };
     for (auto [named, end] = by_record_.equal_range(record.produced->id); named != end; ++named) {
       if (explains(*named->second)) return named->second;
+    }
+    for (const auto& [commit, doubt] : late_commits_) {
+      if (commit->partition == record.produced->partition && commit->offset <= record.produced->offset &&
+          delivery.t <= commit->t && commit->t < repeated && std::ranges::count(record.doubts, doubt) == 0)
+        return doubt;
     }
     for (auto each = by_last_delivery_.lower_bound(delivery.t); each != by_last_delivery_.end(); ++each) {
       if (explains(*each->second)) return each->second;
@@ -199,6 +214,7 @@ class Doubts {
   const Timing* timing_;
   std::multimap<Instant, const Doubt*> by_last_delivery_;
   std::unordered_multimap<RecordId, const Doubt*> by_record_;
+  std::vector<std::pair<const Committed*, const Doubt*>> late_commits_;
 };
 
 }  // namespace

@@ -138,11 +138,35 @@ void add_takeovers(ObstacleSearch& search) {
   }
 }
 
+/// An instance gives up its partitions when it has not reached its coordinator for a session. The group sees
+/// that only when the instance next gets through, which may be a rebalance round after the outage.
+void add_lost_sessions(ObstacleSearch& search) {
+  const Timing& timing = search.spec.timing;
+  std::vector<Obstacle> lost;
+  for (const InstanceChanged* change : search.events.all<InstanceChanged>()) {
+    if (change->state != InstanceChanged::State::expelled || change->detail != search.route.name) continue;
+    for (const Obstacle& outage : search.found) {
+      const bool cuts_off_coordinator = outage.kind == Kind::coordinator_away ||
+                                        (outage.kind == Kind::cut_off && outage.instance == change->instance);
+      if (cuts_off_coordinator && outage.end <= change->t &&
+          outage.allowance_end() - outage.begin >= timing.session - timing.heartbeat &&
+          change->t <= outage.end + search.allowances.rebalance_round)
+        lost.push_back({.kind = Kind::session_lost,
+                        .begin = outage.end,
+                        .end = change->t,
+                        .allowance = {},
+                        .instance = change->instance});
+    }
+  }
+  std::ranges::copy(lost, std::back_inserter(search.found));
+}
+
 }  // namespace
 
 void find_group_obstacles(ObstacleSearch& search) {
   const std::vector<Window> unsettled = unsettled_periods(search);
   add_takeovers(search);
+  add_lost_sessions(search);
   for (const auto& [partition, begin, end] : search.ownership.vacancies)
     add_within(search, {Kind::no_owner, begin, end, {}, Scope::source_partition, partition}, unsettled);
 

@@ -19,6 +19,20 @@ bool writes_to(const Route& route, const std::string& topic) {
          topic == route.store;
 }
 
+/// The first metadata refresh that nothing keeps from the brokers. `others` are in order of time.
+Instant noticed_by(const TopicGrew& growth, const ObstacleSearch& search,
+                   const std::vector<Obstacle>& others) {
+  const Duration refresh = search.spec.timing.metadata_refresh;
+  Instant noticed = growth.t + refresh;
+  for (const Obstacle& obstacle : others) {
+    const bool is_outage =
+        obstacle.kind == Kind::leader_away || obstacle.kind == Kind::cut_off || obstacle.kind == Kind::frozen;
+    if (is_outage && obstacle.begin <= noticed && obstacle.end > obstacle.begin)
+      noticed = std::max(noticed, saturating_add(obstacle.end, refresh));
+  }
+  return noticed;
+}
+
 /// An instance that is idle when a topic grows replaces its producer only when it next has something to send.
 void add_for_first_sends(ObstacleSearch& search, const TopicGrew& growth) {
   const Instant noticed = growth.t + search.spec.timing.metadata_refresh;
@@ -80,8 +94,8 @@ void find_growth_obstacles(ObstacleSearch& search) {
     if (writes_to(route, growth->topic)) add_for_first_sends(search, *growth);
     // A route replaces its producer, or looks for cancels in the new partitions, or expects a rebalance.
     if (writes_to(route, growth->topic) || (is_source && (route.scheduled || route.exactly_once))) {
-      search.found.push_back({Kind::growth, growth->t, growth->t + search.spec.timing.metadata_refresh,
-                              search.allowances.reconnect});
+      search.found.push_back(
+          {Kind::growth, growth->t, noticed_by(*growth, search, others), search.allowances.reconnect});
     }
   }
 }

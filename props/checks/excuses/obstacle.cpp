@@ -21,6 +21,8 @@ constexpr auto descriptions = std::to_array<std::string_view>({
     "the network was slow",
     "a partition's leader was away",
     "a coordinator was away",
+    "a topic had been deleted",
+    "instance {1} had lost its session",
     "an attempt with the record failed",
     "a destination failed every attempt",
     "instance {1} was retrying a batch",

@@ -21,6 +21,8 @@ struct Obstacle {
     slow_network,
     leader_away,
     coordinator_away,
+    topic_deleted,
+    session_lost,
     failed_attempt,
     failing_destination,
     retried_batch,

@@ -144,6 +144,19 @@ TEST_F(Obstacles, GrowthExcusesKeysOnlyUnderKeyOrderAndUntilTheyHaveSettled) {
   EXPECT_EQ(excused_until(55s), 55s);
 }
 
+TEST_F(Obstacles, AnExpulsionThatIsSeenLateCountsOnlyAfterAnOutageThatCanEndASession) {
+  spec.routes[0].max_backoff = 0s;
+  const auto excused_after_outage = [&](Instant begin) {
+    clear_history();
+    outage(begin, 50s);
+    change(1, State::expelled, 55s);
+    assign(1, {0, 1, 2, 3}, 56s);
+    return excused_until(49s);
+  };
+  EXPECT_GE(excused_after_outage(40s), 56s);
+  EXPECT_EQ(excused_after_outage(49s), 52s);
+}
+
 TEST_F(Obstacles, ABacklogMayOutlastTheAllowanceOnlyWhileItKeepsMoving) {
   const auto failed_if_drained_every = [&](Duration interval) {
     clear_history();

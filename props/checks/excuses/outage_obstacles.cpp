@@ -64,6 +64,14 @@ void find_outage_obstacles(ObstacleSearch& search) {
     add_for_partition(search, {Kind::leader_away, event->t, event->until, search.allowances.retry},
                       event->topic, event->partition);
   }
+  // A client that has been told that a topic is gone finds it again only at its next metadata refresh.
+  for (const TopicDeleted* event : search.events.all<TopicDeleted>()) {
+    const std::size_t earlier = search.found.size();
+    const Instant noticed = saturating_add(event->until, search.spec.timing.metadata_refresh);
+    add_for_partition(search, {Kind::topic_deleted, event->t, noticed, search.allowances.retry}, event->topic,
+                      std::nullopt);
+    if (event->topic == route.from) search.found.at(earlier).blocks_commits = true;
+  }
   for (const CoordinatorAway* event : search.events.all<CoordinatorAway>()) {
     if (event->route.empty() ? !route.exactly_once && !route.scheduled : event->route != route.name) continue;
     search.found.push_back({.kind = Kind::coordinator_away,

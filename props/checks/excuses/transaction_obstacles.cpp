@@ -36,6 +36,8 @@ std::map<int, Windows> find_trouble(const ObstacleSearch& search) {
   for (const auto* event : events.all<NetworkSlow>()) add(any_producer, event->t, event->until);
   for (const auto* event : events.all<LeaderAway>()) add(any_producer, event->t, event->until);
   for (const auto* event : events.all<CoordinatorAway>()) add(any_producer, event->t, event->until);
+  for (const auto* event : events.all<TopicDeleted>())
+    add(any_producer, event->t, saturating_add(event->until, search.spec.timing.metadata_refresh));
   for (const auto* event : events.all<TopicGrew>())
     add(any_producer, event->t, event->t + search.spec.timing.metadata_refresh);
 

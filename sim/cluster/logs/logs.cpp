@@ -40,6 +40,7 @@ LogTopic& Logs::create(const std::string& name, std::int32_t partitions, TopicCo
   LogTopic& topic = topics_.try_emplace(name, LogTopic{name, id, std::move(config)}).first->second;
   by_id_[id] = &topic;
   grow(topic, partitions);
+  brokers_->obstacles().topic_exists(name, true);
   return topic;
 }
 
@@ -52,6 +53,13 @@ void Logs::grow(LogTopic& topic, std::int32_t partitions) {
 }
 
 void Logs::remove(const LogTopic& topic) {
+  for (std::int32_t index = 0; index < topic.partition_count(); ++index) {
+    const TopicPartition place{topic.name, index};
+    if (UnstableAppends& unstable = find(place)->unstable; !unstable.empty())
+      unstable_when_deleted_.emplace(place, std::move(unstable));
+  }
+  brokers_->observer().topic_deleted(topic.name);
+  brokers_->obstacles().topic_exists(topic.name, false);
   partition_count_ -= topic.partition_count();
   by_id_.erase(topic.id);
   topics_.erase(topics_.find(topic.name));
@@ -81,7 +89,16 @@ std::int64_t Logs::append(const LogTopic& topic, LogPartition& partition, std::s
   return offset;
 }
 
+void Logs::on_commit_decided(const TopicPartition& place, std::int64_t producer) {
+  for (auto [each, end] = unstable_when_deleted_.equal_range(place); each != end; ++each)
+    each->second.on_commit_decided(producer, brokers_->observer());
+  if (const LogPartition* partition = find(place))
+    partition->unstable.on_commit_decided(producer, brokers_->observer());
+}
+
 bool Logs::write_marker(const TopicPartition& place, protocol::ProducerId producer, bool commit) {
+  for (auto [each, end] = unstable_when_deleted_.equal_range(place); each != end; ++each)
+    each->second.on_marker(producer.id, commit, INT64_MAX, brokers_->observer());
   LogPartition* partition = find(place);
   if (partition == nullptr) return true;
   if (!partition->leader.is_online()) return false;

@@ -79,6 +79,7 @@ class Logs {
 
   /// Writes a batch at the end of the log, with no checks, and returns its offset.
   std::int64_t append(const LogTopic& topic, LogPartition& partition, std::string batch);
+  void on_commit_decided(const TopicPartition& place, std::int64_t producer);
   /// Ends the producer's transaction in a partition. Returns false if it has to wait for a leader.
   bool write_marker(const TopicPartition& place, protocol::ProducerId producer, bool commit);
   void delete_before(LogTopic& topic, std::int32_t index, std::int64_t offset, Deletion::Cause cause);
@@ -97,6 +98,8 @@ class Logs {
   BatchStore store_;
   std::map<std::string, LogTopic, std::less<>> topics_;
   std::map<protocol::Uuid, LogTopic*> by_id_;
+  /// If their transactions commit, these batches count as written, like any other that a deletion took.
+  std::multimap<TopicPartition, UnstableAppends> unstable_when_deleted_;
   std::map<BrokerId, WaitQueue> fetches_;
   Random topic_ids_;
   std::int64_t partition_count_ = 0;

@@ -12,6 +12,8 @@ namespace tarry::sim {
 /// they can be reported to the BrokerObserver.
 class UnstableAppends {
  public:
+  [[nodiscard]] bool empty() const { return batches_.empty(); }
+
   void add(std::int64_t producer, ClientInfo client, Append append) {
     batches_.push_back({producer, std::move(client), std::move(append)});
   }

@@ -171,10 +171,8 @@ void Transactions::decide(Transaction& transaction, bool commit) {
   transaction.alarm.ring_by(transaction.deadline =
                                 Brokers::now() + (latency / 2) + marker_delays_.up_to(2 * latency));
   if (!commit) return;
-  for (const TopicPartition& place : transaction.partitions) {
-    if (const LogPartition* partition = logs_->find(place))
-      partition->unstable.on_commit_decided(transaction.producer.id, brokers_->observer());
-  }
+  for (const TopicPartition& place : transaction.partitions)
+    logs_->on_commit_decided(place, transaction.producer.id);
   for (const std::string& group : transaction.groups)
     groups_->on_commit_decided(group, transaction.producer.id);
 }
