@@ -9,22 +9,29 @@ using AdminOptions = Handle<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destr
 using NewTopic = Handle<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy>;
 using Resource = Handle<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy>;
 
-Event call_admin_api(rd_kafka_t& client, auto request, auto* argument) {
+/// For the requests that take an array, here of one element.
+Event call_with_one(rd_kafka_t& client, auto request, auto* argument) {
+  return call_admin_api(client, [&](const rd_kafka_AdminOptions_t* options, rd_kafka_queue_t* replies) {
+    request(&client, &argument, 1, options, replies);
+  });
+}
+
+}  // namespace
+
+Event call_admin_api(rd_kafka_t& client, const AdminRequest& request) {
   const Queue replies{rd_kafka_queue_new(&client)};
   const AdminOptions options{rd_kafka_AdminOptions_new(&client, RD_KAFKA_ADMIN_OP_ANY)};
   rd_kafka_AdminOptions_set_request_timeout(options.get(), query_timeout.count(), nullptr, 0);
-  request(&client, &argument, 1, options.get(), replies.get());
+  request(options.get(), replies.get());
   Event reply{rd_kafka_queue_poll(replies.get(), -1)};
   if (rd_kafka_event_error(reply.get()) != RD_KAFKA_RESP_ERR_NO_ERROR)
     throw NoAnswerError{rd_kafka_event_error_string(reply.get())};
   return reply;
 }
 
-}  // namespace
-
 Properties read_topic_settings(rd_kafka_t& client, const std::string& topic) {
   const Resource resource{rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str())};
-  const Event reply = call_admin_api(client, rd_kafka_DescribeConfigs, resource.get());
+  const Event reply = call_with_one(client, rd_kafka_DescribeConfigs, resource.get());
   std::size_t count = 0;
   const auto** results =
       rd_kafka_DescribeConfigs_result_resources(rd_kafka_event_DescribeConfigs_result(reply.get()), &count);
@@ -44,7 +51,7 @@ Properties read_topic_settings(rd_kafka_t& client, const std::string& topic) {
 
 std::optional<std::int32_t> count_assigned_partitions(rd_kafka_t& client, const std::string& group,
                                                       const std::string& topic) {
-  const Event reply = call_admin_api(client, rd_kafka_DescribeConsumerGroups, group.c_str());
+  const Event reply = call_with_one(client, rd_kafka_DescribeConsumerGroups, group.c_str());
   std::size_t count = 0;
   const auto** groups = rd_kafka_DescribeConsumerGroups_result_groups(reply.get(), &count);
   if (count == 0 || rd_kafka_ConsumerGroupDescription_state(*groups) != RD_KAFKA_CONSUMER_GROUP_STATE_STABLE)
@@ -66,7 +73,7 @@ void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t par
   if (!new_topic) throw QueryError{"it would have too many partitions"};
   for (const auto& [name, value] : settings)
     rd_kafka_NewTopic_set_config(new_topic.get(), name.c_str(), value.c_str());
-  const Event reply = call_admin_api(client, rd_kafka_CreateTopics, new_topic.get());
+  const Event reply = call_with_one(client, rd_kafka_CreateTopics, new_topic.get());
   std::size_t count = 0;
   const auto** results =
       rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(reply.get()), &count);

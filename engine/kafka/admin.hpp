@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
+#include "engine/kafka/handles.hpp"
 #include "engine/kafka/queries.hpp"
 #include "tarry/config.hpp"
 
@@ -15,6 +18,11 @@ class NoAnswerError : public QueryError {
  public:
   using QueryError::QueryError;
 };
+
+using AdminRequest = std::function<void(const rd_kafka_AdminOptions_t* options, rd_kafka_queue_t* replies)>;
+
+/// Makes a request, and returns the event with its result.
+Event call_admin_api(rd_kafka_t& client, const AdminRequest& request);
 
 /// The topic's configuration, such as `retention.ms`.
 Properties read_topic_settings(rd_kafka_t& client, const std::string& topic);

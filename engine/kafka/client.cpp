@@ -77,6 +77,10 @@ void handle_error_event(rd_kafka_event_t& event, const std::string& name) {
   if (error != RD_KAFKA_RESP_ERR__TRANSPORT) log::warn("{}: {}", name, text);
 }
 
+void reconnect_to_bootstrap_brokers(rd_kafka_t& client) {
+  rd_kafka_brokers_add(&client, property(*rd_kafka_conf(&client), "bootstrap.servers").value_or("").c_str());
+}
+
 void discard_events(rd_kafka_t& client) {
   const Queue events{rd_kafka_queue_get_main(&client)};
   while (const Event event{rd_kafka_queue_poll(events.get(), 0)}) {

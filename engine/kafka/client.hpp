@@ -28,6 +28,9 @@ void require(rd_kafka_resp_err_t error, const char* what);
 /// Logs an error event, with `name` as its prefix. Throws std::runtime_error instead if the error is fatal.
 void handle_error_event(rd_kafka_event_t& event, const std::string& name);
 
+/// Makes the client connect to its bootstrap brokers again. It does not wait.
+void reconnect_to_bootstrap_brokers(rd_kafka_t& client);
+
 /// Empties the client's main queue. Error events would otherwise pile up in a client that is never polled.
 void discard_events(rd_kafka_t& client);
 

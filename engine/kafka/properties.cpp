@@ -145,19 +145,22 @@ Conf admin_conf(const Properties& user) {
 Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user) {
   Conf conf = make_conf(common_defaults(name));
   set_properties(
-      *conf, {
-                 {"partitioner", "murmur2_random"},
-                 {"linger.ms", IdleFlusher::linger_ms},
-                 {"request.timeout.ms", "10000"},
-                 {"retry.backoff.ms", retry_ms(retry.backoff)},
-                 // Connect to every broker in advance, so that a due record need not wait for a connection.
-                 {"enable.sparse.connections", "false"},
-                 // These limits are lifted: `max_buffered` bounds the queue, and the broker decides what is
-                 // too large.
-                 {"queue.buffering.max.messages", "10000000"},
-                 {"queue.buffering.max.kbytes", "2147483647"},
-                 {"message.max.bytes", "100000000"},
-             });
+      *conf,
+      {
+          {"partitioner", "murmur2_random"},
+          {"linger.ms", IdleFlusher::linger_ms},
+          {"request.timeout.ms", "10000"},
+          // Batches must not be in flight when a deleted topic returns. It would take them in any order.
+          {"topic.metadata.propagation.max.ms", "0"},
+          {"retry.backoff.ms", retry_ms(retry.backoff)},
+          // Connect to every broker in advance, so that a due record need not wait for a connection.
+          {"enable.sparse.connections", "false"},
+          // These limits are lifted: `max_buffered` bounds the queue, and the broker decides what is
+          // too large.
+          {"queue.buffering.max.messages", "10000000"},
+          {"queue.buffering.max.kbytes", "2147483647"},
+          {"message.max.bytes", "100000000"},
+      });
   set_if_supported(*conf, "retry.backoff.max.ms", retry_ms(retry.max_backoff));
   return with_user_properties(std::move(conf), user);
 }

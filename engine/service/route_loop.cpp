@@ -85,7 +85,7 @@ RouteLoop::Ending RouteLoop::run() {
       if (!busy) wake_event_.sleep(time_to_sleep());
     }
   } catch (const kafka::FencedByItself& error) {
-    log::warn("{}: replacing the consumer: {}", name_, error.what());
+    log::warn("{}: replacing its Kafka clients: {}", name_, error.what());
     if (!is_member_ && !stop_requested_)
       std::this_thread::sleep_for(max_sleep);  // The next may be refused too.
   }
@@ -104,7 +104,9 @@ bool RouteLoop::step() {
   }
   if (phase_ == Phase::forwarding && (stop_requested_ || source_.reason_to_replace())) {
     if (!stop_requested_)
-      log::warn("{}: replacing the consumer: {}", name_, source_.reason_to_replace().value_or(""));
+      log::warn("{}: replacing its Kafka clients: {}", name_, source_.reason_to_replace().value_or(""));
+    // The sends may be stuck for the same reason.
+    if (!stop_requested_) perform(core::CancelSends{});
     phase_ = Phase::revoking_all;
     source_.decline_assignments();
     state_machine_.handle(core::StopRequested{}, now_);

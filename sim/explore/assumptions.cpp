@@ -106,6 +106,19 @@ void heal_faults_on_keys(Scenario& scenario) {
   }
 }
 
+/// An instance refuses to start while one of its topics is missing. So if one may still be starting, or may
+/// start later, a deleted topic is made again at once.
+void keep_topics_for_starting_instances(Scenario& scenario) {
+  const auto may_delay_a_start = [](const Fault& fault) {
+    return fault.at < 5s || fault.kind == "join" || fault.kind == "crash" || fault.kind == "leave" ||
+           fault.of == NodeKind::instances;
+  };
+  if (std::ranges::none_of(scenario.faults, may_delay_a_start)) return;
+  for (Fault& fault : scenario.faults) {
+    if (fault.kind == "recreate") fault.lasts.reset();
+  }
+}
+
 /// A topic that is deleted can neither grow nor be deleted.
 void drop_faults_on_deleted_topics(Scenario& scenario) {
   std::map<std::string, Instant> exists_from;
@@ -122,6 +135,7 @@ void drop_faults_on_deleted_topics(Scenario& scenario) {
 void meet_assumptions(Scenario& scenario, bool keep_config) {
   heal_faults_on_keys(scenario);
   meet_expansion_assumptions(scenario, keep_config);
+  keep_topics_for_starting_instances(scenario);
   drop_faults_on_deleted_topics(scenario);
   limit_handler_times(scenario);
 }

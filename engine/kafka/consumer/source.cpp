@@ -35,10 +35,12 @@ Source::Source(Route route, const Properties& properties, std::size_t prefetch_b
       source_state_fetcher_{route_, properties, *client_, wake_},
       assignment_reader_{AssignmentReader{route_, *client_}, wake_},
       unassigned_partition_search_{UnassignedPartitionSearch{route_, properties}, wake_},
+      topic_watch_{TopicWatch{route_, *client_, recount_interval(timeouts(properties))}, wake_},
       is_classic_static_member_{is_classic_static_member(*rd_kafka_conf(client_.get()))},
       rebalance_{checkpoint_read_retry_interval} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
   require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");
+  if (TopicWatch::is_of_use(route_)) topic_watch_.submit({});
 }
 
 Source::~Source() {
@@ -84,6 +86,7 @@ std::optional<core::Event> Source::poll(SteadyTime now) {
     }
   }
   if (auto advanced = skip_transaction_marker()) return advanced;
+  reconnect_while_lost(now);
   return try_accept_assignment(now);
 }
 

@@ -12,6 +12,7 @@
 #include "engine/kafka/consumer/assignment_reader.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
+#include "engine/kafka/consumer/topic_watch.hpp"
 #include "engine/kafka/consumer/unassigned_partition_search.hpp"
 #include "engine/kafka/event_queue.hpp"
 #include "engine/kafka/group_membership.hpp"
@@ -51,8 +52,8 @@ class Source {
   void unassign_revoked(SteadyTime now);
 
   [[nodiscard]] bool is_rebalancing(SteadyTime now) const;
-  /// Set once the route must hand over all its partitions, leave, and go on with a new consumer.
-  [[nodiscard]] std::optional<std::string_view> reason_to_replace();
+  /// Set once the route must hand over all its partitions, leave, and go on with new clients.
+  [[nodiscard]] const std::optional<std::string>& reason_to_replace();
   /// How many JoinGroup requests the consumer has sent.
   [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.join_count(); }
   /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.
@@ -93,6 +94,7 @@ class Source {
   [[nodiscard]] core::RebalanceProtocol protocol() const;
   [[nodiscard]] std::string member_id() const;
   void throw_if_fenced_by_itself(SteadyTime now) const;
+  void reconnect_while_lost(SteadyTime now);
   void close();
 
   Route route_;
@@ -105,6 +107,11 @@ class Source {
   SourceStateFetcher source_state_fetcher_;
   os::Worker<AssignmentReader> assignment_reader_;
   os::Worker<UnassignedPartitionSearch> unassigned_partition_search_;
+  os::Worker<TopicWatch> topic_watch_;
+  std::optional<std::string> reason_to_replace_;
+  /// Set from the loss of an assignment until the consumer joins again.
+  std::optional<std::uint64_t> joins_when_lost_;
+  SteadyTime reconnect_at_{};
   bool is_classic_static_member_;
   std::string static_member_id_;  ///< Its member id at the last assignment.
   bool must_cause_rebalance_ = false;

@@ -30,6 +30,7 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
     return revoke(partitions, now);
   }
   ever_assigned_ = true;
+  joins_when_lost_.reset();
   if (is_classic_static_member_) {
     const std::string id = member_id();
     if (std::exchange(static_member_id_, id) != id) unassigned_partition_search_.submit({});
@@ -43,6 +44,7 @@ core::Event Source::revoke(std::span<const PartitionId> partitions, SteadyTime n
   std::vector<PartitionId> revoking = rebalance_.begin_revocation(partitions);
   if (rd_kafka_assignment_lost(client_.get()) == 0) return core::PartitionsRevoked{std::move(revoking)};
   unassign_revoked(now);
+  joins_when_lost_ = join_count();
   return core::PartitionsLost{std::move(revoking)};
 }
 
@@ -129,11 +131,24 @@ std::string Source::member_id() const {
   return copy;
 }
 
-std::optional<std::string_view> Source::reason_to_replace() {
-  if (rebalance_detector_.ignores_rebalances()) return "it rejoined during a hand-over";
-  if (!unassigned_partition_search_.take_replies().empty()) must_cause_rebalance_ = true;
-  if (must_cause_rebalance_) return "some partitions have no owner, and only a rebalance gives them one";
-  return std::nullopt;
+const std::optional<std::string>& Source::reason_to_replace() {
+  if (rebalance_detector_.ignores_rebalances())
+    reason_to_replace_ = "the consumer rejoined during a hand-over";
+  if (!unassigned_partition_search_.take_replies().empty()) {
+    must_cause_rebalance_ = true;
+    reason_to_replace_ = "some partitions have no owner, and only a rebalance gives them one";
+  }
+  for (const std::string& topic : topic_watch_.take_replies())
+    reason_to_replace_ = "the topic " + topic + " was made anew";
+  return reason_to_replace_;
+}
+
+// After a rolling restart, librdkafka can be left knowing only brokers that are down, and not start afresh.
+void Source::reconnect_while_lost(SteadyTime now) {
+  if (joins_when_lost_ != join_count() || now < reconnect_at_) return;
+  constexpr std::chrono::milliseconds interval{900};
+  reconnect_at_ = now + interval;
+  reconnect_to_bootstrap_brokers(*client_);
 }
 
 // A coordinator cannot tell a static member's own past from a twin. The member's old id may have a request on

@@ -56,9 +56,7 @@ void BrokerWatch::work() {
     for (bool has_waited = false; !closing_; has_waited = true) {
       std::unique_lock lock{call_mutex_};
       if (calling_ == nullptr || !has_lost_a_broker()) break;
-      if (has_waited)
-        rd_kafka_brokers_add(calling_,
-                             property(*rd_kafka_conf(calling_), "bootstrap.servers").value_or("").c_str());
+      if (has_waited) reconnect_to_bootstrap_brokers(*calling_);
       lock.unlock();
       std::this_thread::sleep_for(connect_interval);
     }

@@ -57,7 +57,12 @@ Partitioner::Choice TopicWriter::choose_partition(std::int32_t known_partitions,
 void TopicWriter::on_delivery_report(const rd_kafka_message_t& message) {
   Entry& entry = *static_cast<Entry*>(message._private);
   TopicWriter& self = *entry.writer;
-  if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
+  // librdkafka takes a batch for written if a later one is. That is wrong if the topic was made anew in
+  // between.
+  const bool is_only_inferred = message.err == RD_KAFKA_RESP_ERR_NO_ERROR && message.offset < 0;
+  const rd_kafka_resp_err_t error =
+      is_only_inferred ? RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER : message.err;
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
     FirstAckGate& gate = self.gates_[message.partition];
     gate.last_acked_sent_at = entry.producer_record.sent_at;
     gate.awaiting_ack = false;
@@ -66,7 +71,7 @@ void TopicWriter::on_delivery_report(const rd_kafka_message_t& message) {
     gate.waiting.clear();
   }
   const std::chrono::milliseconds timestamp{rd_kafka_message_timestamp(&message, nullptr)};
-  self.report(entry, message.err, {message.partition, {message.offset}, WallTime{timestamp}});
+  self.report(entry, error, {message.partition, {message.offset}, WallTime{timestamp}});
 }
 
 void TopicWriter::send(ProducerRecord producer_record) {

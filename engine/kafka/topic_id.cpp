@@ -1,0 +1,63 @@
+#include "engine/kafka/topic_id.hpp"
+
+#include <dlfcn.h>
+
+#include <span>
+
+#include "engine/kafka/admin.hpp"
+#include "engine/kafka/handles.hpp"
+
+namespace tarry::kafka {
+namespace {
+
+/// Tarry is compiled against an older librdkafka than it may run with, so it looks these functions up by
+/// name.
+template <typename Function>
+Function* find(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));  // NOLINT(*-reinterpret-cast)
+}
+
+struct DescribeTopicsApi {
+  void* (*make_topics)(const char**, std::size_t) =
+      find<void*(const char**, std::size_t)>("rd_kafka_TopicCollection_of_topic_names");
+  void (*destroy_topics)(void*) = find<void(void*)>("rd_kafka_TopicCollection_destroy");
+  using Describe = void(rd_kafka_t*, const void*, const rd_kafka_AdminOptions_t*, rd_kafka_queue_t*);
+  Describe* describe = find<Describe>("rd_kafka_DescribeTopics");
+  using Descriptions = const void**(const rd_kafka_event_t*, std::size_t*);
+  Descriptions* descriptions = find<Descriptions>("rd_kafka_DescribeTopics_result_topics");
+  const char* (*name)(const void*) = find<const char*(const void*)>("rd_kafka_TopicDescription_name");
+  const rd_kafka_error_t* (*error)(const void*) =
+      find<const rd_kafka_error_t*(const void*)>("rd_kafka_TopicDescription_error");
+  const void* (*id)(const void*) = find<const void*(const void*)>("rd_kafka_TopicDescription_topic_id");
+  const char* (*id_as_text)(const void*) = find<const char*(const void*)>("rd_kafka_Uuid_base64str");
+};
+
+}  // namespace
+
+bool can_read_topic_ids() { return DescribeTopicsApi{}.describe != nullptr; }
+
+std::map<std::string, std::string> read_topic_ids(rd_kafka_t& client,
+                                                  const std::vector<std::string>& topics) {
+  static const DescribeTopicsApi api;
+  std::vector<const char*> names;
+  names.reserve(topics.size());
+  for (const std::string& topic : topics) names.push_back(topic.c_str());
+  const std::unique_ptr<void, void (*)(void*)> collection{api.make_topics(names.data(), names.size()),
+                                                          api.destroy_topics};
+  const Event reply =
+      call_admin_api(client, [&](const rd_kafka_AdminOptions_t* options, rd_kafka_queue_t* replies) {
+        api.describe(&client, collection.get(), options, replies);
+      });
+
+  std::size_t count = 0;
+  const void** descriptions = api.descriptions(reply.get(), &count);
+  std::map<std::string, std::string> ids;
+  for (const void* topic : std::span{descriptions, count}) {
+    const rd_kafka_resp_err_t error = rd_kafka_error_code(api.error(topic));
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) ids[api.name(topic)] = api.id_as_text(api.id(topic));
+    if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) ids[api.name(topic)] = "";
+  }
+  return ids;
+}
+
+}  // namespace tarry::kafka
