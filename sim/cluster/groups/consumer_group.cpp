@@ -116,11 +116,13 @@ Error ConsumerGroup::admit_joiner(const Heartbeat& request, const std::string& i
   std::set<PartitionById> target = std::move(target_[member.key()]);
   target_.erase(member.key());
   target_[id] = std::move(target);
+  for (auto& [topic, subscribed] : subscriptions_) {
+    if (subscribed.members.erase(member.key()) > 0) subscribed.members.insert(id);
+  }
   member.key() = id;
   member.mapped().epoch = member.mapped().previous_epoch = 0;
   for (auto& [partition, since] : member.mapped().assigned) since = 0;
   members_.insert(std::move(member));
-  subscriptions_ = subscriptions();
   return Error::none;
 }
 
