@@ -1,6 +1,6 @@
 #include "engine/base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -56,12 +56,27 @@ std::string quote(std::string_view text, std::size_t max_bytes) {
   return result + '"';
 }
 
-std::string suggest(std::string_view word, std::span<const std::string> names) {
-  if (names.empty()) return "there are none";
+std::optional<std::string> closest_name(std::string_view word, std::span<const std::string> names) {
   const std::string wanted = lower_case(word.substr(0, max_quoted_bytes));
-  const auto nearest = std::ranges::min_element(
-      names, {}, [&](const std::string& name) { return edit_distance(wanted, lower_case(name)); });
-  return fmt::format("did you mean {}?", quote(*nearest));
+  const auto distance = [&](const std::string& name) { return edit_distance(wanted, lower_case(name)); };
+  const auto nearest = std::ranges::min_element(names, {}, distance);
+  constexpr std::size_t letters_for_two_mistakes = 8;
+  if (nearest == names.end() || distance(*nearest) > (wanted.size() < letters_for_two_mistakes ? 1 : 2))
+    return std::nullopt;
+  return *nearest;
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string> names) {
+  const std::optional<std::string> name = closest_name(word, names);
+  return name ? fmt::format("; did you mean {}?", quote(*name)) : "";
+}
+
+std::string suggestion_or_list(std::string_view word, std::span<const std::string> names) {
+  if (closest_name(word, names)) return suggestion(word, names);
+  if (names.empty()) return "; there are none";
+  std::vector<std::string> quoted;
+  for (const std::string& name : names) quoted.push_back(quote(name));
+  return fmt::format("; there are {}", fmt::join(quoted, ", "));
 }
 
 }  // namespace tarry

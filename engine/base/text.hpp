@@ -29,7 +29,13 @@ std::optional<Number> parse_number(std::string_view text) {
 /// `max_bytes` is replaced by "...".
 std::string quote(std::string_view text, std::size_t max_bytes = max_quoted_bytes);
 
-/// Returns `did you mean "x"?`, where x is the one of `names` that is spelled most like `word`.
-std::string suggest(std::string_view word, std::span<const std::string> names);
+/// The one of `names` that is spelled most like `word`, if a slip of the hand can explain the difference.
+std::optional<std::string> closest_name(std::string_view word, std::span<const std::string> names);
+
+/// The end of a message about an unknown word: `; did you mean "x"?`. Empty if no name is close.
+std::string suggestion(std::string_view word, std::span<const std::string> names);
+
+/// The same, but lists the names if none is close.
+std::string suggestion_or_list(std::string_view word, std::span<const std::string> names);
 
 }  // namespace tarry

@@ -57,10 +57,10 @@ void read_schedule(const Reader& table, Route& route) {
 }
 
 Route read_route(const Reader& table, const ReadOptions& options) {
-  table.expect_keys({"from",        "to",        "delay",      "name",        "group",  "ordering",
-                     "retry",       "guarantee", "on_give_up", "partitioner", "settle", "concurrency",
-                     "dead_letter", "timeout",   "amqp",       "http",        "tls",    "schedule",
-                     "store",       "targets",   "grace"});
+  table.expect_keys({"from",        "to",        "delay",      "name",        "group",       "ordering",
+                     "retry",       "guarantee", "on_give_up", "partitioner", "settle",      "concurrency",
+                     "dead_letter", "timeout",   "amqp",       "http",        "tls",         "schedule",
+                     "store",       "targets",   "grace",      "start",       "lossy_source"});
 
   Route route;
   route.from = trim(table.at("from").text());
@@ -86,6 +86,8 @@ Route read_route(const Reader& table, const ReadOptions& options) {
   if (const auto value = table.find("guarantee")) {
     route.guarantee = static_cast<Guarantee>(value->choice(guarantee_names()));
   }
+  if (const auto value = table.find("start")) route.start = trim(value->text());
+  if (const auto value = table.find("lossy_source")) route.lossy_source = value->boolean();
   read_schedule(table, route);
   return route;
 }
@@ -120,7 +122,7 @@ const Names& ordering_names() {
 }
 
 const Names& key_hash_names() {
-  static const Names names{"murmur2", "crc32", "none"};
+  static const Names names{"murmur2", "crc32", "none", "fnv1a"};
   return names;
 }
 

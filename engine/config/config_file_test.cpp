@@ -269,6 +269,50 @@ TEST_F(ConfigFile, FlagsBuildOneRouteAndTheLastPropertyWins) {
                                                         .on_give_up = GiveUp::block}));
 }
 
+TEST_F(ConfigFile, JavasPropertiesAreTranslatedAndAFlagOverridesAnAlias) {
+  const Config config =
+      from_flags({.from = "a", .to = "b", .properties = {"linger.ms=2"}, .properties_file = save(R"(
+bootstrap.servers=f:1
+sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required \
+    username="u" \
+    password='p w;';
+key.serializer=org.apache.kafka.common.serialization.StringSerializer
+schema.registry.url=https://registry
+ssl.truststore.location=ca.pem
+ssl.truststore.type=PEM
+group.id=g
+auto.offset.reset=latest
+queue.buffering.max.ms=9
+)")});
+  EXPECT_EQ(config.kafka, (Properties{{"bootstrap.servers", "f:1"},
+                                      {"linger.ms", "2"},
+                                      {"sasl.password", "p w;"},
+                                      {"sasl.username", "u"},
+                                      {"ssl.ca.location", "ca.pem"}}));
+}
+
+TEST_F(ConfigFile, AllPropertiesThatCannotWorkAreListedAtOnce) {
+  save(
+      "ssl.truststore.location=a.jks\nlinger.mss=1\nsasl.jaas.config=a.Krb5LoginModule required "
+      "password='hunter2';");
+  EXPECT_THAT(error_from([&] { return from_flags({.from = "a", .to = "b", .properties_file = path}); }),
+              testing::AllOf(HasSubstr(":1: librdkafka cannot read a Java truststore"),
+                             HasSubstr(R"(did you mean "linger.ms"?)"),
+                             HasSubstr(":3: only a PLAIN or SCRAM"), testing::Not(HasSubstr("hunter2"))));
+}
+
+TEST_F(ConfigFile, AGuessIsMadeOnlyIfItIsClose) {
+  for (const char* line : {"rate_limit = 1", "[kafka]\n'schema.registry.url' = 'a'"})
+    EXPECT_THAT(error_for(one_route + line),
+                testing::AllOf(HasSubstr(R"( ")"), testing::Not(HasSubstr("did you mean"))));
+}
+
+TEST_F(ConfigFile, DeadLettersMayReturnToTheirSourceOnlyAfterADelay) {
+  const std::string circle = one_route + "dead_letter = 'c'\n[[route]]\nfrom = 'c'\nto = 'a'\n";
+  EXPECT_THAT(error_for(circle), HasSubstr("a circle with no `delay`"));
+  EXPECT_EQ(error_for(circle + "delay = '1m'"), "accepted");
+}
+
 TEST_F(ConfigFile, FlagsAreRefusedWithTheirName) {
   const auto refused = [&](const Flags& flags) { return error_from([&] { return from_flags(flags); }); };
   EXPECT_THAT(refused({.from = "a", .to = "b"}), HasSubstr("-b: no broker"));

@@ -1,14 +1,14 @@
 #include "engine/config/flags.hpp"
 
-#include <fmt/core.h>
-
-#include <sstream>
+#include <fmt/ranges.h>
 
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
 #include "engine/config/config_file.hpp"
-#include "engine/config/text_file.hpp"
+#include "engine/config/properties_file.hpp"
 #include "engine/config/validate.hpp"
+#include "engine/kafka/property_rules.hpp"
+#include "engine/os/log.hpp"
 
 namespace tarry::config {
 namespace {
@@ -20,26 +20,6 @@ void with_location(const std::string& location, Action action) {
     action();
   } catch (const ConfigError& error) {
     throw ConfigError{fmt::format("{}: {}", location, error.what())};
-  }
-}
-
-void set_property(Properties& properties, std::string_view assignment) {
-  const std::size_t equals = assignment.find('=');
-  // The message does not quote the text, which may be a password.
-  if (equals == std::string_view::npos) throw ConfigError{"expected name=value"};
-  const std::string name{trim(assignment.substr(0, equals))};
-  const std::string value{trim(assignment.substr(equals + 1))};
-  check_property(name, value);
-  properties[name] = value;
-}
-
-void read_properties_file(Properties& properties, const std::string& file) {
-  std::istringstream lines{read_text(file)};
-  int number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    if (trim(line).empty() || trim(line).starts_with('#')) continue;
-    with_location(fmt::format("{}:{}", file, number), [&] { set_property(properties, line); });
   }
 }
 
@@ -66,14 +46,21 @@ Config base_config(const Flags& flags) {
 
 Config from_flags(const Flags& flags) {
   Config config = base_config(flags);
-  if (!flags.properties_file.empty()) read_properties_file(config.kafka, flags.properties_file);
+  if (!flags.properties_file.empty()) {
+    const PropertiesFile file = read_properties_file(flags.properties_file);
+    for (const auto& [name, value] : file.properties) kafka::override_property(config.kafka, name, value);
+    if (!file.ignored.empty())
+      log::info("{}: ignoring what does not apply to Tarry: {}", flags.properties_file,
+                fmt::join(file.ignored, ", "));
+  }
   for (const std::string& assignment : flags.properties) {
-    with_location("-X", [&] { set_property(config.kafka, assignment); });
+    with_location("-X", [&] {
+      const auto [name, value] = split_assignment(assignment);
+      check_property(name, value);
+      kafka::override_property(config.kafka, name, value);
+    });
   }
-  if (!flags.brokers.empty()) {
-    config.kafka.erase("metadata.broker.list");
-    config.kafka["bootstrap.servers"] = flags.brokers;
-  }
+  if (!flags.brokers.empty()) kafka::override_property(config.kafka, "bootstrap.servers", flags.brokers);
   if (!flags.metrics.empty())
     with_location("--metrics", [&] { config.metrics = parse_listen_address(flags.metrics); });
   if (!flags.log_format.empty())

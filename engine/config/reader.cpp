@@ -54,8 +54,7 @@ std::size_t Reader::size() const {
 std::size_t Reader::choice(const Names& names) const {
   const auto found = std::ranges::find(names, lower_case(trim(text())));
   if (found == names.end()) {
-    fail(fmt::format("unknown {} {}; {} It is one of: {}", key(), quote(text()), suggest(text(), names),
-                     fmt::join(names, ", ")));
+    fail(fmt::format("unknown {} {}{}", key(), quote(text()), suggestion_or_list(text(), names)));
   }
   return static_cast<std::size_t>(found - names.begin());
 }
@@ -63,7 +62,7 @@ std::size_t Reader::choice(const Names& names) const {
 void Reader::expect_keys(const Names& known) const {
   for (const Reader& entry : entries()) {
     if (std::ranges::count(known, entry.key()) > 0) continue;
-    entry.fail(fmt::format("unknown key {}; {}", quote(entry.key()), suggest(entry.key(), known)));
+    entry.fail(fmt::format("unknown key {}{}", quote(entry.key()), suggestion_or_list(entry.key(), known)));
   }
 }
 

@@ -93,7 +93,7 @@ void check_target(const Route& route) {
       const std::string kind =
           route.to.substr(0, colon + (route.to.find(scheme_end) == colon ? scheme_end.size() : 1));
       throw ConfigError{
-          fmt::format("no kind of target begins with {}; {}", quote(kind), suggest(kind, kinds))};
+          fmt::format("no kind of target begins with {}{}", quote(kind), suggestion_or_list(kind, kinds))};
     }
     check_topic_name(route.to);
   }

@@ -11,6 +11,7 @@
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
 #include "engine/config/targets.hpp"
+#include "engine/formats/start_position.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/property_rules.hpp"
 
@@ -88,6 +89,7 @@ void check_route(const Route& route) {
   blame_key("group", [&] { check_identifier(route.group, "group"); });
   blame_key("schedule", [&] { check_schedule(route); });
   blame_key("store", [&] { check_store_not_shared(route, route); });
+  blame_key("start", [&] { formats::parse_start_position(route.start); });
   blame_key("retry", [&] { check_retry(route.retry); });
   for (const auto& [what, length] : {std::pair{"delay", route.delay}, std::pair{"settle", route.settle}}) {
     if (length < Duration::zero() || length > max_duration) {
@@ -99,14 +101,24 @@ void check_route(const Route& route) {
   }
 }
 
+/// Where a route can write a record with no wait. That includes its dead-letter topic.
+std::vector<std::string> immediate_outputs(const Route& route) {
+  if (route.delay > Duration::zero()) return {};
+  // A schedule route sends a record at once if its due time has passed, as it has after one round.
+  std::vector<std::string> topics = topics_of(route);
+  topics.erase(topics.begin());
+  return topics;
+}
+
 /// Whether the routes can carry a record from the topic `start` to the topic `goal`.
-bool leads_to(const std::vector<Route>& routes, const std::string& start, const std::string& goal) {
+bool leads_to(const std::vector<Route>& routes, const std::string& start, const std::string& goal,
+              auto outputs_of) {
   std::set<std::string> reached{start};
   for (std::size_t known = 0; known != reached.size();) {
     known = reached.size();
     for (const Route& route : routes) {
       if (reached.contains(route.from))
-        std::ranges::copy(target_topics(route), std::inserter(reached, reached.end()));
+        std::ranges::copy(outputs_of(route), std::inserter(reached, reached.end()));
     }
   }
   return reached.contains(goal);
@@ -133,10 +145,17 @@ void check_topic_name(const std::string& name) {
   }
 }
 
+std::pair<std::string, std::string> split_assignment(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  // The message does not quote the text, which may be a password.
+  if (equals == std::string_view::npos) throw ConfigError{"expected name=value"};
+  return {std::string{trim(text.substr(0, equals))}, std::string{trim(text.substr(equals + 1))}};
+}
+
 void check_property_name(const std::string& name) {
   if (name.find('\0') != std::string::npos || !kafka::is_property(name)) {
-    throw ConfigError{fmt::format("librdkafka {} has no property {}; {}", rd_kafka_version_str(), quote(name),
-                                  suggest(name, kafka::property_names()))};
+    throw ConfigError{fmt::format("librdkafka {} has no property {}{}", rd_kafka_version_str(), quote(name),
+                                  suggestion(name, kafka::property_names()))};
   }
 }
 
@@ -213,9 +232,15 @@ void add_route(std::vector<Route>& routes, Route route) {
     check_store_not_shared(other, route);
   }
   for (const std::string& topic : target_topics(route)) {
-    if (!leads_to(routes, topic, route.from)) continue;
+    if (!leads_to(routes, topic, route.from, target_topics)) continue;
     throw ConfigError{fmt::format("records would go round in a circle: {} leads back to {}", quote(topic),
                                   quote(route.from))};
+  }
+  for (const std::string& topic : immediate_outputs(route)) {
+    if (!leads_to(routes, topic, route.from, immediate_outputs)) continue;
+    throw ConfigError{
+        fmt::format("dead letters would go round in a circle with no `delay` in it: {} leads back to {}",
+                    quote(topic), quote(route.from))};
   }
   routes.push_back(std::move(route));
 }

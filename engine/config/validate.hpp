@@ -22,6 +22,8 @@ struct RouteKeyError : ConfigError {
 /// Checks the name of a route, a group or a handler. `what` says which of them it is, for the message.
 void check_identifier(const std::string& identifier, const char* what);
 void check_topic_name(const std::string& name);
+/// Splits "name=value", and trims both parts.
+std::pair<std::string, std::string> split_assignment(std::string_view text);
 /// Checks that librdkafka has a property with this name.
 void check_property_name(const std::string& name);
 /// Checks only that librdkafka accepts the name and the value.

@@ -106,11 +106,11 @@ void read_tarry(const Record& record, ScheduleRequest& request) {
     return;
   }
   if (const Header* id = find_last(record, id_header)) request.cancel_key = cancel_key_from(*id, record);
-  if ((due == nullptr) == (delay == nullptr))
-    throw ParseError{
-        fmt::format(fmt::runtime(due == nullptr ? "it has neither {} nor {}" : "it has both {} and {}"),
-                    due_header, delay_header)};
-  request.due = due != nullptr ? absolute_due(*due) : relative_due(*delay, record);
+  if (due == nullptr && delay == nullptr)
+    throw ParseError{fmt::format("it has neither {} nor {}", due_header, delay_header)};
+  // A consumer may copy a forwarded record's headers, and add a new time after them.
+  const bool due_is_last = delay == nullptr || (due != nullptr && due > delay);
+  request.due = due_is_last ? absolute_due(*due) : relative_due(*delay, record);
 }
 
 // Spring writes the time with Java's BigInteger.toByteArray: big-endian, signed, and in as few bytes as

@@ -28,6 +28,8 @@ TEST(TarryHeaders, ReadsATimeOrADelayFromTheLastHeader) {
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "1h30m"}}).due, sent + 90min);
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "-1s"}}).due, sent - 1s);
   EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "1us"}}).due, sent + 1ms);
+  EXPECT_EQ(read(Schedule::tarry, {{"tarry-due", "1700000000005"}, {"tarry-delay", "1s"}}).due, sent + 1s);
+  EXPECT_EQ(read(Schedule::tarry, {{"tarry-delay", "1s"}, {"tarry-due", "1700000000005"}}).due, sent + 5ms);
 }
 
 TEST(TarryHeaders, TheCancelKeyDependsOnTheKeyAndTheScheduleId) {
@@ -55,7 +57,6 @@ TEST(TarryHeaders, SaysWhyARecordCannotBeScheduled) {
       {{{"tarry-delay", "30"}}, "unit"},
       {{{"tarry-due", "0001-01-01T00:00:00Z"}}, "never set"},
       {{{"tarry-due", "1970-01-01T00:00:00Z"}}, "never set"},
-      {{{"tarry-due", "1700000000000"}, {"tarry-delay", "1s"}}, "both"},
       {{{"tarry-delay", "1s"}, {"tarry-id", " "}}, "tarry-id is empty"},
       {{{"tarry-delay", "1s"}, {"tarry-cancel", "a"}}, "both tarry-cancel"},
   };

@@ -68,8 +68,8 @@ std::optional<std::int32_t> count_assigned_partitions(rd_kafka_t& client, const 
 }
 
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,
-                  const Properties& settings) {
-  const NewTopic new_topic{rd_kafka_NewTopic_new(topic.c_str(), partitions, -1, nullptr, 0)};
+                  std::int32_t replicas, const Properties& settings) {
+  const NewTopic new_topic{rd_kafka_NewTopic_new(topic.c_str(), partitions, replicas, nullptr, 0)};
   if (!new_topic) throw QueryError{"it would have too many partitions"};
   for (const auto& [name, value] : settings)
     rd_kafka_NewTopic_set_config(new_topic.get(), name.c_str(), value.c_str());
@@ -79,8 +79,10 @@ void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t par
       rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(reply.get()), &count);
   for (const rd_kafka_topic_result_t* result : std::span{results, count}) {
     const rd_kafka_resp_err_t error = rd_kafka_topic_result_error(result);
-    if (error != RD_KAFKA_RESP_ERR_NO_ERROR && error != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS)
-      throw QueryError{rd_kafka_err2str(error)};
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR && error != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) {
+      const char* reason = rd_kafka_topic_result_error_string(result);
+      throw QueryError{reason != nullptr ? reason : rd_kafka_err2str(error)};
+    }
   }
 }
 

@@ -31,8 +31,8 @@ Properties read_topic_settings(rd_kafka_t& client, const std::string& topic);
 std::optional<std::int32_t> count_assigned_partitions(rd_kafka_t& client, const std::string& group,
                                                       const std::string& topic);
 
-/// Creates a topic with the cluster's default replication factor. If the topic exists, it is left as it is.
+/// Creates a topic. If the topic exists, it is left as it is.
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,
-                  const Properties& settings);
+                  std::int32_t replicas, const Properties& settings);
 
 }  // namespace tarry::kafka

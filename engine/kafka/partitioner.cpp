@@ -12,8 +12,9 @@ core::PartitionForKey partition_for_key(KeyHash hash) {
   return [hash](std::string_view key, std::int32_t partitions) -> std::optional<PartitionId> {
     // librdkafka's crc32 partitioner treats an empty key as null.
     if (hash == KeyHash::crc32 && key.empty()) return std::nullopt;
-    const auto hash_key =
-        hash == KeyHash::crc32 ? rd_kafka_msg_partitioner_consistent : rd_kafka_msg_partitioner_murmur2;
+    auto* hash_key = rd_kafka_msg_partitioner_murmur2;
+    if (hash == KeyHash::crc32) hash_key = rd_kafka_msg_partitioner_consistent;
+    if (hash == KeyHash::fnv1a) hash_key = rd_kafka_msg_partitioner_fnv1a;
     return PartitionId{hash_key(nullptr, key.data(), key.size(), partitions, nullptr, nullptr)};
   };
 }

@@ -25,6 +25,9 @@ Properties common_defaults(const std::string& name) {
       {"topic.metadata.refresh.interval.ms", "30000"},
       {"metadata.max.age.ms", "900000"},
       {"socket.nagle.disable", "true"},
+      // A topic that a broker made with its defaults could lose records, and would hide that the real one is
+      // gone.
+      {"allow.auto.create.topics", "false"},
       // A crashed instance's open transaction blocks every `read_committed` consumer of its partitions for
       // this long.
       {"transaction.timeout.ms", "10000"},
@@ -42,6 +45,12 @@ Conf with_user_properties(Conf conf, const Properties& user) {
   if (user.contains("reconnect.backoff.ms")) set_properties(*conf, {{"reconnect.backoff.max.ms", "10000"}});
   set_properties(*conf, user);
   set_properties(*conf, required_properties());
+  return conf;
+}
+
+/// A consumer does not use `message.max.bytes`, but librdkafka requires it not to exceed `fetch.max.bytes`.
+Conf for_consumer(Conf conf) {
+  set_properties(*conf, {{"message.max.bytes", "1000"}});
   return conf;
 }
 
@@ -96,9 +105,8 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   if (!keeps_user_assignor && property(*conf, "group.protocol") != "consumer") {
     set_properties(*conf, {{"partition.assignment.strategy", "cooperative-sticky"}});
   }
-  // A consumer does not use `message.max.bytes`, but librdkafka requires it not to exceed `fetch.max.bytes`.
-  set_properties(*conf, {{"message.max.bytes", "1000"}, {"enable.partition.eof", "true"}});
-  return conf;
+  set_properties(*conf, {{"enable.partition.eof", "true"}});
+  return for_consumer(std::move(conf));
 }
 
 Conf offset_query_conf(const Route& route, const Properties& user, const char* isolation) {
@@ -106,6 +114,17 @@ Conf offset_query_conf(const Route& route, const Properties& user, const char* i
   set_properties(
       *conf,
       {{"group.id", route.group}, {"isolation.level", isolation}, {"enable.sparse.connections", "false"}});
+  return for_consumer(std::move(conf));
+}
+
+Conf group_offsets_conf(const Route& route, Properties user) {
+  user.erase("group.instance.id");
+  return offset_query_conf(route, user, "read_uncommitted");
+}
+
+Conf inspector_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
+  Conf conf = assigned_consumer_conf(route, user, prefetch_bytes, ".inspector");
+  set_properties(*conf, {{"fetch.wait.max.ms", "10"}, {"isolation.level", "read_uncommitted"}});
   return conf;
 }
 
@@ -139,7 +158,7 @@ Conf admin_conf(const Properties& user) {
       *conf,
       {{"log_level", "2"}, {"enable.sparse.connections", "false"}, {"allow.auto.create.topics", "false"}});
   rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_ERROR);
-  return conf;
+  return for_consumer(std::move(conf));
 }
 
 Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user) {

@@ -16,6 +16,12 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
 /// For a consumer that only asks for end offsets and committed offsets. It neither joins the group nor
 /// fetches. `isolation` is its `isolation.level`.
 Conf offset_query_conf(const Route& route, const Properties& user, const char* isolation);
+/// For a consumer that reads and commits the group's offsets without being a member.
+Conf group_offsets_conf(const Route& route, Properties user);
+
+/// For an AssignedConsumer that reads a few records before a route starts.
+Conf inspector_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
+
 /// For the AssignedConsumers of a schedule route's Restorer, Loader and CancelScanner.
 Conf restorer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 Conf loader_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);

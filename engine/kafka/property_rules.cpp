@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -91,6 +92,23 @@ void check_property(const std::string& name, const std::string& value) {
     throw ConfigError{
         fmt::format("{} = random is refused: one key's records would be spread over partitions", name)};
   }
+}
+
+bool is_set_by_tarry(const std::string& name) {
+  constexpr std::array<std::string_view, 5> others{"group.id", "transactional.id", "delivery.timeout.ms",
+                                                   "request.required.acks", "message.send.max.retries"};
+  return required_properties().contains(name) || std::ranges::count(others, name) > 0;
+}
+
+void override_property(Properties& properties, const std::string& name, const std::string& value) {
+  std::erase_if(properties, [&](const auto& other) {
+    const Conf conf = make_conf(required_properties());
+    set_properties(*conf, {other});
+    const std::optional<std::string> before = property(*conf, other.first);
+    set_properties(*conf, {{name, value}});
+    return property(*conf, other.first) != before;
+  });
+  properties[name] = value;
 }
 
 Properties required_properties() {

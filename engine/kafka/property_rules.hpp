@@ -17,6 +17,12 @@ bool is_property(const std::string& name);
 /// Throws ConfigError if librdkafka refuses the value, or if the value would break a guarantee.
 void check_property(const std::string& name, const std::string& value);
 
+/// Whether Tarry chooses this property's value itself, so that a file for another client cannot.
+bool is_set_by_tarry(const std::string& name);
+
+/// Sets a valid property, and removes any value that it had under another name.
+void override_property(Properties& properties, const std::string& name, const std::string& value);
+
 /// The properties that the guarantees depend on. One set serves both consumers and producers.
 Properties required_properties();
 

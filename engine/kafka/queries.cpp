@@ -16,6 +16,19 @@ void check_query(rd_kafka_resp_err_t error, const std::string& what) {
   throw QueryError{fmt::format("cannot {} yet: {}", what, rd_kafka_err2str(error))};
 }
 
+/// The result has one topic, with at least one partition.
+Metadata describe_topic(rd_kafka_t& client, const std::string& topic) {
+  const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
+  const rd_kafka_metadata_t* raw = nullptr;
+  rd_kafka_resp_err_t error = rd_kafka_metadata(&client, 0, handle.get(), &raw, timeout_ms);
+  Metadata metadata{raw};
+  if (metadata && metadata->topic_cnt == 1) {
+    if (metadata->topics->partition_cnt > 0) return metadata;
+    error = metadata->topics->err;
+  }
+  throw QueryError{fmt::format("cannot count the partitions of {} yet: {}", topic, rd_kafka_err2str(error))};
+}
+
 }  // namespace
 
 void await_brokers(rd_kafka_t& client, const std::string& topic) {
@@ -29,27 +42,24 @@ void await_brokers(rd_kafka_t& client, const std::string& topic) {
 }
 
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic) {
-  const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
-  const rd_kafka_metadata_t* raw = nullptr;
-  rd_kafka_resp_err_t error = rd_kafka_metadata(&client, 0, handle.get(), &raw, timeout_ms);
-  const Metadata metadata{raw};
-  if (metadata && metadata->topic_cnt == 1) {
-    if (metadata->topics->partition_cnt > 0) return metadata->topics->partition_cnt;
-    error = metadata->topics->err;
-  }
-  throw QueryError{fmt::format("cannot count the partitions of {} yet: {}", topic, rd_kafka_err2str(error))};
+  return describe_topic(client, topic)->topics->partition_cnt;
 }
 
-std::map<PartitionId, Offset> read_end_offsets(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list) {
-  for (auto& element : elements(list)) element.offset = RD_KAFKA_OFFSET_END;
-  const std::string what = fmt::format("find where the partitions of {} end", elements(list).front().topic);
+std::int32_t count_replicas(rd_kafka_t& client, const std::string& topic) {
+  return describe_topic(client, topic)->topics->partitions->replica_cnt;
+}
+
+std::map<PartitionId, Offset> read_offsets_at(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list,
+                                              std::int64_t time) {
+  for (auto& element : elements(list)) element.offset = time;
+  const std::string what = fmt::format("list the offsets of {}", elements(list).front().topic);
   check_query(first_error(rd_kafka_offsets_for_times(&client, &list, timeout_ms), &list), what);
-  std::map<PartitionId, Offset> ends;
+  std::map<PartitionId, Offset> offsets;
   for (const auto& element : elements(list)) {
-    if (element.offset < 0) check_query(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
-    ends[PartitionId{element.partition}] = {element.offset};
+    if (element.offset < 0 && time < 0) check_query(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
+    if (element.offset >= 0) offsets[PartitionId{element.partition}] = {element.offset};
   }
-  return ends;
+  return offsets;
 }
 
 Offset position_of(rd_kafka_t& consumer, const std::string& topic, std::int32_t partition) {

@@ -25,9 +25,19 @@ class QueryError : public std::runtime_error {
 
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic);
 
-/// The end offset of each partition in the list, which must be of one topic and not empty. It overwrites the
-/// offsets in the list.
-std::map<PartitionId, Offset> read_end_offsets(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list);
+/// The replication factor of the topic's first partition.
+std::int32_t count_replicas(rd_kafka_t& client, const std::string& topic);
+
+/// For each partition in the list, the first offset at or after a time in epoch milliseconds, if it has one.
+/// The time may also be RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END. The list must be of one topic and
+/// not empty, and its offsets are overwritten.
+std::map<PartitionId, Offset> read_offsets_at(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list,
+                                              std::int64_t time);
+
+inline std::map<PartitionId, Offset> read_end_offsets(rd_kafka_t& client,
+                                                      rd_kafka_topic_partition_list_t& list) {
+  return read_offsets_at(client, list, RD_KAFKA_OFFSET_END);
+}
 
 /// The checkpoints that the consumer's group has committed, in the order of the list. An element is empty if
 /// its partition has no commit. It also writes the committed offsets into the list.

@@ -25,6 +25,8 @@ struct DescribeTopicsApi {
   Describe* describe = find<Describe>("rd_kafka_DescribeTopics");
   using Descriptions = const void**(const rd_kafka_event_t*, std::size_t*);
   Descriptions* descriptions = find<Descriptions>("rd_kafka_DescribeTopics_result_topics");
+  using Partitions = const void**(const void*, std::size_t*);
+  Partitions* partitions = find<Partitions>("rd_kafka_TopicDescription_partitions");
   const char* (*name)(const void*) = find<const char*(const void*)>("rd_kafka_TopicDescription_name");
   const rd_kafka_error_t* (*error)(const void*) =
       find<const rd_kafka_error_t*(const void*)>("rd_kafka_TopicDescription_error");
@@ -32,13 +34,20 @@ struct DescribeTopicsApi {
   const char* (*id_as_text)(const void*) = find<const char*(const void*)>("rd_kafka_Uuid_base64str");
 };
 
+std::map<std::string, TopicIdentity> read_without_ids(rd_kafka_t& client,
+                                                      const std::vector<std::string>& topics) {
+  std::map<std::string, TopicIdentity> ids;
+  for (const std::string& topic : topics)
+    ids[topic] = {"unknown", static_cast<std::size_t>(count_partitions(client, topic))};
+  return ids;
+}
+
 }  // namespace
 
-bool can_read_topic_ids() { return DescribeTopicsApi{}.describe != nullptr; }
-
-std::map<std::string, std::string> read_topic_ids(rd_kafka_t& client,
-                                                  const std::vector<std::string>& topics) {
+std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
+                                                    const std::vector<std::string>& topics) {
   static const DescribeTopicsApi api;
+  if (api.describe == nullptr) return read_without_ids(client, topics);
   std::vector<const char*> names;
   names.reserve(topics.size());
   for (const std::string& topic : topics) names.push_back(topic.c_str());
@@ -51,11 +60,13 @@ std::map<std::string, std::string> read_topic_ids(rd_kafka_t& client,
 
   std::size_t count = 0;
   const void** descriptions = api.descriptions(reply.get(), &count);
-  std::map<std::string, std::string> ids;
+  std::map<std::string, TopicIdentity> ids;
   for (const void* topic : std::span{descriptions, count}) {
     const rd_kafka_resp_err_t error = rd_kafka_error_code(api.error(topic));
-    if (error == RD_KAFKA_RESP_ERR_NO_ERROR) ids[api.name(topic)] = api.id_as_text(api.id(topic));
-    if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) ids[api.name(topic)] = "";
+    if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) ids[api.name(topic)] = {};
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) continue;
+    TopicIdentity& identity = ids[api.name(topic)] = {api.id_as_text(api.id(topic))};
+    api.partitions(topic, &identity.partitions);
   }
   return ids;
 }

@@ -8,11 +8,15 @@
 
 namespace tarry::kafka {
 
-/// Whether the loaded librdkafka can ask for topic ids, as it can from 2.3 on.
-bool can_read_topic_ids();
+struct TopicIdentity {
+  std::string
+      id{};  ///< Empty if the topic does not exist. It changes when the topic is deleted and made again.
+  std::size_t partitions = 0;
+};
 
-/// The id of each topic that exists, and an empty text for each that does not. A topic gets a new id when it
-/// is deleted and made again. Topics about which the brokers say neither are left out. Throws QueryError.
-std::map<std::string, std::string> read_topic_ids(rd_kafka_t& client, const std::vector<std::string>& topics);
+/// Before librdkafka 2.3, every id is the same. Topics about which the brokers say neither are left out.
+/// Throws QueryError.
+std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
+                                                    const std::vector<std::string>& topics);
 
 }  // namespace tarry::kafka

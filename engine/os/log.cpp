@@ -4,8 +4,23 @@
 
 #include <array>
 #include <ctime>
+#include <utility>
 
 namespace tarry::log {
+namespace {
+
+Fields& fields_of_this_thread() {
+  thread_local Fields fields;
+  return fields;
+}
+
+}  // namespace
+
+Scope::Scope(const Fields& fields) : outer_{std::exchange(fields_of_this_thread(), fields)} {}
+
+Scope::~Scope() { fields_of_this_thread() = outer_; }
+
+const Fields& current_fields() { return fields_of_this_thread(); }
 
 void write(Level level, fmt::string_view format, fmt::format_args arguments) {
   constexpr std::array levels{spdlog::level::info, spdlog::level::info, spdlog::level::warn,

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 // The engine's logging calls. They write to spdlog's default logger, and any thread may use them. This
 // wrapper exists because including spdlog adds about ten seconds to the compile time of a file.
@@ -16,6 +18,27 @@ enum class Level : std::uint8_t {
   warn,
   error
 };
+
+/// What a message is about, for log formats that have fields.
+struct Fields {
+  std::string_view route{};
+  std::optional<std::int32_t> partition{};
+  std::optional<std::int64_t> offset{};
+};
+
+/// Gives these fields to every message that this thread logs during its lifetime.
+class Scope {
+ public:
+  explicit Scope(const Fields& fields);
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope();
+
+ private:
+  Fields outer_;
+};
+
+const Fields& current_fields();
 
 void write(Level level, fmt::string_view format, fmt::format_args arguments);
 

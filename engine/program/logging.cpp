@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/os/log.hpp"
+
 namespace tarry::program {
 namespace {
 
@@ -55,9 +57,13 @@ std::string printable(std::string_view message) {
 
 std::string log_line(LogFormat format, std::string_view time, std::string_view level,
                      std::string_view message) {
-  if (format == LogFormat::json)
-    return to_ascii_json({{"time", time}, {"level", level}, {"message", message}});
-  return fmt::format("{} {:<7} {}", time, level, printable(message));
+  if (format == LogFormat::text) return fmt::format("{} {:<7} {}", time, level, printable(message));
+  nlohmann::ordered_json line{{"time", time}, {"level", level}, {"message", message}};
+  const auto& [route, partition, offset] = log::current_fields();
+  if (!route.empty()) line["route"] = route;
+  if (partition) line["partition"] = *partition;
+  if (offset) line["offset"] = *offset;
+  return to_ascii_json(line);
 }
 
 void set_up_logging(LogFormat format) {

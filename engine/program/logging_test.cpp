@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/os/log.hpp"
+
 namespace tarry::program {
 namespace {
 
@@ -16,6 +18,12 @@ TEST(Logging, JsonStaysOneObject) {
   EXPECT_EQ(
       log_line(LogFormat::json, "T", "info", hostile_message),
       R"({"time":"T","level":"info","message":"key \"\u00e9\"\n2026-01-01 error\r\u001b[2J\u2028\ufffd"})");
+}
+
+TEST(Logging, JsonHasTheRecordThatAMessageIsAbout) {
+  const log::Scope about{{"r", 3, 17}};
+  EXPECT_EQ(log_line(LogFormat::json, "T", "info", "m"),
+            R"({"time":"T","level":"info","message":"m","route":"r","partition":3,"offset":17})");
 }
 
 }  // namespace

@@ -6,12 +6,14 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdlib>
+#include <functional>
 #include <iostream>
 #include <optional>
 #include <thread>
 
 #include "engine/config/flags.hpp"
 #include "engine/os/log.hpp"
+#include "engine/program/descriptor_limit.hpp"
 #include "engine/program/logging.hpp"
 #include "engine/program/metrics_server.hpp"
 #include "tarry/engine.hpp"
@@ -51,8 +53,10 @@ void run_until_signalled(const tarry::Config& config) {
 }
 
 /// Returns the exit code. A fatal error is logged, so that everything on standard error has the log format.
-int run_and_log_errors(const tarry::Config& config) {
+int run_and_log_errors(const std::function<tarry::Config()>& read_config) {
   try {
+    const tarry::Config config = read_config();
+    tarry::program::raise_descriptor_limit(config);
     run_until_signalled(config);
     return EXIT_SUCCESS;
   } catch (const tarry::ConfigError& error) {
@@ -102,9 +106,16 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : exit_bad_input;
   }
 
-  const tarry::Config config = tarry::config::from_flags(flags);
-  tarry::program::set_up_logging(config.log_format);
-  if (*run) return run_and_log_errors(config);
+  const bool logs_json = flags.log_format == "json";
+  tarry::program::set_up_logging(logs_json ? tarry::LogFormat::json : tarry::LogFormat::text);
+  const auto read_config = [&flags] {
+    tarry::Config config = tarry::config::from_flags(flags);
+    tarry::program::set_up_logging(config.log_format);
+    return config;
+  };
+  if (*run && logs_json) return run_and_log_errors(read_config);
+  const tarry::Config config = read_config();  // A mistake in it is printed as a compiler would print it.
+  if (*run) return run_and_log_errors([&config] { return tarry::Config{config}; });
   try {
     if (!offline) tarry::Engine{config}.check();
   } catch (const tarry::ConfigError& error) {

@@ -15,10 +15,11 @@ namespace {
 constexpr Duration max_stats_age = std::chrono::seconds{90};
 
 bool respond(mg_connection* connection, int status, const std::string& body) {
+  const bool is_head = std::string_view{mg_get_request_info(connection)->request_method} == "HEAD";
   const std::string response = fmt::format(
       "HTTP/1.1 {} {}\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\nContent-Length: "
       "{}\r\nConnection: close\r\n\r\n{}",
-      status, mg_get_response_code_text(connection, status), body.size(), body);
+      status, mg_get_response_code_text(connection, status), body.size(), is_head ? "" : body);
   mg_write(connection, response.data(), response.size());
   return true;
 }
@@ -46,6 +47,10 @@ class MetricsServer::Server final : public CivetHandler {
       throw ConfigError{fmt::format("cannot listen on {} for metrics: it is in use, or is not this machine's",
                                     config.metrics)};
     }
+  }
+
+  bool handleHead(CivetServer* server, mg_connection* connection) override {
+    return handleGet(server, connection);
   }
 
   bool handleGet(CivetServer* /*server*/, mg_connection* connection) override {

@@ -13,7 +13,9 @@
 #include "engine/base/target.hpp"
 #include "engine/base/text.hpp"
 #include "engine/config/validate.hpp"
-#include "engine/kafka/preflight.hpp"
+#include "engine/kafka/queries.hpp"
+#include "engine/kafka/start/preflight.hpp"
+#include "engine/kafka/start/route_start.hpp"
 #include "engine/os/clocks.hpp"
 #include "engine/os/log.hpp"
 #include "engine/service/route_loop.hpp"
@@ -21,7 +23,7 @@
 namespace tarry {
 
 struct Engine::State {
-  /// One for each route. It is null for a moment while it is replaced.
+  /// One for each route. It is null until the route has started, and while it is replaced.
   using Loops = std::vector<std::unique_ptr<service::RouteLoop>>;
 
   Config config;
@@ -75,6 +77,7 @@ struct Engine::State {
   /// first.
   bool await_cluster() {
     kafka::Preflight preflight{config};
+    preflight.check_properties();
     for (SteadyTime next_warning_at{}; !preflight.try_connect();) {
       if (const std::lock_guard lock{mutex}; stopped) return false;
       if (const SteadyTime now = os::read_clocks().steady; now >= next_warning_at) {
@@ -96,6 +99,23 @@ struct Engine::State {
                                                 metrics.at(route.name));
   }
 
+  /// Each route does this on its own thread, so that none waits for another's coordinator. Returns false if
+  /// the engine is stopped first.
+  bool establish_start(const Route& route) {
+    for (SteadyTime next_warning_at{};; std::this_thread::sleep_for(std::chrono::milliseconds{200})) {
+      if (const std::lock_guard lock{mutex}; stopped) return false;
+      try {
+        kafka::RouteStart{route, config}.establish();
+        return true;
+      } catch (const kafka::QueryError& error) {
+        if (const SteadyTime now = os::read_clocks().steady; now >= next_warning_at) {
+          log::warn("{}: waiting, because it {}", route.name, error.what());
+          next_warning_at = now + std::chrono::seconds{10};
+        }
+      }
+    }
+  }
+
   /// The old loop is destroyed first, so that its sends cannot overtake the new one's.
   void replace_loop(std::unique_ptr<service::RouteLoop>& loop, const Route& route) {
     std::unique_lock lock{mutex};
@@ -109,8 +129,13 @@ struct Engine::State {
   }
 
   void run_route(std::unique_ptr<service::RouteLoop>& loop, const Route& route) {
+    const log::Scope about_route{{route.name}};
     try {
-      while (loop->run() == service::RouteLoop::Ending::needs_new_consumer) replace_loop(loop, route);
+      if (!establish_start(route)) return;
+      do replace_loop(loop, route);
+      while (loop->run() == service::RouteLoop::Ending::needs_new_consumer);
+    } catch (const ConfigError&) {
+      stop(std::current_exception());
     } catch (const std::exception& error) {
       stop(std::make_exception_ptr(std::runtime_error{fmt::format("{}: {}", route.name, error.what())}));
     }
@@ -147,11 +172,19 @@ Stats Engine::stats(const std::string& route) const { return state_->metrics.at(
 void Engine::check(Duration timeout) {
   config::check_runnable(state_->config);
   kafka::Preflight preflight{state_->config};
+  preflight.check_properties();
   for (const SteadyTime start = os::read_clocks().steady; !preflight.try_connect();) {
     if (os::read_clocks().steady - start >= timeout)
       throw std::runtime_error{state_->unreachable_message(preflight)};
   }
   preflight.check();
+  for (const Route& route : state_->config.routes) {
+    try {
+      kafka::RouteStart{route, state_->config}.check();
+    } catch (const kafka::QueryError& error) {
+      throw std::runtime_error{fmt::format("{}: {}", route.name, error.what())};
+    }
+  }
 }
 
 void Engine::run() {
@@ -161,9 +194,7 @@ void Engine::run() {
   for (const Route& route : config.routes) std::ignore = state_->handler_of(route);
   if (!state_->await_cluster()) return;
 
-  State::Loops loops;
-  loops.reserve(config.routes.size());
-  for (const Route& route : config.routes) loops.push_back(state_->make_loop(route));
+  State::Loops loops(config.routes.size());
 
   state_->set_running_loops(&loops);
   std::vector<std::thread> threads;

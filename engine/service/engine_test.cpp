@@ -42,6 +42,18 @@ TEST_F(EngineTest, ForwardsARecordIntactAndCommitsOnStop) {
   EXPECT_EQ(committed_offset(), 1);
 }
 
+TEST_F(EngineTest, KeepsOnlyTheNewestOfTheHeadersThatItAdded) {
+  Record circled{.headers = {{"own", "1"}}};
+  for (int round = 0; round < 100; ++round)
+    circled.headers.push_back({"tarry-source", std::to_string(round)});
+  write(circled);
+  Record record;
+  while_forwarding(0s, [&] { record = read(); });
+  ASSERT_EQ(record.headers.size(), 1 + 16 + 2);
+  EXPECT_EQ(record.headers[0].name, "own");
+  EXPECT_EQ(record.headers[1].value, "84");
+}
+
 TEST_F(EngineTest, KeepsOrderThroughErrorsThatTheClientDoesNotRetry) {
   for (const char* value : {"a", "b", "c"}) write({.key = "k", .value = value});
   // librdkafka's mock checks no sequence numbers, so a long linger keeps the three records in one request.

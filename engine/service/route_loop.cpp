@@ -102,11 +102,12 @@ bool RouteLoop::step() {
   if (const std::uint64_t joins = source_.join_count(); std::exchange(join_count_, joins) != joins) {
     state_machine_.handle(core::JoinStarted{}, now_);
   }
+  if (source_.take_topic_made_anew()) {
+    for (const auto& sink : sinks_) sink->replace_producers();
+  }
   if (phase_ == Phase::forwarding && (stop_requested_ || source_.reason_to_replace())) {
     if (!stop_requested_)
       log::warn("{}: replacing its Kafka clients: {}", name_, source_.reason_to_replace().value_or(""));
-    // The sends may be stuck for the same reason.
-    if (!stop_requested_) perform(core::CancelSends{});
     phase_ = Phase::revoking_all;
     source_.decline_assignments();
     state_machine_.handle(core::StopRequested{}, now_);

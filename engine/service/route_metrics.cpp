@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/base/text.hpp"
+#include "engine/config/config_file.hpp"
 #include "engine/kafka/partitioner.hpp"
 #include "engine/os/clocks.hpp"
 #include "engine/os/log.hpp"
@@ -18,6 +19,10 @@ using namespace std::chrono_literals;
 using core::Disposition;
 
 constexpr Duration stalled_after = 30s;
+
+log::Fields fields_of(const Route& route, const SendId& record) {
+  return {route.name, static_cast<std::int32_t>(record.partition), record.offset.value};
+}
 
 }  // namespace
 
@@ -38,10 +43,13 @@ void RouteMetrics::on_send_result(const core::SendResult& result, core::SendDisp
   }
   if (disposition == Disposition::retried || disposition == Disposition::given_up ||
       disposition == Disposition::dropped)
-    log_failure(result, disposition, now.steady);
+    log_failure(result, outcome, now.steady);
 }
 
-void RouteMetrics::log_failure(const core::SendResult& result, Disposition disposition, SteadyTime now) {
+void RouteMetrics::log_failure(const core::SendResult& result, core::SendDisposition outcome,
+                               SteadyTime now) {
+  const Disposition disposition = outcome.disposition;
+  const log::Scope about{fields_of(route_, result.send_id)};
   const std::string id = sinks::record_id(route_.from, result.send_id);
   const std::string reason = quote(result.reason, 300);
   if (disposition == Disposition::dropped) {
@@ -52,25 +60,28 @@ void RouteMetrics::log_failure(const core::SendResult& result, Disposition dispo
     log::error("{}: {} is blocked, with all that must follow it: {}", route_.name, id, reason);
   } else if (now >= next_retry_log_at_) {
     next_retry_log_at_ = now + 1s;
-    log::warn("{}: {} failed and will be tried again ({} retries so far): {}", route_.name, id,
-              stats_.retries, reason);
+    log::warn("{}: {} failed its attempt {}, and will be tried again: {}", route_.name, id, outcome.failures,
+              reason);
   }
 }
 
 void RouteMetrics::on_misplaced(const core::MisplacedRecord& misplaced) const {
-  const bool is_murmur2 = route_.partitioner == KeyHash::murmur2;
-  const core::PartitionForKey other =
-      kafka::partition_for_key(is_murmur2 ? KeyHash::crc32 : KeyHash::murmur2);
-  const bool fits_other =
-      other(misplaced.record->key.value_or(""), misplaced.partitions) == misplaced.send_id.partition;
-  const char* own_name = is_murmur2 ? "murmur2" : "crc32";
-  const char* other_name = is_murmur2 ? "crc32" : "murmur2";
+  const log::Scope about{fields_of(route_, misplaced.send_id)};
+  const auto name_of = [](KeyHash hash) {
+    return config::key_hash_names().at(static_cast<std::size_t>(hash));
+  };
+  std::string other_name;
+  for (const KeyHash hash : {KeyHash::fnv1a, KeyHash::crc32, KeyHash::murmur2}) {
+    const auto home =
+        kafka::partition_for_key(hash)(misplaced.record->key.value_or(""), misplaced.partitions);
+    if (home == misplaced.send_id.partition) other_name = name_of(hash);
+  }
   log::warn(
       "{}: {} is not where {} puts its key among {} partitions (at least {} such records so far). {}. Until "
       "then, key order across a growth of the topic is not assured",
-      route_.name, sinks::record_id(route_.from, misplaced.send_id), own_name, misplaced.partitions,
-      misplaced.total_so_far,
-      fits_other
+      route_.name, sinks::record_id(route_.from, misplaced.send_id), name_of(route_.partitioner),
+      misplaced.partitions, misplaced.total_so_far,
+      !other_name.empty()
           ? fmt::format(R"(It is where {0} puts it: if the producers use that, set partitioner = "{0}")",
                         other_name)
           : "Either `partitioner` is wrong, or `settle` is too short, or the topic grew before this "
@@ -84,6 +95,7 @@ void RouteMetrics::on_schedule_event(const core::ScheduleEvent& event) {
     return;
   }
   const std::string id = sinks::record_id(route_.from, event.send_id);
+  const log::Scope about{fields_of(route_, event.send_id)};
   if (event.kind == core::ScheduleEvent::Kind::missing_from_store) {
     ++stats_.expired;
     log::error("{}: {} is due, but {} no longer has it", route_.name, id, route_.store);
@@ -99,6 +111,7 @@ void RouteMetrics::on_schedule_event(const core::ScheduleEvent& event) {
 
 void RouteMetrics::on_expired(PartitionId partition, OffsetRange range) {
   if (range.begin >= range.end) return;
+  const log::Scope about{fields_of(route_, {.partition = partition, .offset = range.begin})};
   log::error(
       "{}: offsets {} to {} of partition {} were deleted before they were forwarded; raise the retention of "
       "{}",
@@ -110,6 +123,7 @@ void RouteMetrics::on_expired(PartitionId partition, OffsetRange range) {
 void RouteMetrics::on_untrusted_timestamp(PartitionId partition, const Record& record) {
   const std::lock_guard lock{mutex_};
   if (!std::has_single_bit(++stats_.odd_timestamps)) return;
+  const log::Scope about{fields_of(route_, {.partition = partition, .offset = record.offset})};
   log::warn("{}: {} has {}, so its delay counts from now ({} such records so far)", route_.name,
             sinks::record_id(route_.from, {.partition = partition, .offset = record.offset}),
             record.timestamp ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
@@ -145,6 +159,7 @@ void RouteMetrics::update_status(const std::vector<core::PartitionStatus>& parti
 bool RouteMetrics::check_stalled(PartitionId partition, FirstInLine& first, SteadyTime now) const {
   if (now < first.since + stalled_after) return false;
   if (!std::exchange(first.stall_logged, true)) {
+    const log::Scope about{fields_of(route_, {.partition = partition, .offset = first.offset})};
     log::warn("{}: partition {} has been stalled at offset {} for 30 s", route_.name,
               static_cast<int>(partition), first.offset.value);
   }

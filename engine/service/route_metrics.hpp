@@ -42,7 +42,7 @@ class RouteMetrics {
     bool stall_logged = false;
   };
 
-  void log_failure(const core::SendResult& result, core::Disposition disposition, SteadyTime now);
+  void log_failure(const core::SendResult& result, core::SendDisposition outcome, SteadyTime now);
   bool check_stalled(PartitionId partition, FirstInLine& first, SteadyTime now) const;
 
   Route route_;

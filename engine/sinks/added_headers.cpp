@@ -7,6 +7,7 @@
 #include <boost/endian/conversion.hpp>
 #include <boost/locale/utf.hpp>
 #include <concepts>
+#include <map>
 
 namespace tarry::sinks {
 namespace {
@@ -39,6 +40,20 @@ std::string record_id(const std::string& topic, const SendId& send_id) {
   fmt::memory_buffer text;
   write_record_id(text, topic, send_id);
   return fmt::to_string(text);
+}
+
+std::vector<Header> without_oldest_added_headers(std::vector<Header> headers) {
+  std::map<std::string, std::size_t> later;  // By name, how many are yet to come.
+  for (const Header& header : headers) {
+    if (header.name == "tarry-source" || header.name == "tarry-timestamp" ||
+        header.name.starts_with("kafka_dlt-"))
+      ++later[header.name];
+  }
+  std::erase_if(headers, [&](const Header& header) {
+    const auto count = later.find(header.name);
+    return count != later.end() && count->second-- > max_added_headers_of_a_name;
+  });
+  return headers;
 }
 
 void add_headers(const Route& route, const core::Send& send, const AddHeader& add) {

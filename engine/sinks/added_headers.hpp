@@ -15,6 +15,11 @@ namespace tarry::sinks {
 inline constexpr std::string_view key_header = "tarry-key";
 inline constexpr std::string_view null_value_header = "tarry-null-value";
 
+/// The headers without the oldest of those that Tarry added, so that each of their names is left 16 times at
+/// most. A record that goes round and round, through a dead-letter topic, would otherwise grow without end.
+std::vector<Header> without_oldest_added_headers(std::vector<Header> headers);
+inline constexpr std::size_t max_added_headers_of_a_name = 16;
+
 /// The record id, "topic/partition/offset". A repeat has the same id as the first delivery.
 std::string record_id(const std::string& topic, const SendId& send_id);
 

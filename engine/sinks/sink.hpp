@@ -28,6 +28,9 @@ class Sink {
   /// Gives back the sends that can still be stopped, as results of a later `poll`. See core::CancelSends.
   virtual void cancel_sends() {}
 
+  /// Like `cancel_sends`, and a Kafka sink also forgets what it knows of its topics.
+  virtual void replace_producers() {}
+
   /// How soon `poll` must be called even if the sink does not call its WakeFn, for example for a timeout.
   [[nodiscard]] virtual std::optional<Duration> time_to_poll(SteadyTime /*now*/) const {
     return std::nullopt;

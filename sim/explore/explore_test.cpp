@@ -83,9 +83,10 @@ TEST(Generator, UsesEveryFeature) {
     std::istringstream text{to_toml(generate_scenario(Seed{seed}))};
     for (std::string line; std::getline(text, line);) lines.insert(line);
   }
-  for (const char* feature : {"[[handler]]", "concurrency", "max_attempts", "give_up_after", "dead_letter =",
-                              "\"drop\"", "\"crc32\"", "settle", "exactly-once", "transactional", "aborts",
-                              "\"reject\"", "key = ", "over = ", "producer = \"tarry\""}) {
+  for (const char* feature :
+       {"[[handler]]", "concurrency", "max_attempts", "give_up_after", "dead_letter =", "\"drop\"",
+        "\"crc32\"", "\"fnv1a\"", "recreate", "settle", "exactly-once", "transactional", "aborts",
+        "\"reject\"", "key = ", "over = ", "producer = \"tarry\""}) {
     EXPECT_THAT(lines, testing::Contains(HasSubstr(feature)));
   }
 }

@@ -38,7 +38,7 @@ Properties draw_properties(bool basic_only) {
   draw_group_properties(properties, basic_only);
   if (percent(10)) properties["compression.type"] = one_of({"gzip", "snappy", "lz4", "zstd"});
   if (percent(15)) properties["linger.ms"] = one_of({"5", "50"});
-  if (percent(15)) properties["partitioner"] = "consistent_random";
+  if (percent(15)) properties["partitioner"] = one_of({"consistent_random", "fnv1a_random"});
   return properties;
 }
 
@@ -77,6 +77,18 @@ void draw_route_schedule(Route& route, const Config& config) {
   if (route.schedule == Schedule::etf1 && targets_kafka(route) && percent(60)) route.targets = {"elsewhere"};
 }
 
+KeyHash key_hash_of(const Properties& properties) {
+  if (!properties.contains("partitioner")) return KeyHash::murmur2;
+  return properties.at("partitioner").starts_with("fnv1a") ? KeyHash::fnv1a : KeyHash::crc32;
+}
+
+/// A user's route may name a partitioner that the user's Kafka properties do not.
+void place_keys_as_route_expects(Workload& workload, const Route& route, const Config& config) {
+  if (config.kafka.contains("partitioner")) return;
+  if (route.partitioner == KeyHash::crc32) workload.kafka["partitioner"] = "consistent_random";
+  if (route.partitioner == KeyHash::fnv1a) workload.kafka["partitioner"] = "fnv1a_random";
+}
+
 Config draw_config(bool basic_only) {
   Config config{.kafka = draw_properties(basic_only)};
   if (percent(30)) config.max_buffered = one_of<std::size_t>({16 << 10, 64 << 10, 256 << 10});
@@ -100,7 +112,7 @@ Config draw_config(bool basic_only) {
         .name = config.routes.empty() ? "" : "second",
         .ordering = one_of({Ordering::key, Ordering::key, Ordering::key, Ordering::partition,
                             Ordering::partition, Ordering::none}),
-        .partitioner = config.kafka.contains("partitioner") ? KeyHash::crc32 : KeyHash::murmur2,
+        .partitioner = key_hash_of(config.kafka),
     };
     if (percent(25)) route.retry = one_of<Retry>({{10ms, 100ms}, {500ms, 2s}, {2s, 2s}});
     if (!basic_only && route.to != route_ends.back().first && percent(50)) draw_non_kafka_target(route);
@@ -172,8 +184,7 @@ Workload draw_workload(const Route& route, const Config& config) {
     workload.producer = ProducerKind::transactional;
     workload.aborts = one_of({0.0, 0.5});
   }
-  if (route.partitioner == KeyHash::crc32 && !config.kafka.contains("partitioner"))
-    workload.kafka["partitioner"] = "consistent_random";
+  place_keys_as_route_expects(workload, route, config);
   if (route.schedule != Schedule::none) draw_workload_schedules(workload, route.schedule);
   return workload;
 }
@@ -220,8 +231,7 @@ void draw_background_traffic(Scenario& scenario) {
   const std::chrono::duration<double> length = std::min<Duration>(end + 2min, 5min) - workload.start;
   workload.records = static_cast<std::int64_t>(length.count() * workload.rate.value_or(1));
   if (route.schedule != Schedule::none) workload.delay = {1s, 2s};
-  if (route.partitioner == KeyHash::crc32 && !scenario.config.kafka.contains("partitioner"))
-    workload.kafka["partitioner"] = "consistent_random";
+  place_keys_as_route_expects(workload, route, scenario.config);
   scenario.workloads.push_back(std::move(workload));
 }
 

@@ -38,7 +38,7 @@ receivers::HttpResponse http_response(const Fault* fault, Random& random) {
   switch (fault->mode) {
     case SinkFailure::error:
       if (random.chance(0.1)) return {hang_up};
-      return {answer, one_of(random, {307, 401, 403, 404, 408, 429, 500, 502, 503})};
+      return {answer, one_of(random, {307, 401, 403, 404, 405, 408, 409, 410, 415, 429, 500, 502, 503})};
     case SinkFailure::timeout:
       return {stay_silent};
     case SinkFailure::ack_lost:

@@ -48,8 +48,8 @@ std::string read_request(const Reader& value) {
   for (const std::string& request : delayable_requests()) {
     if (lower_case(request) == lower_case(name)) return request;
   }
-  value.fail(
-      fmt::format("the request {} cannot be delayed; {}", quote(name), suggest(name, delayable_requests())));
+  value.fail(fmt::format("the request {} cannot be delayed{}", quote(name),
+                         suggestion_or_list(name, delayable_requests())));
 }
 
 void read_request_keys(const Reader& table, Fault& fault) {

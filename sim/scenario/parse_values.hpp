@@ -41,8 +41,8 @@ const Named& read_reference(const config::Reader& value, const std::vector<Named
     return *found;
   config::Names names;
   std::ranges::transform(candidates, std::back_inserter(names), &Named::name);
-  value.fail(fmt::format("there is no {} {}; {}", what.empty() ? value.key() : what, quote(name),
-                         suggest(name, names)));
+  value.fail(fmt::format("there is no {} {}{}", what.empty() ? value.key() : what, quote(name),
+                         suggestion_or_list(name, names)));
 }
 
 /// Returns the `[[key]]` tables, of which there may be at most `limit`.

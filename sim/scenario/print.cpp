@@ -141,6 +141,7 @@ void print(TomlWriter& out, const Route& route) {
   if (route.on_give_up == GiveUp::drop) out.key("on_give_up", route.on_give_up);
   out.unless_default("dead_letter", route.dead_letter).unless_default("guarantee", route.guarantee);
   out.unless_default("timeout", route.timeout, defaults.timeout).unless_default("amqp", route.amqp);
+  out.unless_default("start", route.start).unless_default("lossy_source", route.lossy_source);
   if (route.schedule == Schedule::none) return;
   out.key("schedule", route.schedule).unless_default("store", route.store, route.group + ".schedules");
   out.unless_default("targets", route.targets).unless_default("grace", route.grace, defaults.grace);

@@ -91,6 +91,14 @@ void FixedDelayPolicy::on_position_advanced(const PositionAdvanced& advanced) {
 
 void FixedDelayPolicy::on_source_state(SourceState state, Now now) {
   const ExpansionGate::Counts before = gate_.counts();
+  // An old commit that arrives late replaces a newer one. Other partitions would wait for the lost progress.
+  for (auto& [id, partition] : partitions_) {
+    const auto index = static_cast<std::size_t>(id);
+    if (index >= state.checkpoints.size() || partition.assigned->has_commit_in_flight()) continue;
+    const Checkpoint& stored = state.checkpoints[index];
+    if (stored.offset != partition.committed_offset || stored.expansion != partition.committing_expansion)
+      publish_expansion_progress(*partition.assigned);
+  }
   if (auto misplaced = gate_.on_source_state(std::move(state), now.steady)) {
     route_.push_urgent(std::move(*misplaced));
   }
@@ -237,6 +245,7 @@ bool FixedDelayPolicy::fill_commit(PartitionId id, Commit& commit, Now /*now*/) 
   TARRY_ASSERT(checkpoint.offset >= partition.committed_offset);
   TARRY_ASSERT(!partition.buffer.passes_unfinished_record(checkpoint));
   partition.committing_offset = checkpoint.offset;
+  partition.committing_expansion = checkpoint.expansion;
   return true;
 }
 

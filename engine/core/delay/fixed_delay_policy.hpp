@@ -43,8 +43,9 @@ class FixedDelayPolicy final : public DelayPolicy {
     TargetPartitionCounts target_counts;
     /// The buffer's send limit as last applied. Records from here on wait for room in the commit metadata.
     Offset send_limit{};
-    Offset committed_offset{};     ///< Of the last commit that was stored during this assignment.
-    Offset committing_offset{};    ///< Of the last commit that started.
+    Offset committed_offset{};   ///< Of the last commit that was stored during this assignment.
+    Offset committing_offset{};  ///< Of the last commit that started.
+    std::optional<ExpansionProgress> committing_expansion{};  ///< The same.
     SteadyTime non_empty_since{};  ///< When a record last came into the empty buffer.
     /// Until then the buffer counts as draining, because its oldest record was finished a moment before.
     SteadyTime draining_until{};

@@ -74,6 +74,8 @@ SendDisposition RouteStateMachine::handle(const SendResult& result, Now now) {
                                    outcome.disposition != Disposition::resent &&
                                    has_limit(settings_.dispatch.retry);
     if (counts_as_failure || partition.last_commit_had_drain_heartbeat) commits_.mark_dirty(partition);
+    if (outcome.disposition == Disposition::retried)
+      outcome.failures = dispatcher_.failing(partition.key).at(send_id.offset).count;
     outcome.due = policy_->on_send_result(send_id, outcome.disposition, now);
   }
   if (probe_hooks.check_invariants) check_invariants();

@@ -21,7 +21,8 @@ namespace tarry::core {
 /// What a send's result meant for its record, for the route's log and metrics.
 struct SendDisposition {
   Disposition disposition;
-  WallTime due{};  ///< The record's due time, unless the result was ignored.
+  WallTime due{};             ///< The record's due time, unless the result was ignored.
+  std::int64_t failures = 0;  ///< If the record is retried, how many of its attempts have failed.
 };
 
 /// Makes every decision of one route: what to send, when to commit, and how to end a revocation. It has no

@@ -165,7 +165,8 @@ void SchedulePolicy::add_record(Partition& partition, Record record, Now now) {
         !request.is_cancel && cancel_scan_.has_cancel_for(entry, partition.assigned->id());
     // The record can be in the index already, if it was both restored and fetched.
     for (const ScheduleKey& key : partition.schedules.with_cancel_key(entry.cancel_key)) {
-      if (key != entry.key || already_cancelled) cancel(partition, key);
+      const bool replaces = key != entry.key && request.parse_error.empty();
+      if (replaces || already_cancelled) cancel(partition, key);
     }
     if (already_cancelled) {
       count_probe(Probe::cancel_before_record);

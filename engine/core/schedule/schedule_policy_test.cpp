@@ -252,6 +252,13 @@ TEST_F(SchedulePolicyTest, KeepsAnUnreadableRecordUntilItIsCancelled) {
   EXPECT_THAT(sent, IsEmpty());
 }
 
+TEST_F(SchedulePolicyTest, AnUnreadableRecordReplacesNoSchedule) {
+  write("good", {{"tarry-delay", "3s"}, {"tarry-id", "a"}});
+  write("bad", {{"tarry-due", "soon"}, {"tarry-id", "a"}});
+  run_for(5s);
+  EXPECT_EQ(sent.size(), 1);
+}
+
 TEST_F(SchedulePolicyTest, AppliesCancelsThatWereUnreadableUnderAWrongHeaderFormat) {
   restart_as(Schedule::spring);
   for (const char* id : {"cancelled", "replaced", "cancelled later"})

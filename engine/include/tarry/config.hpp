@@ -30,6 +30,7 @@ enum class KeyHash : std::uint8_t {
   murmur2,  ///< Java's default.
   crc32,    ///< librdkafka's default.
   none,     ///< Some other way. Key order is then kept only within each partition.
+  fnv1a,    ///< Sarama's default.
 };
 
 /// How a failed send is retried. The wait starts at `backoff` and doubles up to `max_backoff`. A random
@@ -120,6 +121,12 @@ struct Route {
   std::vector<std::string> targets{};  ///< The topics besides `to` that an etf1 record may name.
   /// A cancel is sure to work if it is acknowledged at least this long before its record is due.
   Duration grace = std::chrono::milliseconds{20};
+
+  /// Where a group with no offsets begins: "earliest", "latest", an RFC 3339 time, "group:NAME", or
+  /// "committed", which refuses to start. If empty, the earliest, unless the source was seen to be forwarded
+  /// before.
+  std::string start{};
+  bool lossy_source = false;  ///< Run although compaction or retention can delete a waiting record.
 
   bool operator==(const Route&) const = default;
 };

@@ -54,6 +54,9 @@ class Source {
   [[nodiscard]] bool is_rebalancing(SteadyTime now) const;
   /// Set once the route must hand over all its partitions, leave, and go on with new clients.
   [[nodiscard]] const std::optional<std::string>& reason_to_replace();
+
+  /// Returns true, once, if a topic that the route delivers to was made anew. See TopicWatch.
+  bool take_topic_made_anew();
   /// How many JoinGroup requests the consumer has sent.
   [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.join_count(); }
   /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.

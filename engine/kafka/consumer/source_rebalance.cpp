@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/base/probe.hpp"
+#include "engine/base/target.hpp"
 #include "engine/kafka/consumer/source.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/os/log.hpp"
@@ -93,7 +94,7 @@ std::optional<core::Event> Source::accept(core::PartitionsAssigned assigned, Ste
   const PartitionList list = list_of({});
   for (const auto& [id, checkpoint] : assigned.checkpoints) {
     const Offset start = checkpoint ? checkpoint->offset : Offset{};
-    positions_[id] = {.next = start, .is_exact = start.value > 0};
+    positions_[id] = {.next = start, .is_exact = checkpoint.has_value()};
     auto& element =
         *rd_kafka_topic_partition_list_add(list.get(), route_.from.c_str(), static_cast<std::int32_t>(id));
     element.offset = start.value > 0 ? start.value : RD_KAFKA_OFFSET_BEGINNING;
@@ -138,9 +139,18 @@ const std::optional<std::string>& Source::reason_to_replace() {
     must_cause_rebalance_ = true;
     reason_to_replace_ = "some partitions have no owner, and only a rebalance gives them one";
   }
-  for (const std::string& topic : topic_watch_.take_replies())
-    reason_to_replace_ = "the topic " + topic + " was made anew";
   return reason_to_replace_;
+}
+
+bool Source::take_topic_made_anew() {
+  const std::vector<TopicWatch::Reply> replies = topic_watch_.take_replies();
+  for (const auto& [topic, has_shrunk] : replies) {
+    log::warn("{}: the topic {} was deleted and made again", route_.name, topic);
+    // The partition counts that the route has committed are dropped when it takes its partitions again.
+    if (has_shrunk && topic == route_.to && pins_target_partitions(route_))
+      reason_to_replace_ = "its target has fewer partitions";
+  }
+  return !replies.empty();
 }
 
 // After a rolling restart, librdkafka can be left knowing only brokers that are down, and not start afresh.

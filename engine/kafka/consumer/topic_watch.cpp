@@ -1,10 +1,9 @@
 #include "engine/kafka/consumer/topic_watch.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "engine/base/target.hpp"
 #include "engine/kafka/queries.hpp"
-#include "engine/kafka/topic_id.hpp"
 #include "engine/os/log.hpp"
 
 namespace tarry::kafka {
@@ -23,20 +22,19 @@ std::vector<std::string> watched_topics(const Route& route) {
 TopicWatch::TopicWatch(const Route& route, rd_kafka_t& client, Duration interval)
     : route_name_{route.name}, topics_{watched_topics(route)}, client_{&client}, interval_{interval} {}
 
-bool TopicWatch::is_of_use(const Route& route) {
-  return !watched_topics(route).empty() && can_read_topic_ids();
-}
+bool TopicWatch::is_of_use(const Route& route) { return !watched_topics(route).empty(); }
 
 Duration TopicWatch::step(os::WorkerQueues<Request, Reply>& queues) {
   try {
-    for (const auto& [topic, id] : read_topic_ids(*client_, topics_)) {
-      if (id.empty()) {
-        if (gone_.insert(topic).second)
-          log::error("{}: the topic {} is gone, and its records wait for it", route_name_, topic);
-      } else if (gone_.erase(topic) > 0 || first_ids_.try_emplace(topic, id).first->second != id) {
-        queues.add_reply(topic);
-        first_ids_[topic] = id;
+    for (const auto& [topic, current] : read_topic_ids(*client_, topics_)) {
+      if (current.id.empty()) {
+        if (gone_.insert(topic).second) log::error("{}: the topic {} is gone", route_name_, topic);
+        continue;
       }
+      const TopicIdentity former = std::exchange(known_.try_emplace(topic, current).first->second, current);
+      const bool has_shrunk = current.partitions < former.partitions;
+      if (gone_.erase(topic) > 0 || former.id != current.id || has_shrunk)
+        queues.add_reply({topic, has_shrunk});
     }
   } catch (const QueryError&) {
     return retry_interval;

@@ -8,25 +8,29 @@
 #include <variant>
 #include <vector>
 
+#include "engine/kafka/topic_id.hpp"
 #include "engine/os/worker.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::kafka {
 
 /// A job for an os::Worker. From its first request on, it watches the topics that a route delivers to. It
-/// logs when one is gone, and replies with the name of one that was made again.
+/// logs when one is gone, and replies when one was made again.
 ///
 /// A producer must not outlive its topic. It would keep the old partitions and leader epochs, and so could
 /// send to a former leader for ever.
 class TopicWatch {
  public:
   using Request = std::monostate;
-  using Reply = std::string;
+  struct Reply {
+    std::string topic;
+    bool has_shrunk;
+  };
 
   /// `client` must outlive the job.
   TopicWatch(const Route& route, rd_kafka_t& client, Duration interval);
 
-  /// False if the route delivers to no topic, or librdkafka cannot tell.
+  /// False if the route delivers to no topic.
   static bool is_of_use(const Route& route);
 
   Duration step(os::WorkerQueues<Request, Reply>& queues);
@@ -36,7 +40,7 @@ class TopicWatch {
   std::vector<std::string> topics_;
   rd_kafka_t* client_;
   Duration interval_;
-  std::map<std::string, std::string> first_ids_;
+  std::map<std::string, TopicIdentity> known_;
   std::set<std::string> gone_;
 };
 

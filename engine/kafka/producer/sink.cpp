@@ -68,6 +68,12 @@ void Sink::cancel_sends() {
   wake_();
 }
 
+void Sink::replace_producers() {
+  for (ProducerSlot* slot : {&batching_, &isolated_})
+    retire(*slot, RetireCause::other, "a topic was made anew");
+  wake_();
+}
+
 std::vector<core::SendResult> Sink::poll(SteadyTime now) {
   poll_slot(batching_, now);
   poll_slot(isolated_, now);

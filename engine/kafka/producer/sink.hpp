@@ -27,6 +27,7 @@ class Sink final : public sinks::Sink {
   void send(core::Send send, SteadyTime now) override;
   std::vector<core::SendResult> poll(SteadyTime now) override;
   void cancel_sends() override;
+  void replace_producers() override;
   [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;
   bool take_ordering_reset() override { return std::exchange(ordering_reset_, false); }
   [[nodiscard]] std::int32_t partitions() const override { return partitions_; }

@@ -114,7 +114,10 @@ void TopicWriter::produce_or_hold(Entry& entry) {
 
 void TopicWriter::produce(Entry& entry) {
   const Record& record = *entry.producer_record.send.record;
-  Headers headers = to_headers(record.headers);
+  const bool may_have_circled =
+      *context_.header_adder && record.headers.size() > sinks::max_added_headers_of_a_name;
+  Headers headers = may_have_circled ? to_headers(sinks::without_oldest_added_headers(record.headers))
+                                     : to_headers(record.headers);
   if (const HeaderAdder& add_headers = *context_.header_adder;
       add_headers && !entry.producer_record.omit_headers && !entry.producer_record.store_partition) {
     add_headers(entry.producer_record.send,

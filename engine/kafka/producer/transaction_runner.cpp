@@ -118,7 +118,7 @@ TransactionResult TransactionRunner::run(const Transaction& transaction) {
   if (transactional_id_.empty()) transactional_id_ = route_.group + '.' + transaction.membership.member_id;
   // Ordinary sends would most likely run into the gap. Any other transaction finds out by trying.
   if (may_have_sequence_gap_ && kind_of(transaction) == core::SendKind::ordinary) discard_producer();
-  if (brokers_.has_lost_a_broker()) discard_producer();
+  if (must_replace_producer_.exchange(false) || brokers_.has_lost_a_broker()) discard_producer();
   const bool risks_gap = may_have_sequence_gap_;
   Attempt outcome = try_transaction(transaction, false);
   if (risks_gap && is_sequence_error(outcome.error)) outcome = try_transaction(transaction, false);
@@ -281,13 +281,18 @@ void TransactionRunner::abort_transaction(Attempt& attempt) {
 
 TransactionRunner::Partitions TransactionRunner::commit_transaction(const core::Commit& commit) {
   // librdkafka would repeat the commit for ever while its answers are lost. The offsets show the outcome too.
-  const std::uint64_t too_many_unanswered = answers_.unanswered_commits() + 2;
+  const std::uint64_t earlier_unanswered = answers_.unanswered_commits();
+  const std::uint64_t too_many_unanswered = earlier_unanswered + 2;
   Error error;
   do {
     error.reset(rd_kafka_commit_transaction(producer_->client(), call_timeout_ms));
   } while (error && rd_kafka_error_is_retriable(error.get()) != 0 && !closing_ &&
            answers_.unanswered_commits() < too_many_unanswered);
-  if (!error) return partitions_of(commit);
+  if (!error) {
+    // The first request may yet arrive, and would commit half of a later transaction. A new epoch fences it.
+    if (answers_.unanswered_commits() != earlier_unanswered) discard_producer();
+    return partitions_of(commit);
+  }
 
   count_probe(Probe::commit_in_doubt);
   log::warn("{}: finding out whether a transaction was committed: {}", route_.name,

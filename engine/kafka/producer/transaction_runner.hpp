@@ -33,8 +33,8 @@ struct TransactionResult {
 };
 
 /// Runs one route's Kafka transactions, one at a time, and blocks the calling thread while it does.
-/// TransactionalSink gives it a thread. Only `cancel_sends`, `resume`, `close` and `partitions` may be called
-/// from other threads.
+/// TransactionalSink gives it a thread. Only `cancel_sends`, `resume`, `replace_producer`, `close` and
+/// `partitions` may be called from other threads.
 ///
 /// After a refused record, the producer is kept while only isolated sends and dead letters follow. After any
 /// other failure, the producer is replaced by one with the same transactional id. That ends the transaction
@@ -52,6 +52,12 @@ class TransactionRunner {
   /// Makes `run` abort its transaction, unless the commit has begun. This lasts until `resume`.
   void cancel_sends();
   void resume() { sends_cancelled_ = false; }
+
+  /// Like `cancel_sends`, and the next transaction gets a new producer.
+  void replace_producer() {
+    must_replace_producer_ = true;
+    cancel_sends();
+  }
   /// Makes `run` return soon, for a shutdown. Its result is then meaningless.
   void close();
 
@@ -111,6 +117,7 @@ class TransactionRunner {
   SteadyTime markers_written_by_{};  ///< An estimate, for the last transaction.
   std::int64_t stalls_since_delivery_ = 0;
   std::atomic<bool> sends_cancelled_ = false;
+  std::atomic<bool> must_replace_producer_ = false;
   std::atomic<bool> closing_ = false;
   std::atomic<std::int32_t> partitions_ = 0;
 };

@@ -34,6 +34,7 @@ class TransactionalSink final : public sinks::Sink {
   /// until the next `poll`.
   std::optional<core::CommitFinished> take_outcome() { return std::exchange(outcome_, std::nullopt); }
   void cancel_sends() override { transaction_runner_.cancel_sends(); }
+  void replace_producers() override { transaction_runner_.replace_producer(); }
   [[nodiscard]] std::int32_t partitions() const override { return transaction_runner_.partitions(); }
 
  private:

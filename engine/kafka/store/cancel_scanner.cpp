@@ -48,7 +48,7 @@ void CancelScanner::add_to_result(const AssignedConsumer::Progress& progress,
   if (progress.message == nullptr) return;
   const Record record = to_record(*progress.message);
   const formats::ScheduleRequest schedule_request = header_format_.read(record);
-  if (schedule_request.cancel_key == no_cancel_key) return;
+  if (schedule_request.cancel_key == no_cancel_key || !schedule_request.parse_error.empty()) return;
   scan_result.found_cancels.push_back(
       {schedule_request.cancel_key, partition, timestamp_of(record), schedule_request.is_cancel,
        partition_for_key_ && record.key ? partition_for_key_(*record.key, partitions_) : std::nullopt});

@@ -25,8 +25,10 @@ constexpr std::size_t max_id_suffix_bytes = std::string_view{"/2147483647/922337
 
 /// A reserved name is made harmless by percent-encoding its first character.
 std::string escaped_name(std::string_view name) {
-  if (std::ranges::count(reserved_names, name) == 0) return as_text(name, "%#");
-  return as_text(name.substr(0, 1), name).append(name.substr(1));
+  const bool is_reserved = std::ranges::count(reserved_names, name) > 0 || name.starts_with("x-amqp-1.0-") ||
+                           name.starts_with("x-basic-");
+  if (!is_reserved) return as_text(name, "%#");
+  return as_text(name.substr(0, 1), name) + as_text(name.substr(1), "%#");
 }
 
 /// Kafka allows several headers with one name, but an AMQP table does not. The last one keeps the name,

@@ -54,6 +54,11 @@ TEST(AmqpMessageTest, HeaderNamesAreMadeUniqueAndReservedNamesAreEscaped) {
                                    "tarry-source", "tarry-key", "tarry-null-value"));
 }
 
+TEST(AmqpMessageTest, NamesWithAReservedPrefixAreEscaped) {
+  EXPECT_THAT(header_names({.headers = {{"x-amqp-1.0-properties", ""}, {"x-basic-#", ""}}}),
+              testing::IsSupersetOf({"%78-amqp-1.0-properties", "%78-basic-%23"}));
+}
+
 TEST(AmqpMessageTest, NoHeaderNameIsEmpty) {
   EXPECT_THAT(header_names({.headers = {{"", "1"}, {"", "2"}}}), testing::IsSupersetOf({"#1", "#2"}));
 }

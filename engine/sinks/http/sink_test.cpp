@@ -94,8 +94,8 @@ TEST_F(HttpSinkTest, ARecordCannotInjectAHeaderOrChangeTheUrl) {
 TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollowed) {
   const std::map<SendOutcome, std::vector<int>> statuses{
       {SendOutcome::accepted, {200, 201, 202, 299}},
-      {SendOutcome::failed, {301, 307, 401, 403, 404, 408, 429, 500, 503}},
-      {SendOutcome::refused, {400, 405, 409, 410, 413, 422, 431}},
+      {SendOutcome::failed, {301, 307, 401, 403, 404, 405, 407, 408, 409, 410, 415, 421, 425, 429, 500, 503}},
+      {SendOutcome::refused, {400, 413, 422, 431}},
   };
   SinkDriver<Sink> driver{route};
   for (const auto& [outcome, all] : statuses) {
@@ -108,6 +108,8 @@ TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollow
     }
   }
   EXPECT_EQ(driver.result_of(record_answered_with("422 X")).reason, "HTTP 422: why");
+  EXPECT_EQ(driver.result_of(record_answered_with("413 X", "Retry-After: 0\r\n")).outcome,
+            SendOutcome::failed);
   EXPECT_EQ(requests().size(), 21);
   EXPECT_THAT(requests(),
               testing::Each(testing::Field(&Request::client_port, requests().front().client_port)));

@@ -4,8 +4,8 @@
 
 namespace tarry::sinks::http {
 
-/// What an HTTP status means for a send. A 2xx status is a delivery, most 4xx statuses are permanent
-/// refusals, and every other status is a failure to retry.
-core::SendOutcome outcome_of(long status);
+/// What an HTTP status means for a send. A 2xx status is a delivery, a 4xx status that blames the record is a
+/// permanent refusal, and every other status is a failure to retry.
+core::SendOutcome outcome_of(long status, bool has_retry_after);
 
 }  // namespace tarry::sinks::http

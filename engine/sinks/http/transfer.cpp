@@ -63,7 +63,10 @@ core::SendResult Transfer::result(CURLcode code) const {
     return {send_.id, core::SendOutcome::failed,
             error_.front() != '\0' ? error_.data() : curl_easy_strerror(code)};
   }
-  core::SendResult result{send_.id, outcome_of(status)};
+  curl_header* retry_after = nullptr;
+  const bool has_retry_after =
+      curl_easy_header(easy_.get(), "Retry-After", 0, CURLH_HEADER, -1, &retry_after) == CURLHE_OK;
+  core::SendResult result{send_.id, outcome_of(status, has_retry_after)};
   if (result.outcome == core::SendOutcome::accepted) return result;
 
   curl_off_t seconds = 0;

@@ -16,6 +16,9 @@ class Preflight {
   /// `config` must outlive this object. Throws ConfigError.
   explicit Preflight(const Config& config);
 
+  /// Throws ConfigError if librdkafka would refuse to make one of the routes' clients. It contacts no broker.
+  void check_properties() const;
+
   /// Whether a broker answers within a second. If none does, `last_error` may say why.
   bool try_connect();
   [[nodiscard]] const std::string& last_error() const { return last_error_; }

@@ -1,4 +1,6 @@
-#include "engine/kafka/preflight.hpp"
+#include "engine/kafka/start/preflight.hpp"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -18,6 +20,8 @@ constexpr int timeout_ms = query_timeout.count();
 // The store's size limit leaves room for what Tarry adds to a record, and for a record that the source holds
 // with better compression than the store's.
 constexpr std::int64_t min_store_message_bytes = std::int64_t{16} << 20U;
+// What the store adds to a record, with its share of a batch.
+constexpr std::int64_t store_overhead_bytes = 1024;
 // Small segments keep a restore short: it reads every record that is not yet compacted, and Kafka compacts
 // only closed segments.
 constexpr const char* store_segment_bytes = "67108864";
@@ -31,12 +35,14 @@ std::int64_t store_message_bytes(Properties source) {
                                   INT32_MAX);
 }
 
-void check_store(const Route& route, Properties settings, std::int64_t message_bytes) {
-  if (const std::int64_t limit = number_setting(settings, "max.message.bytes");
-      limit > 0 && limit < message_bytes) {
-    log::warn(
-        "{}: its store {} should have max.message.bytes={}, since a record that it refuses stops all commits",
-        route.name, route.store, message_bytes);
+void check_store(const Route& route, Properties settings, Properties source) {
+  const std::int64_t needed =
+      std::min<std::int64_t>(number_setting(source, "max.message.bytes") + store_overhead_bytes, INT32_MAX);
+  if (const std::int64_t limit = number_setting(settings, "max.message.bytes"); limit > 0 && limit < needed) {
+    throw ConfigError{
+        fmt::format("the route \"{}\" would stop at a large record: its store {} has max.message.bytes={}, "
+                    "and needs at least {} for what {} takes",
+                    route.name, route.store, limit, needed, route.from)};
   }
   const bool keeps_all =
       number_setting(settings, "retention.ms") < 0 && number_setting(settings, "retention.bytes") < 0;
@@ -47,23 +53,48 @@ void check_store(const Route& route, Properties settings, std::int64_t message_b
   }
 }
 
-void check_source(const Route& route, Properties settings) {
+/// The source's settings that can delete a record while the route still needs it, with what to do about each.
+std::vector<std::string> lossy_settings(const Route& route, Properties settings) {
+  std::vector<std::string> found;
   const std::string& policy = settings["cleanup.policy"];
+  const bool waits_in_source = route.delay > Duration::zero();
+  // The topics of etf1's scheduler are compacted by design: a later record of a key replaces the earlier.
+  if (policy.find("compact") != std::string::npos &&
+      (waits_in_source || route.schedule == Schedule::tarry || route.schedule == Schedule::spring))
+    found.push_back(fmt::format("{} is compacted; set its cleanup.policy to delete", route.from));
+  if (!waits_in_source || policy.find("delete") == std::string::npos) return found;
+
+  if (number_setting(settings, "retention.bytes") >= 0 && !settings["retention.bytes"].empty())
+    found.push_back(fmt::format("{} keeps only {} bytes; set its retention.bytes to -1", route.from,
+                                settings["retention.bytes"]));
   const std::chrono::milliseconds retention{number_setting(settings, "retention.ms")};
-  const auto delay = std::chrono::ceil<std::chrono::milliseconds>(route.delay);
-  if (policy.find("delete") != std::string::npos && retention.count() >= 0 && retention <= delay) {
-    throw ConfigError{fmt::format(
-        "the route \"{}\" would lose records: {} keeps them for {} ms (retention.ms), and the delay is {} ms",
-        route.name, route.from, retention.count(), delay.count())};
+  const auto needed = std::chrono::ceil<std::chrono::milliseconds>(route.delay + (route.delay / 10));
+  if (retention.count() >= 0 && retention < needed) {
+    found.push_back(fmt::format(
+        "{} keeps them for {} ms; set its retention.ms to at least {}, which is 1.1 times the delay",
+        route.from, retention.count(), needed.count()));
   }
-  if (policy.find("compact") != std::string::npos) {
-    log::warn("{}: {} is compacted, so a record that waits may be replaced by a later one of its key",
-              route.name, route.from);
-  }
-  if (policy.find("delete") != std::string::npos && settings["retention.bytes"] != "-1") {
-    log::warn("{}: {} has retention.bytes, which may delete records before they are due", route.name,
-              route.from);
-  }
+  return found;
+}
+
+void check_source(const Route& route, Properties settings) {
+  const std::vector<std::string> found = lossy_settings(route, std::move(settings));
+  if (found.empty()) return;
+  throw ConfigError{
+      fmt::format("the route \"{}\" would lose records: {}. To accept that loss, set lossy_source = true",
+                  route.name, fmt::join(found, ". "))};
+}
+
+/// librdkafka finds properties that contradict each other only when it makes a client.
+void check_clients(const Route& route, Properties properties) {
+  properties.erase("metadata.broker.list");
+  properties["bootstrap.servers"] = "";
+  properties["log_level"] = "0";
+  make_client(RD_KAFKA_CONSUMER, consumer_conf(route, properties, std::size_t{1} << 20U));
+  if (has_kafka_target(route) || !route.dead_letter.empty())
+    make_client(RD_KAFKA_PRODUCER, producer_conf(route.name, route.retry, properties));
+  if (route.guarantee == Guarantee::exactly_once || !route.store.empty())
+    make_client(RD_KAFKA_PRODUCER, transactional_conf(route, route.group, properties));
 }
 
 }  // namespace
@@ -72,6 +103,10 @@ Preflight::Preflight(const Config& config)
     : config_{&config},
       client_{make_client(RD_KAFKA_CONSUMER, admin_conf(config.kafka))},
       errors_{rd_kafka_queue_get_main(client_.get())} {}
+
+void Preflight::check_properties() const {
+  for (const Route& route : config_->routes) check_clients(route, config_->kafka);
+}
 
 bool Preflight::try_connect() {
   const rd_kafka_metadata_t* raw = nullptr;
@@ -103,10 +138,11 @@ void Preflight::check_route(const Route& route) {
     if (topic_exists(route, topic) == false && !auto_created)
       throw ConfigError{fmt::format(R"(the topic "{}" of the route "{}" does not exist)", topic, route.name)};
   }
-  if (route.delay > Duration::zero()) check_source(route, topic_settings(route.from));
+  if (!route.lossy_source && (route.delay > Duration::zero() || !route.store.empty()))
+    check_source(route, topic_settings(route.from));
   if (route.store.empty()) return;
   if (topic_exists(route, route.store) == true) {
-    check_store(route, topic_settings(route.store), store_message_bytes(topic_settings(route.from)));
+    check_store(route, topic_settings(route.store), topic_settings(route.from));
   } else {
     log::info("{}: its store {} has yet to be created", route.name, route.store);
   }
@@ -140,7 +176,7 @@ void Preflight::create_store(const Route& route) {
   }
   const std::string max_message_bytes = std::to_string(store_message_bytes(topic_settings(route.from)));
   try {
-    create_topic(*client_, route.store, partitions,
+    create_topic(*client_, route.store, partitions, count_replicas(*client_, route.from),
                  {{"cleanup.policy", "compact"},
                   {"max.message.bytes", max_message_bytes},
                   {"segment.bytes", store_segment_bytes}});

@@ -1,0 +1,172 @@
+#include "engine/kafka/start/earlier_forwarding.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <span>
+
+#include "engine/base/target.hpp"
+#include "engine/base/text.hpp"
+#include "engine/formats/store_record.hpp"
+#include "engine/kafka/client.hpp"
+#include "engine/kafka/message.hpp"
+#include "engine/kafka/partition_list.hpp"
+#include "engine/kafka/properties.hpp"
+#include "engine/kafka/queries.hpp"
+#include "engine/kafka/store/assigned_consumer.hpp"
+#include "engine/os/clocks.hpp"
+
+namespace tarry::kafka {
+namespace {
+
+constexpr std::int64_t newest_offsets_read = 16;  // Of each partition. Some may be transaction markers.
+constexpr std::size_t prefetch_bytes = std::size_t{1} << 20;
+
+using Ranges = std::map<PartitionId, OffsetRange>;
+
+/// Identifies a record of the source. The timestamp tells it from one in an earlier topic of the same name.
+struct SourceRecord {
+  PartitionId partition;
+  Offset offset;
+  Timestamp timestamp;
+};
+
+Ranges read_log_ranges(rd_kafka_t& client, const std::string& topic) {
+  const std::int32_t partitions = count_partitions(client, topic);
+  const auto ends = read_end_offsets(client, *all_partitions(topic, partitions));
+  Ranges ranges;
+  for (const auto& [id, begin] :
+       read_offsets_at(client, *all_partitions(topic, partitions), RD_KAFKA_OFFSET_BEGINNING)) {
+    if (begin < ends.at(id)) ranges[id] = {begin, ends.at(id)};
+  }
+  return ranges;
+}
+
+/// Gives up in silence after a few seconds, as it must on a topic that the route may only write to.
+void read_records(const Route& route, const Config& config, const std::string& topic, Ranges ranges,
+                  const std::function<void(PartitionId, const Record&)>& visit) {
+  if (ranges.empty()) return;
+  os::WakeEvent wake_event;
+  WakeFn wake = [&] { wake_event.signal(); };
+  AssignedConsumer consumer{inspector_conf(route, config.kafka, prefetch_bytes), topic, wake};
+  for (const auto& [id, range] : ranges) consumer.start(static_cast<std::int32_t>(id), range.begin);
+  const SteadyTime deadline = os::read_clocks().steady + query_timeout;
+  while (!ranges.empty() && os::read_clocks().steady < deadline) {
+    const std::optional<AssignedConsumer::Progress> progress = consumer.poll();
+    if (!progress) {
+      wake_event.sleep(deadline - os::read_clocks().steady);
+      continue;
+    }
+    const PartitionId id{progress->partition};
+    if (progress->message != nullptr) visit(id, to_record(*progress->message));
+    if (progress->message != nullptr && progress->next < ranges.at(id).end) continue;
+    ranges.erase(id);
+    consumer.stop(progress->partition);
+  }
+}
+
+std::optional<SourceRecord> origin_of_delivery(const Record& record, const std::string& source) {
+  const std::string id = last_header(record, "tarry-source").value_or("");
+  if (!id.starts_with(source + '/')) return std::nullopt;
+  const std::string_view position = std::string_view{id}.substr(source.size() + 1);
+  const std::size_t slash = position.find('/');
+  const auto partition = parse_number<std::int32_t>(position.substr(0, slash));
+  const auto offset = parse_number<std::int64_t>(position.substr(slash + 1));
+  const auto timestamp = parse_number<std::int64_t>(last_header(record, "tarry-timestamp").value_or("-1"));
+  if (!partition || !offset || !timestamp) return std::nullopt;
+  return SourceRecord{PartitionId{*partition}, {*offset}, Timestamp{Timestamp::duration{*timestamp}}};
+}
+
+std::optional<SourceRecord> origin_of_store_record(const Record& record) {
+  try {
+    const std::optional<formats::StoreKey> key = formats::decode_store_key(record.key.value_or(""));
+    if (!key) return std::nullopt;
+    return SourceRecord{key->partition, key->schedule_key.offset, key->schedule_key.timestamp};
+  } catch (const formats::StoreError&) {
+    return std::nullopt;  // The restore reports it.
+  }
+}
+
+bool holds_records_of_source(rd_kafka_t& client, const Route& route, const Config& config,
+                             const std::string& topic) {
+  Ranges newest = read_log_ranges(client, topic);
+  for (auto& [id, range] : newest) range.begin = std::max(range.begin, range.end + -newest_offsets_read);
+  std::map<PartitionId, SourceRecord> origins;  // The latest from each partition of the source.
+  read_records(route, config, topic, newest, [&](PartitionId, const Record& record) {
+    const auto origin =
+        topic == route.store ? origin_of_store_record(record) : origin_of_delivery(record, route.from);
+    if (!origin) return;
+    SourceRecord& latest = origins.try_emplace(origin->partition, *origin).first->second;
+    if (origin->timestamp > latest.timestamp) latest = *origin;
+  });
+  if (origins.empty()) return false;
+
+  Ranges wanted;
+  for (const auto& [id, log] : read_log_ranges(client, route.from)) {
+    const auto origin = origins.find(id);
+    if (origin != origins.end() && log.begin <= origin->second.offset && origin->second.offset < log.end)
+      wanted[id] = {origin->second.offset, origin->second.offset + 1};
+  }
+  bool found = false;
+  read_records(route, config, route.from, wanted, [&](PartitionId id, const Record& record) {
+    found =
+        found || (record.offset == origins.at(id).offset && timestamp_of(record) == origins.at(id).timestamp);
+  });
+  return found;
+}
+
+/// The topics that the client may see.
+std::set<std::string> list_topics(rd_kafka_t& client) {
+  const rd_kafka_metadata_t* raw = nullptr;
+  const auto error = rd_kafka_metadata(&client, 1, nullptr, &raw, static_cast<int>(query_timeout.count()));
+  const Metadata metadata{raw};
+  if (!metadata) throw QueryError{std::string{"cannot list the topics yet: "} + rd_kafka_err2str(error)};
+  std::set<std::string> names;
+  for (const auto& topic : std::span{metadata->topics, static_cast<std::size_t>(metadata->topic_cnt)})
+    names.insert(topic.topic);
+  return names;
+}
+
+}  // namespace
+
+std::optional<std::string> find_forwarded_records(rd_kafka_t& client, const Route& route,
+                                                  const Config& config) {
+  std::vector<std::string> topics = topics_of(route);
+  topics.front() = route.store;
+  const std::set<std::string> existing = list_topics(client);
+  for (const std::string& topic : topics) {
+    // What another route has brought from the same source says nothing about this one.
+    const bool is_shared = std::ranges::any_of(config.routes, [&](const Route& other) {
+      return other.name != route.name && other.from == route.from &&
+             std::ranges::count(topics_of(other), topic) > 0;
+    });
+    if (existing.contains(topic) && !is_shared && holds_records_of_source(client, route, config, topic))
+      return topic;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> find_abandoned_store(rd_kafka_t& client, const Route& route,
+                                                const Config& config) {
+  constexpr std::string_view suffix = ".schedules";
+  for (const std::string& topic : list_topics(client)) {
+    if (!topic.ends_with(suffix) || std::ranges::count(config.routes, topic, &Route::store) > 0) continue;
+    Route owner = route;
+    owner.group = topic.substr(0, topic.size() - suffix.size());
+    const Client reader = make_client(RD_KAFKA_CONSUMER, group_offsets_conf(owner, config.kafka));
+    await_brokers(*reader, route.from);
+    const PartitionList partitions = all_partitions(route.from, count_partitions(client, route.from));
+    try {
+      const auto uses_store = [](const auto& commit) { return commit && commit->store_partition; };
+      if (std::ranges::any_of(read_commits(*reader, *partitions), uses_store) &&
+          !read_log_ranges(client, topic).empty())
+        return topic;
+    } catch (const QueryError&) {
+      continue;  // Most likely another team's group.
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace tarry::kafka

@@ -1,0 +1,137 @@
+#include "engine/kafka/start/route_start.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/formats/start_position.hpp"
+#include "engine/kafka/client.hpp"
+#include "engine/kafka/offset_commit.hpp"
+#include "engine/kafka/partition_list.hpp"
+#include "engine/kafka/properties.hpp"
+#include "engine/kafka/queries.hpp"
+#include "engine/kafka/start/earlier_forwarding.hpp"
+#include "engine/os/log.hpp"
+
+namespace tarry::kafka {
+namespace {
+
+using Kind = formats::StartPosition::Kind;
+
+std::map<PartitionId, Offset> offsets_of(const std::vector<std::optional<Checkpoint>>& commits) {
+  std::map<PartitionId, Offset> offsets;
+  for (std::int32_t partition = 0; const std::optional<Checkpoint>& commit : commits) {
+    if (commit) offsets[PartitionId{partition}] = commit->offset;
+    ++partition;
+  }
+  return offsets;
+}
+
+}  // namespace
+
+RouteStart::RouteStart(const Route& route, const Config& config)
+    : route_{&route},
+      config_{&config},
+      client_{make_client(RD_KAFKA_CONSUMER, group_offsets_conf(route, config.kafka))} {
+  await_brokers(*client_, route.from);
+}
+
+void RouteStart::establish() {
+  const std::optional<Offsets> offsets = plan();
+  if (!offsets) return;
+  core::Commit commit;
+  for (const auto& [id, offset] : *offsets) commit.checkpoints[id] = {offset};
+  const Queue replies{rd_kafka_queue_new(client_.get())};
+  rd_kafka_commit_queue(client_.get(), to_offset_list(route_->from, commit).get(), replies.get(), nullptr,
+                        nullptr);
+  const Event reply{rd_kafka_queue_poll(replies.get(), static_cast<int>(query_timeout.count()))};
+  const rd_kafka_resp_err_t error =
+      reply ? first_error(rd_kafka_event_error(reply.get()), rd_kafka_event_topic_partition_list(reply.get()))
+            : RD_KAFKA_RESP_ERR__TIMED_OUT;
+  // A group that has a member refuses an outsider's commit. That member has then established the start.
+  if (commit_outcome(error) == core::CommitOutcome::failed &&
+      error != RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS)
+    throw QueryError{fmt::format("cannot commit its first offsets yet: {}", rd_kafka_err2str(error))};
+}
+
+std::optional<RouteStart::Offsets> RouteStart::plan() {
+  discard_events(*client_);
+  partitions_ = count_partitions(*client_, route_->from);
+  const std::vector<std::optional<Checkpoint>> commits = read_commits(*client_, *all_partitions());
+  const auto uses_store = [](const auto& commit) { return commit && commit->store_partition; };
+  if (route_->schedule == Schedule::none && std::ranges::any_of(commits, uses_store)) {
+    throw ConfigError{fmt::format(
+        R"(the route "{0}" has no `schedule`, but its group has put schedules into a store, by default {1}.schedules. )"
+        R"(They would never fire. Set `schedule` again until they have. Then give the route a new `group`, and start = "group:{1}")",
+        route_->name, route_->group)};
+  }
+  if (const Offsets committed = offsets_of(commits); !committed.empty()) {
+    log_start(committed, "the offsets of its group");
+    return std::nullopt;
+  }
+  if (const std::string sign = sign_of_earlier_run(); !sign.empty()) {
+    // Another instance may have started a moment ago, and left that sign.
+    if (!offsets_of(read_commits(*client_, *all_partitions())).empty()) return plan();
+    throw ConfigError{fmt::format(
+        R"(the group {} of the route "{}" has no offsets, but {}. If the route had another name or group, set `group` to )"
+        R"(the old one. Otherwise say where to begin, with start = "latest", "earliest", "group:NAME" or a time)",
+        route_->group, route_->name, sign)};
+  }
+  const Offsets offsets = first_offsets();
+  log_start(offsets, fmt::format("\"{}\", since its group is new",
+                                 route_->start.empty() ? "earliest" : route_->start));
+  return offsets;
+}
+
+std::string RouteStart::sign_of_earlier_run() {
+  if (!route_->start.empty()) return {};
+  if (const auto store = find_abandoned_store(*client_, *route_, *config_))
+    return fmt::format("{} holds schedules from {}, which this route would not fire", *store, route_->from);
+  if (const auto topic = find_forwarded_records(*client_, *route_, *config_))
+    return fmt::format("{} holds records from {}, which would be sent again", *topic, route_->from);
+  return {};
+}
+
+RouteStart::Offsets RouteStart::first_offsets() {
+  const formats::StartPosition start = formats::parse_start_position(route_->start);
+  if (start.kind == Kind::earliest)
+    return read_offsets_at(*client_, *all_partitions(), RD_KAFKA_OFFSET_BEGINNING);
+  if (start.kind == Kind::latest) return read_end_offsets(*client_, *all_partitions());
+  if (start.kind == Kind::time) {
+    // The ends are read first, so that a record that is written between the two queries is not skipped.
+    Offsets offsets = read_end_offsets(*client_, *all_partitions());
+    for (const auto& [id, offset] :
+         read_offsets_at(*client_, *all_partitions(), start.time.time_since_epoch().count()))
+      offsets[id] = offset;
+    return offsets;
+  }
+  Route other = *route_;
+  if (start.kind == Kind::group) other.group = start.group;
+  const Client reader = make_client(RD_KAFKA_CONSUMER, group_offsets_conf(other, config_->kafka));
+  await_brokers(*reader, route_->from);
+  const Offsets offsets = offsets_of(read_commits(*reader, *all_partitions()));
+  if (!offsets.empty()) return offsets;
+  throw ConfigError{fmt::format(R"(the route "{}" has start = "{}", but the group {} has no offsets for {})",
+                                route_->name, route_->start, other.group, route_->from)};
+}
+
+void RouteStart::log_start(const Offsets& offsets, const std::string& where) {
+  std::string count = "an unknown number of";
+  try {
+    const Offsets ends = read_end_offsets(*client_, *all_partitions());
+    std::int64_t total = 0;
+    for (auto [id, begin] : read_offsets_at(*client_, *all_partitions(), RD_KAFKA_OFFSET_BEGINNING)) {
+      if (const auto found = offsets.find(id); found != offsets.end() && found->second <= ends.at(id))
+        begin = std::max(begin, found->second);
+      total += std::max<std::int64_t>(ends.at(id) - begin, 0);
+    }
+    count = std::to_string(total);
+  } catch (const QueryError& error) {
+    log::warn("{}: {}", route_->name, error.what());
+  }
+  log::info("{}: begins at {}, with {} records of {} to read", route_->name, where, count, route_->from);
+}
+
+PartitionList RouteStart::all_partitions() const { return kafka::all_partitions(route_->from, partitions_); }
+
+}  // namespace tarry::kafka

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "engine/base/checkpoint.hpp"
+#include "engine/kafka/handles.hpp"
+#include "tarry/config.hpp"
+
+namespace tarry::kafka {
+
+/// Decides where a route begins, and logs that. A group that has offsets begins at them. For any other, the
+/// route's `start` decides.
+///
+/// The methods block. They throw ConfigError if the route must not start, and QueryError if the brokers do
+/// not answer, after which they may be called again.
+class RouteStart {
+ public:
+  /// Both arguments must outlive this object.
+  RouteStart(const Route& route, const Config& config);
+
+  /// Changes nothing in the cluster.
+  void check() { plan(); }
+
+  /// Also commits a new group's first offsets. So every instance begins at the same place, and a route that
+  /// crashes before its first commit is not taken for one that has lost its offsets.
+  void establish();
+
+ private:
+  using Offsets = std::map<PartitionId, Offset>;
+
+  /// The first offsets, if the group has none.
+  std::optional<Offsets> plan();
+  /// Empty if nothing shows that the route has run before.
+  std::string sign_of_earlier_run();
+  Offsets first_offsets();
+  void log_start(const Offsets& offsets, const std::string& where);
+  [[nodiscard]] PartitionList all_partitions() const;
+
+  const Route* route_;
+  const Config* config_;
+  Client client_;
+  std::int32_t partitions_ = 0;
+};
+
+}  // namespace tarry::kafka
