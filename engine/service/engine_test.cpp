@@ -115,6 +115,8 @@ TEST_F(EngineTest, TheProgramForwardsAndExitsCleanlyOnSigterm) {
 // take.
 TEST_F(EngineTest, TheProgramExitsAtItsDeadlineIfItCannotCommit) {
   constexpr std::int16_t offset_commit_api = 8;
+  // The route's first commit only says where it begins, and must succeed.
+  rd_kafka_mock_push_request_errors(mock.get(), offset_commit_api, 1, RD_KAFKA_RESP_ERR_NO_ERROR);
   for (int i = 0; i < 10'000; ++i) {
     rd_kafka_mock_push_request_errors(mock.get(), offset_commit_api, 1,
                                       RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED);

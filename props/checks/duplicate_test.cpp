@@ -72,9 +72,10 @@ TEST_F(Repeats, AreExplainedByAConnectionThatBrokeWithTheAnswerOnItsWay) {
 }
 
 TEST_F(Repeats, AreExplainedByASlowNetworkOnlyIfARequestCanTimeOut) {
-  add(NetworkSlow{29s, 31s, 1s});
+  // Six round trips take 9.6 s, and then 10.2 s. A request may take 10 s.
+  add(NetworkSlow{29s, 31s, 800ms});
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
-  add(NetworkSlow{29s, 31s, 3s});
+  add(NetworkSlow{29s, 31s, 850ms});
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 

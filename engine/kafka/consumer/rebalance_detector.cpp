@@ -11,6 +11,7 @@ constexpr std::int16_t metadata_api = 3;
 constexpr std::int16_t join_group_api = 11;
 constexpr std::int16_t heartbeat_api = 12;
 constexpr std::int16_t sync_group_api = 14;
+constexpr std::int16_t consumer_group_heartbeat_api = 68;
 constexpr std::chrono::milliseconds join_start_delay{5};
 constexpr const char* interceptor_name = "tarry-rebalance-detector";
 // librdkafka waits up to a second between two joins.
@@ -33,6 +34,11 @@ rd_kafka_resp_err_t on_response(rd_kafka_t* /*client*/, int /*socket*/, const ch
   if (api == join_group_api && error != RD_KAFKA_RESP_ERR_NO_ERROR)
     shared.join_may_arrive_until = os::read_clocks().steady + longest_request_delay;
   if (api == sync_group_api) shared.synced_joins = shared.joins.load();
+  if (api == consumer_group_heartbeat_api) {
+    if (error == RD_KAFKA_RESP_ERR__TIMED_OUT) shared.heartbeat_timed_out = true;
+    if (error == RD_KAFKA_RESP_ERR_NO_ERROR && shared.heartbeat_timed_out)
+      shared.missed_heartbeat_answer = true;
+  }
   return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 

@@ -13,7 +13,7 @@
 namespace tarry::kafka {
 
 /// Detects that a consumer is rejoining its group, so that the route can hold back its commits. It intercepts
-/// the consumer's requests and responses, and so works only with the classic group protocol.
+/// the consumer's requests and responses. Only the classic group protocol has joins to detect.
 ///
 /// A cooperative consumer keeps its partitions while it rejoins, and librdkafka does not report that it is
 /// rejoining. A commit made then queues behind the JoinGroup request, and arrives with the old generation.
@@ -29,8 +29,8 @@ class RebalanceDetector {
 
   /// Call on each rebalance event. The joins up to the last SyncGroup response are then over, but a later one
   /// may have begun.
-  void on_rebalance_event(RebalanceEvent event);  /// Call when the consumer is about to join again, as it
-                                                  /// does after it unassigns partitions.
+  void on_rebalance_event(RebalanceEvent event);
+  /// Call when the consumer is about to join again, as it does after it unassigns partitions.
   void expect_join(SteadyTime now);
 
   /// Whether the consumer has sent a JoinGroup request that no rebalance event has yet completed.
@@ -52,6 +52,11 @@ class RebalanceDetector {
     return now < counters_->join_may_arrive_until.load();
   }
 
+  /// Under KIP-848 the coordinator sends a new assignment once, and again only if a heartbeat repeats all of
+  /// the member's state. librdkafka does not repeat it after a timeout, so it may never learn what it owns.
+  /// True once a heartbeat has timed out and a later one was answered.
+  [[nodiscard]] bool may_have_missed_assignment() const { return counters_->missed_heartbeat_answer; }
+
   /// For a client that is never destroyed, and so keeps writing to the counters. No method may be called
   /// afterwards.
   void leak_counters() { std::ignore = counters_.release(); }
@@ -62,6 +67,8 @@ class RebalanceDetector {
     std::atomic<std::uint64_t> synced_joins = 0;  ///< The value of `joins` at the last SyncGroup response.
     std::atomic<SteadyTime> last_trigger_at{};    ///< The time of the last Heartbeat or Metadata response.
     std::atomic<SteadyTime> join_may_arrive_until{};
+    std::atomic<bool> heartbeat_timed_out = false;
+    std::atomic<bool> missed_heartbeat_answer = false;
   };
 
  private:

@@ -135,6 +135,8 @@ std::string Source::member_id() const {
 const std::optional<std::string>& Source::reason_to_replace() {
   if (rebalance_detector_.ignores_rebalances())
     reason_to_replace_ = "the consumer rejoined during a hand-over";
+  if (rebalance_detector_.may_have_missed_assignment())
+    reason_to_replace_ = "the answer to a heartbeat was lost, and it may have held a new assignment";
   if (!unassigned_partition_search_.take_replies().empty()) {
     must_cause_rebalance_ = true;
     reason_to_replace_ = "some partitions have no owner, and only a rebalance gives them one";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/formats/start_position.hpp"
 #include "engine/kafka/client.hpp"
@@ -116,6 +117,7 @@ RouteStart::Offsets RouteStart::first_offsets() {
 }
 
 void RouteStart::log_start(const Offsets& offsets, const std::string& where) {
+  if (std::exchange(logged_start_, where) == where) return;
   std::string count = "an unknown number of";
   try {
     const Offsets ends = read_end_offsets(*client_, *all_partitions());

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "engine/base/checkpoint.hpp"
@@ -42,6 +43,7 @@ class RouteStart {
   const Config* config_;
   Client client_;
   std::int32_t partitions_ = 0;
+  std::string logged_start_;  ///< So that trying again logs nothing new.
 };
 
 }  // namespace tarry::kafka

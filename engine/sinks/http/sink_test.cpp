@@ -110,7 +110,7 @@ TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollow
   EXPECT_EQ(driver.result_of(record_answered_with("422 X")).reason, "HTTP 422: why");
   EXPECT_EQ(driver.result_of(record_answered_with("413 X", "Retry-After: 0\r\n")).outcome,
             SendOutcome::failed);
-  EXPECT_EQ(requests().size(), 21);
+  EXPECT_EQ(requests().size(), 26);
   EXPECT_THAT(requests(),
               testing::Each(testing::Field(&Request::client_port, requests().front().client_port)));
 }

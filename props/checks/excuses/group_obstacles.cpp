@@ -23,6 +23,13 @@ std::vector<Window> unsettled_periods(const ObstacleSearch& search) {
     periods.push_back({begin, saturating_add(end, search.allowances.rebalance_round)});
   };
   for (const auto& [begin, end] : search.ownership.group_changes) add(begin, end);
+  // Such a member is taken into the next generation, and its session begins only then.
+  for (const Instant crash : search.ownership.crashes_while_joining)
+    add(crash, crash + search.allowances.rebalance_round);
+  // A commit counts as a heartbeat, so one that arrives late renews the session of a member that is dead.
+  for (const Unreachable* request : search.events.all<Unreachable>()) {
+    if (request->cause == Unreachable::Cause::late_request) add(request->t, request->t);
+  }
   for (const Obstacle& obstacle : search.found)
     add(obstacle.begin, obstacle.end == never ? obstacle.begin : obstacle.allowance_end());
   for (const TopicGrew* growth : search.events.all<TopicGrew>()) {

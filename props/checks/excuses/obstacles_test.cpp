@@ -31,6 +31,14 @@ TEST_F(Obstacles, AMemberThatIsSlowToJoinAgainIsExcusedForOneRoundOnly) {
   EXPECT_EQ(excused_until(141s), 150s);
 }
 
+TEST_F(Obstacles, AMemberThatCrashesWhileJoiningMayHoldTheGroupForTwoRounds) {
+  add(Joining{40s, "r", 1});
+  add(InstanceChanged{41s, 1, InstanceChanged::State::killed});
+  add(InstanceChanged{41s, 2, InstanceChanged::State::started});
+  assign(2, {0, 1, 2, 3}, 200s);
+  EXPECT_EQ(excused_until(42s), 65s);
+}
+
 TEST_F(Obstacles, ACooperativeMemberWorksUntilItIsKilledEvenInARebalance) {
   add(Joining{40s, "r", 1, {0, 1, 2, 3}});
   change(1, State::killed, 45s);

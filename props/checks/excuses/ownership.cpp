@@ -70,6 +70,8 @@ class GroupReplay {
     release_all_but({}, change.instance, stopped_work_at(change.instance, change.t), change.t);
     if (expelled) return;
 
+    if (change.state == InstanceChanged::State::killed && members_[change.instance].rebalance)
+      result_->crashes_while_joining.push_back(change.t);
     end_rebalance(members_[change.instance], change.t);
     members_[change.instance] = {};
     if (change.state == InstanceChanged::State::started) {

@@ -54,6 +54,7 @@ struct Ownership {
   /// Acting on an assignment. If that revokes partitions, it lasts until the instance joins again.
   std::vector<Rebalance> reassignments;
   std::vector<GroupChange> group_changes;
+  std::vector<Instant> crashes_while_joining;
 };
 
 }  // namespace tarry::props
