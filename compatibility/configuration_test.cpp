@@ -21,8 +21,8 @@ Route plain_route(const std::string& from, const std::string& to) {
           .name = from,
           .group = "tarry." + from,
           .ordering = Ordering::key,
-          .partitioner = KeyHash::murmur2,
-          .settle = 6min,
+          .partitioner = KeyHash::automatic,
+          .settle = 11min,
           .concurrency = 16,
           .retry = {.backoff = 100ms, .max_backoff = 5s, .max_attempts = {}, .give_up_after = {}},
           .on_give_up = GiveUp::block,
@@ -93,6 +93,7 @@ TEST_F(ReleasedConfiguration, HasItsRouteToAHandler) {
 
 TEST_F(ReleasedConfiguration, HasItsRouteToRabbitMq) {
   Route route = plain_route("device-data", "amqps://tarry:secret@rabbit.invalid/plant");
+  route.partitioner = KeyHash::murmur2;
   route.timeout = 2s;
   route.amqp = {
       .exchange = "devices.{header:site}", .routing_key = "{topic}.{partition}.{key}", .window = 64};

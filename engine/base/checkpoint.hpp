@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -42,6 +43,11 @@ struct KeyClassProgress {
   bool operator==(const KeyClassProgress&) const = default;
 };
 
+/// Some of a route's partitioners, with a bit for each.
+using PartitionerSet = std::uint32_t;
+
+inline bool is_single(PartitionerSet partitioners) { return std::has_single_bit(partitioners); }
+
 /// What a partition's owner tells the other owners during an expansion of the source. See ExpansionGate.
 struct ExpansionProgress {
   std::int32_t partitions = 0;  ///< The source's partition count, as far as the owner knew.
@@ -51,6 +57,11 @@ struct ExpansionProgress {
   std::array<KeyClassProgress, 3> key_classes{};
   /// The moved keys that still have unfinished records here, each with the timestamp of its first one.
   std::map<KeyTag, WallTime> unfinished_keys{};
+  /// The partitioners that the owner has not ruled out, or nothing if the route names one. See KeyPlacement.
+  std::optional<PartitionerSet> candidates{};
+
+  /// Whether the owner counts every key as moved, since it does not know how keys are placed.
+  [[nodiscard]] bool covers_all_keys() const { return candidates && !is_single(*candidates); }
 
   bool operator==(const ExpansionProgress&) const = default;
 };
@@ -83,6 +94,9 @@ struct ScanOffsets {
   bool operator==(const ScanOffsets&) const = default;
 };
 
+/// A short hash of a topic's id. It tells the topic from an earlier one of the same name.
+enum class TopicTag : std::int64_t {};
+
 /// Everything that is committed for one partition. The next owner needs nothing else in order to continue.
 struct Checkpoint {
   /// The lowest offset whose record is neither finished nor in the store.
@@ -105,6 +119,8 @@ struct Checkpoint {
   /// Not zero while the owner is in a revocation and still has sends in flight. The owner then keeps
   /// committing, with a different value each time.
   std::int64_t drain_heartbeat = 0;
+  /// The topic that the offsets belong to. Only on a fixed-delay route.
+  std::optional<TopicTag> source{};
 
   bool operator==(const Checkpoint&) const = default;
 };

@@ -35,7 +35,7 @@ void add_properties(Properties& properties, const Reader& table, const std::stri
 }
 
 Retry read_retry(const Reader& table) {
-  table.expect_keys({"backoff", "max_backoff", "max_attempts", "give_up_after"});
+  table.expect_keys({"backoff", "max_backoff", "max_attempts", "give_up_after", "outage"});
   Retry retry;
   if (const auto value = table.find("backoff")) retry.backoff = value->duration();
   retry.max_backoff = std::max(retry.max_backoff, retry.backoff);
@@ -45,6 +45,8 @@ Retry read_retry(const Reader& table) {
   }
   if (const auto value = table.find("max_attempts")) retry.max_attempts = value->integer(1, INT32_MAX);
   if (const auto value = table.find("give_up_after")) retry.give_up_after = value->duration();
+  if (const auto value = table.find("outage"))
+    retry.outage = static_cast<Outage>(value->choice({"count", "wait"}));
   return retry;
 }
 
@@ -122,7 +124,7 @@ const Names& ordering_names() {
 }
 
 const Names& key_hash_names() {
-  static const Names names{"murmur2", "crc32", "none", "fnv1a"};
+  static const Names names{"murmur2", "crc32", "none", "fnv1a", "auto"};
   return names;
 }
 

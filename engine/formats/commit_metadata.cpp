@@ -86,6 +86,7 @@ std::string expansion_fields(const ExpansionProgress& progress) {
     text += ',' + std::to_string(finished_below.value) +
             (acknowledged_after ? ':' + std::to_string(in_ms(*acknowledged_after)) : "");
   }
+  if (progress.candidates) text += " by=" + std::to_string(*progress.candidates);
   if (progress.unfinished_keys.empty()) return text;
   const std::int64_t earliest = in_ms(std::ranges::min(progress.unfinished_keys | std::views::values));
   text += " keys=" + packed(earliest);
@@ -220,6 +221,11 @@ void read_expansion_progress(Scanner in, ExpansionProgress& progress) {
   }
 }
 
+void read_candidates(Scanner in, std::optional<ExpansionProgress>& progress) {
+  in.require(progress.has_value());
+  if (progress) progress->candidates = static_cast<PartitionerSet>(in.decimal<std::int32_t>());
+}
+
 void read_unfinished_keys(Scanner in, std::optional<ExpansionProgress>& progress) {
   in.require(progress.has_value());
   for (const std::int64_t earliest = in.packed(); progress && !in.empty();) {
@@ -255,6 +261,7 @@ std::string encode_metadata(const Checkpoint& checkpoint) {
     text += std::exchange(separator, ",") + std::to_string(count.from.value) + ':' +
             std::to_string(count.partitions);
   }
+  if (checkpoint.source) text += " topic=" + packed(static_cast<std::int64_t>(*checkpoint.source));
   if (checkpoint.settled_count != 0) text += " in=" + std::to_string(checkpoint.settled_count);
   if (checkpoint.drain_heartbeat != 0) text += " busy=" + std::to_string(checkpoint.drain_heartbeat);
   if (checkpoint.expansion) text += expansion_fields(*checkpoint.expansion);
@@ -282,9 +289,11 @@ Checkpoint decode_checkpoint(Offset committed, std::string_view metadata) {
     const std::string_view name = field.until('=');
     // Unknown fields are ignored, so that later versions can add some.
     if (name == "to") read_target_counts(field, checkpoint.target_counts);
+    if (name == "topic") checkpoint.source = TopicTag{field.packed()};
     if (name == "in") checkpoint.settled_count = field.decimal<std::int32_t>();
     if (name == "busy") checkpoint.drain_heartbeat = field.decimal<std::int64_t>();
     if (name == "mark") read_expansion_progress(field, checkpoint.expansion.emplace());
+    if (name == "by") read_candidates(field, checkpoint.expansion);
     if (name == "keys") read_unfinished_keys(field, checkpoint.expansion);
     if (name == "done") read_finished(field, checkpoint);
     if (name == "store")

@@ -19,6 +19,14 @@ core::PartitionForKey partition_for_key(KeyHash hash) {
   };
 }
 
+std::vector<core::PartitionForKey> possible_partitioners(const Route& route) {
+  if (route.ordering != Ordering::key || route.partitioner == KeyHash::none) return {};
+  if (route.partitioner != KeyHash::automatic) return {partition_for_key(route.partitioner)};
+  // The commit metadata refers to these by their position.
+  return {partition_for_key(KeyHash::murmur2), partition_for_key(KeyHash::crc32),
+          partition_for_key(KeyHash::fnv1a)};
+}
+
 void Partitioner::attach(rd_kafka_conf_t& conf) {
   const std::map<std::string, decltype(hash_key_)> hashes{
       {"consistent", rd_kafka_msg_partitioner_consistent},

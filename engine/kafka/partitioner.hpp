@@ -10,8 +10,12 @@
 namespace tarry::kafka {
 
 /// The function that gives a key's home partition in a source whose producers use this hash. Empty for
-/// KeyHash::none, which says that the producers follow no known rule.
+/// KeyHash::none, which says that the producers follow no known rule. KeyHash::automatic gives the likeliest
+/// one.
 core::PartitionForKey partition_for_key(KeyHash hash);
+
+/// Those that the source's producers may use. None if the route does not follow keys through an expansion.
+std::vector<core::PartitionForKey> possible_partitioners(const Route& route);
 
 /// The partitioner of the engine's producers. It hashes keys as the configured `partitioner` does, but it
 /// never chooses at random, because a record that is sent again must go to the same partition as before.

@@ -10,6 +10,9 @@
 namespace tarry::kafka {
 namespace {
 
+// All zeros, which is also what a broker without topic ids answers.
+constexpr const char* no_id = "AAAAAAAAAAAAAAAAAAAAAA";
+
 /// Tarry is compiled against an older librdkafka than it may run with, so it looks these functions up by
 /// name.
 template <typename Function>
@@ -38,11 +41,16 @@ std::map<std::string, TopicIdentity> read_without_ids(rd_kafka_t& client,
                                                       const std::vector<std::string>& topics) {
   std::map<std::string, TopicIdentity> ids;
   for (const std::string& topic : topics)
-    ids[topic] = {"unknown", static_cast<std::size_t>(count_partitions(client, topic))};
+    ids[topic] = {no_id, static_cast<std::size_t>(count_partitions(client, topic))};
   return ids;
 }
 
 }  // namespace
+
+std::optional<TopicTag> TopicIdentity::tag() const {
+  if (id.empty() || id == no_id) return std::nullopt;
+  return static_cast<TopicTag>(tag_of(id));
+}
 
 std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
                                                     const std::vector<std::string>& topics) {
@@ -69,6 +77,12 @@ std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
     api.partitions(topic, &identity.partitions);
   }
   return ids;
+}
+
+std::optional<TopicTag> read_topic_tag(rd_kafka_t& client, const std::string& topic) {
+  const TopicIdentity identity = read_topic_ids(client, {topic})[topic];
+  if (identity.id.empty()) throw QueryError{"cannot read the id of the topic " + topic + " yet"};
+  return identity.tag();
 }
 
 }  // namespace tarry::kafka

@@ -3,20 +3,29 @@
 #include <librdkafka/rdkafka.h>
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "engine/base/checkpoint.hpp"
 
 namespace tarry::kafka {
 
 struct TopicIdentity {
-  std::string
-      id{};  ///< Empty if the topic does not exist. It changes when the topic is deleted and made again.
+  /// Empty if the topic does not exist. It changes when the topic is deleted and made again.
+  std::string id{};
   std::size_t partitions = 0;
+
+  /// Empty if the topic does not exist, or if librdkafka or the cluster has no topic ids.
+  [[nodiscard]] std::optional<TopicTag> tag() const;
 };
 
 /// Before librdkafka 2.3, every id is the same. Topics about which the brokers say neither are left out.
 /// Throws QueryError.
 std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
                                                     const std::vector<std::string>& topics);
+
+/// Empty if librdkafka or the cluster has no topic ids. Throws QueryError, also if the topic does not exist.
+std::optional<TopicTag> read_topic_tag(rd_kafka_t& client, const std::string& topic);
 
 }  // namespace tarry::kafka

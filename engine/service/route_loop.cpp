@@ -41,9 +41,7 @@ core::RouteSettings make_settings(const Route& route, const Properties& properti
                    .concurrency = concurrency_of(route),
                    .transactional = route.guarantee == Guarantee::exactly_once,
                    .enqueued_when_due = route.schedule != Schedule::none},
-      .expansion = {.partition_for_key = route.ordering == Ordering::key
-                                             ? kafka::partition_for_key(route.partitioner)
-                                             : nullptr,
+      .expansion = {.partitioners = kafka::possible_partitioners(route),
                     .settle = route.settle,
                     .recount_interval = kafka::recount_interval(timeouts)},
       .pins_target_partitions = pins_target_partitions(route),
@@ -213,6 +211,7 @@ void RouteLoop::perform(core::Send& send) {
 }
 
 void RouteLoop::perform(core::Commit& commit) {
+  for (auto& [id, checkpoint] : commit.checkpoints) checkpoint.source = source_.topic_tag();
   if (transactions_ != nullptr) {
     transactions_->commit(std::move(commit), source_.membership(now_.steady));
   } else {

@@ -60,6 +60,9 @@ void RouteMetrics::log_failure(const core::SendResult& result, core::SendDisposi
     log::error("{}: {} is blocked, with all that must follow it: {}", route_.name, id, reason);
   } else if (now >= next_retry_log_at_) {
     next_retry_log_at_ = now + 1s;
+    if (outcome.failures == 0)
+      return log::warn("{}: {} must wait for its target, and has used up no attempt: {}", route_.name, id,
+                       reason);
     log::warn("{}: {} failed its attempt {}, and will be tried again: {}", route_.name, id, outcome.failures,
               reason);
   }
@@ -84,8 +87,7 @@ void RouteMetrics::on_misplaced(const core::MisplacedRecord& misplaced) const {
       !other_name.empty()
           ? fmt::format(R"(It is where {0} puts it: if the producers use that, set partitioner = "{0}")",
                         other_name)
-          : "Either `partitioner` is wrong, or `settle` is too short, or the topic grew before this "
-            "route first ran and that backlog must drain");
+          : "Either `partitioner` is wrong, and is better left out, or `settle` is too short");
 }
 
 void RouteMetrics::on_schedule_event(const core::ScheduleEvent& event) {

@@ -43,8 +43,8 @@ void space_out_expansions(Scenario& scenario) {
   std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
 }
 
-/// A route must have run once before its source is expanded. So the faults and the workloads are delayed
-/// together, until no fault begins within the first three sessions.
+/// A schedule route must have run once before its source is expanded. So the faults and the workloads are
+/// delayed together, until no fault begins within the first three sessions.
 void delay_first_fault(Scenario& scenario) {
   const Duration shift = (3 * client_timeouts(scenario.config.kafka).session) - scenario.faults.front().at;
   if (shift <= 0s) return;
@@ -65,7 +65,8 @@ void synchronise_producer_clocks(Scenario& scenario, const std::string& topic) {
 void meet_expansion_assumptions(Scenario& scenario, bool keep_config) {
   const auto moves_keys = [&](const Fault& fault) { return moves_tracked_keys(fault, scenario); };
   if (std::ranges::none_of(scenario.faults, moves_keys)) return;
-  delay_first_fault(scenario);
+  const auto is_schedule_route = [](const Route& route) { return route.schedule != Schedule::none; };
+  if (std::ranges::any_of(scenario.config.routes, is_schedule_route)) delay_first_fault(scenario);
   space_out_expansions(scenario);
   for (Route& route : scenario.config.routes) {
     if (!tracks_moved_keys(route)) continue;

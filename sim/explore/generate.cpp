@@ -38,7 +38,7 @@ Properties draw_properties(bool basic_only) {
   draw_group_properties(properties, basic_only);
   if (percent(10)) properties["compression.type"] = one_of({"gzip", "snappy", "lz4", "zstd"});
   if (percent(15)) properties["linger.ms"] = one_of({"5", "50"});
-  if (percent(15)) properties["partitioner"] = one_of({"consistent_random", "fnv1a_random"});
+  if (percent(35)) properties["partitioner"] = one_of({"consistent_random", "fnv1a_random"});
   return properties;
 }
 
@@ -112,8 +112,8 @@ Config draw_config(bool basic_only) {
         .name = config.routes.empty() ? "" : "second",
         .ordering = one_of({Ordering::key, Ordering::key, Ordering::key, Ordering::partition,
                             Ordering::partition, Ordering::none}),
-        .partitioner = key_hash_of(config.kafka),
     };
+    if (percent(30)) route.partitioner = key_hash_of(config.kafka);
     if (percent(25)) route.retry = one_of<Retry>({{10ms, 100ms}, {500ms, 2s}, {2s, 2s}});
     if (!basic_only && route.to != route_ends.back().first && percent(50)) draw_non_kafka_target(route);
     if (!basic_only && targets_kafka(route) && percent(35)) route.guarantee = Guarantee::exactly_once;

@@ -56,6 +56,7 @@ std::string toml_value(const Retry& retry) {
                                  toml_value(retry.max_backoff));
   if (retry.max_attempts) text += ", max_attempts = " + toml_value(*retry.max_attempts);
   if (retry.give_up_after) text += ", give_up_after = " + toml_value(*retry.give_up_after);
+  if (retry.outage == Outage::wait) text += R"(, outage = "wait")";
   return text + " }";
 }
 
@@ -135,7 +136,7 @@ void print(TomlWriter& out, const Route& route) {
       .unless_default("group", route.group, "tarry." + route.name);
   out.unless_default("ordering", route.ordering).unless_default("retry", route.retry);
   const Route defaults;
-  out.unless_default("partitioner", route.partitioner)
+  out.unless_default("partitioner", route.partitioner, defaults.partitioner)
       .unless_default("settle", route.settle, defaults.settle);
   out.unless_default("concurrency", route.concurrency, defaults.concurrency);
   if (route.on_give_up == GiveUp::drop) out.key("on_give_up", route.on_give_up);

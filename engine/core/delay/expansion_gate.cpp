@@ -33,15 +33,17 @@ std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_i
                                                             const std::shared_ptr<const Record>& record,
                                                             SteadyTime now) {
   const Bytes& key = record->key;
-  if (!settings_.partition_for_key || !key || !settings_.partition_for_key(*key, 1)) return nullptr;
+  if (!is_enabled() || !key || (placement_.is_known() && !placement_.home(*key, 1))) return nullptr;
   const auto at_home = [&, text = std::string_view{*key}](std::int32_t count) {
-    return is_home(send_id.partition, text, count);
+    return placement_.is_home(send_id.partition, text, count);
   };
 
   // While the count is fresh, we cannot have missed two expansions. So a key that is at home under that count
   // has not moved away and back without our knowledge.
   const bool count_is_fresh = counts_.current > 0 && now < counted_at_ + (2 * settings_.recount_interval);
-  const bool has_room_for_suspect = suspects_.size() < max_suspects;
+  // A route that names no partitioner must learn from every record that could teach it something.
+  const bool has_room_for_suspect =
+      placement_.is_promised() ? suspects_.size() < max_suspects : placement_.has_candidates();
   if (count_is_fresh && at_home(counts_.current)) {
     std::int32_t count = counts_.settled;
     while (count < counts_.current && at_home(count)) ++count;
@@ -58,18 +60,21 @@ std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_i
 }
 
 std::optional<SteadyTime> ExpansionGate::next_describe_at() const {
-  if (!settings_.partition_for_key || request_in_flight_) return std::nullopt;
+  if (!is_enabled() || request_in_flight_) return std::nullopt;
   if (last_request_failed_) return requested_at_ + (4 * min_describe_interval);
   if (needs_recount_) return requested_at_;
+  if (unrequested_end_offsets_ && is_active()) return requested_at_ + min_describe_interval;
   if (unrequested_end_offsets_)
-    return requested_at_ + (is_active() ? min_describe_interval : Duration::zero());
+    return requested_at_ + (placement_.has_candidates() ? Duration::zero() : min_recount_interval);
   return requested_at_ + (is_active() ? describe_interval_ : settings_.recount_interval);
 }
 
 DescribeSource ExpansionGate::start_describe(SteadyTime now) {
   TARRY_ASSERT(!request_in_flight_);
   const bool records_wait = unrequested_end_offsets_ || !requested_end_offsets_.empty();
-  const bool urgent = is_active() || (!needs_recount_ && records_wait);
+  // An urgent request keeps its connection open. Until the placement is known, the next record will need it.
+  const bool next_record_waits = !placement_.is_known() && counts_.current != 1;
+  const bool urgent = is_active() || next_record_waits || (!needs_recount_ && records_wait);
   if (!urgent && suspects_.empty()) misplaced_at_last_lull_ = misplaced_;
 
   if (unrequested_end_offsets_)
@@ -104,8 +109,10 @@ void ExpansionGate::update_counts(SourceState state, SteadyTime now) {
     expanded_at_ = now;
     final_end_offsets_.reset();
   }
-  for (const Checkpoint& each : state.checkpoints)
+  for (const Checkpoint& each : state.checkpoints) {
     counts_.settled = std::max(counts_.settled, each.settled_count);
+    if (each.expansion && each.expansion->candidates) placement_.learn_from(*each.expansion->candidates);
+  }
   if (counts_.settled == 0 || counts_.settled > counts_.current) counts_.settled = counts_.current;
 
   // Ask often while records are waiting and the other partitions are making progress.
@@ -126,25 +133,24 @@ void ExpansionGate::update_counts(SourceState state, SteadyTime now) {
   }
 }
 
-// A suspect is misplaced if no count from `smallest_count` to the current one explains its partition.
+// A suspect contradicts a partitioner if no count from `smallest_count` to the current one explains its
+// partition. If the user has promised that partitioner, the suspect is misplaced.
 std::optional<MisplacedRecord> ExpansionGate::judge_suspects(std::int32_t smallest_count) {
   std::optional<MisplacedRecord> to_report;
   const auto end =
       suspects_.begin() + static_cast<std::ptrdiff_t>(std::exchange(suspects_before_request_, 0));
   for (const MisplacedRecord& suspect : std::span{suspects_.begin(), end}) {
     const std::string key = suspect.record->key.value_or("");
+    placement_.learn_from(suspect.send_id.partition, key, {smallest_count, counts_.current});
+    if (!placement_.is_promised()) continue;
     std::int32_t count = smallest_count;
-    while (count <= counts_.current && !is_home(suspect.send_id.partition, key, count)) ++count;
+    while (count <= counts_.current && !placement_.is_home(suspect.send_id.partition, key, count)) ++count;
     if (count > counts_.current && is_power_of_ten(++misplaced_)) {
       to_report = {suspect.send_id, suspect.record, counts_.current, misplaced_};
     }
   }
   suspects_.erase(suspects_.begin(), end);
   return to_report;
-}
-
-bool ExpansionGate::is_home(PartitionId partition, std::string_view key, std::int32_t count) const {
-  return settings_.partition_for_key(key, count) == partition;
 }
 
 }  // namespace tarry::core

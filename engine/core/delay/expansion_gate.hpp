@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/core/delay/key_placement.hpp"
 #include "engine/core/delay/partition_buffer.hpp"
 #include "engine/core/route/actions.hpp"
 #include "engine/core/route/events.hpp"
@@ -24,7 +25,8 @@ struct EndOffsets {
 /// Producers may have used any partition count from the settled count to the current one. Under an earlier
 /// count, a record's key may have had a different home partition. The record then waits until that
 /// partition's checkpoint shows that it has no earlier unfinished record of the key. The oldest record in the
-/// whole source never waits, so there is no deadlock. docs/ordering.md gives the full argument.
+/// whole source never waits, so there is no deadlock. While the placement of keys is not known, every other
+/// partition counts as an earlier home. docs/ordering.md gives the full argument.
 class ExpansionGate {
  public:
   struct Counts {
@@ -34,7 +36,8 @@ class ExpansionGate {
     bool operator==(const Counts&) const = default;
   };
 
-  explicit ExpansionGate(ExpansionSettings settings) : settings_{std::move(settings)} {}
+  explicit ExpansionGate(ExpansionSettings settings)
+      : settings_{std::move(settings)}, placement_{settings_.partitioners} {}
 
   void on_assigned(const std::optional<Checkpoint>& checkpoint);
   /// Returns the end offsets to pass to `allows` for this record. The gate fills them in when the source is
@@ -54,7 +57,8 @@ class ExpansionGate {
 
   /// Every partition must be committed when these change.
   [[nodiscard]] Counts counts() const { return counts_; }
-  /// While the gate is active, a partition must also be committed whenever its buffer changes.
+  [[nodiscard]] std::optional<PartitionerSet> candidates() const { return placement_.candidates(); }
+  /// While the gate is active, a partition must also be committed whenever its buffer or `candidates` change.
   [[nodiscard]] bool is_active() const { return counts_.current > counts_.settled; }
   /// Adds the settled count, and while the gate is active the expansion progress, to a partition's
   /// checkpoint.
@@ -62,7 +66,11 @@ class ExpansionGate {
                        bool paused) const;
 
  private:
-  [[nodiscard]] bool is_home(PartitionId partition, std::string_view key, std::int32_t count) const;
+  [[nodiscard]] bool is_enabled() const { return !settings_.partitioners.empty(); }
+  [[nodiscard]] bool earlier_homes_allow(PartitionId partition, const Record& record,
+                                         const EndOffsets& end_offsets) const;
+  [[nodiscard]] bool all_partitions_allow(PartitionId partition, const Record& record,
+                                          const EndOffsets& end_offsets) const;
   [[nodiscard]] bool moves_away_from(PartitionId partition, std::string_view key) const;
   [[nodiscard]] std::size_t key_class_of(PartitionId partition, std::string_view key, Counts counts) const;
   [[nodiscard]] bool has_finished_predecessors(std::size_t earlier_home, const Record& record,
@@ -74,9 +82,12 @@ class ExpansionGate {
   std::optional<MisplacedRecord> judge_suspects(std::int32_t smallest_count);
 
   static constexpr Duration min_describe_interval = std::chrono::milliseconds{50};
+  /// With no candidate left, every keyed record waits for a count. This spares the brokers.
+  static constexpr Duration min_recount_interval = std::chrono::milliseconds{2};
   static constexpr Duration max_describe_interval = std::chrono::seconds{1};
 
   ExpansionSettings settings_;
+  KeyPlacement placement_;
   Counts counts_;
   SteadyTime expanded_at_{};
   std::vector<Checkpoint> checkpoints_;  ///< Of all the source's partitions, as last described.

@@ -18,24 +18,48 @@ WallTime timestamp_or_epoch(const Record& record) { return record.timestamp.valu
 
 bool ExpansionGate::allows(PartitionId partition, const Record& record, const EndOffsets& end_offsets) {
   if (end_offsets.partitions == 0) return false;
+  const bool allowed = placement_.is_known() ? earlier_homes_allow(partition, record, end_offsets)
+                                             : all_partitions_allow(partition, record, end_offsets);
+  refused_since_last_reply_ = refused_since_last_reply_ || !allowed;
+  return allowed;
+}
+
+bool ExpansionGate::all_partitions_allow(PartitionId partition, const Record& record,
+                                         const EndOffsets& end_offsets) const {
+  const std::int32_t partitions = std::min(end_offsets.partitions, counts_.current);
+  if (partitions <= counts_.settled) return true;
+  const std::string key = record.key.value_or("");
+  const auto place_in_a_tie = [&](PartitionId id) {
+    return std::pair{placement_.guess_count(id, key, {counts_.settled, counts_.current}), id};
+  };
+  const auto own_place = place_in_a_tie(partition);
+  for (std::int32_t other = 0; other < partitions; ++other) {
+    if (PartitionId{other} != partition &&
+        !has_finished_predecessors(static_cast<std::size_t>(other), record, end_offsets, partitions,
+                                   own_place < place_in_a_tie(PartitionId{other})))
+      return false;
+  }
+  return true;
+}
+
+bool ExpansionGate::earlier_homes_allow(PartitionId partition, const Record& record,
+                                        const EndOffsets& end_offsets) const {
   const std::string_view key = record.key ? std::string_view{*record.key} : std::string_view{};
   // The largest count under which the record can have been placed in this partition.
   std::int32_t placed_under = std::min(end_offsets.partitions, counts_.current);
-  while (placed_under > counts_.settled && !is_home(partition, key, placed_under)) --placed_under;
+  while (placed_under > counts_.settled && !placement_.is_home(partition, key, placed_under)) --placed_under;
 
   // A key can move back to an earlier home. If timestamps are equal, the home that it had first goes first.
   std::vector<PartitionId> homes;
   for (std::int32_t count = counts_.settled; count < placed_under; ++count) {
-    const PartitionId home = settings_.partition_for_key(key, count).value_or(partition);
+    const PartitionId home = placement_.home(key, count).value_or(partition);
     if (std::ranges::count(homes, home) > 0) continue;
     homes.push_back(home);
     if (home == partition) continue;
     const bool wins_ties = std::ranges::count(homes, partition) > 0;
     if (!has_finished_predecessors(static_cast<std::size_t>(home), record, end_offsets, placed_under,
-                                   wins_ties)) {
-      refused_since_last_reply_ = true;
+                                   wins_ties))
       return false;
-    }
   }
   return true;
 }
@@ -55,6 +79,8 @@ bool ExpansionGate::has_finished_predecessors(std::size_t earlier_home, const Re
   }
 
   const ExpansionProgress& progress = *checkpoint.expansion;
+  // Its owner trusts a partitioner that has been ruled out here, and will soon learn that.
+  if (!placement_.is_known() && !progress.covers_all_keys()) return false;
   const WallTime timestamp = timestamp_or_epoch(record);
   const std::string key = record.key.value_or("");
   if (const auto first = progress.unfinished_keys.find(tag_of(key));
@@ -72,14 +98,14 @@ bool ExpansionGate::has_finished_predecessors(std::size_t earlier_home, const Re
 
 void ExpansionGate::fill_checkpoint(Checkpoint& checkpoint, PartitionId partition,
                                     const PartitionBuffer& buffer, bool paused) const {
-  if (!settings_.partition_for_key) return;
+  if (!is_enabled()) return;
   checkpoint.settled_count = counts_.settled;
   if (is_active()) checkpoint.expansion = progress_of(partition, buffer, paused);
 }
 
 ExpansionProgress ExpansionGate::progress_of(PartitionId partition, const PartitionBuffer& buffer,
                                              bool paused) const {
-  ExpansionProgress progress{.partitions = counts_.current};
+  ExpansionProgress progress{.partitions = counts_.current, .candidates = placement_.candidates()};
   std::array<std::size_t, 3> keys_listed{};
   // The records that follow a record in its partition were acknowledged after its timestamp. Within the same
   // millisecond that proves nothing. So the bound is a millisecond less, unless the record is itself waiting
@@ -90,6 +116,7 @@ ExpansionProgress ExpansionGate::progress_of(PartitionId partition, const Partit
       if (key_class.rest_acknowledged_after) continue;
       key_class = {offset, cannot_advance ? std::optional{acknowledged_after} : std::nullopt};
     }
+    if (progress.covers_all_keys()) progress.key_classes.fill(progress.key_classes.front());
     return progress;
   };
   const Offset send_limit = buffer.send_limit();
@@ -117,15 +144,16 @@ ExpansionProgress ExpansionGate::progress_of(PartitionId partition, const Partit
 
 // The index in `ExpansionProgress::key_classes`.
 std::size_t ExpansionGate::key_class_of(PartitionId partition, std::string_view key, Counts counts) const {
-  if (is_home(partition, key, counts.settled)) return 0;
-  return is_home(partition, key, counts.current) ? 1 : 2;
+  if (!placement_.is_known() || placement_.is_home(partition, key, counts.settled)) return 0;
+  return placement_.is_home(partition, key, counts.current) ? 1 : 2;
 }
 
 // Whether the partition is the key's home under some count that may have been in use, and not under the next.
 bool ExpansionGate::moves_away_from(PartitionId partition, std::string_view key) const {
+  if (!placement_.is_known()) return true;
   bool was_home = false;
   for (std::int32_t count = counts_.settled; count <= counts_.current; ++count) {
-    const bool home = is_home(partition, key, count);
+    const bool home = placement_.is_home(partition, key, count);
     if (was_home && !home) return true;
     was_home = home;
   }

@@ -43,11 +43,11 @@ class ExpansionGateTest : public testing::Test {
         .expansion = ExpansionProgress{count, {key_class, key_class, key_class}, std::move(unfinished_keys)}};
   }
 
-  ExpansionGate gate{
-      {.partition_for_key = [](std::string_view key,
-                               int count) { return PartitionId{std::stoi(std::string{key}) % count}; },
-       .settle = 60s,
-       .recount_interval = 30s}};
+  ExpansionGate gate{{.partitioners = {[](std::string_view key, int count) {
+                        return PartitionId{std::stoi(std::string{key}) % count};
+                      }},
+                      .settle = 60s,
+                      .recount_interval = 30s}};
   SteadyTime now{1h};
   PartitionId partition{};
   std::shared_ptr<const Record> record;

@@ -91,6 +91,7 @@ void FixedDelayPolicy::on_position_advanced(const PositionAdvanced& advanced) {
 
 void FixedDelayPolicy::on_source_state(SourceState state, Now now) {
   const ExpansionGate::Counts before = gate_.counts();
+  const std::optional<PartitionerSet> candidates_before = gate_.candidates();
   // An old commit that arrives late replaces a newer one. Other partitions would wait for the lost progress.
   for (auto& [id, partition] : partitions_) {
     const auto index = static_cast<std::size_t>(id);
@@ -106,6 +107,7 @@ void FixedDelayPolicy::on_source_state(SourceState state, Now now) {
   route_.set_commit_interval(route_.settings().commit_interval / (gate_.is_active() ? 4 : 1));
   for (auto& [id, partition] : partitions_) {
     if (gate_.counts() != before) route_.mark_dirty(*partition.assigned);
+    if (gate_.candidates() != candidates_before) publish_expansion_progress(*partition.assigned);
     route_.recheck(*partition.assigned, {{}, partition.send_limit});
   }
 }

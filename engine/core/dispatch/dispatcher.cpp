@@ -109,9 +109,24 @@ std::optional<Duration> Dispatcher::time_to_next(Now now) const {
   if (!isolated_waiting_.empty() && has_free_isolated_slot()) return Duration::zero();
   if (!dead_letters_waiting_.empty()) return Duration::zero();
   std::optional<Duration> wait;
-  if (!retries_.empty() && allows_retry()) wait = retries_.top().at - now.steady;
-  if (first_attempts_.empty()) return wait;
-  return sooner(wait, settings_.enqueued_when_due ? Duration::zero() : first_attempts_.top().at - now.wall);
+  if (const auto allowed_at = probe_allows_retry_at(); allowed_at && !retries_.empty() && allows_retry())
+    wait = std::max(retries_.top().at, *allowed_at) - now.steady;
+  const std::optional<SteadyTime> allowed_at = probe_allows_first_attempt_at();
+  if (first_attempts_.empty() || !allowed_at) return wait;
+  const Duration until_due =
+      settings_.enqueued_when_due ? Duration::zero() : first_attempts_.top().at - now.wall;
+  return sooner(wait, std::max(until_due, *allowed_at - now.steady));
+}
+
+// Under `give_up_after`, each record needs attempts of its own, to start its time and to end it.
+std::optional<SteadyTime> Dispatcher::probe_allows_retry_at() const {
+  if (!settings_.concurrency || settings_.retry.give_up_after) return SteadyTime{};
+  return outage_probe_.next_call_at(calls_in_flight_);
+}
+
+// By default a new record is tried at once, because the target may be turning away only some keys.
+std::optional<SteadyTime> Dispatcher::probe_allows_first_attempt_at() const {
+  return settings_.retry.outage == Outage::wait ? probe_allows_retry_at() : SteadyTime{};
 }
 
 OrderedQueueId Dispatcher::queue_of(const Record& record) const {
@@ -190,12 +205,15 @@ std::optional<QueueRef> Dispatcher::pop_due(Now now) {
     heap.pop();
     return ref;
   };
+  const auto has_come = [&](std::optional<SteadyTime> time) { return time && *time <= now.steady; };
   const bool first_attempt_is_due =
-      has_due(first_attempts_, settings_.enqueued_when_due ? WallTime::max() : now.wall);
-  last_was_retry_ =
-      allows_retry() && has_due(retries_, now.steady) && !(first_attempt_is_due && last_was_retry_);
-  if (last_was_retry_) return pop(retries_);
-  return first_attempt_is_due ? std::optional{pop(first_attempts_)} : std::nullopt;
+      has_due(first_attempts_, settings_.enqueued_when_due ? WallTime::max() : now.wall) &&
+      has_come(probe_allows_first_attempt_at());
+  const bool retry_is_due =
+      allows_retry() && has_due(retries_, now.steady) && has_come(probe_allows_retry_at());
+  if (!first_attempt_is_due && !retry_is_due) return std::nullopt;
+  last_was_retry_ = retry_is_due && !(first_attempt_is_due && last_was_retry_);
+  return last_was_retry_ ? pop(retries_) : pop(first_attempts_);
 }
 
 void Dispatcher::schedule_next(AssignmentKey key, OrderedQueueId id, OrderedQueue& queue) {

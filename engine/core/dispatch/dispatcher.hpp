@@ -13,6 +13,7 @@
 
 #include "engine/base/checkpoint.hpp"
 #include "engine/core/dispatch/due_heap.hpp"
+#include "engine/core/dispatch/outage_probe.hpp"
 #include "engine/core/dispatch/send.hpp"
 
 namespace tarry::core {
@@ -118,6 +119,8 @@ class Dispatcher {
     bool awaits_results = false;
     bool has_stalled = false;  ///< One of the results that are already in was `SendOutcome::stalled`.
     std::optional<SteadyTime> retry_at;
+    std::int64_t uncounted_failures = 0;  ///< Since it last finished a record. They lengthen its backoff.
+    std::optional<std::uint64_t> accepted_at_last_failure;  ///< The value of `accepted_` then.
   };
 
   struct PartitionQueues {
@@ -151,6 +154,9 @@ class Dispatcher {
   }
   /// A call is isolated exactly if it is a retry.
   [[nodiscard]] bool allows_retry() const { return !settings_.concurrency || has_free_isolated_slot(); }
+  /// When the outage probe lets the next retry, or the next first attempt, begin. Empty if not by time alone.
+  [[nodiscard]] std::optional<SteadyTime> probe_allows_retry_at() const;
+  [[nodiscard]] std::optional<SteadyTime> probe_allows_first_attempt_at() const;
   [[nodiscard]] bool has_poison_key(const Record& record) const {
     return !poison_keys_.empty() && record.key && poison_keys_.contains(hash_of(*record.key));
   }
@@ -175,6 +181,7 @@ class Dispatcher {
                      Now now);
   Disposition count_failure(const SendResult& result, PartitionQueues& partition, OrderedQueue& queue,
                             Entry& entry, Now now);
+  [[nodiscard]] bool uses_up_attempt(SendOutcome outcome, const OrderedQueue& queue) const;
   void on_accepted(const Entry& entry);
   void count_refusal(const Record& record);
   void count_accepted_in_stall();
@@ -201,6 +208,8 @@ class Dispatcher {
   /// burst would fail a batch, and so cost a producer.
   std::size_t refusals_ = 0;
   std::size_t smallest_refused_size_ = 0;
+  OutageProbe outage_probe_;
+  std::uint64_t accepted_ = 0;  ///< How many records the target has accepted.
   std::uint64_t last_ref_version_ = 0;
   std::uint64_t ordering_resets_ = 0;
   bool last_was_retry_ = false;

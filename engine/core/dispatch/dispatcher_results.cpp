@@ -41,6 +41,8 @@ Disposition Dispatcher::on_result(const SendResult& result, Now now) {
   if (is_final(disposition)) {
     partition.failing.erase(result.send_id.offset);
     queue.entries.erase(entry);
+    queue.uncounted_failures = 0;
+    queue.accepted_at_last_failure.reset();
   } else {
     queue.awaits_results = true;
   }
@@ -83,7 +85,13 @@ Disposition Dispatcher::decide(const SendResult& result, PartitionQueues& partit
 Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues& partition,
                                       OrderedQueue& queue, Entry& entry, Now now) {
   Failures& failures = partition.failing.try_emplace(result.send_id.offset, Failures{now.wall}).first->second;
-  ++failures.count;
+  if (entry.dead_letter_reason || uses_up_attempt(result.outcome, queue)) {
+    ++failures.count;
+  } else {
+    ++queue.uncounted_failures;
+    outage_probe_.on_failed(settings_.retry, result.retry_after, now);
+  }
+  queue.accepted_at_last_failure = accepted_;
   entry.isolated = true;
   if (result.outcome == SendOutcome::refused && failures.count == 1 && !entry.dead_letter_reason)
     count_refusal(*entry.record);
@@ -94,7 +102,8 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
     count_probe(Probe::send_retried);
     const auto jitter_seed =
         static_cast<std::uint64_t>(now.steady.time_since_epoch().count() + result.send_id.offset.value);
-    const Duration backoff = backoff_after(settings_.retry, failures, now.wall, jitter_seed);
+    const Duration backoff = backoff_after(
+        settings_.retry, {failures.since, failures.count + queue.uncounted_failures}, now.wall, jitter_seed);
     queue.retry_at = now.steady + std::max(backoff, result.retry_after);
     entry.blocked = entry.blocked || gives_up;
     return gives_up ? Disposition::given_up : Disposition::retried;
@@ -111,9 +120,19 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
   return Disposition::given_up;
 }
 
+// A route that waits out outages blames a record only if the target has accepted another since its last
+// failure.
+bool Dispatcher::uses_up_attempt(SendOutcome outcome, const OrderedQueue& queue) const {
+  if (outcome != SendOutcome::failed) return outcome == SendOutcome::refused;
+  return settings_.retry.outage == Outage::count ||
+         queue.accepted_at_last_failure.value_or(accepted_) != accepted_;
+}
+
 void Dispatcher::on_accepted(const Entry& entry) {
   if (entry.stall_id == stall_id_) count_accepted_in_stall();
   if (entry.dead_letter_reason) return;
+  ++accepted_;
+  outage_probe_.on_accepted();
   const Record& record = *entry.record;
   if (record.key && !poison_keys_.empty()) poison_keys_.erase(hash_of(*record.key));
   if (refusals_ == 0 || content_size(record) < smallest_refused_size_) return;

@@ -54,6 +54,35 @@ TEST_F(DispatcherTest, ARetryWaitsForAsLongAsTheTargetAsked) {
   EXPECT_EQ(wait(), 2min);
 }
 
+TEST_F(DispatcherTest, NotNowUsesUpNoAttemptButTheTimeToGiveUpRuns) {
+  start("a",
+        {.retry = {.max_attempts = 1, .give_up_after = 1min}, .on_give_up = GiveUp::drop, .concurrency = 1});
+  for (const Duration time : {0s, 20s, 40s}) {
+    ASSERT_EQ(at(time).size(), 1);
+    EXPECT_EQ(finish(0, SendOutcome::deferred), Disposition::retried);
+  }
+  EXPECT_GE(wait(), 300ms);
+  at(60s);
+  EXPECT_EQ(finish(0, SendOutcome::deferred), Disposition::dropped);
+}
+
+TEST_F(DispatcherTest, WaitsOutAnOutageWithOneCallAtATime) {
+  start("abcdefghij",
+        {.retry = {.max_attempts = 1, .outage = Outage::wait}, .on_give_up = GiveUp::drop, .concurrency = 8});
+  ASSERT_EQ(at(0s).size(), 8);
+  for (int offset = 0; offset < 8; ++offset)
+    EXPECT_EQ(finish(offset, SendOutcome::failed), Disposition::retried);
+  EXPECT_THAT(at(0s), IsEmpty());
+  EXPECT_GE(wait(), 75ms);
+  const std::vector<std::string> probe = at(10s);
+  ASSERT_EQ(probe.size(), 1);
+  finish(std::stoi(probe.front()), SendOutcome::accepted);
+  const std::vector<std::string> rest = at(10s);
+  EXPECT_EQ(rest.size(), 6);
+  // The target is back, so a failure is now the record's own.
+  EXPECT_EQ(finish(std::stoi(rest.back()), SendOutcome::failed), Disposition::dropped);
+}
+
 TEST_F(DispatcherTest, MakesOneCallForEachKeyUpToTheConcurrency) {
   start("aabc", {.concurrency = 2});
   EXPECT_THAT(at(0s), ElementsAre("0", "2"));

@@ -39,8 +39,9 @@ enum class SendOutcome : std::uint8_t {
   requeued,  ///< The sink gave the record back unsent, for a reason that has nothing to do with the record.
   stalled,   ///< The sink gave the record back because its queue had stopped moving.
   batch_failed,  ///< The record's batch was refused. Any record in the batch may be the cause.
-  failed,        ///< This record failed, and a retry may succeed.
-  refused,       ///< This record failed, and no retry can succeed.
+  deferred,  ///< The target says "not now", as with a rate limit or a refused login. It uses up no attempt.
+  failed,    ///< This record failed, and a retry may succeed.
+  refused,   ///< This record failed, and no retry can succeed.
 };
 
 /// Where Kafka wrote a record.

@@ -25,7 +25,7 @@ class TransactionSizer {
   [[nodiscard]] SendKind kind() const { return kind_; }
 
   void add(const Send& send) {
-    ++sends_;
+    sends_ += 1 + (content_size(*send.record) / bytes_per_extra_send);
     kind_ = kind_of(send);
   }
   /// Each store partition costs a request, however little is written to it.
@@ -43,6 +43,9 @@ class TransactionSizer {
  private:
   /// Leaves room in the buffers to fetch the next transaction's records while this one commits.
   static constexpr std::size_t largest = 16'384;
+  /// A large record counts as several sends. Under a quota, the bytes of an aborted transaction are charged
+  /// too.
+  static constexpr std::size_t bytes_per_extra_send = 1024;
 
   std::size_t sends_ = 0;
   std::size_t committing_sends_ = 0;

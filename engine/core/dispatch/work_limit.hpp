@@ -20,7 +20,8 @@ class WorkLimit {
     const auto fitting = static_cast<std::size_t>(static_cast<double>(work) * headroom * 2 / 3);
     if (stored) {
       // It always grows a little, because on a slow link even the smallest transaction has little headroom.
-      limit_ = std::min(std::max(fitting, limit_ + (limit_ / 8) + 1), largest_);
+      // It at most doubles, because a broker answers at once and throttles only the requests that follow.
+      limit_ = std::min({std::max(fitting, limit_ + (limit_ / 8) + 1), 2 * limit_, largest_});
     } else if (work > 0 && headroom < 1) {
       limit_ = std::clamp<std::size_t>(std::clamp(fitting, work / 16, work / 2), 1, limit_);
     } else if (work > 0) {

@@ -21,14 +21,16 @@ TEST(WorkLimit, OtherFailuresLeaveItAModestSize) {
   EXPECT_EQ(limit.value(), 256);
 }
 
-TEST(WorkLimit, GrowsBackByThePaceOfTheLastTransaction) {
+TEST(WorkLimit, GrowsBackByThePaceOfTheLastTransactionButAtMostDoubles) {
   WorkLimit limit{256, 1000};
   limit.on_commit_result(1, false, 0);
   limit.on_commit_result(1, true, 1);
   EXPECT_EQ(limit.value(), 2);
   limit.on_commit_result(2, true, 30);
-  EXPECT_EQ(limit.value(), 40);
-  limit.on_commit_result(40, true, 500);
+  EXPECT_EQ(limit.value(), 4);
+  limit.on_commit_result(4, true, 2.25);
+  EXPECT_EQ(limit.value(), 6);
+  for (int commits = 0; commits < 8; ++commits) limit.on_commit_result(limit.value(), true, 500);
   EXPECT_FALSE(limit.is_reduced());
 }
 

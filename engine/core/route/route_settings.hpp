@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "engine/core/dispatch/dispatcher.hpp"
 #include "engine/core/group/revocation.hpp"
@@ -18,9 +19,10 @@ using PartitionForKey =
 
 /// How a route notices and handles an expansion of its source.
 struct ExpansionSettings {
-  PartitionForKey partition_for_key{};  ///< If empty, the route has no expansion gate.
-  Duration settle{};                    ///< For how long after an expansion stale producers may exist.
-  Duration recount_interval{};          ///< How often the source's partitions are counted as a routine.
+  /// Those that the producers may use. With none, the route has no expansion gate. See KeyPlacement.
+  std::vector<PartitionForKey> partitioners{};
+  Duration settle{};            ///< For how long after an expansion stale producers may exist.
+  Duration recount_interval{};  ///< How often the source's partitions are counted as a routine.
 };
 
 struct ScheduleSettings {

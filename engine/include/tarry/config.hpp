@@ -27,11 +27,15 @@ enum class Ordering : std::uint8_t {
 
 /// How a topic's producers choose the partition for a key.
 enum class KeyHash : std::uint8_t {
-  murmur2,  ///< Java's default.
-  crc32,    ///< librdkafka's default.
-  none,     ///< Some other way. Key order is then kept only within each partition.
-  fnv1a,    ///< Sarama's default.
+  murmur2,    ///< Java's default.
+  crc32,      ///< librdkafka's default.
+  none,       ///< Some other way. Key order is then kept only within each partition.
+  fnv1a,      ///< Sarama's default.
+  automatic,  ///< Any of these, several of them or another way. The engine finds out from the records.
 };
+
+/// Whether failures use up a record's `max_attempts` while the target accepts nothing at all.
+enum class Outage : std::uint8_t { count, wait };
 
 /// How a failed send is retried. The wait starts at `backoff` and doubles up to `max_backoff`. A random
 /// jitter shortens each wait by up to a quarter. The engine gives up on a record when it reaches either
@@ -41,6 +45,7 @@ struct Retry {
   Duration max_backoff = std::chrono::seconds{5};
   std::optional<std::int64_t> max_attempts{};
   std::optional<Duration> give_up_after{};  ///< Counted from that record's first failure.
+  Outage outage = Outage::count;
 
   bool operator==(const Retry&) const = default;
 };
@@ -102,9 +107,9 @@ struct Route {
   std::string name{};   ///< Used in logs and metrics. If empty, the same as `from`.
   std::string group{};  ///< The consumer group. If empty, "tarry." followed by the name.
   Ordering ordering = Ordering::key;
-  KeyHash partitioner = KeyHash::murmur2;  ///< The partitioner that the source's producers use.
+  KeyHash partitioner = KeyHash::automatic;  ///< The partitioner that the source's producers use.
   /// After partitions are added to the source, how long its producers may still use the old partition count.
-  Duration settle = std::chrono::minutes{6};
+  Duration settle = std::chrono::minutes{11};
   int concurrency = 16;  ///< The most handler calls or HTTP requests in flight.
   Retry retry{};
   /// If empty, it is `dead_letter` when the route names a dead-letter topic, and otherwise `block`.

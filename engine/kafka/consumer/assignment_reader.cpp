@@ -2,18 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "engine/base/target.hpp"
 #include "engine/core/group/store_partitions.hpp"
+#include "engine/kafka/topic_id.hpp"
+#include "engine/os/log.hpp"
 
 namespace tarry::kafka {
 
 Duration AssignmentReader::step(os::WorkerQueues<Request, Reply>& queues) {
-  for (const Request& partitions : queues.take_requests()) {
+  for (const auto& [partitions, source] : queues.take_requests()) {
     try {
-      queues.add_reply(read(partitions));
+      queues.add_reply(without_checkpoints_of_deleted_topic({read(partitions), source}));
     } catch (const QueryError& error) {
       queues.add_reply(error);
     }
@@ -21,7 +24,7 @@ Duration AssignmentReader::step(os::WorkerQueues<Request, Reply>& queues) {
   return std::chrono::hours{1};
 }
 
-core::PartitionsAssigned AssignmentReader::read(const Request& partitions) const {
+core::PartitionsAssigned AssignmentReader::read(const std::vector<PartitionId>& partitions) const {
   core::PartitionsAssigned assigned;
   // The consumer asks, because the producer's connections may be stuck behind sends that get no answer.
   if (pins_target_partitions(route_)) assigned.target_partitions = count_partitions(*consumer_, route_.to);
@@ -31,6 +34,25 @@ core::PartitionsAssigned AssignmentReader::read(const Request& partitions) const
   }
   if (route_.schedule != Schedule::none) complete_schedule_checkpoints(assigned.checkpoints);
   return assigned;
+}
+
+// Kafka deletes a topic's offsets with it, but an owner that has not noticed commits them again.
+AssignmentReader::Assignment AssignmentReader::without_checkpoints_of_deleted_topic(
+    Assignment assignment) const {
+  const auto disagrees = [&](const Checkpoints::value_type& entry) {
+    return entry.second && entry.second->source && entry.second->source != assignment.source;
+  };
+  if (std::ranges::none_of(assignment.assigned.checkpoints, disagrees)) return assignment;
+  assignment.source = read_topic_tag(*consumer_, route_.from);
+  for (auto& entry : assignment.assigned.checkpoints) {
+    if (!assignment.source || !disagrees(entry)) continue;
+    log::error(
+        "{}: the offset of partition {} belongs to another topic named {}, so the partition is read from its "
+        "start",
+        route_.name, static_cast<int>(entry.first), route_.from);
+    entry.second.reset();
+  }
+  return assignment;
 }
 
 void AssignmentReader::complete_schedule_checkpoints(Checkpoints& checkpoints) const {

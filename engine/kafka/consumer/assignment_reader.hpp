@@ -18,8 +18,16 @@ namespace tarry::kafka {
 /// so that the partitions that the route already has stay on time.
 class AssignmentReader {
  public:
-  using Request = std::vector<PartitionId>;
-  using Reply = std::variant<core::PartitionsAssigned, QueryError>;
+  struct Request {
+    std::vector<PartitionId> partitions;
+    std::optional<TopicTag> source;  ///< What the consumer takes the source for.
+  };
+  struct Assignment {
+    core::PartitionsAssigned assigned;
+    std::optional<TopicTag>
+        source;  ///< What the source is. The brokers are asked only if a commit disagrees.
+  };
+  using Reply = std::variant<Assignment, QueryError>;
 
   /// `consumer` must outlive the job.
   AssignmentReader(Route route, rd_kafka_t& consumer) : route_{std::move(route)}, consumer_{&consumer} {}
@@ -27,7 +35,8 @@ class AssignmentReader {
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
-  [[nodiscard]] core::PartitionsAssigned read(const Request& partitions) const;
+  [[nodiscard]] core::PartitionsAssigned read(const std::vector<PartitionId>& partitions) const;
+  [[nodiscard]] Assignment without_checkpoints_of_deleted_topic(Assignment assignment) const;
   void complete_schedule_checkpoints(Checkpoints& checkpoints) const;
 
   Route route_;

@@ -92,11 +92,12 @@ std::optional<core::Event> Source::poll(SteadyTime now) {
 
 std::optional<core::Event> Source::on_message(const rd_kafka_message_t& message) {
   const auto found = positions_.find(PartitionId{message.partition});
-  if (found == positions_.end()) return std::nullopt;
+  if (found == positions_.end() || source_was_made_anew_) return std::nullopt;
   const Offset next = found->second.next;
   const bool went_backwards = message.offset < next.value;
   std::int64_t log_end = went_backwards || needs_log_end_ ? watermarks(found->first).end.value : 0;
   if (went_backwards) {
+    if (topic_tag_) topic_watch_.submit({});
     // A failed Fetch erases the cached end offset. Guessing it would repeat records or lose them.
     if (log_end <= message.offset) {
       std::int64_t log_start = 0;
@@ -105,6 +106,8 @@ std::optional<core::Event> Source::on_message(const rd_kafka_message_t& message)
               "find the end of a partition that went backwards");
     }
     if (log_end >= next.value) return std::nullopt;  // The log is intact, and the record was fetched twice.
+    if (topic_tag_) on_source_identified(read_topic_tag(*client_, route_.from));
+    if (source_was_made_anew_) return std::nullopt;
     log::error("{}: partition {} ends at offset {}, before our position {}; reading it again from {}",
                route_.name, message.partition, log_end, next.value, message.offset);
   }

@@ -58,6 +58,8 @@ class Source {
   /// Returns true, once, if a topic that the route delivers to was made anew. See TopicWatch.
   bool take_topic_made_anew();
   /// How many JoinGroup requests the consumer has sent.
+  /// The topic that this consumer's offsets belong to, if it is known. Commits must carry it.
+  [[nodiscard]] std::optional<TopicTag> topic_tag() const { return topic_tag_; }
   [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.join_count(); }
   /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.
   [[nodiscard]] std::optional<GroupMembership> membership(SteadyTime now) const;
@@ -97,6 +99,7 @@ class Source {
   [[nodiscard]] core::RebalanceProtocol protocol() const;
   [[nodiscard]] std::string member_id() const;
   void throw_if_fenced_by_itself(SteadyTime now) const;
+  void on_source_identified(std::optional<TopicTag> tag);
   void reconnect_while_lost(SteadyTime now);
   void close();
 
@@ -111,6 +114,8 @@ class Source {
   os::Worker<AssignmentReader> assignment_reader_;
   os::Worker<UnassignedPartitionSearch> unassigned_partition_search_;
   os::Worker<TopicWatch> topic_watch_;
+  std::optional<TopicTag> topic_tag_;  ///< It never changes once it is set.
+  bool source_was_made_anew_ = false;
   std::optional<std::string> reason_to_replace_;
   /// Set from the loss of an assignment until the consumer joins again.
   std::optional<std::uint64_t> joins_when_lost_;

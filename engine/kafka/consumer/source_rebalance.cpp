@@ -31,6 +31,7 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
     return revoke(partitions, now);
   }
   ever_assigned_ = true;
+  if (topic_tag_) topic_watch_.submit({});
   joins_when_lost_.reset();
   if (is_classic_static_member_) {
     const std::string id = member_id();
@@ -72,8 +73,10 @@ void Source::unassign_revoked(SteadyTime now) {
 std::optional<core::Event> Source::try_accept_assignment(SteadyTime now) {
   for (AssignmentReader::Reply& reply : assignment_reader_.take_replies()) {
     if (!rebalance_.end_read()) continue;
-    if (auto* assigned = std::get_if<core::PartitionsAssigned>(&reply))
-      return accept(std::move(*assigned), now);
+    if (auto* assignment = std::get_if<AssignmentReader::Assignment>(&reply)) {
+      on_source_identified(assignment->source);
+      return source_was_made_anew_ ? std::nullopt : accept(std::move(assignment->assigned), now);
+    }
     count_probe(Probe::offsets_unreadable);
     log::warn("{}: {}", route_.name, std::get<QueryError>(reply).what());
     rebalance_.on_read_failed(now);
@@ -82,7 +85,7 @@ std::optional<core::Event> Source::try_accept_assignment(SteadyTime now) {
   if (!partitions) return std::nullopt;
   if (partitions->empty()) return accept({}, now);
   rebalance_.begin_read();
-  assignment_reader_.submit(std::move(*partitions));
+  assignment_reader_.submit({std::move(*partitions), topic_tag_});
   return std::nullopt;
 }
 
@@ -145,14 +148,32 @@ const std::optional<std::string>& Source::reason_to_replace() {
 }
 
 bool Source::take_topic_made_anew() {
-  const std::vector<TopicWatch::Reply> replies = topic_watch_.take_replies();
-  for (const auto& [topic, has_shrunk] : replies) {
+  bool found = false;
+  for (const auto& [topic, has_shrunk, tag] : topic_watch_.take_replies()) {
+    if (topic == route_.from) {
+      on_source_identified(tag);
+      continue;
+    }
+    found = true;
     log::warn("{}: the topic {} was deleted and made again", route_.name, topic);
     // The partition counts that the route has committed are dropped when it takes its partitions again.
     if (has_shrunk && topic == route_.to && pins_target_partitions(route_))
       reason_to_replace_ = "its target has fewer partitions";
   }
-  return !replies.empty();
+  return found;
+}
+
+void Source::on_source_identified(std::optional<TopicTag> tag) {
+  if (!tag || source_was_made_anew_) return;
+  source_was_made_anew_ = topic_tag_.value_or(*tag) != tag;
+  if (source_was_made_anew_) {
+    log::error("{}: the source {} was deleted and made again, and is read from its start", route_.name,
+               route_.from);
+    reason_to_replace_ = "its offsets belong to the deleted topic";
+    wake_();
+    return;
+  }
+  topic_tag_ = tag;
 }
 
 // After a rolling restart, librdkafka can be left knowing only brokers that are down, and not start afresh.

@@ -14,8 +14,9 @@
 
 namespace tarry::kafka {
 
-/// A job for an os::Worker. From its first request on, it watches the topics that a route delivers to. It
-/// logs when one is gone, and replies when one was made again.
+/// A job for an os::Worker. From its first request on, it watches the topics that a route delivers to, and
+/// the source of a fixed-delay route. It logs when one is gone, and replies when one was made again. It also
+/// replies when it first sees the source. A further request makes it look at once.
 ///
 /// A producer must not outlive its topic. It would keep the old partitions and leader epochs, and so could
 /// send to a former leader for ever.
@@ -25,18 +26,20 @@ class TopicWatch {
   struct Reply {
     std::string topic;
     bool has_shrunk;
+    std::optional<TopicTag> tag;
   };
 
   /// `client` must outlive the job.
   TopicWatch(const Route& route, rd_kafka_t& client, Duration interval);
 
-  /// False if the route delivers to no topic.
+  /// False if there is no topic to watch.
   static bool is_of_use(const Route& route);
 
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
   std::string route_name_;
+  std::string source_;
   std::vector<std::string> topics_;
   rd_kafka_t* client_;
   Duration interval_;

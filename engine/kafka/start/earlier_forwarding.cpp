@@ -1,7 +1,6 @@
 #include "engine/kafka/start/earlier_forwarding.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <set>
 #include <span>
@@ -10,20 +9,15 @@
 #include "engine/base/text.hpp"
 #include "engine/formats/store_record.hpp"
 #include "engine/kafka/client.hpp"
-#include "engine/kafka/message.hpp"
 #include "engine/kafka/partition_list.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
-#include "engine/kafka/store/assigned_consumer.hpp"
-#include "engine/os/clocks.hpp"
+#include "engine/kafka/start/read_records.hpp"
 
 namespace tarry::kafka {
 namespace {
 
 constexpr std::int64_t newest_offsets_read = 16;  // Of each partition. Some may be transaction markers.
-constexpr std::size_t prefetch_bytes = std::size_t{1} << 20;
-
-using Ranges = std::map<PartitionId, OffsetRange>;
 
 /// Identifies a record of the source. The timestamp tells it from one in an earlier topic of the same name.
 struct SourceRecord {
@@ -31,40 +25,6 @@ struct SourceRecord {
   Offset offset;
   Timestamp timestamp;
 };
-
-Ranges read_log_ranges(rd_kafka_t& client, const std::string& topic) {
-  const std::int32_t partitions = count_partitions(client, topic);
-  const auto ends = read_end_offsets(client, *all_partitions(topic, partitions));
-  Ranges ranges;
-  for (const auto& [id, begin] :
-       read_offsets_at(client, *all_partitions(topic, partitions), RD_KAFKA_OFFSET_BEGINNING)) {
-    if (begin < ends.at(id)) ranges[id] = {begin, ends.at(id)};
-  }
-  return ranges;
-}
-
-/// Gives up in silence after a few seconds, as it must on a topic that the route may only write to.
-void read_records(const Route& route, const Config& config, const std::string& topic, Ranges ranges,
-                  const std::function<void(PartitionId, const Record&)>& visit) {
-  if (ranges.empty()) return;
-  os::WakeEvent wake_event;
-  WakeFn wake = [&] { wake_event.signal(); };
-  AssignedConsumer consumer{inspector_conf(route, config.kafka, prefetch_bytes), topic, wake};
-  for (const auto& [id, range] : ranges) consumer.start(static_cast<std::int32_t>(id), range.begin);
-  const SteadyTime deadline = os::read_clocks().steady + query_timeout;
-  while (!ranges.empty() && os::read_clocks().steady < deadline) {
-    const std::optional<AssignedConsumer::Progress> progress = consumer.poll();
-    if (!progress) {
-      wake_event.sleep(deadline - os::read_clocks().steady);
-      continue;
-    }
-    const PartitionId id{progress->partition};
-    if (progress->message != nullptr) visit(id, to_record(*progress->message));
-    if (progress->message != nullptr && progress->next < ranges.at(id).end) continue;
-    ranges.erase(id);
-    consumer.stop(progress->partition);
-  }
-}
 
 std::optional<SourceRecord> origin_of_delivery(const Record& record, const std::string& source) {
   const std::string id = last_header(record, "tarry-source").value_or("");
@@ -135,14 +95,13 @@ std::optional<std::string> find_forwarded_records(rd_kafka_t& client, const Rout
   std::vector<std::string> topics = topics_of(route);
   topics.front() = route.store;
   const std::set<std::string> existing = list_topics(client);
+  // What another route has brought from the same source says nothing about this one.
+  for (const Route& other : config.routes) {
+    if (other.name == route.name || other.from != route.from) continue;
+    for (const std::string& shared : topics_of(other)) std::erase(topics, shared);
+  }
   for (const std::string& topic : topics) {
-    // What another route has brought from the same source says nothing about this one.
-    const bool is_shared = std::ranges::any_of(config.routes, [&](const Route& other) {
-      return other.name != route.name && other.from == route.from &&
-             std::ranges::count(topics_of(other), topic) > 0;
-    });
-    if (existing.contains(topic) && !is_shared && holds_records_of_source(client, route, config, topic))
-      return topic;
+    if (existing.contains(topic) && holds_records_of_source(client, route, config, topic)) return topic;
   }
   return std::nullopt;
 }

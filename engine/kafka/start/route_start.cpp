@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/core/delay/key_placement.hpp"
 #include "engine/formats/start_position.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/offset_commit.hpp"
 #include "engine/kafka/partition_list.hpp"
+#include "engine/kafka/partitioner.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/kafka/start/earlier_forwarding.hpp"
+#include "engine/kafka/start/read_records.hpp"
 #include "engine/os/log.hpp"
 
 namespace tarry::kafka {
@@ -41,7 +44,9 @@ void RouteStart::establish() {
   const std::optional<Offsets> offsets = plan();
   if (!offsets) return;
   core::Commit commit;
-  for (const auto& [id, offset] : *offsets) commit.checkpoints[id] = {offset};
+  const std::int32_t settled_count = first_settled_count(*offsets);
+  for (const auto& [id, offset] : *offsets)
+    commit.checkpoints[id] = {.offset = offset, .settled_count = settled_count};
   const Queue replies{rd_kafka_queue_new(client_.get())};
   rd_kafka_commit_queue(client_.get(), to_offset_list(route_->from, commit).get(), replies.get(), nullptr,
                         nullptr);
@@ -114,6 +119,22 @@ RouteStart::Offsets RouteStart::first_offsets() {
   if (!offsets.empty()) return offsets;
   throw ConfigError{fmt::format(R"(the route "{}" has start = "{}", but the group {} has no offsets for {})",
                                 route_->name, route_->start, other.group, route_->from)};
+}
+
+std::int32_t RouteStart::first_settled_count(const Offsets& offsets) {
+  constexpr std::int64_t oldest_offsets_read = 1000;  // Of each partition.
+  const std::vector<core::PartitionForKey> partitioners = possible_partitioners(*route_);
+  if (partitioners.empty() || route_->schedule != Schedule::none) return 0;
+  Ranges oldest;
+  for (const auto& [id, log] : read_log_ranges(*client_, route_->from)) {
+    const Offset begin = offsets.contains(id) ? std::max(log.begin, offsets.at(id)) : log.begin;
+    if (begin < log.end) oldest[id] = {begin, std::min(log.end, begin + oldest_offsets_read)};
+  }
+  std::vector<core::KeyPlacement::PlacedKey> keys;
+  read_records(*route_, *config_, route_->from, oldest, [&](PartitionId id, const Record& record) {
+    if (record.key) keys.push_back({id, *record.key});
+  });
+  return core::KeyPlacement{partitioners}.earliest_count(keys, partitions_);
 }
 
 void RouteStart::log_start(const Offsets& offsets, const std::string& where) {

@@ -36,6 +36,9 @@ class RouteStart {
   /// Empty if nothing shows that the route has run before.
   std::string sign_of_earlier_run();
   Offsets first_offsets();
+  /// The source's partition count when the records at these offsets were written. 0 if the route has no
+  /// expansion gate.
+  std::int32_t first_settled_count(const Offsets& offsets);
   void log_start(const Offsets& offsets, const std::string& where);
   [[nodiscard]] PartitionList all_partitions() const;
 

@@ -94,7 +94,8 @@ TEST_F(HttpSinkTest, ARecordCannotInjectAHeaderOrChangeTheUrl) {
 TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollowed) {
   const std::map<SendOutcome, std::vector<int>> statuses{
       {SendOutcome::accepted, {200, 201, 202, 299}},
-      {SendOutcome::failed, {301, 307, 401, 403, 404, 405, 407, 408, 409, 410, 415, 421, 425, 429, 500, 503}},
+      {SendOutcome::deferred, {401, 403, 407, 429}},
+      {SendOutcome::failed, {301, 307, 404, 405, 408, 409, 410, 415, 421, 425, 500, 503}},
       {SendOutcome::refused, {400, 413, 422, 431}},
   };
   SinkDriver<Sink> driver{route};
@@ -109,7 +110,7 @@ TEST_F(HttpSinkTest, EachStatusHasItsOutcomeOnOneConnectionAndNoRedirectIsFollow
   }
   EXPECT_EQ(driver.result_of(record_answered_with("422 X")).reason, "HTTP 422: why");
   EXPECT_EQ(driver.result_of(record_answered_with("413 X", "Retry-After: 0\r\n")).outcome,
-            SendOutcome::failed);
+            SendOutcome::deferred);
   EXPECT_EQ(requests().size(), 26);
   EXPECT_THAT(requests(),
               testing::Each(testing::Field(&Request::client_port, requests().front().client_port)));

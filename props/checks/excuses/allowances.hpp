@@ -14,13 +14,17 @@ struct Allowances {
       : reconnect{timing.reconnect_backoff + std::chrono::seconds{1} + (20 * timing.round_trip)},
         // librdkafka's jitter adds up to a fifth.
         retry{route.max_backoff + (route.max_backoff / 5) + reconnect},
+        refetch{reconnect + std::chrono::seconds{2}},
         takeover{std::chrono::seconds{5} + (40 * timing.round_trip)},
         rebalance_round{timing.session + timing.heartbeat + takeover + (2 * route.longest_call)},
         refill{std::chrono::seconds{1} + (20 * timing.round_trip) + route.time_per_record} {}
 
   Duration reconnect;  ///< To find a broker, connect to it and set up a producer.
   Duration retry;      ///< One backoff, and then a reconnect.
-  Duration takeover;   ///< To read a new partition's offset, and begin to fetch.
+  /// To fetch from a new leader. librdkafka may need a second look at the metadata, a second later. Its check
+  /// of the leader epoch, and then its fetch, each wait behind a long poll.
+  Duration refetch;
+  Duration takeover;  ///< To read a new partition's offset, and begin to fetch.
   /// For a group to take the next step: to notice a dead member, or to form a generation.
   Duration rebalance_round;
   /// To notice that the wall clock was set right. A step of the clock wakes no sleeping thread.

@@ -61,8 +61,11 @@ void find_outage_obstacles(ObstacleSearch& search) {
     search.found.push_back(pause(Kind::slow_network, event->t, last_arrival, search));
   }
   for (const LeaderAway* event : search.events.all<LeaderAway>()) {
-    add_for_partition(search, {Kind::leader_away, event->t, event->until, search.allowances.retry},
-                      event->topic, event->partition);
+    const bool is_read = event->topic == route.from || event->topic == route.store;
+    const Duration allowance =
+        std::max(search.allowances.retry, is_read ? search.allowances.refetch : Duration::zero());
+    add_for_partition(search, {Kind::leader_away, event->t, event->until, allowance}, event->topic,
+                      event->partition);
   }
   // A client that has been told that a topic is gone finds it again only at its next metadata refresh.
   for (const TopicDeleted* event : search.events.all<TopicDeleted>()) {
