@@ -55,5 +55,5 @@ stop_tarry
 
 kafka_tool consumer.group.ConsumerGroupCommand --describe --group tarry.guarded >group.log 2>&1
 awk '$2 == "guarded" { seen++; lag += $6 } END { exit !(seen == 2 && lag == 0) }' group.log || fail "the lag is not 0"
-if grep -Ev '^\{"time":"[^"]+","level":"[a-z]+","message":".*"\}$' tarry.log; then fail "a log line is not JSON"; fi
+if grep -Ev '^\{"time":"[^"]+","level":"[a-z]+","message":".*"(,"(partition|offset)":[0-9]+)*\}$' tarry.log; then fail "a log line is not JSON"; fi
 if grep "$KAFKA_PASSWORD" tarry.log; then fail "the password was logged"; fi

@@ -27,7 +27,8 @@ void TemporaryTopics::create() {
     // In a target, the broker's timestamp gives the time of the delivery.
     const bool is_source = std::ranges::count(routes, topic.name, &Route::from) > 0;
     Properties settings{{"message.timestamp.type", is_source ? "CreateTime" : "LogAppendTime"}};
-    if (std::ranges::count(routes, topic.name, &Route::store) > 0) settings = {{"cleanup.policy", "compact"}};
+    if (std::ranges::count(routes, topic.name, &Route::store) > 0)
+      settings = {{"cleanup.policy", "compact"}, {"max.message.bytes", "16777216"}};
     admin_.create_topic(topic.name, topic.partitions, settings);
     created_.push_back(topic.name);
   }

@@ -111,8 +111,10 @@ TEST(ScenarioFile, DropsTheAddressAndSecretsOfATarget) {
 }
 
 TEST(ScenarioFile, ATopicMayComeBackSmallerButCannotGrowWhileItIsDeleted) {
-  const std::string deleted = minimal + "[[fault]]\nkind = 'recreate'\ntopic = 'in'\nat = '5s'\nfor = '5s'\npartitions = 1\n"
-                              "[[fault]]\nkind = 'expand'\ntopic = 'in'\npartitions = 2\n";
+  const std::string deleted =
+      minimal +
+      "[[fault]]\nkind = 'recreate'\ntopic = 'in'\nat = '5s'\nfor = '5s'\npartitions = 1\n"
+      "[[fault]]\nkind = 'expand'\ntopic = 'in'\npartitions = 2\n";
   EXPECT_EQ(parse(deleted + "at = '10s'").faults.size(), 2);
   EXPECT_THAT(refusal(deleted + "at = '9s'"), testing::HasSubstr("keeps it deleted until 10s"));
 }

@@ -36,6 +36,13 @@ std::int64_t store_message_bytes(Properties source) {
 }
 
 void check_store(const Route& route, Properties settings, Properties source) {
+  const bool keeps_all =
+      number_setting(settings, "retention.ms") < 0 && number_setting(settings, "retention.bytes") < 0;
+  if (settings["cleanup.policy"].find("delete") != std::string::npos && !keeps_all) {
+    throw ConfigError{fmt::format(
+        "the route \"{}\" would lose records: its store {} must have cleanup.policy=compact, and has {}",
+        route.name, route.store, settings["cleanup.policy"])};
+  }
   const std::int64_t needed =
       std::min<std::int64_t>(number_setting(source, "max.message.bytes") + store_overhead_bytes, INT32_MAX);
   if (const std::int64_t limit = number_setting(settings, "max.message.bytes"); limit > 0 && limit < needed) {
@@ -43,13 +50,6 @@ void check_store(const Route& route, Properties settings, Properties source) {
         fmt::format("the route \"{}\" would stop at a large record: its store {} has max.message.bytes={}, "
                     "and needs at least {} for what {} takes",
                     route.name, route.store, limit, needed, route.from)};
-  }
-  const bool keeps_all =
-      number_setting(settings, "retention.ms") < 0 && number_setting(settings, "retention.bytes") < 0;
-  if (settings["cleanup.policy"].find("delete") != std::string::npos && !keeps_all) {
-    throw ConfigError{fmt::format(
-        "the route \"{}\" would lose records: its store {} must have cleanup.policy=compact, and has {}",
-        route.name, route.store, settings["cleanup.policy"])};
   }
 }
 

@@ -83,7 +83,7 @@ std::optional<RouteStart::Offsets> RouteStart::plan() {
         R"(the old one. Otherwise say where to begin, with start = "latest", "earliest", "group:NAME" or a time)",
         route_->group, route_->name, sign)};
   }
-  const Offsets offsets = first_offsets();
+  Offsets offsets = first_offsets();
   log_start(offsets, fmt::format("\"{}\", since its group is new",
                                  route_->start.empty() ? "earliest" : route_->start));
   return offsets;
