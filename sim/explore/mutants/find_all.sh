@@ -4,8 +4,8 @@
 #
 #   find_all.sh BUILD_FOLDER [--again]
 #
-# Each search starts at seed 1. With --again, it starts at the seed that seeds.txt gives for the mutant. If that
-# seed no longer finds the bug, the search goes on from there.
+# Each search starts at seed 1. With --again, it runs only the mutants in seeds.txt, and starts at the seed given
+# there. If that seed no longer finds the bug, the search goes on from there.
 set -euo pipefail
 build=$1
 again=${2:-}
@@ -33,7 +33,10 @@ printf '%-36s %6s  %s\n' mutant seed check
 for patch in "$here"/*.patch; do
   mutant=$(basename "$patch" .patch)
   first_seed=
-  [[ $again != --again ]] || first_seed=$(awk -v mutant="$mutant" '$1 == mutant { print $2 }' "$here/seeds.txt")
+  if [[ $again == --again ]]; then
+    first_seed=$(awk -v mutant="$mutant" '$1 == mutant { print $2 }' "$here/seeds.txt")
+    [[ -n $first_seed ]] || continue
+  fi
   search "$mutant" "${first_seed:-1}"
   check=$(field check)
   if [[ -n $check && $check != determinism && $check != harness ]] && "$build/bin/tarry-sim" run "$(field file)" >/dev/null; then
