@@ -20,7 +20,17 @@ add_custom_target(compatibility DEPENDS compatibility_tests json-fields mock-bro
 
 # frozen_program(RELEASE NAME SOURCE LIBRARY...)
 function(frozen_program release name source)
-  add_executable(${name}-${release} ${release}/${source})
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/${release}/${source}")
+  set(upgrade "${CMAKE_CURRENT_SOURCE_DIR}/upgrades/${release}/${name}.patch")
+  if(EXISTS "${upgrade}")
+    add_custom_command(OUTPUT ${name}-${release}.cpp DEPENDS "${upgrade}" "${source}" VERBATIM
+                       COMMAND patch --quiet "--input=${upgrade}" --output=${name}-${release}.cpp "${source}")
+    # The linters check the frozen file.
+    add_library(${name}-${release}-frozen OBJECT EXCLUDE_FROM_ALL "${source}")
+    target_link_libraries(${name}-${release}-frozen PRIVATE ${ARGN})
+    set(source ${name}-${release}.cpp)
+  endif()
+  add_executable(${name}-${release} ${source})
   target_link_libraries(${name}-${release} PRIVATE ${ARGN})
   set_target_properties(${name}-${release} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${release})
   add_dependencies(compatibility ${name}-${release})

@@ -94,6 +94,26 @@ struct ScanOffsets {
   bool operator==(const ScanOffsets&) const = default;
 };
 
+/// The records below `end` had been read by this time.
+struct ReadTime {
+  Offset end;
+  WallTime time;
+
+  bool operator==(const ReadTime&) const = default;
+};
+
+/// Marks the schedules that an etf1 scheduler had passed over for good when the route took over its topic:
+/// those below `end` that were due before `due_before`.
+struct SkippedSchedules {
+  Offset end;
+  WallTime due_before;
+
+  bool operator==(const SkippedSchedules&) const = default;
+};
+
+/// Kafka's count of a partition's changes of leader.
+enum class LeaderEpoch : std::int32_t {};
+
 /// A short hash of a topic's id. It tells the topic from an earlier one of the same name.
 enum class TopicTag : std::int64_t {};
 
@@ -119,8 +139,14 @@ struct Checkpoint {
   /// Not zero while the owner is in a revocation and still has sends in flight. The owner then keeps
   /// committing, with a different value each time.
   std::int64_t drain_heartbeat = 0;
-  /// The topic that the offsets belong to. Only on a fixed-delay route.
+  /// The topic that the offsets belong to.
   std::optional<TopicTag> source{};
+  /// That of the newest record that had been read.
+  std::optional<LeaderEpoch> leader_epoch{};
+  /// For the unfinished records whose delay counts from their first read. The entries ascend. See ReadTimes.
+  std::vector<ReadTime> read_times{};
+  /// Only on a schedule route, until `offset` has passed them.
+  std::optional<SkippedSchedules> skipped_schedules{};
 
   bool operator==(const Checkpoint&) const = default;
 };

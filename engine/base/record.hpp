@@ -18,13 +18,14 @@ struct Record {
   Bytes key{};
   Bytes value{};
   std::vector<Header> headers{};
+  bool has_damaged_headers = false;  ///< They could not be parsed, so the record must not be delivered.
 };
 
 /// A timestamp further ahead than this comes from a wrong clock. Kafka 4 refuses such records by default.
 inline constexpr Duration max_timestamp_lead = std::chrono::hours{1};
 
 /// The record's timestamp, unless it has none or it is too far in the future to be right. In those cases the
-/// record's delay counts from the time at which it is read.
+/// record's delay counts from the time at which it was first read.
 inline std::optional<WallTime> trusted_timestamp(const Record& record, WallTime now) {
   return record.timestamp > now + max_timestamp_lead ? std::nullopt : record.timestamp;
 }

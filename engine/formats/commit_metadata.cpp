@@ -45,8 +45,8 @@ class BitmapWriter {
 
   /// Call it with ascending ranges.
   void add_finished(OffsetRange range) {
-    while (position_ < range.begin.value && text_.size() < max_metadata_bytes) put(0);
-    while (position_ < range.end.value && text_.size() < max_metadata_bytes) {
+    while (position_ < range.begin.value && text_.size() < MetadataLimit::kafka_default) put(0);
+    while (position_ < range.end.value && text_.size() < MetadataLimit::kafka_default) {
       const std::int64_t blocks =
           position_ % offsets_per_block == 0 ? (range.end.value - position_) / offsets_per_block : 0;
       if (blocks < min_run_blocks) {
@@ -96,11 +96,22 @@ std::string expansion_fields(const ExpansionProgress& progress) {
   return text;
 }
 
-std::string scan_offsets_field(const ScanOffsets& scan_offsets) {
+std::string scan_offsets_field(const ScanOffsets& scan_offsets, MetadataLimit limit) {
   std::string text = " watch=" + std::to_string(scan_offsets.settled_count) + ':';
   for (const Offset position : scan_offsets.positions) {
-    if (std::ssize(text) >= max_finished_characters) break;
+    if (std::ssize(text) >= limit.finished_characters()) break;
     text += packed(position.value);
+  }
+  return text;
+}
+
+std::string read_times_field(const Checkpoint& checkpoint) {
+  std::string text = " read=";
+  Offset end = checkpoint.offset;
+  std::int64_t time_ms = 0;
+  for (const ReadTime& each : checkpoint.read_times) {
+    text += packed(each.end - std::exchange(end, each.end));
+    text += packed(in_ms(each.time) - std::exchange(time_ms, in_ms(each.time)));
   }
   return text;
 }
@@ -239,6 +250,11 @@ void read_scan_offsets(Scanner in, ScanOffsets& scan_offsets) {
   while (!in.empty()) scan_offsets.positions.push_back({in.packed()});
 }
 
+void read_read_times(Scanner in, Checkpoint& checkpoint) {
+  for (ReadTime last{checkpoint.offset, {}}; !in.empty(); checkpoint.read_times.push_back(last))
+    last = {in.checked_add(last.end, in.packed()), in.time(in_ms(last.time) + in.packed())};
+}
+
 void read_failing(Scanner in, Checkpoint& checkpoint) {
   Offset position = lowest_unfinished(checkpoint);
   for (const std::int64_t earliest = in.packed(); !in.empty();) {
@@ -247,27 +263,53 @@ void read_failing(Scanner in, Checkpoint& checkpoint) {
   }
 }
 
+/// Unknown fields are ignored, so that later versions can add some.
+void read_field(Scanner field, Checkpoint& checkpoint) {
+  const std::string_view name = field.until('=');
+  if (name == "to") read_target_counts(field, checkpoint.target_counts);
+  if (name == "topic") checkpoint.source = TopicTag{field.packed()};
+  if (name == "epoch") checkpoint.leader_epoch = LeaderEpoch{field.decimal<std::int32_t>()};
+  if (name == "in") checkpoint.settled_count = field.decimal<std::int32_t>();
+  if (name == "busy") checkpoint.drain_heartbeat = field.decimal<std::int64_t>();
+  if (name == "mark") read_expansion_progress(field, checkpoint.expansion.emplace());
+  if (name == "by") read_candidates(field, checkpoint.expansion);
+  if (name == "keys") read_unfinished_keys(field, checkpoint.expansion);
+  if (name == "store")
+    checkpoint.store_partition = StorePartition{field.decimal<std::int32_t>(), field.packed()};
+  if (name == "watch") read_scan_offsets(field, checkpoint.scan_offsets.emplace());
+  if (name == "skip")
+    checkpoint.skipped_schedules = SkippedSchedules{{field.decimal()}, field.time(field.decimal())};
+  if (name == "read") read_read_times(field, checkpoint);
+  if (name == "done") read_finished(field, checkpoint);
+  if (name == "failing") read_failing(field, checkpoint);
+}
+
 }  // namespace
 
 std::int64_t cost_of_finished_blocks(std::int64_t blocks) {
   return blocks < min_run_blocks ? blocks : 1 + std::ssize(packed(blocks));
 }
 
-std::string encode_metadata(const Checkpoint& checkpoint) {
+std::string encode_metadata(const Checkpoint& checkpoint, MetadataLimit limit) {
   if (checkpoint == Checkpoint{checkpoint.offset}) return {};
   std::string text = prefix(checkpoint.offset);
-  const auto room = [&] { return max_metadata_bytes - std::min(max_metadata_bytes, text.size()); };
+  const auto room = [&] { return limit.bytes - std::min(limit.bytes, text.size()); };
   for (const char* separator = " to="; const CountFromOffset& count : checkpoint.target_counts) {
     text += std::exchange(separator, ",") + std::to_string(count.from.value) + ':' +
             std::to_string(count.partitions);
   }
   if (checkpoint.source) text += " topic=" + packed(static_cast<std::int64_t>(*checkpoint.source));
+  if (checkpoint.leader_epoch)
+    text += " epoch=" + std::to_string(static_cast<std::int32_t>(*checkpoint.leader_epoch));
   if (checkpoint.settled_count != 0) text += " in=" + std::to_string(checkpoint.settled_count);
   if (checkpoint.drain_heartbeat != 0) text += " busy=" + std::to_string(checkpoint.drain_heartbeat);
   if (checkpoint.expansion) text += expansion_fields(*checkpoint.expansion);
   if (const auto& store_partition = checkpoint.store_partition)
     text += " store=" + std::to_string(store_partition->partition) + ':' + packed(store_partition->serial);
-  if (checkpoint.scan_offsets) text += scan_offsets_field(*checkpoint.scan_offsets);
+  if (checkpoint.scan_offsets) text += scan_offsets_field(*checkpoint.scan_offsets, limit);
+  if (const auto& skipped = checkpoint.skipped_schedules)
+    text += " skip=" + std::to_string(skipped->end.value) + ':' + std::to_string(in_ms(skipped->due_before));
+  if (!checkpoint.read_times.empty()) text += read_times_field(checkpoint);
   if (!checkpoint.finished.empty()) {
     BitmapWriter bitmap{checkpoint.offset};
     for (const OffsetRange& range : checkpoint.finished) bitmap.add_finished(range);
@@ -281,26 +323,10 @@ std::string encode_metadata(const Checkpoint& checkpoint) {
 Checkpoint decode_checkpoint(Offset committed, std::string_view metadata) {
   const std::string expected = prefix(committed) + ' ';
   if (!metadata.starts_with(expected)) return {committed};
-
   Checkpoint checkpoint{committed};
   bool damaged = false;
-  for (Scanner fields{metadata.substr(expected.size()), damaged}; !fields.empty();) {
-    Scanner field = fields.part(' ');
-    const std::string_view name = field.until('=');
-    // Unknown fields are ignored, so that later versions can add some.
-    if (name == "to") read_target_counts(field, checkpoint.target_counts);
-    if (name == "topic") checkpoint.source = TopicTag{field.packed()};
-    if (name == "in") checkpoint.settled_count = field.decimal<std::int32_t>();
-    if (name == "busy") checkpoint.drain_heartbeat = field.decimal<std::int64_t>();
-    if (name == "mark") read_expansion_progress(field, checkpoint.expansion.emplace());
-    if (name == "by") read_candidates(field, checkpoint.expansion);
-    if (name == "keys") read_unfinished_keys(field, checkpoint.expansion);
-    if (name == "done") read_finished(field, checkpoint);
-    if (name == "store")
-      checkpoint.store_partition = StorePartition{field.decimal<std::int32_t>(), field.packed()};
-    if (name == "watch") read_scan_offsets(field, checkpoint.scan_offsets.emplace());
-    if (name == "failing") read_failing(field, checkpoint);
-  }
+  for (Scanner fields{metadata.substr(expected.size()), damaged}; !fields.empty();)
+    read_field(fields.part(' '), checkpoint);
   return damaged ? Checkpoint{committed} : checkpoint;
 }
 

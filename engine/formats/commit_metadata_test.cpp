@@ -34,6 +34,12 @@ TEST(Metadata, HasAFixedFormat) {
                     .scan_offsets = ScanOffsets{4, {{0}, {64}}}},
                    "tarry/1 at=100 store=2:hB watch=4:AgC failing=gCFAB");
   expect_stored_as({.offset = {100}, .drain_heartbeat = 3}, "tarry/1 at=100 busy=3");
+  expect_stored_as({.offset = {100},
+                    .leader_epoch = LeaderEpoch{7},
+                    .read_times = {{{101}, WallTime{64ms}}, {{105}, WallTime{65ms}}}},
+                   "tarry/1 at=100 epoch=7 read=BgCEB");
+  expect_stored_as({.offset = {100}, .skipped_schedules = SkippedSchedules{{120}, WallTime{90ms}}},
+                   "tarry/1 at=100 skip=120:90");
   EXPECT_EQ(hash_of("a"), 0xAF63'DC4C'8601'EC8C);
   EXPECT_EQ(tag_of("a"), KeyTag{0x3B8E'9DBE});
 }
@@ -61,7 +67,7 @@ TEST(Metadata, LeavesOutFailuresBeforeFinishedOffsets) {
     large.failing[{2 * i}] = {WallTime{1h}, 1};
   }
   const std::string metadata = encode_metadata(large);
-  EXPECT_LE(metadata.size(), max_metadata_bytes);
+  EXPECT_LE(metadata.size(), MetadataLimit::kafka_default);
   const Checkpoint read = decode_checkpoint({0}, metadata);
   EXPECT_EQ(read.finished, large.finished);
   EXPECT_GT(read.failing.size(), 400);

@@ -165,6 +165,7 @@ Record rewrite_etf1(const Route& route, Record record) {
 ScheduleRequest read(const Route& route, const Record& record) {
   ScheduleRequest request;
   try {
+    if (record.has_damaged_headers) throw ParseError{"its headers cannot be parsed"};
     if (route.schedule == Schedule::tarry) read_tarry(record, request);
     if (route.schedule == Schedule::spring) read_spring(record, request);
     if (route.schedule == Schedule::etf1) read_etf1(route, record, request);

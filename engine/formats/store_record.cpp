@@ -6,6 +6,8 @@
 #include <charconv>
 #include <string>
 
+#include "engine/base/text.hpp"
+
 namespace tarry::formats {
 namespace {
 
@@ -83,8 +85,11 @@ Record encode_store_record(const StoreWrite& write) {
 
 std::optional<StoreKey> decode_store_key(std::string_view key) {
   if (!key.starts_with(key_prefix)) return std::nullopt;
-  if (take(key, std::min(key.find(' '), key.size())) != version)
-    throw StoreError{"a later release of Tarry wrote it"};
+  if (const std::string_view found = take(key, std::min(key.find(' '), key.size())); found != version) {
+    if (parse_number<int>(found.substr(key_prefix.size())) > 1)
+      throw LaterVersionError{"a later release of Tarry wrote it"};
+    throw_damaged();
+  }
   StoreKey decoded{};
   decoded.partition = static_cast<PartitionId>(take_decimal(key, 0, INT32_MAX));
   decoded.schedule_key.offset = {take_decimal(key, 0, INT64_MAX - 1)};

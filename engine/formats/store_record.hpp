@@ -11,11 +11,16 @@
 // docs/schedules.md gives the format. The `decode_` functions throw StoreError.
 namespace tarry::formats {
 
-/// A store record is Tarry's, but is damaged or has a later version of the format. It must not be skipped,
-/// because that could lose a schedule.
+/// A store record is Tarry's, but is damaged or has a later version of the format.
 class StoreError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// The second of those.
+class LaterVersionError : public StoreError {
+ public:
+  using StoreError::StoreError;
 };
 
 /// The decoded key of a store record.

@@ -33,7 +33,10 @@ Record to_record(const rd_kafka_message_t& message) {
     record.timestamp = WallTime{std::chrono::milliseconds{std::min(ms, max_timestamp_ms)}};
   }
   rd_kafka_headers_t* headers = nullptr;
-  if (rd_kafka_message_headers(&message, &headers) != RD_KAFKA_RESP_ERR_NO_ERROR) return record;
+  if (const auto error = rd_kafka_message_headers(&message, &headers); error != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    record.has_damaged_headers = error != RD_KAFKA_RESP_ERR__NOENT;
+    return record;
+  }
   const char* name = nullptr;
   const void* value = nullptr;
   std::size_t size = 0;

@@ -9,8 +9,9 @@
 // Translates commits between the route state machine and librdkafka, for both the consumer and transactions.
 namespace tarry::kafka {
 
-/// The list that librdkafka needs in order to commit: each partition's offset and encoded commit metadata.
-PartitionList to_offset_list(const std::string& topic, const core::Commit& commit);
+/// The lists that librdkafka needs in order to commit: each partition's offset and encoded commit metadata.
+/// Each list is small enough for one request.
+std::vector<PartitionList> to_offset_lists(const std::string& topic, const core::Commit& commit);
 
 /// What a commit's error code means to the route state machine.
 core::CommitOutcome commit_outcome(rd_kafka_resp_err_t error);

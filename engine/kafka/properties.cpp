@@ -60,6 +60,12 @@ std::string retry_ms(Duration duration) {
       std::clamp(std::chrono::ceil<milliseconds>(duration), milliseconds{1}, librdkafka_limit).count());
 }
 
+// A refill may have to wait for an idle partition's long poll to end, so a small buffer needs a short one.
+milliseconds fetch_wait_for(std::size_t prefetch_bytes) {
+  constexpr std::size_t enough_for_the_longest = std::size_t{8} << 20U;
+  return milliseconds{std::clamp<std::size_t>(prefetch_bytes * 500 / enough_for_the_longest, 50, 500)};
+}
+
 // The store's batches are small, because loading one schedule fetches its whole batch.
 constexpr const char* store_batch_bytes = "16384";
 
@@ -80,8 +86,6 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   // the queue.
   const std::size_t queue_kib = std::clamp(prefetch_bytes / 4 * 3 / kib, std::size_t{1}, mib);
   const std::size_t fetch_bytes = std::clamp(prefetch_bytes / 8, kib, 32 * mib);
-  // A refill may have to wait for an idle partition's long poll to end, so a small buffer needs a short one.
-  const std::size_t wait_ms = std::clamp<std::size_t>(prefetch_bytes * 500 / (8 * mib), 50, 500);
 
   Conf conf = make_conf(common_defaults(route.name));
   set_properties(*conf, {
@@ -89,7 +93,7 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
                             {"queued.max.messages.kbytes", std::to_string(queue_kib)},
                             {"fetch.max.bytes", std::to_string(fetch_bytes)},
                             {"max.partition.fetch.bytes", std::to_string(std::min(fetch_bytes / 2, mib / 4))},
-                            {"fetch.wait.max.ms", std::to_string(wait_ms)},
+                            {"fetch.wait.max.ms", std::to_string(fetch_wait_for(prefetch_bytes).count())},
                         });
   // Limit the number of prefetched records too: the byte limit ignores about 500 bytes of overhead for each,
   // and a pause discards them all. Before librdkafka 2.2, a full queue stops fetching for a second, so there
@@ -107,6 +111,11 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   }
   set_properties(*conf, {{"enable.partition.eof", "true"}});
   return for_consumer(std::move(conf));
+}
+
+std::optional<Duration> idle_fetch_wait(const Properties& user, std::size_t prefetch_bytes_of_all_routes) {
+  if (user.contains("fetch.wait.max.ms")) return std::nullopt;
+  return fetch_wait_for(prefetch_bytes_of_all_routes);
 }
 
 Conf offset_query_conf(const Route& route, const Properties& user, const char* isolation) {
@@ -194,6 +203,11 @@ Conf single_attempt_conf(const std::string& name, const Retry& retry, const Prop
                             {"linger.ms", "0"},
                             {"message.timeout.ms", property(*conf, "socket.timeout.ms").value_or("")},
                         });
+  return conf;
+}
+
+Conf compressing(Conf conf) {
+  set_properties(*conf, {{"compression.type", "zstd"}});
   return conf;
 }
 

@@ -13,6 +13,10 @@ namespace tarry::kafka {
 
 /// For a route's consumer. `prefetch_bytes` limits the fetched records that librdkafka holds in memory.
 Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
+/// The `fetch.wait.max.ms` of a consumer that is not refilling its buffers. Empty if the user has set it. See
+/// FetchTuner.
+std::optional<Duration> idle_fetch_wait(const Properties& user, std::size_t prefetch_bytes_of_all_routes);
+
 /// For a consumer that only asks for end offsets and committed offsets. It neither joins the group nor
 /// fetches. `isolation` is its `isolation.level`.
 Conf offset_query_conf(const Route& route, const Properties& user, const char* isolation);
@@ -33,6 +37,9 @@ Conf admin_conf(const Properties& user);
 Conf producer_conf(const std::string& name, const Retry& retry, const Properties& user);
 /// For the producer of isolated sends. It puts each record in a batch of its own, and does not retry.
 Conf single_attempt_conf(const std::string& name, const Retry& retry, const Properties& user);
+/// Makes a producer compress as well as Kafka can. A record may fit its source only because it is compressed.
+Conf compressing(Conf conf);
+
 /// For a transactional producer whose `transactional.id` is `id`.
 Conf transactional_conf(const Route& route, const std::string& id, const Properties& user);
 

@@ -11,6 +11,10 @@ namespace {
 
 constexpr int timeout_ms = query_timeout.count();
 
+int in_ms(Duration timeout) {
+  return static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(timeout).count());
+}
+
 void check_query(rd_kafka_resp_err_t error, const std::string& what) {
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) return;
   throw QueryError{fmt::format("cannot {} yet: {}", what, rd_kafka_err2str(error))};
@@ -45,15 +49,23 @@ std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic) {
   return describe_topic(client, topic)->topics->partition_cnt;
 }
 
+std::vector<std::int32_t> read_leaders(rd_kafka_t& client, const std::string& topic) {
+  const Metadata metadata = describe_topic(client, topic);
+  std::vector<std::int32_t> leaders(static_cast<std::size_t>(metadata->topics->partition_cnt), -1);
+  for (const auto& partition : std::span{metadata->topics->partitions, leaders.size()})
+    leaders.at(static_cast<std::size_t>(partition.id)) = partition.leader;
+  return leaders;
+}
+
 std::int32_t count_replicas(rd_kafka_t& client, const std::string& topic) {
   return describe_topic(client, topic)->topics->partitions->replica_cnt;
 }
 
 std::map<PartitionId, Offset> read_offsets_at(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list,
-                                              std::int64_t time) {
+                                              std::int64_t time, Duration timeout) {
   for (auto& element : elements(list)) element.offset = time;
   const std::string what = fmt::format("list the offsets of {}", elements(list).front().topic);
-  check_query(first_error(rd_kafka_offsets_for_times(&client, &list, timeout_ms), &list), what);
+  check_query(first_error(rd_kafka_offsets_for_times(&client, &list, in_ms(timeout)), &list), what);
   std::map<PartitionId, Offset> offsets;
   for (const auto& element : elements(list)) {
     if (element.offset < 0 && time < 0) check_query(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
@@ -69,8 +81,8 @@ Offset position_of(rd_kafka_t& consumer, const std::string& topic, std::int32_t 
 }
 
 std::vector<std::optional<Checkpoint>> read_commits(rd_kafka_t& consumer,
-                                                    rd_kafka_topic_partition_list_t& list) {
-  check_query(first_error(rd_kafka_committed(&consumer, &list, timeout_ms), &list),
+                                                    rd_kafka_topic_partition_list_t& list, Duration timeout) {
+  check_query(first_error(rd_kafka_committed(&consumer, &list, in_ms(timeout)), &list),
               "read the committed offsets");
   std::vector<std::optional<Checkpoint>> commits;
   for (const auto& element : elements(list)) {

@@ -25,6 +25,9 @@ class QueryError : public std::runtime_error {
 
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic);
 
+/// The id of each partition's leader, which is negative if it has none.
+std::vector<std::int32_t> read_leaders(rd_kafka_t& client, const std::string& topic);
+
 /// The replication factor of the topic's first partition.
 std::int32_t count_replicas(rd_kafka_t& client, const std::string& topic);
 
@@ -32,7 +35,7 @@ std::int32_t count_replicas(rd_kafka_t& client, const std::string& topic);
 /// The time may also be RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END. The list must be of one topic and
 /// not empty, and its offsets are overwritten.
 std::map<PartitionId, Offset> read_offsets_at(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list,
-                                              std::int64_t time);
+                                              std::int64_t time, Duration timeout = query_timeout);
 
 inline std::map<PartitionId, Offset> read_end_offsets(rd_kafka_t& client,
                                                       rd_kafka_topic_partition_list_t& list) {
@@ -42,7 +45,8 @@ inline std::map<PartitionId, Offset> read_end_offsets(rd_kafka_t& client,
 /// The checkpoints that the consumer's group has committed, in the order of the list. An element is empty if
 /// its partition has no commit. It also writes the committed offsets into the list.
 std::vector<std::optional<Checkpoint>> read_commits(rd_kafka_t& consumer,
-                                                    rd_kafka_topic_partition_list_t& list);
+                                                    rd_kafka_topic_partition_list_t& list,
+                                                    Duration timeout = query_timeout);
 
 /// The offset after the last record or transaction marker that the consumer has passed. It contacts no
 /// broker, and does not throw.

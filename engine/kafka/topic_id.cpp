@@ -1,11 +1,11 @@
 #include "engine/kafka/topic_id.hpp"
 
-#include <dlfcn.h>
-
+#include <algorithm>
 #include <span>
 
 #include "engine/kafka/admin.hpp"
 #include "engine/kafka/handles.hpp"
+#include "engine/kafka/newer_api.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -13,29 +13,53 @@ namespace {
 // All zeros, which is also what a broker without topic ids answers.
 constexpr const char* no_id = "AAAAAAAAAAAAAAAAAAAAAA";
 
-/// Tarry is compiled against an older librdkafka than it may run with, so it looks these functions up by
-/// name.
-template <typename Function>
-Function* find(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));  // NOLINT(*-reinterpret-cast)
-}
-
 struct DescribeTopicsApi {
   void* (*make_topics)(const char**, std::size_t) =
-      find<void*(const char**, std::size_t)>("rd_kafka_TopicCollection_of_topic_names");
-  void (*destroy_topics)(void*) = find<void(void*)>("rd_kafka_TopicCollection_destroy");
+      find_function<void*(const char**, std::size_t)>("rd_kafka_TopicCollection_of_topic_names");
+  void (*destroy_topics)(void*) = find_function<void(void*)>("rd_kafka_TopicCollection_destroy");
   using Describe = void(rd_kafka_t*, const void*, const rd_kafka_AdminOptions_t*, rd_kafka_queue_t*);
-  Describe* describe = find<Describe>("rd_kafka_DescribeTopics");
+  Describe* describe = find_function<Describe>("rd_kafka_DescribeTopics");
   using Descriptions = const void**(const rd_kafka_event_t*, std::size_t*);
-  Descriptions* descriptions = find<Descriptions>("rd_kafka_DescribeTopics_result_topics");
+  Descriptions* descriptions = find_function<Descriptions>("rd_kafka_DescribeTopics_result_topics");
   using Partitions = const void**(const void*, std::size_t*);
-  Partitions* partitions = find<Partitions>("rd_kafka_TopicDescription_partitions");
-  const char* (*name)(const void*) = find<const char*(const void*)>("rd_kafka_TopicDescription_name");
+  Partitions* partitions = find_function<Partitions>("rd_kafka_TopicDescription_partitions");
+  const char* (*name)(const void*) =
+      find_function<const char*(const void*)>("rd_kafka_TopicDescription_name");
   const rd_kafka_error_t* (*error)(const void*) =
-      find<const rd_kafka_error_t*(const void*)>("rd_kafka_TopicDescription_error");
-  const void* (*id)(const void*) = find<const void*(const void*)>("rd_kafka_TopicDescription_topic_id");
-  const char* (*id_as_text)(const void*) = find<const char*(const void*)>("rd_kafka_Uuid_base64str");
+      find_function<const rd_kafka_error_t*(const void*)>("rd_kafka_TopicDescription_error");
+  const void* (*id)(const void*) =
+      find_function<const void*(const void*)>("rd_kafka_TopicDescription_topic_id");
+  const char* (*id_as_text)(const void*) = find_function<const char*(const void*)>("rd_kafka_Uuid_base64str");
+  using AskForOperations = rd_kafka_error_t*(const rd_kafka_AdminOptions_t*, int);
+  AskForOperations* ask_for_operations =
+      find_function<AskForOperations>("rd_kafka_AdminOptions_set_include_authorized_operations");
+  using Operations = const rd_kafka_AclOperation_t*(const void*, std::size_t*);
+  Operations* operations = find_function<Operations>("rd_kafka_TopicDescription_authorized_operations");
 };
+
+const DescribeTopicsApi& describe_topics_api() {
+  static const DescribeTopicsApi api;
+  return api;
+}
+
+/// Calls `visit` with each topic's description.
+void describe_topics(rd_kafka_t& client, const std::vector<std::string>& topics, bool with_operations,
+                     const std::function<void(const void* topic)>& visit) {
+  const DescribeTopicsApi& api = describe_topics_api();
+  std::vector<const char*> names;
+  names.reserve(topics.size());
+  for (const std::string& topic : topics) names.push_back(topic.c_str());
+  const std::unique_ptr<void, void (*)(void*)> collection{api.make_topics(names.data(), names.size()),
+                                                          api.destroy_topics};
+  const Event reply =
+      call_admin_api(client, [&](const rd_kafka_AdminOptions_t* options, rd_kafka_queue_t* replies) {
+        if (with_operations) Error{api.ask_for_operations(options, 1)}.reset();
+        api.describe(&client, collection.get(), options, replies);
+      });
+  std::size_t count = 0;
+  const void** descriptions = api.descriptions(reply.get(), &count);
+  std::ranges::for_each(std::span{descriptions, count}, visit);
+}
 
 std::map<std::string, TopicIdentity> read_without_ids(rd_kafka_t& client,
                                                       const std::vector<std::string>& topics) {
@@ -54,29 +78,30 @@ std::optional<TopicTag> TopicIdentity::tag() const {
 
 std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
                                                     const std::vector<std::string>& topics) {
-  static const DescribeTopicsApi api;
+  const DescribeTopicsApi& api = describe_topics_api();
   if (api.describe == nullptr) return read_without_ids(client, topics);
-  std::vector<const char*> names;
-  names.reserve(topics.size());
-  for (const std::string& topic : topics) names.push_back(topic.c_str());
-  const std::unique_ptr<void, void (*)(void*)> collection{api.make_topics(names.data(), names.size()),
-                                                          api.destroy_topics};
-  const Event reply =
-      call_admin_api(client, [&](const rd_kafka_AdminOptions_t* options, rd_kafka_queue_t* replies) {
-        api.describe(&client, collection.get(), options, replies);
-      });
-
-  std::size_t count = 0;
-  const void** descriptions = api.descriptions(reply.get(), &count);
   std::map<std::string, TopicIdentity> ids;
-  for (const void* topic : std::span{descriptions, count}) {
+  describe_topics(client, topics, /*with_operations=*/false, [&](const void* topic) {
     const rd_kafka_resp_err_t error = rd_kafka_error_code(api.error(topic));
     if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) ids[api.name(topic)] = {};
-    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) continue;
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return;
     TopicIdentity& identity = ids[api.name(topic)] = {api.id_as_text(api.id(topic))};
     api.partitions(topic, &identity.partitions);
-  }
+  });
   return ids;
+}
+
+bool is_denied(rd_kafka_t& client, const std::string& topic, rd_kafka_AclOperation_t operation) {
+  const DescribeTopicsApi& api = describe_topics_api();
+  if (api.describe == nullptr) return false;
+  bool denied = false;
+  describe_topics(client, {topic}, /*with_operations=*/true, [&](const void* description) {
+    std::size_t count = 0;
+    const rd_kafka_AclOperation_t* allowed = api.operations(description, &count);
+    denied = rd_kafka_error_code(api.error(description)) == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
+             (count > 0 && std::ranges::count(std::span{allowed, count}, operation) == 0);
+  });
+  return denied;
 }
 
 std::optional<TopicTag> read_topic_tag(rd_kafka_t& client, const std::string& topic) {

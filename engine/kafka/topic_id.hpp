@@ -25,6 +25,10 @@ struct TopicIdentity {
 std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
                                                     const std::vector<std::string>& topics);
 
+/// Whether the brokers say that the client may not do this with the topic. Before librdkafka 2.3 they cannot
+/// be asked. Throws QueryError.
+bool is_denied(rd_kafka_t& client, const std::string& topic, rd_kafka_AclOperation_t operation);
+
 /// Empty if librdkafka or the cluster has no topic ids. Throws QueryError, also if the topic does not exist.
 std::optional<TopicTag> read_topic_tag(rd_kafka_t& client, const std::string& topic);
 

@@ -14,6 +14,7 @@
 #include "engine/base/text.hpp"
 #include "engine/config/validate.hpp"
 #include "engine/kafka/queries.hpp"
+#include "engine/kafka/start/permissions.hpp"
 #include "engine/kafka/start/preflight.hpp"
 #include "engine/kafka/start/route_start.hpp"
 #include "engine/os/clocks.hpp"
@@ -94,24 +95,19 @@ struct Engine::State {
   }
 
   [[nodiscard]] std::unique_ptr<service::RouteLoop> make_loop(const Route& route) {
-    return std::make_unique<service::RouteLoop>(route, handler_of(route), config.kafka,
-                                                config.max_buffered / config.routes.size(),
-                                                metrics.at(route.name));
+    return std::make_unique<service::RouteLoop>(route, handler_of(route), config, metrics.at(route.name));
   }
 
   /// Each route does this on its own thread, so that none waits for another's coordinator. Returns false if
   /// the engine is stopped first.
   bool establish_start(const Route& route) {
-    for (SteadyTime next_warning_at{};; std::this_thread::sleep_for(std::chrono::milliseconds{200})) {
+    for (;; std::this_thread::sleep_for(std::chrono::milliseconds{200})) {
       if (const std::lock_guard lock{mutex}; stopped) return false;
       try {
         kafka::RouteStart{route, config}.establish();
         return true;
       } catch (const kafka::QueryError& error) {
-        if (const SteadyTime now = os::read_clocks().steady; now >= next_warning_at) {
-          log::warn("{}: waiting, because it {}", route.name, error.what());
-          next_warning_at = now + std::chrono::seconds{10};
-        }
+        log::warn("{}: waiting, because it {}", route.name, error.what());
       }
     }
   }
@@ -180,6 +176,7 @@ void Engine::check(Duration timeout) {
   preflight.check();
   for (const Route& route : state_->config.routes) {
     try {
+      kafka::check_permissions(route, state_->config.kafka);
       kafka::RouteStart{route, state_->config}.check();
     } catch (const kafka::QueryError& error) {
       throw std::runtime_error{fmt::format("{}: {}", route.name, error.what())};

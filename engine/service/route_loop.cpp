@@ -27,11 +27,15 @@ constexpr Duration leave_timeout = 5s;
 // After this many records, the loop reads the clock and polls the sinks again.
 constexpr int max_records_in_a_row = 128;
 
+std::size_t share_of_memory(const Config& config) { return config.max_buffered / config.routes.size(); }
+
 core::RouteSettings make_settings(const Route& route, const Properties& properties,
                                   std::size_t memory_budget) {
   const kafka::Timeouts timeouts = kafka::timeouts(properties);
   std::optional<core::ScheduleSettings> schedule;
-  if (route.schedule != Schedule::none) schedule = {formats::header_format_of(route), route.grace};
+  if (route.schedule != Schedule::none)
+    schedule = {formats::header_format_of(route), route.grace,
+                route.partitioner == KeyHash::automatic && route.schedule != Schedule::spring};
   return {
       .delay = route.delay,
       .schedule = std::move(schedule),
@@ -54,23 +58,22 @@ core::RouteSettings make_settings(const Route& route, const Properties& properti
 
 }  // namespace
 
-// Half of `max_buffered` is for the state machine's records, and the other half for what librdkafka
+// Half of the route's memory is for the state machine's records, and the other half for what librdkafka
 // prefetches.
-RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Properties& properties,
-                     std::size_t max_buffered, RouteMetrics& metrics)
+RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Config& config, RouteMetrics& metrics)
     : name_{route.name},
       metrics_{&metrics},
-      state_machine_{make_settings(route, properties, max_buffered / 2)},
-      sinks_{make_sinks(route, handler, properties, [this] { wake_event_.signal(); })},
-      store_writer_{make_store_writer(route, properties, [this] { wake_event_.signal(); })},
+      state_machine_{make_settings(route, config.kafka, share_of_memory(config) / 2)},
+      sinks_{make_sinks(route, handler, config.kafka, [this] { wake_event_.signal(); })},
+      store_writer_{make_store_writer(route, config.kafka, [this] { wake_event_.signal(); })},
       transactions_{store_writer_ ? store_writer_.get()
                                   : dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
-      source_{route, properties, max_buffered / (route.schedule == Schedule::none ? 2 : 4),
-              [this] { wake_event_.signal(); }} {
+      source_{route, config.kafka, share_of_memory(config) / (route.schedule == Schedule::none ? 2 : 4),
+              config.routes.size(), [this] { wake_event_.signal(); }} {
   if (route.schedule == Schedule::none) return;
-  schedule_workers_ =
-      std::make_unique<ScheduleWorkers>(kafka::WorkerSettings{route, properties, max_buffered / 8},
-                                        formats::header_format_of(route), [this] { wake_event_.signal(); });
+  schedule_workers_ = std::make_unique<ScheduleWorkers>(
+      kafka::WorkerSettings{route, config.kafka, share_of_memory(config) / 8, config.routes.size()},
+      formats::header_format_of(route), [this] { wake_event_.signal(); });
 }
 
 RouteLoop::~RouteLoop() = default;
@@ -100,8 +103,9 @@ bool RouteLoop::step() {
   if (const std::uint64_t joins = source_.join_count(); std::exchange(join_count_, joins) != joins) {
     state_machine_.handle(core::JoinStarted{}, now_);
   }
-  if (source_.take_topic_made_anew()) {
+  if (source_.take_target_made_anew()) {
     for (const auto& sink : sinks_) sink->replace_producers();
+    if (store_writer_) store_writer_->replace_producers();
   }
   if (phase_ == Phase::forwarding && (stop_requested_ || source_.reason_to_replace())) {
     if (!stop_requested_)
@@ -112,10 +116,7 @@ bool RouteLoop::step() {
   }
 
   take_results();
-  if (metrics_->wants_status(now_.steady)) {
-    const auto end_of = [this](PartitionId id) { return source_.watermarks(id).end; };
-    metrics_->update_status(state_machine_.status(), end_of, is_member_ && phase_ == Phase::forwarding, now_);
-  }
+  if (metrics_->wants_status(now_.steady)) update_metrics();
   // A Resume must be carried out before an event from the source can take its partition away.
   perform_actions();
 
@@ -126,6 +127,19 @@ bool RouteLoop::step() {
   if (!take_source_events()) return false;
   perform_actions();
   return true;
+}
+
+void RouteLoop::update_metrics() {
+  std::vector<core::PartitionStatus> partitions = state_machine_.status();
+  // A partition whose checkpoint is hidden has no known lag. It counts as stalled if that lasts.
+  for (const PartitionId id : source_.unread_partitions())
+    partitions.push_back({.partition = id,
+                          .needed_from = all_offsets.end,
+                          .next = {},
+                          .due = WallTime{},
+                          .buffered_bytes = 0});
+  const auto end_of = [this](PartitionId id) { return std::max(source_.watermarks(id).end, Offset{}); };
+  metrics_->update_status(partitions, end_of, is_member_ && phase_ == Phase::forwarding, now_);
 }
 
 void RouteLoop::take_results() {
@@ -211,7 +225,7 @@ void RouteLoop::perform(core::Send& send) {
 }
 
 void RouteLoop::perform(core::Commit& commit) {
-  for (auto& [id, checkpoint] : commit.checkpoints) checkpoint.source = source_.topic_tag();
+  source_.identify_log(commit);
   if (transactions_ != nullptr) {
     transactions_->commit(std::move(commit), source_.membership(now_.steady));
   } else {

@@ -23,8 +23,7 @@ class RouteLoop {
  public:
   /// `handler` is used only if the route's target is a handler. `metrics` must outlive the loop. Throws
   /// ConfigError.
-  RouteLoop(const Route& route, const Handler& handler, const Properties& properties,
-            std::size_t max_buffered, RouteMetrics& metrics);
+  RouteLoop(const Route& route, const Handler& handler, const Config& config, RouteMetrics& metrics);
   RouteLoop(const RouteLoop&) = delete;
   RouteLoop& operator=(const RouteLoop&) = delete;
   ~RouteLoop();
@@ -43,6 +42,7 @@ class RouteLoop {
   /// Returns false if the source had no event, so that the loop can sleep.
   bool step();
   void take_results();
+  void update_metrics();
   bool take_source_events();
   void log_source_event(const core::Event& event);
   void perform_actions();

@@ -98,6 +98,15 @@ void RouteMetrics::on_schedule_event(const core::ScheduleEvent& event) {
   }
   const std::string id = sinks::record_id(route_.from, event.send_id);
   const log::Scope about{fields_of(route_, event.send_id)};
+  if (event.kind == core::ScheduleEvent::Kind::skipped) {
+    if (std::has_single_bit(++stats_.dropped)) {
+      log::warn(
+          "{}: {} was overdue by more than a day when the route first started, so it does not fire ({} "
+          "dropped so far)",
+          route_.name, id, stats_.dropped);
+    }
+    return;
+  }
   if (event.kind == core::ScheduleEvent::Kind::missing_from_store) {
     ++stats_.expired;
     log::error("{}: {} is due, but {} no longer has it", route_.name, id, route_.store);
@@ -126,7 +135,7 @@ void RouteMetrics::on_untrusted_timestamp(PartitionId partition, const Record& r
   const std::lock_guard lock{mutex_};
   if (!std::has_single_bit(++stats_.odd_timestamps)) return;
   const log::Scope about{fields_of(route_, {.partition = partition, .offset = record.offset})};
-  log::warn("{}: {} has {}, so its delay counts from now ({} such records so far)", route_.name,
+  log::warn("{}: {} has {}, so its delay counts from its first read ({} such records so far)", route_.name,
             sinks::record_id(route_.from, {.partition = partition, .offset = record.offset}),
             record.timestamp ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
 }

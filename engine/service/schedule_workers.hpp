@@ -33,6 +33,7 @@ class ScheduleWorkers {
   void start(core::Load request) { loader_.submit(std::move(request)); }
   void start(core::ListEndOffsets request) { end_offset_fetcher_.submit(std::move(request)); }
   void start(core::StartScan request) { cancel_scanner_.submit(std::move(request)); }
+  void start(core::PauseScan request) { cancel_scanner_.submit(request); }
 
   /// Gives the state machine the replies that are ready. If a worker has failed, this throws its exception.
   void deliver_replies(core::RouteStateMachine& state_machine, Now now) {

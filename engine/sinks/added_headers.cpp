@@ -42,6 +42,11 @@ std::string record_id(const std::string& topic, const SendId& send_id) {
   return fmt::to_string(text);
 }
 
+std::string delivery_id(const std::string& topic, const core::Send& send) {
+  return fmt::format("{}@{}", record_id(topic, send.id),
+                     send.due.value_or(Timestamp{}).time_since_epoch().count());
+}
+
 std::vector<Header> without_oldest_added_headers(std::vector<Header> headers) {
   std::map<std::string, std::size_t> later;  // By name, how many are yet to come.
   for (const Header& header : headers) {

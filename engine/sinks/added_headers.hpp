@@ -20,8 +20,12 @@ inline constexpr std::string_view null_value_header = "tarry-null-value";
 std::vector<Header> without_oldest_added_headers(std::vector<Header> headers);
 inline constexpr std::size_t max_added_headers_of_a_name = 16;
 
-/// The record id, "topic/partition/offset". A repeat has the same id as the first delivery.
+/// The record id, "topic/partition/offset".
 std::string record_id(const std::string& topic, const SendId& send_id);
+
+/// The record id, "@", and the due time in epoch milliseconds or 0. Unlike the record id, it does not recur
+/// if the source is made anew, or if two routes delay one record differently.
+std::string delivery_id(const std::string& topic, const core::Send& send);
 
 /// Returns `tarry-source`, and `tarry-timestamp` if the record has a timestamp. A dead letter also gets the
 /// `kafka_dlt-*` headers that Spring Kafka uses.

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "engine/sinks/encoding_error.hpp"
+
 namespace tarry::sinks {
 
 HandlerSink::HandlerSink(std::string topic, Handler handler, WakeFn wake)
@@ -48,11 +50,15 @@ core::SendResult HandlerSink::call_handler(const core::Send& send) const {
       .key = record.key,
       .value = record.value,
       .headers = record.headers,
+      .due = send.due,
   };
   if (record.timestamp) message.timestamp = std::chrono::floor<Timestamp::duration>(*record.timestamp);
   try {
+    require_intact_headers(record);
     handler_(message);
     return {send.id, core::SendOutcome::accepted};
+  } catch (const EncodingError& error) {
+    return {send.id, core::SendOutcome::refused, error.what()};
   } catch (const Reject& refusal) {
     return {send.id, core::SendOutcome::refused, refusal.what()};
   } catch (const std::exception& error) {

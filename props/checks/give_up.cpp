@@ -16,7 +16,7 @@ namespace {
 
 /// What the target saw of one record before the route gave up on it.
 struct Failures {
-  std::int64_t attempts = 0;
+  std::int64_t attempts = 0;  ///< Without those that were answered with "not now".
   Instant first = never;
   bool rejected = false;
 };
@@ -29,7 +29,7 @@ FailuresById failures_on(const Route& route, const HistoryIndex& index) {
     if (attempt->route != route.name || attempt->destination != AttemptFailed::Destination::target) continue;
     for (const RecordId id : attempt->ids) {
       Failures& failures = by_id[id];
-      ++failures.attempts;
+      if (!attempt->says_not_now) ++failures.attempts;
       failures.first = std::min(failures.first, attempt->started);
       failures.rejected = failures.rejected || attempt->outcome == AttemptFailed::Outcome::rejected;
     }
@@ -53,32 +53,71 @@ Instant first_unseen_failure(Instant first_try, Instant given_up,
                                                                      : std::max(window->begin, first_try);
 }
 
-bool has_reason(const RecordHistory& record, Instant given_up, const Failures& seen,
-                const std::vector<Window>& unseen_failures, Duration slack) {
-  const Route& route = *record.route;
-  if (record.unreadable() || (seen.rejected && seen.first <= given_up)) return true;
-  const Instant unseen = first_unseen_failure(record.due - slack, given_up, unseen_failures);
-  if (route.max_attempts && (seen.attempts >= *route.max_attempts || unseen != never)) return true;
-  return route.give_up_after &&
-         saturating_add(std::min(seen.first, unseen), *route.give_up_after) <= given_up + slack;
-}
+/// Judges the records that one route has given up.
+class Reasons {
+ public:
+  Reasons(const HistoryIndex::RouteIndex& route_index, const HistoryIndex& index)
+      : route_{route_index.route}, slack_{clock_slack(index)} {
+    std::vector<Window> all;
+    std::vector<Window> counted;
+    for (const Obstacle& obstacle : route_index.obstacles->all()) {
+      if (!obstacle.fails_sends) continue;
+      all.push_back({obstacle.begin, obstacle.allowance_end()});
+      if (obstacle.kind != Obstacle::Kind::throttled) counted.push_back(all.back());
+    }
+    unseen_failures_ = Windows{std::move(all), {}}.merged();
+    unseen_attempts_ = Windows{std::move(counted), {}}.merged();
+    for (const Delivered* delivery : index.events.all<Delivered>()) {
+      if (delivery->route == route_->name && !delivery->dead_letter) accepted_at_.push_back(delivery->t);
+    }
+  }
+
+  [[nodiscard]] bool has_reason(const RecordHistory& record, Instant given_up, const Failures& seen) const {
+    if (record.unreadable() || (seen.rejected && seen.first <= given_up)) return true;
+    if (has_used_up_attempts(record, given_up, seen)) return true;
+    const Instant unseen = first_unseen_failure(record.due - slack_, given_up, unseen_failures_);
+    return route_->give_up_after &&
+           saturating_add(std::min(seen.first, unseen), *route_->give_up_after) <= given_up + slack_;
+  }
+
+ private:
+  [[nodiscard]] bool has_used_up_attempts(const RecordHistory& record, Instant given_up,
+                                          const Failures& seen) const {
+    if (!route_->max_attempts) return false;
+    if (first_unseen_failure(record.due - slack_, given_up, unseen_attempts_) != never) return true;
+    if (seen.attempts < *route_->max_attempts) return false;
+    // On a route that waits out outages, a failure counts only if another record got through before it.
+    const auto accepted =
+        std::ranges::upper_bound(accepted_at_, given_up) -
+        std::ranges::lower_bound(accepted_at_, seen.first - route_->longest_call - answer_time);
+    return !route_->waits_out_outages || accepted >= *route_->max_attempts;
+  }
+
+  static constexpr Duration answer_time = std::chrono::seconds{1};
+
+  const Route* route_;
+  Duration slack_;
+  /// When attempts could fail before any broker or receiver saw them.
+  std::vector<Window> unseen_failures_;
+  std::vector<Window> unseen_attempts_;  ///< The same without throttles, which use up no attempt.
+  std::vector<Instant> accepted_at_;
+};
 
 }  // namespace
 
 CheckResult check_give_up(const HistoryIndex& index) {
   CheckResult result;
-  const Duration slack = clock_slack(index);
   std::size_t dead_letters = 0;
   for (const HistoryIndex::RouteIndex& route_index : index.routes) {
     FailuresById failures = failures_on(*route_index.route, index);
-    const std::vector<Window> unseen_failures = route_index.obstacles->unseen_failures().merged();
+    const Reasons reasons{route_index, index};
     for (const RecordHistory& record : route_index.records) {
       const Delivered* dead_letter = record.dead_letter();
       if (dead_letter == nullptr && record.dropped == never) continue;
       dead_letters += dead_letter != nullptr ? 1 : 0;
       const Instant given_up = dead_letter != nullptr ? dead_letter->t : record.dropped;
       const Failures& seen = failures[record.produced->id];
-      if (has_reason(record, given_up, seen, unseen_failures, slack)) continue;
+      if (reasons.has_reason(record, given_up, seen)) continue;
       result.add(given_up, &record, [&] {
         return fmt::format("given up too soon, after {} failed attempts: {}", seen.attempts,
                            format_timeline(record));

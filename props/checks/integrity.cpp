@@ -26,6 +26,9 @@ const char* find_mismatch(const RecordHistory& record, const Delivered& delivery
     return delivery.dead_letter ? "its dead-letter headers name another record"
                                 : "tarry-source names another record";
   }
+  if (delivery.claimed_due &&
+      *delivery.claimed_due != std::chrono::floor<std::chrono::milliseconds>(record.due))
+    return "its delivery id names another due time";
   return nullptr;
 }
 

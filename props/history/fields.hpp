@@ -111,6 +111,7 @@ void for_each_field(Is<Delivered> auto& event, auto&& visit) {
   visit("instance", event.instance);
   visit("fingerprint", event.fingerprint, Optional{});
   visit("source", event.source, Optional{});
+  visit("claimed_due", event.claimed_due, Optional{});
   visit("started", event.started, Optional{});
   visit("appended", event.appended, Optional{});
   visit("misrouted", event.misrouted, Optional{});
@@ -218,6 +219,7 @@ void for_each_field(Is<AttemptFailed> auto& event, auto&& visit) {
   visit("fails_until", event.fails_until);
   visit("fails_every_record", event.fails_every_record, Optional{});
   visit("breaks_connection", event.breaks_connection, Optional{});
+  visit("says_not_now", event.says_not_now, Optional{});
   visit("sequence_partition", event.sequence_partition, Optional{});
 }
 
@@ -284,6 +286,8 @@ void for_each_field(Is<Route> auto& route, auto&& visit) {
   visit("gives_up", route.gives_up);
   visit("max_attempts", route.max_attempts);
   visit("give_up_after", route.give_up_after);
+  visit("waits_out_outages", route.waits_out_outages);
+  visit("searches_all_partitions", route.searches_all_partitions);
   visit("max_backoff", route.max_backoff);
   visit("concurrency", route.concurrency);
   visit("longest_call", route.longest_call);

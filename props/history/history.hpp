@@ -76,6 +76,8 @@ struct Delivered {
   Fingerprint fingerprint{};
   /// The position in the source that the record's added headers name, as "topic/partition/offset".
   std::optional<std::string> source{};
+  /// The due time that its delivery id names. Not set for Kafka, or if the id names none.
+  std::optional<Instant> claimed_due{};
   bool dead_letter = false;
   /// When the handler was called. Only set for a handler, where `t` is when the call returned.
   std::optional<Instant> started{};

@@ -65,6 +65,7 @@ struct AttemptFailed {
   Instant fails_until{};
   bool fails_every_record = false;  ///< The same goes for any other record.
   bool breaks_connection = false;   ///< Other attempts on the same connection failed or hung with this one.
+  bool says_not_now = false;        ///< The answer blames no record, as with a rate limit or a refused login.
   /// For a batch with sequence numbers, the partition whose later batches must wait for it.
   std::optional<std::int32_t> sequence_partition{};
 };

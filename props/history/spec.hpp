@@ -42,6 +42,9 @@ struct Route {
   bool gives_up = false;
   std::optional<std::int64_t> max_attempts{};
   std::optional<Duration> give_up_after{};
+  bool waits_out_outages = false;  ///< Failures use up no attempts while the target accepts nothing.
+  /// A cancel may be in any partition, so a schedule depends on all of them.
+  bool searches_all_partitions = false;
   Duration max_backoff = std::chrono::seconds{5};
 
   /// The most attempts that one instance has in flight, unless the target is Kafka.

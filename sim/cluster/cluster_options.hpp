@@ -26,6 +26,7 @@ struct ClusterOptions {
   /// them.
   std::vector<std::string> groups{};
   bool auto_create_topics = false;
+  std::size_t max_commit_metadata = 4096;                  ///< Kafka's `offset.metadata.max.bytes`.
   Duration latency{};                                      ///< One way, between two brokers.
   Duration min_session_timeout = std::chrono::seconds{6};  ///< Kafka's `group.min.session.timeout.ms`.
   Duration wall_at_start = wall_clock_at_start;            ///< The brokers' clock when the simulation began.

@@ -30,21 +30,9 @@ Duration stale_producer_time(const Scenario& scenario, Instant at) {
   return until - at;
 }
 
-/// Moves the expansions of a topic apart, so that every instance sees each partition count. If two expansions
-/// fell between two looks at the count, a key could move away and back without the instance knowing.
-void space_out_expansions(Scenario& scenario) {
-  const Duration gap = 2 * partition_count_interval(scenario.config.kafka);
-  std::map<std::string, Instant> earliest_next;
-  for (Fault& fault : scenario.faults) {
-    if (!moves_tracked_keys(fault, scenario)) continue;
-    fault.at = std::max(fault.at, earliest_next[fault.topic]);
-    earliest_next[fault.topic] = fault.at + gap;
-  }
-  std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
-}
-
-/// A schedule route must have run once before its source is expanded. So the faults and the workloads are
-/// delayed together, until no fault begins within the first three sessions.
+/// A schedule route that names its partitioner must have run once before its source is expanded, because a
+/// few keys may not show the expansion. So the faults and the workloads are delayed together, until no fault
+/// begins within the first three sessions.
 void delay_first_fault(Scenario& scenario) {
   const Duration shift = (3 * client_timeouts(scenario.config.kafka).session) - scenario.faults.front().at;
   if (shift <= 0s) return;
@@ -65,9 +53,10 @@ void synchronise_producer_clocks(Scenario& scenario, const std::string& topic) {
 void meet_expansion_assumptions(Scenario& scenario, bool keep_config) {
   const auto moves_keys = [&](const Fault& fault) { return moves_tracked_keys(fault, scenario); };
   if (std::ranges::none_of(scenario.faults, moves_keys)) return;
-  const auto is_schedule_route = [](const Route& route) { return route.schedule != Schedule::none; };
-  if (std::ranges::any_of(scenario.config.routes, is_schedule_route)) delay_first_fault(scenario);
-  space_out_expansions(scenario);
+  const auto can_miss_cancels = [](const Route& route) {
+    return route.schedule != Schedule::none && route.partitioner != KeyHash::automatic;
+  };
+  if (std::ranges::any_of(scenario.config.routes, can_miss_cancels)) delay_first_fault(scenario);
   for (Route& route : scenario.config.routes) {
     if (!tracks_moved_keys(route)) continue;
     Duration needed_settle{};

@@ -43,8 +43,9 @@ Properties draw_properties(bool basic_only) {
 }
 
 void draw_failure_policy(Route& route) {
-  if (percent(35)) route.retry.max_attempts = one_of({1, 3, 10});
-  if (percent(45)) route.retry.give_up_after = one_of<Duration>({300ms, 4s, 20s});
+  if (percent(50)) route.retry.max_attempts = one_of({1, 2, 3, 10});
+  if (route.retry.max_attempts && percent(25)) route.retry.outage = Outage::wait;
+  if (percent(35)) route.retry.give_up_after = one_of<Duration>({300ms, 4s, 20s});
   route.on_give_up = one_of({GiveUp::block, GiveUp::dead_letter, GiveUp::dead_letter, GiveUp::drop});
   if (route.on_give_up == GiveUp::dead_letter) route.dead_letter = "dead";
 }
@@ -152,14 +153,22 @@ std::vector<FakeHandler> draw_handlers(const Scenario& scenario) {
   return handlers;
 }
 
-void draw_workload_schedules(Workload& workload, Schedule header_format) {
+void draw_workload_schedules(Workload& workload, const Route& route, const Config& config) {
   // The last range is long enough that the engine has to load some records back from the store.
   workload.delay =
       one_of<DelayRange>({{0s, 300ms}, {-5s, 5s}, {5s, 5s}, {1s, 30s}, {1s, 30s}, {10s, 1min}, {1s, 12min}});
   if (percent(20)) workload.garbled = one_of({0.05, 0.5});
-  if (header_format == Schedule::spring) return;
+  if (route.schedule == Schedule::spring) return;
   if (percent(75)) workload.cancel = one_of({0.3, 0.3, 0.9});
   if (percent(50)) workload.replace = one_of({0.3, 0.9});
+  if (percent(25)) workload.cancel_late = one_of<Duration>({2s, 20s});
+  // Between partitions, only the timestamps say whether a cancel follows its schedule.
+  const auto finds_any_cancel = [&](const Route& each) {
+    return each.from != route.from || searches_all_partitions(each);
+  };
+  if (percent(40) && workload.skew == 0s && workload.producer != ProducerKind::tarry &&
+      std::ranges::all_of(config.routes, finds_any_cancel))
+    workload.cancel_partitioner = one_of({"murmur2_random", "consistent_random", "fnv1a_random"});
 }
 
 Workload draw_workload(const Route& route, const Config& config) {
@@ -185,7 +194,7 @@ Workload draw_workload(const Route& route, const Config& config) {
     workload.aborts = one_of({0.0, 0.5});
   }
   place_keys_as_route_expects(workload, route, config);
-  if (route.schedule != Schedule::none) draw_workload_schedules(workload, route.schedule);
+  if (route.schedule != Schedule::none) draw_workload_schedules(workload, route, config);
   return workload;
 }
 

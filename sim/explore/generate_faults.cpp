@@ -26,6 +26,12 @@ std::vector<std::string> recreatable_topics(const Scenario& scenario) {
   return names;
 }
 
+bool has_retry_limit(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.config.routes, [](const Route& route) {
+    return route.retry.max_attempts || route.retry.give_up_after;
+  });
+}
+
 /// Draws single faults, and keeps count of the instances and partitions that earlier faults have added.
 class FaultGenerator {
  public:
@@ -70,7 +76,7 @@ class FaultGenerator {
     return fault;
   }
 
-  /// Draws a fault that fails one key from the start of a workload, so that the key's records kind_chance
+  /// Draws a fault that fails one key from the start of a workload, so that the key's records share
   /// batches with records that the target would accept.
   [[nodiscard]] Fault draw_poison_key() const {
     const Workload& workload = element_of(scenario_->workloads);
@@ -79,6 +85,14 @@ class FaultGenerator {
     fault.mode = one_of({SinkFailure::reject, SinkFailure::reject, SinkFailure::error});
     draw_sink_fail_setting(fault, "key");
     if (percent(40)) draw_sink_fail_setting(fault, "probability");
+    return fault;
+  }
+
+  /// Draws a time in which the targets refuse attempts, so that records come near their retry limits.
+  [[nodiscard]] Fault draw_outage() const {
+    Fault fault{.at = draw_time({}), .kind = "sink-fail"};
+    fault.lasts = one_of<Duration>({500ms, 3s, 15s, 30s});
+    if (percent(40)) draw_sink_fail_setting(fault, "key");
     return fault;
   }
 
@@ -178,10 +192,11 @@ std::vector<Fault> draw_faults(const Scenario& scenario, bool basic_only) {
   std::vector<Fault> faults;
   faults.reserve(times.size());
   for (const Instant at : times) faults.push_back(generator.draw_fault(at, *element_of(kinds)));
-  if (!basic_only && percent(15)) {
-    const Fault poison = generator.draw_poison_key();
-    faults.insert(std::ranges::upper_bound(faults, poison.at, {}, &Fault::at), poison);
-  }
+  const auto add_in_order = [&](const Fault& fault) {
+    faults.insert(std::ranges::upper_bound(faults, fault.at, {}, &Fault::at), fault);
+  };
+  if (!basic_only && percent(15)) add_in_order(generator.draw_poison_key());
+  if (!basic_only && has_retry_limit(scenario) && percent(40)) add_in_order(generator.draw_outage());
   return faults;
 }
 

@@ -122,6 +122,8 @@ void add_default_settings(Steps& steps, const Scenario& scenario) {
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.cancel = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.replace = 0; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.garbled = 0; });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.cancel_late = {}; });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) { w.cancel_partitioner.clear(); });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) {
     if (w.delay) w.delay->max = std::max(w.delay->min, std::min<Duration>(w.delay->max, 30s));
   });

@@ -25,6 +25,7 @@ ClusterOptions cluster_options(const Scenario& scenario,
                                const std::optional<SimulatedTestbed::Serving>& serving) {
   ClusterOptions options{.ports = serving ? serving->ports : usual_ports(scenario.brokers),
                          .auto_create_topics = scenario.auto_create_topics,
+                         .max_commit_metadata = scenario.max_commit_metadata,
                          .latency = scenario.latency,
                          .wall_at_start = serving ? serving->wall_at_start : wall_clock_at_start};
   // Whoever sets a session below Kafka's default minimum has brokers that allow it.

@@ -15,7 +15,7 @@ namespace tarry::sim::receivers {
 /// A record that has reached a receiver, which may still refuse it.
 struct Arrival {
   Record record{};
-  std::string id{};  ///< The record id, from the AMQP message id or the HTTP idempotency key.
+  std::string id{};  ///< The delivery id, from the AMQP message id or the HTTP idempotency key.
   const Process* sender = nullptr;
 };
 

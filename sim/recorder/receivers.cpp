@@ -22,14 +22,27 @@ Record to_record(const Message& message) {
   };
 }
 
-/// Each request has a connection to itself.
-void note_effect_on_connection(const receivers::HttpResponse& /*response*/, props::AttemptFailed& /*event*/) {
+/// The part of a delivery id before its "@".
+std::string source_of(const receivers::Arrival& arrival) {
+  return arrival.id.substr(0, arrival.id.rfind('@'));
 }
 
-void note_effect_on_connection(const receivers::AmqpResponse& response, props::AttemptFailed& event) {
+std::optional<Instant> due_time_of(const receivers::Arrival& arrival) {
+  const std::size_t at = arrival.id.rfind('@');
+  const std::int64_t due_ms = at == std::string::npos ? 0 : std::strtoll(&arrival.id[at + 1], nullptr, 10);
+  if (due_ms == 0) return std::nullopt;
+  return std::chrono::milliseconds{due_ms} - wall_clock_at_start;
+}
+
+void note_effects(const receivers::HttpResponse& response, props::AttemptFailed& event) {
+  event.says_not_now = response.status == 401 || response.status == 403 || response.status == 429;
+}
+
+void note_effects(const receivers::AmqpResponse& response, props::AttemptFailed& event) {
   using enum receivers::AmqpResponse::Kind;
   event.breaks_connection =
       response.kind != nack && response.kind != unroutable && response.kind != never_confirm;
+  event.says_not_now = response.kind == block;
   if (response.kind == block) event.until = response.until;
 }
 
@@ -54,8 +67,8 @@ std::string Receivers::open_receiver(const Route& route) {
       const auto response = choose_response(fault, random);
       if (fault != nullptr) {
         props::AttemptFailed event = failed_attempt(*fault, route, *arrival.sender);
-        note_effect_on_connection(response, event);
-        recorder_->failed(route, arrival.record, arrival.id, std::move(event));
+        note_effects(response, event);
+        recorder_->failed(route, arrival.record, source_of(arrival), std::move(event));
       }
       return response;
     };
@@ -79,7 +92,7 @@ void Receivers::call_handler(const std::string& route_name, const Message& messa
   props::AttemptFailed event = failed_attempt(*fault, route, *arrival.sender);
   event.started = started;
   if (fault->mode == SinkFailure::timeout) event.until += handler_timeout;
-  recorder_->failed(route, arrival.record, arrival.id, std::move(event));
+  recorder_->failed(route, arrival.record, source_of(arrival), std::move(event));
   if (fault->mode == SinkFailure::reject) throw Reject{"the handler refuses this record"};
   if (fault->mode == SinkFailure::timeout) simulation.sleep_for(handler_timeout);
   throw std::runtime_error{"the handler failed"};
@@ -96,7 +109,10 @@ void Receivers::accept(const Route& route, const receivers::Arrival& arrival,
                        std::optional<Instant> started) {
   if (scenario_->drops_repeats && !accepted_.emplace(route.name, arrival.id).second) return;
   recorder_->received(route, arrival.record,
-                      {.instance = arrival.sender->host->instance, .source = arrival.id, .started = started});
+                      {.instance = arrival.sender->host->instance,
+                       .source = source_of(arrival),
+                       .claimed_due = due_time_of(arrival),
+                       .started = started});
 }
 
 }  // namespace tarry::sim

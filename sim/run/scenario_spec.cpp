@@ -68,6 +68,8 @@ props::Route spec_of(const Scenario& scenario, const Route& route, Duration roun
       .gives_up = route.on_give_up != GiveUp::block,
       .max_attempts = route.retry.max_attempts,
       .give_up_after = route.retry.give_up_after,
+      .waits_out_outages = route.retry.outage == Outage::wait,
+      .searches_all_partitions = searches_all_partitions(route),
       .max_backoff = route.retry.max_backoff,
       .concurrency = static_cast<std::size_t>(target_kind(route) == TargetKind::amqp ? route.amqp.window
                                                                                      : route.concurrency),

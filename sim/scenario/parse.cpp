@@ -53,7 +53,8 @@ Config read_engine_config(const Reader& root, const std::filesystem::path& file,
 }
 
 void read_cluster(const Reader& table, Scenario& scenario) {
-  table.expect_keys({"brokers", "latency", "auto_create_topics"});
+  table.expect_keys({"brokers", "latency", "auto_create_topics", "max_commit_metadata"});
+  if (const auto value = table.find("max_commit_metadata")) scenario.max_commit_metadata = value->size();
   if (const auto value = table.find("auto_create_topics")) scenario.auto_create_topics = value->boolean();
   if (const auto value = table.find("brokers")) scenario.brokers = read_count(*value, limits::brokers);
   if (const auto value = table.find("latency")) scenario.latency = read_time(*value, limits::latency);

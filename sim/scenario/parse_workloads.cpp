@@ -11,7 +11,7 @@ using config::Reader;
 
 void read_capture_keys(const Reader& table, const Reader& path, const std::filesystem::path& scenario_file,
                        Workload& workload) {
-  for (const char* key : {"keys", "size", "hot", "odd"}) {
+  for (const char* key : {"keys", "size", "compressible", "hot", "odd"}) {
     if (const auto conflict = table.find(key))
       conflict->fail(fmt::format("the records come from `file`, so there can be no {}", key));
   }
@@ -36,14 +36,15 @@ ProducerKind read_producer(const Reader& value, const Workload& workload) {
 }
 
 void read_schedule_keys(const Reader& table, Workload& workload, Schedule schedule) {
-  for (const std::string key : {"delay", "cancel", "replace", "garbled"}) {
+  for (const std::string key :
+       {"delay", "cancel", "cancel_late", "cancel_partitioner", "replace", "garbled"}) {
     const std::optional<Reader> value = table.find(key);
     if (!value) continue;
     if (schedule == Schedule::none)
       value->fail(fmt::format("{} is for a topic that a route with a `schedule` reads", key));
     if (!table.find("delay")) value->fail(fmt::format("{} needs a `delay`", key));
-    if (schedule == Schedule::spring && (key == "cancel" || key == "replace"))
-      value->fail(fmt::format("Spring's records have no id to {} by", key));
+    if (schedule == Schedule::spring && (key.starts_with("cancel") || key == "replace"))
+      value->fail(fmt::format("Spring's records have no id to {} by", key == "replace" ? key : "cancel"));
   }
   if (const auto value = table.find("delay")) {
     const std::vector<Reader> ends = table.list("delay");
@@ -53,14 +54,22 @@ void read_schedule_keys(const Reader& table, Workload& workload, Schedule schedu
     if (workload.delay->min > workload.delay->max) value->fail("the shorter delay comes first");
   }
   if (const auto value = table.find("cancel")) workload.cancel = value->number(0, 1);
+  if (const auto value = table.find("cancel_late")) workload.cancel_late = read_time(*value);
+  if (const auto value = table.find("cancel_partitioner")) {
+    const config::Names names{"murmur2_random", "consistent_random", "fnv1a_random"};
+    workload.cancel_partitioner = names[value->choice(names)];
+    if (workload.producer == ProducerKind::tarry) value->fail("Tarry's producer has only one partitioner");
+  }
   if (const auto value = table.find("replace")) workload.replace = value->number(0, 1);
   if (const auto value = table.find("garbled")) workload.garbled = value->number(0, 1);
 }
 
 Workload read_workload(const Reader& table, const Scenario& scenario, const config::ReadOptions& rule,
                        const std::filesystem::path& scenario_file) {
-  table.expect_keys({"topic", "records", "keys", "start", "rate", "size", "hot", "odd", "skew", "producer",
-                     "aborts", "kafka", "delay", "cancel", "replace", "garbled", "file"});
+  table.expect_keys({"topic",   "records", "keys",         "start",       "rate",
+                     "size",    "hot",     "odd",          "skew",        "producer",
+                     "aborts",  "kafka",   "delay",        "cancel",      "replace",
+                     "garbled", "file",    "compressible", "cancel_late", "cancel_partitioner"});
   Workload workload{.topic = read_reference(table.at("topic"), scenario.topics).name};
   if (const auto path = table.find("file")) {
     if (schedule_of(workload.topic, scenario) != Schedule::none)
@@ -75,6 +84,7 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
     workload.size = static_cast<std::int64_t>(value->size());
     if (workload.size > limits::record_size) value->fail("size is past the simulator's limit of 4MiB");
   }
+  if (const auto value = table.find("compressible")) workload.compressible = value->boolean();
   if (const auto value = table.find("hot")) workload.hot = value->number(0, 1);
   if (const auto value = table.find("odd")) workload.odd = value->number(0, 1);
   if (const auto value = table.find("skew")) workload.skew = read_time(*value);

@@ -155,13 +155,16 @@ void print(TomlWriter& out, const Workload& workload) {
   out.unless_default("keys", workload.keys, defaults.keys)
       .unless_default("start", workload.start, defaults.start);
   out.key("rate", workload.rate).unless_default("size", workload.size, defaults.size);
-  out.unless_default("hot", workload.hot)
+  out.unless_default("compressible", workload.compressible)
+      .unless_default("hot", workload.hot)
       .unless_default("odd", workload.odd)
       .unless_default("skew", workload.skew);
   out.unless_default("producer", workload.producer)
       .unless_default("aborts", workload.aborts)
       .unless_default("kafka", workload.kafka);
   out.key("delay", workload.delay).unless_default("cancel", workload.cancel);
+  out.unless_default("cancel_late", workload.cancel_late)
+      .unless_default("cancel_partitioner", workload.cancel_partitioner);
   out.unless_default("replace", workload.replace).unless_default("garbled", workload.garbled);
 }
 
@@ -213,7 +216,8 @@ std::string to_toml(const Scenario& scenario) {
   out.table("[cluster]")
       .unless_default("brokers", scenario.brokers, defaults.brokers)
       .unless_default("latency", scenario.latency, defaults.latency)
-      .unless_default("auto_create_topics", scenario.auto_create_topics);
+      .unless_default("auto_create_topics", scenario.auto_create_topics)
+      .unless_default("max_commit_metadata", scenario.max_commit_metadata, defaults.max_commit_metadata);
   for (const Topic& topic : scenario.topics) print(out, topic);
   for (const FakeHandler& handler : scenario.handlers) {
     out.table("[[handler]]").key("name", handler.name).key("takes", handler.takes);

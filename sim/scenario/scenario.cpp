@@ -17,7 +17,8 @@ Instant Workload::send_time(std::int64_t index) const {
 Instant Workload::last_due() const {
   // Some header formats round a due time up to a whole second.
   return send_time(records - 1) +
-         (delay ? std::max(delay->max + skew + std::chrono::seconds{1}, Duration::zero()) : Duration::zero());
+         (delay ? std::max(delay->max + skew + cancel_late + std::chrono::seconds{1}, Duration::zero())
+                : Duration::zero());
 }
 
 std::size_t count_records(const Scenario& scenario) {
@@ -104,6 +105,11 @@ Schedule schedule_of(const std::string& topic, const Scenario& scenario) {
 
 bool tracks_moved_keys(const Route& route) {
   return route.ordering == Ordering::key || route.schedule != Schedule::none;
+}
+
+bool searches_all_partitions(const Route& route) {
+  return route.partitioner == KeyHash::automatic &&
+         (route.schedule == Schedule::tarry || route.schedule == Schedule::etf1);
 }
 
 bool moves_tracked_keys(const Fault& fault, const Scenario& scenario) {

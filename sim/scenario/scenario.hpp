@@ -63,17 +63,21 @@ struct Workload {
   Instant start = std::chrono::seconds{10};
   /// Records per second. Without a rate, generated records are all sent at `start`.
   std::optional<double> rate{};
-  std::int64_t size = 100;  ///< The size of each value in bytes.
-  double hot = 0;           ///< The fraction of records that all get the same key.
-  double odd = 0;           ///< The fraction of records that may have an unusual key, value or headers.
-  Duration skew{};          ///< Each timestamp is wrong by up to this much, in either direction.
+  std::int64_t size = 100;    ///< The size of each value in bytes.
+  bool compressible = false;  ///< Each value repeats one byte, in place of bytes that do not compress.
+  double hot = 0;             ///< The fraction of records that all get the same key.
+  double odd = 0;             ///< The fraction of records that may have an unusual key, value or headers.
+  Duration skew{};            ///< Each timestamp is wrong by up to this much, in either direction.
   ProducerKind producer = ProducerKind::librdkafka;
   double aborts = 0;   ///< The fraction of transactions that are aborted once before they are committed.
   Properties kafka{};  ///< These override the scenario's Kafka properties.
 
-  // The next four members apply only if the topic is the source of a schedule route.
+  // The next six members apply only if the topic is the source of a schedule route.
   std::optional<DelayRange> delay{};
-  double cancel = 0;   ///< The fraction of records that are cancelled.
+  double cancel = 0;       ///< The fraction of records that are cancelled.
+  Duration cancel_late{};  ///< A cancel may be sent up to this long after the due time.
+  /// librdkafka's name for the partitioner that places the cancels, if it is not the workload's own.
+  std::string cancel_partitioner{};
   double replace = 0;  ///< The fraction of records that replace the last schedule of their key.
   double garbled = 0;  ///< The fraction of records whose due time is unreadable.
 
@@ -155,6 +159,7 @@ struct Scenario {
   int brokers = 3;
   Duration latency = std::chrono::microseconds{500};  ///< The one-way network latency, without jitter.
   bool auto_create_topics = false;
+  std::size_t max_commit_metadata = 4096;  ///< The brokers' `offset.metadata.max.bytes`.
   std::vector<Topic> topics{};  ///< The declared topics, and every other topic that a route mentions.
   std::vector<FakeHandler> handlers{};
   bool drops_repeats = false;  ///< Receivers ignore a record id that they have accepted before.
@@ -205,6 +210,9 @@ Schedule schedule_of(const std::string& topic, const Scenario& scenario);
 /// Whether the route must handle moved keys when its source is expanded. A route with key order must keep
 /// their order, and a schedule route must find their cancels.
 bool tracks_moved_keys(const Route& route);
+
+/// Whether the route must find a cancel in any partition, even if its source never grows.
+bool searches_all_partitions(const Route& route);
 
 /// Whether the fault expands the source of a route that tracks moved keys.
 bool moves_tracked_keys(const Fault& fault, const Scenario& scenario);

@@ -107,7 +107,7 @@ void Generator::make_schedule(Operation& operation) {
       replaceable_.erase(earlier);
     }
     if (random.chance(workload.cancel) && due > event.sent)
-      operation.cancel_at = event.sent + random.up_to((due - event.sent) * 19 / 20);
+      operation.cancel_at = event.sent + random.up_to((due - event.sent) * 19 / 20 + workload.cancel_late);
   }
   spec.id = operation.schedule_id;
   spec.replaces = operation.cancel_target;

@@ -66,21 +66,32 @@ client::Conf make_conf(const WorkloadContext& context) {
   return conf;
 }
 
+struct Partitioners {
+  Partitioner for_records;
+  Partitioner for_cancels;
+};
+
+Partitioners partitioners_of(const Workload& workload, const std::string& own) {
+  return {Partitioner{own},
+          Partitioner{workload.cancel_partitioner.empty() ? own : workload.cancel_partitioner}};
+}
+
 /// librdkafka's partitioner callback. It is the only place where librdkafka tells how many partitions it
 /// knows of when it places a record, and the history needs that count.
 std::int32_t choose_partition(const rd_kafka_topic_t* /*topic*/, const void* /*key*/,
-                              std::size_t /*key_size*/, std::int32_t partitions, void* partitioner,
+                              std::size_t /*key_size*/, std::int32_t partitions, void* partitioners,
                               void* pending) {
   Operation& operation = static_cast<Pending*>(pending)->operation;
   operation.event.partitions = partitions;
   const std::uint64_t spread = mix_bits(static_cast<std::uint64_t>(operation.event.id));
-  return static_cast<const Partitioner*>(partitioner)->choose(operation.record.key, partitions, spread);
+  const auto& [for_records, for_cancels] = *static_cast<const Partitioners*>(partitioners);
+  return (operation.is_cancel ? for_cancels : for_records).choose(operation.record.key, partitions, spread);
 }
 
-/// The partitioner must outlive the client.
-client::Client make_client(client::Conf conf, Partitioner& partitioner) {
+/// The partitioners must outlive the client.
+client::Client make_client(client::Conf conf, Partitioners& partitioners) {
   rd_kafka_topic_conf_t* topic_conf = rd_kafka_conf_get_default_topic_conf(conf.get());
-  rd_kafka_topic_conf_set_opaque(topic_conf, &partitioner);
+  rd_kafka_topic_conf_set_opaque(topic_conf, &partitioners);
   rd_kafka_topic_conf_set_partitioner_cb(topic_conf, choose_partition);
   return client::make_client(RD_KAFKA_PRODUCER, std::move(conf));
 }
@@ -91,8 +102,8 @@ class LibrdkafkaProducer {
   LibrdkafkaProducer(WorkloadContext& context, Generator& generator, client::Conf conf)
       : context_{&context},
         generator_{&generator},
-        partitioner_{client::get_property(*conf, "partitioner")},
-        client_{make_client(std::move(conf), partitioner_)},
+        partitioners_{partitioners_of(*context.workload, client::get_property(*conf, "partitioner"))},
+        client_{make_client(std::move(conf), partitioners_)},
         topic_{rd_kafka_topic_new(client_.get(), context.workload->topic.c_str(), nullptr)},
         reports_{*client_} {}
 
@@ -204,7 +215,7 @@ class LibrdkafkaProducer {
   Generator* generator_;
   std::list<Pending> pending_;
   std::size_t unreported_ = 0;
-  Partitioner partitioner_;
+  Partitioners partitioners_;
   client::Client client_;
   client::Topic topic_;
   client::EventQueue reports_;

@@ -77,9 +77,10 @@ Record make_record(const Workload& workload, std::int64_t index, props::RecordId
     return record;
   }
   const std::int64_t key = random.chance(workload.hot) ? 0 : index % workload.keys;
+  const auto size = static_cast<std::size_t>(workload.size);
   Record record{
       .key = fmt::format("key-{}", key),
-      .value = filling(static_cast<std::size_t>(workload.size), id),
+      .value = workload.compressible ? std::string(size, '.') : filling(size, id),
   };
   if (random.chance(workload.odd)) make_odd(record, random);
   if (record.value && record.value->size() >= id_text.size()) {

@@ -16,6 +16,14 @@ namespace {
 // Otherwise a wrong `partitioner` would delay every record by a request.
 constexpr std::uint64_t max_suspects = 16;
 
+// This many records are enough to rule out every partitioner that does not fit.
+constexpr std::size_t max_suspects_to_learn_from = 4096;
+
+// Two expansions between two counts can move a key away and back unseen. So while keyed records are coming,
+// the source is counted more often than any producer refreshes its metadata.
+constexpr Duration busy_recount_interval = std::chrono::seconds{1};
+constexpr Duration busy_for = std::chrono::minutes{1};
+
 bool is_power_of_ten(std::uint64_t number) {
   while (number % 10 == 0) number /= 10;
   return number == 1;
@@ -31,19 +39,19 @@ void ExpansionGate::on_assigned(const std::optional<Checkpoint>& checkpoint) {
 
 std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_id,
                                                             const std::shared_ptr<const Record>& record,
-                                                            SteadyTime now) {
+                                                            SteadyTime now, Duration until_due) {
   const Bytes& key = record->key;
   if (!is_enabled() || !key || (placement_.is_known() && !placement_.home(*key, 1))) return nullptr;
   const auto at_home = [&, text = std::string_view{*key}](std::int32_t count) {
     return placement_.is_home(send_id.partition, text, count);
   };
 
-  // While the count is fresh, we cannot have missed two expansions. So a key that is at home under that count
-  // has not moved away and back without our knowledge.
-  const bool count_is_fresh = counts_.current > 0 && now < counted_at_ + (2 * settings_.recount_interval);
+  busy_until_ = now + busy_for;
+  const bool count_is_fresh = is_count_fresh(now, until_due);
   // A route that names no partitioner must learn from every record that could teach it something.
   const bool has_room_for_suspect =
-      placement_.is_promised() ? suspects_.size() < max_suspects : placement_.has_candidates();
+      placement_.is_promised() ? suspects_.size() < max_suspects
+                               : placement_.has_candidates() && suspects_.size() < max_suspects_to_learn_from;
   if (count_is_fresh && at_home(counts_.current)) {
     std::int32_t count = counts_.settled;
     while (count < counts_.current && at_home(count)) ++count;
@@ -59,6 +67,14 @@ std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_i
   return unrequested_end_offsets_;
 }
 
+// While the count is fresh, we cannot have missed two expansions. So a key that is at home under that count
+// has not moved away and back without our knowledge. A record that has time for a new count asks more of it.
+bool ExpansionGate::is_count_fresh(SteadyTime now, Duration until_due) const {
+  const bool has_time = until_due >= 2 * busy_recount_interval;
+  const Duration max_age = has_time ? 3 * busy_recount_interval : 2 * settings_.recount_interval;
+  return counts_.current > 0 && now < counted_at_ + max_age;
+}
+
 std::optional<SteadyTime> ExpansionGate::next_describe_at() const {
   if (!is_enabled() || request_in_flight_) return std::nullopt;
   if (last_request_failed_) return requested_at_ + (4 * min_describe_interval);
@@ -66,7 +82,8 @@ std::optional<SteadyTime> ExpansionGate::next_describe_at() const {
   if (unrequested_end_offsets_ && is_active()) return requested_at_ + min_describe_interval;
   if (unrequested_end_offsets_)
     return requested_at_ + (placement_.has_candidates() ? Duration::zero() : min_recount_interval);
-  return requested_at_ + (is_active() ? describe_interval_ : settings_.recount_interval);
+  if (is_active()) return requested_at_ + describe_interval_;
+  return requested_at_ + (requested_at_ < busy_until_ ? busy_recount_interval : settings_.recount_interval);
 }
 
 DescribeSource ExpansionGate::start_describe(SteadyTime now) {

@@ -43,7 +43,8 @@ class ExpansionGate {
   /// Returns the end offsets to pass to `allows` for this record. The gate fills them in when the source is
   /// next described. Null means that the record never has to wait.
   std::shared_ptr<const EndOffsets> on_fetched(const SendId& send_id,
-                                               const std::shared_ptr<const Record>& record, SteadyTime now);
+                                               const std::shared_ptr<const Record>& record, SteadyTime now,
+                                               Duration until_due = {});
   /// Whether the record may be sent. If not, ask again after the next `on_source_state`.
   bool allows(PartitionId partition, const Record& record, const EndOffsets& end_offsets);
 
@@ -63,7 +64,7 @@ class ExpansionGate {
   /// Adds the settled count, and while the gate is active the expansion progress, to a partition's
   /// checkpoint.
   void fill_checkpoint(Checkpoint& checkpoint, PartitionId partition, const PartitionBuffer& buffer,
-                       bool paused) const;
+                       bool paused, formats::MetadataLimit limit = {}) const;
 
  private:
   [[nodiscard]] bool is_enabled() const { return !settings_.partitioners.empty(); }
@@ -77,7 +78,8 @@ class ExpansionGate {
                                                const EndOffsets& end_offsets, std::int32_t placed_under,
                                                bool wins_ties) const;
   [[nodiscard]] ExpansionProgress progress_of(PartitionId partition, const PartitionBuffer& buffer,
-                                              bool paused) const;
+                                              bool paused, formats::MetadataLimit limit) const;
+  [[nodiscard]] bool is_count_fresh(SteadyTime now, Duration until_due) const;
   void update_counts(SourceState state, SteadyTime now);
   std::optional<MisplacedRecord> judge_suspects(std::int32_t smallest_count);
 
@@ -103,6 +105,7 @@ class ExpansionGate {
   bool needs_recount_ = false;
   SteadyTime requested_at_{};  ///< When the last request began.
   SteadyTime counted_at_{};    ///< When the last successful request began.
+  SteadyTime busy_until_{};    ///< Until then the source is counted often, because keyed records are coming.
   Duration describe_interval_ = max_describe_interval;
 
   /// Records that were not in their home partition under the known count. The next count shows whether the

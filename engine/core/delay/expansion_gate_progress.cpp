@@ -97,14 +97,15 @@ bool ExpansionGate::has_finished_predecessors(std::size_t earlier_home, const Re
 }
 
 void ExpansionGate::fill_checkpoint(Checkpoint& checkpoint, PartitionId partition,
-                                    const PartitionBuffer& buffer, bool paused) const {
+                                    const PartitionBuffer& buffer, bool paused,
+                                    formats::MetadataLimit limit) const {
   if (!is_enabled()) return;
   checkpoint.settled_count = counts_.settled;
-  if (is_active()) checkpoint.expansion = progress_of(partition, buffer, paused);
+  if (is_active()) checkpoint.expansion = progress_of(partition, buffer, paused, limit);
 }
 
 ExpansionProgress ExpansionGate::progress_of(PartitionId partition, const PartitionBuffer& buffer,
-                                             bool paused) const {
+                                             bool paused, formats::MetadataLimit limit) const {
   ExpansionProgress progress{.partitions = counts_.current, .candidates = placement_.candidates()};
   std::array<std::size_t, 3> keys_listed{};
   // The records that follow a record in its partition were acknowledged after its timestamp. Within the same
@@ -133,7 +134,7 @@ ExpansionProgress ExpansionGate::progress_of(PartitionId partition, const Partit
         progress.unfinished_keys.contains(tag_of(*record.key))) {
       continue;
     }
-    if (keys_listed.at(index)++ < formats::max_unfinished_keys.at(index)) {
+    if (keys_listed.at(index)++ < limit.unfinished_keys(index)) {
       progress.unfinished_keys.emplace(tag_of(*record.key), timestamp_or_epoch(record));
     } else {
       key_class = {offset, acknowledged_after};

@@ -55,8 +55,12 @@ class ExpansionGateTest : public testing::Test {
 };
 
 TEST_F(ExpansionGateTest, AsksNothingInASteadyStateButARoutineCount) {
+  EXPECT_EQ(gate.next_describe_at(), now + 30s);
   fetch(5, 1);
   EXPECT_EQ(end_offsets, nullptr);
+  EXPECT_EQ(gate.next_describe_at(), now + 1s);
+  now += 1min;
+  describe_source(2);
   EXPECT_EQ(gate.next_describe_at(), now + 30s);
 }
 

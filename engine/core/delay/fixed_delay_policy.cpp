@@ -30,8 +30,9 @@ void FixedDelayPolicy::add_partition(AssignedPartition& assigned,
     route_.commit_soon();
   }
   partitions_.emplace(assigned.id(), Partition{.assigned = &assigned,
-                                               .buffer = PartitionBuffer{checkpoint},
+                                               .buffer = PartitionBuffer{checkpoint, route_.metadata_limit()},
                                                .target_counts = target_counts,
+                                               .read_times = ReadTimes{committed.read_times},
                                                .committed_offset = committed.offset});
   gate_.on_assigned(checkpoint);
   const auto [settled, current] = gate_.counts();
@@ -63,8 +64,6 @@ void FixedDelayPolicy::on_fetched(RecordFetched& fetched, Now now) {
   Partition& partition = found->second;
   AssignedPartition& assigned = *partition.assigned;
   const SendId send_id = assigned.send_id(fetched.record.offset);
-  const WallTime due =
-      trusted_timestamp(fetched.record, now.wall).value_or(now.wall) + route_.settings().delay;
   PartitionBuffer::Entry* entry = partition.buffer.add(std::move(fetched.record));
   count_probe(Probe::finished_record_skipped, entry == nullptr);
   if (entry == nullptr) return;
@@ -76,11 +75,22 @@ void FixedDelayPolicy::on_fetched(RecordFetched& fetched, Now now) {
     route_.mark_dirty(assigned);
     route_.commit_soon();  // Records cannot use the new count until it is committed.
   }
-  entry->due = due;
-  entry->end_offsets = gate_.on_fetched(send_id, entry->record, now.steady);
-  route_.enqueue(send_id, entry->record, due);
+  set_due_time(partition, *entry, now.wall);
+  entry->end_offsets = gate_.on_fetched(send_id, entry->record, now.steady, entry->due - now.wall);
+  route_.enqueue(send_id, entry->record, entry->due);
   publish_expansion_progress(assigned);
-  if (partition.buffer.bytes() >= route_.partition_budget()) on_buffer_full(partition, due, now);
+  if (partition.buffer.bytes() >= route_.partition_budget()) on_buffer_full(partition, entry->due, now);
+}
+
+void FixedDelayPolicy::set_due_time(Partition& partition, PartitionBuffer::Entry& entry, WallTime now) {
+  const std::optional<WallTime> read_earlier = partition.read_times.find(entry.record->offset);
+  const WallTime first_read = read_earlier.value_or(now);
+  const std::optional<WallTime> timestamp = trusted_timestamp(*entry.record, first_read);
+  entry.gives_due_time = timestamp.has_value();
+  entry.due = timestamp.value_or(std::min(first_read, now)) + route_.settings().delay;
+  if (timestamp || read_earlier) return;
+  partition.read_times.add(entry.record->offset, now);
+  route_.mark_dirty(*partition.assigned);
 }
 
 void FixedDelayPolicy::on_position_advanced(const PositionAdvanced& advanced) {
@@ -208,6 +218,8 @@ void FixedDelayPolicy::prepare_send(Send& send) {
   Partition& partition = partitions_.at(send.id.partition);
   TARRY_ASSERT(send.id.offset < partition.send_limit);
   if (!send.dead_letter_reason) send.partition_count = partition.target_counts.count_for(send.id.offset);
+  if (const PartitionBuffer::Entry& entry = partition.buffer.at(send.id.offset); entry.gives_due_time)
+    send.due = std::chrono::floor<Timestamp::duration>(entry.due);
   if (route_.transactional()) partition.buffer.add_to_transaction(send.id.offset);
 }
 
@@ -237,13 +249,15 @@ WallTime FixedDelayPolicy::on_send_result(const SendId& send_id, Disposition dis
   return due;
 }
 
-bool FixedDelayPolicy::fill_commit(PartitionId id, Commit& commit, Now /*now*/) {
+bool FixedDelayPolicy::fill_commit(PartitionId id, Commit& commit, Now now) {
   Partition& partition = partitions_.at(id);
   partition.buffer.recompute_send_limit();
   apply_send_limit(partition);
   Checkpoint& checkpoint = commit.checkpoints[id] = partition.buffer.checkpoint();
   checkpoint.target_counts = partition.target_counts.begin_commit(checkpoint.offset);
-  gate_.fill_checkpoint(checkpoint, id, partition.buffer, partition.assigned->paused);
+  checkpoint.read_times = partition.read_times.begin_commit(
+      checkpoint.offset, now.wall - route_.settings().delay, commit.metadata_limit.read_times());
+  gate_.fill_checkpoint(checkpoint, id, partition.buffer, partition.assigned->paused, commit.metadata_limit);
   TARRY_ASSERT(checkpoint.offset >= partition.committed_offset);
   TARRY_ASSERT(!partition.buffer.passes_unfinished_record(checkpoint));
   partition.committing_offset = checkpoint.offset;
@@ -253,6 +267,12 @@ bool FixedDelayPolicy::fill_commit(PartitionId id, Commit& commit, Now /*now*/) 
 
 void FixedDelayPolicy::on_commit_result(const CommitFinished& result,
                                         std::span<const PartitionId> partitions) {
+  if (result.outcome == CommitOutcome::metadata_too_large) {
+    for (auto& [id, partition] : partitions_) {
+      partition.buffer.set_metadata_limit(route_.metadata_limit());
+      partition.send_limit = std::min(partition.send_limit, partition.buffer.send_limit());
+    }
+  }
   if (result.outcome != CommitOutcome::stored) return;
   for (const PartitionId id : partitions) {
     Partition& partition = partitions_.at(id);

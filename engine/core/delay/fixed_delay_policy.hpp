@@ -5,6 +5,7 @@
 
 #include "engine/core/delay/expansion_gate.hpp"
 #include "engine/core/delay/partition_buffer.hpp"
+#include "engine/core/delay/read_times.hpp"
 #include "engine/core/delay/target_partition_counts.hpp"
 #include "engine/core/route/delay_policy.hpp"
 #include "engine/core/route/policy_context.hpp"
@@ -41,6 +42,7 @@ class FixedDelayPolicy final : public DelayPolicy {
     AssignedPartition* assigned;
     PartitionBuffer buffer;
     TargetPartitionCounts target_counts;
+    ReadTimes read_times;
     /// The buffer's send limit as last applied. Records from here on wait for room in the commit metadata.
     Offset send_limit{};
     Offset committed_offset{};   ///< Of the last commit that was stored during this assignment.
@@ -52,6 +54,7 @@ class FixedDelayPolicy final : public DelayPolicy {
   };
 
   void on_fetched(RecordFetched& fetched, Now now);
+  void set_due_time(Partition& partition, PartitionBuffer::Entry& entry, WallTime now);
   void on_position_advanced(const PositionAdvanced& advanced);
   void on_source_state(SourceState state, Now now);
   void on_buffer_full(Partition& partition, WallTime newest_due, Now now);

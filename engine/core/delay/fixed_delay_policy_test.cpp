@@ -54,18 +54,26 @@ TEST_F(FixedDelayPolicyTest, IgnoresARecordThatIsFetchedAgain) {
 }
 
 TEST_F(FixedDelayPolicyTest, FetchesItsUnfinishedRecordsAgainWhenTheLogIsTruncated) {
-  const auto truncate_to = [&](std::int64_t offset) {
-    handle(RecordFetched{partition, {.offset = {offset}, .timestamp = WallTime{}}, {}, true});
-  };
   for (const int offset : {5, 6, 7}) fetch(offset);
-  truncate_to(7);
+  handle(LogTruncated{partition, {7}});
   EXPECT_THAT(at(10s), ElementsAre("seek 5"));
-  truncate_to(0);
-  EXPECT_THAT(at(10s), ElementsAre("send 0"));
+  handle(LogTruncated{partition, {0}});
+  EXPECT_THAT(at(10s), ElementsAre("seek 0"));
+  send({0});
   acknowledge(0);
   revoke();
-  truncate_to(0);
+  handle(LogTruncated{partition, {0}});
   EXPECT_THAT(at(10s), ElementsAre("commit 1"));
+}
+
+TEST_F(FixedDelayPolicyTest, CountsTheDelayFromTheFirstOwnersReadWhenThereIsNoTimestamp) {
+  at(8s);
+  start({.delay = 10s, .memory_budget = 1 << 20},
+        Checkpoint{.offset = {0}, .read_times = {{.end = {1}, .time = WallTime{2s}}}});
+  for (const int offset : {0, 1}) handle(RecordFetched{partition, {.offset = {offset}}, log_end});
+  EXPECT_THAT(at(12s - 1us), ElementsAre("commit 0"));
+  EXPECT_THAT(at(12s), ElementsAre("send 0"));
+  EXPECT_THAT(at(18s), ElementsAre("send 1"));
 }
 
 TEST_F(FixedDelayPolicyTest, ResumesWhenStuckRecordsTakeMoreThanHalfTheBudget) {

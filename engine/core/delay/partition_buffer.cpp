@@ -5,14 +5,13 @@
 
 #include "engine/base/assert.hpp"
 #include "engine/base/probe.hpp"
-#include "engine/formats/commit_metadata.hpp"
 
 namespace tarry::core {
 
-using formats::max_finished_characters;
 using formats::offsets_per_block;
 
-PartitionBuffer::PartitionBuffer(const std::optional<Checkpoint>& checkpoint) {
+PartitionBuffer::PartitionBuffer(const std::optional<Checkpoint>& checkpoint, formats::MetadataLimit limit)
+    : max_finished_characters_{limit.finished_characters()} {
   if (!checkpoint) return;
   next_to_fetch_ = checkpoint->offset;
   finished_by_earlier_owner_.assign(checkpoint->finished.begin(), checkpoint->finished.end());
@@ -101,14 +100,20 @@ bool PartitionBuffer::passes_unfinished_record(const Checkpoint& checkpoint) con
 }
 
 Offset PartitionBuffer::send_limit() const {
-  const Offset worst_case = first_unfinished() + ((max_finished_characters - 1) * offsets_per_block);
+  const Offset worst_case = first_unfinished() + ((max_finished_characters_ - 1) * offsets_per_block);
   return std::max(computed_send_limit_, worst_case);
+}
+
+void PartitionBuffer::set_metadata_limit(formats::MetadataLimit limit) {
+  max_finished_characters_ = limit.finished_characters();
+  computed_send_limit_ = {};
+  recompute_send_limit();
 }
 
 // A block with an unfinished record takes one character, and a run of finished blocks takes a few in all.
 void PartitionBuffer::recompute_send_limit() {
   changes_ = 0;
-  std::int64_t characters_left = max_finished_characters - 1;
+  std::int64_t characters_left = max_finished_characters_ - 1;
   std::int64_t block = first_unfinished().value / offsets_per_block;
   const auto fits_up_to = [&](Offset offset) {
     const std::int64_t next_block = offset.value / offsets_per_block;

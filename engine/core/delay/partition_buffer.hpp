@@ -8,6 +8,7 @@
 
 #include "engine/base/checkpoint.hpp"
 #include "engine/base/record.hpp"
+#include "engine/formats/commit_metadata.hpp"
 
 namespace tarry::core {
 
@@ -21,12 +22,13 @@ class PartitionBuffer {
     WallTime due{};
     /// Set if the ExpansionGate must approve the record before it is sent. See `ExpansionGate::on_fetched`.
     std::shared_ptr<const EndOffsets> end_offsets{};
+    bool gives_due_time = true;   ///< False if its delay counts from when it was read.
     bool gated = false;           ///< The record is due, and the ExpansionGate has refused it.
     bool in_transaction = false;  ///< The open transaction sends it, and its commit counts it as finished.
   };
 
   /// Without a checkpoint, the buffer starts wherever the partition's log does.
-  explicit PartitionBuffer(const std::optional<Checkpoint>& checkpoint);
+  explicit PartitionBuffer(const std::optional<Checkpoint>& checkpoint, formats::MetadataLimit limit = {});
   PartitionBuffer(PartitionBuffer&&) = default;
   PartitionBuffer& operator=(PartitionBuffer&&) = default;
   ~PartitionBuffer() = default;
@@ -51,8 +53,9 @@ class PartitionBuffer {
   [[nodiscard]] bool passes_unfinished_record(const Checkpoint& checkpoint) const;
 
   /// Only records below this offset may be sent. Any mix of finished and unfinished offsets below it fits in
-  /// the commit metadata. The limit never decreases.
+  /// the commit metadata. Only `set_metadata_limit` lowers the limit.
   [[nodiscard]] Offset send_limit() const;
+  void set_metadata_limit(formats::MetadataLimit limit);
   /// Raises `send_limit` as far as possible. It visits every unfinished record.
   void recompute_send_limit();
   /// Whether enough has changed since the last `recompute_send_limit` to justify the cost of another.
@@ -71,6 +74,7 @@ class PartitionBuffer {
   std::deque<OffsetRange> finished_by_earlier_owner_;  ///< Only the ranges after `next_to_fetch_`.
   Offset next_to_fetch_;  ///< Every offset below it is in `unfinished_`, is finished, or holds no record.
   Offset finished_end_;   ///< No record from here to `next_to_fetch_` is finished or in the transaction.
+  std::int64_t max_finished_characters_;
   Offset computed_send_limit_;
   std::size_t changes_ = 0;
   std::size_t bytes_ = 0;

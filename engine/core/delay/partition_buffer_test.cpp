@@ -28,7 +28,7 @@ TEST(PartitionBufferTest, AnyMixOfFinishedRecordsBelowTheSendLimitFitsInTheMetad
       });
       const Checkpoint checkpoint = buffer.checkpoint();
       const std::string metadata = formats::encode_metadata(checkpoint);
-      ASSERT_LE(metadata.size(), formats::max_finished_characters + 50);
+      ASSERT_LE(metadata.size(), formats::MetadataLimit{}.finished_characters() + 50);
       ASSERT_EQ(formats::decode_checkpoint(checkpoint.offset, metadata), checkpoint);
     }
   }

@@ -49,6 +49,27 @@ void Dispatcher::enqueue(const SendId& send_id, std::shared_ptr<const Record> re
   schedule_next(key_of(send_id), id, queue);
 }
 
+bool Dispatcher::withdraw(const SendId& send_id, const Record& record) {
+  PartitionQueues& partition = partitions_.at(key_of(send_id));
+  if (partition.in_flight.contains(send_id.offset.value)) return false;
+  partition.failing.erase(send_id.offset);
+  const OrderedQueueId id =
+      partition.queues.contains(queue_for_only(record)) ? queue_for_only(record) : queue_of(record);
+  OrderedQueue& queue = partition.queues.at(id);
+  const auto entry =
+      std::ranges::find(queue.entries, &record, [](const Entry& each) { return each.record.get(); });
+  TARRY_ASSERT(entry != queue.entries.end());
+  const bool was_next = entry == queue.next_to_send;
+  if (was_next) ++queue.next_to_send;
+  queue.entries.erase(entry);
+  if (queue.entries.empty()) {
+    partition.queues.erase(id);
+  } else if (was_next) {
+    schedule_next(key_of(send_id), id, queue);
+  }
+  return true;
+}
+
 void Dispatcher::recheck(AssignmentKey key, OffsetRange offsets) {
   std::map<Offset, QueueRef>& gated = partitions_.at(key).gated;
   for (auto each = gated.lower_bound(offsets.begin); each != gated.end() && each->first < offsets.end;

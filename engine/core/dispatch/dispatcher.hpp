@@ -63,6 +63,8 @@ class Dispatcher {
   /// letter. It never had a place in the order, so it holds up no other record.
   void enqueue(const SendId& send_id, std::shared_ptr<const Record> record, WallTime due,
                const std::string& dead_letter_reason = {});
+  /// Takes a record out of its ordered queue. Returns false, and leaves it there, while it is in flight.
+  bool withdraw(const SendId& send_id, const Record& record);
   /// Forgets the inherited failures of a record that will never be enqueued.
   void forget_failures(AssignmentKey key, Offset offset) { partitions_.at(key).failing.erase(offset); }
   /// Offers the records that the gate refused at these offsets to the gate again.

@@ -24,6 +24,8 @@ struct Send {
   std::optional<std::string> dead_letter_reason{};
   /// The target topic, if the record names one other than the route's `to`.
   std::string topic{};
+  /// The due time, unless the record gives none. It is part of the delivery id.
+  std::optional<Timestamp> due{};
 };
 
 /// On an exactly-once route, sends of different kinds never share a transaction.

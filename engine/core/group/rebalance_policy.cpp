@@ -37,6 +37,7 @@ RebalancePolicy::Partitions RebalancePolicy::begin_revocation(std::span<const Pa
   Partitions& revoking = revoking_ ? *revoking_ : revoking_.emplace();
   for (const PartitionId id : partitions) {
     if (owned_.contains(id) && std::ranges::count(revoking, id) == 0) revoking.push_back(id);
+    unread_.erase(id);
   }
   return revoking;
 }
@@ -48,10 +49,14 @@ std::optional<RebalancePolicy::Partitions> RebalancePolicy::end_revocation() {
 }
 
 std::optional<RebalancePolicy::Partitions> RebalancePolicy::partitions_to_read(SteadyTime now) {
-  if (!pending_ || revoking_) return std::nullopt;
-  if (declining_) pending_->clear();
-  if (!pending_->empty() && (read_ != Read::none || now < read_at_)) return std::nullopt;
-  return pending_;
+  if (revoking_) return std::nullopt;
+  if (pending_ && declining_) pending_->clear();
+  if (pending_ && pending_->empty()) return pending_;
+  if ((!pending_ && unread_.empty()) || declining_ || read_ != Read::none || now < read_at_)
+    return std::nullopt;
+  Partitions partitions = pending_.value_or(Partitions{});
+  partitions.insert(partitions.end(), unread_.begin(), unread_.end());
+  return partitions;
 }
 
 bool RebalancePolicy::on_read(const Checkpoints& checkpoints, SteadyTime now) {
@@ -67,7 +72,12 @@ bool RebalancePolicy::accept(RebalanceProtocol protocol, bool has_joined_again) 
   pending_.reset();
   if (protocol == RebalanceProtocol::eager && has_joined_again) return false;
   owned_.insert(partitions.begin(), partitions.end());
+  unread_.insert(partitions.begin(), partitions.end());
   return true;
+}
+
+void RebalancePolicy::take(const Checkpoints& checkpoints) {
+  for (const auto& [id, checkpoint] : checkpoints) unread_.erase(id);
 }
 
 }  // namespace tarry::core

@@ -20,6 +20,9 @@ enum class RebalanceProtocol : std::uint8_t { eager, cooperative };
 /// has stopped sending. When the source's metadata changes, librdkafka joins again without waiting for the
 /// answer to its last rebalance event. So an assignment or a revoke can arrive while an earlier one is still
 /// open.
+///
+/// An open transaction can hide the checkpoints of some partitions. The assignment is then accepted without
+/// them, and those partitions are *unread*: owned, but not fetched until their checkpoints have been read.
 class RebalancePolicy {
  public:
   using Partitions = std::vector<PartitionId>;
@@ -41,7 +44,8 @@ class RebalancePolicy {
   std::optional<Partitions> end_revocation();
   [[nodiscard]] bool is_revoking() const { return revoking_.has_value(); }
 
-  /// The pending assignment, if it is time to read its checkpoints. An empty one needs no read.
+  /// The pending and the unread partitions, if it is time to read their checkpoints. An empty assignment
+  /// needs no read.
   std::optional<Partitions> partitions_to_read(SteadyTime now);
   void begin_read() { read_ = Read::in_flight; }
   /// Returns false if the assignment has changed since the read began. Another owner may have committed since
@@ -49,11 +53,16 @@ class RebalancePolicy {
   bool end_read() { return std::exchange(read_, Read::none) == Read::in_flight; }
   void on_read_failed(SteadyTime now) { read_at_ = now + read_retry_interval_; }
   /// Returns false if the previous owner still has sends in flight, so that the assignment stays pending.
-  /// Otherwise call `accept` next.
+  /// Otherwise call `accept` next if an assignment is pending, and then `take`.
   bool on_read(const Checkpoints& checkpoints, SteadyTime now);
   /// Ends the pending assignment, and returns whether its partitions are now owned. They are not if an eager
   /// member has joined again in the meantime: it then owns nothing, and will get a new assignment.
   bool accept(RebalanceProtocol protocol, bool has_joined_again);
+  /// These partitions, which are owned, are no longer unread.
+  void take(const Checkpoints& checkpoints);
+
+  [[nodiscard]] const std::optional<Partitions>& pending() const { return pending_; }
+  [[nodiscard]] const std::set<PartitionId>& unread() const { return unread_; }
 
  private:
   enum class Read : std::uint8_t { none, in_flight, outdated };
@@ -62,6 +71,7 @@ class RebalancePolicy {
 
   Duration read_retry_interval_;
   std::set<PartitionId> owned_;
+  std::set<PartitionId> unread_;
   std::optional<Partitions> pending_;
   std::optional<Partitions> revoking_;
   Read read_ = Read::none;

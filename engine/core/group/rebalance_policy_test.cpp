@@ -21,6 +21,7 @@ class RebalancePolicyTest : public testing::Test {
   void own(const Partitions& partitions) {
     ASSERT_THAT(policy.on_assign(partitions, cooperative), IsEmpty());
     ASSERT_TRUE(policy.accept(cooperative, false));
+    for (const PartitionId id : partitions) policy.take({{id, std::nullopt}});
   }
   std::optional<Partitions> to_read_at(Duration time) { return policy.partitions_to_read(SteadyTime{time}); }
   bool read_heartbeat_at(Duration time, std::int64_t heartbeat) {
@@ -35,6 +36,16 @@ TEST_F(RebalancePolicyTest, AddsUpCooperativeAssignmentsThatAreStillPending) {
   EXPECT_THAT(policy.on_assign({first}, cooperative), IsEmpty());
   EXPECT_THAT(policy.on_assign({second}, cooperative), IsEmpty());
   EXPECT_THAT(to_read_at(0s), Optional(ElementsAre(second, first)));
+}
+
+TEST_F(RebalancePolicyTest, GoesOnReadingTheCheckpointsThatWereHiddenUntilTheirPartitionsAreRevoked) {
+  EXPECT_THAT(policy.on_assign({first, second}, cooperative), IsEmpty());
+  ASSERT_TRUE(policy.accept(cooperative, false));
+  policy.take({{first, std::nullopt}});
+  EXPECT_THAT(to_read_at(0s), Optional(ElementsAre(second)));
+  EXPECT_THAT(policy.begin_revocation(Partitions{second}), ElementsAre(second));
+  policy.end_revocation();
+  EXPECT_EQ(to_read_at(0s), std::nullopt);
 }
 
 TEST_F(RebalancePolicyTest, ReplacesAPendingEagerAssignment) {

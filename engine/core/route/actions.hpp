@@ -8,6 +8,7 @@
 #include "engine/base/checkpoint.hpp"
 #include "engine/core/dispatch/send.hpp"
 #include "engine/core/route/background_requests.hpp"
+#include "engine/formats/commit_metadata.hpp"
 
 // What the RouteStateMachine tells its caller to do. Each comment states the caller's duty.
 namespace tarry::core {
@@ -23,6 +24,7 @@ struct CancelSends {};
 struct Commit {
   std::map<PartitionId, Checkpoint> checkpoints;
   std::vector<StoreWrite> writes{};  ///< These must be written in the same transaction as the checkpoints.
+  formats::MetadataLimit metadata_limit{};
 };
 
 /// Stop fetching the partition, before any further record is reported.
@@ -35,7 +37,7 @@ struct Resume {
   PartitionId partition;
 };
 
-/// Fetch the partition from this offset, before any further record is reported.
+/// The reply to LogTruncated. Fetch the partition from this offset, before any further record is reported.
 struct Seek {
   PartitionId partition;
   Offset offset;
@@ -64,7 +66,7 @@ struct MisplacedRecord {
 
 /// Log and count something that happened to a schedule, other than a send.
 struct ScheduleEvent {
-  enum class Kind : std::uint8_t { cancelled, unreadable, missing_from_store };
+  enum class Kind : std::uint8_t { cancelled, unreadable, missing_from_store, skipped };
 
   Kind kind;
   SendId send_id;

@@ -49,8 +49,8 @@ struct ListEndOffsets {
 };
 
 struct EndOffsetsResult {
-  std::int32_t partitions = 0;  ///< The source's partition count, or zero if the request failed.
-  std::map<PartitionId, Offset> ends{};
+  std::int32_t partitions = 0;           ///< The source's partition count, or zero if the request failed.
+  std::map<PartitionId, Offset> ends{};  ///< Without the partitions whose leaders did not answer.
 };
 
 /// Start a cancel scan, in place of any earlier one. The replies are ScanResults, until the next StartScan.
@@ -59,14 +59,20 @@ struct StartScan {
   std::vector<Offset> from;  ///< The first offset to read in each partition. An empty list stops the scan.
 };
 
+/// Stop reading for the cancel scan, or go on. A StartScan also ends a pause.
+struct PauseScan {
+  bool paused;
+};
+
 /// A record with a schedule id that the cancel scan has read. It ends any earlier schedule with its cancel
 /// key.
 struct FoundCancel {
   CancelKey cancel_key;
   PartitionId partition;
   Timestamp timestamp;
-  bool is_cancel;                   ///< False for a replacement.
-  std::optional<PartitionId> home;  ///< Its key's home partition under the current partition count.
+  bool is_cancel;  ///< False for a replacement.
+  std::optional<PartitionId>
+      home;  ///< Where its key belongs under the current partition count, if that is known.
 };
 
 struct ScanResult {
@@ -75,6 +81,6 @@ struct ScanResult {
   std::map<PartitionId, Offset> positions{};  ///< The next offset to read, in each partition that advanced.
 };
 
-using BackgroundRequest = std::variant<Restore, Load, ListEndOffsets, StartScan>;
+using BackgroundRequest = std::variant<Restore, Load, ListEndOffsets, StartScan, PauseScan>;
 
 }  // namespace tarry::core

@@ -1,5 +1,6 @@
 #include "engine/core/route/commit_tracker.hpp"
 
+#include <bit>
 #include <utility>
 
 #include "engine/base/assert.hpp"
@@ -51,8 +52,17 @@ void CommitTracker::add_to_commit(AssignedPartition& partition) {
   --dirty_partitions_;
 }
 
-void CommitTracker::on_commit_started(SteadyTime now) {
+void CommitTracker::on_assigned(const Checkpoint& checkpoint) {
+  largest_metadata_stored_ = std::max(largest_metadata_stored_, formats::encode_metadata(checkpoint).size());
+}
+
+void CommitTracker::on_commit_started(const Commit& commit, SteadyTime now) {
   TARRY_ASSERT(!commit_in_flight_);
+  largest_metadata_in_flight_ = 0;
+  for (const auto& [id, checkpoint] : commit.checkpoints) {
+    const std::size_t size = formats::encode_metadata(checkpoint, metadata_limit_).size();
+    largest_metadata_in_flight_ = std::max(largest_metadata_in_flight_, size);
+  }
   commit_in_flight_ = true;
   const bool left_progress_out = dirty_partitions_ > 0;
   routine_commit_at_ = left_progress_out ? now : now + interval_;
@@ -68,9 +78,22 @@ void CommitTracker::on_commit_finished(CommitOutcome outcome, SteadyTime now) {
   TARRY_ASSERT(commit_in_flight_);
   commit_in_flight_ = false;
   count_probe(Probe::commit_refused, outcome == CommitOutcome::failed || outcome == CommitOutcome::expelled);
-  if (outcome == CommitOutcome::stored) return;
-  routine_commit_at_ = retry_at_ =
-      now + (outcome == CommitOutcome::deferred ? short_backoff : retry_backoff_);
+  if (outcome == CommitOutcome::stored) {
+    largest_metadata_stored_ = std::max(largest_metadata_stored_, largest_metadata_in_flight_);
+    return;
+  }
+  const bool can_succeed_at_once = outcome == CommitOutcome::deferred ||
+                                   (outcome == CommitOutcome::metadata_too_large && lower_metadata_limit());
+  routine_commit_at_ = retry_at_ = now + (can_succeed_at_once ? short_backoff : retry_backoff_);
+}
+
+// The limit stays above what has been stored, or finished records would fall out of the metadata.
+bool CommitTracker::lower_metadata_limit() {
+  const std::size_t refused =
+      std::min(std::max<std::size_t>(largest_metadata_in_flight_, 1), metadata_limit_.bytes);
+  const std::size_t stored = largest_metadata_stored_ < refused ? largest_metadata_stored_ : 0;
+  const std::size_t bytes = std::max({std::bit_floor(refused - 1), stored, formats::MetadataLimit::smallest});
+  return std::exchange(metadata_limit_.bytes, bytes) != bytes;
 }
 
 void CommitTracker::check_invariants(const AssignedPartitions& partitions) const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "engine/core/route/actions.hpp"
 #include "engine/core/route/assigned_partition.hpp"
 #include "engine/core/route/events.hpp"
 #include "engine/core/route/route_settings.hpp"
@@ -30,12 +31,16 @@ class CommitTracker {
   /// Moves a dirty partition into the commit that is being built.
   void add_to_commit(AssignedPartition& partition);
   /// The commit is complete, and is in flight from now on.
-  void on_commit_started(SteadyTime now);
+  void on_commit_started(const Commit& commit, SteadyTime now);
+  /// The brokers have stored this checkpoint, so its size is within their limit.
+  void on_assigned(const Checkpoint& checkpoint);
   /// When a commit has finished, call this for each of its partitions, and then call `on_commit_finished`. A
   /// commit that was not stored leaves the partition dirty.
   void remove_from_commit(AssignedPartition& partition, CommitOutcome outcome);
   void on_commit_finished(CommitOutcome outcome, SteadyTime now);
 
+  /// Kafka's default, until the brokers refuse a commit's metadata as too large.
+  [[nodiscard]] formats::MetadataLimit metadata_limit() const { return metadata_limit_; }
   [[nodiscard]] bool commit_in_flight() const { return commit_in_flight_; }
   [[nodiscard]] bool rebalancing() const { return rebalancing_; }
   /// Whether a commit is needed and allowed. The two times below say when it should start.
@@ -50,6 +55,9 @@ class CommitTracker {
   void check_invariants(const AssignedPartitions& partitions) const;
 
  private:
+  /// Returns false if the limit can go no lower.
+  bool lower_metadata_limit();
+
   bool transactional_;
   Duration retry_backoff_;
   Duration renewal_interval_;
@@ -61,6 +69,9 @@ class CommitTracker {
   SteadyTime routine_commit_at_{};
   SteadyTime retry_at_{};
   SteadyTime renew_at_{};
+  formats::MetadataLimit metadata_limit_;
+  std::size_t largest_metadata_in_flight_ = 0;
+  std::size_t largest_metadata_stored_ = 0;
 };
 
 }  // namespace tarry::core

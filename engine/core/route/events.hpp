@@ -45,9 +45,6 @@ struct RecordFetched {
   Record record;
   /// The partition's end offset at the time of the fetch. Needed only with `pins_target_partitions`.
   Offset log_end{};
-  /// The partition now ends before offsets that were fetched earlier, because it was truncated or created
-  /// again. This is the first record that was fetched since.
-  bool log_truncated = false;
   /// Offsets before this record that retention deleted before they could be read. Usually empty.
   OffsetRange expired{};
 };
@@ -58,6 +55,13 @@ struct PositionAdvanced {
   PartitionId partition;
   Offset position;
   OffsetRange expired{};  ///< As in RecordFetched.
+};
+
+/// The partition no longer holds the records that were read from this offset on, as after an unclean
+/// election. It may hold others there. Its records are held back until a Seek.
+struct LogTruncated {
+  PartitionId partition;
+  Offset offset;
 };
 
 /// The sink has seen that the target topic has this many partitions. The figure may be out of date.
@@ -72,6 +76,7 @@ enum class CommitOutcome : std::uint8_t {
   stored,
   failed,    ///< A later commit may succeed.
   deferred,  ///< The commit was not sent, and can be tried again in a few milliseconds.
+  metadata_too_large,
   expelled,  ///< The group no longer counts this consumer as a member.
 };
 
@@ -94,7 +99,7 @@ struct SourceState {
 
 using Event =
     std::variant<PartitionsAssigned, PartitionsRevoked, PartitionsLost, JoinStarted, RebalanceStatus,
-                 StopRequested, RecordFetched, PositionAdvanced, TargetPartitionsCounted, OrderingReset,
-                 CommitFinished, SourceState, Restored, Loaded, EndOffsetsResult, ScanResult>;
+                 StopRequested, RecordFetched, PositionAdvanced, LogTruncated, TargetPartitionsCounted,
+                 OrderingReset, CommitFinished, SourceState, Restored, Loaded, EndOffsetsResult, ScanResult>;
 
 }  // namespace tarry::core

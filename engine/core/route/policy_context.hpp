@@ -42,6 +42,10 @@ class PolicyContext {
   void recheck(const AssignedPartition& partition, OffsetRange offsets) const {
     parts_.dispatcher->recheck(partition.key, offsets);
   }
+  /// See `Dispatcher::withdraw`.
+  [[nodiscard]] bool withdraw(const SendId& send_id, const Record& record) const {
+    return parts_.dispatcher->withdraw(send_id, record);
+  }
   void forget_failures(const AssignedPartition& partition, Offset offset) const {
     parts_.dispatcher->forget_failures(partition.key, offset);
   }
@@ -56,6 +60,7 @@ class PolicyContext {
 
   void mark_dirty(AssignedPartition& partition) const { parts_.commits->mark_dirty(partition); }
   [[nodiscard]] bool is_rebalancing() const { return parts_.commits->rebalancing(); }
+  [[nodiscard]] formats::MetadataLimit metadata_limit() const { return parts_.commits->metadata_limit(); }
   void commit_soon() const { parts_.commits->commit_soon(); }
   void set_commit_interval(Duration interval) const { parts_.commits->set_interval(interval); }
   void hold_queue_until_commit(AssignedPartition& partition, const Record& given_up) const;

@@ -28,6 +28,8 @@ struct ExpansionSettings {
 struct ScheduleSettings {
   formats::HeaderFormat header_format;
   Duration grace;
+  /// A cancel may be in any partition, because the producers are not known to share a partitioner.
+  bool searches_all_partitions = false;
 };
 
 /// A route's configuration, in the form that the RouteStateMachine needs.

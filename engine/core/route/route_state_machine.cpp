@@ -49,10 +49,7 @@ void RouteStateMachine::handle(Event event, Now now) {
                  [&](const StopRequested&) { on_stop_requested(now); },
                  [&](const OrderingReset&) { dispatcher_.on_ordering_reset(); },
                  [&](const CommitFinished& result) { on_commit_finished(result, now); },
-                 [&](const RecordFetched& fetched) {
-                   if (!fetched.log_truncated || restart_truncated_partition(fetched))
-                     policy_->handle(event, now);
-                 },
+                 [&](const LogTruncated& truncated) { on_log_truncated(truncated, now); },
                  [&](const auto& /*for_the_policy*/) { policy_->handle(event, now); },
              },
              std::as_const(event));
@@ -126,21 +123,23 @@ void RouteStateMachine::assign(PartitionId id, const std::optional<Checkpoint>& 
   const auto [partition, is_new] = partitions_.emplace(id, AssignedPartition{key});
   TARRY_ASSERT(is_new);
   dispatcher_.add_partition(key, checkpoint ? checkpoint->failing : std::map<Offset, Failures>{});
+  if (checkpoint) commits_.on_assigned(*checkpoint);
   policy_->add_partition(partition->second, checkpoint);
 }
 
-bool RouteStateMachine::restart_truncated_partition(const RecordFetched& fetched) {
-  const auto found = partitions_.find(fetched.partition);
-  if (found == partitions_.end() || found->second.is_revoking()) return false;
-  if (settings_.schedule) return true;  // What was read earlier is safe in the store.
-
-  // The buffered records' offsets may now belong to other records, so the partition is read again.
-  const Offset from = std::min(fetched.record.offset, policy_->status(fetched.partition).needed_from);
-  on_lost(fetched.partition);
-  assign(fetched.partition, Checkpoint{from});
-  if (from == fetched.record.offset) return true;
-  urgent_actions_.emplace_back(Seek{fetched.partition, from});
-  return false;
+void RouteStateMachine::on_log_truncated(LogTruncated truncated, Now now) {
+  const auto found = partitions_.find(truncated.partition);
+  if (found == partitions_.end() || found->second.is_revoking()) return;
+  if (settings_.schedule) {
+    Event event = truncated;
+    policy_->handle(event, now);  // What was read earlier is safe in the store.
+  } else {
+    // The buffered records' offsets may now belong to other records, so the partition is read again.
+    truncated.offset = std::min(truncated.offset, policy_->status(truncated.partition).needed_from);
+    on_lost(truncated.partition);
+    assign(truncated.partition, Checkpoint{truncated.offset});
+  }
+  urgent_actions_.emplace_back(Seek{truncated.partition, truncated.offset});
 }
 
 bool RouteStateMachine::can_send() const {
@@ -191,7 +190,7 @@ SteadyTime RouteStateMachine::next_commit_at() const {
 }
 
 Commit RouteStateMachine::start_commit(Now now) {
-  Commit commit;
+  Commit commit{.checkpoints = {}, .metadata_limit = commits_.metadata_limit()};
   // If the last commit had no room for some partitions, they go first.
   auto each = partitions_.lower_bound(first_left_out_.value_or(PartitionId{}));
   first_left_out_.reset();
@@ -207,7 +206,7 @@ Commit RouteStateMachine::start_commit(Now now) {
     }
   }
   transaction_.begin_commit();
-  commits_.on_commit_started(now.steady);
+  commits_.on_commit_started(commit, now.steady);
   return commit;
 }
 
@@ -243,9 +242,9 @@ void RouteStateMachine::on_commit_finished(const CommitFinished& result, Now now
       dispatcher_.recheck(partition.key, all_offsets);
     }
   }
+  commits_.on_commit_finished(result.outcome, now.steady);
   policy_->on_commit_result(result, committed);
   transaction_.on_commit_result(stored, result.headroom);
-  commits_.on_commit_finished(result.outcome, now.steady);
   if (result.outcome == CommitOutcome::expelled && revocation_) revocation_->on_expelled(now.steady);
 }
 

@@ -57,8 +57,7 @@ class RouteStateMachine final {
  private:
   // route_state_machine.cpp
   void assign(PartitionId id, const std::optional<Checkpoint>& checkpoint);
-  /// Handles the first record after a truncation of the log. Returns false if the record must be ignored.
-  bool restart_truncated_partition(const RecordFetched& fetched);
+  void on_log_truncated(LogTruncated truncated, Now now);
   [[nodiscard]] bool can_send() const;
   std::optional<Send> start_send(Now now);
   std::optional<Send> next_for_transaction(Now now, const Dispatcher::Gate& gate);

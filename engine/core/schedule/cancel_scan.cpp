@@ -78,20 +78,30 @@ bool CancelScan::on_scan_result(const ScanResult& result) {
 void CancelScan::on_read_watermark(SteadyTime read_watermark, SteadyTime now) {
   if (closed_batch_) {
     if (read_watermark <= closed_batch_->closed_at) return;
-    // Until `settle` has passed, the committed positions stay where they are. The first owner of a new
+    // Until an expansion has settled, the committed positions stay where they are. The first owner of a new
     // partition starts its scan from them.
-    if (closed_batch_->past_settle) scan_offsets_.positions = std::move(closed_batch_->positions);
-    has_settled_ = closed_batch_->past_settle;
+    if (closed_batch_->past_settle || !is_expanding())
+      scan_offsets_.positions = std::move(closed_batch_->positions);
+    has_settled_ = closed_batch_->past_settle && is_expanding();
   }
   const std::optional<Now> scanned_to = catch_up_.read_watermark();
   closed_batch_ = {std::exchange(open_batch_, {}), positions_, now,
                    scanned_to && scanned_to->steady >= settling_since_ + settle_};
 }
 
+void CancelScan::on_log_truncated(PartitionId partition, Offset offset) {
+  std::vector<Offset>& positions = scan_offsets_.positions;
+  if (const auto index = static_cast<std::size_t>(partition); index < positions.size())
+    positions[index] = std::min(positions[index], offset);
+  last_ends_.reset();
+  restart();
+}
+
 void CancelScan::finish() {
   count_probe(Probe::cancel_scan_ended);
   scan_offsets_.settled_count = partitions_;
-  restart();
+  has_settled_ = false;
+  if (!is_active()) restart();
 }
 
 void CancelScan::reset() {
@@ -101,9 +111,11 @@ void CancelScan::reset() {
   restart();
 }
 
-std::optional<StartScan> CancelScan::take_request() {
-  if (!std::exchange(needs_request_, false)) return std::nullopt;
-  return StartScan{scan_id_, positions_};
+std::optional<BackgroundRequest> CancelScan::take_request() {
+  if (std::exchange(needs_request_, false)) return StartScan{scan_id_, positions_};
+  const bool is_full = kept_count() >= max_kept;
+  if (std::exchange(is_paused_, is_full) == is_full) return std::nullopt;
+  return PauseScan{is_full};
 }
 
 bool CancelScan::has_cancel_for(const ScheduleEntry& entry, PartitionId partition) const {
@@ -128,7 +140,7 @@ std::vector<FoundCancel> CancelScan::kept_cancels() const {
 void CancelScan::restart() {
   ++scan_id_;
   needs_request_ = needs_request_ || is_active() || !positions_.empty();
-  has_settled_ = false;
+  has_settled_ = is_paused_ = false;
   positions_ = scan_offsets_.positions;
   positions_.resize(is_active() ? static_cast<std::size_t>(partitions_) : 0);
   catch_up_ = {};

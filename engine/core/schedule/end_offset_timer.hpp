@@ -31,6 +31,8 @@ class EndOffsetTimer {
   void clear_due_times() { first_due_.reset(); }
   /// Makes the next routine request due at once.
   void request_routine_soon() { routine_at_ = {}; }
+  /// The last reply lacked a partition that is needed. Due times of the others need not wait for this retry.
+  void retry_missing_partitions(SteadyTime now) { routine_at_ = std::min(routine_at_, now + retry_interval); }
 
   /// Empty while a request is in flight.
   [[nodiscard]] std::optional<Duration> time_to_request(Now now) const {
@@ -56,11 +58,13 @@ class EndOffsetTimer {
     const Duration max_lead_time = grace_ - std::min<Duration>(1ms, grace_ / 2);
     lead_time_ = std::clamp(2 * (now - requested_at_.steady), grace_ / 2, max_lead_time);
     if (succeeded) return;
-    retry_at_ = now + 100ms;
+    retry_at_ = now + retry_interval;
     request_routine_soon();
   }
 
  private:
+  static constexpr Duration retry_interval = std::chrono::milliseconds{100};
+
   Duration grace_;
   Duration routine_interval_;
   Duration lead_time_;  ///< How long before a due time its request begins.

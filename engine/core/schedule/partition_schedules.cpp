@@ -34,6 +34,9 @@ void PartitionSchedules::remove(const ScheduleKey& key) {
 std::vector<ScheduleKey> PartitionSchedules::with_cancel_key(const CancelKey& cancel_key) const {
   std::vector<ScheduleKey> keys = index_.with_cancel_key(cancel_key);
   for (const ScheduleKey& key : blocked_.with_cancel_key(cancel_key)) keys.push_back(key);
+  for (auto each = cancellable_sending_.lower_bound({cancel_key, {}});
+       each != cancellable_sending_.end() && each->first == cancel_key; ++each)
+    keys.push_back(sending(each->second).original.entry.key);
   return keys;
 }
 
@@ -85,14 +88,28 @@ void PartitionSchedules::start_sending(SendingSchedule schedule) {
   sending_bytes_ += entry.size;
   const bool is_new = sending_.emplace(entry.key.offset, std::move(schedule)).second;
   TARRY_ASSERT(is_new);
+  if (entry.cancel_key != no_cancel_key) cancellable_sending_.emplace(entry.cancel_key, entry.key.offset);
+}
+
+void PartitionSchedules::cancel_sending(Offset offset) {
+  SendingSchedule& schedule = sending_.at(offset);
+  schedule.cancelled = true;
+  cancellable_sending_.erase({schedule.original.entry.cancel_key, offset});
+  pending_writes_.erase(schedule.original.entry.key);
+}
+
+bool PartitionSchedules::has_cancelled_sending() const {
+  return std::ranges::any_of(sending_, [](const auto& each) { return each.second.cancelled; });
 }
 
 void PartitionSchedules::finish(Offset offset, bool committed) {
   const ScheduleEntry entry = sending(offset).original.entry;
   TARRY_ASSERT(entry.size <= sending_bytes_);
+  const bool has_tombstone = committed || sending(offset).cancelled;
   sending_.erase(offset);
+  cancellable_sending_.erase({entry.cancel_key, offset});
   sending_bytes_ -= entry.size;
-  if (committed) {
+  if (has_tombstone) {
     pending_writes_.forget(entry.key);
   } else {
     pending_writes_.erase(entry.key);

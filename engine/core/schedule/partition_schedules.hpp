@@ -15,7 +15,7 @@ namespace tarry::core {
 ///  - indexed: only its index entry is in memory, and its record is in the store;
 ///  - loaded: its record is in memory too, or is being read. The loaded schedules are always the earliest
 ///  ones;
-///  - sending: it is due and the Dispatcher has it, so it can no longer be cancelled;
+///  - sending: it is due and the Dispatcher has it. A cancel must wait for the end of an attempt;
 ///  - blocked: its record is unreadable. It stays in the store until it is cancelled.
 ///
 /// Each `budget` parameter limits the bytes of the loaded and the sending records together.
@@ -34,6 +34,7 @@ class PartitionSchedules {
     std::shared_ptr<const Record> outgoing;  ///< The record as the target gets it.
     std::string topic;                       ///< See `Send::topic`.
     bool unreadable;                         ///< It is on its way to the dead-letter topic for that reason.
+    bool cancelled = false;  ///< The store is told at once, but its attempt in flight may yet deliver it.
   };
 
   explicit PartitionSchedules(ScheduleIndex restored = {}) : index_{std::move(restored)} {}
@@ -43,7 +44,7 @@ class PartitionSchedules {
            std::size_t budget);
   /// Ends a schedule that is not sending.
   void remove(const ScheduleKey& key);
-  /// Leaves out the schedules that are sending.
+  /// Leaves out those that are cancelled already.
   [[nodiscard]] std::vector<ScheduleKey> with_cancel_key(const CancelKey& cancel_key) const;
 
   /// Marks the schedules that are due soon as loaded, many at a time. Returns those whose records the caller
@@ -56,6 +57,12 @@ class PartitionSchedules {
   [[nodiscard]] std::optional<LoadedSchedule> next_due(WallTime due_by, std::size_t budget) const;
   void block(const ScheduleEntry& entry);
   void start_sending(SendingSchedule schedule);
+  [[nodiscard]] bool is_sending(const ScheduleKey& key) const {
+    return sending_.contains(key.offset) && sending(key.offset).original.entry.key == key;
+  }
+  /// The schedule stays sending until `finish`.
+  void cancel_sending(Offset offset);
+  [[nodiscard]] bool has_cancelled_sending() const;
   [[nodiscard]] const SendingSchedule& sending(Offset offset) const { return sending_.at(offset); }
   /// The open transaction sends this schedule, so its commit must also end the schedule in the store.
   void add_to_transaction(Offset offset) { in_transaction_.insert(sending(offset).original.entry.key); }
@@ -106,6 +113,7 @@ class PartitionSchedules {
   ScheduleIndex blocked_;
   std::map<ScheduleKey, LoadedSchedule> loaded_;
   std::map<Offset, SendingSchedule> sending_;
+  std::set<std::pair<CancelKey, Offset>> cancellable_sending_;
   std::set<ScheduleKey> in_transaction_;
   std::size_t loaded_bytes_ = 0;
   std::size_t sending_bytes_ = 0;

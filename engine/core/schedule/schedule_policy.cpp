@@ -1,4 +1,4 @@
-// How the SchedulePolicy takes in partitions, records, cancels and the replies to its requests.
+// How the SchedulePolicy takes in partitions, records and the replies to its requests.
 
 #include "engine/core/schedule/schedule_policy.hpp"
 
@@ -15,7 +15,7 @@ SchedulePolicy::SchedulePolicy(const PolicyContext& route, const ScheduleSetting
     : route_{route},
       header_format_{settings.header_format},
       end_offset_timer_{settings.grace, route.settings().expansion.recount_interval},
-      cancel_scan_{route.settings().expansion.settle},
+      cancel_scan_{route.settings().expansion.settle, settings.searches_all_partitions},
       commit_size_limit_{std::min(route.settings().memory_budget / 16, std::size_t{256} << 10U),
                          route.settings().memory_budget} {}
 
@@ -27,12 +27,14 @@ void SchedulePolicy::add_partition(AssignedPartition& assigned, const std::optio
   const bool pins = route_.settings().pins_target_partitions;
   const TargetPartitionCounts target_counts{pins ? checkpoint->target_counts : std::vector<CountFromOffset>{},
                                             target_partitions_};
-  partitions_.emplace(assigned.id(), Partition{.assigned = &assigned,
-                                               .store_assignment = store_assignment,
-                                               .committed = {.offset = checkpoint->offset,
-                                                             .scan_offsets = checkpoint->scan_offsets},
-                                               .next_to_fetch = checkpoint->offset,
-                                               .target_counts = target_counts});
+  partitions_.emplace(assigned.id(),
+                      Partition{.assigned = &assigned,
+                                .store_assignment = store_assignment,
+                                .committed = {.offset = checkpoint->offset,
+                                              .scan_offsets = checkpoint->scan_offsets,
+                                              .skipped_schedules = checkpoint->skipped_schedules},
+                                .next_to_fetch = checkpoint->offset,
+                                .target_counts = target_counts});
   next_restore_.store_assignments.push_back(store_assignment);
   cancel_scan_.on_assigned(checkpoint->scan_offsets);
   end_offset_timer_.request_routine_soon();
@@ -51,7 +53,8 @@ void SchedulePolicy::handle(Event& event, Now now) {
                  [&](Restored& restored) { on_restored(restored, now); },
                  [&](Loaded& loaded) { on_loaded(loaded); },
                  [&](EndOffsetsResult& result) { on_end_offsets(result, now); },
-                 [&](ScanResult& result) { on_scan_result(result); },
+                 [&](ScanResult& result) { on_scan_result(result, now); },
+                 [&](LogTruncated& truncated) { on_log_truncated(truncated); },
                  [&](TargetPartitionsCounted& target) {
                    if (!route_.settings().pins_target_partitions) return;
                    target_partitions_ = std::max(target_partitions_, target.partitions);
@@ -80,11 +83,7 @@ void SchedulePolicy::on_fetched(RecordFetched& fetched, Now now) {
   Partition* partition = find_unless_revoking(fetched.partition);
   if (partition == nullptr) return;
   Record& record = fetched.record;
-  if (fetched.log_truncated) {
-    partition->was_truncated = true;
-  } else if (record.offset < partition->next_to_fetch) {
-    return;
-  }
+  if (record.offset < partition->next_to_fetch) return;
   partition->next_to_fetch = record.offset + 1;
   if (partition->assigned->state == PartitionState::active) {
     add_record(*partition, std::move(record), now);
@@ -104,6 +103,16 @@ void SchedulePolicy::on_position_advanced(const PositionAdvanced& advanced) {
   needs_advance_ = true;
 }
 
+void SchedulePolicy::on_log_truncated(const LogTruncated& truncated) {
+  Partition& partition = partitions_.at(truncated.partition);
+  partition.was_truncated = true;
+  partition.next_to_fetch = truncated.offset;
+  partition.catch_up = {};
+  cancel_scan_.on_log_truncated(truncated.partition, truncated.offset);
+  end_offset_timer_.request_routine_soon();
+  route_.mark_dirty(*partition.assigned);
+}
+
 void SchedulePolicy::on_restored(Restored& restored, Now now) {
   Partition* partition = find_owner(restored.store_assignment);
   if (partition == nullptr) return;
@@ -112,7 +121,7 @@ void SchedulePolicy::on_restored(Restored& restored, Now now) {
   partition->schedules = PartitionSchedules{std::move(restored.index)};
   partition->assigned->state = PartitionState::active;
   partition->bytes_fetched_while_restoring = 0;
-  for (const FoundCancel& found : cancel_scan_.kept_cancels()) apply_found_cancel(*partition, found);
+  for (const FoundCancel& found : cancel_scan_.kept_cancels()) apply_found_cancel(*partition, found, now);
   for (Record& record : std::exchange(partition->fetched_while_restoring, {})) {
     add_record(*partition, std::move(record), now);
   }
@@ -137,21 +146,15 @@ void SchedulePolicy::on_end_offsets(const EndOffsetsResult& result, Now now) {
   const bool usable =
       result.partitions > 0 && !partitions_.empty() && cancel_scan_.on_end_offsets(result, requested_at);
   end_offset_timer_.on_reply(usable, now.steady);
+  bool is_complete = !cancel_scan_.is_active() || std::ssize(result.ends) == result.partitions;
   for (auto& [id, partition] : partitions_) {
     const auto end = result.ends.find(id);
     if (std::exchange(partition.in_end_offsets_request, false) && usable && end != result.ends.end()) {
       partition.catch_up.add(end->second, requested_at);
     }
+    is_complete = is_complete && end != result.ends.end();
   }
-  needs_advance_ = true;
-}
-
-void SchedulePolicy::on_scan_result(const ScanResult& result) {
-  if (!cancel_scan_.on_scan_result(result)) return;
-  for (auto& [id, partition] : partitions_) {
-    if (partition.assigned->state != PartitionState::active) continue;
-    for (const FoundCancel& found : result.found_cancels) apply_found_cancel(partition, found);
-  }
+  if (!is_complete) end_offset_timer_.retry_missing_partitions(now.steady);
   needs_advance_ = true;
 }
 
@@ -166,7 +169,7 @@ void SchedulePolicy::add_record(Partition& partition, Record record, Now now) {
     // The record can be in the index already, if it was both restored and fetched.
     for (const ScheduleKey& key : partition.schedules.with_cancel_key(entry.cancel_key)) {
       const bool replaces = key != entry.key && request.parse_error.empty();
-      if (replaces || already_cancelled) cancel(partition, key);
+      if (replaces || already_cancelled) cancel(partition, key, now);
     }
     if (already_cancelled) {
       count_probe(Probe::cancel_before_record);
@@ -176,23 +179,16 @@ void SchedulePolicy::add_record(Partition& partition, Record record, Now now) {
     }
   }
   if (request.is_cancel) return;
+  if (const auto& skipped = partition.committed.skipped_schedules; skipped && request.parse_error.empty() &&
+                                                                   record.offset < skipped->end &&
+                                                                   request.due < skipped->due_before) {
+    route_.push_urgent(
+        ScheduleEvent{ScheduleEvent::Kind::skipped, partition.assigned->send_id(record.offset)});
+    return;
+  }
+  if (partition.schedules.is_sending(entry.key)) return;  // It was read again after a truncation.
   partition.schedules.add(entry, std::make_shared<const Record>(std::move(record)), now.wall,
                           loaded_budget());
-}
-
-void SchedulePolicy::apply_found_cancel(Partition& partition, const FoundCancel& found) {
-  for (const ScheduleKey& key : partition.schedules.with_cancel_key(found.cancel_key)) {
-    if (!supersedes(found, partition.assigned->id(), key.timestamp)) continue;
-    count_probe(Probe::cancel_in_other_partition);
-    cancel(partition, key);
-  }
-}
-
-void SchedulePolicy::cancel(Partition& partition, const ScheduleKey& key) {
-  partition.schedules.remove(key);
-  route_.forget_failures(*partition.assigned, key.offset);
-  route_.mark_dirty(*partition.assigned);
-  route_.push_urgent(ScheduleEvent{ScheduleEvent::Kind::cancelled, partition.assigned->send_id(key.offset)});
 }
 
 PartitionStatus SchedulePolicy::status(PartitionId id) const {

@@ -66,18 +66,26 @@ class SchedulePolicy final : public DelayPolicy {
     std::uint64_t pre_expansion_scan_id = 0;  ///< The scan for which `set_pre_expansion_end` was last called.
   };
 
-  // schedule_policy.cpp: taking in records, cancels and replies.
+  // schedule_policy.cpp: taking in records and replies.
   Partition* find_unless_revoking(PartitionId id);
   Partition* find_owner(const StoreAssignment& store_assignment);
   void on_fetched(RecordFetched& fetched, Now now);
   void on_position_advanced(const PositionAdvanced& advanced);
+  void on_log_truncated(const LogTruncated& truncated);
   void on_restored(Restored& restored, Now now);
   void on_loaded(Loaded& loaded);
   void on_end_offsets(const EndOffsetsResult& result, Now now);
-  void on_scan_result(const ScanResult& result);
   void add_record(Partition& partition, Record record, Now now);
-  void apply_found_cancel(Partition& partition, const FoundCancel& found);
-  void cancel(Partition& partition, const ScheduleKey& key);
+
+  // schedule_policy_cancels.cpp: finding cancels, and ending their schedules.
+  void on_scan_result(const ScanResult& result, Now now);
+  void apply_found_cancel(Partition& partition, const FoundCancel& found, Now now);
+  void cancel(Partition& partition, const ScheduleKey& key, Now now);
+  /// Ends a cancelled schedule that is sending. Returns false if it is in flight.
+  bool withdraw(Partition& partition, Offset offset);
+  void recall_cancelled_sends(Now now);
+  void advance_cancel_scan(Now now);
+  [[nodiscard]] bool has_outdated_scan_offsets(const Partition& partition) const;
 
   // schedule_policy_firing.cpp: the work that time brings.
   void advance_partition(Partition& partition, Now now);
@@ -86,7 +94,6 @@ class SchedulePolicy final : public DelayPolicy {
   void fire(Partition& partition, PartitionSchedules::LoadedSchedule schedule, Now now);
   void reschedule(Partition& partition, PartitionSchedules::LoadedSchedule schedule,
                   const formats::ScheduleRequest& request, Now now);
-  void advance_cancel_scan(Now now);
   void adopt_target_count(Partition& partition, Now now);
 
   // Half of a partition's budget is for loaded records, and a quarter for pending store writes. A commit
@@ -110,6 +117,8 @@ class SchedulePolicy final : public DelayPolicy {
   std::int32_t target_partitions_ = 0;  ///< The largest count seen, or 0 if none is pinned.
   bool needs_advance_ = false;          ///< Something has changed that may give any partition work.
   std::optional<WallTime> advance_at_;
+  std::optional<SteadyTime>
+      recall_at_;  ///< When cancelled schedules that are still in flight are called back.
   std::size_t pending_write_bytes_ = 0;  ///< Of all partitions, which pool their `write_budget`.
 
   std::int64_t last_commit_serial_ = 0;

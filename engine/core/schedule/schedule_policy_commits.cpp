@@ -25,6 +25,7 @@ void SchedulePolicy::prepare_send(Send& send) {
   Partition& partition = partitions_.at(send.id.partition);
   PartitionSchedules& schedules = partition.schedules;
   const PartitionSchedules::SendingSchedule& sending = schedules.sending(send.id.offset);
+  if (!sending.unreadable) send.due = sending.original.entry.key.due;
   if (send.dead_letter_reason) {
     send.record = sending.original.record;
   } else if (sending.topic.empty()) {
@@ -50,7 +51,10 @@ WallTime SchedulePolicy::on_send_result(const SendId& send_id, Disposition dispo
     partition.unpinned_send.reset();
     route_.recheck(assigned, all_offsets);
   }
-  if (!is_final(disposition)) return due;
+  if (!is_final(disposition)) {
+    if (sending.cancelled) withdraw(partition, send_id.offset);
+    return due;
+  }
   if (!committed) {
     route_.mark_dirty(assigned);
     if (disposition != Disposition::delivered && !sending.unreadable) {
@@ -84,6 +88,8 @@ bool SchedulePolicy::fill_commit(PartitionId id, Commit& commit, Now now) {
   count_probe(Probe::commit_split, !complete);
   Checkpoint& checkpoint = partition.committing = partition.committed;
   if (complete) checkpoint.offset = partition.next_to_fetch;
+  if (checkpoint.skipped_schedules && checkpoint.offset >= checkpoint.skipped_schedules->end)
+    checkpoint.skipped_schedules.reset();
   TARRY_ASSERT(checkpoint.offset >= partition.committed.offset || partition.was_truncated);
 
   // A revoking partition has missed the cancels that were found last, so it keeps its old scan positions. But

@@ -22,10 +22,15 @@ void SchedulePolicy::advance(Now now) {
     }
     for (auto& [id, partition] : partitions_) advance_partition(partition, now);
     advance_cancel_scan(now);
+    for (auto& [id, partition] : partitions_) {
+      AssignedPartition& assigned = *partition.assigned;
+      if (!assigned.is_revoking() && !assigned.has_commit_in_flight() && has_outdated_scan_offsets(partition))
+        route_.mark_dirty(assigned);
+    }
   }
-  if (std::optional<StartScan> request = cancel_scan_.take_request()) {
-    route_.push_urgent(BackgroundRequest{std::move(*request)});
-  }
+  if (std::optional<BackgroundRequest> request = cancel_scan_.take_request())
+    route_.push_urgent(std::move(*request));
+  recall_cancelled_sends(now);
 }
 
 std::optional<Action> SchedulePolicy::next_request(Now now) {
@@ -42,7 +47,8 @@ std::optional<Action> SchedulePolicy::next_request(Now now) {
 
 std::optional<Duration> SchedulePolicy::time_to_next_work(Now now) const {
   if (partitions_.empty()) return std::nullopt;
-  const std::optional<Duration> wait = end_offset_timer_.time_to_request(now);
+  std::optional<Duration> wait = end_offset_timer_.time_to_request(now);
+  if (recall_at_) wait = sooner(wait, *recall_at_ - now.steady);
   return advance_at_ ? sooner(wait, *advance_at_ - now.wall) : wait;
 }
 
@@ -58,10 +64,6 @@ void SchedulePolicy::advance_partition(Partition& partition, Now now) {
     }
     const WallTime covered = end_offset_timer_.latest_due_covered(end_offset_timer_.requested_at(), now);
     if (const auto due = partition.schedules.first_due_after(covered)) end_offset_timer_.add_due_time(*due);
-
-    const std::int32_t settled = cancel_scan_.scan_offsets().settled_count;
-    const std::int32_t committed = partition.committed.scan_offsets.value_or(ScanOffsets{}).settled_count;
-    if (!assigned.has_commit_in_flight() && settled != 0 && committed != settled) route_.mark_dirty(assigned);
   }
   limit_memory(partition, now);
 }
@@ -100,8 +102,12 @@ void SchedulePolicy::limit_memory(Partition& partition, Now now) {
 
 void SchedulePolicy::fire_due_schedules(Partition& partition, Now now) {
   PartitionSchedules& schedules = partition.schedules;
-  std::optional<Now> read_watermark = partition.catch_up.read_watermark();
-  if (cancel_scan_.is_active()) read_watermark = earlier(read_watermark, cancel_scan_.read_watermark());
+  const std::optional<Now> read_watermark = partition.catch_up.read_watermark();
+  const auto awaits_scan = [&](const ScheduleEntry& entry) {
+    if (entry.cancel_key == no_cancel_key || !cancel_scan_.is_active()) return false;
+    const std::optional<Now> scanned_to = cancel_scan_.read_watermark();
+    return !scanned_to || entry.key.due > end_offset_timer_.latest_due_covered(*scanned_to, now);
+  };
   for (;;) {
     if (std::vector<ScheduleEntry> entries = schedules.start_loading(now.wall, loaded_budget());
         !entries.empty()) {
@@ -113,7 +119,7 @@ void SchedulePolicy::fire_due_schedules(Partition& partition, Now now) {
     if (schedules.pending_writes().tombstone_bytes() >= write_budget()) return;
     const WallTime due_by = std::min(now.wall, end_offset_timer_.latest_due_covered(*read_watermark, now));
     std::optional<PartitionSchedules::LoadedSchedule> due = schedules.next_due(due_by, loaded_budget());
-    if (!due) return;
+    if (!due || awaits_scan(due->entry)) return;
     fire(partition, std::move(*due), now);
   }
 }
@@ -162,33 +168,11 @@ void SchedulePolicy::reschedule(Partition& partition, PartitionSchedules::Loaded
   entry.cancel_key = request.cancel_key;
   if (entry.cancel_key != no_cancel_key) {
     for (const ScheduleKey& key : partition.schedules.with_cancel_key(entry.cancel_key)) {
-      if (key.offset < entry.key.offset) cancel(partition, key);
+      if (key.offset < entry.key.offset) cancel(partition, key, now);
     }
   }
   if (!request.is_cancel)
     partition.schedules.add(entry, std::move(schedule.record), now.wall, loaded_budget());
-}
-
-void SchedulePolicy::advance_cancel_scan(Now now) {
-  if (!cancel_scan_.is_active()) return;
-  if (route_.is_rebalancing()) cancel_scan_.on_rebalancing(now.steady);
-  std::optional<Now> read_watermark = now;
-  for (const auto& [id, partition] : partitions_) {
-    if (partition.assigned->is_revoking()) continue;
-    read_watermark = earlier(read_watermark, partition.catch_up.read_watermark());
-  }
-  if (read_watermark) cancel_scan_.on_read_watermark(read_watermark->steady, now.steady);
-  if (!cancel_scan_.has_settled()) return;
-  std::size_t pre_expansion_schedules = 0;
-  for (auto& [id, partition] : partitions_) {
-    if (std::exchange(partition.pre_expansion_scan_id, cancel_scan_.scan_id()) != cancel_scan_.scan_id()) {
-      partition.schedules.set_pre_expansion_end(partition.next_to_fetch);
-    }
-    pre_expansion_schedules += partition.schedules.pre_expansion_count();
-  }
-  if (pre_expansion_schedules > 0) return;
-  cancel_scan_.finish();
-  needs_advance_ = true;
 }
 
 }  // namespace tarry::core

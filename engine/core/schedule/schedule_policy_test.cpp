@@ -20,8 +20,8 @@ constexpr std::size_t memory_budget = 16 << 10;
 class SchedulePolicyTest : public testing::Test {
  public:
   void operator()(const Send& send) {
-    sent.push_back(send.record->value.value_or(""));
-    route_->handle(SendResult{send.id, SendOutcome::accepted}, now_);
+    if (!is_target_down) sent.push_back(send.record->value.value_or(""));
+    route_->handle(SendResult{send.id, is_target_down ? SendOutcome::failed : SendOutcome::accepted}, now_);
   }
 
   void operator()(const Commit& commit) {
@@ -70,7 +70,7 @@ class SchedulePolicyTest : public testing::Test {
 
   void restart() {
     route_ = std::make_unique<RouteStateMachine>(
-        RouteSettings{.schedule = ScheduleSettings{header_format_, 20ms},
+        RouteSettings{.schedule = ScheduleSettings{header_format_, 20ms, searches_all_partitions},
                       .expansion = {.settle = 10s, .recount_interval = 1s},
                       .memory_budget = memory_budget});
     route_->handle(PartitionsAssigned{{{ours, committed_}}}, now_);
@@ -81,6 +81,11 @@ class SchedulePolicyTest : public testing::Test {
 
   void restart_as(Schedule schedule) {
     header_format_ = formats::header_format_of({.schedule = schedule});
+    restart();
+  }
+
+  void restart_skipping(SkippedSchedules skipped) {
+    committed_.skipped_schedules = skipped;
     restart();
   }
 
@@ -107,6 +112,8 @@ class SchedulePolicyTest : public testing::Test {
 
   std::vector<std::vector<Record>> logs{1};
   std::optional<std::size_t> behind;
+  bool is_target_down = false;
+  bool searches_all_partitions = false;
   std::map<ScheduleKey, StoreWrite> store;
   std::vector<std::string> sent;
 
@@ -272,6 +279,43 @@ TEST_F(SchedulePolicyTest, AppliesCancelsThatWereUnreadableUnderAWrongHeaderForm
   run_for(2min);
   EXPECT_THAT(sent, ElementsAre("replacement"));
   EXPECT_THAT(store, IsEmpty());
+}
+
+TEST_F(SchedulePolicyTest, FindsACancelThatAnotherPartitionerPlaced) {
+  logs.resize(2);
+  searches_all_partitions = true;
+  restart();
+  write("cancelled", {{"tarry-delay", "30s"}, {"tarry-id", "a"}});
+  write("kept", {{"tarry-delay", "30s"}, {"tarry-id", "b"}});
+  write("without id", {{"tarry-delay", "31s"}});
+  run_for(20s);
+  write("", {{"tarry-cancel", "a"}}, 1);
+  behind = 1;
+  run_for(5s);
+  behind.reset();
+  run_for(10s);
+  EXPECT_THAT(sent, ElementsAre("kept", "without id"));
+}
+
+TEST_F(SchedulePolicyTest, ACancelTakesEffectBetweenAttempts) {
+  is_target_down = true;
+  for (const char* id : {"tried", "queued", "kept"}) write(id, {{"tarry-delay", "1s"}, {"tarry-id", id}});
+  run_for(5s);
+  for (const char* id : {"queued", "tried"}) write("", {{"tarry-cancel", id}});
+  run_for(1s);
+  is_target_down = false;
+  run_for(1min);
+  EXPECT_THAT(sent, ElementsAre("kept"));
+  EXPECT_THAT(store, IsEmpty());
+}
+
+TEST_F(SchedulePolicyTest, WhatAnEarlierSchedulerHadSkippedStaysSkipped) {
+  write("skipped", {{"tarry-due", "2001-01-01T00:00:00Z"}});
+  write("pending", {{"tarry-delay", "1s"}});
+  write("written since", {{"tarry-due", "2001-01-01T00:00:00Z"}});
+  restart_skipping({.end = {2}, .due_before = WallTime{1'600'000'000s}});
+  run_for(5s);
+  EXPECT_THAT(sent, ElementsAre("written since", "pending"));
 }
 
 }  // namespace

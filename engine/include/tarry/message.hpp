@@ -32,9 +32,12 @@ struct Message {
   std::optional<std::string_view> value{};
   std::span<const Header> headers{};
 
-  /// The record id, "topic/partition/offset". A repeat has the same id, so use it to detect duplicates.
+  std::optional<Timestamp> due{};  ///< Empty if the record gives no due time, as when it has no timestamp.
+
+  /// The delivery id, "topic/partition/offset@due". A repeat has the same id, so use it to detect duplicates.
   [[nodiscard]] std::string id() const {
-    return std::string{topic} + '/' + std::to_string(partition) + '/' + std::to_string(offset);
+    return std::string{topic} + '/' + std::to_string(partition) + '/' + std::to_string(offset) + '@' +
+           std::to_string(due.value_or(Timestamp{}).time_since_epoch().count());
   }
 };
 

@@ -1,6 +1,6 @@
 #include "engine/kafka/consumer/assignment_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -14,53 +14,93 @@
 namespace tarry::kafka {
 
 Duration AssignmentReader::step(os::WorkerQueues<Request, Reply>& queues) {
-  for (const auto& [partitions, source] : queues.take_requests()) {
-    try {
-      queues.add_reply(without_checkpoints_of_deleted_topic({read(partitions), source}));
-    } catch (const QueryError& error) {
-      queues.add_reply(error);
-    }
+  for (Request& request : queues.take_requests()) reading_ = {std::move(request)};
+  if (!reading_) return std::chrono::hours{1};
+  try {
+    std::optional<Assignment> assignment = continue_reading(*reading_);
+    if (!assignment) return Duration::zero();
+    timeout_ = shortest_timeout;
+    queues.add_reply(std::move(*assignment));
+  } catch (const QueryError& error) {
+    timeout_ = std::min<Duration>(2 * timeout_, query_timeout);
+    queues.add_reply(error);
   }
-  return std::chrono::hours{1};
+  reading_.reset();
+  return Duration::zero();
 }
 
-core::PartitionsAssigned AssignmentReader::read(const std::vector<PartitionId>& partitions) const {
-  core::PartitionsAssigned assigned;
-  // The consumer asks, because the producer's connections may be stuck behind sends that get no answer.
-  if (pins_target_partitions(route_)) assigned.target_partitions = count_partitions(*consumer_, route_.to);
-  const PartitionList list = list_of(route_.from, partitions);
-  for (std::size_t index = 0; auto& checkpoint : read_commits(*consumer_, *list)) {
-    assigned.checkpoints[PartitionId{elements(*list)[index++].partition}] = std::move(checkpoint);
+std::optional<AssignmentReader::Assignment> AssignmentReader::continue_reading(Reading& reading) {
+  const std::span<const PartitionId> all = reading.request.partitions;
+  const bool is_first_query = reading.tried++ == 0;
+  const bool is_last_query = reading.tried > all.size() || all.size() == 1;
+  try {
+    reading.checkpoints.merge(is_first_query ? read(all, std::min<Duration>(4 * timeout_, query_timeout))
+                                             : read(all.subspan(reading.tried - 2, 1), timeout_));
+  } catch (const QueryError& error) {
+    if (is_last_query && reading.checkpoints.empty()) {
+      throw QueryError{fmt::format("{}. The coordinator does not answer, or an open transaction hides them",
+                                   error.what())};
+    }
   }
-  if (route_.schedule != Schedule::none) complete_schedule_checkpoints(assigned.checkpoints);
-  return assigned;
+  if (!is_last_query && reading.checkpoints.size() < all.size()) return std::nullopt;
+
+  std::vector<int> hidden;
+  for (const PartitionId id : all) {
+    if (!reading.checkpoints.contains(id)) hidden.push_back(static_cast<int>(id));
+  }
+  if (!hidden.empty()) {
+    log::warn("{}: cannot take partitions {} yet: an open transaction hides their committed offsets",
+              route_.name, fmt::join(hidden, ", "));
+  }
+  return complete(std::move(reading.checkpoints), reading.request.source);
+}
+
+Checkpoints AssignmentReader::read(std::span<const PartitionId> partitions, Duration timeout) const {
+  Checkpoints checkpoints;
+  const PartitionList list = list_of(route_.from, partitions);
+  for (std::size_t index = 0; auto& checkpoint : read_commits(*consumer_, *list, timeout))
+    checkpoints[PartitionId{elements(*list)[index++].partition}] = std::move(checkpoint);
+  return checkpoints;
+}
+
+AssignmentReader::Assignment AssignmentReader::complete(Checkpoints checkpoints,
+                                                        std::optional<TopicTag> source) const {
+  source = drop_offsets_of_deleted_topic(checkpoints, source);
+  if (route_.schedule != Schedule::none) complete_schedule_checkpoints(checkpoints, source);
+  // The consumer asks, because the producer's connections may be stuck behind sends that get no answer.
+  const std::int32_t target_partitions =
+      pins_target_partitions(route_) ? count_partitions(*consumer_, route_.to) : 0;
+  return {{std::move(checkpoints), target_partitions}, source};
 }
 
 // Kafka deletes a topic's offsets with it, but an owner that has not noticed commits them again.
-AssignmentReader::Assignment AssignmentReader::without_checkpoints_of_deleted_topic(
-    Assignment assignment) const {
+std::optional<TopicTag> AssignmentReader::drop_offsets_of_deleted_topic(
+    Checkpoints& checkpoints, std::optional<TopicTag> source) const {
   const auto disagrees = [&](const Checkpoints::value_type& entry) {
-    return entry.second && entry.second->source && entry.second->source != assignment.source;
+    return entry.second && entry.second->source && entry.second->source != source;
   };
-  if (std::ranges::none_of(assignment.assigned.checkpoints, disagrees)) return assignment;
-  assignment.source = read_topic_tag(*consumer_, route_.from);
-  for (auto& entry : assignment.assigned.checkpoints) {
-    if (!assignment.source || !disagrees(entry)) continue;
+  if (std::ranges::none_of(checkpoints, disagrees)) return source;
+  source = read_topic_tag(*consumer_, route_.from);
+  for (auto& entry : checkpoints) {
+    if (!source || !disagrees(entry)) continue;
     log::error(
         "{}: the offset of partition {} belongs to another topic named {}, so the partition is read from its "
         "start",
         route_.name, static_cast<int>(entry.first), route_.from);
-    entry.second.reset();
+    // The schedules that came from the deleted topic are still owed.
+    entry.second =
+        Checkpoint{.offset = {}, .store_partition = entry.second.value_or(Checkpoint{}).store_partition};
   }
-  return assignment;
+  return source;
 }
 
-void AssignmentReader::complete_schedule_checkpoints(Checkpoints& checkpoints) const {
+void AssignmentReader::complete_schedule_checkpoints(Checkpoints& checkpoints,
+                                                     std::optional<TopicTag> source) const {
   const std::int32_t store_partitions = count_partitions(*consumer_, route_.store);
-  const auto read_first_partition = [this] {
-    return read_commits(*consumer_, *list_of(route_.from, std::array{PartitionId{0}}))
-        .front()
-        .value_or(Checkpoint{});
+  const auto read_first_partition = [&] {
+    Checkpoints first = read(std::array{PartitionId{0}}, query_timeout);
+    drop_offsets_of_deleted_topic(first, source);
+    return first.begin()->second.value_or(Checkpoint{});
   };
   if (const auto missing =
           core::assign_store_partitions(checkpoints, store_partitions, read_first_partition)) {

@@ -16,6 +16,10 @@ namespace tarry::kafka {
 ///
 /// The queries use the route's consumer, and may wait behind its long polls. They have a thread of their own
 /// so that the partitions that the route already has stay on time.
+///
+/// An open transaction hides the checkpoints that it is about to commit, and librdkafka then answers for
+/// none. So if the query for all partitions fails, each is tried alone, and the reply leaves out the hidden
+/// ones.
 class AssignmentReader {
  public:
   struct Request {
@@ -35,12 +39,29 @@ class AssignmentReader {
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
-  [[nodiscard]] core::PartitionsAssigned read(const std::vector<PartitionId>& partitions) const;
-  [[nodiscard]] Assignment without_checkpoints_of_deleted_topic(Assignment assignment) const;
-  void complete_schedule_checkpoints(Checkpoints& checkpoints) const;
+  /// A request whose partitions are being read one at a time, with one query in each step.
+  struct Reading {
+    Request request;
+    std::size_t tried = 0;
+    Checkpoints checkpoints{};
+  };
+
+  /// Returns nothing while there are partitions left to try.
+  std::optional<Assignment> continue_reading(Reading& reading);
+  [[nodiscard]] Checkpoints read(std::span<const PartitionId> partitions, Duration timeout) const;
+  [[nodiscard]] Assignment complete(Checkpoints checkpoints, std::optional<TopicTag> source) const;
+  /// Returns the source's tag.
+  std::optional<TopicTag> drop_offsets_of_deleted_topic(Checkpoints& checkpoints,
+                                                        std::optional<TopicTag> source) const;
+  void complete_schedule_checkpoints(Checkpoints& checkpoints, std::optional<TopicTag> source) const;
+
+  static constexpr Duration shortest_timeout = std::chrono::milliseconds{250};
 
   Route route_;
   rd_kafka_t* consumer_;
+  std::optional<Reading> reading_;
+  /// For one partition. It grows while none can be read, since the link may just be slow.
+  Duration timeout_ = shortest_timeout;
 };
 
 }  // namespace tarry::kafka

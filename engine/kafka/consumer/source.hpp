@@ -10,11 +10,13 @@
 #include "engine/core/route/events.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/consumer/assignment_reader.hpp"
+#include "engine/kafka/consumer/fetch_position.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
 #include "engine/kafka/consumer/topic_watch.hpp"
 #include "engine/kafka/consumer/unassigned_partition_search.hpp"
 #include "engine/kafka/event_queue.hpp"
+#include "engine/kafka/fetch_tuner.hpp"
 #include "engine/kafka/group_membership.hpp"
 
 namespace tarry::kafka {
@@ -31,13 +33,14 @@ struct FencedByItself : std::runtime_error {
 /// Only one thread may use it. That thread must call `poll` at least once in every `max.poll.interval.ms`.
 class Source {
  public:
-  /// Throws ConfigError.
-  Source(Route route, const Properties& properties, std::size_t prefetch_bytes, WakeFn wake);
+  /// `routes` is the number of routes in the process. Throws ConfigError.
+  Source(Route route, const Properties& properties, std::size_t prefetch_bytes, std::size_t routes,
+         WakeFn wake);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();
 
-  /// The next event, if there is one. It blocks only to confirm that a partition was truncated. Throws
+  /// The next event, if there is one. It never waits for a broker. Throws
   /// FencedByItself, or another std::runtime_error if the consumer has failed for good.
   std::optional<core::Event> poll(SteadyTime now);
 
@@ -55,11 +58,13 @@ class Source {
   /// Set once the route must hand over all its partitions, leave, and go on with new clients.
   [[nodiscard]] const std::optional<std::string>& reason_to_replace();
 
-  /// Returns true, once, if a topic that the route delivers to was made anew. See TopicWatch.
-  bool take_topic_made_anew();
+  /// Returns true, once, if a topic that the route writes to was made anew. See TopicWatch.
+  bool take_target_made_anew() { return std::exchange(target_was_made_anew_, false); }
+  /// Adds what says which log the offsets belong to: the topic and the leader epochs. Every commit needs it.
+  void identify_log(core::Commit& commit) const;
+  /// The partitions that the consumer owns, but cannot fetch until it has read their checkpoints.
+  [[nodiscard]] const std::set<PartitionId>& unread_partitions() const { return rebalance_.unread(); }
   /// How many JoinGroup requests the consumer has sent.
-  /// The topic that this consumer's offsets belong to, if it is known. Commits must carry it.
-  [[nodiscard]] std::optional<TopicTag> topic_tag() const { return topic_tag_; }
   [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.join_count(); }
   /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.
   [[nodiscard]] std::optional<GroupMembership> membership(SteadyTime now) const;
@@ -73,33 +78,47 @@ class Source {
   [[nodiscard]] bool has_left();
 
  private:
-  /// Where the consumer stands in an assigned partition.
-  struct FetchPosition {
-    Offset next;
-    bool is_exact = false;  ///< False while the partition starts from wherever its log begins.
+  struct Partition {
+    FetchPosition position;
     bool paused = false;
     bool fetched_since_seek = false;  ///< Until then, librdkafka's own position is not reliable.
+    /// Set while a truncation is not yet reported. This look at the topic shows whether it was made anew.
+    std::optional<std::uint64_t> awaited_look{};
   };
 
   // source.cpp: records and commits.
-  Client make_consumer(const Properties& properties, std::size_t prefetch_bytes);
+  Client make_consumer(const Properties& properties, std::size_t prefetch_bytes, std::size_t routes);
+  std::optional<core::Event> on_event(rd_kafka_event_t& event, SteadyTime now);
+  /// Null if the partition's records are not wanted now.
+  Partition* find_fetched(PartitionId id);
   std::optional<core::Event> on_message(const rd_kafka_message_t& message);
   std::optional<core::Event> on_error(rd_kafka_event_t& event);
+  /// Carries out the step. Returns whether it is `take`.
+  bool follow(FetchPosition::Step step, PartitionId id);
   std::optional<core::Event> skip_transaction_marker();
   /// Moves the position forward, and returns the offsets on the way that retention has deleted.
   OffsetRange advance(PartitionId partition, Offset to);
-  core::CommitFinished on_commit_result(rd_kafka_event_t& event);
+  void fetch_from_position(PartitionId id, std::optional<LeaderEpoch> leader_epoch);
+  std::optional<core::Event> on_commit_result(rd_kafka_event_t& event);
   [[nodiscard]] PartitionList list_of(std::span<const PartitionId> partitions) const;
+
+  // source_topics.cpp: topics that are truncated, deleted or made anew.
+  /// Asks the TopicWatch to look at once. Returns the number of that look.
+  std::uint64_t look_at_topics();
+  void take_topic_changes();
+  void on_source_identified(std::optional<TopicTag> tag);
+  std::optional<core::Event> report_truncation();
 
   // source_rebalance.cpp: assignments and revocations.
   std::optional<core::Event> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
   core::Event revoke(std::span<const PartitionId> partitions, SteadyTime now);
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);
+  bool assign_pending(const Checkpoints& checkpoints);
   [[nodiscard]] core::RebalanceProtocol protocol() const;
   [[nodiscard]] std::string member_id() const;
   void throw_if_fenced_by_itself(SteadyTime now) const;
-  void on_source_identified(std::optional<TopicTag> tag);
+  void answer_open_rebalance();
   void reconnect_while_lost(SteadyTime now);
   void close();
 
@@ -108,6 +127,7 @@ class Source {
   bool needs_log_end_;  ///< Asking librdkafka for it takes several locks for each record.
 
   RebalanceDetector rebalance_detector_;
+  FetchTuner fetch_tuner_;
   Client client_;
   EventQueue event_queue_;
   SourceStateFetcher source_state_fetcher_;
@@ -116,6 +136,9 @@ class Source {
   os::Worker<TopicWatch> topic_watch_;
   std::optional<TopicTag> topic_tag_;  ///< It never changes once it is set.
   bool source_was_made_anew_ = false;
+  bool target_was_made_anew_ = false;
+  std::uint64_t last_look_ = 0;  ///< The last request to `topic_watch_`.
+  std::uint64_t answered_look_ = 0;
   std::optional<std::string> reason_to_replace_;
   /// Set from the loss of an assignment until the consumer joins again.
   std::optional<std::uint64_t> joins_when_lost_;
@@ -124,7 +147,9 @@ class Source {
   std::string static_member_id_;  ///< Its member id at the last assignment.
   bool must_cause_rebalance_ = false;
   core::RebalancePolicy rebalance_;
-  std::map<PartitionId, FetchPosition> positions_;
+  std::map<PartitionId, Partition> partitions_;
+  std::size_t unanswered_commit_requests_ = 0;
+  rd_kafka_resp_err_t commit_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   bool commit_deferred_ = false;
   bool ever_assigned_ = false;
 };

@@ -31,7 +31,7 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
     return revoke(partitions, now);
   }
   ever_assigned_ = true;
-  if (topic_tag_) topic_watch_.submit({});
+  if (topic_tag_) look_at_topics();
   joins_when_lost_.reset();
   if (is_classic_static_member_) {
     const std::string id = member_id();
@@ -55,8 +55,8 @@ void Source::unassign_revoked(SteadyTime now) {
   if (!partitions) return;
   std::vector<PartitionId> paused;
   for (const PartitionId id : *partitions) {
-    if (positions_.at(id).paused) paused.push_back(id);
-    positions_.erase(id);
+    if (partitions_.at(id).paused) paused.push_back(id);
+    partitions_.erase(id);
   }
   // A pause would outlast the assignment, and stall the partition if it came back.
   if (!paused.empty()) rd_kafka_resume_partitions(client_.get(), list_of(paused).get());
@@ -91,23 +91,38 @@ std::optional<core::Event> Source::try_accept_assignment(SteadyTime now) {
 
 std::optional<core::Event> Source::accept(core::PartitionsAssigned assigned, SteadyTime now) {
   if (!rebalance_.on_read(assigned.checkpoints, now)) return std::nullopt;
-  const RebalanceProtocol protocol_in_use = protocol();  // It can block, so the joins are counted after it.
-  if (!rebalance_.accept(protocol_in_use, rebalance_detector_.has_rejoined())) return std::nullopt;
-
-  const PartitionList list = list_of({});
+  if (rebalance_.pending() && !assign_pending(assigned.checkpoints)) return std::nullopt;
   for (const auto& [id, checkpoint] : assigned.checkpoints) {
-    const Offset start = checkpoint ? checkpoint->offset : Offset{};
-    positions_[id] = {.next = start, .is_exact = checkpoint.has_value()};
-    auto& element =
-        *rd_kafka_topic_partition_list_add(list.get(), route_.from.c_str(), static_cast<std::int32_t>(id));
-    element.offset = start.value > 0 ? start.value : RD_KAFKA_OFFSET_BEGINNING;
+    partitions_.at(id).position = FetchPosition{checkpoint};
+    resume(id);
+  }
+  rebalance_.take(assigned.checkpoints);
+  if (!rebalance_.unread().empty()) rebalance_.on_read_failed(now);
+  return assigned;
+}
+
+// librdkafka takes one answer to a rebalance event. So the partitions whose checkpoints are hidden are
+// assigned too, and are paused.
+bool Source::assign_pending(const Checkpoints& checkpoints) {
+  const std::vector<PartitionId> pending = rebalance_.pending().value_or(std::vector<PartitionId>{});
+  const RebalanceProtocol protocol_in_use = protocol();  // It can block, so the joins are counted after it.
+  if (!rebalance_.accept(protocol_in_use, rebalance_detector_.has_rejoined())) return false;
+  const PartitionList list = list_of(pending);
+  for (auto& element : elements(*list)) {
+    const auto read = checkpoints.find(PartitionId{element.partition});
+    const FetchPosition position{read != checkpoints.end() ? read->second : std::nullopt};
+    element.offset = position.next() > Offset{} ? position.next().value : RD_KAFKA_OFFSET_BEGINNING;
+    partitions_.insert_or_assign(PartitionId{element.partition}, Partition{position});
   }
   if (protocol() == RebalanceProtocol::cooperative) {
     require(Error{rd_kafka_incremental_assign(client_.get(), list.get())}, "take partitions");
   } else {
     require(rd_kafka_assign(client_.get(), list.get()), "take partitions");
   }
-  return assigned;
+  for (const PartitionId id : pending) {
+    if (!checkpoints.contains(id)) pause(id);
+  }
+  return true;
 }
 
 bool Source::is_rebalancing(SteadyTime now) const {
@@ -147,33 +162,11 @@ const std::optional<std::string>& Source::reason_to_replace() {
   return reason_to_replace_;
 }
 
-bool Source::take_topic_made_anew() {
-  bool found = false;
-  for (const auto& [topic, has_shrunk, tag] : topic_watch_.take_replies()) {
-    if (topic == route_.from) {
-      on_source_identified(tag);
-      continue;
-    }
-    found = true;
-    log::warn("{}: the topic {} was deleted and made again", route_.name, topic);
-    // The partition counts that the route has committed are dropped when it takes its partitions again.
-    if (has_shrunk && topic == route_.to && pins_target_partitions(route_))
-      reason_to_replace_ = "its target has fewer partitions";
-  }
-  return found;
-}
-
-void Source::on_source_identified(std::optional<TopicTag> tag) {
-  if (!tag || source_was_made_anew_) return;
-  source_was_made_anew_ = topic_tag_.value_or(*tag) != tag;
-  if (source_was_made_anew_) {
-    log::error("{}: the source {} was deleted and made again, and is read from its start", route_.name,
-               route_.from);
-    reason_to_replace_ = "its offsets belong to the deleted topic";
-    wake_();
-    return;
-  }
-  topic_tag_ = tag;
+// After a fatal error, destroying the consumer would wait for ever for the answer to its last rebalance
+// event.
+void Source::answer_open_rebalance() {
+  if (rd_kafka_fatal_error(client_.get(), nullptr, 0) != RD_KAFKA_RESP_ERR_NO_ERROR)
+    rd_kafka_assign(client_.get(), nullptr);
 }
 
 // After a rolling restart, librdkafka can be left knowing only brokers that are down, and not start afresh.

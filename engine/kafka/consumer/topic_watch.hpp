@@ -14,26 +14,24 @@
 
 namespace tarry::kafka {
 
-/// A job for an os::Worker. From its first request on, it watches the topics that a route delivers to, and
-/// the source of a fixed-delay route. It logs when one is gone, and replies when one was made again. It also
-/// replies when it first sees the source. A further request makes it look at once.
+/// A job for an os::Worker. From its first request on, it watches all of a route's topics. It logs
+/// when one is gone, and replies when one was made again. A request makes it look at once, and reply about
+/// the source in any case.
 ///
 /// A producer must not outlive its topic. It would keep the old partitions and leader epochs, and so could
 /// send to a former leader for ever.
 class TopicWatch {
  public:
-  using Request = std::monostate;
+  using Request = std::uint64_t;  ///< Numbers the look.
   struct Reply {
     std::string topic;
     bool has_shrunk;
     std::optional<TopicTag> tag;
+    Request look;  ///< The last request before the topic was seen.
   };
 
   /// `client` must outlive the job.
   TopicWatch(const Route& route, rd_kafka_t& client, Duration interval);
-
-  /// False if there is no topic to watch.
-  static bool is_of_use(const Route& route);
 
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
@@ -45,6 +43,8 @@ class TopicWatch {
   Duration interval_;
   std::map<std::string, TopicIdentity> known_;
   std::set<std::string> gone_;
+  Request requested_look_ = 0;
+  Request answered_look_ = 0;
 };
 
 }  // namespace tarry::kafka

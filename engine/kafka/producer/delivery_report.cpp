@@ -20,6 +20,15 @@ bool blames_a_record(const DeliveryReport& report) {
   return is_too_large(report.error) || report.error == RD_KAFKA_RESP_ERR_INVALID_RECORD;
 }
 
+bool is_too_large_alone(const DeliveryReport& report) {
+  return report.producer_record.send.isolated && is_too_large(report.error);
+}
+
+bool is_unanswered(rd_kafka_resp_err_t error) {
+  return error == RD_KAFKA_RESP_ERR__MSG_TIMED_OUT || error == RD_KAFKA_RESP_ERR__TIMED_OUT ||
+         error == RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE || error == RD_KAFKA_RESP_ERR__TRANSPORT;
+}
+
 core::SendOutcome outcome_of(const DeliveryReport& report) {
   using core::SendOutcome;
   switch (report.error) {
@@ -41,7 +50,8 @@ core::SendOutcome outcome_of(const DeliveryReport& report) {
     default:
       if (static_cast<int>(report.error) == another_record_is_invalid) return SendOutcome::requeued;
       if (!report.producer_record.send.isolated) return SendOutcome::batch_failed;
-      // Any other error, such as a missing permission, lies with the target and may be fixed.
+      if (report.error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) return SendOutcome::deferred;
+      // Any other error, such as a missing topic, lies with the target and may be fixed.
       return blames_a_record(report) ? SendOutcome::refused : SendOutcome::failed;
   }
 }
@@ -63,8 +73,7 @@ bool shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& p
 
 bool should_resend_without_headers(const DeliveryReport& report, const std::string& route) {
   const core::Send& send = report.producer_record.send;
-  if (!send.dead_letter_reason || !send.isolated || report.producer_record.omit_headers ||
-      !is_too_large(report.error))
+  if (!send.dead_letter_reason || report.producer_record.omit_headers || !is_too_large_alone(report))
     return false;
   log::warn(
       "{}: the dead letter from offset {} of partition {} is too large with its added headers, and goes "

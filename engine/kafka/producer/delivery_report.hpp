@@ -20,6 +20,12 @@ struct DeliveryReport {
 /// Whether the error is about what the batch holds, and so shows that the producer and the target work.
 bool blames_a_record(const DeliveryReport& report);
 
+/// Whether an isolated send was refused for its size.
+bool is_too_large_alone(const DeliveryReport& report);
+
+/// Whether the error says only that the brokers did not answer in time.
+bool is_unanswered(rd_kafka_resp_err_t error);
+
 /// Decides from the error whether the record, its batch or the producer is at fault. Only an isolated send
 /// can be `failed` or `refused`, because Kafka refuses a batch as a whole.
 core::SendOutcome outcome_of(const DeliveryReport& report);

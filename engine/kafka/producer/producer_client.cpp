@@ -8,8 +8,9 @@
 namespace tarry::kafka {
 
 ProducerClient::ProducerClient(Conf conf, const Destination& destination,
-                               const std::vector<std::string>& topics, WakeFn& wake)
-    : idempotent_{property(*conf, "enable.idempotence") == "true"},
+                               const std::vector<std::string>& topics, Deferrals& deferrals, WakeFn& wake)
+    : deferrals_{&deferrals},
+      idempotent_{property(*conf, "enable.idempotence") == "true"},
       flushes_when_idle_{property(*conf, "linger.ms") == IdleFlusher::linger_ms},
       client_{make_producer(std::move(conf))},
       event_queue_{Queue{rd_kafka_queue_get_main(client_.get())}, wake} {
@@ -35,6 +36,14 @@ ProducerClient::~ProducerClient() {
 Client ProducerClient::make_producer(Conf conf) {
   partitioner_.attach(*conf);
   rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_DR | RD_KAFKA_EVENT_ERROR);
+  // librdkafka calls this from `poll`.
+  rd_kafka_conf_set_opaque(conf.get(), deferrals_);
+  rd_kafka_conf_set_throttle_cb(
+      conf.get(), [](rd_kafka_t*, const char*, std::int32_t, int ms, void* deferrals) {
+        if (ms > 0)
+          static_cast<Deferrals*>(deferrals)->on_throttle(os::read_clocks().steady +
+                                                          std::chrono::milliseconds{ms});
+      });
   return make_client(RD_KAFKA_PRODUCER, std::move(conf));
 }
 
@@ -76,6 +85,8 @@ std::vector<DeliveryReport> ProducerClient::poll() {
         TopicWriter::on_delivery_report(*message);
     } else if (rd_kafka_event_error_is_fatal(event.get()) != 0) {
       fatal_error_ = rd_kafka_event_error_string(event.get());
+    } else if (rd_kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__AUTHENTICATION) {
+      deferrals_->on_login_refused(os::read_clocks().steady);
     }
   }
   sent_since_poll_ = false;

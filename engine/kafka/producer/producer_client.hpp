@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/kafka/event_queue.hpp"
+#include "engine/kafka/producer/deferrals.hpp"
 #include "engine/kafka/producer/idle_flusher.hpp"
 #include "engine/kafka/producer/topic_writer.hpp"
 
@@ -19,9 +20,10 @@ namespace tarry::kafka {
 class ProducerClient {
  public:
   /// Dead letters go to the last of `topics`. Other sends go to the first, unless they name a topic, as store
-  /// writes and some schedules do. `destination` and `wake` must outlive the client. Throws ConfigError.
+  /// writes and some schedules do. `destination`, `deferrals` and `wake` must outlive the client.
+  /// Throws ConfigError.
   ProducerClient(Conf conf, const Destination& destination, const std::vector<std::string>& topics,
-                 WakeFn& wake);
+                 Deferrals& deferrals, WakeFn& wake);
   ProducerClient(const ProducerClient&) = delete;
   ProducerClient& operator=(const ProducerClient&) = delete;
   ~ProducerClient();
@@ -64,6 +66,7 @@ class ProducerClient {
   std::vector<DeliveryReport> reports_;
   std::size_t unreported_ = 0;
   std::string fatal_error_;
+  Deferrals* deferrals_;
   bool idempotent_;
   bool flushes_when_idle_;
   bool sent_since_poll_ = false;

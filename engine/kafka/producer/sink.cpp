@@ -5,6 +5,7 @@
 
 #include "engine/base/probe.hpp"
 #include "engine/core/dispatch/retry.hpp"
+#include "engine/kafka/leader_epoch.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/os/log.hpp"
 
@@ -18,6 +19,10 @@ constexpr const char* topic_has_grown = "the topic has grown";
 constexpr Duration max_stall_timeout = 10s;
 /// A new producer connects, and asks for metadata and for a producer id, before it can send.
 constexpr int round_trips_to_start = 10;
+
+/// Without leader epochs, librdkafka can get two Metadata responses in the wrong order, and then write to a
+/// former leader for ever. A producer that has got nowhere for this long is replaced.
+constexpr Duration former_leader_timeout = 30s;
 
 /// How long librdkafka may retry a batch. After that its records are sent in isolation, where their attempts
 /// count against the retry limit. Empty if the engine never gives up.
@@ -33,14 +38,17 @@ Sink::Sink(Destination destination, Properties properties, WakeFn wake)
     : destination_{std::move(destination)},
       properties_{std::move(properties)},
       wake_{std::move(wake)},
-      stall_timeout_{stall_timeout_of(destination_)} {
+      stall_timeout_{stall_timeout_of(destination_)},
+      deferrals_{timeouts(properties_).request} {
   open(batching_, {});
 }
 
 void Sink::open(ProducerSlot& slot, SteadyTime now) {
   const auto make = slot.isolated ? single_attempt_conf : producer_conf;
-  slot.producer = std::make_unique<ProducerClient>(make(destination_.name, destination_.retry, properties_),
-                                                   destination_, topics_of(destination_), wake_);
+  Conf conf = make(destination_.name, destination_.retry, properties_);
+  if (slot.compresses) conf = compressing(std::move(conf));
+  slot.producer = std::make_unique<ProducerClient>(std::move(conf), destination_, topics_of(destination_),
+                                                   deferrals_, wake_);
   slot.opened_at = now;
   if (!slot.isolated) slot.request_metadata_at = now;
   slot.reopen_backoff = std::clamp<Duration>(2 * slot.reopen_backoff, 1ms, 1s);
@@ -49,7 +57,8 @@ void Sink::open(ProducerSlot& slot, SteadyTime now) {
 void Sink::send(core::Send send, SteadyTime now) { submit({std::move(send), now}); }
 
 void Sink::submit(ProducerRecord producer_record) {
-  ProducerSlot& slot = producer_record.send.isolated ? isolated_ : batching_;
+  ProducerSlot& alone = producer_record.needs_compression ? compressing_ : isolated_;
+  ProducerSlot& slot = producer_record.send.isolated ? alone : batching_;
   if (slot.producer) {
     slot.producer->send(std::move(producer_record));
   } else {
@@ -58,7 +67,7 @@ void Sink::submit(ProducerRecord producer_record) {
 }
 
 void Sink::cancel_sends() {
-  for (ProducerSlot* slot : {&batching_, &isolated_}) {
+  for (ProducerSlot* slot : slots()) {
     if (slot->producer && !slot->producer->idle())
       retire(*slot, RetireCause::other, "its partitions are moving to another instance");
     for (const ProducerRecord& producer_record : std::exchange(slot->waiting, {})) {
@@ -69,24 +78,15 @@ void Sink::cancel_sends() {
 }
 
 void Sink::replace_producers() {
-  for (ProducerSlot* slot : {&batching_, &isolated_})
-    retire(*slot, RetireCause::other, "a topic was made anew");
+  for (ProducerSlot* slot : slots()) retire(*slot, RetireCause::other, "a topic was made anew");
   wake_();
 }
 
 std::vector<core::SendResult> Sink::poll(SteadyTime now) {
-  poll_slot(batching_, now);
-  poll_slot(isolated_, now);
+  for (ProducerSlot* slot : slots()) poll_slot(*slot, now);
   if (const auto time = stall_deadline(); time && now >= *time)
-    retire(batching_, RetireCause::stall, "a send is taking too long");
-  if (batching_.producer && isolated_.producer) {
-    // Both producers must know of an expansion, or a moved key could go back to its old partition.
-    if (batching_.producer->knows_fewer_partitions_than(*isolated_.producer)) {
-      retire(batching_, RetireCause::growth, topic_has_grown);
-    } else if (isolated_.producer->knows_fewer_partitions_than(*batching_.producer)) {
-      retire(isolated_, RetireCause::growth, topic_has_grown);
-    }
-  }
+    retire(batching_, stall_timeout_ ? RetireCause::stall : RetireCause::other, "a send is taking too long");
+  retire_producers_behind_a_growth();
   for (RetiredProducer& retired : retired_) {
     if (now >= retired.next_purge_at) {
       if (!drains(retired)) retired.producer->purge();
@@ -98,6 +98,18 @@ std::vector<core::SendResult> Sink::poll(SteadyTime now) {
   }
   std::erase_if(retired_, [](const RetiredProducer& retired) { return retired.producer->idle(); });
   return std::exchange(results_, {});
+}
+
+// Every producer must know of an expansion, or a moved key could go back to its old partition.
+void Sink::retire_producers_behind_a_growth() {
+  for (ProducerSlot* slot : slots()) {
+    const auto is_ahead = [&](const ProducerSlot* other) {
+      return other != slot && other->producer &&
+             slot->producer->knows_fewer_partitions_than(*other->producer);
+    };
+    if (slot->producer && std::ranges::any_of(slots(), is_ahead))
+      retire(*slot, RetireCause::growth, topic_has_grown);
+  }
 }
 
 void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
@@ -124,7 +136,8 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
     if (outcome == SendOutcome::accepted || outcome == SendOutcome::refused) {
       slot.reopen_backoff = {};
       slot.request_metadata_at.reset();
-    } else if (outcome != SendOutcome::failed) {
+    } else if (outcome < SendOutcome::deferred ||
+               (report.error == RD_KAFKA_RESP_ERR_NOT_LEADER_FOR_PARTITION && !has_leader_epochs())) {
       const bool grown = report.error == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;
       count_probe(Probe::target_grew, grown);
       retire(slot, grown ? RetireCause::growth : RetireCause::other,
@@ -136,12 +149,18 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
 
 void Sink::handle_report(DeliveryReport report, bool stalled, SteadyTime now) {
   if (!report.producer_record.send.isolated && blames_a_record(report)) batching_.reopen_backoff = {};
+  if (is_too_large_alone(report) && !std::exchange(report.producer_record.needs_compression, true)) {
+    submit(std::move(report.producer_record));
+    return;
+  }
   if (should_resend_without_headers(report, destination_.name)) {
     report.producer_record.omit_headers = true;
     submit(std::move(report.producer_record));
     return;
   }
-  const SendOutcome outcome = outcome_of(report);
+  SendOutcome outcome = outcome_of(report);
+  if (outcome == SendOutcome::failed && is_unanswered(report.error) && deferrals_.explain_silence_at(now))
+    outcome = SendOutcome::deferred;
   if (outcome == SendOutcome::accepted && (stalled || report.producer_record.send.isolated)) {
     start_up_time_ =
         std::min(round_trips_to_start * (now - report.producer_record.sent_at), max_stall_timeout);
@@ -168,8 +187,9 @@ bool Sink::drains(const RetiredProducer& retired) const {
 
 std::optional<SteadyTime> Sink::stall_deadline() const {
   const auto oldest = batching_.producer ? batching_.producer->oldest_send() : std::nullopt;
-  if (!stall_timeout_ || !oldest) return std::nullopt;
-  return std::max(*oldest, batching_.opened_at + start_up_time_) + *stall_timeout_;
+  if (!oldest || (!stall_timeout_ && has_leader_epochs())) return std::nullopt;
+  return std::max({*oldest, batching_.opened_at + start_up_time_, deferrals_.throttled_until()}) +
+         stall_timeout_.value_or(former_leader_timeout);
 }
 
 std::optional<Duration> Sink::time_to_poll(SteadyTime now) const {
@@ -179,7 +199,7 @@ std::optional<Duration> Sink::time_to_poll(SteadyTime now) const {
   if (const auto time = stall_deadline()) wait = sooner(wait, *time - now);
   if (batching_.producer && batching_.request_metadata_at)
     wait = sooner(wait, *batching_.request_metadata_at - now);
-  for (const ProducerSlot* slot : {&batching_, &isolated_}) {
+  for (const ProducerSlot* slot : {&batching_, &isolated_, &compressing_}) {
     if (slot->producer || (slot->isolated && slot->waiting.empty())) continue;
     wait = sooner(wait, slot->opened_at + slot->reopen_backoff - now);
   }

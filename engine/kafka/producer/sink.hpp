@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <list>
 #include <memory>
@@ -18,7 +19,8 @@ namespace tarry::kafka {
 /// when the topic grows, or when sends are cancelled. A retired producer gives back every send that the
 /// broker has not accepted, and a new producer takes its place.
 ///
-/// Isolated sends go through a second producer, which makes one attempt at each.
+/// Isolated sends go through a second producer, which makes one attempt at each. One that is too large
+/// goes through a third, which compresses it.
 class Sink final : public sinks::Sink {
  public:
   /// Throws ConfigError.
@@ -36,6 +38,7 @@ class Sink final : public sinks::Sink {
   /// The current producer of one kind, and the records that wait while it is being replaced.
   struct ProducerSlot {
     bool isolated;
+    bool compresses = false;
     std::unique_ptr<ProducerClient> producer{};
     std::vector<ProducerRecord> waiting{};
     /// The least time between opening two producers. It doubles until one works, because every new producer
@@ -57,9 +60,11 @@ class Sink final : public sinks::Sink {
     SteadyTime next_purge_at{};
   };
 
+  std::array<ProducerSlot*, 3> slots() { return {&batching_, &isolated_, &compressing_}; }
   void open(ProducerSlot& slot, SteadyTime now);
   void submit(ProducerRecord producer_record);
   void poll_slot(ProducerSlot& slot, SteadyTime now);
+  void retire_producers_behind_a_growth();
   void handle_report(DeliveryReport report, bool stalled, SteadyTime now);
   void retire(ProducerSlot& slot, RetireCause cause, const std::string& reason);
   [[nodiscard]] bool drains(const RetiredProducer& retired) const;
@@ -69,11 +74,13 @@ class Sink final : public sinks::Sink {
   Properties properties_;
   WakeFn wake_;
   std::optional<Duration> stall_timeout_;
+  Deferrals deferrals_;
   /// The extra time that a new producer gets before it counts as stalled. Without it, a slow link could make
   /// each producer stall before its first batch, and be replaced by one that does the same.
   Duration start_up_time_{};
   ProducerSlot batching_{.isolated = false};
   ProducerSlot isolated_{.isolated = true};
+  ProducerSlot compressing_{.isolated = true, .compresses = true};
   std::list<RetiredProducer> retired_;
   std::vector<core::SendResult> results_;
   std::int32_t partitions_ = 0;

@@ -114,6 +114,11 @@ void TopicWriter::produce_or_hold(Entry& entry) {
 
 void TopicWriter::produce(Entry& entry) {
   const Record& record = *entry.producer_record.send.record;
+  if (record.has_damaged_headers && !entry.producer_record.send.dead_letter_reason) {
+    report(entry, RD_KAFKA_RESP_ERR_INVALID_RECORD);
+    (*context_.wake)();
+    return;
+  }
   const bool may_have_circled =
       *context_.header_adder && record.headers.size() > sinks::max_added_headers_of_a_name;
   Headers headers = may_have_circled ? to_headers(sinks::without_oldest_added_headers(record.headers))

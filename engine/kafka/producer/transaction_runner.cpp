@@ -64,7 +64,8 @@ TransactionRunner::TransactionRunner(Route route, Destination destination, Prope
       destination_{std::move(destination)},
       properties_{std::move(properties)},
       // The other half of the timeout is for aborting the transaction before the coordinator does.
-      send_timeout_{timeouts(properties_).transaction / 2} {}
+      send_timeout_{timeouts(properties_).transaction / 2},
+      deferrals_{timeouts(properties_).request} {}
 
 void TransactionRunner::cancel_sends() {
   sends_cancelled_ = true;
@@ -84,9 +85,10 @@ void TransactionRunner::prepare() {
         std::exchange(reopen_backoff_, std::clamp<Duration>(2 * reopen_backoff_, 1ms, 1s)));
     opened_at_ = now();
     Conf conf = transactional_conf(route_, transactional_id_, properties_);
+    if (compresses_) conf = compressing(std::move(conf));
     answers_.attach(*conf);
     brokers_.attach(*conf);
-    producer_ = std::make_unique<ProducerClient>(std::move(conf), destination_, topics(), wake_);
+    producer_ = std::make_unique<ProducerClient>(std::move(conf), destination_, topics(), deferrals_, wake_);
     await_brokers(*producer_->client(), topics().front());
   }
   const Error error{rd_kafka_init_transactions(producer_->client(), call_timeout_ms)};
@@ -117,11 +119,18 @@ TransactionResult TransactionRunner::run(const Transaction& transaction) {
   // instead.
   if (transactional_id_.empty()) transactional_id_ = route_.group + '.' + transaction.membership.member_id;
   // Ordinary sends would most likely run into the gap. Any other transaction finds out by trying.
-  if (may_have_sequence_gap_ && kind_of(transaction) == core::SendKind::ordinary) discard_producer();
+  if (may_have_sequence_gap_ && kind_of(transaction) == core::SendKind::ordinary) {
+    discard_producer();
+    compresses_ = false;  // It did not help the last record.
+  }
   if (must_replace_producer_.exchange(false) || brokers_.has_lost_a_broker()) discard_producer();
   const bool risks_gap = may_have_sequence_gap_;
   Attempt outcome = try_transaction(transaction, false);
   if (risks_gap && is_sequence_error(outcome.error)) outcome = try_transaction(transaction, false);
+  if (std::ranges::any_of(outcome.reports, is_too_large_alone) && !std::exchange(compresses_, true)) {
+    discard_producer();
+    outcome = try_transaction(transaction, false);
+  }
   if (std::ranges::any_of(outcome.reports, [this](const DeliveryReport& report) {
         return should_resend_without_headers(report, route_.name);
       })) {
@@ -147,14 +156,7 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     attempt.headroom = headroom_of(attempt, now() - start);
     partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
-  if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    const PartitionList offsets = to_offset_list(route_.from, transaction.commit);
-    const auto limit = std::chrono::ceil<std::chrono::milliseconds>(send_timeout_).count();
-    attempt.error = brokers_.call_coordinator(*client, [&] {
-      return code_of(Error{rd_kafka_send_offsets_to_transaction(
-          client, offsets.get(), transaction.membership.metadata.get(), static_cast<int>(limit))});
-    });
-  }
+  if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) attempt.error = send_offsets(transaction);
   if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
     abort_transaction(attempt);
     return attempt;
@@ -189,6 +191,19 @@ void TransactionRunner::send_store_writes(const core::Commit& commit, SteadyTime
                     .topic = route_.store};
     producer_->send({.send = std::move(send), .sent_at = start, .store_partition = write.store_partition});
   }
+}
+
+rd_kafka_resp_err_t TransactionRunner::send_offsets(const Transaction& transaction) {
+  rd_kafka_t* client = producer_->client();
+  const auto limit = static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(send_timeout_).count());
+  for (const PartitionList& offsets : to_offset_lists(route_.from, transaction.commit)) {
+    const rd_kafka_resp_err_t error = brokers_.call_coordinator(*client, [&] {
+      return code_of(Error{rd_kafka_send_offsets_to_transaction(
+          client, offsets.get(), transaction.membership.metadata.get(), limit)});
+    });
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return error;
+  }
+  return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 
 void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start,
@@ -315,10 +330,13 @@ TransactionRunner::Partitions TransactionRunner::commit_transaction(const core::
 TransactionRunner::Partitions TransactionRunner::read_back_commit(const core::Commit& commit) {
   const Client reader =
       make_client(RD_KAFKA_CONSUMER, offset_query_conf(route_, properties_, "read_committed"));
-  const auto stored = read_commits(*reader, *to_offset_list(route_.from, commit));
+  const Partitions partitions = partitions_of(commit);
+  const auto stored =
+      read_commits(*reader, *list_of(route_.from, std::vector(partitions.begin(), partitions.end())));
   Partitions matching;
   for (std::size_t index = 0; const auto& [id, sent] : commit.checkpoints) {
-    if (stored.at(index++) == formats::decode_checkpoint(sent.offset, formats::encode_metadata(sent)))
+    if (stored.at(index++) ==
+        formats::decode_checkpoint(sent.offset, formats::encode_metadata(sent, commit.metadata_limit)))
       matching.insert(id);
   }
   // On a schedule route each commit has a unique serial number, so one match proves the whole transaction.
@@ -352,8 +370,9 @@ TransactionResult TransactionRunner::make_result(const Transaction& transaction,
     if (outcome >= SendOutcome::batch_failed)
       return {send.id, outcome, rd_kafka_err2str(found->second->error)};
     if (outcome == SendOutcome::accepted || !attempt.stalled) return {send.id, SendOutcome::requeued};
-    if (send.isolated) return {send.id, SendOutcome::failed, describe(attempt.error)};
-    return {send.id, SendOutcome::stalled};
+    if (!send.isolated) return {send.id, SendOutcome::stalled};
+    const bool was_told_to_wait = deferrals_.explain_silence_at(now());
+    return {send.id, was_told_to_wait ? SendOutcome::deferred : SendOutcome::failed, describe(attempt.error)};
   };
 
   std::ranges::transform(transaction.sends, std::back_inserter(result.results), result_of);

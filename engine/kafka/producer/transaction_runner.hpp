@@ -89,6 +89,7 @@ class TransactionRunner {
   [[nodiscard]] std::vector<std::string> topics() const;
   void await_markers();
   void send_store_writes(const core::Commit& commit, SteadyTime start);
+  rd_kafka_resp_err_t send_offsets(const Transaction& transaction);
   void await_reports(Attempt& attempt, SteadyTime start, std::optional<core::SendKind> kind);
   [[nodiscard]] double headroom_of(const Attempt& attempt, Duration elapsed) const;
   [[nodiscard]] bool keeps_failing(const Attempt& attempt, core::SendKind kind, const LastReport& last) const;
@@ -105,6 +106,7 @@ class TransactionRunner {
   std::string transactional_id_;
   os::WakeEvent wake_event_;
   WakeFn wake_ = [this] { wake_event_.signal(); };
+  Deferrals deferrals_;
   AnswerCounter answers_;
   BrokerWatch brokers_;
   std::unique_ptr<ProducerClient> producer_;
@@ -112,6 +114,7 @@ class TransactionRunner {
   /// `producer_` was kept after a refusal. librdkafka does not reuse the refused record's sequence number, so
   /// a broker may refuse the next valid record for that partition.
   bool may_have_sequence_gap_ = false;
+  bool compresses_ = false;  ///< Set once a record has been refused as too large.
   Duration reopen_backoff_{};
   SteadyTime opened_at_{};           ///< When the last producer was made.
   SteadyTime markers_written_by_{};  ///< An estimate, for the last transaction.

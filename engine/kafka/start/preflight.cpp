@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 #include "engine/base/target.hpp"
 #include "engine/kafka/admin.hpp"
@@ -135,7 +136,7 @@ void Preflight::check_route(const Route& route) {
   const auto auto_create = config_->kafka.find("allow.auto.create.topics");
   const bool auto_created = auto_create != config_->kafka.end() && auto_create->second == "true";
   for (const std::string& topic : topics_of(route)) {
-    if (topic_exists(route, topic) == false && !auto_created)
+    if (!auto_created && stays_missing(route, topic))
       throw ConfigError{fmt::format(R"(the topic "{}" of the route "{}" does not exist)", topic, route.name)};
   }
   if (!route.lossy_source && (route.delay > Duration::zero() || !route.store.empty()))
@@ -189,6 +190,16 @@ void Preflight::create_store(const Route& route) {
         "segment.bytes={}",
         route.name, error.what(), route.store, partitions, max_message_bytes, store_segment_bytes)};
   }
+}
+
+// It takes a moment until every broker has heard of a new topic.
+bool Preflight::stays_missing(const Route& route, const std::string& topic) {
+  constexpr int looks = 10;
+  for (int look = 1; topic_exists(route, topic) == false; ++look) {
+    if (look == looks) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds{200});
+  }
+  return false;
 }
 
 std::optional<bool> Preflight::topic_exists(const Route& route, const std::string& topic) {

@@ -36,6 +36,7 @@ class Preflight {
  private:
   /// Empty if the brokers' answer does not say.
   std::optional<bool> topic_exists(const Route& route, const std::string& topic);
+  bool stays_missing(const Route& route, const std::string& topic);
   /// Empty if the settings cannot be read.
   Properties topic_settings(const std::string& topic);
   void check_route(const Route& route);

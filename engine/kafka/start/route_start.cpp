@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "engine/core/delay/key_placement.hpp"
@@ -15,6 +16,7 @@
 #include "engine/kafka/queries.hpp"
 #include "engine/kafka/start/earlier_forwarding.hpp"
 #include "engine/kafka/start/read_records.hpp"
+#include "engine/os/clocks.hpp"
 #include "engine/os/log.hpp"
 
 namespace tarry::kafka {
@@ -43,21 +45,44 @@ RouteStart::RouteStart(const Route& route, const Config& config)
 void RouteStart::establish() {
   const std::optional<Offsets> offsets = plan();
   if (!offsets) return;
-  core::Commit commit;
-  const std::int32_t settled_count = first_settled_count(*offsets);
-  for (const auto& [id, offset] : *offsets)
-    commit.checkpoints[id] = {.offset = offset, .settled_count = settled_count};
-  const Queue replies{rd_kafka_queue_new(client_.get())};
-  rd_kafka_commit_queue(client_.get(), to_offset_list(route_->from, commit).get(), replies.get(), nullptr,
-                        nullptr);
-  const Event reply{rd_kafka_queue_poll(replies.get(), static_cast<int>(query_timeout.count()))};
-  const rd_kafka_resp_err_t error =
-      reply ? first_error(rd_kafka_event_error(reply.get()), rd_kafka_event_topic_partition_list(reply.get()))
-            : RD_KAFKA_RESP_ERR__TIMED_OUT;
-  // A group that has a member refuses an outsider's commit. That member has then established the start.
-  if (commit_outcome(error) == core::CommitOutcome::failed &&
-      error != RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS)
-    throw QueryError{fmt::format("cannot commit its first offsets yet: {}", rd_kafka_err2str(error))};
+  for (const PartitionList& list : to_offset_lists(route_->from, first_commit(*offsets))) {
+    const Queue replies{rd_kafka_queue_new(client_.get())};
+    rd_kafka_commit_queue(client_.get(), list.get(), replies.get(), nullptr, nullptr);
+    const Event reply{rd_kafka_queue_poll(replies.get(), static_cast<int>(query_timeout.count()))};
+    const rd_kafka_resp_err_t error = reply ? first_error(rd_kafka_event_error(reply.get()),
+                                                          rd_kafka_event_topic_partition_list(reply.get()))
+                                            : RD_KAFKA_RESP_ERR__TIMED_OUT;
+    // A group that has a member refuses an outsider's commit. That member has then established the start.
+    if (error == RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS ||
+        commit_outcome(error) == core::CommitOutcome::expelled)
+      return;
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
+      throw QueryError{fmt::format("cannot commit its first offsets yet: {}", rd_kafka_err2str(error))};
+  }
+}
+
+core::Commit RouteStart::first_commit(const Offsets& offsets) {
+  // Any broker takes this size, and the route has yet to learn the limit of these.
+  core::Commit commit{.checkpoints = {}, .metadata_limit = {formats::MetadataLimit::smallest}};
+  const std::int32_t settled_count = first_settled_count(offsets);
+  if (route_->schedule == Schedule::none) {
+    for (const auto& [id, offset] : offsets)
+      commit.checkpoints[id] = {.offset = offset, .settled_count = settled_count};
+    return commit;
+  }
+  // Another group's offsets are not of one moment, so a cancel may lie before them and its schedule after.
+  ScanOffsets scan_offsets{settled_count};
+  if (formats::parse_start_position(route_->start).kind != Kind::group)
+    std::ranges::copy(offsets | std::views::values, std::back_inserter(scan_offsets.positions));
+  for (const auto& [id, offset] : offsets)
+    commit.checkpoints[id] = {.offset = offset, .scan_offsets = scan_offsets};
+  if (route_->schedule != Schedule::etf1 || !route_->start.empty()) return commit;
+  // After an outage, etf1's scheduler fires what it has missed since midnight, and leaves the rest.
+  const WallTime due_before = os::read_clocks().wall - std::chrono::hours{24};
+  for (const auto& [id, end] : read_end_offsets(*client_, *all_partitions())) {
+    if (end > offsets.at(id)) commit.checkpoints.at(id).skipped_schedules = {end, due_before};
+  }
+  return commit;
 }
 
 std::optional<RouteStart::Offsets> RouteStart::plan() {
@@ -123,8 +148,14 @@ RouteStart::Offsets RouteStart::first_offsets() {
 
 std::int32_t RouteStart::first_settled_count(const Offsets& offsets) {
   constexpr std::int64_t oldest_offsets_read = 1000;  // Of each partition.
-  const std::vector<core::PartitionForKey> partitioners = possible_partitioners(*route_);
-  if (partitioners.empty() || route_->schedule != Schedule::none) return 0;
+  const bool is_schedule_route = route_->schedule != Schedule::none;
+  std::vector<core::PartitionForKey> partitioners = possible_partitioners(*route_);
+  if (is_schedule_route) {
+    // Under "auto" the cancel scan is always active, so an earlier expansion makes no difference.
+    if (route_->partitioner == KeyHash::automatic || route_->partitioner == KeyHash::none) return partitions_;
+    partitioners = {partition_for_key(route_->partitioner)};
+  }
+  if (partitioners.empty()) return 0;
   Ranges oldest;
   for (const auto& [id, log] : read_log_ranges(*client_, route_->from)) {
     const Offset begin = offsets.contains(id) ? std::max(log.begin, offsets.at(id)) : log.begin;

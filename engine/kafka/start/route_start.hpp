@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/base/checkpoint.hpp"
+#include "engine/core/route/actions.hpp"
 #include "engine/kafka/handles.hpp"
 #include "tarry/config.hpp"
 
@@ -36,8 +37,9 @@ class RouteStart {
   /// Empty if nothing shows that the route has run before.
   std::string sign_of_earlier_run();
   Offsets first_offsets();
-  /// The source's partition count when the records at these offsets were written. 0 if the route has no
-  /// expansion gate.
+  core::Commit first_commit(const Offsets& offsets);
+  /// The source's partition count when the records at these offsets were written. 0 for a fixed-delay route
+  /// with no expansion gate.
   std::int32_t first_settled_count(const Offsets& offsets);
   void log_start(const Offsets& offsets, const std::string& where);
   [[nodiscard]] PartitionList all_partitions() const;

@@ -3,11 +3,13 @@
 #include <utility>
 
 #include "engine/kafka/queries.hpp"
+#include "engine/os/clocks.hpp"
 
 namespace tarry::kafka {
 namespace {
 
-Client make_consumer(Conf conf) {
+Client make_consumer(Conf conf, FetchTuner& fetch_tuner, std::optional<Duration> idle_wait) {
+  fetch_tuner.attach(*conf, idle_wait);
   rd_kafka_conf_set_events(conf.get(), RD_KAFKA_EVENT_ERROR);
   Client client = make_client(RD_KAFKA_CONSUMER, std::move(conf));
   rd_kafka_poll_set_consumer(client.get());
@@ -16,9 +18,10 @@ Client make_consumer(Conf conf) {
 
 }  // namespace
 
-AssignedConsumer::AssignedConsumer(Conf conf, std::string topic, WakeFn& wake)
+AssignedConsumer::AssignedConsumer(Conf conf, std::string topic, WakeFn& wake,
+                                   std::optional<Duration> idle_wait)
     : topic_{std::move(topic)},
-      client_{make_consumer(std::move(conf))},
+      client_{make_consumer(std::move(conf), fetch_tuner_, idle_wait)},
       event_queue_{Queue{rd_kafka_queue_get_consumer(client_.get())}, wake} {
   await_brokers(*client_, topic_);
 }
@@ -47,6 +50,7 @@ std::optional<AssignedConsumer::Progress> AssignedConsumer::poll() {
   while ((event_ = event_queue_.poll())) {
     if (rd_kafka_event_type(event_.get()) == RD_KAFKA_EVENT_FETCH) {
       const rd_kafka_message_t* message = rd_kafka_event_message_next(event_.get());
+      fetch_tuner_.on_polled(*client_, *event_queue_.get(), *message);
       const auto position = positions_.find(message->partition);
       if (position == positions_.end()) continue;
       position->second = Offset{message->offset + 1};
@@ -59,6 +63,7 @@ std::optional<AssignedConsumer::Progress> AssignedConsumer::poll() {
       return Progress{end->partition, {end->offset}, nullptr};
     }
   }
+  fetch_tuner_.on_drained(*client_, /*has_paused_partitions=*/false, os::read_clocks().steady);
   return std::nullopt;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/base/types.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/event_queue.hpp"
+#include "engine/kafka/fetch_tuner.hpp"
 
 namespace tarry::kafka {
 
@@ -24,8 +25,9 @@ class AssignedConsumer {
   };
 
   /// Waits up to a second for a connection. `wake` is called when there is something to poll, and must
-  /// outlive the consumer.
-  AssignedConsumer(Conf conf, std::string topic, WakeFn& wake);
+  /// outlive the consumer. For `idle_wait`, see FetchTuner.
+  AssignedConsumer(Conf conf, std::string topic, WakeFn& wake,
+                   std::optional<Duration> idle_wait = std::nullopt);
   AssignedConsumer(const AssignedConsumer&) = delete;
   AssignedConsumer& operator=(const AssignedConsumer&) = delete;
   ~AssignedConsumer();
@@ -48,6 +50,7 @@ class AssignedConsumer {
   [[nodiscard]] PartitionList list_of(std::int32_t partition, Offset offset) const;
 
   std::string topic_;
+  FetchTuner fetch_tuner_;
   Client client_;
   EventQueue event_queue_;
   Event event_;  ///< Owns the message that `poll` last returned.

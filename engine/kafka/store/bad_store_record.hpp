@@ -1,20 +1,21 @@
 #pragma once
 
-#include <fmt/core.h>
 #include <librdkafka/rdkafka.h>
 
-#include <stdexcept>
+#include <exception>
+#include <string_view>
 
+#include "engine/os/log.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::kafka {
 
-/// Throws std::runtime_error for a record in the store that cannot be decoded. The text gives the record's
-/// topic, partition and offset, and the decoder's error.
-[[noreturn]] inline void throw_bad_store_record(const Route& route, const rd_kafka_message_t& message,
-                                                const std::exception& cause) {
-  throw std::runtime_error{
-      fmt::format("cannot read {}/{}/{}: {}", route.store, message.partition, message.offset, cause.what())};
+/// Logs a record in the store that cannot be decoded. The route never erases such a record.
+inline void log_bad_store_record(const Route& route, const rd_kafka_message_t& message,
+                                 const std::exception& cause,
+                                 std::string_view consequence = "it stays in the store, and does not fire") {
+  log::error("{}: cannot read {}/{}/{}: {}; {}", route.name, route.store, message.partition, message.offset,
+             cause.what(), consequence);
 }
 
 }  // namespace tarry::kafka

@@ -12,9 +12,14 @@ CancelScanner::CancelScanner(WorkerSettings settings, formats::HeaderFormat head
       partition_for_key_{partition_for_key(settings_.route.partitioner)} {}
 
 Duration CancelScanner::step(os::WorkerQueues<Request, Reply>& queues) {
-  if (const std::vector<core::StartScan> requests = queues.take_requests(); !requests.empty())
-    start_scan(requests.back(), queues.wake_job());
-  if (!consumer_ || queues.has_replies()) return until_woken;
+  std::optional<core::StartScan> start;
+  for (const Request& request : queues.take_requests()) {
+    const auto* pause = std::get_if<core::PauseScan>(&request);
+    is_paused_ = pause != nullptr && pause->paused;
+    if (pause == nullptr) start = std::get<core::StartScan>(request);
+  }
+  if (start) start_scan(*start, queues.wake_job());
+  if (!consumer_ || is_paused_ || queues.has_replies()) return until_woken;
 
   core::ScanResult scan_result{scan_id_};
   for (int taken = 0; taken < max_polls_per_step; ++taken) {
@@ -37,7 +42,8 @@ void CancelScanner::start_scan(const core::StartScan& request, WakeFn& wake) {
   if (!consumer_)
     consumer_ = std::make_unique<AssignedConsumer>(
         cancel_scanner_conf(settings_.route, settings_.properties, settings_.prefetch_bytes),
-        settings_.route.from, wake);
+        settings_.route.from, wake,
+        idle_fetch_wait(settings_.properties, settings_.routes * settings_.prefetch_bytes));
   for (std::int32_t partition = 0; const Offset from : request.from) consumer_->start(partition++, from);
 }
 
@@ -49,9 +55,12 @@ void CancelScanner::add_to_result(const AssignedConsumer::Progress& progress,
   const Record record = to_record(*progress.message);
   const formats::ScheduleRequest schedule_request = header_format_.read(record);
   if (schedule_request.cancel_key == no_cancel_key || !schedule_request.parse_error.empty()) return;
+  // A cancel that ties with its schedule must win, unless a known partitioner shows that it came first.
+  const bool knows_home = partition_for_key_ && record.key &&
+                          (settings_.route.partitioner != KeyHash::automatic || !schedule_request.is_cancel);
   scan_result.found_cancels.push_back(
       {schedule_request.cancel_key, partition, timestamp_of(record), schedule_request.is_cancel,
-       partition_for_key_ && record.key ? partition_for_key_(*record.key, partitions_) : std::nullopt});
+       knows_home ? partition_for_key_(*record.key, partitions_) : std::nullopt});
 }
 
 }  // namespace tarry::kafka

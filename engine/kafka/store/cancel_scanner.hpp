@@ -16,7 +16,7 @@ namespace tarry::kafka {
 /// os::Worker.
 class CancelScanner {
  public:
-  using Request = core::StartScan;
+  using Request = std::variant<core::StartScan, core::PauseScan>;
   using Reply = core::ScanResult;
 
   CancelScanner(WorkerSettings settings, formats::HeaderFormat header_format);
@@ -33,6 +33,7 @@ class CancelScanner {
   core::PartitionForKey partition_for_key_;
   std::uint64_t scan_id_ = 0;
   std::int32_t partitions_ = 0;
+  bool is_paused_ = false;
   std::unique_ptr<AssignedConsumer> consumer_;
 };
 

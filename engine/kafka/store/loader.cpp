@@ -71,7 +71,7 @@ void Loader::decode_into(core::Loaded& loaded, const rd_kafka_message_t& message
     loaded.record =
         std::make_shared<const Record>(formats::decode_store_record(loaded.key, value_of(message)));
   } catch (const formats::StoreError& error) {
-    throw_bad_store_record(settings_.route, message, error);
+    log_bad_store_record(settings_.route, message, error);
   }
 }
 

@@ -22,8 +22,7 @@ class Loader {
 
   explicit Loader(WorkerSettings settings) : settings_{std::move(settings)} {}
 
-  /// Returns how long the worker may sleep. Throws std::runtime_error if a record in the store cannot be
-  /// decoded.
+  /// Returns how long the worker may sleep. A damaged record is logged, and counts as missing.
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:

@@ -59,21 +59,18 @@ void Restorer::begin_reading(WakeFn& wake) {
   if (!consumer_)
     consumer_ = std::make_unique<AssignedConsumer>(
         restorer_conf(route, settings_.properties, settings_.prefetch_bytes), route.store, wake);
-  if (!query_client_) {
-    // The end offset must include all that the previous owner committed, even if a transaction is still open
-    // before it.
-    query_client_ =
-        make_client(RD_KAFKA_CONSUMER, offset_query_conf(route, settings_.properties, "read_uncommitted"));
-    await_brokers(*query_client_, route.store);
-  }
-  discard_events(*query_client_);
-  for (const auto& [partition, end] : read_end_offsets(*query_client_, *list_of(route.store, unread))) {
+  // The end offset must include all that the previous owner committed, even if a transaction is still open
+  // before it.
+  if (!end_offsets_) end_offsets_ = std::make_unique<EndOffsetReader>(settings_, route.store);
+  end_offsets_->find_leaders();
+  const std::map<PartitionId, Offset> ends = end_offsets_->read(unread);
+  for (const auto& [partition, end] : ends) {
     PartitionRestore& store_partition = store_partitions_.at(static_cast<std::int32_t>(partition));
     store_partition.end = end;
     for (auto& [id, restored] : store_partition.replies) restored.index = {};
     if (end > Offset{}) consumer_->start(static_cast<std::int32_t>(partition), {});
   }
-  query_client_.reset();
+  if (ends.size() == unread.size()) end_offsets_.reset();
 }
 
 void Restorer::apply_record(PartitionRestore& store_partition, const rd_kafka_message_t& message) {
@@ -98,8 +95,14 @@ void Restorer::apply_record(PartitionRestore& store_partition, const rd_kafka_me
       entry.cancel_key =
           header_format_.read(formats::decode_store_record(entry.key, value_of(message))).cancel_key;
     reply->second.index.put(entry);
+  } catch (const formats::LaterVersionError& error) {
+    // It may end or replace any schedule in this store partition.
+    log_bad_store_record(settings_.route, message, error,
+                         "the schedules in that partition wait for an upgrade");
+    store_partition.end = all_offsets.end;
+    consumer_->stop(message.partition);
   } catch (const formats::StoreError& error) {
-    throw_bad_store_record(settings_.route, message, error);
+    log_bad_store_record(settings_.route, message, error);
   }
 }
 

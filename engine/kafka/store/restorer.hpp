@@ -6,6 +6,7 @@
 #include "engine/core/route/background_requests.hpp"
 #include "engine/formats/schedule_headers.hpp"
 #include "engine/kafka/store/assigned_consumer.hpp"
+#include "engine/kafka/store/end_offset_reader.hpp"
 #include "engine/kafka/store/worker_settings.hpp"
 #include "engine/os/worker.hpp"
 
@@ -22,8 +23,7 @@ class Restorer {
   Restorer(WorkerSettings settings, formats::HeaderFormat header_format)
       : settings_{std::move(settings)}, header_format_{std::move(header_format)} {}
 
-  /// Throws std::runtime_error if one of Tarry's records in the store cannot be decoded. A failed query is
-  /// logged and tried again.
+  /// A damaged record is logged and passed over. A failed query is logged and tried again.
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
@@ -39,7 +39,7 @@ class Restorer {
   WorkerSettings settings_;
   formats::HeaderFormat header_format_;
   std::map<std::int32_t, PartitionRestore> store_partitions_;
-  Client query_client_;
+  std::unique_ptr<EndOffsetReader> end_offsets_;
   std::unique_ptr<AssignedConsumer> consumer_;
   bool warned_of_foreign_records_ = false;
 };

@@ -14,6 +14,7 @@ struct WorkerSettings {
   Route route;
   Properties properties;
   std::size_t prefetch_bytes;
+  std::size_t routes;  ///< How many the process has.
 };
 
 /// The sleep of a job that has nothing to do until a request or a Kafka event wakes it.

@@ -54,7 +54,7 @@ Connection::Connection(const Route& route) {
   check(amqp_set_handshake_timeout(state_.get(), &time_left));
 
   std::array capabilities{true_entry("connection.blocked"), true_entry("publisher_confirms"),
-                          true_entry("basic.nack")};
+                          true_entry("basic.nack"), true_entry("authentication_failure_close")};
   const Bytes name = "tarry." + route.name;
   std::array properties{table_entry("connection_name", name),
                         amqp_table_entry_t{bytes_of("capabilities"),
@@ -68,8 +68,11 @@ Connection::Connection(const Route& route) {
   if (reply.reply_type == AMQP_RESPONSE_NORMAL) return;
   if (reply.reply_type == AMQP_RESPONSE_LIBRARY_EXCEPTION) check(reply.library_error);
   if (reply.reply.id != AMQP_CONNECTION_CLOSE_METHOD) check(AMQP_STATUS_WRONG_METHOD);
-  throw ConnectionError{
-      std::string{view(static_cast<amqp_connection_close_t*>(reply.reply.decoded)->reply_text)}};
+  const auto& cause = *static_cast<amqp_connection_close_t*>(reply.reply.decoded);
+  const std::string text{view(cause.reply_text)};
+  if (cause.reply_code == AMQP_ACCESS_REFUSED || cause.reply_code == AMQP_NOT_ALLOWED)
+    throw LoginRefused{text};
+  throw ConnectionError{text};
 }
 
 amqp_socket_t* Connection::make_tls_socket(const Tls& tls, const char* host) {

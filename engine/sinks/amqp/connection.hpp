@@ -18,6 +18,12 @@ class ConnectionError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The broker does not accept the user, the password or the virtual host.
+class LoginRefused : public ConnectionError {
+ public:
+  using ConnectionError::ConnectionError;
+};
+
 inline std::string_view view(amqp_bytes_t bytes) {
   return {static_cast<const char*>(bytes.bytes), bytes.len};
 }

@@ -73,9 +73,9 @@ void IoThread::abort_stuck_write(SteadyTime now) {
   }
 }
 
-std::string IoThread::unavailable_reason() const {
+IoThread::Unavailability IoThread::unavailability() const {
   const std::lock_guard lock{mutex_};
-  return unavailable_reason_;
+  return unavailability_;
 }
 
 void IoThread::run() {
@@ -85,8 +85,10 @@ void IoThread::run() {
     try {
       Connection connection{route_};
       use_connection(connection);
+    } catch (const LoginRefused& error) {
+      set_unavailability({std::string{"the broker refuses the login: "} + error.what(), true});
     } catch (const ConnectionError& error) {
-      set_unavailable_reason(std::string{"there is no connection to the broker: "} + error.what());
+      set_unavailability({std::string{"there is no connection to the broker: "} + error.what()});
     }
     if (os::read_clocks().steady > attempt_start + max_reconnect_backoff) backoff = {};
     for (SteadyTime now; !is_closing() && (now = os::read_clocks().steady) < attempt_start + backoff;)
@@ -101,7 +103,8 @@ void IoThread::use_connection(Connection& connection) {
       const SteadyTime now = os::read_clocks().steady;
       publisher.read(now);
       const std::optional<std::string>& blocked_reason = publisher.blocked_reason();
-      set_unavailable_reason(blocked_reason ? "the broker is blocked: " + *blocked_reason : "");
+      set_unavailability(blocked_reason ? Unavailability{"the broker is blocked: " + *blocked_reason, true}
+                                        : Unavailability{});
       const bool has_more = publish_queued(connection, publisher, now);
       wake_.sleep(connection.heartbeat() / 4,
                   {connection.descriptor(), static_cast<short>(has_more ? POLLIN | POLLOUT : POLLIN), 0});
@@ -140,10 +143,11 @@ void IoThread::end_write() {
   current_write_.reset();
 }
 
-void IoThread::set_unavailable_reason(const std::string& reason) {
+void IoThread::set_unavailability(const Unavailability& unavailability) {
+  const std::string& reason = unavailability.reason;
   {
     const std::lock_guard lock{mutex_};
-    if (std::exchange(unavailable_reason_, reason) == reason) return;
+    if (std::exchange(unavailability_, unavailability).reason == reason) return;
   }
   if (reason.empty()) {
     log::info("{}: the broker takes messages again", route_.name);

@@ -18,6 +18,11 @@ namespace tarry::sinks::amqp {
 /// of them waits for the network.
 class IoThread {
  public:
+  struct Unavailability {
+    std::string reason{};
+    bool says_not_now = false;  ///< The broker is blocked, or refuses the login.
+  };
+
   /// Starts the thread. Results are posted to `result_queue`, which must outlive this object.
   IoThread(Route route, ResultQueue& result_queue);
   IoThread(const IoThread&) = delete;
@@ -34,7 +39,7 @@ class IoThread {
   /// stuck thread cannot do that itself, so call this from time to time.
   void abort_stuck_write(SteadyTime now);
   /// Why nothing can be published at present. It is empty if no such reason is known.
-  [[nodiscard]] std::string unavailable_reason() const;
+  [[nodiscard]] Unavailability unavailability() const;
 
  private:
   /// A publish call in progress, which may be waiting for room in the socket.
@@ -50,7 +55,7 @@ class IoThread {
   bool publish_queued(Connection& connection, Publisher& publisher, SteadyTime now);
   void end_write();
   /// Logs the reason if it has changed.
-  void set_unavailable_reason(const std::string& reason);
+  void set_unavailability(const Unavailability& unavailability);
   [[nodiscard]] bool is_closing() const;
 
   Route route_;
@@ -62,7 +67,7 @@ class IoThread {
   /// first attempt.
   std::array<std::deque<Message>, 2> queues_;
   std::optional<BlockingWrite> current_write_;
-  std::string unavailable_reason_;
+  Unavailability unavailability_;
   bool closing_ = false;
   std::thread thread_;
 };

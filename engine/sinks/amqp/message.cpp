@@ -21,7 +21,8 @@ constexpr std::array<std::string_view, 10> reserved_names{
     "x-death",         "x-deduplication-header", "x-delay", "x-delivery-count",
     "x-received-from", "x-stream-filter-value"};
 
-constexpr std::size_t max_id_suffix_bytes = std::string_view{"/2147483647/9223372036854775807"}.size();
+constexpr std::size_t max_id_suffix_bytes =
+    std::string_view{"/2147483647/9223372036854775807@999999999999999"}.size();
 
 /// A reserved name is made harmless by percent-encoding its first character.
 std::string escaped_name(std::string_view name) {
@@ -65,12 +66,13 @@ MessageBuilder::MessageBuilder(const Route& route)
 
 Message MessageBuilder::build(core::Send send) const {
   const Record& record = *send.record;
+  require_intact_headers(record);
   std::string exchange = exchange_.fill(send);
   // The empty name means the default exchange, which reaches every queue. A record must not be able to pick
   // it.
   if (exchange.empty() && !exchange_.is_fixed()) throw EncodingError{"its exchange would have no name"};
   std::string routing_key = routing_key_.fill(send);
-  std::string id = record_id(route_.from, send.id);
+  std::string id = delivery_id(route_.from, send);
 
   std::vector<Header> headers = record.headers;
   std::ranges::move(added_headers(route_, send), std::back_inserter(headers));

@@ -27,7 +27,7 @@ TEST(AmqpMessageTest, TemplatesAreFilledWithEscapedPartsOfTheRecord) {
       build_message(record, {"x.{header:site}", "{{{topic}}}.{partition}.{key}.{header:absent}"});
   EXPECT_EQ(message.exchange, "x.north");
   EXPECT_EQ(message.routing_key, "{in}.3.设备%0A%FF{key}.");
-  EXPECT_EQ(message.id, "in/3/0");
+  EXPECT_EQ(message.id, "in/3/0@0");
 }
 
 TEST(AmqpMessageTest, ANameOver255BytesIsRefused) {

@@ -169,6 +169,7 @@ void Publisher::on_channel_closed(amqp_channel_t number, const amqp_channel_clos
   Channel& channel = channels_.at(number);
   SendOutcome outcome =
       cause.reply_code == AMQP_PRECONDITION_FAILED ? SendOutcome::refused : SendOutcome::failed;
+  if (cause.reply_code == AMQP_ACCESS_REFUSED) outcome = SendOutcome::deferred;
   // On a shared channel, any of the messages may be the cause. The exception is a missing exchange, which
   // they all have in common.
   if (!channel.exclusive && cause.reply_code != AMQP_NOT_FOUND) outcome = SendOutcome::batch_failed;

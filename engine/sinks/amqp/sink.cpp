@@ -64,11 +64,12 @@ std::vector<core::SendResult> Sink::poll(SteadyTime now) {
 
 void Sink::fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results) {
   io_thread_.abort_stuck_write(now);
-  std::string reason = io_thread_.unavailable_reason();
-  if (reason.empty()) reason = "the broker did not confirm it in time";
+  const IoThread::Unavailability cause = io_thread_.unavailability();
+  const std::string reason = cause.reason.empty() ? "the broker did not confirm it in time" : cause.reason;
+  const SendOutcome outcome = cause.says_not_now ? SendOutcome::deferred : SendOutcome::failed;
   const auto has_timed_out = [&](const SendId& send_id) { return deadlines_.at(send_id) <= now; };
   for (const SendId& send_id : io_thread_.remove_queued(has_timed_out)) {
-    results.push_back({send_id, SendOutcome::failed, reason});
+    results.push_back({send_id, outcome, reason});
     deadlines_.erase(send_id);
   }
   next_timeout_check_ = now + timeout_;
@@ -78,7 +79,7 @@ void Sink::fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results
       next_timeout_check_ = std::min(next_timeout_check_, deadline);
       return false;
     }
-    results.push_back({send_id, SendOutcome::failed, reason});
+    results.push_back({send_id, outcome, reason});
     awaiting_earlier_.erase(send_id);
     timed_out_.insert(send_id);
     return true;

@@ -110,7 +110,7 @@ TEST_F(AmqpSinkTest, ConfirmsMayBeMultipleOrOutOfOrderAndAReturnedMessageFails) 
   ack(4);
   EXPECT_EQ(driver->results(1).at(0).send_id.offset.value, 4);
   send_method(1, AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{3, 0, 0});
-  return_message("in/3/2");
+  return_message("in/3/2@0");
   ack(5, true);
   EXPECT_THAT(outcomes(4), ElementsAre(SendOutcome::accepted, SendOutcome::failed, SendOutcome::failed,
                                        SendOutcome::accepted));
@@ -119,21 +119,21 @@ TEST_F(AmqpSinkTest, ConfirmsMayBeMultipleOrOutOfOrderAndAReturnedMessageFails) 
 TEST_F(AmqpSinkTest, ABrokenConnectionFailsOnlyUnconfirmedMessagesAndARetryKeepsItsId) {
   connect_sink();
   for (int offset = 1; offset <= 2; ++offset) driver->send({.offset = {offset}});
-  EXPECT_THAT(read_published(2), ElementsAre("1 in/3/1", "1 in/3/2"));
+  EXPECT_THAT(read_published(2), ElementsAre("1 in/3/1@0", "1 in/3/2@0"));
   ack(2);
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
   client.reset();
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::failed));
   driver->send({.offset = {1}});
   accept_connection();
-  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/1"));
+  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/1@0"));
 }
 
 TEST_F(AmqpSinkTest, ALargeMessageHasItsOwnChannelSoItsRefusalLosesNoOtherConfirm) {
   connect_sink().send({.offset = {1}});
   driver->send({.offset = {2}, .value = std::string(5000, 'v')});
   driver->send({.offset = {3}});
-  EXPECT_THAT(read_published(3), ElementsAre("1 in/3/1", "2 in/3/2", "1 in/3/3"));
+  EXPECT_THAT(read_published(3), ElementsAre("1 in/3/1@0", "2 in/3/2@0", "1 in/3/3@0"));
   send_method(2, AMQP_CHANNEL_CLOSE_METHOD,
               amqp_channel_close_t{AMQP_PRECONDITION_FAILED, bytes_of("too large"), 0, 0});
   ack(2, true);
@@ -143,12 +143,12 @@ TEST_F(AmqpSinkTest, ALargeMessageHasItsOwnChannelSoItsRefusalLosesNoOtherConfir
 TEST_F(AmqpSinkTest, HeadersThatFillAFrameAreSentAndOneByteMoreIsRefused) {
   // The frame also holds 32 fixed bytes and the id, both names and the value of tarry-source, and 6 bytes for
   // each of the two headers.
-  const std::size_t room = AMQP_DEFAULT_FRAME_SIZE - (32 + 6) - (1 + 12 + 6) - (2 * 6);
+  const std::size_t room = AMQP_DEFAULT_FRAME_SIZE - (32 + 8) - (1 + 12 + 6) - (2 * 6);
   const core::SendResult result =
       connect_sink().result_of({.value = "", .headers = {{"h", std::string(room + 1, 'v')}}});
   EXPECT_THAT(result.reason, HasSubstr("must fit an AMQP frame"));
   driver->send({.offset = {1}, .value = "", .headers = {{"h", std::string(room, 'v')}}});
-  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/1"));
+  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/1@0"));
   ack(1);
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
 }
@@ -167,7 +167,7 @@ TEST_F(AmqpSinkTest, ASendToABlockedBrokerTimesOutAndItsRetryIsNotPublishedAgain
   ack(1);
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::accepted));
   driver->send({.offset = {2}});
-  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/2"));
+  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/2@0"));
 }
 
 TEST_F(AmqpSinkTest, AStuckWriteBlocksNeitherTheResultNorTheDestructor) {

@@ -30,7 +30,8 @@ std::string form_encoded(const std::vector<Header>& headers) {
 
 std::vector<std::string> header_lines(const Route& route, const core::Send& send) {
   const Record& record = *send.record;
-  std::vector<std::string> lines{header_line("Idempotency-Key", record_id(route.from, send.id))};
+  require_intact_headers(record);
+  std::vector<std::string> lines{header_line("Idempotency-Key", delivery_id(route.from, send))};
   for (const auto& [name, value] : added_headers(route, send))
     lines.push_back(header_line(name, value.value_or("")));
   if (record.key) lines.push_back(header_line(key_header, url_encoded(*record.key)));

@@ -60,7 +60,7 @@ void Sink::run() {
 void Sink::start(core::Send send) {
   const SendId send_id = send.id;
   try {
-    auto transfer = std::make_unique<Transfer>(multi_.get(), route_, std::move(send));
+    auto transfer = std::make_unique<Transfer>(multi_.get(), connections_, route_, std::move(send));
     CURL* handle = transfer->handle();
     transfers_.emplace(handle, std::move(transfer));
   } catch (const EncodingError& error) {
@@ -72,6 +72,10 @@ void Sink::report_finished() {
   int messages_left = 0;
   while (const CURLMsg* finished = curl_multi_info_read(multi_.get(), &messages_left)) {
     const auto transfer = transfers_.extract(finished->easy_handle);
+    // The connection may have died in silence. libcurl would go on using it for HTTP/2, and would try its
+    // idle siblings one timeout at a time.
+    if (finished->data.result == CURLE_OPERATION_TIMEDOUT && transfer.mapped()->connections() == connections_)
+      connections_ = make_connection_pool();
     result_queue_.post(transfer.mapped()->result(finished->data.result));
   }
 }

@@ -35,7 +35,9 @@ class Sink final : public sinks::Sink {
   Route route_;
   ResultQueue result_queue_;
   Handle<CURLM, curl_multi_cleanup> multi_;
-  std::map<CURL*, std::unique_ptr<Transfer>> transfers_;  ///< Only the background thread uses this.
+  // Only the background thread uses these two.
+  ConnectionPool connections_ = make_connection_pool();
+  std::map<CURL*, std::unique_ptr<Transfer>> transfers_;
 
   std::mutex mutex_;  ///< Guards `queued_` and `closing_`.
   std::vector<core::Send> queued_;

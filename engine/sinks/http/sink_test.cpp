@@ -82,7 +82,7 @@ TEST_F(HttpSinkTest, ARecordCannotInjectAHeaderOrChangeTheUrl) {
                                  {"Content-Length", "2"},
                                  {"content-type", "application/json"},
                                  {"Host", address.substr(7)},
-                                 {"Idempotency-Key", "in/3/7"},
+                                 {"Idempotency-Key", "in/3/7@0"},
                                  {"tarry-headers", "Authorization=forged&a%20b=x%26y%3D%0A&a%20b&="},
                                  {"tarry-key", "k%0D%0AEvil%3A%201%2F..%2F%3F"},
                                  {"tarry-source", "in/3/7"},
@@ -152,6 +152,21 @@ TEST_F(HttpSinkTest, AKeyTooLargeForAHeaderIsRefusedWithTheReason) {
   EXPECT_EQ(result.outcome, SendOutcome::refused);
   EXPECT_THAT(result.reason, HasSubstr("the limit is 65536"));
   EXPECT_TRUE(requests().empty());
+}
+
+TEST_F(HttpSinkTest, NoConnectionThatWasOpenAtATimeoutIsUsedAgain) {
+  route.timeout = 1s;
+  const auto together = std::make_shared<std::latch>(2);
+  before_response = [together] {
+    if (!together->try_wait()) together->arrive_and_wait();
+  };
+  SinkDriver<Sink> driver{route};
+  driver.send({.offset = {0}, .value = "HTTP/1.1 100 Continue\r\n\r\n"});
+  driver.send({.offset = {1}});
+  ASSERT_THAT(driver.results(2).at(0).reason, HasSubstr("timed out"));
+  ASSERT_EQ(driver.result_of({.offset = {2}}).outcome, SendOutcome::accepted);
+  const std::vector<Request> all = requests();
+  EXPECT_THAT(all.at(2).client_port, testing::Not(testing::AnyOf(all[0].client_port, all[1].client_port)));
 }
 
 }  // namespace

@@ -17,14 +17,22 @@ constexpr std::chrono::seconds max_retry_after = std::chrono::hours{1};
 
 }  // namespace
 
-Transfer::Transfer(CURLM* multi, const Route& route, core::Send send)
-    : multi_{multi}, send_{std::move(send)} {
+ConnectionPool make_connection_pool() {
+  ConnectionPool pool{curl_share_init(), curl_share_cleanup};
+  if (!pool) throw std::bad_alloc{};
+  curl_share_setopt(pool.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+  return pool;
+}
+
+Transfer::Transfer(CURLM* multi, ConnectionPool connections, const Route& route, core::Send send)
+    : multi_{multi}, connections_{std::move(connections)}, send_{std::move(send)} {
   for (const std::string& line : header_lines(route, send_)) {
     headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
     if (!headers_) throw std::bad_alloc{};
   }
   const Bytes& body = send_.record->value;
   set(CURLOPT_URL, route.to.c_str());
+  set(CURLOPT_SHARE, connections_.get());
   // These two are set even when empty, so that libcurl ignores the proxy settings in the environment.
   set(CURLOPT_PROXY, route.http.proxy.c_str());
   set(CURLOPT_NOPROXY, "");

@@ -22,8 +22,10 @@ bool is_call(const AttemptFailed& attempt, const Route& route) {
 
 /// A route that can give up on a record must do so, and may not wait for ever.
 bool may_wait_for_ever(const AttemptFailed& attempt, const Route& route) {
+  const bool reaches_limit =
+      route.give_up_after || (route.max_attempts && !route.waits_out_outages && !attempt.says_not_now);
   const bool must_give_up = attempt.destination == Destination::target && route.gives_up &&
-                            (attempt.outcome == Outcome::rejected || route.has_retry_limit());
+                            (attempt.outcome == Outcome::rejected || reaches_limit);
   return !must_give_up;
 }
 
@@ -149,6 +151,10 @@ void find_attempt_obstacles(ObstacleSearch& search) {
     add_for_records(search, obstacle, attempt->bystanders);
     add_for_shared_state(search, obstacle, *attempt);
 
+    // A route that waits out outages cannot tell one from a run of failures that some keys cause.
+    if (search.route.waits_out_outages && is_call(*attempt, search.route) &&
+        attempt->outcome != Outcome::rejected)
+      search.found.emplace_back(obstacle).kind = Kind::probing;
     if (attempt->fails_every_record) {
       Obstacle outage = until_accepted(obstacle, *attempt);
       outage.kind = Kind::failing_destination;

@@ -38,6 +38,11 @@ void find_group_obstacles(ObstacleSearch& search);
 /// Topics that grew.
 void find_growth_obstacles(ObstacleSearch& search);
 
+bool has_grown(const ObstacleSearch& search, const std::string& topic, Instant time);
+
+/// Whether a schedule must wait until the route has searched the source's other partitions for its cancel.
+bool reads_other_partitions(const ObstacleSearch& search, Instant time);
+
 /// Adds an obstacle for a partition of a topic that is out of reach, in front of the records that need that
 /// partition. Adds nothing if the route does not use the topic. Without a partition, all are meant.
 void add_for_partition(ObstacleSearch& search, Obstacle obstacle, const std::string& topic,

@@ -48,12 +48,6 @@ void add_within(ObstacleSearch& search, const Obstacle& obstacle, const std::vec
   }
 }
 
-bool has_grown(const ObstacleSearch& search, const std::string& topic, Instant time) {
-  return std::ranges::any_of(search.events.all<TopicGrew>(), [&](const TopicGrew* growth) {
-    return growth->topic == topic && growth->t <= time;
-  });
-}
-
 /// A schedule route keeps each new and each fired schedule in memory until it commits. When they fill its
 /// buffer, it can read no more cancels, and so can fire nothing.
 bool fills_store_buffer(const Ownership::Rebalance& rebalance, const ObstacleSearch& search) {

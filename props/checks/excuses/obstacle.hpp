@@ -29,6 +29,7 @@ struct Obstacle {
     broken_connection,
     failed_transaction,
     occupied_slots,
+    probing,
     open_transaction,
     growth,
     slow_clock,

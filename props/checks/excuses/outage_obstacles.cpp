@@ -26,6 +26,17 @@ Obstacle pause(Kind kind, Instant begin, Instant end, const ObstacleSearch& sear
 
 }  // namespace
 
+bool has_grown(const ObstacleSearch& search, const std::string& topic, Instant time) {
+  return std::ranges::any_of(search.events.all<TopicGrew>(), [&](const TopicGrew* growth) {
+    return growth->topic == topic && growth->t <= time;
+  });
+}
+
+bool reads_other_partitions(const ObstacleSearch& search, Instant time) {
+  const Route& route = search.route;
+  return route.scheduled && (route.searches_all_partitions || has_grown(search, route.from, time));
+}
+
 void add_for_partition(ObstacleSearch& search, Obstacle obstacle, const std::string& topic,
                        std::optional<std::int32_t> partition) {
   const Route& route = search.route;
@@ -36,8 +47,10 @@ void add_for_partition(ObstacleSearch& search, Obstacle obstacle, const std::str
     obstacle.blocks_commits = topic == route.store;
     search.found.push_back(obstacle);
   };
-  // A schedule route reads every partition of its source to the end, for cancels, before it fires.
-  if (topic == route.from) add(partition && !route.scheduled ? Scope::source_partition : Scope::all, false);
+  if (topic == route.from) {
+    const bool needs_all = !partition || reads_other_partitions(search, obstacle.allowance_end());
+    add(needs_all ? Scope::all : Scope::source_partition, false);
+  }
   // One transaction holds the records for all partitions.
   if (std::ranges::count(route.target_topics, topic) > 0)
     add(partition && !route.exactly_once ? Scope::target_partition : Scope::all, true);

@@ -67,10 +67,8 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
   const WindowMaker window_of{events, spec, search.end_of_run};
   std::map<Key, std::vector<Window>> by_scope;
   std::vector<Window> any;
-  std::vector<Window> unseen_failures;
   for (const Obstacle& obstacle : obstacles_) {
     const Window& window = any.emplace_back(window_of(obstacle));
-    if (obstacle.fails_sends) unseen_failures.push_back({obstacle.begin, obstacle.allowance_end()});
     const bool has_partition =
         obstacle.scope == Scope::source_partition || obstacle.scope == Scope::target_partition;
     by_scope[{obstacle.scope, obstacle.instance, has_partition ? obstacle.partition : 0}].push_back(window);
@@ -78,7 +76,6 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
       by_scope[{Scope::undelivered, obstacle.instance, 0}].push_back(window);
   }
   any_ = {std::move(any), spec.late};
-  unseen_failures_ = {std::move(unseen_failures), {}};
   for (auto& [key, windows] : by_scope) by_scope_.try_emplace(key, std::move(windows), spec.late);
   std::map<OrderedQueue, std::vector<Window>> by_queue;
   for (const RecordHistory& record : records) {

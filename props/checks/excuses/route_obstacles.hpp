@@ -36,8 +36,6 @@ class RouteObstacles {
 
   /// The windows of all the obstacles, whichever records they stand in front of.
   [[nodiscard]] const Windows& any() const { return any_; }
-  /// The windows of the obstacles that can fail an attempt before any broker or receiver sees it.
-  [[nodiscard]] const Windows& unseen_failures() const { return unseen_failures_; }
   [[nodiscard]] const std::deque<Obstacle>& all() const { return obstacles_; }
   [[nodiscard]] const Ownership& ownership() const { return ownership_; }
   [[nodiscard]] const Allowances& allowances() const { return allowances_; }
@@ -69,7 +67,6 @@ class RouteObstacles {
   /// By source partition, the first offset that the route may not know to have been delivered.
   std::map<std::int32_t, std::int64_t> first_in_doubt_;
   Windows any_;
-  Windows unseen_failures_;
   Instant first_source_growth_ = never;
   Instant first_target_growth_ = never;
 };

@@ -50,7 +50,7 @@ void add_for_readers(ObstacleSearch& search, Obstacle obstacle, const TopicParti
   const Route& route = search.route;
   obstacle.partition = written.partition;
   if (written.topic == route.from) {
-    obstacle.scope = route.scheduled ? Scope::all : Scope::source_partition;
+    obstacle.scope = reads_other_partitions(search, obstacle.end) ? Scope::all : Scope::source_partition;
   } else if (std::ranges::count(route.target_topics, written.topic) > 0 && route.exactly_once) {
     obstacle.scope = Scope::target_partition;
   } else if (written.topic == route.dead_letter && route.exactly_once) {

@@ -9,8 +9,6 @@ namespace {
 
 using protocol::OffsetFetch;
 
-/// Kafka's `offset.metadata.max.bytes`.
-constexpr std::size_t max_metadata_bytes = 4096;
 constexpr protocol::Version first_version_for_kip_848 = 9;
 
 protocol::ByTopic<std::int32_t> partitions_with_offsets(const GroupOffsets& offsets) {
@@ -74,7 +72,7 @@ protocol::ByTopic<protocol::PartitionError> Groups::apply(
     const TopicPartition partition{topic.name, wanted.index};
     std::string metadata = wanted.metadata.value_or("");
     Error error = logs_->find(partition) == nullptr ? Error::unknown_topic_or_partition : commit.error;
-    if (error == Error::none && metadata.size() > max_metadata_bytes)
+    if (error == Error::none && metadata.size() > brokers_->options().max_commit_metadata)
       error = Error::offset_metadata_too_large;
     if (error == Error::none) {
       commit.store(partition, {wanted.offset, wanted.leader_epoch, std::move(metadata), client,

@@ -156,7 +156,7 @@ TEST(ReceiverConformance, OddRecordsAreEnqueuedWholeAndInOrderAndEachIsConfirmed
     }
     for (std::size_t i = 0; i < count; ++i) {
       const Arrival arrival = publisher.take().value_or(Arrival{});
-      EXPECT_EQ(arrival.id, fmt::format("in/0/{}", i));
+      EXPECT_EQ(arrival.id, fmt::format("in/0/{}@0", i));
       EXPECT_EQ(fingerprint_of(arrival.record), sent[i]) << i;
     }
   });
@@ -174,7 +174,7 @@ TEST(ReceiverConformance, WithoutABindingAMessageIsReturnedAndThenConfirmed) {
   with_publisher(Kind::unroutable, [](Publisher& publisher) {
     publisher.publish();
     EXPECT_THAT(publisher.receive(4),
-                ElementsAre("AMQP_BASIC_RETURN_METHOD 312", "id in/0/0", "body v", "ack 1"));
+                ElementsAre("AMQP_BASIC_RETURN_METHOD 312", "id in/0/0@0", "body v", "ack 1"));
     EXPECT_FALSE(publisher.take());
   });
 }
