@@ -183,10 +183,10 @@ HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
   if (!run_history.empty()) end = time_of(run_history.back());
   for (const Route& route : run_spec.routes) {
     RouteIndex& route_index = routes.emplace_back(RouteIndex{&route, records_of_source(route, events)});
-    route_index.obstacles =
-        std::make_unique<RouteObstacles>(run_history, events, run_spec, route, route_index.records);
     add_deliveries_and_drops(route_index, events.all<Delivered>(), events.all<Dropped>(),
                              unexpected_deliveries);
+    route_index.obstacles =
+        std::make_unique<RouteObstacles>(run_history, events, run_spec, route, route_index.records);
     add_fetches(route_index, events);
     add_deletions(route_index, events);
     if (route.scheduled) {

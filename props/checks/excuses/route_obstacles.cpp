@@ -117,6 +117,8 @@ void RouteObstacles::find_records_in_doubt(std::span<const RecordHistory> record
     if (search.named.contains(record.produced->id) ||
         lost_answers.overlap(finished, saturating_add(finished, spec_->timing.round_trip))) {
       first_in_doubt_.try_emplace(record.produced->partition, record.produced->offset);
+      if (record.delivered() && record.dead_letter() != nullptr)
+        dead_lettered_in_doubt_.emplace(queue_of(record), &record);
     }
   }
 }
@@ -156,6 +158,16 @@ Excuse RouteObstacles::extend(const Waiter& waiter, Excuse excuse) const {
   return excuse;
 }
 
+// A record whose answer was lost holds up its queue until its dead letter is written, although it has
+// arrived.
+bool RouteObstacles::is_behind_dead_letter(const RecordHistory& record, Instant time) const {
+  if (dead_lettered_in_doubt_.empty()) return false;
+  const auto [first, last] = dead_lettered_in_doubt_.equal_range(queue_of(record));
+  return std::any_of(first, last, [&](const auto& entry) {
+    return entry.second->finished() < record.finished() && time < entry.second->dead_letter()->t;
+  });
+}
+
 Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, Instant begun_by) const {
   const RecordHistory& record = *waiter.record;
   const Produced& produced = *record.produced;
@@ -189,7 +201,8 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
     consider_scope(Scope::unfetched);
   consider(by_queue_, queue_of(record), never);
   // After the target has grown, a record may end up in another partition than the one that it waited for.
-  if (record.delivered() && record.finished() < first_target_growth_) {
+  if (record.delivered() && record.finished() < first_target_growth_ &&
+      !is_behind_dead_letter(record, excuse.until)) {
     consider_scope(Scope::target_partition, record.first_delivery().partition.value_or(0));
   } else {
     consider_scope(Scope::undelivered);

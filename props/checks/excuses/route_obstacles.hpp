@@ -53,6 +53,7 @@ class RouteObstacles {
   };
 
   [[nodiscard]] Excuse extend(const Waiter& waiter, Excuse excuse) const;
+  [[nodiscard]] bool is_behind_dead_letter(const RecordHistory& record, Instant time) const;
   void find_records_in_doubt(std::span<const RecordHistory> records, const ObstacleSearch& search);
   /// The longest excuse that any one set of windows gives at `excuse.until`.
   [[nodiscard]] Excuse next_excuse(const Waiter& waiter, const Excuse& excuse, Instant begun_by) const;
@@ -66,6 +67,7 @@ class RouteObstacles {
   std::map<OrderedQueue, Windows> by_queue_;
   /// By source partition, the first offset that the route may not know to have been delivered.
   std::map<std::int32_t, std::int64_t> first_in_doubt_;
+  std::multimap<OrderedQueue, const RecordHistory*> dead_lettered_in_doubt_;
   Windows any_;
   Instant first_source_growth_ = never;
   Instant first_target_growth_ = never;
