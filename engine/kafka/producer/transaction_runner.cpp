@@ -32,6 +32,9 @@ constexpr Duration longest_marker_wait = 250ms;
 // spaced out. Until then they are not, because healthy records wait for each.
 constexpr int stalls_in_an_outage = 32;
 constexpr Duration producer_interval_in_an_outage = 250ms;
+// An abort pauses the producer's partitions. librdkafka keeps a note of each pause for as long as the
+// producer lives, and walks through them all at the next.
+constexpr int max_aborts_by_a_producer = 256;
 
 SteadyTime now() { return os::read_clocks().steady; }
 rd_kafka_resp_err_t code_of(const Error& error) { return rd_kafka_error_code(error.get()); }
@@ -102,6 +105,7 @@ void TransactionRunner::prepare() {
 void TransactionRunner::discard_producer() {
   producer_.reset();
   ready_ = false;
+  aborts_ = 0;
   may_have_sequence_gap_ = false;
 }
 
@@ -273,7 +277,8 @@ void TransactionRunner::abort_transaction(Attempt& attempt) {
       producer_->idle() && !Error{rd_kafka_abort_transaction(producer_->client(), call_timeout_ms)};
   const bool shrunk = shrink_batch_size(attempt.reports, properties_);
   // A refusal leaves nothing in doubt, and a burst of them should not cost a producer each.
-  if (aborted && !shrunk && std::ranges::any_of(attempt.reports, blames_a_record)) {
+  if (aborted && !shrunk && ++aborts_ < max_aborts_by_a_producer &&
+      std::ranges::any_of(attempt.reports, blames_a_record)) {
     producer_->restart();
     may_have_sequence_gap_ = true;
   } else {

@@ -114,6 +114,7 @@ class TransactionRunner {
   /// `producer_` was kept after a refusal. librdkafka does not reuse the refused record's sequence number, so
   /// a broker may refuse the next valid record for that partition.
   bool may_have_sequence_gap_ = false;
+  int aborts_ = 0;           ///< By this producer.
   bool compresses_ = false;  ///< Set once a record has been refused as too large.
   Duration reopen_backoff_{};
   SteadyTime opened_at_{};           ///< When the last producer was made.
