@@ -1,3 +1,4 @@
 tarry_library(kafka DEPENDS sinks USES fmt::fmt PkgConfig::rdkafka)
 
-tarry_tests(kafka_tests SOURCES consumer/fetch_position_test.cpp fetch_size_test.cpp LIBRARIES tarry_kafka)
+tarry_tests(kafka_tests SOURCES consumer/fetch_position_test.cpp fetch_size_test.cpp offset_commit_test.cpp
+  LIBRARIES tarry_kafka PkgConfig::rdkafka)

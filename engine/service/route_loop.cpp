@@ -108,8 +108,11 @@ bool RouteLoop::step() {
     if (store_writer_) store_writer_->replace_producers();
   }
   if (phase_ == Phase::forwarding && (stop_requested_ || source_.reason_to_replace())) {
-    if (!stop_requested_)
+    if (!stop_requested_) {
       log::warn("{}: replacing its Kafka clients: {}", name_, source_.reason_to_replace().value_or(""));
+      // Every partition waits for the new clients, so a failing send gets no time to recover.
+      for (const auto& sink : sinks_) sink->cancel_sends();
+    }
     phase_ = Phase::revoking_all;
     source_.decline_assignments();
     state_machine_.handle(core::StopRequested{}, now_);

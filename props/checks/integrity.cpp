@@ -29,6 +29,11 @@ const char* find_mismatch(const RecordHistory& record, const Delivered& delivery
   if (delivery.claimed_due &&
       *delivery.claimed_due != std::chrono::floor<std::chrono::milliseconds>(record.due))
     return "its delivery id names another due time";
+  const bool has_delivery_id =
+      record.route->names_source && record.route->target != Target::kafka && !delivery.dead_letter;
+  const bool gives_due_time =
+      produced.due || delay_start(produced.timestamp, produced.t) == produced.timestamp;
+  if (has_delivery_id && gives_due_time && !delivery.claimed_due) return "its delivery id names no due time";
   return nullptr;
 }
 

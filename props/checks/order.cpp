@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -23,11 +24,14 @@ namespace {
 
 /// Numbers the records from 1, in the order in which they first arrived. A record that was dropped or never
 /// arrived gets 0. It is left to other checks, and neither overtakes nor is overtaken.
-std::vector<std::int64_t> delivery_ranks(const std::vector<RecordHistory>& records) {
+std::vector<std::int64_t> delivery_ranks(const std::vector<RecordHistory>& records,
+                                         const std::set<RecordId>& left_out) {
   std::vector<std::tuple<Instant, const Delivered*, std::size_t>> first_deliveries;
   for (std::size_t position = 0; position < records.size(); ++position) {
     const RecordHistory& record = records[position];
-    if (!record.arrived() || record.first_delivery().t > record.dropped) continue;
+    if (!record.arrived() || record.first_delivery().t > record.dropped ||
+        left_out.contains(record.produced->id))
+      continue;
     // The records of one batch share a time. The address breaks the tie, because the history is one array.
     const Delivered& first = record.first_delivery();
     first_deliveries.emplace_back(first.appended.value_or(first.t), &first, position);
@@ -37,6 +41,24 @@ std::vector<std::int64_t> delivery_ranks(const std::vector<RecordHistory>& recor
   for (std::int64_t rank = 0; const auto& first : first_deliveries)
     ranks[std::get<std::size_t>(first)] = ++rank;
   return ranks;
+}
+
+/// A topic that is made anew knows no producer's sequence numbers. So if it refuses a batch from a producer
+/// that has yet to notice the change, it accepts the next. No client can prevent that. Returns the records of
+/// such batches.
+std::set<RecordId> refused_by_new_topic(const Route& route, const HistoryIndex& index) {
+  std::set<RecordId> ids;
+  for (const TopicDeleted* topic : index.events.all<TopicDeleted>()) {
+    if (std::ranges::count(route.target_topics, topic->topic) == 0) continue;
+    for (const AttemptFailed* attempt : index.events.all<AttemptFailed>()) {
+      if (attempt->route != route.name || !attempt->sequence_partition || attempt->t < topic->until ||
+          attempt->t > topic->t + index.spec->timing.metadata_refresh)
+        continue;
+      ids.insert(attempt->ids.begin(), attempt->ids.end());
+      ids.insert(attempt->bystanders.begin(), attempt->bystanders.end());
+    }
+  }
+  return ids;
 }
 
 /// Describes a chain in which each record must precede the next, but the last arrived before the first.
@@ -110,10 +132,12 @@ void check_producer_order(const HistoryIndex::RouteIndex& route_index, CheckResu
 }
 
 /// Adds a violation for each record that arrived before a record that must precede it.
-void check_delivery_order(const HistoryIndex::RouteIndex& route_index, CheckResult& result) {
+void check_delivery_order(const HistoryIndex::RouteIndex& route_index, const HistoryIndex& index,
+                          CheckResult& result) {
   const HappensBefore order{route_index.records, route_index.route->ordering,
                             HappensBefore::Scope::target_partition};
-  const std::vector<std::int64_t> ranks = delivery_ranks(route_index.records);
+  const std::vector<std::int64_t> ranks =
+      delivery_ranks(route_index.records, refused_by_new_topic(*route_index.route, index));
   const std::vector<std::size_t> last = order.heaviest_ancestors(ranks);
 
   std::vector<std::size_t> overtakers;
@@ -140,7 +164,7 @@ CheckResult check_order(const HistoryIndex& index) {
       (route_index.route->scheduled ? check_schedule_call_overlaps : check_call_overlaps)(route_index,
                                                                                           result);
     check_producer_order(route_index, result);
-    check_delivery_order(route_index, result);
+    check_delivery_order(route_index, index, result);
   }
   return result;
 }

@@ -88,6 +88,13 @@ check 2 'tarry.timeouts.schedules holds schedules from timeouts'
 route 'from = "timeouts"' 'to = "other"' 'delay = "1h"'
 check 2 'its group has put schedules into a store'
 
+# A damaged record in the store is passed over.
+route 'from = "timeouts"' 'to = "other"' 'schedule = "tarry"'
+echo 'tarry/1 damaged:' | kcat -P -b "$brokers" -t tarry.timeouts.schedules -p 0 -K:
+for partition in 0 1 2 3; do echo soon | kcat -P -b "$brokers" -t timeouts -p $partition -H tarry-delay=0s; done
+run_until other 4
+grep -q 'cannot read tarry.timeouts.schedules/0/' output || fail "the damaged record was not reported"
+
 # Mistakes keep the log's format, and too few descriptors are named.
 route 'from = "in"'
 simulator=$tarry expect 2 '^\{"time":.*needs \\"to\\"' run route.toml --log-format json

@@ -263,6 +263,7 @@ Scenario draw_scenario(const GeneratorOptions& options) {
   if (options.basic_only) promise_ordinary_order(scenario, options.config.has_value());
   meet_assumptions(scenario, options.config.has_value());
   scenario.expect = expectations_for(scenario);
+  if (!options.basic_only && percent(10)) scenario.max_commit_metadata = 1024;
   return scenario;
 }
 

@@ -103,6 +103,19 @@ TEST_F(RevocationTest, GivesAGroupThatKeepsRejoiningMoreTimeButNotForEver) {
   EXPECT_THAT(at(82s), ElementsAre("abandon"));
 }
 
+TEST_F(RevocationTest, CommitsNoMoreOnceTheNextOwnerHasStoppedWaiting) {
+  send({0});
+  acknowledge(0);
+  revoke();
+  EXPECT_THAT(at(10s), ElementsAre("commit 1"));
+  handle(JoinStarted{});
+  finish_commit(CommitOutcome::failed);
+  EXPECT_THAT(at(12s), ElementsAre("commit 1"));
+  at(13s);
+  finish_commit(CommitOutcome::failed);
+  EXPECT_THAT(at(14s), ElementsAre("unassign"));
+}
+
 TEST_F(RevocationTest, IsAbandonedAtOnceWhenTheMemberIsExpelled) {
   send({0});
   acknowledge(0);

@@ -42,10 +42,8 @@ void RouteStateMachine::handle(Event event, Now now) {
                  [&](const PartitionsLost& lost) {
                    for (const PartitionId id : lost.partitions) on_lost(id);
                  },
-                 [&](const JoinStarted&) {
-                   if (revocation_) revocation_->on_rejoin();
-                 },
-                 [&](const RebalanceStatus& status) { commits_.set_rebalancing(status.in_progress); },
+                 [&](const JoinStarted&) { on_join_started(now); },
+                 [&](const RebalanceStatus& status) { on_rebalance_status(status, now); },
                  [&](const StopRequested&) { on_stop_requested(now); },
                  [&](const OrderingReset&) { dispatcher_.on_ordering_reset(); },
                  [&](const CommitFinished& result) { on_commit_finished(result, now); },
@@ -246,6 +244,7 @@ void RouteStateMachine::on_commit_finished(const CommitFinished& result, Now now
   policy_->on_commit_result(result, committed);
   transaction_.on_commit_result(stored, result.headroom);
   if (result.outcome == CommitOutcome::expelled && revocation_) revocation_->on_expelled(now.steady);
+  drop_superseded_partitions(committed, result.outcome, now);
 }
 
 }  // namespace tarry::core

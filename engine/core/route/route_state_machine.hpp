@@ -69,6 +69,9 @@ class RouteStateMachine final {
   // route_state_machine_revocation.cpp
   void on_revoked(const std::vector<PartitionId>& ids, Now now);
   void on_stop_requested(Now now);
+  void on_join_started(Now now);
+  void on_rebalance_status(RebalanceStatus status, Now now);
+  void drop_superseded_partitions(const std::vector<PartitionId>& committed, CommitOutcome outcome, Now now);
   void on_lost(PartitionId id);
   void start_revoking(AssignedPartition& partition);
   std::optional<Action> advance_revocation(Revocation& revocation, Now now);
@@ -97,6 +100,9 @@ class RouteStateMachine final {
 
   std::optional<PartitionId>
       first_left_out_;  ///< The first dirty partition for which the last commit had no room.
+  /// The revoking partitions that a later generation may have given away, and since when their next owner has
+  /// heard nothing from this one.
+  std::map<PartitionId, SteadyTime> silent_since_;
   std::uint64_t last_assignment_id_ = 0;
   std::int64_t last_drain_heartbeat_ = 0;
   bool cancelled_since_last_send_ = false;  ///< A CancelSends was issued, and nothing was sent since.

@@ -30,6 +30,36 @@ void RouteStateMachine::on_stop_requested(Now now) {
   on_revoked({}, now);
 }
 
+void RouteStateMachine::on_join_started(Now now) {
+  if (!revocation_) return;
+  revocation_->on_rejoin();
+  for (const auto& [id, partition] : partitions_) {
+    if (partition.is_revoking()) silent_since_.try_emplace(id, now.steady);
+  }
+}
+
+void RouteStateMachine::on_rebalance_status(RebalanceStatus status, Now now) {
+  if (commits_.rebalancing() && !status.in_progress) {
+    for (auto& [id, since] : silent_since_) since = now.steady;
+  }
+  commits_.set_rebalancing(status.in_progress);
+}
+
+// The group accepts this member's commit for a partition that it has given to another. Once that owner has
+// stopped waiting, such a commit would rewind it, and put schedules that it has ended back into the store.
+void RouteStateMachine::drop_superseded_partitions(const std::vector<PartitionId>& committed,
+                                                   CommitOutcome outcome, Now now) {
+  for (const PartitionId id : committed) {
+    const auto silent = silent_since_.find(id);
+    if (silent == silent_since_.end()) continue;
+    if (outcome == CommitOutcome::stored) {
+      silent->second = now.steady;
+    } else if (!commits_.rebalancing() && now.steady >= silent->second + (3 * drain_heartbeat_interval)) {
+      on_lost(id);
+    }
+  }
+}
+
 void RouteStateMachine::on_lost(PartitionId id) {
   count_probe(Probe::assignment_lost);
   const auto found = partitions_.find(id);
@@ -103,6 +133,7 @@ CancelSends RouteStateMachine::cancel_sends() {
 }
 
 AssignedPartitions::iterator RouteStateMachine::remove(AssignedPartitions::iterator partition) {
+  silent_since_.erase(partition->first);
   commits_.discard_progress(partition->second);
   dispatcher_.remove_partition(partition->second.key);
   policy_->remove_partition(partition->first);

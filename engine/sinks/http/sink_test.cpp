@@ -154,6 +154,11 @@ TEST_F(HttpSinkTest, AKeyTooLargeForAHeaderIsRefusedWithTheReason) {
   EXPECT_TRUE(requests().empty());
 }
 
+TEST_F(HttpSinkTest, ARecordIsNotSentWithoutHeadersThatCannotBeParsed) {
+  EXPECT_EQ(SinkDriver<Sink>{route}.result_of({.has_damaged_headers = true}).outcome, SendOutcome::refused);
+  EXPECT_TRUE(requests().empty());
+}
+
 TEST_F(HttpSinkTest, NoConnectionThatWasOpenAtATimeoutIsUsedAgain) {
   route.timeout = 1s;
   const auto together = std::make_shared<std::latch>(2);
