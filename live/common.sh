@@ -48,6 +48,18 @@ kafka_tool() { "$kafka" java "org.apache.kafka.tools.$1" --bootstrap-server "$br
 # create_topic NAME PARTITIONS [SETTING]
 create_topic() { kafka_tool TopicCommand --create --topic "$1" --partitions "$2" ${3:+--config "$3"} >/dev/null; }
 
+delete_topic() { kafka_tool TopicCommand --delete --topic "$1" >/dev/null; }
+
+# produce TOPIC KCAT_ARGUMENT...: writes one record for each line KEY:VALUE of the input.
+produce() { kcat -P -b "$brokers" -t "$1" -K: "${@:2}"; }
+
+# write_route LINE...: writes route.toml, with one route that has these lines. Lines before "--" go into [kafka].
+write_route() {
+  [[ " $* " == *" -- "* ]] || set -- -- "$@"
+  printf '%s\n' '[kafka]' "bootstrap.servers = \"$brokers\"" 'session.timeout.ms = 6000' 'heartbeat.interval.ms = 1000' "$@" |
+    sed 's/^--$/[[route]]/' >route.toml
+}
+
 # consume TOPIC FORMAT: prints one line for each record of the topic, in a kcat format.
 consume() { kcat -C -b "$brokers" -t "$1" -e -q -f "$2\n"; }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Starts Apache Kafka, RabbitMQ and nginx, runs the live tests, and stops the servers again.
-# With arguments, starts only Kafka and runs the scenario files that they name. With --differential, runs that test alone.
+# With arguments, runs only the scenario files or the scripts in live/tests that they name. With --differential, runs that
+# test alone. With --slow, runs the tests that CI leaves out.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -21,7 +22,7 @@ receiver_conformance() {
 if [[ ${1:-} == --differential ]]; then
   TARRY_SEQUENCES=${2:-1000} differential
   exit
-elif (($# > 0)); then
+elif (($# > 0)) && [[ $1 != --slow && $1 != *.sh ]]; then
   scenario "$@"
   exit
 fi
@@ -49,7 +50,21 @@ run_in_parallel() {
   done
 }
 
+finish() {
+  echo "live: $passed passed, $failed failed"
+  exit $((failed > 0))
+}
+
+if [[ ${1:-} == --slow ]]; then
+  run_in_parallel live/tests/{compressed-backlog,quota}.sh
+  run_in_parallel live/tests/unclean-election.sh
+  finish
+fi
 live/receivers.sh up
+if (($# > 0)); then
+  run_in_parallel "$@"
+  finish
+fi
 run_in_parallel conformance receiver_conformance
 run_in_parallel differential "live/clients/run.sh java-4-classic java-4-consumer kcat-client"
 new_protocol=("scenario live/scenarios/consumer-protocol.toml")
@@ -60,9 +75,9 @@ fi
 run_in_parallel "scenario live/scenarios/"{sixty-second-delay,transactional-source}.toml "${new_protocol[@]}" live/tests/secure-scenario.sh
 run_in_parallel live/tests/{http,operation,partitions,rabbitmq,retention}.sh
 run_in_parallel live/tests/{manual,schedules,spring}.sh
+run_in_parallel live/tests/{cancels,large-records,late-commit,open-transaction,remade-topics}.sh
 run_in_parallel live/tests/late-brokers.sh
 # These two keep the brokers busy on their own.
 run_in_parallel "scenario live/scenarios/schedules.toml"
 run_in_parallel "scenario live/scenarios/under-load.toml"
-echo "live: $passed passed, $failed failed"
-((failed == 0))
+finish

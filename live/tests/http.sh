@@ -39,7 +39,7 @@ has_all() { (($(accepted | wc -l) >= 2000)); }
 eventually has_all
 eventually has_records posted-dead 1
 stop_tarry
-consume posted '%t/%p/%o|%k|trace=a%%20b|Bearer a-secret-token|%s' | grep -v refused | sort >source.txt
+consume posted '%t/%p/%o@%T|%k|trace=a%%20b|Bearer a-secret-token|%s' | grep -v refused | sort >source.txt
 accepted | cut -d '|' -f 1-5 | sort | cmp - source.txt || fail "what was accepted is not the source, once"
 accepted | awk -F '|' '{ if ($5 < last[$2]) exit 1; last[$2] = $5 }' || fail "a key is out of order"
 (($(accepted | cut -d '|' -f 6 | sort -u | wc -l) <= 20)) || fail "connections were not kept"

@@ -34,12 +34,15 @@ EOF
 
 # The user may read the source, but not its settings.
 expect_exit 0 'retention of guarded was not checked' "$tarry" check tarry.toml
+sed 's/^to = .*/to = "guarded"/; s/^from = .*/from = "small"/' tarry.toml >reversed.toml
+expect_exit 2 'lacks permissions: Write on the topic guarded' "$tarry" check reversed.toml
 expect_exit 2 '^tarry.toml:7: .*"KAFKA_PASSWORD" is not set' env -u KAFKA_PASSWORD "$tarry" check tarry.toml
 expect_exit 1 'no broker answers .*[Aa]uthentication' env KAFKA_PASSWORD=a-wrong-secret "$tarry" check tarry.toml
 if grep a-wrong-secret last.log; then fail "a password was printed"; fi
 
 # One transaction, so that the source ends in a marker. Its second record is too large for the target.
-printf 'k:first\nk:%020000d\nk:third\n' 0 | kcat -P -b "$brokers" -t guarded -K: -X transactional.id=operation 2>/dev/null
+printf 'k:first\nk:%s\nk:third\n' "$(head -c 15000 /dev/urandom | base64 -w0)" |
+  kcat -P -b "$brokers" -t guarded -K: -X transactional.id=operation 2>/dev/null
 start_tarry tarry.toml
 eventually has_records small 2
 eventually has_records small-dead 1
@@ -50,6 +53,7 @@ for figure in 'delivered_total.* 2' 'dead_letters_total.* 1' 'lateness_seconds_c
 done
 eventually page_matches "$metrics/readyz" '^ok'
 page_matches "$metrics/healthz" '^ok' || fail "it is not healthy"
+curl -sfI --noproxy '*' "http://$metrics/healthz" >/dev/null || fail "HEAD is not answered"
 expect_exit 2 'cannot listen on' "$tarry" run tarry.toml
 stop_tarry
 

@@ -25,12 +25,26 @@ create_topic grown-in 3
 create_topic grown-out 1
 numbered() { for ((i = $1; i <= $2; i++)); do echo "key-$((i % 40)):$i"; done; }
 numbered 1 2000 | kcat -P -b "$brokers" -t grown-in -K:
-kafka_tool TopicCommand --alter --topic grown-in --partitions 7 >/dev/null
-has_grown() { kcat -L -b "$brokers" -t grown-in | grep -q 'with 7 partitions'; }
-eventually has_grown
+has_grown() { kcat -L -b "$brokers" -t "$1" | grep -q 'with 7 partitions'; }
+grow() { kafka_tool TopicCommand --alter --topic "$1" --partitions 7 >/dev/null && eventually has_grown "$1"; }
+grow grown-in
 numbered 2001 2400 | kcat -P -b "$brokers" -t grown-in -K:
 start_tarry -b "$brokers" --from grown-in --to grown-out
 eventually has_records grown-out 2400
 stop_tarry
-consume grown-out '%k %s' | awk '$2 < last[$1] { wrong++ } { last[$1] = $2 } END { exit wrong > 0 }' ||
-  fail "a key of the backlog is out of order"
+is_in_order() { consume grown-out '%k %s' | awk '$2 < last[$1] { wrong++ } { last[$1] = $2 } END { exit wrong > 0 }'; }
+is_in_order || fail "a key of the first backlog is out of order"
+
+# The same for a route that has run before.
+create_topic regrown-in 3
+start_tarry -b "$brokers" --from regrown-in --to grown-out
+numbered 3001 3100 | produce regrown-in
+eventually has_records grown-out 2500
+stop_tarry
+numbered 3101 5000 | produce regrown-in
+grow regrown-in
+numbered 5001 5400 | produce regrown-in
+start_tarry -b "$brokers" --from regrown-in --to grown-out
+eventually has_records grown-out 4800
+stop_tarry
+is_in_order || fail "a key is out of order after the source grew"

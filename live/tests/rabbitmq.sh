@@ -42,7 +42,7 @@ expect_no_connection() {
 }
 expect_no_connection 'no connection.*SSL peer cert verification failed' TRUSTED=authority
 expect_no_connection 'no connection.*SSL peer cert verification failed' RABBIT_HOST=localhost
-expect_no_connection 'no connection.*ACCESS_REFUSED' RABBIT_PASSWORD=a-wrong-secret
+expect_no_connection 'refuses the login.*ACCESS_REFUSED' RABBIT_PASSWORD=a-wrong-secret
 
 metric() { curl -s --noproxy '*' "http://$metrics/metrics" | awk -v name="tarry_$1{" 'index($0, name) == 1 { print $2 }'; }
 metric_exceeds() { (($(metric "$1") > $2)); }
@@ -94,7 +94,7 @@ remove_binding() {
 # The alarm lasts longer than max.poll.interval.ms, and the backlog is larger than max_buffered.
 memory_alarm() {
   "$receivers" alarm
-  eventually has_logged 'tried again.*blocked: low on memory'
+  eventually has_logged 'must wait.*blocked: low on memory'
   sleep 8
   page_matches "$metrics/readyz" '^ok' || fail "it is not ready"
   if has_logged 'lost [0-9]+ partitions|handing over'; then fail "Kafka was not polled"; fi
@@ -120,7 +120,7 @@ survive_fault remove_binding 0
 survive_fault memory_alarm 0
 survive_fault stop_in_alarm $keys
 
-consume bridged '%t/%p/%o device.%k %s' | sort >source.txt
+consume bridged '%t/%p/%o@%T device.%k %s' | sort >source.txt
 sort -u queue.txt | cmp - source.txt || fail "the queue and the source differ in a record or an id"
 awk '!seen[$1]++ { if ($2 in last && $3 < last[$2]) exit 1; last[$2] = $3 }' queue.txt || fail "a key is out of order"
 echo "measured: $(wc -l <source.txt) records, none lost or out of order, $(repeats) repeats, each under its record's id"
@@ -132,4 +132,10 @@ grep -aq 'PRECONDITION_FAILED - message size' dead.txt || fail "the large messag
 grep -aq 'routing_key would take 307 bytes' dead.txt || fail "the long key lacks its reason"
 has_next_record() { rabbit drain | grep -q ' device.k after$'; }
 eventually has_next_record
+
+echo k:v | produce bridged -H x-amqp-1.0-properties=junk -H x-basic-type=junk -H CC=elsewhere
+has_headers() { rabbit headers >>headers.txt && [[ -s headers.txt ]]; }
+eventually has_headers
+[[ $(grep -v ^tarry- headers.txt | LC_ALL=C sort | xargs) == '%43C %78-amqp-1.0-properties %78-basic-type' ]] ||
+  fail "RabbitMQ got a header that it acts on"
 stop_tarry

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests timestamps and retention. A delay that is longer than the source's retention is refused at the start. A
+# Tests timestamps and retention. A source that can delete a waiting record is refused at the start. A
 # forwarded record gets a new timestamp. Records that were deleted before they were read are reported.
 set -euo pipefail
 # shellcheck source=live/common.sh
@@ -7,17 +7,27 @@ source live/common.sh
 
 create_topic brief 1 retention.ms=3600000
 create_topic lasting 1
-write_route() { printf '[kafka]\n"bootstrap.servers" = "%s"\n[[route]]\nfrom = "%s"\nto = "%s"\ndelay = "%s"\n' "$brokers" "$@" >route.toml; }
+write_delay() { write_route "from = '$1'" "to = '$2'" "delay = '$3'" "${@:4}"; }
 
-write_route brief lasting 2h
+create_topic squeezed 1 cleanup.policy=compact
+create_topic capped 1 retention.bytes=1000000
+write_delay squeezed lasting 1s
+expect_exit 2 'set its cleanup.policy to delete' "$tarry" run route.toml
+write_delay capped lasting 1s
+expect_exit 2 'set its retention.bytes to -1' "$tarry" run route.toml
+write_delay capped lasting 1s 'lossy_source = true'
+expect_exit 0 'valid, with 1 route' "$tarry" check route.toml
+write_delay brief lasting 55m
+expect_exit 2 '1.1 times the delay' "$tarry" check route.toml
+write_delay brief lasting 2h
 expect_exit 2 '^route.toml: .*brief keeps them for 3600000 ms' "$tarry" check route.toml
 expect_exit 2 'would lose records' "$tarry" run route.toml
-write_route lasting no-such-topic 1s
+write_delay lasting no-such-topic 1s
 expect_exit 2 '"no-such-topic" .* does not exist' "$tarry" check route.toml
 expect_exit 2 'does not exist' "$tarry" run route.toml
 
 # Two hours' delay into one hour's retention: a record that was written two hours ago must arrive as new.
-write_route lasting brief 2h
+write_delay lasting brief 2h
 expect_exit 0 'valid, with 1 route' "$tarry" check route.toml
 "$kafka" java "$root/live/Write.java" "$brokers" lasting $((($(date +%s) - 7201) * 1000))
 before=$(date +%s)000
@@ -31,7 +41,7 @@ printf 'a\nb\nc\n' | kcat -P -b "$brokers" -t lasting
 "$kafka" java "$root/live/Write.java" "$brokers" lasting none
 echo '{"version": 1, "partitions": [{"topic": "lasting", "partition": 0, "offset": 4}]}' >deletion.json
 kafka_tool DeleteRecordsCommand --offset-json-file deletion.json >/dev/null
-write_route lasting brief 1s
+write_delay lasting brief 1s
 metrics=127.0.0.1:$(free_port)
 start_tarry route.toml --metrics "$metrics"
 eventually has_records brief 2

@@ -24,9 +24,10 @@ HttpResponse response_for_key(const Arrival& arrival, int& silent) {
 }
 
 /// Sends one record with the sink's own code, and describes the outcome.
-std::string post(CURLM* multi, const Route& route, const std::string& key, const std::string& value = "v") {
+std::string post(CURLM* multi, const sinks::http::ConnectionPool& pool, const Route& route,
+                 const std::string& key, const std::string& value = "v") {
   const sinks::http::Transfer transfer{
-      multi, route, {{}, std::make_shared<tarry::Record>(tarry::Record{.key = key, .value = value})}};
+      multi, pool, route, {{}, std::make_shared<tarry::Record>(tarry::Record{.key = key, .value = value})}};
   for (int running = 1; curl_multi_perform(multi, &running) == CURLM_OK && running > 0;)
     curl_multi_poll(multi, nullptr, 0, 100, nullptr);
   int left = 0;
@@ -51,7 +52,8 @@ TEST(ReceiverConformance, AnEndpointKeepsItsConnectionThroughErrorsUntilItHangsU
                       .to = fmt::format("http://127.0.0.1:{}/", port),
                       .timeout = 3s};
     const Handle<CURLM, curl_multi_cleanup> multi{curl_multi_init()};
-    const auto answer_to = [&](const char* key) { return post(multi.get(), route, key); };
+    const sinks::http::ConnectionPool pool = sinks::http::make_connection_pool();
+    const auto answer_to = [&](const char* key) { return post(multi.get(), pool, route, key); };
     EXPECT_EQ(answer_to("204"), "status 204, code 0, 1 new connections, wait 0 s");
     EXPECT_EQ(answer_to("307"), "status 307, code 0, 0 new connections, wait 0 s");
     EXPECT_EQ(answer_to("422"), "status 422, code 0, 0 new connections, wait 0 s");
@@ -73,9 +75,10 @@ TEST(FakeHttpReceiver, DecodesARequestAboveTheParsersDefaultLimits) {
     const Route route{
         .from = "in", .to = fmt::format("http://127.0.0.1:{}/", static_cast<int>(port)), .timeout = 3s};
     const Handle<CURLM, curl_multi_cleanup> multi{curl_multi_init()};
+    const sinks::http::ConnectionPool pool = sinks::http::make_connection_pool();
     const std::string key(20'000, '\0');
     const std::string value(2'000'000, 'v');
-    EXPECT_THAT(post(multi.get(), route, key, value), testing::StartsWith("status 204"));
+    EXPECT_THAT(post(multi.get(), pool, route, key, value), testing::StartsWith("status 204"));
     ASSERT_EQ(accepted.size(), 1U);
     EXPECT_TRUE(accepted[0].record.key == key);
     EXPECT_TRUE(accepted[0].record.value == value);

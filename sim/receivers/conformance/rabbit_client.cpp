@@ -54,8 +54,14 @@ std::optional<RabbitClient::QueuedMessage> RabbitClient::take(const std::string&
   amqp_message_t message{};
   require(amqp_read_message(state_.get(), channel, &message, 0));
   const Handle<amqp_message_t, amqp_destroy_message> owner{&message};
+  const amqp_table_t& table = message.properties.headers;
+  std::vector<std::string> header_names;
+  for (const amqp_table_entry_t& entry :
+       std::span{table.entries, static_cast<std::size_t>(table.num_entries)})
+    header_names.emplace_back(text_of(entry.key));
   return QueuedMessage{to_arrival(message.properties, std::string{text_of(message.body)}),
-                       std::move(routing_key), message.properties.delivery_mode == AMQP_DELIVERY_PERSISTENT};
+                       std::move(routing_key), message.properties.delivery_mode == AMQP_DELIVERY_PERSISTENT,
+                       std::move(header_names)};
 }
 
 void RabbitClient::check() const { require(amqp_get_rpc_reply(state_.get())); }

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sim/receivers/amqp_wire.hpp"
 
@@ -15,6 +16,7 @@ class RabbitClient {
     Arrival arrival;
     std::string routing_key;
     bool persistent;
+    std::vector<std::string> header_names;  ///< As the broker holds them, and so still escaped.
   };
 
   explicit RabbitClient(int port);
