@@ -14,12 +14,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string config_for(const std::string& name, const BenchTopics& topics) {
-  return fmt::format(
-      "kafka.bootstrap.servers = '{0}'\n[[route]]\nfrom = '{1}'\ngroup = '{1}'\nto = '{2}'\n{3}\n{4}\n",
-      topics.brokers, topics.from, topics.to,
-      name == "tarry-schedule" ? "schedule = 'tarry'" : fmt::format("delay = '{}ms'", topics.delay / 1ms),
-      name == "tarry-exactly-once" ? "guarantee = 'exactly-once'" : "");
+std::string config_for(const std::string& name, const BenchTopics& topics, int routes) {
+  std::string config = fmt::format("kafka.bootstrap.servers = '{}'\n", topics.brokers);
+  for (int route = 0; route < routes; ++route) {
+    config += fmt::format(
+        "[[route]]\nfrom = '{0}'\nname = '{0}{1}'\ngroup = '{0}{1}'\nto = '{2}'\n{3}\n{4}\n", topics.from,
+        route == 0 ? "" : fmt::format("-{}", route), topics.to,
+        name == "tarry-schedule" ? "schedule = 'tarry'" : fmt::format("delay = '{}ms'", topics.delay / 1ms),
+        name == "tarry-exactly-once" ? "guarantee = 'exactly-once'" : "");
+  }
+  return config;
 }
 
 std::vector<std::string> java_command(const std::string& jars, const std::vector<std::string>& arguments) {
@@ -57,10 +61,11 @@ std::string unique_name(const std::string& name) {
 
 }  // namespace
 
-Candidate::Candidate(const std::string& brokers, std::string own_name, Duration delay, Tuning tuning)
+Candidate::Candidate(const std::string& brokers, std::string own_name, Duration delay, Tuning tuning,
+                     int routes)
     : name{std::move(own_name)},
       topics{brokers, unique_name(name), delay, has_target() ? 12 : 1},
-      config_{config_for(name, topics)},
+      config_{config_for(name, topics, routes)},
       command_{command_for(name, topics, tuning, config_.path())} {
   restart();
 }
@@ -97,6 +102,11 @@ double Candidate::peak_bytes() const {
     if (double kib = 0; word == "VmHWM:" && status >> kib) return kib * 1024;
   }
   throw std::runtime_error{"cannot read the memory of " + name};
+}
+
+double Candidate::count_entries(const char* folder) const {
+  const std::filesystem::directory_iterator entries{fmt::format("/proc/{}/{}", process_->id(), folder)};
+  return static_cast<double>(std::distance(entries, {}));
 }
 
 }  // namespace tarry::bench

@@ -19,8 +19,10 @@ enum class Tuning : std::uint8_t { throughput, latency };
 class Candidate {
  public:
   /// `name` chooses the program. It is "tarry", "tarry-exactly-once", "tarry-schedule", "copy-loop",
-  /// "pause-seek", "spring", "tarry-handler" or "parallel-consumer".
-  Candidate(const std::string& brokers, std::string name, Duration delay, Tuning tuning = Tuning::throughput);
+  /// "pause-seek", "spring", "tarry-handler" or "parallel-consumer". Each of Tarry's `routes` forwards the
+  /// whole source.
+  Candidate(const std::string& brokers, std::string name, Duration delay, Tuning tuning = Tuning::throughput,
+            int routes = 1);
 
   /// Kills the process, if there is one, and starts a new one.
   void restart();
@@ -40,11 +42,16 @@ class Candidate {
   [[nodiscard]] Seconds cpu_time() const;
   /// The highest resident memory of the running process.
   [[nodiscard]] double peak_bytes() const;
+  [[nodiscard]] double threads() const { return count_entries("task"); }
+  [[nodiscard]] double descriptors() const { return count_entries("fd"); }
 
   const std::string name;
   BenchTopics topics;
 
  private:
+  /// In one of the process's folders under /proc.
+  [[nodiscard]] double count_entries(const char* folder) const;
+
   sim::MemoryFile log_;
   std::size_t log_start_ = 0;
   sim::MemoryFile config_;

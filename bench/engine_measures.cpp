@@ -110,4 +110,34 @@ void measure_memory(const Options& options, Results& results) {
   }
 }
 
+void measure_routes(const Options& options, Results& results) {
+  constexpr Seconds length = 5s;
+  constexpr double rate = 20;
+  for (const int routes : {10, 100}) {
+    Candidate tarry{options.brokers, "tarry", delay, Tuning::throughput, routes};
+    std::int64_t owed = 0;
+    const auto forward = [&](std::int64_t records) {
+      tarry.topics.write({.records = records, .rate = rate, .is_expected = expect_none});
+      owed += records * routes;
+      tarry.wait_until([&] { return tarry.topics.arrival_count() >= owed; });
+    };
+    const auto measure_cpu = [&](const char* quantity, const std::function<void()>& during) {
+      for (int round = 0; round < rounds; ++round) {
+        const Timestamp start = wall_time();
+        const Seconds before = tarry.cpu_time();
+        during();
+        results.add(quantity, std::to_string(routes),
+                    100 * (tarry.cpu_time() - before) / (wall_time() - start));
+      }
+    };
+    forward(20);
+    measure_cpu("routes_idle_cpu_percent", [&] { std::this_thread::sleep_for(length); });
+    measure_cpu("routes_busy_cpu_percent",
+                [&] { forward(static_cast<std::int64_t>(rate * length.count())); });
+    results.add("routes_descriptors", std::to_string(routes), tarry.descriptors());
+    results.add("routes_threads", std::to_string(routes), tarry.threads());
+    results.add("routes_peak_mb", std::to_string(routes), tarry.peak_bytes() / 1e6);
+  }
+}
+
 }  // namespace tarry::bench

@@ -43,6 +43,8 @@ void measure_lateness(const Options& options, Results& results);
 void measure_memory(const Options& options, Results& results);
 /// The calls a second to a handler that takes 2 ms, in key order.
 void measure_handlers(const Options& options, Results& results);
+/// The CPU time, descriptors, threads and memory of 10 routes and of 100, idle and busy.
+void measure_routes(const Options& options, Results& results);
 /// Memory, recovery time and lateness of a schedule route with five million pending schedules.
 void measure_schedules(const Options& options, Results& results);
 /// The speed and the memory of tarry-sim.

@@ -51,6 +51,8 @@ std::vector<PerformanceTarget> targets_of(const Results& results) {
       {"cpu_vs_best_peer", ratio_to_best_baseline("cpu_s_per_million"), at_most, 1.0 / 3},
       {"memory_growth", ratio("peak_mb_with_waiting", "10000000", "1000000"), at_most, 1.1},
       {"memory_mb", median("peak_mb_with_waiting", "10000000"), at_most, 200},
+      {"idle_routes_cpu_growth", ratio("routes_idle_cpu_percent", "100", "10"), at_most, 12},
+      {"busy_routes_cpu_growth", ratio("routes_busy_cpu_percent", "100", "10"), at_most, 12},
       {"handler_vs_peer", ratio("calls_per_s", "tarry-handler", "parallel-consumer"), at_least, 1},
       {"bytes_per_schedule",
        std::max(median("schedules", "bytes_each"), median("schedules", "bytes_each_after_recovery")), at_most,
