@@ -69,6 +69,22 @@ void add_deliveries_and_drops(HistoryIndex::RouteIndex& route_index,
   }
 }
 
+/// Nobody can read a copy whose topic was deleted before its transaction ended. So another copy does not
+/// repeat it.
+void forget_unreadable_copies(HistoryIndex::RouteIndex& route_index, const EventsByType& events) {
+  for (const TopicDeleted* deletion : events.all<TopicDeleted>()) {
+    const auto is_unreadable = [&, &route = *route_index.route](const Delivered* copy) {
+      return copy->appended.value_or(never) < deletion->t && deletion->t <= copy->t &&
+             (copy->dead_letter ? deletion->topic == route.dead_letter
+                                : std::ranges::count(route.target_topics, deletion->topic) > 0);
+    };
+    for (RecordHistory& record : route_index.records) {
+      if (!std::ranges::all_of(record.deliveries, is_unreadable))
+        std::erase_if(record.deliveries, is_unreadable);
+    }
+  }
+}
+
 /// The records at the offsets [begin, end) of a partition.
 std::span<RecordHistory> records_between(HistoryIndex::RouteIndex& route_index, Log log, std::int64_t begin,
                                          std::int64_t end) {
@@ -185,6 +201,7 @@ HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
     RouteIndex& route_index = routes.emplace_back(RouteIndex{&route, records_of_source(route, events)});
     add_deliveries_and_drops(route_index, events.all<Delivered>(), events.all<Dropped>(),
                              unexpected_deliveries);
+    forget_unreadable_copies(route_index, events);
     route_index.obstacles =
         std::make_unique<RouteObstacles>(run_history, events, run_spec, route, route_index.records);
     add_fetches(route_index, events);

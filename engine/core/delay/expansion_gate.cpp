@@ -46,8 +46,8 @@ std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_i
     return placement_.is_home(send_id.partition, text, count);
   };
 
-  busy_until_ = now + busy_for;
   const bool count_is_fresh = is_count_fresh(now, until_due);
+  busy_until_ = now + busy_for;
   // A route that names no partitioner must learn from every record that could teach it something.
   const bool has_room_for_suspect =
       placement_.is_promised() ? suspects_.size() < max_suspects
@@ -68,10 +68,12 @@ std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_i
 }
 
 // While the count is fresh, we cannot have missed two expansions. So a key that is at home under that count
-// has not moved away and back without our knowledge. A record that has time for a new count asks more of it.
+// has not moved away and back without our knowledge. Only a record that ends an idle time, and is due at
+// once, takes an older count.
 bool ExpansionGate::is_count_fresh(SteadyTime now, Duration until_due) const {
   const bool has_time = until_due >= 2 * busy_recount_interval;
-  const Duration max_age = has_time ? 3 * busy_recount_interval : 2 * settings_.recount_interval;
+  const Duration max_age =
+      has_time || now < busy_until_ ? 3 * busy_recount_interval : 2 * settings_.recount_interval;
   return counts_.current > 0 && now < counted_at_ + max_age;
 }
 

@@ -18,6 +18,7 @@ TEST_F(FixedDelayPolicyTest, SendsAtTheDueTimeAndNotBefore) {
 TEST_F(FixedDelayPolicyTest, CountsTheDelayFromArrivalWhenThereIsNoTimestamp) {
   at(5s);
   handle(RecordFetched{partition, {.offset = {0}}, log_end});
+  EXPECT_THAT(at(5s), ElementsAre("commit 0"));
   EXPECT_EQ(route->time_to_next_action(now), 10s);
 }
 
@@ -90,6 +91,7 @@ TEST_F(FixedDelayPolicyTest, ResumesWhenStuckRecordsTakeMoreThanHalfTheBudget) {
 TEST_F(FixedDelayPolicyTest, CountsTheDelayFromArrivalWhenTheTimestampIsFarAhead) {
   fetch(0, 1h + 1ms, "a");
   fetch(1, 1h, "b");
+  EXPECT_THAT(at(0s), ElementsAre("commit 0"));
   EXPECT_THAT(at(10s), ElementsAre("send 0"));
 }
 
