@@ -4,8 +4,11 @@
 #
 #   find_all.sh BUILD_FOLDER [--again]
 #
-# Each search starts at seed 1. With --again, it runs only the mutants in seeds.txt, and starts at the seed given
-# there. If that seed no longer finds the bug, the search goes on from there.
+# Each search starts at seed 1. With --again, it starts at the seed given in seeds.txt. If that seed no longer finds
+# the bug, the search goes on from there.
+#
+# Some bugs need more than exploration draws, such as thousands of records or a fault of ten minutes. Their patches
+# have a line "Scenario: FILE". Such a mutant must break a check in that scenario.
 set -euo pipefail
 build=$1
 again=${2:-}
@@ -29,23 +32,34 @@ search() {
   done
 }
 
+# run_scenario MUTANT FILE: sets `report` and `seed` by the first run that fails.
+run_scenario() {
+  for seed in {1..20}; do
+    report=$("$build/mutants/$1" run "$2" --seed "$seed" --json 2>/dev/null) || break
+  done
+}
+
 printf '%-36s %6s  %s\n' mutant seed check
 for patch in "$here"/*.patch; do
   mutant=$(basename "$patch" .patch)
-  first_seed=
-  if [[ $again == --again ]]; then
-    first_seed=$(awk -v mutant="$mutant" '$1 == mutant { print $2 }' "$here/seeds.txt")
-    [[ -n $first_seed ]] || continue
+  scenario=$(sed -n 's/^Scenario: //p' "$patch")
+  if [[ -n $scenario ]]; then
+    run_scenario "$mutant" "$scenario"
+    same_run=("$scenario" --seed "$seed")
+  else
+    first_seed=1
+    [[ $again != --again ]] || first_seed=$(awk -v mutant="$mutant" '$1 == mutant { print $2 }' "$here/seeds.txt")
+    search "$mutant" "${first_seed:?seeds.txt lacks $mutant}"
+    same_run=("$(field file)")
   fi
-  search "$mutant" "${first_seed:-1}"
   check=$(field check)
-  if [[ -n $check && $check != determinism && $check != harness ]] && "$build/bin/tarry-sim" run "$(field file)" >/dev/null; then
+  if [[ -n $check && $check != determinism && $check != harness ]] && "$build/bin/tarry-sim" run "${same_run[@]}" >/dev/null; then
     found=$((found + 1))
   else
     missed=$((missed + 1))
     check="NOT FOUND $check"
   fi
-  printf '%-36s %6s  %s\n' "$mutant" "$seed" "$check"
+  printf '%-36s %6s  %s\n' "$mutant" "$seed" "$check${scenario:+ in $scenario}"
 done
 
 echo "planted: $found passed, $missed failed"
