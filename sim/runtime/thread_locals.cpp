@@ -73,7 +73,11 @@ void ThreadLocals::exchange() {
   const auto exceptions = exceptions_;
   std::memcpy(exceptions_.data(), real.exceptions, exceptions.size());
   std::memcpy(real.exceptions, exceptions.data(), exceptions.size());
-  std::swap_ranges(program_.begin(), program_.end(), real.program.live);
+  // Two copies are many times as fast as swapping byte by byte, and this runs at every switch.
+  static std::vector<std::byte> outgoing(program_.size());
+  std::memcpy(outgoing.data(), real.program.live, outgoing.size());
+  std::memcpy(real.program.live, program_.data(), program_.size());
+  program_.swap(outgoing);
 }
 
 bool ThreadLocals::is_librdkafka(std::size_t module) { return module == modules().librdkafka.id; }
