@@ -195,6 +195,7 @@ std::optional<core::Event> Source::on_commit_result(rd_kafka_event_t& event) {
     commit_error_ = error;
   }
   if (--unanswered_commit_requests_ > 0) return std::nullopt;
+  if (commit_error_ != RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID) commits_under_old_id_ = false;
   return core::CommitFinished{commit_outcome(std::exchange(commit_error_, RD_KAFKA_RESP_ERR_NO_ERROR))};
 }
 

@@ -144,7 +144,8 @@ class Source {
   std::optional<std::uint64_t> joins_when_lost_;
   SteadyTime reconnect_at_{};
   bool is_classic_static_member_;
-  std::string static_member_id_;  ///< Its member id at the last assignment.
+  std::string static_member_id_;       ///< Its member id at the last assignment.
+  bool commits_under_old_id_ = false;  ///< librdkafka may still retry a commit from before that id.
   bool must_cause_rebalance_ = false;
   core::RebalancePolicy rebalance_;
   std::map<PartitionId, Partition> partitions_;

@@ -35,7 +35,10 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
   joins_when_lost_.reset();
   if (is_classic_static_member_) {
     const std::string id = member_id();
-    if (std::exchange(static_member_id_, id) != id) unassigned_partition_search_.submit({});
+    if (std::exchange(static_member_id_, id) != id) {
+      unassigned_partition_search_.submit({});
+      commits_under_old_id_ = unanswered_commit_requests_ > 0;
+    }
   }
   const std::vector<PartitionId> replaced = rebalance_.on_assign(std::move(partitions), protocol());
   if (!replaced.empty()) return revoke(replaced, now);
@@ -187,17 +190,20 @@ void Source::throw_if_fenced_by_itself(SteadyTime now) const {
   if (error != RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID) return;
   if (rebalance_detector_.has_unanswered_join(now))
     throw FencedByItself{"it was fenced after a join that got no answer"};
-  if (!static_member_id_.empty() && member_id() != static_member_id_)
+  if (commits_under_old_id_ || (!static_member_id_.empty() && member_id() != static_member_id_))
     throw FencedByItself{"it was fenced after its session had run out"};
 }
 
 // A static member that closes stays in its group. One that unsubscribes leaves it, and forgets its member id.
+// librdkafka also forgets to leave when it closes a cooperative member that has no partitions.
 void Source::leave() {
-  if (must_cause_rebalance_) {
+  const bool is_idle_dynamic_member =
+      ever_assigned_ && partitions_.empty() && !is_classic_static_member_ &&
+      property(*rd_kafka_conf(client_.get()), "group.protocol") != "consumer" &&
+      protocol() == RebalanceProtocol::cooperative;
+  if (must_cause_rebalance_ || is_idle_dynamic_member)
     require(rd_kafka_unsubscribe(client_.get()), "leave the group");
-  } else {
-    close();
-  }
+  if (!must_cause_rebalance_) close();
 }
 
 bool Source::has_left() {
