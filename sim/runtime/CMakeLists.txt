@@ -1,4 +1,4 @@
-tarry_library(runtime DEPENDS sim_base USES absl::symbolize Boost::context fmt::fmt ${CMAKE_DL_LIBS})
+tarry_library(runtime DEPENDS sim_base USES absl::symbolize Boost::context fmt::fmt ${CMAKE_DL_LIBS} resolv)
 
 # The replacements for libc's functions are an object library. The linker would leave them out of an archive, because
 # only shared libraries call some of them, yet the program must define and export them all.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -48,6 +49,8 @@ struct Fiber {
   WaitQueue joiners;       ///< Fibers that wait for this one to finish.
   void* result = nullptr;  ///< What the thread's function returned, for `pthread_join`.
   ThreadLocals thread_locals;
+  /// Set if the fiber runs a thread of another process. It says where that thread is, for the watchdog.
+  std::function<std::string()> explain_stall;
 };
 
 /// Names the fiber and its host, for an error message.

@@ -15,6 +15,7 @@ struct Host {
   std::string name;
   int instance = 0;  ///< The number of the instance that runs here, from 1. Zero on any other host.
   Duration wall_clock_offset{};  ///< How far this host's wall clock is ahead of the true time.
+  std::string folder{};          ///< An instance's real folder, which may not exist yet.
 };
 
 /// A simulated process: a group of fibers and sockets that is killed or frozen as a whole. All simulated

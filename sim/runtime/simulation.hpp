@@ -23,7 +23,8 @@ namespace tarry::sim {
 /// - Random numbers come from streams that are derived from the seed.
 ///
 /// The code under test does not know any of this. It calls libc as usual, and the program's own definitions
-/// of those functions redirect the calls here (libc/interpose.hpp).
+/// of those functions redirect the calls here (libc/interpose.hpp). Other programs run as traced children,
+/// whose system calls lead here (traced/tracer.hpp).
 ///
 /// Only one simulation can run at a time, and the real process must have no other thread while it does. The
 /// simulation owns its hosts, processes, fibers and sockets, and references to them stay valid until it is

@@ -71,6 +71,11 @@ void on_tick(int /*signal*/) {
       std::exchange(progress_at_last_tick, FiberScheduler::progress()) == FiberScheduler::progress();
   ticks_without_progress = stuck ? ticks_without_progress + 1 : 0;
   if (ticks_without_progress == ticks_per_stall_limit) {
+    if (const auto& explain = FiberScheduler::running()->explain_stall) {
+      stage = Stage::tracing;
+      message << explain();
+      wind_up();
+    }
     report(" has stopped virtual time: ", "it spins, or is blocked in a call that is not simulated",
            __builtin_return_address(0));
   }
