@@ -28,7 +28,7 @@ void add_properties(Properties& properties, const Reader& table, const std::stri
     const std::string& value = entry.text();
     entry.locate([&] {
       if (options.check_property) options.check_property(name, value);
-      (options.accept_any_property ? check_valid_property : check_property)(name, value);
+      (options.for_another_program ? check_valid_property : check_property)(name, value);
     });
     if (!properties.emplace(name, value).second) entry.fail(fmt::format("{} is set twice", name));
   }
@@ -66,7 +66,7 @@ Route read_route(const Reader& table, const ReadOptions& options) {
 
   Route route;
   route.from = trim(table.at("from").text());
-  read_target(table, route, options.for_simulation);
+  if (table.find("to") || !options.for_another_program) read_target(table, route, options.for_simulation);
   if (const auto value = table.find("delay")) route.delay = value->duration();
   if (const auto value = table.find("name")) route.name = trim(value->text());
   if (const auto value = table.find("group")) route.group = trim(value->text());
@@ -162,7 +162,7 @@ Config read_config(const Reader& root, const ReadOptions& options) {
   for (const Reader& table : root.list("route")) {
     const Route route = read_route(table, options);
     try {
-      add_route(config.routes, route);
+      add_route(config.routes, route, options.for_another_program ? RunBy::another_program : RunBy::engine);
     } catch (const RouteKeyError& error) {
       table.find(error.key).value_or(table).fail(error.what());
     } catch (const ConfigError& error) {

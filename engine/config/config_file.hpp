@@ -29,9 +29,9 @@ struct ReadOptions {
   /// Leaves out the addresses and credentials of targets (see `read_target`). Also skips `metrics` and
   /// `log_format` if they refer to an environment variable that is not set.
   bool for_simulation = false;
-  /// Accepts any valid Kafka property, even one that the engine refuses. For properties that another program
-  /// uses.
-  bool accept_any_property = false;
+  /// The settings describe what another program does. Any valid Kafka property is then accepted, a route
+  /// needs no `to`, and routes may share a group.
+  bool for_another_program = false;
 };
 
 /// Reads a table of librdkafka properties. A name may be quoted ("linger.ms") or dotted (linger.ms).

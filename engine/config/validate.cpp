@@ -76,9 +76,9 @@ void check_store_not_shared(const Route& route, const Route& user) {
                                   quote(route.store), quote(route.name))};
 }
 
-void check_route(const Route& route) {
+void check_route(const Route& route, RunBy run_by) {
   blame_key("from", [&] { check_topic_name(route.from); });
-  blame_key("to", [&] { check_target(route); });
+  if (run_by == RunBy::engine || !route.to.empty()) blame_key("to", [&] { check_target(route); });
   if (route.guarantee == Guarantee::exactly_once && !has_kafka_target(route)) {
     throw RouteKeyError{
         "guarantee",
@@ -207,7 +207,7 @@ std::string parse_listen_address(std::string_view text) {
   return fmt::format("{}:{}", host.empty() ? "0.0.0.0" : host, port);
 }
 
-void add_route(std::vector<Route>& routes, Route route) {
+void add_route(std::vector<Route>& routes, Route route, RunBy run_by) {
   if (routes.size() == max_routes) {
     throw ConfigError{fmt::format("more than the limit of {} routes", max_routes)};
   }
@@ -219,13 +219,13 @@ void add_route(std::vector<Route>& routes, Route route) {
   std::ranges::sort(route.targets);
   route.targets.erase(std::ranges::unique(route.targets).begin(), route.targets.end());
   std::erase(route.targets, route.to);
-  check_route(route);
+  check_route(route, run_by);
   for (const Route& other : routes) {
     if (other.name == route.name) {
       throw ConfigError{
           fmt::format("two routes are named {}; give one a `name` of its own", quote(route.name))};
     }
-    if (other.group == route.group) {
+    if (other.group == route.group && run_by == RunBy::engine) {
       throw ConfigError{fmt::format("two routes use the group {}; each needs its own", quote(route.group))};
     }
     check_store_not_shared(route, other);

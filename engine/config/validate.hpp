@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,8 +40,10 @@ void check_brokers(const Properties& properties);
 /// Checks an "address:port" to listen on, and returns it. An empty address becomes 0.0.0.0.
 std::string parse_listen_address(std::string_view text);
 
+enum class RunBy : std::uint8_t { engine, another_program };
+
 /// Fills in the route's defaults, checks the route by itself and against the other routes, and appends it.
-void add_route(std::vector<Route>& routes, Route route);
+void add_route(std::vector<Route>& routes, Route route, RunBy run_by = RunBy::engine);
 
 /// Checks a configuration that was built in code, and returns it with the routes' defaults filled in.
 Config validated(Config config);

@@ -34,7 +34,7 @@ Instant after_repeats(const RecordHistory& record, Instant committable, const Ro
                       const Spec& spec) {
   for (std::size_t i = 0; i < record.doubts.size(); ++i) {
     if (record.doubts[i]->t > commit_deadline(record, committable, obstacles, spec)) break;
-    committable = std::max(committable, record.deliveries[i + 1]->t);
+    committable = std::max(committable, record.repeats()[i]->t);
   }
   return committable;
 }

@@ -36,6 +36,9 @@ std::string format_timeline(const RecordHistory& record) {
   std::string text =
       fmt::format("{} on route {:?}: produced at {}, due at {}", format_record(record), record.route->name,
                   format_instant(record.produced->t), format_instant(record.due));
+  if (record.outputs() != 1)
+    text +=
+        fmt::format(", with {} outputs where {} are expected", record.deliveries.size(), record.outputs());
   if (record.cancelled != never) text += ", cancelled at " + format_instant(record.cancelled);
   for (const Delivered* delivery : record.deliveries | std::views::take(max_deliveries_listed)) {
     text += fmt::format(", {} at {} by instance {}", delivery->dead_letter ? "dead-lettered" : "delivered",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -44,8 +45,21 @@ struct RecordHistory {
 
   /// Whether the record reached the target or the dead-letter topic.
   [[nodiscard]] bool arrived() const { return !deliveries.empty(); }
-  /// When the record first arrived or was dropped.
-  [[nodiscard]] Instant finished() const { return std::min(arrived() ? first_delivery().t : never, dropped); }
+  /// How many deliveries the record should have. Any further one is a repeat.
+  [[nodiscard]] std::size_t outputs() const {
+    if (arrived() && first_delivery().dead_letter) return 1;
+    return route->only_consumes ? 0 : produced->outputs.value_or(1);
+  }
+  [[nodiscard]] std::span<const Delivered* const> repeats() const {
+    return std::span{deliveries}.subspan(std::min(outputs(), deliveries.size()));
+  }
+  /// When the last of the record's outputs arrived, or the record was dropped. A record that should have no
+  /// output is finished as soon as the route can read it.
+  [[nodiscard]] Instant finished() const {
+    const std::size_t count = outputs();
+    if (count == 0) return std::max(due, produced->t);
+    return std::min(count <= deliveries.size() ? deliveries[count - 1]->t : never, dropped);
+  }
   /// Whether the record reached the target, without having been dead-lettered or dropped before.
   [[nodiscard]] bool delivered() const {
     return arrived() && !first_delivery().dead_letter && first_delivery().t <= dropped;

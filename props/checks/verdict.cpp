@@ -20,7 +20,7 @@ constexpr std::array checks{
     Check{"duplicate", check_duplicate}, Check{"cancel", check_cancel},
     Check{"integrity", check_integrity}, Check{"give-up", check_give_up},
     Check{"buffered", check_buffered},   Check{"exit", check_exit},
-    Check{"commit", check_commit},
+    Check{"commit", check_commit},       Check{custom_check, check_custom},
 };
 
 /// Uses the nearest-rank method. The percentile of no values is zero.
@@ -43,7 +43,7 @@ void add_to_stats(const RecordHistory& record, const HistoryIndex& index, RunSta
   if (!record.arrived()) return;
   if (record.dead_letter() != nullptr) ++stats.dead_lettered;
   if (!std::ranges::all_of(record.deliveries, &Delivered::dead_letter)) ++stats.delivered;
-  stats.duplicates += record.deliveries.size() - 1;
+  stats.duplicates += record.repeats().size();
   if (record.delivered() && classify_lateness(record, index) == LatenessClass::excused) ++stats.excused;
 }
 

@@ -49,6 +49,9 @@ struct RunStats {
 /// are not applied.
 inline constexpr const char* assertion_check = "assertion";
 
+/// The check that reports a scenario's own invariant.
+inline constexpr const char* custom_check = "custom";
+
 /// The names of the checks, as scenarios and results spell them.
 std::vector<std::string> check_names();
 

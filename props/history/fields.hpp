@@ -100,6 +100,7 @@ void for_each_field(Is<Produced> auto& event, auto&& visit) {
   visit("bytes", event.bytes, Optional{});
   visit("fingerprint", event.fingerprint, Optional{});
   visit("send_order", event.send_order, Optional{});
+  visit("outputs", event.outputs, Optional{});
 }
 
 void for_each_field(Is<Cancelled> auto& event, auto&& visit) { visit("id", event.id); }
@@ -187,6 +188,7 @@ void for_each_field(Is<BufferPeak> auto& event, auto&& visit) {
 void for_each_field(Is<RunEnded> auto& event, auto&& visit) {
   visit("error", event.error, Optional{});
   visit("failed_assertion", event.failed_assertion, Optional{});
+  visit("failed_invariant", event.failed_invariant, Optional{});
 }
 
 void for_each_field(Is<StopRequested> auto& event, auto&& visit) { visit("instance", event.instance); }
@@ -294,6 +296,7 @@ void for_each_field(Is<Route> auto& route, auto&& visit) {
   visit("time_per_record", route.time_per_record);
   visit("partition_buffer", route.partition_buffer);
   visit("settle", route.settle);
+  visit("only_consumes", route.only_consumes, Optional{});
 }
 
 void for_each_field(Is<Timing> auto& timing, auto&& visit) {

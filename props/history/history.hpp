@@ -58,6 +58,8 @@ struct Produced {
   /// The due time in the record's headers. On a schedule route, a record without one is unreadable.
   std::optional<Instant> due{};
   std::size_t bytes = 0;  ///< The size of the key, the value and the headers.
+  /// How many deliveries each route should make of the record. Empty for one.
+  std::optional<std::size_t> outputs{};
 };
 
 /// A producer got the acknowledgement for a cancel or a replacement.
@@ -193,6 +195,8 @@ struct RunEnded {
   std::string error{};  ///< Why the run was cut short and cannot be judged, or empty.
   /// The message of an assertion that failed inside the subject.
   std::optional<std::string> failed_assertion{};
+  /// What the scenario's own invariant printed, if it did not hold.
+  std::optional<std::string> failed_invariant{};
 };
 
 using Event =

@@ -17,7 +17,7 @@
 namespace tarry::sim {
 namespace {
 
-pid_t spawn(std::vector<std::string> arguments, int output) {
+pid_t spawn(std::vector<std::string> arguments, int output, const std::string& folder) {
   std::vector<char*> pointers(arguments.size() + 1);
   std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
   const pid_t pid = fork();
@@ -26,14 +26,14 @@ pid_t spawn(std::vector<std::string> arguments, int output) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  execvp(pointers.front(), pointers.data());
+  if (chdir(folder.c_str()) == 0) execvp(pointers.front(), pointers.data());
   _exit(127);
 }
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& arguments, int output)
-    : pid_{spawn(arguments, output)} {}
+ChildProcess::ChildProcess(const std::vector<std::string>& arguments, int output, const std::string& folder)
+    : pid_{spawn(arguments, output, folder)} {}
 
 ChildProcess::~ChildProcess() {
   if (outcome_) return;

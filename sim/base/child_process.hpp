@@ -14,7 +14,7 @@ class ChildProcess {
  public:
   /// `arguments` begins with the program. The child's stdout and stderr go to the descriptor `output`.
   /// Throws HarnessError if the fork fails. A program that cannot be started gives the exit code 127.
-  ChildProcess(const std::vector<std::string>& arguments, int output);
+  ChildProcess(const std::vector<std::string>& arguments, int output, const std::string& folder = ".");
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

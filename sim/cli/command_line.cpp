@@ -8,11 +8,13 @@
 
 #include "sim/cli/check_command.hpp"
 #include "sim/cli/explore_command.hpp"
+#include "sim/cli/init_command.hpp"
 #include "sim/cli/plot_command.hpp"
 #include "sim/cli/run_command.hpp"
 #include "sim/cli/serve_command.hpp"
 #include "sim/cli/shrink_command.hpp"
 #include "sim/run/fork_pool.hpp"
+#include "sim/scenario/fault_kinds.hpp"
 #include "sim/subjects/subjects.hpp"
 
 namespace tarry::sim {
@@ -41,8 +43,8 @@ void add_common_flags(CLI::App& command, ScenarioFlags& flags, const char* seed_
 
 void add_shrink_flags(CLI::App& command, ShrinkFlags& flags) {
   command.add_option("--out", flags.out, "The folder for failing scenarios")->capture_default_str();
-  command.add_option("--shrink-for", flags.shrink_for, "The time limit for shrinking each failure")
-      ->capture_default_str();
+  command.add_option("--shrink-for", flags.shrink_for,
+                     "The time limit for shrinking each failure (default: 30s, or 3m for a program)");
 }
 
 CLI::App* add_run_command(CLI::App& app, RunFlags& flags) {
@@ -64,7 +66,8 @@ CLI::App* add_run_command(CLI::App& app, RunFlags& flags) {
                   "With --live, a program that takes `stop N` and `start N`")
       ->needs(live);
   run->footer(
-      "Examples:\n  tarry-sim run scenarios/core --seeds 10\n  tarry-sim run scenarios/demo.toml --out out");
+      "Examples:\n  tarry-sim run scenarios/core --seeds 10\n  tarry-sim run scenarios/demo.toml --out out\n "
+      " tarry-sim run orders.toml -- java -jar app.jar");
   return run;
 }
 
@@ -77,6 +80,14 @@ CLI::App* add_explore_command(CLI::App& app, ExploreFlags& flags, ShrinkFlags& c
   add_common_flags(*explore, common, "The seed of the first scenario (default: 1)");
   explore->add_option("--shard", flags.shard, "I/N: take only the Ith of every N scenarios");
   explore->add_option("--config", flags.config, "Use the routes and properties of this production file");
+  explore->add_option("--from", flags.from, "Keep this scenario, and vary only its faults")
+      ->excludes("--config");
+  std::vector<std::string> kinds;
+  std::ranges::transform(fault_kinds(), std::back_inserter(kinds), &FaultKind::name);
+  explore->add_option("--faults", flags.faults, "Draw only these kinds of fault, as A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember{kinds});
   explore->add_option(
       "--late", flags.late,
       "The lateness to allow with no obstacle in the way (default: calculated for the engine, "
@@ -85,7 +96,9 @@ CLI::App* add_explore_command(CLI::App& app, ExploreFlags& flags, ShrinkFlags& c
                     "Continue after a failure, and keep the first failure of each check");
   add_shrink_flags(*explore, common);
   explore->add_flag("--json", flags.json, "Print one JSON object");
-  explore->footer("Example: tarry-sim explore --for 8s --subject recipe-pause-seek");
+  explore->footer(
+      "Examples:\n  tarry-sim explore --for 8s --subject recipe-pause-seek\n  tarry-sim explore --from "
+      "orders.toml --for 10m");
   return explore;
 }
 
@@ -96,6 +109,19 @@ void add_shrink_command(CLI::App& app, std::string& file, ShrinkFlags& flags) {
   add_common_flags(*shrink, flags, "The seed on which it fails (default: the scenario's)");
   add_shrink_flags(*shrink, flags);
   shrink->footer("Example: tarry-sim shrink scenarios/core/crash.toml --subject recipe-pause-seek");
+}
+
+CLI::App* add_init_command(CLI::App& app, ServiceDescription& service) {
+  CLI::App* init =
+      app.add_subcommand("init", "Print a first scenario, for the command after -- or for the engine");
+  CLI::Option* from = init->add_option("--from", service.from, "The topic that the service reads");
+  CLI::Option* to = init->add_option("--to", service.to, "The topic or URL that it writes to, if any");
+  init->add_option("--group", service.group, "Its consumer group");
+  init->callback([&service, from, to] {
+    if (!from->empty() && to->empty()) service.to.clear();
+  });
+  init->footer("Example: tarry-sim init --from orders --to shipments --group shipper -- java -jar app.jar");
+  return init;
 }
 
 CLI::App* add_check_command(CLI::App& app, CheckFlags& flags) {
@@ -130,7 +156,7 @@ CLI::App* add_plot_command(CLI::App& app, std::vector<std::string>& folders, std
 
 ExitCode parse_and_run(int argc, char** argv) {
   CLI::App app{
-      "Runs Tarry's engine on real librdkafka in virtual time, injects faults, and checks the result.",
+      "Runs a Kafka service or Tarry's engine in virtual time, injects faults, and checks the result.",
       "tarry-sim"};
   app.require_subcommand(1);
   app.set_version_flag("--version",
@@ -142,6 +168,8 @@ ExitCode parse_and_run(int argc, char** argv) {
   const CLI::App* run = add_run_command(app, run_flags);
   const CLI::App* explore = add_explore_command(app, explore_flags, shrink_flags);
   add_shrink_command(app, failing_file, shrink_flags);
+  ServiceDescription service;
+  const CLI::App* init = add_init_command(app, service);
   CheckFlags check_flags;
   const CLI::App* check = add_check_command(app, check_flags);
   ServeFlags serve_flags;
@@ -153,10 +181,23 @@ ExitCode parse_and_run(int argc, char** argv) {
       "Examples:\n  tarry-sim run scenarios/demo.toml --out out\n  tarry-sim explore --for 60s --config "
       "tarry.toml\n\n"
       "Exit codes: 0 all passed, 1 a check failed, 2 bad input, 3 a run could not be judged.");
+  // All that follows "--" is the subject's command, whatever flags it has.
+  char** const separator = std::find(argv, argv + argc, std::string_view{"--"});
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(separator - argv), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::passed : ExitCode::bad_input;
+  }
+  if (separator != argv + argc) {
+    if (plot->parsed() || serve->parsed() || check->parsed())
+      throw ConfigError{"only init, run, explore and shrink take a command after --"};
+    service.command.assign(separator + 1, argv + argc);
+    if (service.command.empty()) throw ConfigError{"the command after -- is missing"};
+    run_flags.command = shrink_flags.command = service.command;
+  }
+  if (init->parsed()) {
+    init_command(service);
+    return ExitCode::passed;
   }
   if (plot->parsed()) {
     plot_command(folders, plot_out);

@@ -10,7 +10,9 @@
 #include "sim/cli/progress_bar.hpp"
 #include "sim/explore/explore.hpp"
 #include "sim/run/files.hpp"
+#include "sim/run/known_names.hpp"
 #include "sim/scenario/engine_settings.hpp"
+#include "sim/scenario/first_scenario.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/scenario/text.hpp"
 
@@ -48,10 +50,29 @@ Config load_config_to_explore(const std::string& file) {
   return config;
 }
 
+/// A command with no scenario gets the one that `init` prints for it.
+Scenario load_base(const ExploreFlags& flags, const ShrinkFlags& common, std::optional<Duration> late) {
+  if (!flags.config.empty())
+    throw ConfigError{"--config: a program's routes come from a scenario, so use --from"};
+  ParseOptions options = parse_options(common);
+  options.late_needs_bound = true;
+  Scenario base =
+      with_flags(flags.from.empty() ? parse_scenario(first_scenario({}), "", known_names(), options)
+                                    : load_scenario(flags.from, known_names(), options),
+                 common);
+  forget_expected_outcome(base);
+  if (!late) return base;
+  base.expect.late = *late;
+  if (!base.expect.checks.empty() && std::ranges::count(base.expect.checks, "late") == 0)
+    base.expect.checks.emplace_back("late");
+  return base;
+}
+
 ExploreOptions to_explore_options(const ExploreFlags& flags, const ShrinkFlags& common) {
   ExploreOptions options{.first_seed = Seed{common.seed.value_or(1)},
                          .runs = flags.runs,
                          .jobs = common.jobs,
+                         .fault_kinds = flags.faults,
                          .keep_going = flags.keep_going,
                          .out = common.out};
   if (!flags.time_limit.empty()) options.time_limit = read_duration_flag("--for", flags.time_limit);
@@ -62,11 +83,17 @@ ExploreOptions to_explore_options(const ExploreFlags& flags, const ShrinkFlags& 
   if (options.late > limits::time)
     throw ConfigError{
         fmt::format("--late: it is past the simulator's limit of {}", duration_to_text(limits::time))};
+  read_shard(flags.shard, options);
+  if (!flags.from.empty() || !common.command.empty()) {
+    options.base = load_base(flags, common, options.late);
+    return options;
+  }
+  if (std::ranges::count(options.checks, props::custom_check) > 0)
+    throw ConfigError{"--checks: `custom` runs the `command` of a scenario's [expect], so add --from"};
   if (options.subject != engine_subject && !options.late && std::ranges::count(options.checks, "late") > 0) {
     throw ConfigError{"--checks: `late` needs a bound for this subject, so add --late"};
   }
   if (!flags.config.empty()) options.config = load_config_to_explore(flags.config);
-  read_shard(flags.shard, options);
   return options;
 }
 
@@ -114,6 +141,7 @@ void print_json(const ExploreReport& report, double wall_s) {
   json["failed_seeds"] = report.failed_seeds;
   json["checked"] = median(report.checked);
   json["repeated_runs"] = report.repeated_runs;
+  json["faults"] = report.faults;
   json["probes"] = report.probes;
   json["unreached_probes"] = unreached_probes(report);
   fmt::print("{}\n", json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
@@ -132,6 +160,9 @@ void print_summary(const ExploreReport& report, double wall_s) {
       fmt::print("{:>9}  {}\n", runs == 0 ? "NEVER" : std::to_string(runs), name);
     }
   }
+  std::vector<std::string> drawn;
+  for (const auto& [kind, count] : report.faults) drawn.push_back(fmt::format("{} {}", count, kind));
+  fmt::print("Faults drawn: {}.\n", drawn.empty() ? "none" : fmt::to_string(fmt::join(drawn, ", ")));
   fmt::print("In the median run, {:.0f}% of the delivered records had no excuse for being late.\n",
              100 * median(report.checked));
   fmt::print("{} runs ({} of them twice) in {:.1f} s, {:.1f} simulated hours: {} failed\n", report.runs,
@@ -143,15 +174,15 @@ void print_summary(const ExploreReport& report, double wall_s) {
 ExitCode explore_command(const ExploreFlags& flags, const ShrinkFlags& common) {
   const auto started = Clock::now();
   const ExploreOptions options = to_explore_options(flags, common);
-  const Duration shrink_for = read_duration_flag("--shrink-for", common.shrink_for);
+  const Duration shrink_for = shrink_time(common, options.base && options.base->command);
   make_output_folder(options.out);
 
   ExploreReport report;
   try {
     report = explore_with_progress(options);
   } catch (const ConfigError& error) {
-    throw ConfigError{flags.config.empty() ? error.what()
-                                           : fmt::format("{}:1: {}", flags.config, error.what())};
+    const std::string& file = flags.from.empty() ? flags.config : flags.from;
+    throw ConfigError{file.empty() ? error.what() : fmt::format("{}:1: {}", file, error.what())};
   }
 
   if (report.runs == 0) throw ConfigError{"nothing was run: --for, --runs or --shard leaves no room"};

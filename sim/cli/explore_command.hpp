@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sim/cli/failure_report.hpp"
 #include "sim/run/result.hpp"
@@ -16,6 +17,8 @@ struct ExploreFlags {
   std::optional<std::uint64_t> runs;
   std::string shard = "1/1";
   std::string config;
+  std::string from;
+  std::vector<std::string> faults;
   std::string late;
   bool keep_going = false;
   bool json = false;

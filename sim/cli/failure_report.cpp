@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/cli/terminal.hpp"
 #include "sim/explore/shrink.hpp"
 #include "sim/scenario/text.hpp"
 
@@ -17,6 +18,11 @@ Duration read_duration_flag(const char* flag, const std::string& text) {
   } catch (const ConfigError& error) {
     throw ConfigError{fmt::format("{}: {}", flag, error.what())};
   }
+}
+
+Duration shrink_time(const ShrinkFlags& flags, bool is_program) {
+  if (!flags.shrink_for.empty()) return read_duration_flag("--shrink-for", flags.shrink_for);
+  return std::chrono::seconds{is_program ? 180 : 30};
 }
 
 ExitCode exit_code(const std::vector<Failure>& failures) {
@@ -33,7 +39,7 @@ void announce_and_shrink(Failure& failure, std::size_t jobs, Duration limit) {
 }
 
 void print_failure(const Failure& failure) {
-  fmt::print("{}: {}\n  {} (faults: {}, records: {})\n", failure.check, failure.example,
+  fmt::print("{}: {}\n  {} (faults: {}, records: {})\n", failure.check, printable(failure.example, "\n  "),
              failure.file.string(), failure.scenario.faults.size(), count_records(failure.scenario));
 }
 

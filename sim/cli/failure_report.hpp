@@ -14,11 +14,14 @@ namespace tarry::sim {
 /// The flags that both commands take, as the user typed them.
 struct ShrinkFlags : ScenarioFlags {
   std::string out = "out";
-  std::string shrink_for = "30s";
+  std::string shrink_for;
 };
 
 /// Parses the value of a flag as a duration that is not negative. Throws a ConfigError that names the flag.
 Duration read_duration_flag(const char* flag, const std::string& text);
+
+/// The time that `--shrink-for` allows. A program's runs are slow, so it gets longer by default.
+Duration shrink_time(const ShrinkFlags& flags, bool is_program);
 
 /// Says on standard error that shrinking begins, and then shrinks the failure.
 void announce_and_shrink(Failure& failure, std::size_t jobs, Duration limit);

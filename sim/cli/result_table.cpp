@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <sstream>
 #include <utility>
 
 #include "sim/cli/terminal.hpp"
@@ -25,14 +24,7 @@ std::string rounded_time(Duration length) {
   return rounded_time(std::chrono::duration<double>{length}.count());
 }
 
-/// Replaces control characters, so that a file name or a record's key cannot send escape sequences to the
-/// terminal.
-std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) < ' '; }, '?');
-  return text;
-}
-
-void print_note(const std::string& text) { fmt::print("       {}\n", printable(text)); }
+void print_note(const std::string& text) { fmt::print("       {}\n", printable(text, "\n       ")); }
 
 std::string verdict_label(Verdict verdict) {
   constexpr std::array names{"pass ", "FAIL ", "ERROR"};
@@ -86,8 +78,8 @@ void ResultTable::print(const Result& result) {
   if (!result.unsupported_requests.empty())
     print_note(fmt::format("the cluster refused what it does not simulate: {}",
                            fmt::join(result.unsupported_requests, ", ")));
-  std::istringstream error{result.error};  // It may have a backtrace.
-  for (std::string line; std::getline(error, line);) print_note(line);
+  std::ranges::for_each(result.notes(), print_note);
+  if (!result.error.empty()) print_note(result.error);
   if (!result.warning.empty()) print_note(result.warning);
   if (!result.out.empty()) print_note("files in " + result.out);
 }

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
-#include <utility>
 #include <vector>
 
 #include "sim/run/files.hpp"
@@ -13,14 +11,9 @@
 namespace tarry::sim {
 
 ExitCode shrink_command(const std::string& file, const ShrinkFlags& flags) {
-  const Duration shrink_for = read_duration_flag("--shrink-for", flags.shrink_for);
   Scenario scenario = load_with_flags(file, flags);
-  // The description and the expected violations would not be true of the shrunk scenario.
-  scenario.description.clear();
-  std::vector<std::string>& checks = scenario.expect.checks;
-  for (const std::string& check : std::exchange(scenario.expect.violations, {})) {
-    if (!checks.empty() && std::ranges::count(checks, check) == 0) checks.push_back(check);
-  }
+  const Duration shrink_for = shrink_time(flags, scenario.command.has_value());
+  forget_expected_outcome(scenario);
 
   std::vector<Failure> failures;
   Runner runner{1};

@@ -19,4 +19,18 @@ bool is_terminal(int descriptor) { return isatty(descriptor) != 0 && environment
 
 bool use_colour() { return is_terminal(STDOUT_FILENO) && environment_variable("NO_COLOR").empty(); }
 
+std::string printable(std::string_view text, std::string_view line_break) {
+  std::string safe;
+  for (const char c : text) {
+    if (c == '\n') {
+      safe += line_break;
+    } else if (c == '\t') {
+      safe += ' ';
+    } else {
+      safe += static_cast<unsigned char>(c) < ' ' ? '?' : c;
+    }
+  }
+  return safe;
+}
+
 }  // namespace tarry::sim

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/base/record.hpp"
+#include "sim/cluster/obstacle_observer.hpp"
 #include "sim/runtime/process.hpp"
 
 namespace tarry::sim {
@@ -77,9 +78,13 @@ class BrokerObserver {
   /// The group's offset was stored by an OffsetCommit, or is in a transaction whose commit has been decided.
   virtual void committed(const ClientInfo& /*client*/, std::string_view /*group*/,
                          const CommittedOffset& /*offset*/) {}
+  /// The client asked for the metadata of a topic that does not exist.
+  virtual void asked_for_missing_topic(const ClientInfo& /*client*/, std::string_view /*topic*/) {}
+  /// The client asked to join a classic group, with this `session.timeout.ms`.
+  virtual void asked_for_session(const ClientInfo& /*client*/, Duration /*timeout*/) {}
   /// The client was given these partitions. They are its whole assignment.
   virtual void assigned(const ClientInfo& /*client*/, std::string_view /*group*/,
-                        const std::vector<std::int32_t>& /*partitions*/) {}
+                        const PartitionsByTopic& /*partitions*/) {}
   /// The group has dropped this member. It is reported when the client's next request shows that, and not at
   /// the moment when the session expires.
   virtual void expelled(const ClientInfo& /*client*/, std::string_view /*group*/) {}

@@ -1,12 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "sim/runtime/process.hpp"
 
 namespace tarry::sim {
+
+using PartitionsByTopic = std::map<std::string, std::vector<std::int32_t>>;
+
+inline std::vector<std::int32_t> partitions_of(const std::string& topic,
+                                               const PartitionsByTopic& partitions) {
+  const auto found = partitions.find(topic);
+  return found == partitions.end() ? std::vector<std::int32_t>{} : found->second;
+}
 
 /// Stands for the transaction coordinator where a group's name is expected. No group has an empty name.
 inline constexpr std::string_view transaction_coordinator_key{};
@@ -19,7 +29,7 @@ class ObstacleObserver {
   virtual void rebalance_announced(const Process& /*client*/, std::string_view /*group*/) {}
   /// The client asked to join the group, and says that it still owns the partitions `keeps`.
   virtual void joining(const Process& /*client*/, std::string_view /*group*/,
-                       const std::vector<std::int32_t>& /*keeps*/) {}
+                       const PartitionsByTopic& /*keeps*/) {}
   /// An OffsetCommit or a TxnOffsetCommit was answered with an error.
   virtual void commit_refused(const Process& /*client*/, std::string_view /*group*/) {}
 

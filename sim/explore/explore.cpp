@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "sim/explore/generate.hpp"
+#include "sim/explore/vary_faults.hpp"
 #include "sim/run/runner.hpp"
 
 namespace tarry::sim {
@@ -19,8 +20,10 @@ std::string file_stem(std::string_view check, Seed seed) {
 }
 
 Scenario scenario_for(Seed seed, const ExploreOptions& options) {
+  if (options.base) return vary_faults(*options.base, seed, options.fault_kinds);
   const bool is_engine = options.subject == engine_subject;
-  Scenario scenario = generate_scenario(seed, {.config = options.config, .basic_only = !is_engine});
+  Scenario scenario = generate_scenario(
+      seed, {.config = options.config, .basic_only = !is_engine, .fault_kinds = options.fault_kinds});
   scenario.subject = options.subject;
   Expectations& expect = scenario.expect;
   expect.checks = options.checks;
@@ -29,6 +32,7 @@ Scenario scenario_for(Seed seed, const ExploreOptions& options) {
   } else if (!is_engine && expect.checks.empty()) {
     expect.checks = props::check_names();
     std::erase(expect.checks, "late");
+    std::erase(expect.checks, props::custom_check);
   }
   return scenario;
 }
@@ -40,6 +44,7 @@ void add_to_report(const ExploreOptions& options, const Scenario& scenario, cons
   report.virtual_s += result.virtual_s;
   report.checked.push_back(result.stats.checked);
   for (const auto& [probe, count] : result.probes) report.probes[probe] += count > 0 ? 1 : 0;
+  for (const Fault& fault : scenario.faults) ++report.faults[fault.kind];
   if (result.verdict != Verdict::pass) {
     report.failed_seeds.push_back(static_cast<std::uint64_t>(scenario.seed));
   }

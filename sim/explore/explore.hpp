@@ -27,8 +27,11 @@ struct ExploreOptions {
   /// one another subject is not held to `late`.
   std::optional<Duration> late{};
   std::optional<Config> config{};  ///< If set, every scenario has this engine configuration.
-  bool keep_going = false;         ///< Do not stop at the first failing run.
-  std::filesystem::path out{};     ///< An existing folder, in which failing scenarios are saved.
+  /// If set, only the faults vary. This scenario then takes the place of the four members above.
+  std::optional<Scenario> base{};
+  std::vector<std::string> fault_kinds{};  ///< If not empty, only these are drawn.
+  bool keep_going = false;                 ///< Do not stop at the first failing run.
+  std::filesystem::path out{};             ///< An existing folder, in which failing scenarios are saved.
 };
 
 struct ExploreReport {
@@ -39,6 +42,7 @@ struct ExploreReport {
   std::vector<double> checked;                  ///< `RunStats::checked` of each run.
   std::vector<Failure> failures;                ///< The first failure of each check.
   std::map<std::string, std::uint64_t> probes;  ///< For each probe, the number of runs that reached it.
+  std::map<std::string, std::uint64_t> faults;  ///< For each kind of fault, how many were drawn.
 };
 
 /// Runs generated scenarios, each in a forked process, until a limit in `options` is reached or a run fails.

@@ -47,6 +47,7 @@ std::vector<Failure> failures_of(const Scenario& scenario, const Result& result)
   failures.reserve(result.violations.size());
   for (const props::Violation& violation : result.violations) {
     failures.push_back({scenario, violation.check, violation.example});
+    for (const std::string& note : result.notes()) failures.back().example += '\n' + note;
   }
   return failures;
 }
@@ -63,7 +64,9 @@ void save_failure(const Failure& failure) {
                                      shell_quoted(failure.file.string()),
                                      failure.check == determinism_check ? " --twice" : ""),
                          /*wrap=*/false);
-  write_file(failure.file, header + '\n' + to_toml(failure.scenario));
+  write_file(
+      failure.file,
+      header + '\n' + to_toml(failure.scenario, std::filesystem::absolute(failure.file).parent_path()));
 }
 
 }  // namespace tarry::sim

@@ -258,7 +258,7 @@ Scenario draw_scenario(const GeneratorOptions& options) {
   }
   if (!options.config && !options.basic_only && percent(3)) draw_flood(scenario);
   scenario.handlers = draw_handlers(scenario);
-  scenario.faults = draw_faults(scenario, options.basic_only);
+  scenario.faults = draw_faults(scenario, {options.basic_only, options.fault_kinds});
   if (percent(85)) draw_background_traffic(scenario);
   if (options.basic_only) promise_ordinary_order(scenario, options.config.has_value());
   meet_assumptions(scenario, options.config.has_value());

@@ -19,6 +19,7 @@ struct GeneratorOptions {
   /// with a fixed delay and a Kafka target, with no retry limits, permanent refusals or faults on one key.
   /// Sends always succeed in the end, and no order is promised that would need the expansion gate.
   bool basic_only = false;
+  std::vector<std::string> fault_kinds{};  ///< If not empty, only these are drawn.
 };
 
 /// A rapidcheck generator of scenarios, for property tests. Each scenario has the expectations from

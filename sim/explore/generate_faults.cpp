@@ -35,9 +35,10 @@ bool has_retry_limit(const Scenario& scenario) {
 /// Draws single faults, and keeps count of the instances and partitions that earlier faults have added.
 class FaultGenerator {
  public:
-  FaultGenerator(const Scenario& scenario, bool basic_only)
+  FaultGenerator(const Scenario& scenario, const FaultOptions& options)
       : scenario_{&scenario},
-        basic_only_{basic_only},
+        basic_only_{options.basic_only},
+        always_heal_{options.always_heal},
         session_{client_timeouts(scenario.config.kafka).session},
         heartbeat_{client_timeouts(scenario.config.kafka).heartbeat},
         instances_{scenario.instances} {}
@@ -100,7 +101,7 @@ class FaultGenerator {
   [[nodiscard]] int optional_key_chance(const FaultKind& kind, const std::string& key) const {
     if (key == "for") {
       // An ordinary consumer waits for a failing send, and so does every record behind it, and a stop.
-      if (basic_only_ && kind.name == "sink-fail") return 100;
+      if (always_heal_ || (basic_only_ && kind.name == "sink-fail")) return 100;
       // A `sink-fail` that never heals excuses all later lateness, so such a run tests little.
       return kind.name == "sink-fail" ? 97 : 75;
     }
@@ -162,28 +163,41 @@ class FaultGenerator {
 
   const Scenario* scenario_;
   bool basic_only_;
+  bool always_heal_;
   Duration session_;
   Duration heartbeat_;
   int instances_;
   std::map<std::string, std::int32_t> partitions_;
 };
 
-}  // namespace
+bool may_draw(std::string_view kind, const Scenario& scenario, const FaultOptions& options) {
+  if (kind == "recreate" && recreatable_topics(scenario).empty()) return false;
+  if (!options.kinds.empty()) return std::ranges::count(options.kinds, kind) > 0;
+  // An ordinary service may give up when its topic is gone.
+  return kind != "recreate" || !options.basic_only;
+}
 
-std::vector<Fault> draw_faults(const Scenario& scenario, bool basic_only) {
-  // Each scenario uses only some kinds of fault, so that those kinds come often enough to overlap.
+/// Each scenario uses only some kinds of fault, so that those kinds come often enough to overlap.
+std::vector<const FaultKind*> draw_kinds(const Scenario& scenario, const FaultOptions& options) {
+  std::vector<const FaultKind*> allowed;
   std::vector<const FaultKind*> kinds;
   const int kind_chance = one_of({20, 35, 60});
   for (const FaultKind& kind : fault_kinds()) {
-    // An ordinary service may give up when its topic is gone.
-    if (kind.name == "recreate" && (basic_only || recreatable_topics(scenario).empty())) continue;
+    if (!may_draw(kind.name, scenario, options)) continue;
+    allowed.push_back(&kind);
     const bool has_many_forms = kind.name == "sink-fail" || kind.name == "expand";
     for (int weight = has_many_forms ? 3 : 1; weight > 0; --weight) {
       if (percent(kind_chance)) kinds.push_back(&kind);
     }
   }
+  return kinds.empty() && !options.kinds.empty() ? allowed : kinds;
+}
 
-  FaultGenerator generator{scenario, basic_only};
+}  // namespace
+
+std::vector<Fault> draw_faults(const Scenario& scenario, const FaultOptions& options) {
+  const std::vector<const FaultKind*> kinds = draw_kinds(scenario, options);
+  FaultGenerator generator{scenario, options};
   std::vector<Instant> times;
   for (int count = kinds.empty() ? 0 : between(1, 8); count > 0; --count) {
     times.push_back(generator.draw_time(times));
@@ -195,8 +209,9 @@ std::vector<Fault> draw_faults(const Scenario& scenario, bool basic_only) {
   const auto add_in_order = [&](const Fault& fault) {
     faults.insert(std::ranges::upper_bound(faults, fault.at, {}, &Fault::at), fault);
   };
-  if (!basic_only && percent(15)) add_in_order(generator.draw_poison_key());
-  if (!basic_only && has_retry_limit(scenario) && percent(40)) add_in_order(generator.draw_outage());
+  if (options.basic_only || !may_draw("sink-fail", scenario, options)) return faults;
+  if (percent(15)) add_in_order(generator.draw_poison_key());
+  if (has_retry_limit(scenario) && percent(40)) add_in_order(generator.draw_outage());
   return faults;
 }
 

@@ -35,7 +35,9 @@ class Steps {
     }
   }
 
+  /// A program would not follow a change of its routes, and so would fail for a new reason.
   void add_for_each_route(const std::function<void(Route&)>& edit) {
+    if (original_->command) return;
     for (std::size_t i = 0; i < original_->config.routes.size(); ++i) {
       add([&](Scenario& scenario) { edit(scenario.config.routes[i]); });
     }
@@ -155,7 +157,10 @@ void add_rounder_times(Steps& steps) {
 /// of a topic that is still in use, because the parser adds that topic again.
 bool is_valid(const Scenario& scenario) {
   try {
-    return parse_scenario(to_toml(scenario), "", known_names()) == scenario;
+    Scenario parsed = parse_scenario(to_toml(scenario), "", known_names());
+    parsed.expect.checks =
+        scenario.expect.checks;  // `--checks` can leave out an invariant, and a file cannot.
+    return parsed == scenario;
   } catch (const ConfigError&) {
     return false;
   }
@@ -167,8 +172,10 @@ std::vector<Scenario> simplifications(const Scenario& scenario) {
   Steps steps{scenario};
   steps.add_removals([](Scenario& s) -> auto& { return s.faults; });
   steps.add_removals([](Scenario& s) -> auto& { return s.workloads; });
-  steps.add_removals([](Scenario& s) -> auto& { return s.config.routes; });
-  steps.add_removals([](Scenario& s) -> auto& { return s.topics; });
+  if (!scenario.command) {
+    steps.add_removals([](Scenario& s) -> auto& { return s.config.routes; });
+    steps.add_removals([](Scenario& s) -> auto& { return s.topics; });
+  }
   steps.add_removals([](Scenario& s) -> auto& { return s.handlers; });
   add_fewer_records(steps);
   add_smaller_testbed(steps);

@@ -1,10 +1,13 @@
 #include "sim/faults/simulated_testbed.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/base/scenario_refused.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
+#include "sim/subjects/in_process_driver.hpp"
+#include "sim/subjects/program_driver.hpp"
 #include "sim/subjects/subjects.hpp"
 #include "sim/workload/producer.hpp"
 
@@ -50,6 +53,17 @@ Config subject_config(const Config& original, const Cluster& cluster, Receivers&
   return config;
 }
 
+std::unique_ptr<SimulatedDriver> make_driver(const Scenario& scenario, const Cluster& cluster,
+                                             Receivers& receivers, const std::filesystem::path& folder) {
+  Config config = subject_config(scenario.config, cluster, receivers);
+  if (!scenario.command)
+    return std::make_unique<InProcessDriver>(find_subject(scenario.subject), std::move(config), folder);
+  ProgramDriver::Surroundings surroundings{cluster.bootstrap_servers(), config.routes.front().to,
+                                           receivers.ports()};
+  for (const Port port : usual_ports(scenario.brokers)) surroundings.ports.insert(port);
+  return std::make_unique<ProgramDriver>(*scenario.command, scenario.env, std::move(surroundings), folder);
+}
+
 void run_workload(WorkloadContext context, const HistoryRecorder& recorder) {
   try {
     if (context.workload->producer == ProducerKind::tarry) {
@@ -65,7 +79,7 @@ void run_workload(WorkloadContext context, const HistoryRecorder& recorder) {
 }  // namespace
 
 SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& history,
-                                   const std::optional<Serving>& serving)
+                                   const std::filesystem::path& folder, const std::optional<Serving>& serving)
     : scenario_{&scenario},
       history_{&history},
       simulation_{&Simulation::current()},
@@ -76,8 +90,8 @@ SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& his
       cluster_{cluster_options(scenario, serving),
                serving ? static_cast<BrokerObserver&>(no_observer_) : recorder_,
                serving ? static_cast<ObstacleObserver&>(no_observer_) : obstacle_recorder_},
-      driver_{find_subject(scenario.subject), subject_config(scenario.config, cluster_, receivers_)},
-      nodes_{driver_, environment_.instance_change_writer()},
+      driver_{make_driver(scenario, cluster_, receivers_, folder)},
+      nodes_{*driver_, std::bind_front(&SimulatedTestbed::on_instance_change, this)},
       workload_pauses_{scenario},
       unfinished_workloads_{scenario.workloads.size()} {
   network().add_latency(scenario.latency);
@@ -102,6 +116,22 @@ Testbed::BrokerOutage SimulatedTestbed::restart_broker(BrokerRestart restart) {
   const BrokerId broker{restart.broker};
   return {.was_up = cluster_.stop_broker(broker, restart.failover),
           .start_broker = [this, broker] { cluster_.start_broker(broker); }};
+}
+
+// A scenario that leaves out the check `exit` is for a program that relies on a supervisor to restart it.
+void SimulatedTestbed::on_instance_change(int instance, Nodes::State state, std::string detail) {
+  constexpr int max_restarts = 10;
+  constexpr std::chrono::seconds restart_delay{10};
+  environment_.instance_change_writer()(instance, state, std::move(detail));
+  const std::vector<std::string>& checks = scenario_->expect.checks;
+  if (state != Nodes::State::failed || !scenario_->command || checks.empty() ||
+      std::ranges::count(checks, "exit") > 0 || ++failures_[instance] > max_restarts)
+    return;
+  Process& supervisor = simulation_->add_process(simulation_->add_host("supervisor"));
+  simulation_->scheduler().spawn(supervisor, "main", [this, instance, restart_delay] {
+    simulation_->sleep_for(restart_delay);
+    nodes_.restart_after_failure(instance);
+  });
 }
 
 void SimulatedTestbed::start_workload(std::size_t index) {

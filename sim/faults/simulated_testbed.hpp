@@ -1,5 +1,8 @@
 #pragma once
 
+#include <filesystem>
+#include <memory>
+
 #include "sim/cluster/cluster.hpp"
 #include "sim/faults/run_environment.hpp"
 #include "sim/faults/testbed.hpp"
@@ -8,7 +11,7 @@
 #include "sim/recorder/obstacle_recorder.hpp"
 #include "sim/recorder/receivers.hpp"
 #include "sim/runtime/simulation.hpp"
-#include "sim/subjects/in_process_driver.hpp"
+#include "sim/subjects/simulated_driver.hpp"
 
 namespace tarry::sim {
 
@@ -26,7 +29,8 @@ class SimulatedTestbed final : public Testbed {
   };
 
   /// The first two arguments must outlive the testbed. Events are appended to `history` as they happen.
-  SimulatedTestbed(const Scenario& scenario, props::History& history,
+  /// Instance N keeps its files in `folder`/N.
+  SimulatedTestbed(const Scenario& scenario, props::History& history, const std::filesystem::path& folder,
                    const std::optional<Serving>& serving = {});
 
   [[nodiscard]] const Scenario& scenario() const override { return *scenario_; }
@@ -45,11 +49,13 @@ class SimulatedTestbed final : public Testbed {
   Receivers& receivers() { return receivers_; }
   HistoryRecorder& recorder() { return recorder_; }
   WorkloadPauses& workload_pauses() { return workload_pauses_; }
-  [[nodiscard]] Host& host_of(int instance) const { return driver_.host(instance); }
+  [[nodiscard]] const SimulatedDriver& driver() const { return *driver_; }
+  [[nodiscard]] Host& host_of(int instance) const { return driver_->host(instance); }
   /// Whether every record of every workload has been acknowledged.
   [[nodiscard]] bool workloads_are_done() const { return unfinished_workloads_ == 0; }
 
  private:
+  void on_instance_change(int instance, Nodes::State state, std::string detail);
   void start_workload(std::size_t index);
 
   const Scenario* scenario_;
@@ -61,7 +67,8 @@ class SimulatedTestbed final : public Testbed {
   NoObserver no_observer_;
   Receivers receivers_;
   Cluster cluster_;
-  InProcessDriver driver_;
+  std::unique_ptr<SimulatedDriver> driver_;
+  std::map<int, int> failures_;  ///< By instance.
   Nodes nodes_;
   WorkloadPauses workload_pauses_;
   std::size_t unfinished_workloads_;

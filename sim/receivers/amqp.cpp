@@ -5,7 +5,7 @@
 #include <ranges>
 #include <utility>
 
-#include "sim/receivers/amqp_wire.hpp"
+#include "sim/receivers/amqp_set_up.hpp"
 #include "sim/runtime/simulation.hpp"
 
 namespace tarry::sim::receivers {
@@ -49,6 +49,7 @@ class ServerConnection {
     bool persistent = false;
     std::uint64_t size = 0;
     std::string properties{};
+    std::string routing_key{};
     Arrival arrival{};
     std::string body{};
   };
@@ -71,10 +72,7 @@ class ServerConnection {
   }
 
   void on_frame(const amqp_frame_t& frame) {
-    if (frame.frame_type == AmqpWire::protocol_header) {
-      wire_.send(0, AMQP_CONNECTION_START_METHOD,
-                 amqp_connection_start_t{0, 9, {}, bytes_of("PLAIN"), bytes_of("en_US")});
-    }
+    if (frame.frame_type == AmqpWire::protocol_header) send_greeting(wire_);
     if (frame.frame_type == AMQP_FRAME_METHOD) on_method(frame.channel, frame.payload.method);
     // Frames for a channel that the server has closed are discarded.
     const auto channel = channels_.find(frame.channel);
@@ -114,14 +112,21 @@ class ServerConnection {
       if (static_cast<amqp_confirm_select_t*>(method.decoded)->nowait == 0)
         wire_.send(number, AMQP_CONFIRM_SELECT_OK_METHOD, amqp_confirm_select_ok_t{});
     } else if (method.id == AMQP_BASIC_PUBLISH_METHOD && channels_.contains(number)) {
-      channels_[number].incoming = {.mandatory =
-                                        static_cast<amqp_basic_publish_t*>(method.decoded)->mandatory != 0};
+      const auto& publish = *static_cast<amqp_basic_publish_t*>(method.decoded);
+      channels_[number].incoming = {.mandatory = publish.mandatory != 0,
+                                    .routing_key = std::string{text_of(publish.routing_key)}};
+    } else if (method.id == AMQP_CHANNEL_CLOSE_METHOD) {
+      channels_.erase(number);
+      wire_.send(number, AMQP_CHANNEL_CLOSE_OK_METHOD, amqp_channel_close_ok_t{});
+    } else if (channels_.contains(number)) {
+      answer_set_up(wire_, number, method);
     }
   }
 
   void on_message(amqp_channel_t number, Channel& channel, Message message) {
     Arrival& arrival = message.arrival;
     arrival.sender = &socket_->client();
+    arrival.envelope = message.routing_key + ' ' + message.properties;
     if (arrival.record.value) arrival.record.value = message.body;
     AmqpResponse response = (*respond_)(arrival);
     for (; response.kind == Kind::block; response = (*respond_)(arrival)) block(response.until);

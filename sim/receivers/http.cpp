@@ -4,6 +4,7 @@
 
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 #include <optional>
 #include <sstream>
 
@@ -58,6 +59,9 @@ Arrival to_arrival(const Request& request, const Process& sender) {
   if (!header_of(request, "tarry-null-value")) arrival.record.value = request.body();
   if (const auto query = header_of(request, "tarry-headers"))
     arrival.record.headers = parse_record_headers(*query);
+  std::ostringstream envelope;
+  envelope << request.base();
+  arrival.envelope = envelope.str();
   return arrival;
 }
 

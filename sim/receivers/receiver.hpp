@@ -17,6 +17,8 @@ struct Arrival {
   Record record{};
   std::string id{};  ///< The delivery id, from the AMQP message id or the HTTP idempotency key.
   const Process* sender = nullptr;
+  /// What the message has beside the record, such as a URL or a routing key. A program may put a token there.
+  std::string envelope{};
 };
 
 /// Called at the moment when a receiver accepts a record. The record is delivered from then on, whether or

@@ -6,6 +6,7 @@
 #include "sim/recorder/failed_attempt.hpp"
 #include "sim/recorder/store_key.hpp"
 #include "sim/runtime/simulation.hpp"
+#include "sim/scenario/route_targets.hpp"
 #include "sim/workload/partitioner.hpp"
 #include "sim/workload/payload.hpp"
 #include "sim/workload/schedule_headers.hpp"
@@ -33,6 +34,7 @@ HistoryRecorder::HistoryRecorder(const Scenario& scenario, props::History& histo
 }
 
 void HistoryRecorder::appended(const ClientInfo& client, const Append& append) {
+  if (scenario_->expect.command && !is_of_deleted_topic(append)) add_to_dump(dumps_, append);
   if (RouteProgress* progress = find_route(&Route::store, append.topic)) {
     on_store_append(*progress, append, /*visible=*/true);
     return;
@@ -53,8 +55,8 @@ void HistoryRecorder::withheld(const ClientInfo& client, const Append& append) {
   }
   if (client.instance() == 0) return;
   for (const Record& record : append.records) {
-    if (const auto position = sources_.find_for_topic(record, append.topic, client.client_id))
-      position->progress->mark_withheld(position->place);
+    for (const SourcePosition& position : sources_.find_all_for_topic(record, append.topic, client.client_id))
+      position.progress->mark_withheld(position.place);
   }
 }
 
@@ -84,6 +86,7 @@ void HistoryRecorder::deleted(const Deletion& deletion) {
 
 void HistoryRecorder::topic_deleted(std::string_view topic) {
   last_deleted_at_[std::string{topic}] = now();
+  dumps_.erase(std::string{topic});
   for (RouteProgress& progress : routes_) {
     if (progress.route().from == topic) progress.on_source_deleted();
   }
@@ -104,46 +107,72 @@ void HistoryRecorder::fetched(const ClientInfo& client, std::string_view topic, 
         (reader == nullptr || is_client_of(progress.route(), client.client_id)))
       reader = &progress;
   }
-  if (reader == nullptr) return;
+  if (reader == nullptr) {
+    if (client.instance() != 0) stray_.topics_read.add(topic);
+    return;
+  }
   reader->fetch(*client.process, partition, begin, end);
-  history_->emplace_back(
-      props::Fetched{now(), reader->route().name, partition, begin, end, client.instance()});
+  for (const RouteProgress& progress : routes_) {
+    if (const Route& route = progress.route(); route.from == topic && route.group == reader->route().group)
+      history_->emplace_back(props::Fetched{now(), route.name, partition, begin, end, client.instance()});
+  }
 }
 
 void HistoryRecorder::committed(const ClientInfo& client, std::string_view group,
                                 const CommittedOffset& offset) {
-  RouteProgress* progress = find_route(&Route::group, group);
-  if (progress == nullptr) on_commit_in_other_group(client, group, offset.topic);
-  if (progress == nullptr || progress->route().from != offset.topic) return;
-  if (drops_.on_commit(*progress, offset, now())) last_activity_ = std::max(last_activity_, now());
-  progress->commit(offset.partition, offset.offset);
-  history_->emplace_back(
-      props::Committed{now(), progress->route().name, offset.partition, offset.offset, client.instance()});
-}
-
-void HistoryRecorder::assigned(const ClientInfo& client, std::string_view group,
-                               const std::vector<std::int32_t>& partitions) {
-  if (const RouteProgress* progress = find_route(&Route::group, group))
-    history_->emplace_back(props::Assigned{now(), progress->route().name, client.instance(), partitions});
-}
-
-void HistoryRecorder::expelled(const ClientInfo& client, std::string_view group) {
-  if (const RouteProgress* progress = find_route(&Route::group, group)) {
-    history_->emplace_back(props::InstanceChanged{
-        now(), client.instance(), props::InstanceChanged::State::expelled, progress->route().name});
+  if (find_route(&Route::group, group) == nullptr) on_commit_in_other_group(client, group, offset.topic);
+  for (RouteProgress& progress : routes_) {
+    const Route& route = progress.route();
+    if (route.group != group || route.from != offset.topic) continue;
+    if (drops_.on_commit(progress, offset, now())) last_activity_ = std::max(last_activity_, now());
+    progress.commit(offset.partition, offset.offset);
+    history_->emplace_back(
+        props::Committed{now(), route.name, offset.partition, offset.offset, client.instance()});
   }
 }
 
-void HistoryRecorder::received(const Route& route, const Record& record, props::Delivered event) {
-  RouteProgress* progress = find_route(&Route::group, route.group);
-  const Origin origin{progress, sources_.find_for_route(record, *progress, event.source)};
-  add_delivery(origin, record, std::move(event), /*topic=*/{});
+void HistoryRecorder::assigned(const ClientInfo& client, std::string_view group,
+                               const PartitionsByTopic& partitions) {
+  if (find_route(&Route::group, group) == nullptr) stray_.groups.add(group);
+  for (const Route& route : scenario_->config.routes) {
+    if (route.group == group)
+      history_->emplace_back(
+          props::Assigned{now(), route.name, client.instance(), partitions_of(route.from, partitions)});
+  }
 }
 
-void HistoryRecorder::failed(const Route& route, const Record& record, const std::string& source,
-                             props::AttemptFailed event) {
-  if (const auto position = sources_.find_for_route(record, *find_route(&Route::group, route.group), source))
-    event.ids = {position->id};
+void HistoryRecorder::expelled(const ClientInfo& client, std::string_view group) {
+  for (const Route& route : scenario_->config.routes) {
+    if (route.group != group) continue;
+    history_->emplace_back(props::InstanceChanged{now(), client.instance(),
+                                                  props::InstanceChanged::State::expelled, route.name});
+  }
+}
+
+void HistoryRecorder::asked_for_missing_topic(const ClientInfo& client, std::string_view topic) {
+  if (client.instance() != 0 && std::ranges::count(scenario_->topics, topic, &Topic::name) == 0)
+    stray_.missing_topics.add(topic);
+}
+
+void HistoryRecorder::asked_for_session(const ClientInfo& /*client*/, Duration timeout) {
+  session_timeout_ = std::max(session_timeout_.value_or(timeout), timeout);
+}
+
+void HistoryRecorder::received(const Route& route, const Record& record,
+                               const std::vector<props::RecordId>& ids, const props::Delivered& event) {
+  RouteProgress* progress = find_route(&Route::name, route.name);
+  if (ids.empty()) add_delivery({progress}, record, event, /*topic=*/{});
+  for (const props::RecordId id : ids)
+    add_delivery({progress, sources_.find_for_route(id, *progress, event.source), id}, record, event,
+                 /*topic=*/{});
+}
+
+void HistoryRecorder::failed(const Route& route, const std::vector<props::RecordId>& ids,
+                             const std::optional<std::string>& source, props::AttemptFailed event) {
+  for (const props::RecordId id : ids) {
+    if (const auto position = sources_.find_for_route(id, *find_route(&Route::name, route.name), source))
+      event.ids.push_back(position->id);
+  }
   history_->emplace_back(std::move(event));
 }
 
@@ -152,31 +181,42 @@ void HistoryRecorder::name_records(props::AttemptFailed& event, const ClientInfo
                                    const std::function<bool(const Record&)>& could_fail_alone) const {
   if (batch.has_sequence_numbers) event.sequence_partition = batch.partition;
   for (const Record& record : batch.records) {
-    if (const auto position = sources_.find_for_topic(record, batch.topic, client.client_id))
-      (could_fail_alone(record) ? event.ids : event.bystanders).push_back(position->id);
+    for (const SourcePosition& position : sources_.find_all_for_topic(record, batch.topic, client.client_id))
+      (could_fail_alone(record) ? event.ids : event.bystanders).push_back(position.id);
   }
 }
 
 const Route* HistoryRecorder::route_of(const ClientInfo& client, const ProducedBatch& batch) {
   const RouteProgress* progress = find_route(&Route::store, batch.topic);
-  if (progress == nullptr) progress = origin_of(client, batch.topic, batch.records.front()).progress;
+  if (progress == nullptr) progress = origins_of(client, batch.topic, batch.records.front()).front().progress;
   return progress != nullptr ? &progress->route() : nullptr;
 }
 
 bool HistoryRecorder::is_settled() const { return std::ranges::all_of(routes_, &RouteProgress::is_settled); }
 
-HistoryRecorder::Origin HistoryRecorder::origin_of(const ClientInfo& client, std::string_view topic,
-                                                   const Record& record) {
-  if (const auto position = sources_.find_for_topic(record, topic, client.client_id))
-    return {position->progress, position};
-  const auto writer = std::ranges::find_if(
+std::vector<HistoryRecorder::Origin> HistoryRecorder::origins_of(const ClientInfo& client,
+                                                                 std::string_view topic,
+                                                                 const Record& record) {
+  const auto found = std::ranges::find_if(
       routes_, [&](const RouteProgress& each) { return writes_to(each.route(), topic); });
-  return {writer == routes_.end() ? nullptr : &*writer};
+  RouteProgress* writer = found == routes_.end() ? nullptr : &*found;
+  std::vector<Origin> origins;
+  for (const props::RecordId id : ids_in(record)) {
+    const std::optional<SourcePosition> position =
+        sources_.find_for_topic(id, record, topic, client.client_id);
+    origins.push_back({position ? position->progress : writer, position, id});
+  }
+  if (origins.empty()) origins.push_back({writer});
+  return origins;
 }
 
 void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append& append,
                                          const Record& record) {
-  if (const Origin origin = origin_of(client, append.topic, record); origin.progress != nullptr) {
+  for (const Origin& origin : origins_of(client, append.topic, record)) {
+    if (origin.progress == nullptr) {
+      stray_.topics_written.add(append.topic);
+      continue;
+    }
     const bool is_dead_letter = origin.progress->route().dead_letter == append.topic;
     add_delivery(origin, record,
                  {.partition = append.partition,
@@ -209,7 +249,7 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
       .fingerprint = fingerprint_of(record),
       .bytes = record.size(),
   });
-  add_to_sources(append, record, id);
+  add_to_sources(append, record, id, /*outputs=*/1);
 }
 
 void HistoryRecorder::on_commit_in_other_group(const ClientInfo& client, std::string_view group,
@@ -231,7 +271,15 @@ void HistoryRecorder::on_workload_append(const Append& append, const Record& rec
   }
   const props::RecordId id = id_of(record).value_or(props::RecordId{});
   ordered_appends_.add(id, record, timestamp_of(record), append.partition, append.partition_count);
-  add_to_sources(append, record, id);
+  add_to_sources(append, record, id, outputs_of(id));
+}
+
+std::size_t HistoryRecorder::outputs_of(props::RecordId id) const {
+  auto index = static_cast<std::int64_t>(id);
+  for (const Workload& workload : scenario_->workloads) {
+    if ((index -= workload.records) < 0) return workload.outputs;
+  }
+  return 1;
 }
 
 // A store batch counts from the moment its transaction commits, together with the offsets in that
@@ -252,24 +300,27 @@ void HistoryRecorder::add_delivery(const Origin& origin, const Record& record, p
                                    std::string_view topic) {
   const std::optional<SourcePosition>& position = origin.position;
   event.t = now();
-  event.id = position ? position->id : id_of(record);
+  event.id = position ? position->id : origin.id;
+  if (!origin.id) stray_.targets_without_token.add(origin.progress->route().to);
   event.route = origin.progress->route().name;
   inspect_delivery(event, origin.progress->route(), record, topic);
   history_->emplace_back(std::move(event));
-  if (position && origin.progress->mark_finished(position->place))
+  if (position && origin.progress->mark_delivered(position->place))
     last_activity_ = std::max(last_activity_, now());
 }
 
-void HistoryRecorder::add_to_sources(const Append& append, const Record& record, props::RecordId id) {
+void HistoryRecorder::add_to_sources(const Append& append, const Record& record, props::RecordId id,
+                                     std::size_t outputs) {
   const std::int32_t partition = append.partition;
   for (RouteProgress& progress : routes_) {
     const Route& route = progress.route();
     if (route.from != append.topic) continue;
-    const RouteProgress::Place place = progress.append(partition, record, id);
+    const RouteProgress::Place place =
+        progress.append(partition, record, id, only_consumes(route) ? 0 : outputs);
     // A route that blocks keeps an unreadable record in its store for ever, so the run must not wait for it.
     if (route.schedule != Schedule::none && route.on_give_up == GiveUp::block && is_unreadable(record))
       progress.mark_finished(place);
-    sources_.add(record, {&progress, id, place});
+    for (const props::RecordId written : ids_in(record)) sources_.add(written, {&progress, id, place});
     last_activity_ =
         std::max({last_activity_, now(), props::delay_start(timestamp_of(record), now()) + route.delay});
   }

@@ -14,6 +14,8 @@
 #include "sim/recorder/drop_detector.hpp"
 #include "sim/recorder/route_progress.hpp"
 #include "sim/recorder/source_index.hpp"
+#include "sim/recorder/stray_activity.hpp"
+#include "sim/recorder/topic_dump.hpp"
 #include "sim/scenario/scenario.hpp"
 #include "sim/workload/ordered_appends.hpp"
 
@@ -41,16 +43,25 @@ class HistoryRecorder final : public BrokerObserver {
                std::int64_t end) override;
   void committed(const ClientInfo& client, std::string_view group, const CommittedOffset& offset) override;
   void assigned(const ClientInfo& client, std::string_view group,
-                const std::vector<std::int32_t>& partitions) override;
+                const PartitionsByTopic& partitions) override;
   void expelled(const ClientInfo& client, std::string_view group) override;
+  void asked_for_missing_topic(const ClientInfo& client, std::string_view topic) override;
+  void asked_for_session(const ClientInfo& client, Duration timeout) override;
 
-  /// The route's receiver has accepted a record. `event` holds the fields that only the receiver knows.
-  void received(const Route& route, const Record& record, props::Delivered event);
+  /// The route's receiver has accepted a record with these ids in it. `event` holds the fields that only the
+  /// receiver knows.
+  void received(const Route& route, const Record& record, const std::vector<props::RecordId>& ids,
+                const props::Delivered& event);
 
-  /// The route's receiver has failed an attempt with this record, which claims to come from `source`.
-  void failed(const Route& route, const Record& record, const std::string& source,
-              props::AttemptFailed event);
+  /// The route's receiver has failed an attempt with a record that claims to come from `source`.
+  void failed(const Route& route, const std::vector<props::RecordId>& ids,
+              const std::optional<std::string>& source, props::AttemptFailed event);
 
+  [[nodiscard]] const StrayActivity& stray_activity() const { return stray_; }
+  /// Kept only if the scenario has an invariant.
+  [[nodiscard]] const TopicDumps& topic_dumps() const { return dumps_; }
+  /// The longest session that an instance has asked a classic group for.
+  [[nodiscard]] std::optional<Duration> session_timeout() const { return session_timeout_; }
   [[nodiscard]] const OrderedAppends& ordered_appends() const { return ordered_appends_; }
   /// The route on whose behalf an instance sends this batch. Null if no route writes to the topic.
   [[nodiscard]] const Route* route_of(const ClientInfo& client, const ProducedBatch& batch);
@@ -72,11 +83,13 @@ class HistoryRecorder final : public BrokerObserver {
   struct Origin {
     RouteProgress* progress = nullptr;         ///< Null if no route writes to the topic.
     std::optional<SourcePosition> position{};  ///< Empty if the record is not one from the route's source.
+    std::optional<props::RecordId> id{};       ///< The one that is written in the record.
   };
 
   /// Whether the batch's topic was deleted before its transaction ended, so that nobody can read it.
   [[nodiscard]] bool is_of_deleted_topic(const Append& append) const;
-  Origin origin_of(const ClientInfo& client, std::string_view topic, const Record& record);
+  /// One for each id in the record, or one with no id.
+  std::vector<Origin> origins_of(const ClientInfo& client, std::string_view topic, const Record& record);
   /// Gives an id to a record in a source that no workload will report.
   void add_source_record(const ClientInfo& client, const Append& append, const Record& record);
   void on_instance_append(const ClientInfo& client, const Append& append, const Record& record);
@@ -86,7 +99,9 @@ class HistoryRecorder final : public BrokerObserver {
   void add_delivery(const Origin& origin, const Record& record, props::Delivered event,
                     std::string_view topic);
   /// Tells each route that reads the topic about its new record.
-  void add_to_sources(const Append& append, const Record& record, props::RecordId id);
+  void add_to_sources(const Append& append, const Record& record, props::RecordId id, std::size_t outputs);
+  /// The `outputs` of the workload that gave this id.
+  [[nodiscard]] std::size_t outputs_of(props::RecordId id) const;
   /// The first route that has this value in a field, such as `&Route::group`. Null if there is none.
   RouteProgress* find_route(std::string Route::* field, std::string_view value);
 
@@ -97,6 +112,9 @@ class HistoryRecorder final : public BrokerObserver {
   SourceIndex sources_;
   DropDetector drops_;
   OrderedAppends ordered_appends_;
+  StrayActivity stray_;
+  TopicDumps dumps_;
+  std::optional<Duration> session_timeout_;
   /// The topic, partition and offset of each store batch that was applied while it was still withheld from
   /// readers.
   std::set<std::tuple<std::string, std::int32_t, std::int64_t>> withheld_store_batches_;

@@ -26,21 +26,23 @@ void ObstacleRecorder::end(Ongoing<Key>& ongoing, const Key& key) {
 
 // Each heartbeat repeats the news. Only the first counts, or a member could excuse itself by not joining.
 void ObstacleRecorder::rebalance_announced(const Process& client, std::string_view group) {
-  const Route* route = route_of(group);
-  if (route != nullptr && announced_.emplace(client.host->instance, route->name).second)
-    history_->emplace_back(props::RebalanceAnnounced{now(), route->name, client.host->instance});
+  for (const Route* route : routes_of(group)) {
+    if (announced_.emplace(client.host->instance, route->name).second)
+      history_->emplace_back(props::RebalanceAnnounced{now(), route->name, client.host->instance});
+  }
 }
 
 void ObstacleRecorder::joining(const Process& client, std::string_view group,
-                               const std::vector<std::int32_t>& keeps) {
-  const Route* route = route_of(group);
-  if (route == nullptr) return;
-  announced_.erase({client.host->instance, route->name});
-  history_->emplace_back(props::Joining{now(), route->name, client.host->instance, keeps});
+                               const PartitionsByTopic& keeps) {
+  for (const Route* route : routes_of(group)) {
+    announced_.erase({client.host->instance, route->name});
+    history_->emplace_back(
+        props::Joining{now(), route->name, client.host->instance, partitions_of(route->from, keeps)});
+  }
 }
 
 void ObstacleRecorder::commit_refused(const Process& client, std::string_view group) {
-  if (const Route* route = route_of(group))
+  for (const Route* route : routes_of(group))
     history_->emplace_back(props::CommitRefused{now(), route->name, client.host->instance});
 }
 
@@ -54,12 +56,12 @@ void ObstacleRecorder::leader_is_up(std::string_view topic, std::int32_t partiti
 }
 
 void ObstacleRecorder::coordinator_is_up(std::string_view group, bool up) {
-  const Route* route = route_of(group);
-  if (up) {
-    end<props::CoordinatorAway>(absent_coordinators_, std::string{group});
-  } else if (route != nullptr || group == transaction_coordinator_key) {
-    begin(absent_coordinators_, std::string{group},
-          props::CoordinatorAway{now(), never, route != nullptr ? route->name : ""});
+  for (const std::string& route : coordinator_keys(group)) {
+    if (up) {
+      end<props::CoordinatorAway>(absent_coordinators_, route);
+    } else {
+      begin(absent_coordinators_, route, props::CoordinatorAway{now(), never, route});
+    }
   }
 }
 
@@ -77,9 +79,10 @@ void ObstacleRecorder::topic_exists(std::string_view topic, bool exists) {
 }
 
 void ObstacleRecorder::coordinator_moved(std::string_view group) {
-  if (absent_coordinators_.contains(std::string{group})) return;
-  coordinator_is_up(group, false);
-  coordinator_is_up(group, true);
+  for (const std::string& route : coordinator_keys(group)) {
+    if (!absent_coordinators_.contains(route))
+      history_->emplace_back(props::CoordinatorAway{now(), now(), route});
+  }
 }
 
 void ObstacleRecorder::transaction_has_partition(const Process& client, std::int64_t producer,
@@ -89,7 +92,8 @@ void ObstacleRecorder::transaction_has_partition(const Process& client, std::int
 
 void ObstacleRecorder::transaction_has_offsets(const Process& client, std::int64_t producer,
                                                std::string_view group) {
-  if (const Route* route = route_of(group)) transaction_of(client, producer).route = route->name;
+  if (const std::vector routes = routes_of(group); !routes.empty())
+    transaction_of(client, producer).route = routes.front()->name;
 }
 
 void ObstacleRecorder::transaction_ended(std::int64_t producer) {
@@ -100,9 +104,19 @@ props::TransactionOpen& ObstacleRecorder::transaction_of(const Process& client, 
   return begin(transactions_, producer, props::TransactionOpen{now(), never, client.host->instance});
 }
 
-const Route* ObstacleRecorder::route_of(std::string_view group) const {
-  const auto found = std::ranges::find(*routes_, group, &Route::group);
-  return found == routes_->end() ? nullptr : &*found;
+std::vector<std::string> ObstacleRecorder::coordinator_keys(std::string_view group) const {
+  if (group == transaction_coordinator_key) return {""};
+  std::vector<std::string> names;
+  std::ranges::transform(routes_of(group), std::back_inserter(names), &Route::name);
+  return names;
+}
+
+std::vector<const Route*> ObstacleRecorder::routes_of(std::string_view group) const {
+  std::vector<const Route*> found;
+  for (const Route& route : *routes_) {
+    if (route.group == group) found.push_back(&route);
+  }
+  return found;
 }
 
 }  // namespace tarry::sim

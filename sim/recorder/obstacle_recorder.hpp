@@ -20,8 +20,7 @@ class ObstacleRecorder final : public ObstacleObserver {
       : routes_{&routes}, history_{&history} {}
 
   void rebalance_announced(const Process& client, std::string_view group) override;
-  void joining(const Process& client, std::string_view group,
-               const std::vector<std::int32_t>& keeps) override;
+  void joining(const Process& client, std::string_view group, const PartitionsByTopic& keeps) override;
   void commit_refused(const Process& client, std::string_view group) override;
   void leader_is_up(std::string_view topic, std::int32_t partition, bool up) override;
   void coordinator_is_up(std::string_view group, bool up) override;
@@ -43,13 +42,14 @@ class ObstacleRecorder final : public ObstacleObserver {
   template <typename T, typename Key>
   void end(Ongoing<Key>& ongoing, const Key& key);
   props::TransactionOpen& transaction_of(const Process& client, std::int64_t producer);
-  /// Null if the group belongs to no route.
-  [[nodiscard]] const Route* route_of(std::string_view group) const;
+  [[nodiscard]] std::vector<std::string> coordinator_keys(std::string_view group) const;
+  /// The engine's routes have a group each. Those of another subject may share one.
+  [[nodiscard]] std::vector<const Route*> routes_of(std::string_view group) const;
 
   const std::vector<Route>* routes_;
   props::History* history_;
   Ongoing<std::pair<std::string, std::int32_t>> absent_leaders_;
-  Ongoing<std::string> absent_coordinators_;
+  Ongoing<std::string> absent_coordinators_;  ///< By route, and by no name for transactions.
   Ongoing<std::string> deleted_topics_;
   Ongoing<std::int64_t> transactions_;
   /// The instances that have been told of a rebalance and have not joined yet, each with the route.

@@ -10,6 +10,7 @@
 #include "sim/recorder/fault_responses.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/scenario/route_targets.hpp"
+#include "sim/workload/payload.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -22,9 +23,15 @@ Record to_record(const Message& message) {
   };
 }
 
-/// The part of a delivery id before its "@".
-std::string source_of(const receivers::Arrival& arrival) {
+/// The part of a delivery id before its "@". Empty for an id that a program has made up in its own way.
+std::optional<std::string> source_of(const receivers::Arrival& arrival, const Route& route) {
+  if (!arrival.id.starts_with(route.from + '/')) return std::nullopt;
   return arrival.id.substr(0, arrival.id.rfind('@'));
+}
+
+std::vector<props::RecordId> ids_in(const receivers::Arrival& arrival) {
+  const std::vector<props::RecordId> ids = ids_in(arrival.record);
+  return ids.empty() ? ids_in(Record{.value = arrival.envelope}) : ids;
 }
 
 std::optional<Instant> due_time_of(const receivers::Arrival& arrival) {
@@ -68,7 +75,7 @@ std::string Receivers::open_receiver(const Route& route) {
       if (fault != nullptr) {
         props::AttemptFailed event = failed_attempt(*fault, route, *arrival.sender);
         note_effects(response, event);
-        recorder_->failed(route, arrival.record, source_of(arrival), std::move(event));
+        recorder_->failed(route, ids_in(arrival), source_of(arrival, route), std::move(event));
       }
       return response;
     };
@@ -76,6 +83,7 @@ std::string Receivers::open_receiver(const Route& route) {
   const bool is_amqp = target_kind(route) == TargetKind::amqp;
   const Port port = is_amqp ? receivers::open_amqp_receiver(responder(amqp_response), on_accept, random)
                             : receivers::open_http_receiver(responder(http_response), on_accept);
+  ports_.insert(port);
   return fmt::format("{}://127.0.0.1:{}/", is_amqp ? "amqp" : "http", static_cast<int>(port));
 }
 
@@ -92,7 +100,7 @@ void Receivers::call_handler(const std::string& route_name, const Message& messa
   props::AttemptFailed event = failed_attempt(*fault, route, *arrival.sender);
   event.started = started;
   if (fault->mode == SinkFailure::timeout) event.until += handler_timeout;
-  recorder_->failed(route, arrival.record, source_of(arrival), std::move(event));
+  recorder_->failed(route, ids_in(arrival), source_of(arrival, route), std::move(event));
   if (fault->mode == SinkFailure::reject) throw Reject{"the handler refuses this record"};
   if (fault->mode == SinkFailure::timeout) simulation.sleep_for(handler_timeout);
   throw std::runtime_error{"the handler failed"};
@@ -107,11 +115,13 @@ const Fault* Receivers::fault_for(const Route& route, const Record& record) {
 
 void Receivers::accept(const Route& route, const receivers::Arrival& arrival,
                        std::optional<Instant> started) {
-  if (scenario_->drops_repeats && !accepted_.emplace(route.name, arrival.id).second) return;
-  recorder_->received(route, arrival.record,
+  if (scenario_->drops_repeats && !arrival.id.empty() && !accepted_.emplace(route.name, arrival.id).second)
+    return;
+  const std::optional<std::string> source = source_of(arrival, route);
+  recorder_->received(route, arrival.record, ids_in(arrival),
                       {.instance = arrival.sender->host->instance,
-                       .source = source_of(arrival),
-                       .claimed_due = due_time_of(arrival),
+                       .source = source,
+                       .claimed_due = source ? due_time_of(arrival) : std::nullopt,
                        .started = started});
 }
 

@@ -33,6 +33,8 @@ class Receivers {
   /// Starts a fake server for a route whose target is a URL. Returns the URL to use instead, which never has
   /// TLS.
   std::string open_receiver(const Route& route);
+  /// Those of the servers so far.
+  [[nodiscard]] const std::set<Port>& ports() const { return ports_; }
   /// The newest hook is asked first.
   void add_fault_hook(FaultHook hook) { fault_hooks_.push_back(std::move(hook)); }
   /// The fake handler. It sleeps for the scenario's handler time, and throws if a fault affects the call.
@@ -45,6 +47,7 @@ class Receivers {
   const Scenario* scenario_;
   HistoryRecorder* recorder_;
   std::vector<FaultHook> fault_hooks_;
+  std::set<Port> ports_;
   std::deque<Random> randoms_;  ///< One for each server, which keeps a reference to it.
   /// The route and record id of each accepted record. It is kept only if the receivers drop repeats.
   std::set<std::pair<std::string, std::string>> accepted_;

@@ -5,7 +5,8 @@
 
 namespace tarry::sim {
 
-RouteProgress::Place RouteProgress::append(std::int32_t partition, const Record& record, props::RecordId id) {
+RouteProgress::Place RouteProgress::append(std::int32_t partition, const Record& record, props::RecordId id,
+                                           std::size_t outputs) {
   std::vector<Slot>& slots = current(partition).slots;
   const auto index = static_cast<std::size_t>(record.offset);
   slots.resize(std::max(slots.size(), index + 1));
@@ -14,9 +15,10 @@ RouteProgress::Place RouteProgress::append(std::int32_t partition, const Record&
                                       ? record.timestamp->time_since_epoch() / std::chrono::milliseconds{1}
                                       : -1,
                   .bytes = static_cast<std::uint32_t>(record.size()),
-                  .finished = false,
+                  .missing_outputs = static_cast<std::int32_t>(outputs),
+                  .finished = outputs == 0,
                   .unreleased = true};
-  ++unfinished_;
+  if (outputs > 0) ++unfinished_;
   return {incarnations_.size() - 1, partition, record.offset};
 }
 

@@ -31,8 +31,8 @@ class RouteProgress {
 
   [[nodiscard]] const Route& route() const { return *route_; }
 
-  /// A new record has become visible in the source.
-  Place append(std::int32_t partition, const Record& record, props::RecordId id);
+  /// A new record has become visible in the source. The route should deliver it `outputs` times.
+  Place append(std::int32_t partition, const Record& record, props::RecordId id, std::size_t outputs);
 
   /// The run no longer waits for the source's records, except those in the store.
   void on_source_deleted();
@@ -40,6 +40,10 @@ class RouteProgress {
   void fetch(const Process& process, std::int32_t partition, std::int64_t begin, std::int64_t end);
   void commit(std::int32_t partition, std::int64_t offset) { current(partition).committed = offset; }
 
+  /// Finishes the record if this was its last output. Returns false if the record was finished already.
+  bool mark_delivered(const Place& place) {
+    return --slot_at(place).missing_outputs > 0 || mark_finished(place);
+  }
   /// The run need not wait for this record any longer. Returns false if the record was finished already.
   bool mark_finished(const Place& place);
   /// The record is in a committed transaction that readers cannot see yet. It will be delivered, so a commit
@@ -70,6 +74,7 @@ class RouteProgress {
     props::RecordId id{};
     std::int64_t timestamp_ms = -1;
     std::uint32_t bytes = 0;
+    std::int32_t missing_outputs = 0;
     bool finished = true;
     bool withheld = false;
     bool unreleased = false;

@@ -18,11 +18,13 @@ std::string to_text(const SourcePosition& position) {
 
 }  // namespace
 
-void SourceIndex::add(const Record& record, const SourcePosition& position) {
-  if (const std::optional<std::size_t> index = index_of(record)) positions_[*index].push_back(position);
+void SourceIndex::add(props::RecordId id, const SourcePosition& position) {
+  if (const auto index = static_cast<std::size_t>(id); index < positions_.size())
+    positions_[index].push_back(position);
 }
 
-std::optional<SourcePosition> SourceIndex::find_for_topic(const Record& record, std::string_view topic,
+std::optional<SourcePosition> SourceIndex::find_for_topic(props::RecordId id, const Record& record,
+                                                          std::string_view topic,
                                                           std::string_view client_id) const {
   // There is more than one candidate only where routes branch and meet again.
   const auto likelihood = [&](const SourcePosition& position) {
@@ -31,31 +33,34 @@ std::optional<SourcePosition> SourceIndex::find_for_topic(const Record& record, 
                       !position.progress->is_finished(position.place)};
   };
   std::optional<SourcePosition> best;
-  for (const SourcePosition& position : positions_of(record)) {
+  for (const SourcePosition& position : positions_of(id)) {
     if (!writes_to(position.progress->route(), topic)) continue;
     if (!best || likelihood(position) > likelihood(*best)) best = position;
   }
   return best;
 }
 
+std::vector<SourcePosition> SourceIndex::find_all_for_topic(const Record& record, std::string_view topic,
+                                                            std::string_view client_id) const {
+  std::vector<SourcePosition> positions;
+  for (const props::RecordId id : ids_in(record)) {
+    if (const auto position = find_for_topic(id, record, topic, client_id)) positions.push_back(*position);
+  }
+  return positions;
+}
+
 std::optional<SourcePosition> SourceIndex::find_for_route(
-    const Record& record, const RouteProgress& progress,
+    props::RecordId id, const RouteProgress& progress,
     const std::optional<std::string>& claimed_source) const {
   std::optional<SourcePosition> best;
-  for (const SourcePosition& position : positions_of(record)) {
+  for (const SourcePosition& position : positions_of(id)) {
     if (position.progress == &progress && (!best || claimed_source == to_text(position))) best = position;
   }
   return best;
 }
 
-std::optional<std::size_t> SourceIndex::index_of(const Record& record) const {
-  const std::optional<props::RecordId> id = id_of(record);
-  if (!id || static_cast<std::size_t>(*id) >= positions_.size()) return std::nullopt;
-  return static_cast<std::size_t>(*id);
-}
-
-std::span<const SourcePosition> SourceIndex::positions_of(const Record& record) const {
-  if (const std::optional<std::size_t> index = index_of(record)) return positions_[*index];
+std::span<const SourcePosition> SourceIndex::positions_of(props::RecordId id) const {
+  if (const auto index = static_cast<std::size_t>(id); index < positions_.size()) return positions_[index];
   return {};
 }
 

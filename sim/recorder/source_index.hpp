@@ -29,21 +29,26 @@ class SourceIndex {
   /// The workloads' records have the ids below `workload_records`.
   explicit SourceIndex(std::size_t workload_records) : positions_(workload_records) {}
 
-  /// Ignores a record that carries no workload's id.
-  void add(const Record& record, const SourcePosition& position);
+  // Each `id` here is one that a workload wrote into a record.
+
+  /// Ignores an id that no workload gave.
+  void add(props::RecordId id, const SourcePosition& position);
 
   /// For a record that an instance has written to a topic. Considers only the routes that write to that
   /// topic.
-  [[nodiscard]] std::optional<SourcePosition> find_for_topic(const Record& record, std::string_view topic,
+  [[nodiscard]] std::optional<SourcePosition> find_for_topic(props::RecordId id, const Record& record,
+                                                             std::string_view topic,
                                                              std::string_view client_id) const;
+  /// The same for each id in the record.
+  [[nodiscard]] std::vector<SourcePosition> find_all_for_topic(const Record& record, std::string_view topic,
+                                                               std::string_view client_id) const;
   /// For a record that a route's receiver has accepted. Prefers the position that `claimed_source` names.
   [[nodiscard]] std::optional<SourcePosition> find_for_route(
-      const Record& record, const RouteProgress& progress,
+      props::RecordId id, const RouteProgress& progress,
       const std::optional<std::string>& claimed_source) const;
 
  private:
-  [[nodiscard]] std::optional<std::size_t> index_of(const Record& record) const;
-  [[nodiscard]] std::span<const SourcePosition> positions_of(const Record& record) const;
+  [[nodiscard]] std::span<const SourcePosition> positions_of(props::RecordId id) const;
 
   std::vector<std::vector<SourcePosition>> positions_;  ///< By the id that the workload gave.
 };

@@ -25,6 +25,8 @@ Result analyze(const RunRequest& request, RunOutput& output, std::string* trace)
   result.bad_input = output.bad_input;
   result.ineffective_faults = output.ineffective_faults;
   result.unsupported_requests = output.unsupported_requests;
+  result.refused_addresses = output.refused_addresses;
+  result.warning = output.warning;
   result.probes = output.probes;
   result.live = output.live;
 
@@ -37,9 +39,14 @@ Result analyze(const RunRequest& request, RunOutput& output, std::string* trace)
     for (const props::Event& event : history) props::append_line(*trace, event);
   }
 
-  const props::Spec spec = spec_of(*request.scenario, output.live);
+  // The invariant runs outside the simulation, so what it prints is no part of the digest.
+  std::get<props::RunEnded>(history.back()).failed_invariant = output.failed_invariant;
+
+  props::Spec spec = spec_of(*request.scenario, output.live);
+  if (request.scenario->command) spec.timing.session = output.session_timeout.value_or(spec.timing.session);
   const props::HistoryIndex index{history, spec};
   judge(index, result);
+  if (result.verdict != Verdict::pass) result.hints = output.hints;
   const auto took = std::chrono::round<Duration>(std::chrono::steady_clock::now() - output.started);
   result.wall_s = std::chrono::duration<double>{took}.count();
 

@@ -22,12 +22,17 @@ struct RunOutput {
   Duration length{};  ///< On the run's own clock.
   std::vector<std::string> ineffective_faults{};
   std::vector<std::string> unsupported_requests{};
+  std::vector<std::string> refused_addresses{};
+  std::vector<std::string> hints{};
+  std::string warning{};
+  std::optional<Duration> session_timeout{};  ///< What the subject asked the brokers for.
   std::map<std::string, std::uint64_t> probes{};
   Digest wire{};  ///< A hash of the traffic on the simulated network.
   std::string log{};
   /// The message of the engine's assertion that cut the run short, if one did.
   std::optional<std::string> failed_assertion{};
-  std::string error{};     ///< Why the run cannot be judged, or empty.
+  std::optional<std::string> failed_invariant{};  ///< What the scenario's invariant printed, if it failed.
+  std::string error{};                            ///< Why the run cannot be judged, or empty.
   bool bad_input = false;  ///< Whether the scenario, and not the harness, is to blame for the error.
   bool live = false;
 

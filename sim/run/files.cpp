@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
+#include <cstring>
 #include <fstream>
 
 #include "sim/base/harness_error.hpp"
@@ -26,6 +28,18 @@ void write_file(const fs::path& file, std::string_view text) {
   std::ofstream stream{written, std::ios::binary};
   if (!(stream << text).flush()) throw HarnessError{fmt::format("cannot write {}", file.string())};
   if (!in_place) fs::rename(written, file);
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path() / "tarry-sim-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr)
+    throw HarnessError{fmt::format("cannot make the folder {}: {}", name, std::strerror(errno))};
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace tarry::sim

@@ -14,4 +14,19 @@ void make_output_folder(const std::filesystem::path& folder);
 /// HarnessError.
 void write_file(const std::filesystem::path& file, std::string_view text);
 
+/// A new folder in the system's temporary folder. The destructor removes it with all that it holds.
+class ScratchFolder {
+ public:
+  /// Throws HarnessError.
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 }  // namespace tarry::sim

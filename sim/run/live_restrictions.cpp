@@ -49,6 +49,8 @@ void check_routes(const std::vector<Route>& routes) {
 }  // namespace
 
 void check_can_run_live(const Scenario& scenario, const LiveOptions& options) {
+  if (scenario.command) throw ConfigError{"a program cannot run live; point it at `tarry-sim serve` instead"};
+  if (scenario.expect.command) throw ConfigError{"a live run keeps no topics for an `expect.command`"};
   if (scenario.subject != "tarry") {
     throw ConfigError{fmt::format("the subject {} cannot run live; only tarry can", scenario.subject)};
   }

@@ -60,7 +60,8 @@ plots::ReportSummary summary_of(const Result& result, const Scenario& scenario, 
                                  duration_to_text(spec.commit_lag))},
           {"Run",
            fmt::format("{:.1f} s of the subject {}; Tarry {}, librdkafka {}, digest {}", result.virtual_s,
-                       scenario.subject, TARRY_VERSION, result.librdkafka, result.digest)},
+                       scenario.command ? scenario.command->arguments.front() : scenario.subject,
+                       TARRY_VERSION, result.librdkafka, result.digest)},
       }};
 }
 
@@ -79,6 +80,7 @@ void write_output_folder(const RunRequest& request, const std::string& log, cons
   if (!request.plots || !result.error.empty()) return;
 
   plots::ReportSummary summary = summary_of(result, *request.scenario, *index.spec);
+  summary.notes = result.notes();
   for (const std::string& fault : result.ineffective_faults)
     summary.notes.push_back("the " + fault + " never took effect");
   try {

@@ -1,5 +1,7 @@
 #include "sim/run/result.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -20,6 +22,15 @@ Duration from_milliseconds(const Json& value) { return Duration{std::llround(val
 ExitCode Result::exit_code() const {
   if (verdict == Verdict::error) return bad_input ? ExitCode::bad_input : ExitCode::harness_error;
   return verdict == Verdict::pass ? ExitCode::passed : ExitCode::failed;
+}
+
+std::vector<std::string> Result::notes() const {
+  std::vector<std::string> sentences = hints;
+  if (!refused_addresses.empty()) {
+    sentences.insert(sentences.begin(), fmt::format("the program tried {}, which the simulation refused",
+                                                    fmt::join(refused_addresses, ", ")));
+  }
+  return sentences;
 }
 
 std::string to_json(const Result& result) {
@@ -55,6 +66,8 @@ std::string to_json(const Result& result) {
   if (!result.skipped_checks.empty()) json["skipped_checks"] = result.skipped_checks;
   if (!result.ineffective_faults.empty()) json["ineffective_faults"] = result.ineffective_faults;
   if (!result.unsupported_requests.empty()) json["unsupported_requests"] = result.unsupported_requests;
+  if (!result.refused_addresses.empty()) json["refused_addresses"] = result.refused_addresses;
+  if (!result.hints.empty()) json["hints"] = result.hints;
   if (!result.error.empty()) json["error"] = result.error;
   if (result.live) json["live"] = true;
   if (result.bad_input) json["bad_input"] = true;
@@ -94,6 +107,8 @@ Result result_from_json(std::string_view line) {
       .skipped_checks = json.value("skipped_checks", Names{}),
       .ineffective_faults = json.value("ineffective_faults", Names{}),
       .unsupported_requests = json.value("unsupported_requests", Names{}),
+      .refused_addresses = json.value("refused_addresses", Names{}),
+      .hints = json.value("hints", Names{}),
       .error = json.value("error", ""),
       .bad_input = json.value("bad_input", false),
       .probes = json.value("probes", std::map<std::string, std::uint64_t>{}),

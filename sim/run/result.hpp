@@ -34,15 +34,19 @@ struct Result {
   std::vector<std::string> skipped_checks{};        ///< Checks that the scenario or `--checks` left out.
   std::vector<std::string> ineffective_faults{};    ///< Faults that changed nothing, such as "crash at 10s".
   std::vector<std::string> unsupported_requests{};  ///< Those that the simulated cluster refused, by name.
-  std::string error{};                              ///< Why the run could not be judged.
-  bool bad_input = false;                           ///< The scenario, not the harness, caused the error.
-  bool differs = false;                             ///< The error is that a repeat of the run was different.
-  std::map<std::string, std::uint64_t> probes{};    ///< How often the engine reached each probe.
-  std::string warning{};                            ///< A remark that does not affect the verdict.
-  std::string out{};                                ///< The output folder, or empty if none was written.
+  std::vector<std::string> refused_addresses{};     ///< Those that a program tried outside the simulation.
+  std::vector<std::string> hints{};               ///< Likely causes of a failure that the checks cannot name.
+  std::string error{};                            ///< Why the run could not be judged.
+  bool bad_input = false;                         ///< The scenario, not the harness, caused the error.
+  bool differs = false;                           ///< The error is that a repeat of the run was different.
+  std::map<std::string, std::uint64_t> probes{};  ///< How often the engine reached each probe.
+  std::string warning{};                          ///< A remark that does not affect the verdict.
+  std::string out{};                              ///< The output folder, or empty if none was written.
   bool live = false;
 
   [[nodiscard]] ExitCode exit_code() const;
+  /// The refused addresses and the hints, as sentences for a report.
+  [[nodiscard]] std::vector<std::string> notes() const;
 };
 
 /// The result as one line of JSON, as `run --json` prints it.

@@ -13,9 +13,10 @@ struct RunRequest {
   const Scenario* scenario = nullptr;  ///< It must outlive the run.
   std::string name{};                  ///< What the result calls the scenario.
   Seed seed{};
-  std::filesystem::path out{};  ///< The run's output folder, or empty for no files.
-  bool plots = true;            ///< Whether the output folder gets the pictures and the report.
-  bool verbose = false;         ///< Whether the log also goes to standard error.
+  std::filesystem::path out{};      ///< The run's output folder, or empty for no files.
+  bool plots = true;                ///< Whether the output folder gets the pictures and the report.
+  bool verbose = false;             ///< Whether the log also goes to standard error.
+  std::filesystem::path scratch{};  ///< An empty folder for the instances' files. Runner provides it.
 };
 
 }  // namespace tarry::sim

@@ -26,6 +26,14 @@ std::string run_traced(const RunRequest& request) {
   return to_json(result) + '\n' + trace;
 }
 
+/// The parent owns the folder, so that it goes even if the run crashes. The engine has no files.
+std::shared_ptr<const ScratchFolder> add_scratch_folder(RunRequest& request) {
+  if (request.scenario->subject == engine_subject && !request.scenario->expect.command) return nullptr;
+  auto folder = std::make_shared<const ScratchFolder>();
+  request.scratch = folder->path();
+  return folder;
+}
+
 TracedResult decode(const RunRequest& request, ForkPool::Outcome outcome) {
   if (!outcome.finished) return {error_result(request, std::move(outcome.text)), {}};
   const std::size_t end = std::min(outcome.text.find('\n'), outcome.text.size());
@@ -62,26 +70,29 @@ Result compare(const TracedResult& first, const TracedResult& second,
 
 }  // namespace
 
-void Runner::run_once(const RunRequest& request, ResultCallback on_result) {
+void Runner::run_once(RunRequest request, ResultCallback on_result) {
+  const auto scratch = add_scratch_folder(request);
   pool_.submit([&] { return to_json(run_simulated(request)); },
-               [request, notify = std::move(on_result)](ForkPool::Outcome outcome) {
+               [request, scratch, notify = std::move(on_result)](ForkPool::Outcome outcome) {
                  notify(decode(request, std::move(outcome)).result);
                });
 }
 
-void Runner::run_twice(const RunRequest& request, const std::filesystem::path& trace_prefix,
+void Runner::run_twice(RunRequest request, const std::filesystem::path& trace_prefix,
                        ResultCallback on_result) {
   const auto first = std::make_shared<TracedResult>();
-  pool_.submit([&] { return run_traced(request); },
-               [request, first](ForkPool::Outcome outcome) { *first = decode(request, std::move(outcome)); });
-  RunRequest again = request;
-  again.out.clear();
+  auto scratch = add_scratch_folder(request);
+  pool_.submit(
+      [&] { return run_traced(request); },
+      [request, scratch, first](ForkPool::Outcome outcome) { *first = decode(request, std::move(outcome)); });
+  request.out.clear();
+  scratch = add_scratch_folder(request);
   pool_.submit(
       [&] {
         scramble_heap();
-        return run_traced(again);
+        return run_traced(request);
       },
-      [request, first, trace_prefix, notify = std::move(on_result)](ForkPool::Outcome outcome) {
+      [request, scratch, first, trace_prefix, notify = std::move(on_result)](ForkPool::Outcome outcome) {
         notify(compare(*first, decode(request, std::move(outcome)), trace_prefix));
       });
 }

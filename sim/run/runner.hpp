@@ -22,12 +22,11 @@ class Runner {
       : pool_{jobs, std::move(while_waiting)} {}
 
   /// Starts the run, after waiting for a free job if necessary.
-  void run_once(const RunRequest& request, ResultCallback on_result);
+  void run_once(RunRequest request, ResultCallback on_result);
   /// Tests determinism by repeating the run on a scrambled heap. If the digests differ, the result is an
   /// error that shows the first difference. Both traces are then saved in files whose paths start with
   /// `trace_prefix`, unless that is empty.
-  void run_twice(const RunRequest& request, const std::filesystem::path& trace_prefix,
-                 ResultCallback on_result);
+  void run_twice(RunRequest request, const std::filesystem::path& trace_prefix, ResultCallback on_result);
   /// Waits for every result.
   void finish() { pool_.drain(); }
 

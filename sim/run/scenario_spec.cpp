@@ -77,6 +77,7 @@ props::Route spec_of(const Scenario& scenario, const Route& route, Duration roun
       .time_per_record = time_per_record(scenario, route, round_trip),
       .partition_buffer = partition_budget(scenario, route),
       .settle = route.settle,
+      .only_consumes = only_consumes(route),
   };
 }
 
@@ -95,6 +96,7 @@ props::Spec spec_of(const Scenario& scenario, bool live) {
                    .skipped_checks = checks_other_than(expect.checks, expect.violations),
                    .expected_violations = expect.violations,
                    .observes_stores = !live};
+  if (!expect.command) std::erase(spec.skipped_checks, props::custom_check);
   for (const Route& route : scenario.config.routes)
     spec.routes.push_back(spec_of(scenario, route, spec.timing.round_trip));
   return spec;

@@ -50,9 +50,10 @@ void serve(Scenario scenario, Port first_port, const std::function<void(const st
   std::optional<SimulatedTestbed> testbed;
   std::optional<FaultSchedule> faults;
   simulation.run([&] {
-    on_listening(testbed.emplace(scenario, history, SimulatedTestbed::Serving{bridge.ports(), wall_at_start})
-                     .cluster()
-                     .bootstrap_servers());
+    on_listening(
+        testbed.emplace(scenario, history, "", SimulatedTestbed::Serving{bridge.ports(), wall_at_start})
+            .cluster()
+            .bootstrap_servers());
     for (FaultSchedule& schedule = faults.emplace(*testbed);; schedule.step())
       simulation.scheduler().sleep_until(schedule.next_step_time());
   });

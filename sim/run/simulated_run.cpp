@@ -9,6 +9,9 @@
 #include "sim/faults/simulated_testbed.hpp"
 #include "sim/run/analyze.hpp"
 #include "sim/run/heap.hpp"
+#include "sim/run/hints.hpp"
+#include "sim/run/invariant.hpp"
+#include "sim/run/judge.hpp"
 #include "sim/run/run_log.hpp"
 #include "sim/run/simulated_run_end.hpp"
 #include "sim/subjects/engine_probes.hpp"
@@ -30,12 +33,12 @@ Network::Tap digest_tap(Digest& digest, std::string* trace) {
 }
 
 /// Throws HarnessError if the run is cut short. The history then holds what happened until that moment.
-void execute(const Scenario& scenario, Simulation& simulation, RunOutput& output) {
+void execute(const RunRequest& request, Simulation& simulation, RunOutput& output, TopicDumps& topics) {
   // These are made on a fiber but declared here, because they must outlive the other fibers that use them.
   std::optional<SimulatedTestbed> testbed_storage;
   std::optional<FaultSchedule> faults_storage;
   simulation.run([&] {
-    SimulatedTestbed& testbed = testbed_storage.emplace(scenario, output.history);
+    SimulatedTestbed& testbed = testbed_storage.emplace(*request.scenario, output.history, request.scratch);
     FaultSchedule& faults = faults_storage.emplace(testbed);
     while (faults.next_step_time() != never) {
       simulation.scheduler().sleep_until(faults.next_step_time());
@@ -46,7 +49,22 @@ void execute(const Scenario& scenario, Simulation& simulation, RunOutput& output
     output.ineffective_faults = faults.ineffective_faults();
     std::ranges::copy(testbed.cluster().unsupported_requests(),
                       std::back_inserter(output.unsupported_requests));
+    output.session_timeout = testbed.recorder().session_timeout();
+    topics = testbed.recorder().topic_dumps();
+    add_hints(testbed, output);
   });
+}
+
+void apply_invariant(const RunRequest& request, RunOutput& output) {
+  const Expectations& expect = request.scenario->expect;
+  const bool is_skipped =
+      std::ranges::count(checks_other_than(expect.checks, expect.violations), props::custom_check) > 0;
+  if (!expect.command || is_skipped || !output.error.empty() || output.failed_assertion) return;
+  try {
+    output.failed_invariant = run_invariant(*expect.command, request);
+  } catch (const HarnessError& error) {
+    output.set_error(error);
+  }
 }
 
 }  // namespace
@@ -61,13 +79,16 @@ Result run_simulated(const RunRequest& request, std::string* trace) {
   output.history.reserve(count_records(scenario) * 5 / 2);
   Simulation simulation{request.seed};
   simulation.network().set_tap(digest_tap(output.wire, trace));
+  TopicDumps topics;
   try {
-    execute(scenario, simulation, output);
+    execute(request, simulation, output, topics);
   } catch (const HarnessError& error) {
     output.failed_assertion = failed_assertion();
     if (!output.failed_assertion) output.set_error(error);
   }
   output.length = simulation.now();
+  save_final_state(request, topics);
+  apply_invariant(request, output);
   if (scenario.subject == engine_subject) output.probes = read_probe_counts();
   if (!request.out.empty()) output.log = output.error.empty() ? *log : *log + output.error + '\n';
   return analyze(request, output, trace);

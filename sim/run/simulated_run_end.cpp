@@ -45,6 +45,13 @@ Duration longest_time_per_record(const Scenario& scenario) {
   return std::min(longest, limits::time);
 }
 
+/// How long a subject other than the engine may take to notice new partitions. Sarama's default is the
+/// longest.
+Duration time_to_notice_growth(const Scenario& scenario) {
+  const bool grows = std::ranges::count(scenario.faults, "expand", &Fault::kind) > 0;
+  return grows && scenario.subject != engine_subject ? 10min : 0min;
+}
+
 }  // namespace
 
 void await_end_of_run(SimulatedTestbed& testbed) {
@@ -52,6 +59,7 @@ void await_end_of_run(SimulatedTestbed& testbed) {
   const Scenario& scenario = testbed.scenario();
   const Duration wait_after = wait_after_faults(scenario);
   const Duration idle_timeout = scenario.expect.late + longest_time_per_record(scenario) +
+                                time_to_notice_growth(scenario) +
                                 std::max({wait_after, min_idle_wait, scenario.expect.commit_lag});
   Instant idle_since = end_of_faults(scenario, wait_after);
   for (const Workload& workload : scenario.workloads) idle_since = std::max(idle_since, workload.last_due());

@@ -16,6 +16,7 @@ inline constexpr int partitions = 4096;       ///< In one topic.
 inline constexpr int all_partitions = 32768;  ///< In all topics together, after their expansions.
 inline constexpr std::size_t topics = 512;
 inline constexpr std::size_t workloads = 64;
+inline constexpr std::int64_t outputs = 1000;  ///< Of one record.
 inline constexpr std::size_t faults = 1000;
 inline constexpr std::int64_t records = 5'000'000;                    ///< In all workloads together.
 inline constexpr std::int64_t bytes = std::int64_t{1} << 31;          ///< In all records' values together.

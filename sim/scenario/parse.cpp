@@ -5,7 +5,9 @@
 #include "engine/config/text_file.hpp"
 #include "engine/config/validate.hpp"
 #include "sim/scenario/enum_names.hpp"
+#include "sim/scenario/parse_expectations.hpp"
 #include "sim/scenario/parse_faults.hpp"
+#include "sim/scenario/parse_subject.hpp"
 #include "sim/scenario/parse_values.hpp"
 #include "sim/scenario/parse_workloads.hpp"
 #include "sim/scenario/route_targets.hpp"
@@ -122,31 +124,6 @@ std::vector<FakeHandler> read_handlers(const Reader& root, const Config& config)
   return handlers;
 }
 
-Expectations read_expectations(const Reader& table, const config::Names& checks) {
-  table.expect_keys({"checks", "late", "late_max", "commit_lag", "recovery", "duplicates", "dead_lettered",
-                     "buffered", "violations"});
-  Expectations expect;
-  if (const auto value = table.find("late")) expect.late = read_time(*value);
-  if (const auto value = table.find("late_max")) expect.late_max = read_time(*value);
-  if (const auto value = table.find("commit_lag")) expect.commit_lag = read_time(*value);
-  if (const auto value = table.find("recovery")) expect.recovery = read_time(*value);
-  if (const auto value = table.find("duplicates")) expect.duplicates = value->integer(0, INT32_MAX);
-  if (const auto value = table.find("buffered")) expect.buffered = value->size();
-  if (const auto value = table.find("dead_lettered")) {
-    const bool explained = lower_case(trim(value->text())) == "explained";
-    expect.dead_lettered =
-        explained ? std::nullopt : std::optional<std::size_t>{value->integer(0, INT32_MAX)};
-  }
-  for (const Reader& value : table.list("checks")) expect.checks.push_back(checks[value.choice(checks)]);
-  if (const auto value = table.find("checks"); value && expect.checks.empty()) {
-    value->fail("with no checks every run would pass; leave the key out to apply them all");
-  }
-  for (const Reader& value : table.list("violations")) {
-    expect.violations.push_back(checks[value.choice(checks)]);
-  }
-  return expect;
-}
-
 }  // namespace
 
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const KnownNames& known,
@@ -157,22 +134,25 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   if (live) config::expand_environment(document);
   const config::ReadOptions rule = live ? config::ReadOptions{} : simulation_rule();
   const Reader root{document};
-  root.expect_keys({"description", "seed", "instances", "subject", "config", "kafka", "engine", "route",
-                    "cluster", "topic", "workload", "handler", "receiver", "fault", "expect"});
+  root.expect_keys({"description", "seed", "instances", "subject", "command", "folder", "env", "config",
+                    "kafka", "engine", "route", "cluster", "topic", "workload", "handler", "receiver",
+                    "fault", "expect"});
   Scenario scenario;
   if (const auto value = root.find("description")) scenario.description = value->text();
   if (const auto value = root.find("seed")) scenario.seed = static_cast<Seed>(value->integer(0, INT64_MAX));
   if (const auto value = root.find("instances")) scenario.instances = read_count(*value, limits::instances);
-  if (const auto value = root.find("subject")) {
-    scenario.subject = known.subjects[value->choice(known.subjects)];
-  }
-  if (!options.subject.empty()) scenario.subject = options.subject;
+  read_subject(root, file, known, options, scenario);
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
   config::ReadOptions subject_rule = rule;
   const bool served = options.backend == Backend::served;
-  subject_rule.accept_any_property = served || scenario.subject != engine_subject;
+  subject_rule.for_another_program = served || scenario.subject != engine_subject;
   if (!served || root.find("route") || root.find("config"))
     scenario.config = read_engine_config(root, file, subject_rule);
+  if (scenario.command && std::ranges::any_of(scenario.config.routes, [](const Route& route) {
+        return target_handler(route).has_value();
+      }))
+    root.find("route").value_or(root).fail(
+        "a program cannot call a `handler:` target; give it a topic or a URL");
   scenario.topics = read_topics(root, scenario.config);
   scenario.handlers = read_handlers(root, scenario.config);
   if (const auto table = root.find("receiver")) {
@@ -181,7 +161,9 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   }
   scenario.faults = read_faults(root, scenario);
   check_total_partitions(root, scenario);
-  if (const auto table = root.find("expect")) scenario.expect = read_expectations(*table, known.checks);
+  const bool late_needs_bound =
+      scenario.command || (options.late_needs_bound && scenario.subject != engine_subject);
+  scenario.expect = read_expectations(root, file, known.checks, late_needs_bound);
   if (!served) scenario.workloads = read_workloads(root, scenario, rule, file);
   return scenario;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,9 @@ struct ParseOptions {
   /// If not empty, this replaces the file's `subject`. The subject decides which Kafka properties are
   /// allowed.
   std::string subject{};
+  std::optional<Command> command{};  ///< If set, this replaces the file's `subject` or `command`.
+  /// Holds a linked-in subject to `late` only if the file gives a bound, as an outside program always is.
+  bool late_needs_bound = false;
 };
 
 Scenario load_scenario(const std::filesystem::path& file, const KnownNames& known,

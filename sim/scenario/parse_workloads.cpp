@@ -11,7 +11,7 @@ using config::Reader;
 
 void read_capture_keys(const Reader& table, const Reader& path, const std::filesystem::path& scenario_file,
                        Workload& workload) {
-  for (const char* key : {"keys", "size", "compressible", "hot", "odd"}) {
+  for (const char* key : {"keys", "size", "value", "headers", "compressible", "hot", "odd"}) {
     if (const auto conflict = table.find(key))
       conflict->fail(fmt::format("the records come from `file`, so there can be no {}", key));
   }
@@ -25,6 +25,41 @@ void read_capture_keys(const Reader& table, const Reader& path, const std::files
     return;
   path.fail(fmt::format("its timestamps span more than the simulator's limit of {}; set a `rate`",
                         format_duration(limits::time)));
+}
+
+std::int64_t read_size(const Reader& value) {
+  if (value.size() > limits::record_size) value.fail("size is past the simulator's limit of 4MiB");
+  return static_cast<std::int64_t>(value.size());
+}
+
+const std::string& read_template(const Reader& value) {
+  if (value.text().size() > limits::record_size) value.fail("this is past the simulator's limit of 4MiB");
+  return value.text();
+}
+
+void read_content(const Reader& table, Workload& workload) {
+  if (const auto value = table.find("value")) {
+    workload.value = read_template(*value);
+    workload.size = 0;
+  }
+  if (const auto headers = table.find("headers")) {
+    for (const Reader& header : headers->entries()) workload.headers[header.key()] = read_template(header);
+  }
+  if (const auto value = table.find("size")) {
+    const std::vector<Reader> ends = table.list("size");
+    if (ends.empty() || ends.size() > 2) value->fail("size is one size, or two such as [100, 5000]");
+    workload.size = read_size(ends.back());
+    if (ends.size() == 2) workload.min_size = read_size(ends.front());
+    if (workload.min_size > workload.size) value->fail("the smaller size comes first");
+  }
+  if (const auto value = table.find("compressible")) workload.compressible = value->boolean();
+}
+
+/// An upper bound on the bytes of one record, apart from what the templates' placeholders add.
+std::int64_t record_bytes(const Workload& workload) {
+  std::int64_t bytes = std::max(workload.size, std::ssize(workload.value.value_or("")));
+  for (const auto& [name, value] : workload.headers) bytes += std::ssize(name) + std::ssize(value);
+  return bytes;
 }
 
 ProducerKind read_producer(const Reader& value, const Workload& workload) {
@@ -69,7 +104,8 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
   table.expect_keys({"topic",   "records", "keys",         "start",       "rate",
                      "size",    "hot",     "odd",          "skew",        "producer",
                      "aborts",  "kafka",   "delay",        "cancel",      "replace",
-                     "garbled", "file",    "compressible", "cancel_late", "cancel_partitioner"});
+                     "garbled", "file",    "compressible", "cancel_late", "cancel_partitioner",
+                     "value",   "headers", "outputs"});
   Workload workload{.topic = read_reference(table.at("topic"), scenario.topics).name};
   if (const auto path = table.find("file")) {
     if (schedule_of(workload.topic, scenario) != Schedule::none)
@@ -80,11 +116,9 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
   }
   if (const auto value = table.find("keys")) workload.keys = value->integer(1, INT32_MAX);
   if (const auto value = table.find("start")) workload.start = read_time(*value);
-  if (const auto value = table.find("size")) {
-    workload.size = static_cast<std::int64_t>(value->size());
-    if (workload.size > limits::record_size) value->fail("size is past the simulator's limit of 4MiB");
-  }
-  if (const auto value = table.find("compressible")) workload.compressible = value->boolean();
+  read_content(table, workload);
+  if (const auto value = table.find("outputs"))
+    workload.outputs = static_cast<std::size_t>(value->integer(0, limits::outputs));
   if (const auto value = table.find("hot")) workload.hot = value->number(0, 1);
   if (const auto value = table.find("odd")) workload.odd = value->number(0, 1);
   if (const auto value = table.find("skew")) workload.skew = read_time(*value);
@@ -123,7 +157,7 @@ std::vector<Workload> read_workloads(const Reader& root, const Scenario& scenari
   for (const Reader& table : read_tables(root, "workload", limits::workloads)) {
     const Workload& workload = workloads.emplace_back(read_workload(table, scenario, rule, scenario_file));
     records += workload.records;
-    bytes += workload.records * workload.size;
+    bytes += workload.records * record_bytes(workload);
     if (records > limits::records || bytes > limits::bytes) {
       table.fail(fmt::format("the workloads are past the limit of {} records or 2GiB", limits::records));
     }

@@ -131,7 +131,10 @@ void print(TomlWriter& out, const Topic& topic) {
 }
 
 void print(TomlWriter& out, const Route& route) {
-  out.table("[[route]]").key("from", route.from).key("to", route.to).unless_default("delay", route.delay);
+  out.table("[[route]]")
+      .key("from", route.from)
+      .unless_default("to", route.to)
+      .unless_default("delay", route.delay);
   out.unless_default("name", route.name, route.from)
       .unless_default("group", route.group, "tarry." + route.name);
   out.unless_default("ordering", route.ordering).unless_default("retry", route.retry);
@@ -154,7 +157,13 @@ void print(TomlWriter& out, const Workload& workload) {
   if (workload.capture) out.key("file", workload.capture->file.string());
   out.unless_default("keys", workload.keys, defaults.keys)
       .unless_default("start", workload.start, defaults.start);
-  out.key("rate", workload.rate).unless_default("size", workload.size, defaults.size);
+  out.key("rate", workload.rate).key("value", workload.value).unless_default("headers", workload.headers);
+  if (workload.min_size) {
+    out.line(fmt::format("size = [{}, {}]", *workload.min_size, workload.size));
+  } else {
+    out.unless_default("size", workload.size, workload.value ? 0 : defaults.size);
+  }
+  out.unless_default("outputs", workload.outputs, defaults.outputs);
   out.unless_default("compressible", workload.compressible)
       .unless_default("hot", workload.hot)
       .unless_default("odd", workload.odd)
@@ -186,6 +195,12 @@ void print(TomlWriter& out, const Fault& fault) {
   out.key("for", fault.lasts).unless_default("failover", fault.failover, true);
 }
 
+void print(TomlWriter& out, const Command& command, const std::filesystem::path& file_folder) {
+  const std::filesystem::path folder =
+      file_folder.empty() ? command.folder : std::filesystem::relative(command.folder, file_folder);
+  out.key("command", command.arguments).unless_default("folder", folder.string(), ".");
+}
+
 void print_settings(TomlWriter& out, const Config& config) {
   out.table("[kafka]");
   for (const std::string& line : assignments(config.kafka)) out.line(line);
@@ -206,12 +221,20 @@ std::string to_toml(const Config& config) {
   return out.text;
 }
 
-std::string to_toml(const Scenario& scenario) {
+std::string toml_literal(const std::string& text) { return toml_value(text); }
+std::string toml_literal(const std::vector<std::string>& texts) { return toml_value(texts); }
+
+std::string to_toml(const Scenario& scenario, const std::filesystem::path& folder) {
   const Scenario defaults;
   TomlWriter out;
   out.unless_default("description", scenario.description)
       .key("seed", static_cast<std::uint64_t>(scenario.seed));
-  out.key("subject", scenario.subject).key("instances", scenario.instances);
+  if (scenario.command) {
+    print(out, *scenario.command, folder);
+  } else {
+    out.key("subject", scenario.subject);
+  }
+  out.unless_default("env", scenario.env).key("instances", scenario.instances);
   print_settings(out, scenario.config);
   out.table("[cluster]")
       .unless_default("brokers", scenario.brokers, defaults.brokers)
@@ -237,6 +260,7 @@ std::string to_toml(const Scenario& scenario) {
   if (!expect.dead_lettered) out.key("dead_lettered", std::string{"explained"});
   out.unless_default("dead_lettered", expect.dead_lettered, 0);
   if (expect.buffered) out.key("buffered", format_size(*expect.buffered));
+  if (expect.command) print(out, *expect.command, folder);
   return out.unless_default("checks", expect.checks).unless_default("violations", expect.violations).text;
 }
 

@@ -22,6 +22,9 @@ inline TargetKind target_kind(const Route& route) {
 
 inline bool targets_kafka(const Route& route) { return target_kind(route) == TargetKind::kafka; }
 
+/// Whether the route has no target at all, which only a subject other than the engine can mean.
+inline bool only_consumes(const Route& route) { return route.to.empty(); }
+
 /// Whether the target is RabbitMQ or an HTTP endpoint.
 inline bool targets_url(const Route& route) {
   return target_kind(route) == TargetKind::amqp || target_kind(route) == TargetKind::http;
@@ -36,7 +39,7 @@ inline std::optional<std::string> target_handler(const Route& route) {
 /// The topics to which the route delivers. Empty if its target is not Kafka.
 inline std::vector<std::string> delivery_topics(const Route& route) {
   std::vector<std::string> topics;
-  if (targets_kafka(route)) {
+  if (targets_kafka(route) && !only_consumes(route)) {
     topics = route.targets;
     topics.insert(topics.begin(), route.to);
   }

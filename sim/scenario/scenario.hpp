@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -63,7 +64,11 @@ struct Workload {
   Instant start = std::chrono::seconds{10};
   /// Records per second. Without a rate, generated records are all sent at `start`.
   std::optional<double> rate{};
-  std::int64_t size = 100;    ///< The size of each value in bytes.
+  std::int64_t size = 100;                 ///< The size of each value in bytes. A longer `value` is not cut.
+  std::optional<std::int64_t> min_size{};  ///< If set, each value's size is drawn from this up to `size`.
+  std::optional<std::string> value{};      ///< A template, with "{id}" and "{key}".
+  Properties headers{};                    ///< Their values are templates too.
+  std::size_t outputs = 1;                 ///< The deliveries that each route should make of each record.
   bool compressible = false;  ///< Each value repeats one byte, in place of bytes that do not compress.
   double hot = 0;             ///< The fraction of records that all get the same key.
   double odd = 0;             ///< The fraction of records that may have an unusual key, value or headers.
@@ -128,6 +133,14 @@ struct Fault {
   bool operator==(const Fault&) const = default;
 };
 
+/// A program to run, with its arguments.
+struct Command {
+  std::vector<std::string> arguments{};  ///< The first is the program.
+  std::filesystem::path folder{};        ///< Where it runs, as an absolute path.
+
+  bool operator==(const Command&) const = default;
+};
+
 /// The `[expect]` table: which checks are applied, and the bounds that they use.
 struct Expectations {
   Duration late = std::chrono::milliseconds{20};  ///< The lateness allowed with no obstacle in the way.
@@ -142,12 +155,15 @@ struct Expectations {
   std::optional<std::size_t> buffered{};
   std::vector<std::string> checks{};      ///< The checks to apply. Empty means all.
   std::vector<std::string> violations{};  ///< The checks that a negative scenario must fail.
+  std::optional<Command> command{};       ///< The invariant of the check `custom`.
 
   bool operator==(const Expectations&) const = default;
 };
 
 /// The name of the subject that is Tarry's own engine.
 inline constexpr std::string_view engine_subject = "tarry";
+/// The subject of a scenario that has a `command`.
+inline constexpr std::string_view program_subject = "program";
 
 /// One test for the simulator: an engine configuration, a cluster, workloads, faults and expectations.
 struct Scenario {
@@ -155,6 +171,8 @@ struct Scenario {
   Seed seed{1};
   int instances = 1;  ///< The number of instances when the run begins.
   std::string subject{engine_subject};
+  std::optional<Command> command{};  ///< The outside program that is the subject.
+  Properties env{};                  ///< Environment variables for that program.
   Config config{};
   int brokers = 3;
   Duration latency = std::chrono::microseconds{500};  ///< The one-way network latency, without jitter.

@@ -16,6 +16,7 @@ class NodeDriver {
     bool is_clean;  ///< The subject returned normally, or its program exited with code 0.
     /// Completes "instance 1 ...". It is reported unless the exit is clean and was asked for.
     std::string failure_text;
+    bool is_by_signal = false;  ///< The request to stop ended it, perhaps before it could commit.
   };
   using ExitCallback = std::function<void(const Exit&)>;
 

@@ -38,6 +38,10 @@ void Nodes::allow_restart(int number) {
   if (--instance.reasons_to_be_down == 0 && !instance.running) start(instance);
 }
 
+void Nodes::restart_after_failure(int number) {
+  if (Instance& instance = at(number); instance.reasons_to_be_down == 0 && !instance.running) start(instance);
+}
+
 void Nodes::stop_all() {
   for (const Instance& instance : instances_) stop(instance.number);
 }
@@ -63,7 +67,7 @@ void Nodes::start(Instance& instance) {
 void Nodes::on_exit(Instance& instance, const NodeDriver::Exit& exit) {
   instance.running = false;
   if (exit.is_clean && instance.asked_to_stop) {
-    on_change_(instance.number, State::stopped, {});
+    on_change_(instance.number, State::stopped, exit.is_by_signal ? "ended by SIGTERM" : "");
   } else {
     on_change_(instance.number, State::failed, exit.failure_text);
     if (driver_->keeps_failed_instances_down()) ++instance.reasons_to_be_down;

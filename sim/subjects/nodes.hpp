@@ -37,6 +37,8 @@ class Nodes {
   /// Undoes one `kill` or `stop`, whatever that call returned. When all are undone, the instance starts
   /// again. If it is still shutting down, it finishes that first.
   void allow_restart(int number);
+  /// Starts an instance that has failed, unless it runs again already or a fault keeps it down.
+  void restart_after_failure(int number);
   /// Suspends the instance, and returns the function that lets it go on.
   std::function<void()> freeze(int number) { return driver_->freeze(number); }
   void stop_all();

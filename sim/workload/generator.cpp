@@ -61,7 +61,9 @@ Operation Generator::next() {
     operation.cancel_target = pending.id;
   } else {
     operation.event.id = static_cast<props::RecordId>(static_cast<std::int64_t>(context_->first_id) + index_);
-    operation.record = make_record(workload, index_++, operation.event.id, context_->random);
+    operation.record = make_record(workload, index_++, operation.event.id, context_->random,
+                                   context_->scenario->command ? Content::text : Content::bytes);
+    if (workload.outputs != 1) operation.event.outputs = workload.outputs;
     operation.event.key = operation.record.key;
   }
   operation.event.timestamp =

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "props/history/history.hpp"
 #include "sim/base/random.hpp"
@@ -12,12 +13,19 @@
 // arrive.
 namespace tarry::sim {
 
-/// The workload's record number `index`. The id is written as "#17;" at the start of the value, and the rest
-/// of the value does not compress. If the value is too short, or comes from a traffic capture, the id goes in
-/// the header `sim-id` instead.
-Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random);
+/// What a value consists of if its workload has no template. Most programs decode a value as text.
+enum class Content : std::uint8_t { bytes, text };
 
-/// The id that `make_record` wrote into the record. Empty if the record has none.
+/// The workload's record number `index`. A value of bytes begins with the id, as "#17;". Text has the id as a
+/// token, "tarry0000017", which is still recognised inside other text. The rest of the value is filled up to
+/// its size. If the id is in neither the value nor a header, it is added as the header `sim-id`.
+Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random,
+                   Content content = Content::bytes);
+
+/// The ids that `make_record` wrote, wherever they are in this record now. Each is listed once. An output has
+/// several if it combines records.
+std::vector<props::RecordId> ids_in(const Record& record);
+/// The first of them.
 std::optional<props::RecordId> id_of(const Record& record);
 
 /// Hashes the key, the value and the headers, so that the checks can tell whether a record arrived unchanged.

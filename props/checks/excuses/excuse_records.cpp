@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <queue>
-#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -16,7 +15,7 @@ constexpr std::size_t max_stuck_records = 900;
 
 /// A record that is repeated is in a buffer again, or still.
 Instant left_buffer(const RecordHistory& record) {
-  return record.deliveries.size() > 1 ? record.deliveries.back()->t : record.finished();
+  return record.repeats().empty() ? record.finished() : record.deliveries.back()->t;
 }
 
 /// Applies the rules for records that wait behind others.
@@ -47,7 +46,7 @@ class Queueing {
                  stuck->excuse.obstacle);
       }
       const bool is_stuck =
-          was_held_up(*record) || (record->deliveries.size() > 1 && record->excuse.obstacle != nullptr);
+          was_held_up(*record) || (!record->repeats().empty() && record->excuse.obstacle != nullptr);
       if (is_stuck && (stuck == nullptr || left_buffer(*record) > left_buffer(*stuck))) stuck = record;
 
       buffered.emplace(left_buffer(*record), record->produced->bytes + record_overhead);
@@ -158,8 +157,8 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
       record.excuse = std::ranges::max(record.excuse, obstacles.extend(record, by_clock), {}, &Excuse::until);
     if (record.finished() == never && (record.cancelled != never || !record.is_owed)) continue;
     waiting.push_back(&record);
-    for (const Delivered* repeat : record.deliveries | std::views::drop(1)) repeats.push_back(repeat->t);
-    const bool given_up = record.finished() != never && !record.delivered();
+    for (const Delivered* repeat : record.repeats()) repeats.push_back(repeat->t);
+    const bool given_up = record.finished() != never && !record.delivered() && record.outputs() > 0;
     any_held_up = any_held_up || given_up || queueing.was_held_up(record);
   }
   if (!any_held_up && repeats.empty()) return;

@@ -6,11 +6,17 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 namespace tarry::props {
 namespace {
 
 using Cause = Doubt::Cause;
+
+/// A record that is read again repeats each of its outputs.
+bool is_used_up(const Doubt& doubt, const RecordHistory& record) {
+  return std::cmp_greater_equal(std::ranges::count(record.doubts, &doubt), record.outputs());
+}
 
 /// The doubts of one route, arranged by what they apply to.
 class Doubts {
@@ -23,8 +29,9 @@ class Doubts {
 
   /// Explains the record's repeats in order, until it comes to one that it cannot.
   void explain(RecordHistory& record) const {
+    if (record.outputs() == 0) return;
     std::vector<bool> used(record.deliveries.size());
-    for (std::size_t repeat = 1; repeat < record.deliveries.size(); ++repeat) {
+    for (std::size_t repeat = record.outputs(); repeat < record.deliveries.size(); ++repeat) {
       const Doubt* doubt = nullptr;
       // The repeat itself may be the delivery in doubt, because a zombie can deliver after the next owner.
       for (std::size_t i = 0; i <= repeat && doubt == nullptr; ++i) {
@@ -117,18 +124,35 @@ class Doubts {
     }
   }
 
+  /// A member cannot commit while it joins. One that is stopping need not wait longer for that than a
+  /// session.
+  void add_abandoned_rebalance(const InstanceChanged& stop) {
+    Instant asked = never;
+    for (const StopRequested* request : events_->between<StopRequested>(Instant::min(), stop.t)) {
+      if (request->instance == stop.instance) asked = request->t;
+    }
+    for (const Ownership::Rebalance& rebalance : obstacles_->ownership().rebalances) {
+      if (rebalance.instance == stop.instance && rebalance.end == stop.t &&
+          stop.t - std::max(rebalance.begin, asked) >= timing_->session)
+        add({Cause::commit_blocked, rebalance.begin, stop.instance, Instant::min(), stop.t});
+    }
+  }
+
   void add_lost_commits() {
     const auto add_lost_commit = [&](Cause cause, int instance, Instant time, Instant until) {
       add({cause, time, instance, Instant::min(), saturating_add(until, round_trip_at(until))});
     };
     for (const InstanceChanged* change : events_->all<InstanceChanged>()) {
       using State = InstanceChanged::State;
-      if (change->state == State::killed || change->state == State::failed) {
+      const bool was_ended_by_signal = change->state == State::stopped && !change->detail.empty();
+      if (change->state == State::killed || change->state == State::failed || was_ended_by_signal) {
         // A busy broker may take its time over the last requests. `lost_its_commit` checks whose they were.
         add_lost_commit(Cause::killed, change->instance, change->t, change->t + timing_->request);
       } else if (change->state == State::expelled && change->detail == route_->name) {
         // Its sends in flight may arrive at any later time.
         add_lost_commit(Cause::expelled, change->instance, change->t, never);
+      } else if (change->state == State::stopped) {
+        add_abandoned_rebalance(*change);
       }
     }
     for (const Unreachable* request : events_->all<Unreachable>()) {
@@ -156,7 +180,7 @@ class Doubts {
       // A connection can lose the answers to several deliveries of one record, but a commit is lost only
       // once.
       if (doubt.is_lost_answer() ? is_the_repeat && doubt.cause != Cause::late_request
-                                 : std::ranges::count(record.doubts, &doubt) > 0)
+                                 : is_used_up(doubt, record))
         return false;
       const bool same_instance =
           doubt.instance == 0 || delivery.instance == 0 || doubt.instance == delivery.instance;
@@ -169,7 +193,7 @@ class Doubts {
     }
     for (const auto& [commit, doubt] : late_commits_) {
       if (commit->partition == record.produced->partition && commit->offset <= record.produced->offset &&
-          delivery.t <= commit->t && commit->t < repeated && std::ranges::count(record.doubts, doubt) == 0)
+          delivery.t <= commit->t && commit->t < repeated && !is_used_up(*doubt, record))
         return doubt;
     }
     for (auto each = by_last_delivery_.lower_bound(delivery.t); each != by_last_delivery_.end(); ++each) {
@@ -192,9 +216,14 @@ class Doubts {
       if (!has_no_later_owner) return false;
     }
     Instant lost_at = doubt.t;
-    if (period != nullptr && doubt.cause == Cause::expelled) {
+    if (period != nullptr && doubt.cause == Cause::expelled && period->begin > doubt.t) {
+      // The instance has its partition back, but a send that it began before then may still arrive.
       const Instant sends_ended = doubt.t + obstacles_->allowances().retry + route_->longest_call;
-      if (period->begin > doubt.t && delivery.t > sends_ended) return false;
+      if (delivery.t > sends_ended) return false;
+      if (delivery.started.value_or(doubt.t) < period->begin)
+        period = ownership.last_period_of(instance, partition, doubt.t);
+    }
+    if (period != nullptr && doubt.cause == Cause::expelled) {
       // An expulsion is seen only at the instance's next request. Its partition may have moved on before
       // that.
       const bool was_displaced = period->released == period->superseded;
@@ -221,7 +250,7 @@ class Doubts {
 
 std::deque<Doubt> explain_repeats(std::span<RecordHistory> records, const EventsByType& events,
                                   const RouteObstacles& obstacles, const Spec& spec) {
-  const auto is_repeated = [](const RecordHistory& record) { return record.deliveries.size() > 1; };
+  const auto is_repeated = [](const RecordHistory& record) { return !record.repeats().empty(); };
   if (std::ranges::none_of(records, is_repeated) || records.front().route->exactly_once) return {};
   Doubts doubts{*records.front().route, events, obstacles, spec};
   for (RecordHistory& record : records) doubts.explain(record);

@@ -78,7 +78,9 @@ class GroupReplay {
       running_.insert(change.instance);
       if (const auto gap = std::exchange(without_instances_, std::nullopt))
         result_->group_changes[*gap].end = change.t;
-    } else if (running_.erase(change.instance) > 0 && running_.empty()) {
+    } else if (running_.erase(change.instance) > 0 && running_.empty() &&
+               change.state != InstanceChanged::State::failed) {
+      // A subject that has ended by itself has no excuse for being away.
       without_instances_ = result_->group_changes.size();
       result_->group_changes.push_back({change.t, never});
     }

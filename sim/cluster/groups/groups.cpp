@@ -18,11 +18,10 @@ constexpr std::chrono::minutes max_session_timeout{30};
 /// For a group with no offsets. Kafka looks for those this often.
 constexpr std::chrono::minutes empty_group_retention{10};
 
-std::vector<std::int32_t> indexes_in(const protocol::ByTopic<std::int32_t>& topics) {
-  std::vector<std::int32_t> indexes;
-  for (const auto& topic : topics)
-    indexes.insert(indexes.end(), topic.partitions.begin(), topic.partitions.end());
-  return indexes;
+PartitionsByTopic by_name(const protocol::ByTopic<std::int32_t>& topics) {
+  PartitionsByTopic partitions;
+  for (const auto& topic : topics) partitions[topic.name] = topic.partitions;
+  return partitions;
 }
 
 }  // namespace
@@ -90,7 +89,8 @@ JoinGroup::Response Groups::join(const Caller& caller, const JoinGroup& request)
 
   const auto subscription =
       protocol::decode_embedded<protocol::Subscription>(request.protocols.front().metadata);
-  found.reporter.joining(caller.client, request.member.empty(), indexes_in(subscription.owned));
+  brokers_->observer().asked_for_session(caller.client, request.session_timeout);
+  found.reporter.joining(caller.client, request.member.empty(), by_name(subscription.owned));
   auto promise =
       classic->join(caller, request, new_member_id(request.instance.value_or(caller.client.client_id)));
   found.watch_deadlines();
@@ -112,7 +112,7 @@ SyncGroup::Response Groups::sync(const Caller& caller, const SyncGroup& request)
   if (response.error == Error::none)
     found.reporter.assigned(
         caller.client,
-        indexes_in(protocol::decode_embedded<protocol::MemberAssignment>(response.assignment).topics));
+        by_name(protocol::decode_embedded<protocol::MemberAssignment>(response.assignment).topics));
   return response;
 }
 
@@ -155,9 +155,11 @@ ConsumerGroupHeartbeat::Response Groups::consumer_heartbeat(const Caller& caller
   found.watch_deadlines();
   found.reporter.answered(caller.client, response.error);
   if (assignment) {
-    std::vector<std::int32_t> indexes;
-    std::ranges::transform(*assignment, std::back_inserter(indexes), &PartitionById::second);
-    found.reporter.assigned(caller.client, indexes);
+    PartitionsByTopic partitions;
+    for (const auto& [id, partition] : *assignment) {
+      if (const LogTopic* topic = logs_->find(id)) partitions[topic->name].push_back(partition);
+    }
+    found.reporter.assigned(caller.client, partitions);
   }
   return std::move(response);
 }

@@ -2,7 +2,6 @@
 
 #include <set>
 #include <string>
-#include <vector>
 
 #include "sim/cluster/brokers.hpp"
 
@@ -15,12 +14,12 @@ class MemberReporter {
   MemberReporter(const Brokers& brokers, std::string group) : brokers_{&brokers}, group_{std::move(group)} {}
 
   /// `is_new` says that the client has no member id. So it is after its own session timer has expired.
-  void joining(const ClientInfo& client, bool is_new, const std::vector<std::int32_t>& keeps) {
+  void joining(const ClientInfo& client, bool is_new, const PartitionsByTopic& keeps) {
     if (is_new) expel(client);
     if (client.process->alive) brokers_->obstacles().joining(*client.process, group_, keeps);
   }
 
-  void assigned(const ClientInfo& client, const std::vector<std::int32_t>& partitions) {
+  void assigned(const ClientInfo& client, const PartitionsByTopic& partitions) {
     if (!client.process->alive) return;
     members_.insert(client.process);
     brokers_->observer().assigned(client, group_, partitions);

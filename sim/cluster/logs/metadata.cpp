@@ -61,6 +61,10 @@ Metadata::Response describe_metadata(Logs& logs, const Caller& caller, const Met
       response.topics.push_back(
           describe(logs, asked, request.allow_auto_create && brokers.options().auto_create_topics));
   }
+  for (const Metadata::Topic& topic : response.topics) {
+    if (topic.error == Error::unknown_topic_or_partition)
+      brokers.observer().asked_for_missing_topic(caller.client, topic.name.value_or(""));
+  }
   return response;
 }
 

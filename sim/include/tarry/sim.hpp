@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <stop_token>
 #include <string>
@@ -31,6 +32,10 @@ void add_subject(const std::string& name, Subject subject);
 /// as the scenario says, and throws if a `sink-fail` fault affects it. The record counts as delivered when
 /// the call returns.
 Handler handler_for(const Route& route);
+
+/// The calling instance's own folder. It outlives a crash, and is kept in the run's folder as `data/N`. Call
+/// this only from a subject.
+std::filesystem::path data_folder();
 
 /// Runs the `tarry-sim` command line with the subjects added so far, and returns its exit code. Call it from
 /// `main`, before the program has started any thread.

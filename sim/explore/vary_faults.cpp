@@ -1,0 +1,56 @@
+#include "sim/explore/vary_faults.hpp"
+
+#include <algorithm>
+
+#include "sim/explore/assumptions.hpp"
+#include "sim/explore/draw.hpp"
+#include "sim/explore/generate_faults.hpp"
+#include "sim/scenario/fault_kinds.hpp"
+
+namespace tarry::sim {
+namespace {
+
+/// A service may give up when its topic is gone. And Kafka's clients cannot guard against every request that
+/// arrives late (KAFKA-17754).
+std::vector<std::string> default_kinds(bool is_engine) {
+  std::vector<std::string> names;
+  for (const FaultKind& kind : fault_kinds()) {
+    if (is_engine || (kind.name != "recreate" && kind.name != "delay-request")) names.push_back(kind.name);
+  }
+  return names;
+}
+
+/// An ordinary service keeps no key order while a topic grows, but it must still lose nothing. So the route
+/// promises no order in such a run.
+void waive_order_during_growth(Scenario& scenario) {
+  for (Route& route : scenario.config.routes) {
+    const auto breaks_order = [&](const Fault& fault) {
+      return fault.kind == "expand" &&
+             (fault.topic == route.to || (fault.topic == route.from && route.ordering == Ordering::key));
+    };
+    if (std::ranges::any_of(scenario.faults, breaks_order)) route.ordering = Ordering::none;
+  }
+}
+
+}  // namespace
+
+Scenario vary_faults(const Scenario& base, Seed seed, const std::vector<std::string>& kinds) {
+  const bool is_engine = base.subject == engine_subject;
+  const FaultOptions options{.basic_only = !is_engine,
+                             .kinds = kinds.empty() ? default_kinds(is_engine) : kinds,
+                             .always_heal = true};
+  Scenario scenario = base;
+  scenario.seed = seed;
+  scenario.faults.clear();
+  scenario.faults = rc::gen::exec([&] { return draw_faults(scenario, options); })(
+                        rc::Random{static_cast<std::uint64_t>(seed)})
+                        .value();
+  if (is_engine) {
+    meet_assumptions(scenario, /*keep_config=*/true);
+  } else if (kinds.empty()) {
+    waive_order_during_growth(scenario);
+  }
+  return scenario;
+}
+
+}  // namespace tarry::sim
