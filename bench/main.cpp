@@ -15,9 +15,9 @@ using Measure = void (*)(const Options&, Results&);
 
 int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, Measure>> measures{
-      {"drain", measure_drain},        {"lateness", measure_lateness}, {"handlers", measure_handlers},
-      {"memory", measure_memory},      {"routes", measure_routes},     {"schedules", measure_schedules},
-      {"simulator", measure_simulator}};
+      {"drain", measure_drain},         {"lateness", measure_lateness}, {"handlers", measure_handlers},
+      {"memory", measure_memory},       {"routes", measure_routes},     {"schedules", measure_schedules},
+      {"simulator", measure_simulator}, {"services", measure_services}};
   Options options;
   std::vector<std::string> only;
   std::string out = "out/bench";
@@ -26,7 +26,7 @@ int run(int argc, char** argv) {
   bool json = false;
   CLI::App app{"Measures the engine beside its peers, and the simulator. `./dev bench` runs it."};
   app.add_option("--brokers", options.brokers)->required();
-  app.add_flag("--quick", options.quick, "Fewer records, and neither routes nor schedules");
+  app.add_flag("--quick", options.quick, "Fewer records, and no routes, schedules or services");
   app.add_flag("--alone", options.alone, "Without the peers");
   app.add_flag("--json", json, "End with one line of JSON");
   app.add_option("--only", only, "These measures alone")->check(CLI::IsMember(measures));
@@ -43,7 +43,7 @@ int run(int argc, char** argv) {
 
   Results results;
   for (const auto& [name, measure] : measures) {
-    if (only.empty() ? options.quick && (name == "routes" || name == "schedules")
+    if (only.empty() ? options.quick && (name == "routes" || name == "schedules" || name == "services")
                      : std::ranges::count(only, name) == 0)
       continue;
     fmt::print(stderr, "==> Measuring {}\n", name);

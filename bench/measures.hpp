@@ -49,5 +49,7 @@ void measure_routes(const Options& options, Results& results);
 void measure_schedules(const Options& options, Results& results);
 /// The speed and the memory of tarry-sim.
 void measure_simulator(const Options& options, Results& results);
+/// The CPU time that tarry-sim takes for ten minutes of a service in each language.
+void measure_services(const Options& options, Results& results);
 
 }  // namespace tarry::bench

@@ -66,6 +66,10 @@ std::vector<PerformanceTarget> targets_of(const Results& results) {
       {"simulator_memory_growth", ratio("simulated_records_mb", "1000000", "100000"), at_most, 12},
       {"simulator_million_s", median("simulated_records_s", "1000000"), at_most, 20},
       {"simulator_million_mb", median("simulated_records_mb", "1000000"), at_most, 1000},
+      {"python_service_cpu_s", median("service_cpu_s", "python"), at_most, 3},
+      {"go_service_cpu_s", median("service_cpu_s", "go"), at_most, 3},
+      {"java_service_cpu_s", median("service_cpu_s", "java"), at_most, 10},
+      {"spring_boot_service_cpu_s", median("service_cpu_s", "spring-boot"), at_most, 30},
   };
   std::erase_if(all, [](const PerformanceTarget& target) { return std::isnan(target.value); });
   return all;

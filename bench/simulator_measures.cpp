@@ -14,6 +14,7 @@ struct SimulatorUsage {
   double wall_s;
   double virtual_s;  ///< The virtual time of the first run.
   double peak_bytes;
+  double cpu_s;
 };
 
 /// Runs tarry-sim on a scenario file.
@@ -30,7 +31,7 @@ SimulatorUsage simulate(const std::string& file, int seeds = 1, int jobs = 1) {
   if (child.outcome() != 0) throw std::runtime_error{fmt::format("{} fails: {}", file, text)};
   const std::size_t begin = text.find('{');
   const auto result = nlohmann::json::parse(text.substr(begin, text.find('\n', begin) - begin));
-  return {took.count(), result.at("virtual_s"), static_cast<double>(child.peak_bytes())};
+  return {took.count(), result.at("virtual_s"), static_cast<double>(child.peak_bytes()), child.cpu_s()};
 }
 
 }  // namespace
@@ -49,6 +50,14 @@ void measure_simulator(const Options& options, Results& results) {
       results.add("simulated_records_s", records, run.wall_s);
       results.add("simulated_records_mb", records, run.peak_bytes / 1e6);
     }
+  }
+}
+
+void measure_services(const Options& /*options*/, Results& results) {
+  for (int round = 0; round < rounds; ++round) {
+    for (const char* service : {"python", "go", "java", "spring-boot"})
+      results.add("service_cpu_s", service,
+                  simulate(fmt::format("bench/scenarios/{}-service.toml", service)).cpu_s);
   }
 }
 

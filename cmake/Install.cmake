@@ -12,7 +12,7 @@ install(TARGETS tarry_engine tarry_engine_headers tarry_sim tarry_sim_headers ta
         ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}/tarry" OBJECTS DESTINATION "${CMAKE_INSTALL_LIBDIR}/tarry")
 install(DIRECTORY engine/include/ sim/include/ TYPE INCLUDE)
 install(DIRECTORY scenarios examples DESTINATION "${CMAKE_INSTALL_DATADIR}/tarry"
-        REGEX "/(scenarios|examples)/CMakeLists.txt$" EXCLUDE)
+        REGEX "/(scenarios|examples)/CMakeLists.txt$|/examples/services/.*/(target|bin)$" EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tarry")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tarry" PATTERN "*.sh" EXCLUDE)
 install(EXPORT tarry NAMESPACE tarry:: FILE tarry-targets.cmake DESTINATION "${package_dir}")

@@ -130,5 +130,27 @@ TEST_F(Checks, ACommitThatGoesBackExplainsARepeatOnlyIfItArrivedLate) {
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Repeats, AreExplainedByAStopOnlyIfTheSignalEndedTheProgram) {
+  InstanceChanged& stop = add(InstanceChanged{31s, 1, State::stopped});
+  stop.detail = "ended by SIGTERM";
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  for (Event& event : history) {
+    if (auto* change = std::get_if<InstanceChanged>(&event)) change->detail.clear();
+  }
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
+}
+
+TEST_F(Repeats, AreExplainedByAStopThatWaitedASessionForItsRebalance) {
+  const History before = history;
+  for (const Instant stopped : {35s, 38s}) {
+    history = before;
+    add(Joining{29s, "r", 1, {0}});
+    add(StopRequested{31s, 1});
+    change(1, State::stopped, stopped);
+    assign(2, {0}, 40s);
+    EXPECT_EQ(failed_checks().empty(), stopped == 38s);
+  }
+}
+
 }  // namespace
 }  // namespace tarry::props

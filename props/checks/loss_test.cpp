@@ -49,5 +49,16 @@ TEST_F(Checks, ADeletedSourceExcusesOnlyTheRecordsThatItHeld) {
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Checks, ASubjectThatEndsByItselfHoldsNoRecord) {
+  spec.skipped_checks = {"exit"};
+  for (const auto state : {InstanceChanged::State::killed, InstanceChanged::State::failed}) {
+    clear_history();
+    change(1, state, 5s);
+    produce(0);
+    end_run(10min);
+    EXPECT_EQ(failed_checks().empty(), state == InstanceChanged::State::killed);
+  }
+}
+
 }  // namespace
 }  // namespace tarry::props

@@ -49,6 +49,8 @@ std::optional<int> ChildProcess::outcome() {
   rusage usage{};
   if (int status = 0; !outcome_ && wait4(pid_, &status, WNOHANG, &usage) == pid_) {
     peak_bytes_ = static_cast<std::size_t>(usage.ru_maxrss) << 10U;
+    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
+      cpu_s_ += static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
     outcome_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
   return outcome_;

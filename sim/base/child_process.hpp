@@ -28,11 +28,14 @@ class ChildProcess {
   /// The peak resident memory of the child or of any of its own children. Zero until `outcome` has reported
   /// the end.
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
+  /// The same for the CPU time of the child and of all that it waited for, in seconds.
+  [[nodiscard]] double cpu_s() const { return cpu_s_; }
 
  private:
   pid_t pid_;
   std::optional<int> outcome_;
   std::size_t peak_bytes_ = 0;
+  double cpu_s_ = 0;
 };
 
 /// A file that exists only in memory, for passing text to a child process or collecting the child's output.

@@ -41,6 +41,7 @@ records = 200
 rate = 10                       # a second, from 10 s on
 keys = 20
 value = '{{"id": "{{id}}", "key": "{{key}}"}}'
+kafka = {{ "topic.metadata.refresh.interval.ms" = 2000 }}    # so that it soon writes to any new partitions
 # headers = {{ type = "paid" }}
 # outputs = 0                   # for each record: 0 if the service filters these out, 2 or more if it fans out
 

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/scenario/print.hpp"
+
 namespace tarry::sim {
 namespace {
 
@@ -126,6 +128,38 @@ TEST(ScenarioFile, RefusesWhatIsPastALimit) {
     EXPECT_THAT(refusal(minimal + tail), testing::MatchesRegex("s.toml:[789]: .*(limit|from 1 to).*"))
         << tail;
   }
+}
+
+TEST(ScenarioFile, AProgramsScenarioSurvivesPrinting) {
+  const Scenario scenario = parse(R"(
+    command = ["sh", "-c", 'echo "$A"']
+    env = { A = "007", B = 7 }
+    route = [{ from = "in", group = "g" }, { from = "other", to = "out", group = "g" }]
+    workload = { topic = "in", records = 5, value = '{"a": "{id}"}', headers = { h = "v" }, size = [1, "1KiB"], outputs = 0 }
+    expect = { command = ["true"], folder = "/" })");
+  EXPECT_EQ(scenario.command.value_or(Command{}).folder, std::filesystem::current_path());
+  EXPECT_EQ(parse(to_toml(scenario)), scenario);
+  EXPECT_EQ(parse(to_toml(scenario, std::filesystem::current_path())), scenario);
+}
+
+TEST(ScenarioFile, HoldsAProgramToLateOnlyWithABound) {
+  const std::string program = "command = ['app']\n" + minimal;
+  EXPECT_THAT(parse(program).expect.checks, testing::ElementsAre("early", "loss", "order"));
+  EXPECT_THAT(parse(program + "[expect]\nlate = '1s'").expect.checks, testing::IsEmpty());
+  EXPECT_EQ(parse(program + "[expect]\nlate_max = '9s'").expect.late, 9s);
+}
+
+TEST(ScenarioFile, RefusesABadCommandOrWorkloadContent) {
+  EXPECT_THAT(refusal("command = []\n" + minimal), StartsWith("s.toml:1: command is a program"));
+  EXPECT_THAT(refusal("command = ['a']\nsubject = 'tarry'\n" + minimal),
+              StartsWith("s.toml:2: a scenario has either"));
+  EXPECT_THAT(refusal("command = ['a']\nfolder = 'absent'\n" + minimal),
+              StartsWith("s.toml:2: there is no folder"));
+  EXPECT_THAT(refusal("env = { 'A=B' = 'c' }\n" + minimal), StartsWith(R"(s.toml:1: "A=B" cannot be)"));
+  EXPECT_EQ(refusal(minimal + "size = [9, 1]"), "s.toml:7: the smaller size comes first");
+  EXPECT_THAT(refusal(minimal + "outputs = -1"), StartsWith("s.toml:7: outputs must be"));
+  EXPECT_THAT(refusal(minimal + "[[route]]\nfrom = 'b'"), testing::HasSubstr("to"))
+      << "the engine needs a target";
 }
 
 }  // namespace

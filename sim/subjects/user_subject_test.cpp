@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <fstream>
 #include <set>
 #include <thread>
 
@@ -158,6 +159,25 @@ TEST_F(UserSubjectTest, AMisspeltPropertyOrABadValueIsStillRefused) {
   EXPECT_THROW(scenario_for("correct", "[kafka]\n'enable.auto.comit' = true"), ConfigError);
   EXPECT_THROW(scenario_for("correct", "[kafka]\n'auto.offset.reset' = 'newest'"), ConfigError);
   EXPECT_THROW(scenario_for("correct", "[kafka]\n'group.id' = 'mine'"), ConfigError);
+}
+
+TEST(LinkedInSubject, KeepsItsDataFolderThroughACrashAndShowsItToTheInvariant) {
+  add_subject("notes-starts", [](const Config& /*config*/, const std::stop_token& stop) {
+    std::ofstream{data_folder() / "starts", std::ios::app} << "started\n";
+    while (!stop.stop_requested()) std::this_thread::sleep_for(std::chrono::seconds{1});
+  });
+  const Scenario scenario = parse_scenario(R"(
+      subject = "notes-starts"
+      route = { from = "in" }
+      workload = { topic = "in", records = 3 }
+      fault = { at = "5s", kind = "crash", instance = 1, for = "1s" }
+      expect = { checks = ["custom"], command = ["sh", "-c", 'cat "$0"/data/1/starts "$0"/topics/in.jsonl | wc -l; false'] })",
+                                           "", known_names());
+  Runner runner{1};
+  std::vector<props::Violation> violations;
+  runner.run_once({.scenario = &scenario}, [&](const Result& result) { violations = result.violations; });
+  runner.finish();
+  EXPECT_THAT(violations, ElementsAre(Field(&props::Violation::example, "5")));
 }
 
 }  // namespace

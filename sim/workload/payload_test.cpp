@@ -7,6 +7,8 @@
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/zstd.hpp>
 #include <boost/iostreams/filtering_stream.hpp>
+#include <nlohmann/json.hpp>
+#include <set>
 
 namespace tarry::sim {
 namespace {
@@ -49,6 +51,46 @@ TEST(Payload, AValueHasItsSizeAndDependsOnlyOnTheRecordsId) {
     EXPECT_EQ(id_of(record), props::RecordId{17});
     EXPECT_EQ(record.value, record_of(size, 17, Seed{2}).value);
   }
+}
+
+Record record_from(const Workload& workload, std::int64_t index = 17) {
+  Random random{static_cast<Seed>(index), "test"};
+  return make_record(workload, index, static_cast<props::RecordId>(index), random);
+}
+
+TEST(Payload, ATemplateGetsTheTokenAndTheKeyAndKeepsOtherBraces) {
+  const Record record = record_from(
+      {.size = 0, .value = R"({"a": "{id}", "b": {"{key}": "{x}"}})", .headers = {{"by", "{key}"}}});
+  EXPECT_EQ(record.value, R"({"a": "tarry0000017", "b": {"key-17": "{x}"}})");
+  EXPECT_EQ(record.headers, (std::vector<Header>{{"by", "key-17"}}));
+}
+
+TEST(Payload, ATemplateWithoutTheTokenGetsItAsAHeader) {
+  EXPECT_EQ(id_of(record_from({.value = "plain"})), props::RecordId{17});
+}
+
+TEST(Payload, AFilledJsonObjectHasItsSizeAndStaysValid) {
+  for (const char* pattern : {R"({"a": "{id}"})", "{ }\n"}) {
+    for (std::int64_t size = 21; size < 60; ++size) {
+      const std::string value = record_from({.size = size, .value = pattern}).value.value_or("");
+      EXPECT_EQ(std::ssize(value), size);
+      EXPECT_TRUE(nlohmann::json::accept(value)) << value;
+    }
+  }
+}
+
+TEST(Payload, SizesCoverTheirRange) {
+  std::set<std::size_t> sizes;
+  for (int index = 0; index < 100; ++index)
+    sizes.insert(record_from({.size = 22, .min_size = 20}, index).value.value_or("").size());
+  EXPECT_EQ(sizes, (std::set<std::size_t>{20, 21, 22}));
+}
+
+TEST(Payload, TokensAreFoundAnywhereOnceEach) {
+  const Record output{.key = "TARRY0000002",
+                      .value = "tarry12 xtarry00000019 tarry0000001",
+                      .headers = {{"h", "tarry0000003"}}};
+  EXPECT_EQ(ids_in(output), (std::vector{props::RecordId{1}, props::RecordId{2}, props::RecordId{3}}));
 }
 
 }  // namespace

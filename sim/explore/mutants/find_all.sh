@@ -4,8 +4,8 @@
 #
 #   find_all.sh BUILD_FOLDER [--again]
 #
-# Each search starts at seed 1. With --again, it starts at the seed given in seeds.txt. If that seed no longer finds
-# the bug, the search goes on from there.
+# Each search starts at seed 1. With --again, it starts at the seed given in seeds.txt, and goes on from there if that
+# seed no longer finds the bug. The mutants that seeds.txt lacks are then left out.
 #
 # Some bugs need more than exploration draws, such as thousands of records or a fault of ten minutes. Their patches
 # have a line "Scenario: FILE". Such a mutant must break a check in that scenario.
@@ -49,7 +49,8 @@ for patch in "$here"/*.patch; do
   else
     first_seed=1
     [[ $again != --again ]] || first_seed=$(awk -v mutant="$mutant" '$1 == mutant { print $2 }' "$here/seeds.txt")
-    search "$mutant" "${first_seed:?seeds.txt lacks $mutant}"
+    [[ -n $first_seed ]] || continue
+    search "$mutant" "$first_seed"
     same_run=("$(field file)")
   fi
   check=$(field check)

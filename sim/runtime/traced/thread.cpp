@@ -63,7 +63,7 @@ void Thread::handle_call() {
   if (has_ended_) return;
   if (reply) tracee_.answer(*reply);
   if (reply == -EAGAIN || reply == -ECONNREFUSED) yield();
-  if (++calls_since_wait_ > max_calls_of_real_work && reply) sleep_for_fraction(256);
+  if (++calls_since_wait_ > max_calls_of_real_work && reply) sleep_for_fraction(256, 1us);
 }
 
 void Thread::handle_signal(int signal) {
@@ -105,8 +105,8 @@ void Thread::wait_uninterruptibly(const std::function<bool()>& is_ready) {
 
 void Thread::wake() { scheduler().wake(*fiber_); }
 
-void Thread::sleep_for_fraction(int divisor) {
-  const Duration length = std::clamp<Duration>(time_slept_ / divisor, 1us, longest_imposed_sleep);
+void Thread::sleep_for_fraction(int divisor, Duration shortest) {
+  const Duration length = std::clamp<Duration>(time_slept_ / divisor, shortest, longest_imposed_sleep);
   time_slept_ += length;
   block(now() + length);
 }
@@ -114,7 +114,7 @@ void Thread::sleep_for_fraction(int divisor) {
 void Thread::yield() {
   calls_since_wait_ = 0;
   fiber_->polling = true;
-  sleep_for_fraction(2);
+  sleep_for_fraction(2, 1us);
   fiber_->polling = false;
 }
 
@@ -125,7 +125,8 @@ void Thread::note_clock_reads() {
     throw HarnessError{
         fmt::format("{} spins: it reads the clock and never waits. Make the loop sleep.", describe(*fiber_))};
   }
-  sleep_for_fraction(64);
+  // Old versions of librdkafka spin through the last millisecond before each of their timers.
+  sleep_for_fraction(256, 50us);
 }
 
 void Thread::end() {

@@ -70,7 +70,7 @@ class Thread {
   void handle_signal(int signal);
   void block(Instant deadline);
   /// Sleeps for this fraction of the time that it has slept since it last did or waited for something.
-  void sleep_for_fraction(int divisor);
+  void sleep_for_fraction(int divisor, Duration shortest);
   [[nodiscard]] std::string explain_stall();
 
   ThreadGroup* process_;
