@@ -117,8 +117,10 @@ struct Engine::State {
     std::unique_lock lock{mutex};
     std::unique_ptr<service::RouteLoop> other = std::move(loop);
     lock.unlock();
+    const SteadyTime join_may_arrive_until = other ? other->join_may_arrive_until() : SteadyTime{};
     other.reset();
     other = make_loop(route);
+    other->inherit_unanswered_joins(join_may_arrive_until);
     lock.lock();
     loop = std::move(other);
     if (stopped) loop->stop();

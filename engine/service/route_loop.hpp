@@ -35,6 +35,9 @@ class RouteLoop {
   Ending run();
   /// May be called from any thread.
   void stop();
+  /// See `kafka::Source`. Call these only while the loop is not running.
+  [[nodiscard]] SteadyTime join_may_arrive_until() const { return source_.join_may_arrive_until(); }
+  void inherit_unanswered_joins(SteadyTime until) { source_.inherit_unanswered_joins(until); }
 
  private:
   enum class Phase : std::uint8_t { forwarding, revoking_all, leaving_group };

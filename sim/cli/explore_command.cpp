@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <span>
 #include <sstream>
 
@@ -134,11 +135,14 @@ std::vector<std::string> unreached_probes(const ExploreReport& report) {
 void print_json(const ExploreReport& report, double wall_s) {
   nlohmann::ordered_json json{{"runs", report.runs}, {"wall_s", wall_s}, {"virtual_s", report.virtual_s}};
   json["failures"] = nlohmann::ordered_json::array();
+  std::set<std::string> hints;
   for (const Failure& failure : report.failures) {
     json["failures"].push_back(
         {{"check", failure.check}, {"file", failure.file.string()}, {"example", failure.example}});
+    for (const std::string& note : failure.notes) hints.insert(note);
   }
   json["failed_seeds"] = report.failed_seeds;
+  json["hints"] = hints;
   json["checked"] = median(report.checked);
   json["repeated_runs"] = report.repeated_runs;
   json["faults"] = report.faults;

@@ -41,6 +41,7 @@ void announce_and_shrink(Failure& failure, std::size_t jobs, Duration limit) {
 void print_failure(const Failure& failure) {
   fmt::print("{}: {}\n  {} (faults: {}, records: {})\n", failure.check, printable(failure.example, "\n  "),
              failure.file.string(), failure.scenario.faults.size(), count_records(failure.scenario));
+  for (const std::string& note : failure.notes) fmt::print("  {}\n", printable(note, "\n  "));
 }
 
 }  // namespace tarry::sim

@@ -46,8 +46,7 @@ std::vector<Failure> failures_of(const Scenario& scenario, const Result& result)
   std::vector<Failure> failures;
   failures.reserve(result.violations.size());
   for (const props::Violation& violation : result.violations) {
-    failures.push_back({scenario, violation.check, violation.example});
-    for (const std::string& note : result.notes()) failures.back().example += '\n' + note;
+    failures.push_back({scenario, violation.check, violation.example, {}, result.notes()});
   }
   return failures;
 }

@@ -18,9 +18,10 @@ inline constexpr std::string_view harness_check = "harness";
 /// A scenario, and one check that its run failed. Exploration finds failures, and shrinking simplifies them.
 struct Failure {
   Scenario scenario;
-  std::string check;             ///< The name of a check, or one of the two names above.
-  std::string example;           ///< A description of the earliest violation, or the error message.
-  std::filesystem::path file{};  ///< Where `save_failure` writes the scenario.
+  std::string check;                 ///< The name of a check, or one of the two names above.
+  std::string example;               ///< A description of the earliest violation, or the error message.
+  std::filesystem::path file{};      ///< Where `save_failure` writes the scenario.
+  std::vector<std::string> notes{};  ///< See `Result::notes`.
 };
 
 /// Returns one failure for each check that the run violated, or a single one if it could not be judged.

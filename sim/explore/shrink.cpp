@@ -49,6 +49,7 @@ void shrink(Failure& failure, std::size_t jobs, Duration time_limit) {
     start = step->index;
     failure.scenario = std::move(step->failure.scenario);
     failure.example = std::move(step->failure.example);
+    failure.notes = std::move(step->failure.notes);
     save_failure(failure);
   }
 }

@@ -46,7 +46,7 @@ TEST_P(CommitInDoubt, IsResolvedSoThatEachRecordArrivesOnce) {
   Simulation simulation{Seed{1}};
   std::optional<SimulatedTestbed> testbed;
   simulation.run([&] {
-    testbed.emplace(scenario, history)
+    testbed.emplace(scenario, history, "")
         .cluster()
         .add_hook(std::make_unique<FenceEverySeventhCommit>(GetParam()));
     simulation.sleep_for(std::chrono::minutes{1});

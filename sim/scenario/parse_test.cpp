@@ -16,7 +16,7 @@ const std::string minimal = "[[route]]\nfrom = 'in'\nto = 'out'\n[[workload]]\nt
 
 Scenario parse(const std::string& text) {
   return parse_scenario(text, "s.toml",
-                        {.subjects = {"tarry"}, .checks = {"early", "late", "loss", "order"}});
+                        {.subjects = {"tarry"}, .checks = {"early", "late", "loss", "order", "custom"}});
 }
 
 /// Returns the parser's error message.

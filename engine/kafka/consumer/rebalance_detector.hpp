@@ -2,6 +2,7 @@
 
 #include <librdkafka/rdkafka.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -50,6 +51,11 @@ class RebalanceDetector {
   /// Whether a JoinGroup request has got no answer in the last few minutes. It may yet reach the coordinator.
   [[nodiscard]] bool has_unanswered_join(SteadyTime now) const {
     return now < counters_->join_may_arrive_until.load();
+  }
+  [[nodiscard]] SteadyTime join_may_arrive_until() const { return counters_->join_may_arrive_until; }
+  /// For the unanswered joins of an earlier consumer with the same static id.
+  void inherit_unanswered_joins(SteadyTime until) {
+    counters_->join_may_arrive_until = std::max(until, join_may_arrive_until());
   }
 
   /// Under KIP-848 the coordinator sends a new assignment once, and again only if a heartbeat repeats all of

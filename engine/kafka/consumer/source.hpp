@@ -66,6 +66,11 @@ class Source {
   [[nodiscard]] const std::set<PartitionId>& unread_partitions() const { return rebalance_.unread(); }
   /// How many JoinGroup requests the consumer has sent.
   [[nodiscard]] std::uint64_t join_count() const { return rebalance_detector_.join_count(); }
+  /// A JoinGroup request that got no answer can still fence the consumer that replaces this one.
+  [[nodiscard]] SteadyTime join_may_arrive_until() const {
+    return rebalance_detector_.join_may_arrive_until();
+  }
+  void inherit_unanswered_joins(SteadyTime until) { rebalance_detector_.inherit_unanswered_joins(until); }
   /// What a transaction needs in order to commit offsets. Empty while the consumer may not be a member.
   [[nodiscard]] std::optional<GroupMembership> membership(SteadyTime now) const;
   /// The partition's first and end offsets, as of its last fetch.
