@@ -1,6 +1,7 @@
 #include "sim/run/simulated_run_end.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/base/harness_error.hpp"
 #include "sim/scenario/engine_settings.hpp"
@@ -45,6 +46,21 @@ Duration longest_time_per_record(const Scenario& scenario) {
   return std::min(longest, limits::time);
 }
 
+/// A fault that never heals, but lets some attempts through, only makes a record need more of them.
+Duration time_to_get_past_chance_failures(const Scenario& scenario) {
+  constexpr double negligible_chance = 1e-9;
+  double chance_to_pass = 1;
+  for (const Fault& fault : scenario.faults) {
+    if (!fault.lasts && fault.probability < 1) chance_to_pass *= 1 - fault.probability;
+  }
+  if (chance_to_pass == 1) return {};
+  Duration attempt{};
+  for (const Route& route : scenario.config.routes)
+    attempt = std::max(attempt, longest_call(scenario, route) + route.retry.max_backoff);
+  const double attempts = std::log(negligible_chance) / std::log1p(-chance_to_pass);
+  return std::chrono::ceil<Duration>(std::min<std::chrono::duration<double>>(attempts * attempt, 24h));
+}
+
 /// How long a subject other than the engine may take to notice new partitions. Sarama's default is the
 /// longest.
 Duration time_to_notice_growth(const Scenario& scenario) {
@@ -59,7 +75,7 @@ void await_end_of_run(SimulatedTestbed& testbed) {
   const Scenario& scenario = testbed.scenario();
   const Duration wait_after = wait_after_faults(scenario);
   const Duration idle_timeout = scenario.expect.late + longest_time_per_record(scenario) +
-                                time_to_notice_growth(scenario) +
+                                time_to_notice_growth(scenario) + time_to_get_past_chance_failures(scenario) +
                                 std::max({wait_after, min_idle_wait, scenario.expect.commit_lag});
   Instant idle_since = end_of_faults(scenario, wait_after);
   for (const Workload& workload : scenario.workloads) idle_since = std::max(idle_since, workload.last_due());

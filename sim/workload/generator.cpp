@@ -80,6 +80,10 @@ void Generator::make_schedule(Operation& operation) {
   props::Produced& event = operation.event;
   if (!workload.delay || random.chance(workload.garbled)) {
     make_unreadable(operation.record, header_format_, workload.delay.has_value(), random);
+    // An attempt to replace a schedule can be garbled too. The good schedule must then stay.
+    if (header_format_ != Schedule::tarry) return;
+    if (const auto earlier = replaceable_.extract(event.key))
+      operation.record.headers.push_back({"tarry-id", earlier.mapped().schedule_id});
     return;
   }
   const Duration delay = std::chrono::ceil<milliseconds>(

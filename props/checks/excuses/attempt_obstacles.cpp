@@ -16,6 +16,8 @@ using Scope = Obstacle::Scope;
 using Destination = AttemptFailed::Destination;
 using Outcome = AttemptFailed::Outcome;
 
+constexpr int not_now_answers_before_probing = 8;
+
 bool is_call(const AttemptFailed& attempt, const Route& route) {
   return route.target != Target::kafka && attempt.destination == Destination::target;
 }
@@ -144,6 +146,7 @@ void add_for_occupied_slots(ObstacleSearch& search, int instance, std::vector<Sl
 void find_attempt_obstacles(ObstacleSearch& search) {
   const CallTimeouts timeouts{search};
   std::map<int, std::vector<SlotChange>> slot_changes;  // By instance.
+  std::map<int, int> not_now_answers;                   // The same.
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
     if (attempt->route != search.route.name) continue;
     const Obstacle obstacle = as_sender_saw_it(*attempt, search, timeouts);
@@ -155,6 +158,12 @@ void find_attempt_obstacles(ObstacleSearch& search) {
     if (search.route.waits_out_outages && is_call(*attempt, search.route) &&
         attempt->outcome != Outcome::rejected)
       search.found.emplace_back(obstacle).kind = Kind::probing;
+    // After several answers of "not now", any route retries one record at a time.
+    if (attempt->says_not_now && ++not_now_answers[attempt->instance] >= not_now_answers_before_probing) {
+      Obstacle& probing = search.found.emplace_back(obstacle);
+      probing.kind = Kind::probing;
+      probing.scope = Scope::held_up;
+    }
     if (attempt->fails_every_record) {
       Obstacle outage = until_accepted(obstacle, *attempt);
       outage.kind = Kind::failing_destination;
