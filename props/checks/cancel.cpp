@@ -19,7 +19,10 @@ Windows periods_out_of_control(const RouteObstacles& obstacles) {
   for (const Obstacle& obstacle : obstacles.all()) {
     constexpr std::array refusals{failed_attempt, failing_destination, retried_batch, occupied_slots,
                                   probing};
-    if (std::ranges::count(refusals, obstacle.kind) == 0)
+    // A transaction with the route's own offsets delays only a takeover, which is an obstacle itself.
+    const bool holds_only_progress =
+        obstacle.kind == open_transaction && obstacle.scope == Obstacle::Scope::held_up;
+    if (std::ranges::count(refusals, obstacle.kind) == 0 && !holds_only_progress)
       windows.push_back({obstacle.begin, obstacle.allowance_end()});
   }
   return {std::move(windows), {}};
