@@ -50,20 +50,22 @@ run_in_parallel() {
   done
 }
 
-finish() {
+report() {
   echo "live: $passed passed, $failed failed"
-  exit $((failed > 0))
+  ((failed == 0))
 }
 
 if [[ ${1:-} == --slow ]]; then
   run_in_parallel live/tests/{compressed-backlog,quota}.sh
   run_in_parallel live/tests/unclean-election.sh
-  finish
+  report
+  exit
 fi
 live/receivers.sh up
 if (($# > 0)); then
   run_in_parallel "$@"
-  finish
+  report
+  exit
 fi
 run_in_parallel conformance receiver_conformance
 run_in_parallel differential "live/clients/run.sh java-4-classic java-4-consumer kcat-client"
@@ -80,4 +82,4 @@ run_in_parallel live/tests/late-brokers.sh
 # These two keep the brokers busy on their own.
 run_in_parallel "scenario live/scenarios/schedules.toml"
 run_in_parallel "scenario live/scenarios/under-load.toml"
-finish
+report

@@ -8,7 +8,7 @@ source live/common.sh
 create_topic hidden-in 6
 create_topic hidden-out 1
 write_route 'group.instance.id = "twin"' -- "from = 'hidden-in'" "to = 'hidden-out'" "ordering = 'none'"
-write_to_each_partition() { for partition in {0..5}; do echo k:v | produce hidden-in -p $partition; done; }
+write_to_each_partition() { for partition in {0..5}; do echo k:v | produce hidden-in -p "$partition"; done; }
 write_to_each_partition
 start_tarry route.toml
 eventually has_records hidden-out 6

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "props/checks/excuses/excuse_records.hpp"
@@ -31,17 +32,20 @@ Log log_of(const auto& event, const Route& route, const EventsByType& events) {
 
 /// Makes a RecordHistory, with its due time, for each record that was produced to the route's source.
 std::vector<RecordHistory> records_of_source(const Route& route, const EventsByType& events) {
-  std::vector<RecordHistory> records;
+  // Sorting these is several times as fast as sorting the records, whose positions are behind a pointer.
+  std::vector<std::tuple<Log, std::int64_t, const Produced*>> positions;
   for (const Produced* produced : events.all<Produced>()) {
-    if (produced->topic != route.from) continue;
+    if (produced->topic == route.from)
+      positions.emplace_back(log_of(*produced, route, events), produced->offset, produced);
+  }
+  std::ranges::sort(positions);
+  std::vector<RecordHistory> records;
+  records.reserve(positions.size());
+  for (const auto& [log, offset, produced] : positions) {
     const Instant from = delay_start(produced->timestamp, produced->sent);
     const Instant due = route.scheduled ? produced->due.value_or(produced->sent) : from + route.delay;
-    records.push_back({.route = &route,
-                       .produced = produced,
-                       .due = due,
-                       .source_deleted = next_deletion(produced, route, events)});
+    records.push_back({.route = &route, .produced = produced, .due = due, .source_deleted = log.second});
   }
-  std::ranges::stable_sort(records, {}, source_position);
   return records;
 }
 

@@ -160,7 +160,10 @@ void check_delivery_order(const HistoryIndex::RouteIndex& route_index, const His
 CheckResult check_order(const HistoryIndex& index) {
   CheckResult result;
   for (const HistoryIndex::RouteIndex& route_index : index.routes) {
-    if (route_index.route->ordering != Ordering::none)
+    const auto is_call = [](const RecordHistory& record) {
+      return record.arrived() && record.first_delivery().started;
+    };
+    if (route_index.route->ordering != Ordering::none && std::ranges::any_of(route_index.records, is_call))
       (route_index.route->scheduled ? check_schedule_call_overlaps : check_call_overlaps)(route_index,
                                                                                           result);
     check_producer_order(route_index, result);
