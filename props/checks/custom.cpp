@@ -7,8 +7,8 @@ namespace tarry::props {
 CheckResult check_custom(const HistoryIndex& index) {
   CheckResult result;
   for (const RunEnded* end : index.events.all<RunEnded>()) {
-    if (const auto& output = end->failed_invariant)
-      result.add(end->t, nullptr, [text = *output] { return text; });
+    if (end->failed_invariant)
+      result.add(end->t, nullptr, [end] { return end->failed_invariant.value_or(""); });
   }
   return result;
 }

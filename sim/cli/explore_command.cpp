@@ -165,6 +165,7 @@ void print_summary(const ExploreReport& report, double wall_s) {
     }
   }
   std::vector<std::string> drawn;
+  drawn.reserve(report.faults.size());
   for (const auto& [kind, count] : report.faults) drawn.push_back(fmt::format("{} {}", count, kind));
   fmt::print("Faults drawn: {}.\n", drawn.empty() ? "none" : fmt::to_string(fmt::join(drawn, ", ")));
   fmt::print("In the median run, {:.0f}% of the delivered records had no excuse for being late.\n",

@@ -277,7 +277,8 @@ void HistoryRecorder::on_workload_append(const Append& append, const Record& rec
 std::size_t HistoryRecorder::outputs_of(props::RecordId id) const {
   auto index = static_cast<std::int64_t>(id);
   for (const Workload& workload : scenario_->workloads) {
-    if ((index -= workload.records) < 0) return workload.outputs;
+    if (index < workload.records) return workload.outputs;
+    index -= workload.records;
   }
   return 1;
 }

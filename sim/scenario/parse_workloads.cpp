@@ -70,7 +70,7 @@ ProducerKind read_producer(const Reader& value, const Workload& workload) {
   return kind;
 }
 
-void read_schedule_keys(const Reader& table, Workload& workload, Schedule schedule) {
+void check_schedule_keys(const Reader& table, Schedule schedule) {
   for (const std::string key :
        {"delay", "cancel", "cancel_late", "cancel_partitioner", "replace", "garbled"}) {
     const std::optional<Reader> value = table.find(key);
@@ -81,6 +81,10 @@ void read_schedule_keys(const Reader& table, Workload& workload, Schedule schedu
     if (schedule == Schedule::spring && (key.starts_with("cancel") || key == "replace"))
       value->fail(fmt::format("Spring's records have no id to {} by", key == "replace" ? key : "cancel"));
   }
+}
+
+void read_schedule_keys(const Reader& table, Workload& workload, Schedule schedule) {
+  check_schedule_keys(table, schedule);
   if (const auto value = table.find("delay")) {
     const std::vector<Reader> ends = table.list("delay");
     if (ends.empty() || ends.size() > 2) value->fail(R"(delay is one duration, or two such as ["1s", "2h"])");

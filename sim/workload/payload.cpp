@@ -76,7 +76,8 @@ void add_tokens(const Bytes& bytes, std::vector<props::RecordId>& ids) {
     at += token_prefix.size();
     const std::string_view digits = std::string_view{text}.substr(at, token_digits);
     std::uint64_t number = 0;
-    if (std::from_chars(digits.begin(), digits.end(), number).ptr - digits.begin() == token_digits &&
+    if (digits.size() == token_digits &&
+        std::from_chars(digits.begin(), digits.end(), number).ptr == digits.end() &&
         std::ranges::count(ids, props::RecordId{number}) == 0)
       ids.push_back(props::RecordId{number});
   }

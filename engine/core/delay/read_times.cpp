@@ -1,6 +1,7 @@
 #include "engine/core/delay/read_times.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tarry::core {
 
@@ -25,7 +26,8 @@ const std::vector<ReadTime>& ReadTimes::begin_commit(Offset offset, WallTime due
     const auto in_one_period = [&](const ReadTime& one, const ReadTime& other) {
       return period_of(one) == period_of(other);
     };
-    times_.erase(times_.begin(), std::unique(times_.rbegin(), times_.rend(), in_one_period).base());
+    times_.erase(times_.begin(),
+                 std::ranges::unique(std::views::reverse(times_), in_one_period).begin().base());
   }
   return times_;
 }

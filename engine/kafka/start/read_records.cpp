@@ -4,7 +4,6 @@
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/partition_list.hpp"
 #include "engine/kafka/properties.hpp"
-#include "engine/kafka/queries.hpp"
 #include "engine/kafka/store/assigned_consumer.hpp"
 #include "engine/os/clocks.hpp"
 
@@ -26,26 +25,28 @@ Ranges read_log_ranges(rd_kafka_t& client, const std::string& topic) {
   return ranges;
 }
 
-void read_records(const Route& route, const Config& config, const std::string& topic, Ranges ranges,
-                  const std::function<void(PartitionId, const Record&)>& visit) {
-  if (ranges.empty()) return;
+bool read_records(const Route& route, const Config& config, const std::string& topic, Ranges ranges,
+                  const std::function<void(PartitionId, const Record&)>& visit, Duration patience) {
+  if (ranges.empty()) return true;
   os::WakeEvent wake_event;
   WakeFn wake = [&] { wake_event.signal(); };
   AssignedConsumer consumer{inspector_conf(route, config.kafka, prefetch_bytes), topic, wake};
   for (const auto& [id, range] : ranges) consumer.start(static_cast<std::int32_t>(id), range.begin);
-  const SteadyTime deadline = os::read_clocks().steady + query_timeout;
+  SteadyTime deadline = os::read_clocks().steady + patience;
   while (!ranges.empty() && os::read_clocks().steady < deadline) {
     const std::optional<AssignedConsumer::Progress> progress = consumer.poll();
     if (!progress) {
       wake_event.sleep(deadline - os::read_clocks().steady);
       continue;
     }
+    deadline = os::read_clocks().steady + patience;
     const PartitionId id{progress->partition};
     if (progress->message != nullptr) visit(id, to_record(*progress->message));
     if (progress->message != nullptr && progress->next < ranges.at(id).end) continue;
     ranges.erase(id);
     consumer.stop(progress->partition);
   }
+  return ranges.empty();
 }
 
 }  // namespace tarry::kafka

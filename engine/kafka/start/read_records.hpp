@@ -8,6 +8,7 @@
 
 #include "engine/base/checkpoint.hpp"
 #include "engine/base/record.hpp"
+#include "engine/kafka/queries.hpp"
 #include "tarry/config.hpp"
 
 // Lets a route look at a few records before it starts. These functions block.
@@ -18,8 +19,10 @@ using Ranges = std::map<PartitionId, OffsetRange>;
 /// Empty partitions are left out. Throws QueryError.
 Ranges read_log_ranges(rd_kafka_t& client, const std::string& topic);
 
-/// Gives up in silence after a few seconds, as it must on a topic that the route may only write to.
-void read_records(const Route& route, const Config& config, const std::string& topic, Ranges ranges,
-                  const std::function<void(PartitionId, const Record&)>& visit);
+/// Returns false if it gives up, as it must on a topic that the route may only write to. It does that once
+/// nothing has arrived for the time `patience`.
+bool read_records(const Route& route, const Config& config, const std::string& topic, Ranges ranges,
+                  const std::function<void(PartitionId, const Record&)>& visit,
+                  Duration patience = query_timeout);
 
 }  // namespace tarry::kafka

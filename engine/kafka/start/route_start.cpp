@@ -162,9 +162,12 @@ std::int32_t RouteStart::first_settled_count(const Offsets& offsets) {
     if (begin < log.end) oldest[id] = {begin, std::min(log.end, begin + oldest_offsets_read)};
   }
   std::vector<core::KeyPlacement::PlacedKey> keys;
-  read_records(*route_, *config_, route_->from, oldest, [&](PartitionId id, const Record& record) {
+  const auto note_key = [&](PartitionId id, const Record& record) {
     if (record.key) keys.push_back({id, *record.key});
-  });
+  };
+  // A new client needs many round trips, and records that stay unread could hide an expansion.
+  if (!read_records(*route_, *config_, route_->from, oldest, note_key, 4 * query_timeout))
+    throw QueryError{fmt::format("cannot read the oldest records of {} yet", route_->from)};
   return core::KeyPlacement{partitioners}.earliest_count(keys, partitions_);
 }
 

@@ -73,7 +73,8 @@ class SelectSets {
       std::string bits((count_ + 7) / 8, '\0');
       for (const pollfd& request : requests) {
         const auto i = static_cast<std::size_t>(request.fd);
-        if (request.events == event && request.revents != 0) bits[i / 8] |= static_cast<char>(1 << (i % 8));
+        if (request.events == event && request.revents != 0)
+          bits[i / 8] = static_cast<char>(bits[i / 8] | 1 << (i % 8));
       }
       if (call_->argument(argument) != 0) call_->write(call_->argument(argument), bits);
     }

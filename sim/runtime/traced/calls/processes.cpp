@@ -58,7 +58,8 @@ void edit_auxiliary_vector(Thread& thread) {
   constexpr Address word = sizeof(Address);
   Address entry = tracee.registers().rsp + (word * (tracee.get<Address>(tracee.registers().rsp) + 2));
   while (tracee.get<Address>(entry) != 0) entry += word;
-  for (entry += word; const auto type = tracee.get<Address>(entry); entry += 2 * word) {
+  for (entry += word; tracee.get<Address>(entry) != AT_NULL; entry += 2 * word) {
+    const auto type = tracee.get<Address>(entry);
     if (type == AT_SYSINFO_EHDR) tracee.put(entry + word, SharedMemory::vdso_address());
     if (type == AT_RANDOM)
       tracee.write(tracee.get<Address>(entry + word), random_bytes(program_of(thread), 16));
