@@ -7,7 +7,7 @@ source live/common.sh
 
 create_topic overtaken-in 1
 create_topic overtaken-out 1
-coproc proxy { "$kafka" java "$root/live/DelayEndTxn.java" "$brokers" 2>proxy.log; }
+coproc proxy { exec "$kafka" java "$root/live/DelayEndTxn.java" "$brokers" 2>proxy.log; }
 started+=($!)
 read -r -u "${proxy[0]}" proxied_brokers
 route=('transaction.timeout.ms = 20000' -- "from = 'overtaken-in'" "to = 'overtaken-out'" "guarantee = 'exactly-once'")

@@ -14,7 +14,7 @@ start_tarry route.toml
 eventually has_records hidden-out 6
 stop_tarry
 
-coproc holder { "$kafka" java "$root/live/HoldOffsets.java" "$brokers" tarry.hidden-in hidden-in 0 1 2>holder.log; }
+coproc holder { exec "$kafka" java "$root/live/HoldOffsets.java" "$brokers" tarry.hidden-in hidden-in 0 1 2>holder.log; }
 started+=($!)
 read -r -u "${holder[0]}"
 write_to_each_partition
