@@ -57,11 +57,10 @@ Scenario load_base(const ExploreFlags& flags, const ShrinkFlags& common, std::op
     throw ConfigError{"--config: a program's routes come from a scenario, so use --from"};
   ParseOptions options = parse_options(common);
   options.late_needs_bound = true;
-  Scenario base =
-      with_flags(flags.from.empty() ? parse_scenario(first_scenario({}), "", known_names(), options)
-                                    : load_scenario(flags.from, known_names(), options),
-                 common);
+  Scenario base = flags.from.empty() ? parse_scenario(first_scenario({}), "", known_names(), options)
+                                     : load_scenario(flags.from, known_names(), options);
   forget_expected_outcome(base);
+  base = with_flags(std::move(base), common);
   if (!late) return base;
   base.expect.late = *late;
   if (!base.expect.checks.empty() && std::ranges::count(base.expect.checks, "late") == 0)
