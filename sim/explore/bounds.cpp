@@ -97,15 +97,20 @@ Duration largest_skew(const Scenario& scenario) {
   return std::ranges::max(scenario.workloads, {}, &Workload::skew).skew;
 }
 
-/// For how long faults can keep producers from writing. Where a topic has several, one's records may then
-/// land behind another's later ones, and all become ready together.
+/// For how long faults can keep producers from writing. Their records then all become ready together.
 Duration producers_held_up(const Scenario& scenario, const std::string& topic) {
+  // It doubles with each outage, so the records can land long after any obstacle has ended.
+  constexpr Duration longest_reconnect_backoff = 10s;
+  // One producer's records may also land behind another's later ones.
+  const bool has_several_producers = std::ranges::count(scenario.workloads, topic, &Workload::topic) > 1;
   Duration total{};
-  if (std::ranges::count(scenario.workloads, topic, &Workload::topic) < 2) return total;
+  int outages = 0;
   for (const Fault& fault : scenario.faults) {
-    if (fault.kind == "slow-network" || fault.kind == "broker-restart" ||
-        (fault.kind == "rolling-restart" && fault.of == NodeKind::brokers))
+    const bool stops_brokers =
+        fault.kind == "broker-restart" || (fault.kind == "rolling-restart" && fault.of == NodeKind::brokers);
+    if (has_several_producers && (stops_brokers || fault.kind == "slow-network"))
       total += fault.lasts.value_or(0s) + (2 * fault.latency) + 1s;
+    if (stops_brokers && ++outages > 1) total += longest_reconnect_backoff;
   }
   return total;
 }
