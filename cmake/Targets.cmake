@@ -13,6 +13,9 @@ include_directories("${PROJECT_SOURCE_DIR}")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict) # GCC bug 105329: a false alarm on std::string's operator+.
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+  add_compile_options(-Wno-subobject-linkage) # A unity build includes each source, and GCC takes it for a header.
+endif()
 if(TARRY_SANITIZE)
   add_compile_options(-fsanitize=${TARRY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TARRY_SANITIZE})
@@ -52,6 +55,7 @@ function(tarry_tests name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   target_compile_options(${name} PRIVATE -O0) # Tests spend their time compiling, not running.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${TARRY_UNITY_TESTS})
   set(seeded "RC_PARAMS=seed=1 max_success=${arg_CASES}")
   gtest_discover_tests(${name} NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 ENVIRONMENT "${seeded}")
   if(arg_BOTH_RDKAFKAS AND TARRY_RDKAFKA_DIR)

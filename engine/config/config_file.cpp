@@ -7,7 +7,6 @@
 #include "engine/base/text.hpp"
 #include "engine/config/environment.hpp"
 #include "engine/config/targets.hpp"
-#include "engine/config/validate.hpp"
 
 namespace tarry::config {
 namespace {
@@ -28,7 +27,7 @@ void add_properties(Properties& properties, const Reader& table, const std::stri
     const std::string& value = entry.text();
     entry.locate([&] {
       if (options.check_property) options.check_property(name, value);
-      (options.for_another_program ? check_valid_property : check_property)(name, value);
+      (options.run_by == RunBy::engine ? check_property : check_valid_property)(name, value);
     });
     if (!properties.emplace(name, value).second) entry.fail(fmt::format("{} is set twice", name));
   }
@@ -66,7 +65,7 @@ Route read_route(const Reader& table, const ReadOptions& options) {
 
   Route route;
   route.from = trim(table.at("from").text());
-  if (table.find("to") || !options.for_another_program) read_target(table, route, options.for_simulation);
+  if (table.find("to") || options.run_by == RunBy::engine) read_target(table, route, options.for_simulation);
   if (const auto value = table.find("delay")) route.delay = value->duration();
   if (const auto value = table.find("name")) route.name = trim(value->text());
   if (const auto value = table.find("group")) route.group = trim(value->text());
@@ -162,7 +161,7 @@ Config read_config(const Reader& root, const ReadOptions& options) {
   for (const Reader& table : root.list("route")) {
     const Route route = read_route(table, options);
     try {
-      add_route(config.routes, route, options.for_another_program ? RunBy::another_program : RunBy::engine);
+      add_route(config.routes, route, options.run_by);
     } catch (const RouteKeyError& error) {
       table.find(error.key).value_or(table).fail(error.what());
     } catch (const ConfigError& error) {

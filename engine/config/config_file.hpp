@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/config/reader.hpp"
+#include "engine/config/validate.hpp"
 #include "tarry/config.hpp"
 
 // Turns the tables of a TOML configuration file into a validated Config. The simulator also uses these
@@ -29,9 +30,8 @@ struct ReadOptions {
   /// Leaves out the addresses and credentials of targets (see `read_target`). Also skips `metrics` and
   /// `log_format` if they refer to an environment variable that is not set.
   bool for_simulation = false;
-  /// The settings describe what another program does. Any valid Kafka property is then accepted, a route
-  /// needs no `to`, and routes may share a group.
-  bool for_another_program = false;
+  /// For another program, any valid Kafka property is accepted too.
+  RunBy run_by = RunBy::engine;
 };
 
 /// Reads a table of librdkafka properties. A name may be quoted ("linger.ms") or dotted (linger.ms).

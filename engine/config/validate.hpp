@@ -40,6 +40,7 @@ void check_brokers(const Properties& properties);
 /// Checks an "address:port" to listen on, and returns it. An empty address becomes 0.0.0.0.
 std::string parse_listen_address(std::string_view text);
 
+/// A route that describes another program needs no `to`, and may share its group.
 enum class RunBy : std::uint8_t { engine, another_program };
 
 /// Fills in the route's defaults, checks the route by itself and against the other routes, and appends it.

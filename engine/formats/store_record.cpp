@@ -15,7 +15,7 @@ constexpr std::string_view key_prefix = "tarry/";
 constexpr std::string_view version = "tarry/1";
 constexpr std::uint32_t null_length = 0xFFFF'FFFF;
 constexpr std::size_t u32_size = 4;
-constexpr std::int64_t max_time_ms = std::int64_t{1} << 50;
+constexpr std::int64_t max_key_time_ms = std::int64_t{1} << 50;
 
 [[noreturn]] void throw_damaged() { throw StoreError{"it is damaged"}; }
 
@@ -93,8 +93,8 @@ std::optional<StoreKey> decode_store_key(std::string_view key) {
   StoreKey decoded{};
   decoded.partition = static_cast<PartitionId>(take_decimal(key, 0, INT32_MAX));
   decoded.schedule_key.offset = {take_decimal(key, 0, INT64_MAX - 1)};
-  decoded.schedule_key.timestamp = Timestamp{Timestamp::duration{take_decimal(key, -1, max_time_ms)}};
-  decoded.schedule_key.due = Timestamp{Timestamp::duration{take_decimal(key, 0, max_time_ms)}};
+  decoded.schedule_key.timestamp = Timestamp{Timestamp::duration{take_decimal(key, -1, max_key_time_ms)}};
+  decoded.schedule_key.due = Timestamp{Timestamp::duration{take_decimal(key, 0, max_key_time_ms)}};
   if (!key.empty()) throw_damaged();
   return decoded;
 }

@@ -21,7 +21,7 @@ Event call_with_one(rd_kafka_t& client, auto request, auto* argument) {
 Event call_admin_api(rd_kafka_t& client, const AdminRequest& request) {
   const Queue replies{rd_kafka_queue_new(&client)};
   const AdminOptions options{rd_kafka_AdminOptions_new(&client, RD_KAFKA_ADMIN_OP_ANY)};
-  rd_kafka_AdminOptions_set_request_timeout(options.get(), query_timeout.count(), nullptr, 0);
+  rd_kafka_AdminOptions_set_request_timeout(options.get(), query_timeout_ms, nullptr, 0);
   request(options.get(), replies.get());
   Event reply{rd_kafka_queue_poll(replies.get(), -1)};
   if (rd_kafka_event_error(reply.get()) != RD_KAFKA_RESP_ERR_NO_ERROR)

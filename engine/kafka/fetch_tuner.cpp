@@ -11,7 +11,7 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr std::int16_t fetch_api = 1;
-constexpr const char* interceptor_name = "tarry-fetch-tuner";
+constexpr const char* fetch_interceptor = "tarry-fetch-tuner";
 constexpr std::size_t bytes_between_samples = std::size_t{16} << 10U;
 constexpr Duration busy_for = std::chrono::seconds{10};
 
@@ -50,9 +50,9 @@ void FetchTuner::attach(rd_kafka_conf_t& conf, std::optional<Duration> idle_wait
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   };
   rd_kafka_conf_interceptor_add_on_new(
-      &conf, interceptor_name,
+      &conf, fetch_interceptor,
       [](rd_kafka_t* client, const rd_kafka_conf_t*, void* responses, char*, std::size_t) {
-        return rd_kafka_interceptor_add_on_response_received(client, interceptor_name, on_response,
+        return rd_kafka_interceptor_add_on_response_received(client, fetch_interceptor, on_response,
                                                              responses);
       },
       responses_.get());

@@ -106,7 +106,7 @@ Conf consumer_conf(const Route& route, const Properties& user, std::size_t prefe
   // route would also restore every schedule at each rebalance.
   const bool keeps_user_assignor = user.contains("partition.assignment.strategy") &&
                                    has_kafka_target(route) && route.schedule == Schedule::none;
-  if (!keeps_user_assignor && property(*conf, "group.protocol") != "consumer") {
+  if (!keeps_user_assignor && uses_classic_protocol(*conf)) {
     set_properties(*conf, {{"partition.assignment.strategy", "cooperative-sticky"}});
   }
   set_properties(*conf, {{"enable.partition.eof", "true"}});
@@ -222,6 +222,10 @@ Conf transactional_conf(const Route& route, const std::string& id, const Propert
                          {"enable.gapless.guarantee", "false"},
                          {"socket.timeout.ms", std::to_string(request.count())}});
   return conf;
+}
+
+bool uses_classic_protocol(const rd_kafka_conf_t& conf) {
+  return property(conf, "group.protocol") != "consumer";
 }
 
 Timeouts timeouts(const Properties& user) {

@@ -43,6 +43,9 @@ Conf compressing(Conf conf);
 /// For a transactional producer whose `transactional.id` is `id`.
 Conf transactional_conf(const Route& route, const std::string& id, const Properties& user);
 
+/// False under the group protocol of KIP-848.
+bool uses_classic_protocol(const rd_kafka_conf_t& conf);
+
 /// The timeouts that decide how long recovery from a fault takes.
 struct Timeouts {
   Duration session;           ///< `session.timeout.ms`

@@ -9,8 +9,6 @@
 namespace tarry::kafka {
 namespace {
 
-constexpr int timeout_ms = query_timeout.count();
-
 int in_ms(Duration timeout) {
   return static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(timeout).count());
 }
@@ -24,7 +22,7 @@ void check_query(rd_kafka_resp_err_t error, const std::string& what) {
 Metadata describe_topic(rd_kafka_t& client, const std::string& topic) {
   const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
   const rd_kafka_metadata_t* raw = nullptr;
-  rd_kafka_resp_err_t error = rd_kafka_metadata(&client, 0, handle.get(), &raw, timeout_ms);
+  rd_kafka_resp_err_t error = rd_kafka_metadata(&client, 0, handle.get(), &raw, query_timeout_ms);
   Metadata metadata{raw};
   if (metadata && metadata->topic_cnt == 1) {
     if (metadata->topics->partition_cnt > 0) return metadata;
@@ -96,7 +94,7 @@ std::vector<std::optional<Checkpoint>> read_commits(rd_kafka_t& consumer,
 void refresh_subscription(rd_kafka_t& consumer) {
   // librdkafka compares the subscription only with metadata for all topics.
   const rd_kafka_metadata_t* raw = nullptr;
-  rd_kafka_metadata(&consumer, 1, nullptr, &raw, timeout_ms);
+  rd_kafka_metadata(&consumer, 1, nullptr, &raw, query_timeout_ms);
   const Metadata metadata{raw};
 }
 

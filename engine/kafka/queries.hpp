@@ -16,6 +16,7 @@
 namespace tarry::kafka {
 
 inline constexpr std::chrono::milliseconds query_timeout{3000};
+inline constexpr int query_timeout_ms = query_timeout.count();
 
 /// A query failed or timed out. The same query may succeed later.
 class QueryError : public std::runtime_error {

@@ -145,7 +145,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   if (const auto table = root.find("cluster")) read_cluster(*table, scenario);
   config::ReadOptions subject_rule = rule;
   const bool served = options.backend == Backend::served;
-  subject_rule.for_another_program = served || scenario.subject != engine_subject;
+  if (served || scenario.subject != engine_subject) subject_rule.run_by = config::RunBy::another_program;
   if (!served || root.find("route") || root.find("config"))
     scenario.config = read_engine_config(root, file, subject_rule);
   if (scenario.command && std::ranges::any_of(scenario.config.routes, [](const Route& route) {

@@ -13,7 +13,7 @@ constexpr std::int16_t heartbeat_api = 12;
 constexpr std::int16_t sync_group_api = 14;
 constexpr std::int16_t consumer_group_heartbeat_api = 68;
 constexpr std::chrono::milliseconds join_start_delay{5};
-constexpr const char* interceptor_name = "tarry-rebalance-detector";
+constexpr const char* rebalance_interceptor = "tarry-rebalance-detector";
 // librdkafka waits up to a second between two joins.
 constexpr std::chrono::seconds max_wait_for_join{2};
 constexpr std::chrono::minutes longest_request_delay{5};
@@ -46,10 +46,10 @@ rd_kafka_resp_err_t on_response(rd_kafka_t* /*client*/, int /*socket*/, const ch
 
 void RebalanceDetector::attach(rd_kafka_conf_t& conf) {
   rd_kafka_conf_interceptor_add_on_new(
-      &conf, interceptor_name,
+      &conf, rebalance_interceptor,
       [](rd_kafka_t* client, const rd_kafka_conf_t*, void* counters, char*, std::size_t) {
-        rd_kafka_interceptor_add_on_response_received(client, interceptor_name, on_response, counters);
-        return rd_kafka_interceptor_add_on_request_sent(client, interceptor_name, on_request, counters);
+        rd_kafka_interceptor_add_on_response_received(client, rebalance_interceptor, on_response, counters);
+        return rd_kafka_interceptor_add_on_request_sent(client, rebalance_interceptor, on_request, counters);
       },
       counters_.get());
 }

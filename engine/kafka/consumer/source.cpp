@@ -21,8 +21,7 @@ namespace {
 constexpr std::chrono::milliseconds checkpoint_read_retry_interval{500};
 
 bool is_classic_static_member(const rd_kafka_conf_t& conf) {
-  return !property(conf, "group.instance.id").value_or("").empty() &&
-         property(conf, "group.protocol") != "consumer";
+  return !property(conf, "group.instance.id").value_or("").empty() && uses_classic_protocol(conf);
 }
 
 }  // namespace

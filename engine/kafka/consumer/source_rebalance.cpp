@@ -5,6 +5,7 @@
 #include "engine/base/probe.hpp"
 #include "engine/base/target.hpp"
 #include "engine/kafka/consumer/source.hpp"
+#include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/os/log.hpp"
 
@@ -197,10 +198,9 @@ void Source::throw_if_fenced_by_itself(SteadyTime now) const {
 // A static member that closes stays in its group. One that unsubscribes leaves it, and forgets its member id.
 // librdkafka also forgets to leave when it closes a cooperative member that has no partitions.
 void Source::leave() {
-  const bool is_idle_dynamic_member =
-      ever_assigned_ && partitions_.empty() && !is_classic_static_member_ &&
-      property(*rd_kafka_conf(client_.get()), "group.protocol") != "consumer" &&
-      protocol() == RebalanceProtocol::cooperative;
+  const bool is_idle_dynamic_member = ever_assigned_ && partitions_.empty() && !is_classic_static_member_ &&
+                                      uses_classic_protocol(*rd_kafka_conf(client_.get())) &&
+                                      protocol() == RebalanceProtocol::cooperative;
   if (must_cause_rebalance_ || is_idle_dynamic_member)
     require(rd_kafka_unsubscribe(client_.get()), "leave the group");
   if (!must_cause_rebalance_) close();

@@ -5,7 +5,7 @@ namespace {
 
 constexpr std::int16_t produce_api = 0;
 constexpr std::int16_t end_transaction_api = 26;
-constexpr const char* interceptor_name = "tarry-answer-counter";
+constexpr const char* answer_interceptor = "tarry-answer-counter";
 
 }  // namespace
 
@@ -20,9 +20,10 @@ void AnswerCounter::attach(rd_kafka_conf_t& conf) {
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   };
   rd_kafka_conf_interceptor_add_on_new(
-      &conf, interceptor_name,
+      &conf, answer_interceptor,
       [](rd_kafka_t* client, const rd_kafka_conf_t*, void* counter, char*, std::size_t) {
-        return rd_kafka_interceptor_add_on_response_received(client, interceptor_name, on_response, counter);
+        return rd_kafka_interceptor_add_on_response_received(client, answer_interceptor, on_response,
+                                                             counter);
       },
       this);
 }

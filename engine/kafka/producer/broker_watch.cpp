@@ -7,7 +7,7 @@
 namespace tarry::kafka {
 namespace {
 
-constexpr const char* interceptor_name = "tarry-broker-watch";
+constexpr const char* broker_interceptor = "tarry-broker-watch";
 constexpr Duration connect_interval = std::chrono::milliseconds{250};
 
 }  // namespace
@@ -19,9 +19,9 @@ void BrokerWatch::attach(rd_kafka_conf_t& conf) {
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   };
   rd_kafka_conf_interceptor_add_on_new(
-      &conf, interceptor_name,
+      &conf, broker_interceptor,
       [](rd_kafka_t* client, const rd_kafka_conf_t*, void* watch, char*, std::size_t) {
-        return rd_kafka_interceptor_add_on_broker_state_change(client, interceptor_name, on_change, watch);
+        return rd_kafka_interceptor_add_on_broker_state_change(client, broker_interceptor, on_change, watch);
       },
       this);
   const std::lock_guard lock{mutex_};

@@ -79,7 +79,7 @@ bool holds_records_of_source(rd_kafka_t& client, const Route& route, const Confi
 /// The topics that the client may see.
 std::set<std::string> list_topics(rd_kafka_t& client) {
   const rd_kafka_metadata_t* raw = nullptr;
-  const auto error = rd_kafka_metadata(&client, 1, nullptr, &raw, static_cast<int>(query_timeout.count()));
+  const auto error = rd_kafka_metadata(&client, 1, nullptr, &raw, query_timeout_ms);
   const Metadata metadata{raw};
   if (!metadata) throw QueryError{std::string{"cannot list the topics yet: "} + rd_kafka_err2str(error)};
   std::set<std::string> names;

@@ -17,7 +17,7 @@ bool is_denied_transactions(const Route& route, Properties properties) {
   const Client producer =
       make_client(RD_KAFKA_PRODUCER, transactional_conf(route, route.group + ".check", properties));
   await_brokers(*producer, route.from);
-  const Error error{rd_kafka_init_transactions(producer.get(), query_timeout.count())};
+  const Error error{rd_kafka_init_transactions(producer.get(), query_timeout_ms)};
   return rd_kafka_error_code(error.get()) == RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 }
 

@@ -16,8 +16,6 @@
 namespace tarry::kafka {
 namespace {
 
-constexpr int timeout_ms = query_timeout.count();
-
 // The store's size limit leaves room for what Tarry adds to a record, and for a record that the source holds
 // with better compression than the store's.
 constexpr std::int64_t min_store_message_bytes = std::int64_t{16} << 20U;
@@ -205,7 +203,7 @@ bool Preflight::stays_missing(const Route& route, const std::string& topic) {
 std::optional<bool> Preflight::topic_exists(const Route& route, const std::string& topic) {
   const Topic handle{rd_kafka_topic_new(client_.get(), topic.c_str(), nullptr)};
   const rd_kafka_metadata_t* raw = nullptr;
-  const auto failure = rd_kafka_metadata(client_.get(), 0, handle.get(), &raw, timeout_ms);
+  const auto failure = rd_kafka_metadata(client_.get(), 0, handle.get(), &raw, query_timeout_ms);
   const Metadata metadata{raw};
   if (!metadata || metadata->topic_cnt != 1) {
     throw QueryError{fmt::format("the topics were not checked: {}", rd_kafka_err2str(failure))};

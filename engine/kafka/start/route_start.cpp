@@ -24,6 +24,9 @@ namespace {
 
 using Kind = formats::StartPosition::Kind;
 
+// A new client takes four steps: it bootstraps, finds the leaders, connects to them, and fetches.
+constexpr Duration connect_and_fetch_timeout = 4 * query_timeout;
+
 std::map<PartitionId, Offset> offsets_of(const std::vector<std::optional<Checkpoint>>& commits) {
   std::map<PartitionId, Offset> offsets;
   for (std::int32_t partition = 0; const std::optional<Checkpoint>& commit : commits) {
@@ -48,7 +51,7 @@ void RouteStart::establish() {
   for (const PartitionList& list : to_offset_lists(route_->from, first_commit(*offsets))) {
     const Queue replies{rd_kafka_queue_new(client_.get())};
     rd_kafka_commit_queue(client_.get(), list.get(), replies.get(), nullptr, nullptr);
-    const Event reply{rd_kafka_queue_poll(replies.get(), static_cast<int>(query_timeout.count()))};
+    const Event reply{rd_kafka_queue_poll(replies.get(), query_timeout_ms)};
     const rd_kafka_resp_err_t error = reply ? first_error(rd_kafka_event_error(reply.get()),
                                                           rd_kafka_event_topic_partition_list(reply.get()))
                                             : RD_KAFKA_RESP_ERR__TIMED_OUT;
@@ -156,19 +159,30 @@ std::int32_t RouteStart::first_settled_count(const Offsets& offsets) {
     partitioners = {partition_for_key(route_->partitioner)};
   }
   if (partitioners.empty()) return 0;
+  const Ranges logs = read_log_ranges(*client_, route_->from);
+  // After a recent expansion, producers may go on writing by the count of records that the route skips.
+  const bool ignores_skipped = has_settled(logs);
   Ranges oldest;
-  for (const auto& [id, log] : read_log_ranges(*client_, route_->from)) {
-    const Offset begin = offsets.contains(id) ? std::max(log.begin, offsets.at(id)) : log.begin;
+  for (const auto& [id, log] : logs) {
+    const Offset begin =
+        ignores_skipped && offsets.contains(id) ? std::max(log.begin, offsets.at(id)) : log.begin;
     if (begin < log.end) oldest[id] = {begin, std::min(log.end, begin + oldest_offsets_read)};
   }
   std::vector<core::KeyPlacement::PlacedKey> keys;
   const auto note_key = [&](PartitionId id, const Record& record) {
     if (record.key) keys.push_back({id, *record.key});
   };
-  // A new client needs many round trips, and records that stay unread could hide an expansion.
-  if (!read_records(*route_, *config_, route_->from, oldest, note_key, 4 * query_timeout))
+  if (!read_records(*route_, *config_, route_->from, oldest, note_key, connect_and_fetch_timeout))
     throw QueryError{fmt::format("cannot read the oldest records of {} yet", route_->from)};
   return core::KeyPlacement{partitioners}.earliest_count(keys, partitions_);
+}
+
+bool RouteStart::has_settled(const Ranges& logs) {
+  const PartitionId newest{partitions_ - 1};
+  if (!logs.contains(newest)) return false;
+  const auto since = std::chrono::floor<std::chrono::milliseconds>(os::read_clocks().wall - route_->settle);
+  const Offsets recent = read_offsets_at(*client_, *all_partitions(), since.time_since_epoch().count());
+  return !recent.contains(newest) || recent.at(newest) > logs.at(newest).begin;
 }
 
 void RouteStart::log_start(const Offsets& offsets, const std::string& where) {

@@ -8,6 +8,7 @@
 #include "engine/base/checkpoint.hpp"
 #include "engine/core/route/actions.hpp"
 #include "engine/kafka/handles.hpp"
+#include "engine/kafka/start/read_records.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::kafka {
@@ -38,9 +39,11 @@ class RouteStart {
   std::string sign_of_earlier_run();
   Offsets first_offsets();
   core::Commit first_commit(const Offsets& offsets);
-  /// The source's partition count when the records at these offsets were written. 0 for a fixed-delay route
-  /// with no expansion gate.
+  /// The smallest partition count that the records from these offsets on may have been placed under. 0 for a
+  /// fixed-delay route with no expansion gate.
   std::int32_t first_settled_count(const Offsets& offsets);
+  /// Whether the source's newest partition has a record that is older than the route's `settle`.
+  bool has_settled(const Ranges& logs);
   void log_start(const Offsets& offsets, const std::string& where);
   [[nodiscard]] PartitionList all_partitions() const;
 

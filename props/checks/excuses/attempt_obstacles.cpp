@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "props/checks/excuses/find_obstacles.hpp"
 #include "props/checks/excuses/windows.hpp"
@@ -55,6 +56,43 @@ class CallTimeouts {
  private:
   Duration timeout_;
   std::map<int, Windows> blocks_;  ///< By instance. Each window includes the timeout that follows the block.
+};
+
+/// Counts each instance's answers of "not now" since it was last told of a success.
+class NotNowRuns {
+ public:
+  explicit NotNowRuns(const ObstacleSearch& search) : search_{&search} {
+    for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
+      if (attempt->outcome == Outcome::answer_lost)
+        lost_answers_.insert(attempt->ids.begin(), attempt->ids.end());
+    }
+  }
+
+  /// Takes the answers in order of time, and returns the length of the run that this one belongs to.
+  int extend(const AttemptFailed& answer) {
+    const auto is_known_success = [&](const Delivered* delivery) {
+      return delivery->instance == answer.instance && delivery->route == answer.route && delivery->id &&
+             !delivery->dead_letter && !lost_answers_.contains(*delivery->id);
+    };
+    Run& run = runs_[answer.instance];
+    // Answers that are less than a round trip apart may reach the instance in either order.
+    const Instant begin = run.last + search_->spec.timing.round_trip;
+    const Instant end = answer.t - search_->spec.timing.round_trip;
+    if (begin < end && std::ranges::any_of(search_->events.between<Delivered>(begin, end), is_known_success))
+      run.length = 0;
+    run.last = answer.t;
+    return ++run.length;
+  }
+
+ private:
+  struct Run {
+    int length = 0;
+    Instant last{};
+  };
+
+  const ObstacleSearch* search_;
+  std::set<RecordId> lost_answers_;
+  std::map<int, Run> runs_;
 };
 
 /// The attempt as its sender saw it, from when it was sent until its failure was known.
@@ -146,7 +184,7 @@ void add_for_occupied_slots(ObstacleSearch& search, int instance, std::vector<Sl
 void find_attempt_obstacles(ObstacleSearch& search) {
   const CallTimeouts timeouts{search};
   std::map<int, std::vector<SlotChange>> slot_changes;  // By instance.
-  std::map<int, int> not_now_answers;                   // The same.
+  NotNowRuns not_now_runs{search};
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
     if (attempt->route != search.route.name) continue;
     const Obstacle obstacle = as_sender_saw_it(*attempt, search, timeouts);
@@ -158,8 +196,8 @@ void find_attempt_obstacles(ObstacleSearch& search) {
     if (search.route.waits_out_outages && is_call(*attempt, search.route) &&
         attempt->outcome != Outcome::rejected)
       search.found.emplace_back(obstacle).kind = Kind::probing;
-    // After several answers of "not now", any route retries one record at a time.
-    if (attempt->says_not_now && ++not_now_answers[attempt->instance] >= not_now_answers_before_probing) {
+    // After several answers of "not now" in a row, any route retries one record at a time.
+    if (attempt->says_not_now && not_now_runs.extend(*attempt) >= not_now_answers_before_probing) {
       Obstacle& probing = search.found.emplace_back(obstacle);
       probing.kind = Kind::probing;
       probing.scope = Scope::held_up;

@@ -1,4 +1,5 @@
 #include "props/checks/checks_fixture.hpp"
+#include "props/checks/excuses/route_obstacles.hpp"
 
 namespace tarry::props {
 namespace {
@@ -96,6 +97,19 @@ TEST_F(Obstacles, AFailingRecordExcusesItsOwnKeyAndNoOther) {
   EXPECT_EQ(excused_until(40s), 40s);
   order_by(Ordering::partition);
   EXPECT_GE(excused_until(40s), 57s);
+}
+
+TEST_F(Obstacles, ARouteProbesOnlyAfterEightAnswersOfNotNowInARow) {
+  const auto probing_obstacles = [&] {
+    const HistoryIndex index = build_index();
+    return std::ranges::count(index.routes[0].obstacles->all(), Obstacle::Kind::probing, &Obstacle::kind);
+  };
+  produce(0);
+  produce(1, 20s, "other");
+  for (int second = 30; second < 39; ++second) refuse(0, 1s * second, 0s).says_not_now = true;
+  EXPECT_EQ(probing_obstacles(), 2);
+  deliver(1, 33s + 500ms);
+  EXPECT_EQ(probing_obstacles(), 0);
 }
 
 TEST_F(Obstacles, ABatchThatIsRetriedHoldsItsTargetPartition) {

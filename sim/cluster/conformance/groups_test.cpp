@@ -63,9 +63,12 @@ CONFORMANCE_TEST(ACommitIsStoredWhileMembersJoinButNotWhileTheySyncOrFromAnOldGe
 }
 
 CONFORMANCE_TEST(AMemberWhoseSessionHasEndedIsToldSo) {
+  client.create_topic();
   ClassicMember zombie{client};
   zombie.session_timeout = 6s;
   zombie.join_alone();
+  // Kafka may delete an empty group at any moment, unless it has offsets.
+  EXPECT_EQ(client.commit(zombie, 1), Error::none);
   await("the session to end", [&] { return client.describe_group().state == "Empty"; });
   zombie.begin_join();
   EXPECT_EQ(zombie.end_join().error, Error::unknown_member_id);

@@ -2,7 +2,9 @@
 # Explores each mutant until it breaks a check in a scenario that the real engine passes, and prints the seed of
 # that scenario. A harness error, such as a crash, does not count, and the search goes on past it.
 #
-#   find_all.sh BUILD_FOLDER [--again]
+#   find_all.sh BUILD_FOLDER [--again] [MUTANT...]
+#
+# Without names, it takes all the mutants.
 #
 # Each search starts at seed 1. With --again, it starts at the seed given in seeds.txt, and goes on from there if that
 # seed no longer finds the bug. The mutants that seeds.txt lacks are then left out.
@@ -11,8 +13,11 @@
 # have a line "Scenario: FILE". Such a mutant must break a check in that scenario.
 set -euo pipefail
 build=$1
-again=${2:-}
+shift
+again=
+if [[ ${1:-} == --again ]]; then again=$1 && shift; fi
 here=$(dirname "${BASH_SOURCE[0]}")
+(($# > 0)) || set -- "$here"/*.patch
 # The limit is in runs and not in time, so that the outcome does not depend on the machine.
 max_runs=3000
 found=0
@@ -40,9 +45,9 @@ run_scenario() {
 }
 
 printf '%-36s %6s  %s\n' mutant seed check
-for patch in "$here"/*.patch; do
-  mutant=$(basename "$patch" .patch)
-  scenario=$(sed -n 's/^Scenario: //p' "$patch")
+for name in "$@"; do
+  mutant=$(basename "$name" .patch)
+  scenario=$(sed -n 's/^Scenario: //p' "$here/$mutant.patch")
   if [[ -n $scenario ]]; then
     run_scenario "$mutant" "$scenario"
     same_run=("$scenario" --seed "$seed")

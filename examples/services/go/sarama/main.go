@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"log"
+	"math"
 	"os/signal"
 	"syscall"
 	"time"
@@ -34,6 +35,7 @@ func main() {
 	config.Consumer.Offsets.Initial = sarama.OffsetOldest
 	config.Producer.RequiredAcks = sarama.WaitForAll
 	config.Producer.Return.Successes = true
+	config.Metadata.Retry.Max = math.MaxInt32 // Wait for the brokers, if they are down at the start.
 	producer, err := sarama.NewSyncProducer(brokers, config)
 	if err != nil {
 		log.Fatal(err)
