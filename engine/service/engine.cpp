@@ -29,8 +29,9 @@ struct Engine::State {
 
   Config config;
   std::map<std::string, Handler> handlers;
-  std::map<std::string, service::RouteMetrics> metrics;  ///< By route.
-  std::mutex mutex;                                      ///< Guards the members below.
+  std::map<std::string, service::RouteMetrics> metrics;        ///< By route.
+  std::map<std::string, std::int32_t> first_partition_counts;  ///< By topic. Set before the routes start.
+  std::mutex mutex;                                            ///< Guards the members below.
   Loops* running = nullptr;
   bool stopped = false;
   std::exception_ptr failure;  ///< The first error that stopped a route. `run` throws it.
@@ -87,6 +88,7 @@ struct Engine::State {
       }
     }
     preflight.check();
+    first_partition_counts = preflight.partition_counts();
     while (!preflight.create_stores()) {
       if (const std::lock_guard lock{mutex}; stopped) return false;
       std::this_thread::sleep_for(std::chrono::milliseconds{500});
@@ -101,10 +103,13 @@ struct Engine::State {
   /// Each route does this on its own thread, so that none waits for another's coordinator. Returns false if
   /// the engine is stopped first.
   bool establish_start(const Route& route) {
+    const auto seen = first_partition_counts.find(route.from);
+    const auto earlier_count =
+        seen == first_partition_counts.end() ? std::nullopt : std::optional{seen->second};
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds{200})) {
       if (const std::lock_guard lock{mutex}; stopped) return false;
       try {
-        kafka::RouteStart{route, config}.establish();
+        kafka::RouteStart{route, config}.establish(earlier_count);
         return true;
       } catch (const kafka::QueryError& error) {
         log::warn("{}: waiting, because it {}", route.name, error.what());

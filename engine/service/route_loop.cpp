@@ -6,6 +6,7 @@
 
 #include "engine/base/overloaded.hpp"
 #include "engine/base/target.hpp"
+#include "engine/core/delay/expansion_gate.hpp"
 #include "engine/formats/schedule_headers.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/os/clocks.hpp"
@@ -47,7 +48,8 @@ core::RouteSettings make_settings(const Route& route, const Properties& properti
                    .enqueued_when_due = route.schedule != Schedule::none},
       .expansion = {.partitioners = kafka::possible_partitioners(route),
                     .settle = route.settle,
-                    .recount_interval = kafka::recount_interval(timeouts)},
+                    .recount_interval = kafka::recount_interval(timeouts),
+                    .needs_count_at_hand = route.delay < core::ExpansionGate::time_to_count},
       .pins_target_partitions = pins_target_partitions(route),
       .memory_budget = memory_budget,
       .revocation = {.cancel_sends_after = timeouts.session / 3,

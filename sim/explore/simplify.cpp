@@ -82,6 +82,15 @@ void add_fewer_records(Steps& steps) {
       w.rate = *w.rate / 2;
     });
   }
+  // Keys take turns. So without a whole round of them, the other records keep their keys.
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) {
+    if (w.records > w.keys) drop_first_records(w, w.keys);
+  });
+  steps.add_for_each(&Scenario::workloads, [](Workload& w) {
+    if (!w.rate || w.records <= w.keys) return;
+    w.rate = *w.rate * static_cast<double>(w.records - w.keys) / static_cast<double>(w.records);
+    w.records -= w.keys;
+  });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { --w.records; });
   steps.add_for_each(&Scenario::workloads, [](Workload& w) { drop_first_records(w, 1); });
 }

@@ -68,12 +68,12 @@ std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_i
 }
 
 // While the count is fresh, we cannot have missed two expansions. So a key that is at home under that count
-// has not moved away and back without our knowledge. Only a record that ends an idle time, and is due at
-// once, takes an older count.
+// has not moved away and back without our knowledge. Only a backdated record that ends an idle time on a
+// route with a long delay takes an older count.
 bool ExpansionGate::is_count_fresh(SteadyTime now, Duration until_due) const {
-  const bool has_time = until_due >= 2 * busy_recount_interval;
+  const bool has_time = until_due >= time_to_count;
   const Duration max_age =
-      has_time || now < busy_until_ ? 3 * busy_recount_interval : 2 * settings_.recount_interval;
+      has_time || counts_often(now) ? 3 * busy_recount_interval : 2 * settings_.recount_interval;
   return counts_.current > 0 && now < counted_at_ + max_age;
 }
 
@@ -85,7 +85,7 @@ std::optional<SteadyTime> ExpansionGate::next_describe_at() const {
   if (unrequested_end_offsets_)
     return requested_at_ + (placement_.has_candidates() ? Duration::zero() : min_recount_interval);
   if (is_active()) return requested_at_ + describe_interval_;
-  return requested_at_ + (requested_at_ < busy_until_ ? busy_recount_interval : settings_.recount_interval);
+  return requested_at_ + (counts_often(requested_at_) ? busy_recount_interval : settings_.recount_interval);
 }
 
 DescribeSource ExpansionGate::start_describe(SteadyTime now) {

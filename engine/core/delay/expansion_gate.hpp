@@ -36,6 +36,9 @@ class ExpansionGate {
     bool operator==(const Counts&) const = default;
   };
 
+  /// A record that is due this long after its fetch can wait for a count without being late.
+  static constexpr Duration time_to_count = std::chrono::seconds{2};
+
   explicit ExpansionGate(ExpansionSettings settings)
       : settings_{std::move(settings)}, placement_{settings_.partitioners} {}
 
@@ -79,6 +82,9 @@ class ExpansionGate {
                                                bool wins_ties) const;
   [[nodiscard]] ExpansionProgress progress_of(PartitionId partition, const PartitionBuffer& buffer,
                                               bool paused, formats::MetadataLimit limit) const;
+  [[nodiscard]] bool counts_often(SteadyTime now) const {
+    return settings_.needs_count_at_hand || now < busy_until_;
+  }
   [[nodiscard]] bool is_count_fresh(SteadyTime now, Duration until_due) const;
   void update_counts(SourceState state, SteadyTime now);
   std::optional<MisplacedRecord> judge_suspects(std::int32_t smallest_count);

@@ -209,6 +209,8 @@ std::optional<bool> Preflight::topic_exists(const Route& route, const std::strin
     throw QueryError{fmt::format("the topics were not checked: {}", rd_kafka_err2str(failure))};
   }
   const rd_kafka_resp_err_t error = metadata->topics->err;
+  if (metadata->topics->partition_cnt > 0)
+    partition_counts_.try_emplace(topic, metadata->topics->partition_cnt);
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR || error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
     return error == RD_KAFKA_RESP_ERR_NO_ERROR;
   log::warn("{}: {} was not checked: {}", route.name, topic, rd_kafka_err2str(error));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -33,6 +35,11 @@ class Preflight {
   /// it if a route's commits show that it had a store, which is now missing.
   bool create_stores();
 
+  /// By topic, the partition count that `check` saw first.
+  [[nodiscard]] const std::map<std::string, std::int32_t>& partition_counts() const {
+    return partition_counts_;
+  }
+
  private:
   /// Empty if the brokers' answer does not say.
   std::optional<bool> topic_exists(const Route& route, const std::string& topic);
@@ -46,6 +53,7 @@ class Preflight {
   Client client_;
   Queue errors_;
   std::string last_error_;
+  std::map<std::string, std::int32_t> partition_counts_;
   /// False after a request for settings got no answer. Each further topic would cost another timeout.
   bool can_read_settings_ = true;
 };

@@ -45,10 +45,12 @@ RouteStart::RouteStart(const Route& route, const Config& config)
   await_brokers(*client_, route.from);
 }
 
-void RouteStart::establish() {
+void RouteStart::establish(std::optional<std::int32_t> earlier_count) {
   const std::optional<Offsets> offsets = plan();
   if (!offsets) return;
-  for (const PartitionList& list : to_offset_lists(route_->from, first_commit(*offsets))) {
+  const std::int32_t settled_count =
+      std::min(first_settled_count(*offsets), earlier_count.value_or(partitions_));
+  for (const PartitionList& list : to_offset_lists(route_->from, first_commit(*offsets, settled_count))) {
     const Queue replies{rd_kafka_queue_new(client_.get())};
     rd_kafka_commit_queue(client_.get(), list.get(), replies.get(), nullptr, nullptr);
     const Event reply{rd_kafka_queue_poll(replies.get(), query_timeout_ms)};
@@ -64,10 +66,9 @@ void RouteStart::establish() {
   }
 }
 
-core::Commit RouteStart::first_commit(const Offsets& offsets) {
+core::Commit RouteStart::first_commit(const Offsets& offsets, std::int32_t settled_count) {
   // Any broker takes this size, and the route has yet to learn the limit of these.
   core::Commit commit{.checkpoints = {}, .metadata_limit = {formats::MetadataLimit::smallest}};
-  const std::int32_t settled_count = first_settled_count(offsets);
   if (route_->schedule == Schedule::none) {
     for (const auto& [id, offset] : offsets)
       commit.checkpoints[id] = {.offset = offset, .settled_count = settled_count};

@@ -28,7 +28,8 @@ class RouteStart {
 
   /// Also commits a new group's first offsets. So every instance begins at the same place, and a route that
   /// crashes before its first commit is not taken for one that has lost its offsets.
-  void establish();
+  /// `earlier_count` is a partition count that the source was seen to have before.
+  void establish(std::optional<std::int32_t> earlier_count);
 
  private:
   using Offsets = std::map<PartitionId, Offset>;
@@ -38,7 +39,7 @@ class RouteStart {
   /// Empty if nothing shows that the route has run before.
   std::string sign_of_earlier_run();
   Offsets first_offsets();
-  core::Commit first_commit(const Offsets& offsets);
+  core::Commit first_commit(const Offsets& offsets, std::int32_t settled_count);
   /// The smallest partition count that the records from these offsets on may have been placed under. 0 for a
   /// fixed-delay route with no expansion gate.
   std::int32_t first_settled_count(const Offsets& offsets);
