@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"log"
-	"math"
 	"os/signal"
 	"syscall"
 	"time"
@@ -28,6 +27,18 @@ func (f forwarder) ConsumeClaim(session sarama.ConsumerGroupSession, claim saram
 	return nil
 }
 
+// connect waits for the brokers, which may be down when the service starts.
+func connect[Client any](open func() (Client, error)) Client {
+	for {
+		client, err := open()
+		if err == nil {
+			return client
+		}
+		log.Print(err)
+		time.Sleep(time.Second)
+	}
+}
+
 func main() {
 	stopping, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	brokers := []string{"localhost:9092"}
@@ -35,15 +46,8 @@ func main() {
 	config.Consumer.Offsets.Initial = sarama.OffsetOldest
 	config.Producer.RequiredAcks = sarama.WaitForAll
 	config.Producer.Return.Successes = true
-	config.Metadata.Retry.Max = math.MaxInt32 // Wait for the brokers, if they are down at the start.
-	producer, err := sarama.NewSyncProducer(brokers, config)
-	if err != nil {
-		log.Fatal(err)
-	}
-	group, err := sarama.NewConsumerGroup(brokers, "sarama", config)
-	if err != nil {
-		log.Fatal(err)
-	}
+	producer := connect(func() (sarama.SyncProducer, error) { return sarama.NewSyncProducer(brokers, config) })
+	group := connect(func() (sarama.ConsumerGroup, error) { return sarama.NewConsumerGroup(brokers, "sarama", config) })
 	defer group.Close()
 	for stopping.Err() == nil {
 		if err := group.Consume(stopping, []string{"in"}, forwarder{producer}); err != nil {
