@@ -6,7 +6,8 @@
 #   kafka.sh brokers            prints the PLAINTEXT addresses; each broker has SASL_SSL on the next port
 #   kafka.sh java ARGUMENT...   runs Java with Kafka's classes
 #
-# With TARRY_KAFKA_ALONE set there is one broker, which is tuned for speed.
+# With TARRY_KAFKA_ALONE set there is one broker, which is tuned for speed. TARRY_KAFKA_GROUP_EXPIRY_CHECK_MS says how
+# often empty groups and old offsets are deleted. The default is a day, since a group is also empty while its first member joins.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=live/processes.sh
@@ -52,7 +53,7 @@ offsets.topic.num.partitions=3
 transaction.state.log.num.partitions=3
 transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
 group.initial.rebalance.delay.ms=500
-offsets.retention.check.interval.ms=2000
+offsets.retention.check.interval.ms=${TARRY_KAFKA_GROUP_EXPIRY_CHECK_MS:-86400000}
 log.retention.check.interval.ms=2000
 log.initial.task.delay.ms=2000
 $(printf '%s\n' "${sizes[@]}")
@@ -102,5 +103,5 @@ case "${1:-}" in
   start) start_broker "$2" && wait_for_port "$2" "$(port "$2")" ;;
   stop) stop_broker "$2" TERM ;;
   java) exec java -Xmx200m "${low_cpu_options[@]}" "${java_options[@]}" "${@:2}" ;;
-  *) sed -n '2,9s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
+  *) sed -n '2,10s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac

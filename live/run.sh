@@ -6,17 +6,19 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 trap 'live/kafka.sh down; live/receivers.sh down' EXIT
+if [[ ${1:-} == --slow ]]; then export TARRY_KAFKA_GROUP_EXPIRY_CHECK_MS=2000; fi
 live/kafka.sh up
 brokers=$(live/kafka.sh brokers)
 scenario() { build/bin/tarry-sim run --live "$brokers" --broker-command live/kafka.sh --out out/live "$@"; }
 cluster_tests() {
-  TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/cluster/cluster_conformance_tests --gtest_filter="$1.*"
+  TARRY_LIVE_BROKERS=$brokers TARRY_LIVE_BROKER_COMMAND=live/kafka.sh build/sim/cluster/cluster_conformance_tests --gtest_brief=1 --gtest_filter="$1"
 }
-conformance() { cluster_tests Conformance; }
-differential() { cluster_tests Differential; }
+conformance() { cluster_tests 'Conformance.*:-*.GroupExpiry*'; }
+group_expiry() { cluster_tests 'Conformance.GroupExpiry*'; }
+differential() { cluster_tests 'Differential.*'; }
 
 receiver_conformance() {
-  TARRY_LIVE_RECEIVERS=live/receivers.sh build/sim/receivers/receiver_conformance_tests --gtest_filter='ReceiverConformance.*'
+  TARRY_LIVE_RECEIVERS=live/receivers.sh build/sim/receivers/receiver_conformance_tests --gtest_brief=1 --gtest_filter='ReceiverConformance.*'
 }
 
 if [[ ${1:-} == --differential ]]; then
@@ -56,7 +58,7 @@ report() {
 }
 
 if [[ ${1:-} == --slow ]]; then
-  run_in_parallel live/tests/{compressed-backlog,quota}.sh
+  run_in_parallel group_expiry live/tests/{compressed-backlog,quota}.sh
   run_in_parallel live/tests/unclean-election.sh
   report
   exit

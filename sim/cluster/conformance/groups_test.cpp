@@ -63,12 +63,9 @@ CONFORMANCE_TEST(ACommitIsStoredWhileMembersJoinButNotWhileTheySyncOrFromAnOldGe
 }
 
 CONFORMANCE_TEST(AMemberWhoseSessionHasEndedIsToldSo) {
-  client.create_topic();
   ClassicMember zombie{client};
   zombie.session_timeout = 6s;
   zombie.join_alone();
-  // Kafka may delete an empty group at any moment, unless it has offsets.
-  EXPECT_EQ(client.commit(zombie, 1), Error::none);
   await("the session to end", [&] { return client.describe_group().state == "Empty"; });
   zombie.begin_join();
   EXPECT_EQ(zombie.end_join().error, Error::unknown_member_id);
@@ -113,9 +110,11 @@ CONFORMANCE_TEST(OffsetsCanBeAlteredOnlyWhileTheGroupIsEmpty) {
   EXPECT_EQ(all.at(0).partitions.at(0).offset, 1);
 }
 
-// Only an old version of the request can shorten the week for which Kafka keeps an offset.
-CONFORMANCE_TEST(OffsetsExpireOnceTheGroupIsEmpty) {
+// The GroupExpiry tests need real brokers that look for empty groups often, so `live/run.sh --slow` runs
+// them. Only an old version of the request can shorten the week for which Kafka keeps an offset.
+CONFORMANCE_TEST(GroupExpiryDeletesOffsetsOnceTheGroupIsEmpty) {
   client.create_topic();
+  client.commit({}, 1);  // Keeps the group while the member joins.
   ClassicMember member{client};
   member.join_alone();
   client.ask(client.group_coordinator(),
@@ -141,13 +140,15 @@ TEST(SimulatedOnly, OffsetsExpireAWeekAfterTheLastMemberHasLeft) {
   });
 }
 
-CONFORMANCE_TEST(AGroupDoesNotExistBeforeItsFirstMemberOrAfterItsLastOffset) {
+CONFORMANCE_TEST(AGroupDoesNotExistBeforeItsFirstMember) {
   client.create_topic();
   EXPECT_EQ(client.commit({1, "stranger"}, 1), Error::group_id_not_found);
-  ClassicMember member{client};
+}
+
+CONFORMANCE_TEST(GroupExpiryDeletesAnEmptyGroupWithoutOffsets) {
+  ClassicMember member{client, "static"};  // It joins with one request, so the group is not empty meanwhile.
   member.join_alone();
-  member.leave();
-  // The real brokers of these tests look more often than every ten minutes.
+  EXPECT_EQ(member.leave(), Error::none);
   if (!is_live()) sleep_for(10min);
   await("the group to go", [&] { return client.describe_group().error == Error::group_id_not_found; });
 }
