@@ -36,7 +36,10 @@ class TransactionSizer {
   void begin_commit() { committing_sends_ = std::exchange(sends_, 0); }
 
   void on_commit_result(bool stored, double headroom) {
-    if (kind_ != SendKind::isolated) send_limit_.on_commit_result(committing_sends_, stored, headroom);
+    // That a small transaction has fitted says nothing about a full one.
+    const bool tried_the_limit = !stored || 2 * committing_sends_ > send_limit_.value();
+    if (kind_ != SendKind::isolated && tried_the_limit)
+      send_limit_.on_commit_result(committing_sends_, stored, headroom);
     store_partition_limit_.on_commit_result(std::exchange(store_partitions_, 0), stored, headroom);
   }
 

@@ -85,7 +85,7 @@ struct CommitFinished {
   CommitOutcome outcome;
   std::span<const Offset> store_offsets{};  ///< If stored: the offset of each of its writes to the store.
   /// For a transaction: how many times its writes would fit in their timeout, at the pace at which they were
-  /// acknowledged. It is below 1 only if they timed out or stalled.
+  /// acknowledged. It is below 1 only if they, or the offsets after them, took too long.
   double headroom = 1;
 };
 

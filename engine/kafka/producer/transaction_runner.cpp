@@ -160,7 +160,12 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     attempt.headroom = headroom_of(attempt, now() - start);
     partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
-  if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) attempt.error = send_offsets(transaction);
+  if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
+    attempt.error = send_offsets(transaction);
+    // The offsets wait out the throttle that the records have earned, which can end the transaction too.
+    if (const Duration elapsed = now() - start; elapsed > send_timeout_)
+      attempt.headroom = std::chrono::duration<double>{send_timeout_} / elapsed;
+  }
   if (attempt.error != RD_KAFKA_RESP_ERR_NO_ERROR) {
     abort_transaction(attempt);
     return attempt;
