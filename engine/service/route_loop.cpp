@@ -49,7 +49,7 @@ core::RouteSettings make_settings(const Route& route, const Properties& properti
       .expansion = {.partitioners = kafka::possible_partitioners(route),
                     .settle = route.settle,
                     .recount_interval = kafka::recount_interval(timeouts),
-                    .needs_count_at_hand = route.delay < core::ExpansionGate::time_to_count},
+                    .counts_often_when_idle = route.delay < core::ExpansionGate::time_to_count},
       .pins_target_partitions = pins_target_partitions(route),
       .memory_budget = memory_budget,
       .revocation = {.cancel_sends_after = timeouts.session / 3,

@@ -83,7 +83,7 @@ class ExpansionGate {
   [[nodiscard]] ExpansionProgress progress_of(PartitionId partition, const PartitionBuffer& buffer,
                                               bool paused, formats::MetadataLimit limit) const;
   [[nodiscard]] bool counts_often(SteadyTime now) const {
-    return settings_.needs_count_at_hand || now < busy_until_;
+    return settings_.counts_often_when_idle || now < busy_until_;
   }
   [[nodiscard]] bool is_count_fresh(SteadyTime now, Duration until_due) const;
   void update_counts(SourceState state, SteadyTime now);

@@ -24,7 +24,7 @@ struct ExpansionSettings {
   Duration settle{};            ///< For how long after an expansion stale producers may exist.
   Duration recount_interval{};  ///< How often the source's partitions are counted as a routine.
   /// Whether a record may be due too soon after its fetch to wait for a count.
-  bool needs_count_at_hand = false;
+  bool counts_often_when_idle = false;
 };
 
 struct ScheduleSettings {

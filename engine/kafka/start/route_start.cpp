@@ -162,7 +162,10 @@ std::int32_t RouteStart::first_settled_count(const Offsets& offsets) {
   if (partitioners.empty()) return 0;
   const Ranges logs = read_log_ranges(*client_, route_->from);
   // After a recent expansion, producers may go on writing by the count of records that the route skips.
-  const bool ignores_skipped = has_settled(logs);
+  const auto is_skipped_into = [&](const auto& log) {
+    return offsets.contains(log.first) && offsets.at(log.first) > log.second.begin;
+  };
+  const bool ignores_skipped = std::ranges::any_of(logs, is_skipped_into) && has_settled(logs);
   Ranges oldest;
   for (const auto& [id, log] : logs) {
     const Offset begin =
@@ -182,7 +185,8 @@ bool RouteStart::has_settled(const Ranges& logs) {
   const PartitionId newest{partitions_ - 1};
   if (!logs.contains(newest)) return false;
   const auto since = std::chrono::floor<std::chrono::milliseconds>(os::read_clocks().wall - route_->settle);
-  const Offsets recent = read_offsets_at(*client_, *all_partitions(), since.time_since_epoch().count());
+  const Offsets recent = read_offsets_at(*client_, *list_of(route_->from, std::vector{newest}),
+                                         since.time_since_epoch().count());
   return !recent.contains(newest) || recent.at(newest) > logs.at(newest).begin;
 }
 
