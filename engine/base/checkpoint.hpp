@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/base/command.hpp"
 #include "engine/base/hash.hpp"
 #include "engine/base/types.hpp"
 
@@ -74,6 +75,14 @@ struct Failures {
   bool operator==(const Failures&) const = default;
 };
 
+/// A record that Kafka's producer is retrying by itself. The engine sees no failures of it.
+struct UnansweredSend {
+  Offset offset;
+  WallTime since;
+
+  bool operator==(const UnansweredSend&) const = default;
+};
+
 /// The partition of the store that holds a source partition's schedules.
 struct StorePartition {
   std::int32_t partition = 0;
@@ -130,7 +139,7 @@ struct Checkpoint {
   std::int32_t settled_count = 0;
   /// Only while the expansion gate is active.
   std::optional<ExpansionProgress> expansion{};
-  /// The records that are being retried, if the route has a retry limit.
+  /// The records that are being retried.
   std::map<Offset, Failures> failing{};
   /// Only on a schedule route.
   std::optional<StorePartition> store_partition{};
@@ -147,6 +156,12 @@ struct Checkpoint {
   std::vector<ReadTime> read_times{};
   /// Only on a schedule route, until `offset` has passed them.
   std::optional<SkippedSchedules> skipped_schedules{};
+  /// Only if the route has ever been given a command.
+  std::optional<CommandProgress> commands{};
+  /// The last command that found its record unfinished, and acted on it.
+  std::optional<CommandPosition> effective_command{};
+  /// Only for `tarry status`.
+  std::optional<UnansweredSend> unanswered{};
 
   bool operator==(const Checkpoint&) const = default;
 };
@@ -156,10 +171,18 @@ using Checkpoints = std::map<PartitionId, std::optional<Checkpoint>>;
 
 /// How often a draining owner commits a new `Checkpoint::drain_heartbeat`.
 inline constexpr Duration drain_heartbeat_interval = std::chrono::seconds{1};
+/// How long a partition's next owner waits for a new one.
+inline constexpr Duration drain_heartbeat_timeout = 3 * drain_heartbeat_interval;
 
 /// No record below this offset is unfinished. On a schedule route, records in the store can have any offset.
 inline Offset lowest_unfinished(const Checkpoint& checkpoint) {
   return checkpoint.store_partition ? Offset{} : checkpoint.offset;
+}
+
+/// Whether the checkpoint is past the record at this offset. On a schedule route it may then be in the store.
+inline bool has_passed(const Checkpoint& checkpoint, Offset offset) {
+  const auto holds = [&](OffsetRange range) { return range.begin <= offset && offset < range.end; };
+  return offset < checkpoint.offset || std::ranges::any_of(checkpoint.finished, holds);
 }
 
 }  // namespace tarry

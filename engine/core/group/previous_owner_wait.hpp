@@ -24,12 +24,10 @@ class PreviousOwnerWait {
       if (checkpoint && checkpoint->drain_heartbeat != 0) heartbeats[id] = checkpoint->drain_heartbeat;
     }
     if (std::exchange(last_heartbeats_, heartbeats) != heartbeats) changed_at_ = now;
-    return !heartbeats.empty() && now < changed_at_ + heartbeat_timeout;
+    return !heartbeats.empty() && now < changed_at_ + drain_heartbeat_timeout;
   }
 
  private:
-  static constexpr Duration heartbeat_timeout = 3 * drain_heartbeat_interval;
-
   std::map<PartitionId, std::int64_t> last_heartbeats_;
   SteadyTime changed_at_{};
 };

@@ -116,6 +116,22 @@ TEST_F(RevocationTest, CommitsNoMoreOnceTheNextOwnerHasStoppedWaiting) {
   EXPECT_THAT(at(14s), ElementsAre("unassign"));
 }
 
+TEST_F(RevocationTest, APartitionThatWaitedBehindASlowCommitIsNotCommittedEither) {
+  const PartitionId other{7};
+  assign(other, std::nullopt);
+  handle(RecordFetched{other, Record{.offset = {5}, .timestamp = WallTime{}}});
+  fetch(0);
+  EXPECT_THAT(at(10s), testing::SizeIs(2));
+  acknowledge(5);
+  EXPECT_THAT(at(10s), testing::SizeIs(1));
+  acknowledge(0);
+  revoke();
+  handle(JoinStarted{});
+  at(13s);
+  finish_commit();
+  EXPECT_THAT(at(14s), ElementsAre("unassign"));
+}
+
 TEST_F(RevocationTest, IsAbandonedAtOnceWhenTheMemberIsExpelled) {
   send({0});
   acknowledge(0);

@@ -49,15 +49,15 @@ void RouteStateMachine::on_rebalance_status(RebalanceStatus status, Now now) {
 // stopped waiting, such a commit would rewind it, and put schedules that it has ended back into the store.
 void RouteStateMachine::drop_superseded_partitions(const std::vector<PartitionId>& committed,
                                                    CommitOutcome outcome, Now now) {
-  for (const PartitionId id : committed) {
-    const auto silent = silent_since_.find(id);
-    if (silent == silent_since_.end()) continue;
-    if (outcome == CommitOutcome::stored) {
-      silent->second = now.steady;
-    } else if (!commits_.rebalancing() && now.steady >= silent->second + (3 * drain_heartbeat_interval)) {
-      on_lost(id);
-    }
+  std::vector<PartitionId> superseded;
+  for (auto& [id, since] : silent_since_) {
+    const bool was_in_commit = std::ranges::count(committed, id) > 0;
+    if (was_in_commit && outcome == CommitOutcome::stored) since = now.steady;
+    const bool will_commit = was_in_commit || partitions_.at(id).is_dirty();
+    if (will_commit && !commits_.rebalancing() && now.steady >= since + drain_heartbeat_timeout)
+      superseded.push_back(id);
   }
+  for (const PartitionId id : superseded) on_lost(id);
 }
 
 void RouteStateMachine::on_lost(PartitionId id) {

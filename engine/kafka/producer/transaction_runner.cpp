@@ -145,8 +145,10 @@ TransactionResult TransactionRunner::run(const Transaction& transaction) {
 
 TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction& transaction,
                                                               bool omit_headers) {
+  // After a long wait for a producer, some of the commit's partitions may have a new owner.
+  const SteadyTime stale_at = now() + drain_heartbeat_timeout;
   while (!ready_ && !interrupted()) prepare();
-  if (interrupted()) return {.error = RD_KAFKA_RESP_ERR__INTR};
+  if (interrupted() || now() >= stale_at) return {.error = RD_KAFKA_RESP_ERR__INTR};
 
   if (transaction.sends.empty() && transaction.commit.writes.empty()) await_markers();
   rd_kafka_t* client = producer_->client();
