@@ -35,7 +35,8 @@ layer engine/sinks engine/core engine/os
 layer engine/kafka engine/sinks
 layer engine/config engine/kafka
 layer engine/service engine/config
-layer engine/program engine/service
+layer engine/commands engine/config
+layer engine/program engine/service engine/commands
 layer engine/testing engine/service
 
 layer props/history
@@ -50,7 +51,7 @@ layer sim/runtime sim/base
 layer sim/protocol sim/base
 layer sim/cluster sim/client sim/protocol sim/runtime
 layer sim/receivers sim/runtime
-layer sim/subjects sim/scenario sim/runtime props/history -- engine/base/probe
+layer sim/subjects sim/scenario sim/runtime props/history -- engine/base/probe engine/commands/commands.hpp engine/os/log.hpp
 layer sim/subjects/shared sim/include
 layer sim/subjects/recipes sim/subjects/shared
 layer sim/subjects/reference sim/subjects/shared

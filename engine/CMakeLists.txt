@@ -3,7 +3,7 @@ target_include_directories(tarry_engine_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_compile_features(tarry_engine_headers INTERFACE cxx_std_20)
 
-foreach(folder base os formats core sinks kafka config service program)
+foreach(folder base os formats core sinks kafka config service commands program)
   add_subdirectory(${folder})
 endforeach()
 

@@ -48,10 +48,12 @@ enum class Probe : std::uint8_t {
   cancel_in_other_partition,
   cancel_before_record,
   cancel_scan_ended,
+  record_skipped,
+  schedule_expedited,
 };
 
 /// In the order of `Probe`. These texts are keys in the simulator's JSON results, so they must not change.
-inline constexpr std::array<std::string_view, 37> probe_names{
+inline constexpr std::array<std::string_view, 39> probe_names{
     "buffer full",
     "intake held for a draining backlog",
     "revoke with sends in flight",
@@ -89,8 +91,10 @@ inline constexpr std::array<std::string_view, 37> probe_names{
     "cancel in another partition",
     "cancel read before its record",
     "watch ended",
+    "record skipped by an operator",
+    "schedule fired by an operator",
 };
-static_assert(probe_names.size() == static_cast<std::size_t>(Probe::cancel_scan_ended) + 1);
+static_assert(probe_names.size() == static_cast<std::size_t>(Probe::schedule_expedited) + 1);
 
 inline std::array<std::atomic<std::uint64_t>, probe_names.size()> probe_counts{};
 

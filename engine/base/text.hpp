@@ -11,6 +11,8 @@
 namespace tarry {
 
 inline constexpr std::size_t max_quoted_bytes = 80;
+inline constexpr std::string_view topic_name_characters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
 
 /// Removes spaces, tabs and line feeds from both ends.
 std::string_view trim(std::string_view text);

@@ -58,10 +58,10 @@ void read_schedule(const Reader& table, Route& route) {
 }
 
 Route read_route(const Reader& table, const ReadOptions& options) {
-  table.expect_keys({"from",        "to",        "delay",      "name",        "group",       "ordering",
-                     "retry",       "guarantee", "on_give_up", "partitioner", "settle",      "concurrency",
-                     "dead_letter", "timeout",   "amqp",       "http",        "tls",         "schedule",
-                     "store",       "targets",   "grace",      "start",       "lossy_source"});
+  table.expect_keys({"from",        "to",        "delay",      "name",        "group",        "ordering",
+                     "retry",       "guarantee", "on_give_up", "partitioner", "settle",       "concurrency",
+                     "dead_letter", "timeout",   "amqp",       "http",        "tls",          "schedule",
+                     "store",       "targets",   "grace",      "start",       "lossy_source", "rate"});
 
   Route route;
   route.from = trim(table.at("from").text());
@@ -89,6 +89,7 @@ Route read_route(const Reader& table, const ReadOptions& options) {
   }
   if (const auto value = table.find("start")) route.start = trim(value->text());
   if (const auto value = table.find("lossy_source")) route.lossy_source = value->boolean();
+  if (const auto value = table.find("rate")) route.rate = value->number(min_rate, max_rate);
   read_schedule(table, route);
   return route;
 }
@@ -152,6 +153,10 @@ void read_settings(const Reader& root, Config& config, const ReadOptions& option
   if (const auto table = root.find("kafka")) {
     for (auto& [name, value] : read_properties(*table, options)) config.kafka[name] = std::move(value);
   }
+  if (const auto clusters = root.find("clusters")) {
+    for (const Reader& table : clusters->entries())
+      config.clusters[table.key()] = read_properties(table, options);
+  }
   if (const auto table = root.find("engine")) read_engine(*table, config, options.for_simulation);
 }
 
@@ -162,6 +167,7 @@ Config read_config(const Reader& root, const ReadOptions& options) {
     const Route route = read_route(table, options);
     try {
       add_route(config.routes, route, options.run_by);
+      check_target_cluster(config.routes.back(), config);
     } catch (const RouteKeyError& error) {
       table.find(error.key).value_or(table).fail(error.what());
     } catch (const ConfigError& error) {
@@ -174,9 +180,9 @@ Config read_config(const Reader& root, const ReadOptions& options) {
 
 Config read_config_file(const std::filesystem::path& file, const ReadOptions& options) {
   Node document = load_toml(file);
-  expand_environment(document);
+  expand_environment(document, file.parent_path());
   const Reader root{document};
-  root.expect_keys({"kafka", "engine", "route"});
+  root.expect_keys({"kafka", "clusters", "engine", "route"});
   return read_config(root, options);
 }
 

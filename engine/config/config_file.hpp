@@ -37,10 +37,11 @@ struct ReadOptions {
 /// Reads a table of librdkafka properties. A name may be quoted ("linger.ms") or dotted (linger.ms).
 Properties read_properties(const Reader& table, const ReadOptions& options = {});
 
-/// Reads the `kafka` and `engine` tables into `config`. Settings that they do not mention keep their values.
+/// Reads the `kafka`, `clusters` and `engine` tables into `config`. Settings that they do not mention keep
+/// their values.
 void read_settings(const Reader& root, Config& config, const ReadOptions& options = {});
 
-/// Reads the `kafka`, `engine` and `route` tables. The caller must check any other keys of `root`.
+/// Reads those and the `route` tables. The caller must check any other keys of `root`.
 Config read_config(const Reader& root, const ReadOptions& options = {});
 
 /// Reads a whole configuration file, substitutes environment variables, and refuses unknown keys.

@@ -321,5 +321,39 @@ TEST_F(ConfigFile, FlagsAreRefusedWithTheirName) {
             ":2: expected name=value");
 }
 
+TEST_F(ConfigFile, TakesASecretFromAFileBesideItHoweverThatWasSaved) {
+  const std::string secret = path + ".secret";
+  const std::string text =
+      "kafka.sasl.password = '${file:" + std::filesystem::path{secret}.filename().string() + "}'\n" +
+      one_route;
+  for (const char* saved : {" p$w", " p$w\n", "\xEF\xBB\xBF p$w\r\n"}) {
+    std::ofstream{secret, std::ios::binary} << saved;
+    EXPECT_EQ(load_config(save(text)).kafka.at("sasl.password"), " p$w");
+  }
+  std::filesystem::remove(secret);
+  EXPECT_THAT(error_for(text), HasSubstr(":1: " + secret + ": cannot read it"));
+}
+
+TEST_F(ConfigFile, ATargetInAnotherClusterNeedsThatClusterAndCannotBeExactlyOnce) {
+  const std::string route = "[[route]]\nfrom = 'a'\nto = 'kafka://dr/a'\n";
+  const std::string cluster = "clusters.dr.bootstrap.servers = 'far'\n";
+  EXPECT_EQ(load_config(save(cluster + route)).clusters.at("dr"), (Properties{{"bootstrap.servers", "far"}}));
+  EXPECT_THAT(error_for(route), HasSubstr(":3: there is no table [clusters.dr]"));
+  EXPECT_THAT(error_for(cluster + route + "guarantee = 'exactly-once'"),
+              HasSubstr(R"(:5: guarantee = "exactly-once" cannot reach the cluster "dr")"));
+  EXPECT_THAT(error_for("kafka.bootstrap.servers = 'far'\n" + cluster + route),
+              HasSubstr("round in a circle"));
+  EXPECT_THAT(
+      error_for("[[route]]\nfrom = 'a'\nto = 'kafka://me:hunter2@host/a'"),
+      testing::AllOf(HasSubstr("expected kafka://CLUSTER/TOPIC"), testing::Not(HasSubstr("hunter2"))));
+}
+
+TEST_F(ConfigFile, RefusesARateOrAForwardedHeaderThatCannotWork) {
+  EXPECT_THAT(error_for(one_route + "rate = 0"), HasSubstr(":4: "));
+  const std::string web = "[[route]]\nfrom = 'a'\nto = 'http://b'\n";
+  EXPECT_THAT(error_for(web + "http.forward_headers = ['HOST']"), HasSubstr("steers the request"));
+  EXPECT_THAT(error_for(web + "http.forward_headers = ['a']\nhttp.headers.A = 'x'"), HasSubstr("is in both"));
+}
+
 }  // namespace
 }  // namespace tarry::config

@@ -22,21 +22,31 @@ constexpr std::string_view scheme_end = "://";
 std::string read_to(const Reader& value, bool for_simulation) {
   const std::string written = with_lower_case_scheme(trim(value.as_written()));
   const Route url_route{.to = written};
+  // A simulation has one cluster, so the topic gets the name that MirrorMaker would give it there.
+  if (const auto cluster = target_cluster(url_route); cluster && for_simulation)
+    return *cluster + '.' + target_topic({.to = with_lower_case_scheme(trim(value.text()))});
   if (!for_simulation || !has_url_target(url_route)) return std::string{trim(value.text())};
   if (written.find("${") == std::string::npos) value.locate([&] { check_target(url_route); });
   return target_of(url_route) == Target::amqp ? "amqp://peer" : "http://peer";
 }
 
-void read_amqp(const Reader& table, Amqp& amqp) {
-  table.expect_keys({"exchange", "routing_key", "window"});
+void read_amqp(const Reader& table, Amqp& amqp, bool for_simulation) {
+  table.expect_keys({"exchange", "routing_key", "window", "content_type"});
+  if (const auto value = table.find("content_type"); value && !for_simulation)
+    amqp.content_type = trim(value->text());
   if (const auto value = table.find("exchange")) amqp.exchange = value->text();
   if (const auto value = table.find("routing_key")) amqp.routing_key = value->text();
   if (const auto value = table.find("window")) amqp.window = static_cast<int>(value->integer(1, max_window));
 }
 
 void read_http(const Reader& table, Http& http, bool for_simulation) {
-  table.expect_keys({"headers", "proxy"});
+  table.expect_keys({"headers", "proxy", "path", "forward_headers", "success"});
   if (for_simulation) return;
+  if (const auto value = table.find("path")) http.path = trim(value->text());
+  for (const Reader& name : table.list("forward_headers"))
+    http.forward_headers.emplace_back(trim(name.text()));
+  for (const Reader& status : table.list("success"))
+    http.success.push_back(static_cast<int>(status.integer(200, 599)));
   if (const auto value = table.find("proxy")) http.proxy = trim(value->text());
   if (const auto headers = table.find("headers")) {
     for (const Reader& header : headers->entries()) http.headers[header.key()] = trim(header.text());
@@ -78,18 +88,25 @@ std::string with_lower_case_scheme(std::string_view to) {
 void read_target(const Reader& table, Route& route, bool for_simulation) {
   route.to = read_to(table.at("to"), for_simulation);
   if (const auto value = table.find("timeout")) route.timeout = value->duration();
-  if (const auto value = table.find("amqp")) read_amqp(*value, route.amqp);
+  if (const auto value = table.find("amqp")) read_amqp(*value, route.amqp, for_simulation);
   if (const auto value = table.find("http")) read_http(*value, route.http, for_simulation);
   if (const auto value = table.find("tls")) read_tls(*value, route.tls, for_simulation);
 }
 
 void check_target(const Route& route) {
   const Target target = target_of(route);
-  if (target == Target::kafka) {
+  if (const std::optional<std::string> cluster = target_cluster(route)) {
+    // The message does not quote the target, which may be an address with a password.
+    if (cluster->empty() || cluster->find_first_not_of(topic_name_characters) != std::string::npos ||
+        target_topic(route).empty())
+      throw ConfigError{
+          "expected kafka://CLUSTER/TOPIC, where a table [clusters.CLUSTER] has the brokers' addresses"};
+    check_topic_name(target_topic(route));
+  } else if (target == Target::kafka) {
     // A topic name has no colon, so this is a mistyped URL. Only its scheme is quoted, because the rest may
     // hold a password.
     if (const std::size_t colon = route.to.find(':'); colon != std::string::npos) {
-      const Names kinds{"amqp://", "amqps://", "http://", "https://", "handler:"};
+      const Names kinds{"amqp://", "amqps://", "http://", "https://", "kafka://", "handler:"};
       const std::string kind =
           route.to.substr(0, colon + (route.to.find(scheme_end) == colon ? scheme_end.size() : 1));
       throw ConfigError{

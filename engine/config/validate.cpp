@@ -35,7 +35,8 @@ void blame_key(const char* key, auto check) {
 }
 
 void check_dead_letter(const Route& route) {
-  if ((route.on_give_up == GiveUp::dead_letter) == route.dead_letter.empty()) {
+  // A route that blocks uses the topic for the records that an operator skips.
+  if (route.on_give_up == (route.dead_letter.empty() ? GiveUp::dead_letter : GiveUp::drop)) {
     throw ConfigError{
         route.dead_letter.empty()
             ? R"(on_give_up = "dead-letter" needs a topic in dead_letter)"
@@ -84,6 +85,15 @@ void check_route(const Route& route, RunBy run_by) {
         "guarantee",
         R"(guarantee = "exactly-once" needs a Kafka topic as the target. Any other target must drop repeats itself, by their id)"};
   }
+  if (const auto cluster = target_cluster(route); cluster && route.guarantee == Guarantee::exactly_once) {
+    throw RouteKeyError{
+        "guarantee",
+        fmt::format(
+            R"(guarantee = "exactly-once" cannot reach the cluster {}, because a transaction covers only one cluster)",
+            quote(*cluster))};
+  }
+  if (route.rate && !(*route.rate >= min_rate && *route.rate <= max_rate))
+    throw RouteKeyError{"rate", fmt::format("rate must be from {} to {}", min_rate, max_rate)};
   blame_key(route.dead_letter.empty() ? "on_give_up" : "dead_letter", [&] { check_dead_letter(route); });
   blame_key("name", [&] { check_identifier(route.name, "name"); });
   blame_key("group", [&] { check_identifier(route.group, "group"); });
@@ -136,9 +146,8 @@ void check_identifier(const std::string& identifier, const char* what) {
 }
 
 void check_topic_name(const std::string& name) {
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
   if (name.empty() || name == "." || name == ".." || name.size() > max_topic_name_size ||
-      name.find_first_not_of(allowed) != std::string::npos) {
+      name.find_first_not_of(topic_name_characters) != std::string::npos) {
     throw ConfigError{
         fmt::format("{} is not a topic name: Kafka allows 1 to {} of a-z, A-Z, 0-9, '.', '_' and '-'",
                     quote(name), max_topic_name_size)};
@@ -218,7 +227,7 @@ void add_route(std::vector<Route>& routes, Route route, RunBy run_by) {
   if (route.store.empty() && route.schedule != Schedule::none) route.store = route.group + ".schedules";
   std::ranges::sort(route.targets);
   route.targets.erase(std::ranges::unique(route.targets).begin(), route.targets.end());
-  std::erase(route.targets, route.to);
+  std::erase(route.targets, target_topic(route));
   check_route(route, run_by);
   for (const Route& other : routes) {
     if (other.name == route.name) {
@@ -245,7 +254,29 @@ void add_route(std::vector<Route>& routes, Route route, RunBy run_by) {
   routes.push_back(std::move(route));
 }
 
+void check_target_cluster(const Route& route, const Config& config) {
+  const std::optional<std::string> name = target_cluster(route);
+  if (!name) return;
+  const auto cluster = config.clusters.find(*name);
+  if (cluster == config.clusters.end())
+    throw RouteKeyError{
+        "to", fmt::format("there is no table [clusters.{}] for the route {}", *name, quote(route.name))};
+  const auto brokers_of = [](const Properties& properties) {
+    return kafka::property(*kafka::make_conf(properties), "bootstrap.servers").value_or("");
+  };
+  if (brokers_of(cluster->second).empty())
+    throw RouteKeyError{"to",
+                        fmt::format("[clusters.{}] names no broker: set bootstrap.servers there", *name)};
+  if (brokers_of(cluster->second) == brokers_of(config.kafka) && target_topic(route) == route.from)
+    throw RouteKeyError{
+        "to",
+        fmt::format("records would go round in a circle: the cluster {} is the source's own", quote(*name))};
+}
+
 Config validated(Config config) {
+  for (const auto& [cluster, properties] : config.clusters) {
+    for (const auto& [name, value] : properties) check_property(name, value);
+  }
   for (const auto& [name, value] : config.kafka) check_property(name, value);
   check_max_buffered(config.max_buffered);
   for (Route& route : std::exchange(config.routes, {})) add_route(config.routes, std::move(route));
@@ -255,6 +286,7 @@ Config validated(Config config) {
 void check_runnable(const Config& config) {
   if (config.routes.empty()) throw ConfigError{"there is no route"};
   check_brokers(config.kafka);
+  for (const Route& route : config.routes) check_target_cluster(route, config);
 }
 
 }  // namespace tarry::config

@@ -12,6 +12,9 @@
 namespace tarry::config {
 
 inline constexpr int max_concurrency = 4096;
+/// The bounds of a rate, in records a second.
+inline constexpr double min_rate = 0.001;
+inline constexpr double max_rate = 1e9;
 
 /// A ConfigError that names the TOML key at fault in a `[[route]]`, so that the message can give that key's
 /// line.
@@ -45,6 +48,9 @@ enum class RunBy : std::uint8_t { engine, another_program };
 
 /// Fills in the route's defaults, checks the route by itself and against the other routes, and appends it.
 void add_route(std::vector<Route>& routes, Route route, RunBy run_by = RunBy::engine);
+
+/// Checks that the configuration has the cluster that the route's target names, if it names one.
+void check_target_cluster(const Route& route, const Config& config);
 
 /// Checks a configuration that was built in code, and returns it with the routes' defaults filled in.
 Config validated(Config config);

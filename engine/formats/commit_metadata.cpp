@@ -116,6 +116,15 @@ std::string read_times_field(const Checkpoint& checkpoint) {
   return text;
 }
 
+std::string packed(const CommandPosition& position) {
+  return packed(position.offset.value) + packed(in_ms(position.timestamp));
+}
+
+std::string commands_field(const CommandProgress& progress) {
+  return " cmd=" + packed(progress.applied) +
+         (progress.last_pending ? packed(progress.applied.offset - *progress.last_pending) : "");
+}
+
 std::string failing_field(const Checkpoint& checkpoint, std::size_t room) {
   const auto since = [](const auto& record) { return in_ms(record.second.since); };
   const std::int64_t earliest = std::ranges::min(checkpoint.failing | std::views::transform(since));
@@ -255,6 +264,15 @@ void read_read_times(Scanner in, Checkpoint& checkpoint) {
     last = {in.checked_add(last.end, in.packed()), in.time(in_ms(last.time) + in.packed())};
 }
 
+CommandPosition read_command_position(Scanner& in) {
+  return {{in.packed()}, std::chrono::floor<milliseconds>(in.time(in.packed()))};
+}
+
+void read_commands(Scanner in, CommandProgress& progress) {
+  progress.applied = read_command_position(in);
+  if (!in.empty()) progress.last_pending = progress.applied.offset + -in.packed();
+}
+
 void read_failing(Scanner in, Checkpoint& checkpoint) {
   Offset position = lowest_unfinished(checkpoint);
   for (const std::int64_t earliest = in.packed(); !in.empty();) {
@@ -279,6 +297,9 @@ void read_field(Scanner field, Checkpoint& checkpoint) {
   if (name == "watch") read_scan_offsets(field, checkpoint.scan_offsets.emplace());
   if (name == "skip")
     checkpoint.skipped_schedules = SkippedSchedules{{field.decimal()}, field.time(field.decimal())};
+  if (name == "cmd") read_commands(field, checkpoint.commands.emplace());
+  if (name == "did") checkpoint.effective_command = read_command_position(field);
+  if (name == "wait") checkpoint.unanswered = UnansweredSend{{field.packed()}, field.time(field.packed())};
   if (name == "read") read_read_times(field, checkpoint);
   if (name == "done") read_finished(field, checkpoint);
   if (name == "failing") read_failing(field, checkpoint);
@@ -303,6 +324,10 @@ std::string encode_metadata(const Checkpoint& checkpoint, MetadataLimit limit) {
     text += " epoch=" + std::to_string(static_cast<std::int32_t>(*checkpoint.leader_epoch));
   if (checkpoint.settled_count != 0) text += " in=" + std::to_string(checkpoint.settled_count);
   if (checkpoint.drain_heartbeat != 0) text += " busy=" + std::to_string(checkpoint.drain_heartbeat);
+  if (checkpoint.commands) text += commands_field(*checkpoint.commands);
+  if (checkpoint.effective_command) text += " did=" + packed(*checkpoint.effective_command);
+  if (const auto& send = checkpoint.unanswered)
+    text += " wait=" + packed(send->offset.value) + packed(in_ms(send->since));
   if (checkpoint.expansion) text += expansion_fields(*checkpoint.expansion);
   if (const auto& store_partition = checkpoint.store_partition)
     text += " store=" + std::to_string(store_partition->partition) + ':' + packed(store_partition->serial);

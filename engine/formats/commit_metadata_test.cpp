@@ -40,6 +40,14 @@ TEST(Metadata, HasAFixedFormat) {
                    "tarry/1 at=100 epoch=7 read=BgCEB");
   expect_stored_as({.offset = {100}, .skipped_schedules = SkippedSchedules{{120}, WallTime{90ms}}},
                    "tarry/1 at=100 skip=120:90");
+  expect_stored_as({.offset = {100}, .commands = CommandProgress{{{5}, Timestamp{64ms}}}},
+                   "tarry/1 at=100 cmd=FgC");
+  expect_stored_as({.offset = {100}, .commands = CommandProgress{{{5}, Timestamp{64ms}}, Offset{3}}},
+                   "tarry/1 at=100 cmd=FgCC");
+  expect_stored_as({.offset = {1},
+                    .effective_command = CommandPosition{{5}, Timestamp{64ms}},
+                    .unanswered = UnansweredSend{{2}, WallTime{64ms}}},
+                   "tarry/1 at=1 did=FgC wait=CgC");
   EXPECT_EQ(hash_of("a"), 0xAF63'DC4C'8601'EC8C);
   EXPECT_EQ(tag_of("a"), KeyTag{0x3B8E'9DBE});
 }

@@ -53,4 +53,9 @@ std::optional<Timestamp> parse_rfc3339(std::string_view text) {
   return Timestamp{milliseconds{absl::ToUnixMillis(time)} + fraction};
 }
 
+std::string format_rfc3339(Timestamp time) {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::FromUnixMillis(time.time_since_epoch().count()),
+                          absl::UTCTimeZone());
+}
+
 }  // namespace tarry::formats

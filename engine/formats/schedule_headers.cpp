@@ -141,7 +141,7 @@ void read_etf1(const Route& route, const Record& record, ScheduleRequest& reques
   const Timestamp due = since_epoch<seconds>(epoch->name, *count);
   const Header* target = find_first(record.headers, etf1_topic_header);
   if (const std::string_view topic = target != nullptr ? text_of(*target) : "";
-      !topic.empty() && topic != route.to) {
+      !topic.empty() && topic != target_topic(route)) {
     if (std::ranges::count(route.targets, topic) == 0)
       throw ParseError{
           fmt::format("{} is {}, which is not among the route's `targets`", etf1_topic_header, quote(topic))};
@@ -176,6 +176,37 @@ ScheduleRequest read(const Route& route, const Record& record) {
 }
 
 }  // namespace
+
+ScheduleName name_of_schedule(Schedule format, const Record& record) {
+  if (format == Schedule::etf1) {
+    const Header* key = find_first(record.headers, etf1_key_header);
+    return {key != nullptr ? key->value : std::nullopt, record.key};
+  }
+  const Header* id = format == Schedule::tarry ? find_last(record, id_header) : nullptr;
+  return {record.key, id != nullptr ? Bytes{text_of(*id)} : std::nullopt};
+}
+
+Record as_schedule(Schedule format, Record record, const Bytes& id, Timestamp due) {
+  const auto replace = [&](std::string_view name, Bytes value) {
+    std::erase_if(record.headers, [&](const Header& header) { return header.name == name; });
+    if (value) record.headers.push_back({std::string{name}, std::move(value)});
+  };
+  if (format == Schedule::tarry) {
+    replace(delay_header, std::nullopt);
+    replace(due_header, std::to_string(due.time_since_epoch().count()));
+    replace(id_header, id);
+  } else if (format == Schedule::spring) {
+    if (id) throw ConfigError{R"(a schedule has no id under schedule = "spring")"};
+    std::array<unsigned char, sizeof(std::int64_t)> bytes{};
+    boost::endian::store_big_s64(bytes.data(), due.time_since_epoch().count());
+    replace(spring_header, std::string{bytes.begin(), bytes.end()});
+  } else {
+    if (!id) throw ConfigError{R"(a schedule needs an id under schedule = "etf1")"};
+    replace(etf1_epoch_header, std::to_string(std::chrono::ceil<seconds>(due).time_since_epoch().count()));
+    replace(etf1_key_header, std::exchange(record.key, id));
+  }
+  return record;
+}
 
 HeaderFormat header_format_of(const Route& route) {
   HeaderFormat header_format{[route](const Record& record) { return read(route, record); }};

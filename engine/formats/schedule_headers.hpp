@@ -37,4 +37,16 @@ struct HeaderFormat {
 /// The header format that the route's `schedule` setting names, which must not be `none`.
 HeaderFormat header_format_of(const Route& route);
 
+/// How an operator names a schedule: by the key that the target will see, and by its schedule id.
+struct ScheduleName {
+  Bytes key{};
+  Bytes id{};
+};
+
+ScheduleName name_of_schedule(Schedule format, const Record& record);
+
+/// Gives the record the headers of a schedule, in place of any that it has. Throws ConfigError if the format
+/// cannot express that.
+Record as_schedule(Schedule format, Record record, const Bytes& id, Timestamp due);
+
 }  // namespace tarry::formats

@@ -49,22 +49,33 @@ Properties read_topic_settings(rd_kafka_t& client, const std::string& topic) {
   return settings;
 }
 
-std::optional<std::int32_t> count_assigned_partitions(rd_kafka_t& client, const std::string& group,
-                                                      const std::string& topic) {
+PartitionOwners read_partition_owners(rd_kafka_t& client, const std::string& group,
+                                      const std::string& topic) {
   const Event reply = call_with_one(client, rd_kafka_DescribeConsumerGroups, group.c_str());
   std::size_t count = 0;
   const auto** groups = rd_kafka_DescribeConsumerGroups_result_groups(reply.get(), &count);
-  if (count == 0 || rd_kafka_ConsumerGroupDescription_state(*groups) != RD_KAFKA_CONSUMER_GROUP_STATE_STABLE)
-    return std::nullopt;
-  std::int32_t assigned = 0;
+  if (count == 0) return {};
+  if (const rd_kafka_error_t* error = rd_kafka_ConsumerGroupDescription_error(*groups);
+      error != nullptr && rd_kafka_error_code(error) != RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND)
+    throw QueryError{"cannot describe the group " + group + ": " + rd_kafka_error_string(error)};
+  PartitionOwners owners{rd_kafka_ConsumerGroupDescription_state(*groups) ==
+                         RD_KAFKA_CONSUMER_GROUP_STATE_STABLE};
   for (std::size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(*groups); ++i) {
     const auto* member = rd_kafka_ConsumerGroupDescription_member(*groups, i);
     const auto* partitions =
         rd_kafka_MemberAssignment_partitions(rd_kafka_MemberDescription_assignment(member));
     if (partitions == nullptr) continue;
-    for (const auto& element : elements(*partitions)) assigned += element.topic == topic ? 1 : 0;
+    const char* instance = rd_kafka_MemberDescription_group_instance_id(member);
+    std::string_view host = rd_kafka_MemberDescription_host(member);
+    host.remove_prefix(host.starts_with('/') ? 1 : 0);
+    const std::string name =
+        (instance != nullptr ? instance : rd_kafka_MemberDescription_consumer_id(member)) +
+        ('@' + std::string{host});
+    for (const auto& element : elements(*partitions)) {
+      if (element.topic == topic) owners.names[PartitionId{element.partition}] = name;
+    }
   }
-  return assigned;
+  return owners;
 }
 
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,

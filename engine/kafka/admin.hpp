@@ -27,9 +27,13 @@ Event call_admin_api(rd_kafka_t& client, const AdminRequest& request);
 /// The topic's configuration, such as `retention.ms`.
 Properties read_topic_settings(rd_kafka_t& client, const std::string& topic);
 
-/// How many of the topic's partitions the group's members own. Empty while the group is not stable.
-std::optional<std::int32_t> count_assigned_partitions(rd_kafka_t& client, const std::string& group,
-                                                      const std::string& topic);
+struct PartitionOwners {
+  bool is_stable = false;                      ///< Otherwise the group is rebalancing, or has no member.
+  std::map<PartitionId, std::string> names{};  ///< A member's instance id or member id, "@", and its host.
+};
+
+/// Which of the group's members own the topic's partitions.
+PartitionOwners read_partition_owners(rd_kafka_t& client, const std::string& group, const std::string& topic);
 
 /// Creates a topic. If the topic exists, it is left as it is.
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,

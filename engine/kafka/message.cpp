@@ -60,9 +60,10 @@ void add_header(rd_kafka_headers_t& headers, std::string_view name, std::optiona
 }
 
 Error produce(rd_kafka_t& client, rd_kafka_topic_t& topic, const Record& record, Headers headers,
-              std::int64_t timestamp_ms, void* opaque) {
+              std::int64_t timestamp_ms, void* opaque, PartitionId partition) {
   const std::array fields{
       rd_kafka_vu_t{RD_KAFKA_VTYPE_RKT, {.rkt = &topic}},
+      rd_kafka_vu_t{RD_KAFKA_VTYPE_PARTITION, {.i32 = static_cast<std::int32_t>(partition)}},
       bytes_field(RD_KAFKA_VTYPE_KEY, record.key),
       bytes_field(RD_KAFKA_VTYPE_VALUE, record.value),
       rd_kafka_vu_t{RD_KAFKA_VTYPE_HEADERS, {.headers = headers.get()}},

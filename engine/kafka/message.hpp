@@ -26,6 +26,7 @@ void add_header(rd_kafka_headers_t& headers, std::string_view name, std::optiona
 /// must stay alive until the delivery report, which carries `opaque`. A `timestamp_ms` of zero means the
 /// current time. Returns null on success.
 Error produce(rd_kafka_t& client, rd_kafka_topic_t& topic, const Record& record, Headers headers,
-              std::int64_t timestamp_ms, void* opaque);
+              std::int64_t timestamp_ms, void* opaque,
+              PartitionId partition = PartitionId{RD_KAFKA_PARTITION_UA});
 
 }  // namespace tarry::kafka

@@ -137,6 +137,18 @@ Conf inspector_conf(const Route& route, const Properties& user, std::size_t pref
   return conf;
 }
 
+Conf command_reader_conf(const Route& route, const Properties& user) {
+  Conf conf = assigned_consumer_conf(route, user, std::size_t{1} << 20U, ".commands");
+  set_properties(*conf, {{"fetch.wait.max.ms", "500"}, {"allow.auto.create.topics", "false"}});
+  return conf;
+}
+
+Conf operator_reader_conf(const Route& route, const Properties& user) {
+  Conf conf = assigned_consumer_conf(route, user, std::size_t{32} << 20U, ".operator");
+  set_properties(*conf, {{"fetch.wait.max.ms", "10"}});
+  return conf;
+}
+
 Conf restorer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes) {
   Conf conf = assigned_consumer_conf(route, user, prefetch_bytes, ".restorer");
   set_properties(*conf, {{"fetch.wait.max.ms", "10"}});

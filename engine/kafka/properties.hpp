@@ -26,6 +26,11 @@ Conf group_offsets_conf(const Route& route, Properties user);
 /// For an AssignedConsumer that reads a few records before a route starts.
 Conf inspector_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 
+/// For the AssignedConsumer that follows the route's command topic.
+Conf command_reader_conf(const Route& route, const Properties& user);
+/// For an AssignedConsumer with which an operator's command reads through a topic.
+Conf operator_reader_conf(const Route& route, const Properties& user);
+
 /// For the AssignedConsumers of a schedule route's Restorer, Loader and CancelScanner.
 Conf restorer_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);
 Conf loader_conf(const Route& route, const Properties& user, std::size_t prefetch_bytes);

@@ -18,16 +18,20 @@ void check_query(rd_kafka_resp_err_t error, const std::string& what) {
   throw QueryError{fmt::format("cannot {} yet: {}", what, rd_kafka_err2str(error))};
 }
 
-/// The result has one topic, with at least one partition.
-Metadata describe_topic(rd_kafka_t& client, const std::string& topic) {
+/// The result has one topic, with at least one partition. If it is null, `error` says why.
+Metadata try_describe_topic(rd_kafka_t& client, const std::string& topic, rd_kafka_resp_err_t& error) {
   const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
   const rd_kafka_metadata_t* raw = nullptr;
-  rd_kafka_resp_err_t error = rd_kafka_metadata(&client, 0, handle.get(), &raw, query_timeout_ms);
+  error = rd_kafka_metadata(&client, 0, handle.get(), &raw, query_timeout_ms);
   Metadata metadata{raw};
-  if (metadata && metadata->topic_cnt == 1) {
-    if (metadata->topics->partition_cnt > 0) return metadata;
-    error = metadata->topics->err;
-  }
+  if (!metadata || metadata->topic_cnt != 1) return nullptr;
+  error = metadata->topics->err;
+  return metadata->topics->partition_cnt > 0 ? std::move(metadata) : nullptr;
+}
+
+Metadata describe_topic(rd_kafka_t& client, const std::string& topic) {
+  rd_kafka_resp_err_t error{};
+  if (Metadata metadata = try_describe_topic(client, topic, error)) return metadata;
   throw QueryError{fmt::format("cannot count the partitions of {} yet: {}", topic, rd_kafka_err2str(error))};
 }
 
@@ -45,6 +49,20 @@ void await_brokers(rd_kafka_t& client, const std::string& topic) {
 
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic) {
   return describe_topic(client, topic)->topics->partition_cnt;
+}
+
+TopicPresence presence_of(rd_kafka_t& client, const std::string& topic) {
+  rd_kafka_resp_err_t error{};
+  if (try_describe_topic(client, topic, error)) return TopicPresence::exists;
+  if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) return TopicPresence::missing;
+  if (error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) return TopicPresence::hidden;
+  throw QueryError{fmt::format("cannot tell yet whether {} exists: {}", topic, rd_kafka_err2str(error))};
+}
+
+bool has_controller(rd_kafka_t& client, const std::string& topic) {
+  const Metadata metadata = describe_topic(client, topic);
+  const std::span brokers{metadata->brokers, static_cast<std::size_t>(metadata->broker_cnt)};
+  return std::ranges::count(brokers, rd_kafka_controllerid(&client, 0), &rd_kafka_metadata_broker::id) > 0;
 }
 
 std::vector<std::int32_t> read_leaders(rd_kafka_t& client, const std::string& topic) {

@@ -26,6 +26,17 @@ class QueryError : public std::runtime_error {
 
 std::int32_t count_partitions(rd_kafka_t& client, const std::string& topic);
 
+/// A topic is `hidden` if the client may not describe it. Kafka then does not say whether it exists.
+enum class TopicPresence : std::uint8_t { exists, missing, hidden };
+TopicPresence presence_of(rd_kafka_t& client, const std::string& topic);
+
+inline bool topic_exists(rd_kafka_t& client, const std::string& topic) {
+  return presence_of(client, topic) == TopicPresence::exists;
+}
+
+/// Admin requests go to the controller. librdkafka's mock cluster names one that is not among its brokers.
+bool has_controller(rd_kafka_t& client, const std::string& topic);
+
 /// The id of each partition's leader, which is negative if it has none.
 std::vector<std::int32_t> read_leaders(rd_kafka_t& client, const std::string& topic);
 

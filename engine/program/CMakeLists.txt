@@ -1,5 +1,5 @@
-tarry_library(program DEPENDS service
-  USES civetweb::civetweb-cpp nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog)
+tarry_library(program DEPENDS commands service
+  USES civetweb::civetweb-cpp nlohmann_json::nlohmann_json PkgConfig::prometheus PkgConfig::rdkafka spdlog::spdlog)
 
 tarry_program(tarry tarry main.cpp)
 target_link_libraries(tarry PRIVATE tarry_program CLI11::CLI11 fmt::fmt)

@@ -1,63 +1,39 @@
-// The `tarry` program: its command line, its signal handling and its exit codes.
+// The `tarry` program: its command line and its exit codes.
 
 #include <librdkafka/rdkafka.h>
-#include <pthread.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <cstdlib>
-#include <functional>
 #include <iostream>
 #include <optional>
-#include <thread>
 
+#include "engine/commands/commands.hpp"
 #include "engine/config/flags.hpp"
 #include "engine/os/log.hpp"
-#include "engine/program/descriptor_limit.hpp"
 #include "engine/program/logging.hpp"
-#include "engine/program/metrics_server.hpp"
+#include "engine/program/run_engine.hpp"
 #include "tarry/engine.hpp"
 
 namespace {
 
-constexpr int exit_failed = 1;
-constexpr int exit_bad_input = 2;
+using tarry::program::exit_bad_input;
+using tarry::program::exit_failed;
 
-/// Runs the engine until SIGINT or SIGTERM. A second signal, or the end of `shutdown_timeout`, ends the
-/// process without waiting for sends or commits.
-void run_until_signalled(const tarry::Config& config) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);  // Before any thread starts, so that all inherit it.
-
-  const auto engine = std::make_shared<tarry::Engine>(config);
-  std::optional<tarry::program::MetricsServer> metrics_server;
-  if (!config.metrics.empty()) metrics_server.emplace(config, *engine);
-  std::thread{[signals, engine, timeout = config.shutdown_timeout] {
-    int signal = 0;
-    sigwait(&signals, &signal);
-    tarry::log::info("stopping: finishing sends, then committing");
-    engine->stop();
-    const auto [seconds, microseconds] = std::div(timeout.count(), std::int64_t{1'000'000});
-    const timespec deadline{seconds, microseconds * 1000};
-    while ((signal = sigtimedwait(&signals, nullptr, &deadline)) < 0 && errno == EINTR) {
-    }
-    if (signal > 0) std::_Exit(exit_failed);
-    tarry::log::warn(
-        "shutdown_timeout is up; nothing is lost, and the next owner takes up what is uncommitted");
-    std::_Exit(EXIT_SUCCESS);
-  }}.detach();
-  engine->run();
+tarry::Config read_config(const tarry::config::Flags& flags) {
+  tarry::Config config = tarry::config::from_flags(flags);
+  tarry::program::set_up_logging(config.log_format);
+  return config;
 }
 
 /// Returns the exit code. A fatal error is logged, so that everything on standard error has the log format.
-int run_and_log_errors(const std::function<tarry::Config()>& read_config) {
+int run_and_log_errors(const tarry::config::Flags& flags) {
+  std::optional<tarry::Config> config;
+  // Unless the flags ask for JSON, a mistake in the file is printed as a compiler would print it.
+  if (flags.log_format != "json") config = read_config(flags);
   try {
-    const tarry::Config config = read_config();
-    tarry::program::raise_descriptor_limit(config);
-    run_until_signalled(config);
+    tarry::program::run_until_signalled(config ? *config : read_config(flags),
+                                        [flags] { return tarry::config::from_flags(flags); });
     return EXIT_SUCCESS;
   } catch (const tarry::ConfigError& error) {
     tarry::log::error("{}", error.what());
@@ -66,6 +42,25 @@ int run_and_log_errors(const std::function<tarry::Config()>& read_config) {
     tarry::log::error("stopped: {}", error.what());
     return exit_failed;
   }
+}
+
+void check_file(const tarry::config::Flags& flags, bool offline) {
+  const tarry::Config config = read_config(flags);
+  try {
+    if (!offline) tarry::Engine{config}.check();
+  } catch (const tarry::ConfigError& error) {
+    throw tarry::ConfigError{fmt::format("{}: {}", flags.file, error.what())};
+  }
+  fmt::print("{}: valid, with {} route{}\n", flags.file, config.routes.size(),
+             config.routes.size() == 1 ? "" : "s");
+}
+
+tarry::commands::Console standard_console() {
+  tarry::commands::Console console{[](const std::string& line) { fmt::print("{}\n", line); }};
+  if (isatty(STDERR_FILENO) == 0) return console;
+  // The cursor goes back to the start of the line, so that output on the same terminal overwrites the text.
+  console.show_progress = [](const std::string& text) { fmt::print(stderr, "{}\033[K\r", text); };
+  return console;
 }
 
 void add_kafka_options(CLI::App& command, tarry::config::Flags& flags) {
@@ -79,12 +74,12 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   app.footer(
       "Examples:\n  tarry run -b localhost:9092 --from delay-30s --to orders --delay 30s\n  tarry check "
-      "tarry.toml && tarry run tarry.toml");
+      "tarry.toml && tarry run tarry.toml\n  tarry status tarry.toml");
   app.set_version_flag("--version",
                        fmt::format("tarry {} (librdkafka {})", TARRY_VERSION, rd_kafka_version_str()));
 
   tarry::config::Flags flags;
-  CLI::App* run = app.add_subcommand("run", "Forward until SIGINT or SIGTERM");
+  CLI::App* run = app.add_subcommand("run", "Forward until SIGINT or SIGTERM. SIGHUP reloads the file");
   run->add_option("CONFIG", flags.file, "A TOML file of routes");
   add_kafka_options(*run, flags);
   run->add_option("--from", flags.from, "The topic to read");
@@ -99,6 +94,11 @@ int run(int argc, char** argv) {
   check->add_flag("--offline", offline, "Validate only the file");
   check->add_option("CONFIG", flags.file, "A TOML file of routes")->required();
   add_kafka_options(*check, flags);
+  tarry::config::OperatorRequest request;
+  tarry::config::add_operator_commands(app, request, [&flags](CLI::App& command) {
+    command.add_option("CONFIG", flags.file, "A TOML file of routes")->required();
+    add_kafka_options(command, flags);
+  });
 
   try {
     app.parse(argc, argv);
@@ -106,23 +106,15 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : exit_bad_input;
   }
 
-  const bool logs_json = flags.log_format == "json";
-  tarry::program::set_up_logging(logs_json ? tarry::LogFormat::json : tarry::LogFormat::text);
-  const auto read_config = [&flags] {
-    tarry::Config config = tarry::config::from_flags(flags);
-    tarry::program::set_up_logging(config.log_format);
-    return config;
-  };
-  if (*run && logs_json) return run_and_log_errors(read_config);
-  const tarry::Config config = read_config();  // A mistake in it is printed as a compiler would print it.
-  if (*run) return run_and_log_errors([&config] { return tarry::Config{config}; });
-  try {
-    if (!offline) tarry::Engine{config}.check();
-  } catch (const tarry::ConfigError& error) {
-    throw tarry::ConfigError{fmt::format("{}: {}", flags.file, error.what())};
+  tarry::program::set_up_logging(flags.log_format == "json" ? tarry::LogFormat::json
+                                                            : tarry::LogFormat::text);
+  if (*run) return run_and_log_errors(flags);
+  if (*check) {
+    check_file(flags, offline);
+  } else {
+    tarry::commands::run(request, read_config(flags), standard_console());
   }
-  fmt::print("{}: valid, with {} route{}\n", flags.file, config.routes.size(),
-             config.routes.size() == 1 ? "" : "s");
+  if (std::fflush(stdout) != 0) throw std::runtime_error{"cannot write the output"};
   return EXIT_SUCCESS;
 }
 

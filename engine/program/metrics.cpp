@@ -1,5 +1,6 @@
 #include "engine/program/metrics.hpp"
 
+#include <librdkafka/rdkafka.h>
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
@@ -36,6 +37,10 @@ constexpr std::array metrics{
            "Schedules that were cancelled or replaced"},
     Metric{"tarry_unreadable_total", MetricType::Counter, &Stats::unreadable,
            "Records that were given up because they cannot be scheduled"},
+    Metric{"tarry_unmatched_cancels_total", MetricType::Counter, &Stats::unmatched_cancels,
+           "Cancels that found no schedule in their own partition"},
+    Metric{"tarry_blocked", MetricType::Gauge, &Stats::blocked,
+           "Records that were given up on, and wait for an operator"},
     Metric{"tarry_pending", MetricType::Gauge, &Stats::pending, "Schedules that have not ended"},
     Metric{"tarry_lag", MetricType::Gauge, &Stats::lag,
            "Offsets from the first unfinished record to the end, due or not"},
@@ -69,10 +74,31 @@ prometheus::MetricFamily lateness_histogram(const StatsByRoute& routes) {
   return family;
 }
 
+prometheus::MetricFamily gauge(const char* name, const char* help, const StatsByRoute& routes,
+                               auto value_of) {
+  prometheus::MetricFamily family{name, help, MetricType::Gauge, {}};
+  for (const auto& [route, stats] : routes) add_series(family, route).gauge.value = value_of(stats);
+  return family;
+}
+
+prometheus::MetricFamily build_info() {
+  prometheus::MetricFamily family{
+      "tarry_build_info", "Always 1, with the versions as labels", MetricType::Gauge, {}};
+  prometheus::ClientMetric& series = family.metric.emplace_back();
+  series.label = {{"version", TARRY_VERSION}, {"librdkafka", rd_kafka_version_str()}};
+  series.gauge.value = 1;
+  return family;
+}
+
 }  // namespace
 
 std::string format_metrics(const StatsByRoute& routes) {
-  std::vector<prometheus::MetricFamily> families{lateness_histogram(routes)};
+  std::vector<prometheus::MetricFamily> families{
+      build_info(), lateness_histogram(routes),
+      gauge("tarry_oldest_overdue_seconds", "For how long the oldest unfinished record has been due", routes,
+            [](const Stats& stats) { return in_seconds(stats.oldest_overdue); }),
+      gauge("tarry_paused", "1 while an operator has paused the route", routes,
+            [](const Stats& stats) { return stats.paused ? 1 : 0; })};
   for (const Metric& metric : metrics) {
     families.push_back({metric.name, metric.help, metric.type, {}});
     for (const auto& [route, stats] : routes) {

@@ -38,7 +38,7 @@ bool respond_to_health_check(mg_connection* connection, const StatsByRoute& rout
 
 class MetricsServer::Server final : public CivetHandler {
  public:
-  Server(const Config& config, const Engine& engine) : engine_{&engine}, routes_{config.routes} {
+  Server(const Config& config, const Engine& engine) : engine_{&engine} {
     try {
       http_.emplace(std::vector<std::string>{"listening_ports", config.metrics, "num_threads", "4",
                                              "request_timeout_ms", "3000"});
@@ -54,8 +54,7 @@ class MetricsServer::Server final : public CivetHandler {
   }
 
   bool handleGet(CivetServer* /*server*/, mg_connection* connection) override {
-    StatsByRoute routes;
-    for (const Route& route : routes_) routes[route.name] = engine_->stats(route.name);
+    const StatsByRoute routes = engine_->stats();
     const std::string_view path = mg_get_request_info(connection)->local_uri;
     if (path == "/metrics") return respond(connection, 200, format_metrics(routes));
     if (path == "/readyz")
@@ -68,7 +67,6 @@ class MetricsServer::Server final : public CivetHandler {
 
  private:
   const Engine* engine_;
-  std::vector<Route> routes_;
   std::optional<CivetServer> http_;
 };
 

@@ -77,6 +77,28 @@ TEST_F(EngineTest, StopsWhileTheBrokersAreDown) {
   EXPECT_NO_THROW(while_forwarding(0s, [] { std::this_thread::sleep_for(300ms); }));
 }
 
+TEST_F(EngineTest, AReloadAddsAndRemovesRoutesAndABadOneChangesNothing) {
+  rd_kafka_mock_topic_create(mock.get(), "idle", 1, 1);
+  const Route idle{.from = "idle", .to = "out"};
+  const Route busy{.from = "in", .to = "out"};
+  const auto config_of = [&](std::vector<Route> routes) {
+    return Config{.kafka = {{"bootstrap.servers", brokers}}, .routes = std::move(routes)};
+  };
+  Engine engine{config_of({idle})};
+  while_running(engine, [&] {
+    engine.reload(config_of({idle, busy}));
+    write({.value = "added"});
+    EXPECT_EQ(read().value, "added");
+    EXPECT_THROW(engine.reload(config_of({{.from = "in", .to = "handler:missing"}})), ConfigError);
+    EXPECT_EQ(engine.stats().size(), 2);
+    engine.reload(config_of({busy}));
+    write({.value = "kept"});
+    EXPECT_EQ(read().value, "kept");
+  });
+  EXPECT_EQ(engine.stats().size(), 1);
+  EXPECT_EQ(engine.stats("in").delivered, 2);
+}
+
 TEST_F(EngineTest, RefusesBadRoutesAndProperties) {
   Engine engine{brokers};
   EXPECT_THROW(engine.route({.from = "in", .to = "in"}), ConfigError);

@@ -55,6 +55,9 @@ core::RouteSettings make_settings(const Route& route, const Properties& properti
       .revocation = {.cancel_sends_after = timeouts.session / 3,
                      // Long enough for a join to end, and for a request without an answer to time out.
                      .abandon_after = timeouts.session + timeouts.request},
+      .rate = route.rate,
+      .reads_commands = true,
+      .has_dead_letter_topic = !route.dead_letter.empty(),
   };
 }
 
@@ -63,15 +66,15 @@ core::RouteSettings make_settings(const Route& route, const Properties& properti
 // Half of the route's memory is for the state machine's records, and the other half for what librdkafka
 // prefetches.
 RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Config& config, RouteMetrics& metrics)
-    : name_{route.name},
+    : route_{route},
       metrics_{&metrics},
       state_machine_{make_settings(route, config.kafka, share_of_memory(config) / 2)},
-      sinks_{make_sinks(route, handler, config.kafka, [this] { wake_event_.signal(); })},
+      sinks_{make_sinks(route, handler, config, [this] { wake_event_.signal(); })},
       store_writer_{make_store_writer(route, config.kafka, [this] { wake_event_.signal(); })},
       transactions_{store_writer_ ? store_writer_.get()
                                   : dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
-      source_{route, config.kafka, share_of_memory(config) / (route.schedule == Schedule::none ? 2 : 4),
-              config.routes.size(), [this] { wake_event_.signal(); }} {
+      source_{route, config, share_of_memory(config) / (route.schedule == Schedule::none ? 2 : 4),
+              [this] { wake_event_.signal(); }} {
   if (route.schedule == Schedule::none) return;
   schedule_workers_ = std::make_unique<ScheduleWorkers>(
       kafka::WorkerSettings{route, config.kafka, share_of_memory(config) / 8, config.routes.size()},
@@ -88,7 +91,7 @@ RouteLoop::Ending RouteLoop::run() {
       if (!busy) wake_event_.sleep(time_to_sleep());
     }
   } catch (const kafka::FencedByItself& error) {
-    log::warn("{}: replacing its Kafka clients: {}", name_, error.what());
+    log::warn("{}: replacing its Kafka clients: {}", route_.name, error.what());
     if (!is_member_ && !stop_requested_)
       std::this_thread::sleep_for(max_sleep);  // The next may be refused too.
   }
@@ -105,13 +108,10 @@ bool RouteLoop::step() {
   if (const std::uint64_t joins = source_.join_count(); std::exchange(join_count_, joins) != joins) {
     state_machine_.handle(core::JoinStarted{}, now_);
   }
-  if (source_.take_target_made_anew()) {
-    for (const auto& sink : sinks_) sink->replace_producers();
-    if (store_writer_) store_writer_->replace_producers();
-  }
+  for (const std::string& topic : source_.take_targets_made_anew()) replace_producers_of(topic);
   if (phase_ == Phase::forwarding && (stop_requested_ || source_.reason_to_replace())) {
     if (!stop_requested_) {
-      log::warn("{}: replacing its Kafka clients: {}", name_, source_.reason_to_replace().value_or(""));
+      log::warn("{}: replacing its Kafka clients: {}", route_.name, source_.reason_to_replace().value_or(""));
       // Every partition waits for the new clients, so a failing send gets no time to recover.
       for (const auto& sink : sinks_) sink->cancel_sends();
     }
@@ -134,6 +134,14 @@ bool RouteLoop::step() {
   return true;
 }
 
+// The other producers are left alone, because a new one takes several round trips to start.
+void RouteLoop::replace_producers_of(const std::string& topic) {
+  if (topic == route_.store && store_writer_) return store_writer_->replace_producers();
+  if (topic == route_.dead_letter) sinks_.back()->replace_producers();
+  if (topic == route_.store || std::ranges::count(delivery_topics_of(route_), topic) > 0)
+    sinks_.front()->replace_producers();
+}
+
 void RouteLoop::update_metrics() {
   std::vector<core::PartitionStatus> partitions = state_machine_.status();
   // A partition whose checkpoint is hidden has no known lag. It counts as stalled if that lasts.
@@ -144,10 +152,13 @@ void RouteLoop::update_metrics() {
                           .due = WallTime{},
                           .buffered_bytes = 0});
   const auto end_of = [this](PartitionId id) { return std::max(source_.watermarks(id).end, Offset{}); };
-  metrics_->update_status(partitions, end_of, is_member_ && phase_ == Phase::forwarding, now_);
+  const bool is_ready = is_member_ && phase_ == Phase::forwarding && state_machine_.has_read_commands();
+  metrics_->update_status(partitions, end_of, {is_ready, state_machine_.is_paused()}, now_);
 }
 
 void RouteLoop::take_results() {
+  for (core::CommandsRead& commands : source_.take_commands())
+    state_machine_.handle(std::move(commands), now_);
   for (const auto& sink : sinks_) {
     for (const core::SendResult& result : sink->poll(now_.steady)) {
       metrics_->on_send_result(result, state_machine_.handle(result, now_), now_);
@@ -187,15 +198,15 @@ void RouteLoop::log_source_event(const core::Event& event) {
                  [&](const core::PartitionsAssigned& assigned) {
                    is_member_ = true;
                    const std::size_t count = assigned.checkpoints.size();
-                   if (count > 0) log::info("{}: took {} partitions", name_, count);
+                   if (count > 0) log::info("{}: took {} partitions", route_.name, count);
                  },
                  [&](const core::PartitionsRevoked& revoked) {
-                   log::info("{}: handing over {} partitions", name_, revoked.partitions.size());
+                   log::info("{}: handing over {} partitions", route_.name, revoked.partitions.size());
                  },
                  [&](const core::PartitionsLost& lost) {
                    is_member_ = false;
-                   log::warn("{}: lost {} partitions; their next owner takes up what is uncommitted", name_,
-                             lost.partitions.size());
+                   log::warn("{}: lost {} partitions; their next owner takes up what is uncommitted",
+                             route_.name, lost.partitions.size());
                  },
                  [](const auto& /*not_logged*/) {},
              },
@@ -242,14 +253,15 @@ void RouteLoop::perform(core::BackgroundRequest& request) {
   std::visit([this](auto& each) { schedule_workers_->start(std::move(each)); }, request);
 }
 
-void RouteLoop::perform(core::CancelSends /*cancel_sends*/) {
+void RouteLoop::perform(core::CancelSends cancel_sends) {
+  if (cancel_sends.only_dead_letters) return sinks_.back()->cancel_sends();
   for (const auto& sink : sinks_) sink->cancel_sends();
 }
 
 void RouteLoop::perform(core::Unassign unassign) {
   const bool is_exactly_once = transactions_ == sinks_.front().get();
   if (!unassign.clean && !is_exactly_once) {
-    log::warn("{}: the hand-over did not finish; records may be repeated", name_);
+    log::warn("{}: the hand-over did not finish; records may be repeated", route_.name);
   }
   source_.unassign_revoked(now_.steady);
   if (phase_ != Phase::revoking_all) return;

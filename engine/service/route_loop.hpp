@@ -45,6 +45,7 @@ class RouteLoop {
   /// Returns false if the source had no event, so that the loop can sleep.
   bool step();
   void take_results();
+  void replace_producers_of(const std::string& topic);
   void update_metrics();
   bool take_source_events();
   void log_source_event(const core::Event& event);
@@ -62,8 +63,10 @@ class RouteLoop {
   void perform(core::BackgroundRequest& request);
   void perform(const core::MisplacedRecord& misplaced) { metrics_->on_misplaced(misplaced); }
   void perform(const core::ScheduleEvent& event) { metrics_->on_schedule_event(event); }
+  void perform(core::ReadCommands request) { source_.read_commands(request); }
+  void perform(const core::CommandEvent& event) { metrics_->on_command_event(event); }
 
-  std::string name_;
+  Route route_;
   RouteMetrics* metrics_;
   os::WakeEvent wake_event_;
   std::atomic<bool> stop_requested_ = false;

@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/config/config_file.hpp"
+#include "engine/formats/command_record.hpp"
 #include "engine/kafka/partitioner.hpp"
 #include "engine/os/clocks.hpp"
 #include "engine/os/log.hpp"
@@ -96,6 +97,10 @@ void RouteMetrics::on_schedule_event(const core::ScheduleEvent& event) {
     ++stats_.cancelled;
     return;
   }
+  if (event.kind == core::ScheduleEvent::Kind::unmatched_cancel) {
+    ++stats_.unmatched_cancels;
+    return;
+  }
   const std::string id = sinks::record_id(route_.from, event.send_id);
   const log::Scope about{fields_of(route_, event.send_id)};
   if (event.kind == core::ScheduleEvent::Kind::skipped) {
@@ -118,6 +123,22 @@ void RouteMetrics::on_schedule_event(const core::ScheduleEvent& event) {
                                   : route_.on_give_up == GiveUp::block ? "is kept in " + route_.store
                                                                        : "goes to " + route_.dead_letter;
   log::error("{}: {} cannot be scheduled, and {}: {}", route_.name, id, consequence, event.reason);
+}
+
+void RouteMetrics::on_command_event(const core::CommandEvent& event) {
+  using enum core::CommandEvent::Kind;
+  const RouteCommand& command = event.command;
+  const log::Scope about{command.names_record() ? fields_of(route_, {.partition = command.partition,
+                                                                     .offset = command.record.offset})
+                                                : log::Fields{route_.name}};
+  const std::string text = formats::describe_command(command, route_.from);
+  if (event.kind == received) log::info("{}: an operator has given the command: {}", route_.name, text);
+  if (event.kind == lacks_dead_letter_topic)
+    log::error("{}: has no `dead_letter` topic, and so ignores the command: {}", route_.name, text);
+  if (event.kind != took_effect) return;
+  log::info("{}: carried out the command: {}", route_.name, text);
+  const std::lock_guard lock{mutex_};
+  if (command.kind == RouteCommand::Kind::drop) ++stats_.dropped;
 }
 
 void RouteMetrics::on_expired(PartitionId partition, OffsetRange range) {
@@ -145,17 +166,22 @@ bool RouteMetrics::wants_status(SteadyTime now) const {
 }
 
 void RouteMetrics::update_status(const std::vector<core::PartitionStatus>& partitions,
-                                 const std::function<Offset(PartitionId)>& end_of, bool ready, Now now) {
+                                 const std::function<Offset(PartitionId)>& end_of, RouteState state,
+                                 Now now) {
   const auto earlier = std::exchange(first_in_line_, {});
   const std::lock_guard lock{mutex_};
-  stats_.lag = stats_.buffered_bytes = stats_.stalled_partitions = stats_.pending = 0;
+  stats_.lag = stats_.buffered_bytes = stats_.stalled_partitions = stats_.pending = stats_.blocked = 0;
+  stats_.oldest_overdue = {};
   for (const core::PartitionStatus& status : partitions) {
     const PartitionId id = status.partition;
     const std::int64_t lag = std::max<std::int64_t>(end_of(id) - status.needed_from, 0);
     stats_.lag += static_cast<std::uint64_t>(lag);
     stats_.buffered_bytes += status.buffered_bytes;
     stats_.pending += status.pending_schedules;
-    if (status.due ? *status.due > now.wall : lag == 0) continue;
+    stats_.blocked += status.blocked_records;
+    if (status.due > WallTime{})
+      stats_.oldest_overdue = std::max(stats_.oldest_overdue, now.wall - status.due.value_or(now.wall));
+    if (state.paused || (status.due ? *status.due > now.wall : lag == 0)) continue;
     const auto found = earlier.find(id);
     FirstInLine& first = first_in_line_[id] = found != earlier.end() && found->second.offset == status.next
                                                   ? found->second
@@ -163,7 +189,8 @@ void RouteMetrics::update_status(const std::vector<core::PartitionStatus>& parti
     if (check_stalled(id, first, now.steady)) ++stats_.stalled_partitions;
   }
   stats_.partitions = partitions.size();
-  stats_.ready = ready;
+  stats_.ready = state.ready;
+  stats_.paused = state.paused;
   status_updated_at_ = now.steady;
 }
 

@@ -14,11 +14,17 @@ namespace tarry::service {
 /// `stats`.
 class RouteMetrics {
  public:
+  struct RouteState {
+    bool ready;
+    bool paused;
+  };
+
   explicit RouteMetrics(Route route) : route_{std::move(route)} {}
 
   void on_send_result(const core::SendResult& result, core::SendDisposition outcome, Now now);
   void on_misplaced(const core::MisplacedRecord& misplaced) const;
   void on_schedule_event(const core::ScheduleEvent& event);
+  void on_command_event(const core::CommandEvent& event);
   /// Retention deleted these offsets before the route read them. An empty range is ignored.
   void on_expired(PartitionId partition, OffsetRange range);
   /// The record has no timestamp, or one too far ahead, so its delay counts from now.
@@ -28,7 +34,7 @@ class RouteMetrics {
   [[nodiscard]] bool wants_status(SteadyTime now) const;
   /// `end_of` gives a partition's end offset as of its last fetch.
   void update_status(const std::vector<core::PartitionStatus>& partitions,
-                     const std::function<Offset(PartitionId)>& end_of, bool ready, Now now);
+                     const std::function<Offset(PartitionId)>& end_of, RouteState state, Now now);
 
   /// May be called from any thread.
   [[nodiscard]] Stats stats() const;

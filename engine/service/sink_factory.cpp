@@ -30,7 +30,7 @@ std::unique_ptr<sinks::Sink> make_target_sink(const Route& route, const Handler&
     case Target::kafka:
       break;
   }
-  kafka::Destination target = make_destination(route, route.to, route.on_give_up != GiveUp::block);
+  kafka::Destination target = make_destination(route, target_topic(route), route.on_give_up != GiveUp::block);
   target.other_topics = route.targets;
   if (route.guarantee == Guarantee::exactly_once)
     return std::make_unique<kafka::TransactionalSink>(route, target, properties, wake);
@@ -40,12 +40,12 @@ std::unique_ptr<sinks::Sink> make_target_sink(const Route& route, const Handler&
 }  // namespace
 
 std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
-                                                     const Properties& properties, const WakeFn& wake) {
+                                                     const Config& config, const WakeFn& wake) {
   std::vector<std::unique_ptr<sinks::Sink>> route_sinks;
-  route_sinks.push_back(make_target_sink(route, handler, properties, wake));
-  if (route.on_give_up == GiveUp::dead_letter && route.guarantee != Guarantee::exactly_once) {
+  route_sinks.push_back(make_target_sink(route, handler, target_properties(route, config), wake));
+  if (!route.dead_letter.empty() && route.guarantee != Guarantee::exactly_once) {
     route_sinks.push_back(
-        std::make_unique<kafka::Sink>(make_destination(route, route.dead_letter, false), properties, wake));
+        std::make_unique<kafka::Sink>(make_destination(route, route.dead_letter, false), config.kafka, wake));
   }
   return route_sinks;
 }

@@ -14,7 +14,7 @@ namespace tarry::service {
 /// dead-letter topic and is not exactly-once. `handler` is used only if the target is a handler. Throws
 /// ConfigError.
 std::vector<std::unique_ptr<sinks::Sink>> make_sinks(const Route& route, const Handler& handler,
-                                                     const Properties& properties, const WakeFn& wake);
+                                                     const Config& config, const WakeFn& wake);
 
 /// The sink that commits and writes to the store for an at-least-once schedule route. Null for any other
 /// route: it has no store, or its exactly-once sink writes to the store. Throws ConfigError.

@@ -35,7 +35,7 @@ class MockClusterTest : public testing::Test {
   /// Runs the engine on another thread while `body` runs, and then stops it.
   static void while_running(Engine& engine, auto body) {
     std::future<void> running = std::async(std::launch::async, [&] { engine.run(); });
-    body();
+    EXPECT_NO_THROW(body());
     engine.stop();
     running.get();
   }

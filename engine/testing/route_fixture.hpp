@@ -77,6 +77,7 @@ class RouteFixture : public testing::Test {
   std::string describe(const Send& send) {
     send_ids[send.id.offset.value] = send.id;
     return "send " + std::to_string(send.id.offset.value) +
+           (send.dead_letter_reason ? " as a dead letter" : "") +
            (send.partition_count ? " of " + std::to_string(*send.partition_count) : "");
   }
   static std::string describe(const Commit& commit) {
@@ -88,9 +89,21 @@ class RouteFixture : public testing::Test {
     for (const auto& [from, partitions] : checkpoint.target_counts) {
       text += " " + std::to_string(from.value) + ":" + std::to_string(partitions);
     }
+    if (const auto& commands = checkpoint.commands) {
+      text += " after command " + std::to_string(commands->applied.offset.value);
+      if (commands->last_pending) text += " but for " + std::to_string(commands->last_pending->value);
+    }
+    if (const auto& command = checkpoint.effective_command)
+      text += ", did " + std::to_string(command->offset.value);
+    if (const auto& send = checkpoint.unanswered)
+      text += " waiting for " + std::to_string(send->offset.value);
     return checkpoint.drain_heartbeat != 0 ? text + " draining" : text;
   }
-  static std::string describe(CancelSends /*action*/) { return "cancel sends"; }
+  static std::string describe(CancelSends action) {
+    return action.only_dead_letters ? "cancel dead letters" : "cancel sends";
+  }
+  static std::string describe(ReadCommands /*action*/) { return "read commands"; }
+  static std::string describe(const CommandEvent& /*action*/) { return "log"; }
   static std::string describe(Pause /*action*/) { return "pause"; }
   static std::string describe(Resume /*action*/) { return "resume"; }
   static std::string describe(Seek seek) { return "seek " + std::to_string(seek.offset.value); }

@@ -47,6 +47,7 @@ std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_i
   };
 
   const bool count_is_fresh = is_count_fresh(now, until_due);
+  if (!counts_often(now)) idle_until_ = now;
   busy_until_ = now + busy_for;
   // A route that names no partitioner must learn from every record that could teach it something.
   const bool has_room_for_suspect =
@@ -68,12 +69,13 @@ std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_i
 }
 
 // While the count is fresh, we cannot have missed two expansions. So a key that is at home under that count
-// has not moved away and back without our knowledge. Only a backdated record that ends an idle time on a
-// route with a long delay takes an older count.
+// has not moved away and back without our knowledge. Only backdated records that end an idle time on a
+// route with a long delay take an older count, while the next one is on its way.
 bool ExpansionGate::is_count_fresh(SteadyTime now, Duration until_due) const {
   const bool has_time = until_due >= time_to_count;
-  const Duration max_age =
-      has_time || counts_often(now) ? 3 * busy_recount_interval : 2 * settings_.recount_interval;
+  const Duration max_age = has_time || (counts_often(now) && now >= idle_until_ + time_to_count)
+                               ? 3 * busy_recount_interval
+                               : 2 * settings_.recount_interval;
   return counts_.current > 0 && now < counted_at_ + max_age;
 }
 

@@ -112,6 +112,7 @@ class ExpansionGate {
   SteadyTime requested_at_{};  ///< When the last request began.
   SteadyTime counted_at_{};    ///< When the last successful request began.
   SteadyTime busy_until_{};    ///< Until then the source is counted often, because keyed records are coming.
+  SteadyTime idle_until_{};    ///< When that began.
   Duration describe_interval_ = max_describe_interval;
 
   /// Records that were not in their home partition under the known count. The next count shows whether the

@@ -14,15 +14,14 @@ bool puts_in(const PartitionForKey& partitioner, PartitionId partition, std::str
   return partitioner(key, count).value_or(partition) == partition;
 }
 
-/// The largest count up to `largest` under which one of the partitioners explains the record, or 0.
+}  // namespace
+
 std::int32_t last_count_explaining(std::span<const PartitionForKey> partitioners, PartitionId partition,
                                    std::string_view key, std::int32_t largest) {
   const auto explains = [&](const PartitionForKey& each) { return puts_in(each, partition, key, largest); };
   while (largest > 0 && std::ranges::none_of(partitioners, explains)) --largest;
   return largest;
 }
-
-}  // namespace
 
 std::optional<PartitionerSet> KeyPlacement::candidates() const {
   return is_promised() ? std::nullopt : std::optional{candidates_};

@@ -12,6 +12,10 @@
 
 namespace tarry::core {
 
+/// The largest partition count up to `largest` under which one of the partitioners puts the key there, or 0.
+std::int32_t last_count_explaining(std::span<const PartitionForKey> partitioners, PartitionId partition,
+                                   std::string_view key, std::int32_t largest);
+
 /// What a route knows about how its source's producers place keys.
 ///
 /// It starts with some partitioners as candidates, and rules out each one that a record contradicts. While

@@ -3,6 +3,7 @@
 #include "engine/core/dispatch/dispatcher.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "engine/base/assert.hpp"
@@ -44,6 +45,7 @@ void Dispatcher::enqueue(const SendId& send_id, std::shared_ptr<const Record> re
   const auto entry = queue.entries.insert(queue.entries.end(), {std::move(record), due, failed_before});
   if (!dead_letter_reason.empty())
     entry->dead_letter_reason = std::make_unique<const std::string>(dead_letter_reason);
+  if (!partition.skips.empty()) mark_if_skipped(partition, *entry);
   if (queue.next_to_send != queue.entries.end()) return;
   queue.next_to_send = entry;
   schedule_next(key_of(send_id), id, queue);
@@ -53,6 +55,7 @@ bool Dispatcher::withdraw(const SendId& send_id, const Record& record) {
   PartitionQueues& partition = partitions_.at(key_of(send_id));
   if (partition.in_flight.contains(send_id.offset.value)) return false;
   partition.failing.erase(send_id.offset);
+  partition.blocked.erase(send_id.offset);
   const OrderedQueueId id =
       partition.queues.contains(queue_for_only(record)) ? queue_for_only(record) : queue_of(record);
   OrderedQueue& queue = partition.queues.at(id);
@@ -70,6 +73,24 @@ bool Dispatcher::withdraw(const SendId& send_id, const Record& record) {
   return true;
 }
 
+void Dispatcher::skip(AssignmentKey key, Offset offset, Timestamp timestamp, GiveUp how) {
+  PartitionQueues& partition = partitions_.at(key);
+  partition.skips.insert_or_assign(offset, Skip{timestamp, how});
+  for (auto& [id, queue] : partition.queues) {
+    const auto entry =
+        std::ranges::find(queue.entries, offset, [](const Entry& each) { return each.record->offset; });
+    if (entry == queue.entries.end()) continue;
+    mark_if_skipped(partition, *entry);
+    if (entry->skip && entry == queue.next_to_send) schedule_next(key, id, queue);
+  }
+}
+
+void Dispatcher::mark_if_skipped(const PartitionQueues& partition, Entry& entry) {
+  const auto found = partition.skips.find(entry.record->offset);
+  if (found == partition.skips.end() || found->second.timestamp != timestamp_of(*entry.record)) return;
+  if (found->second.how == GiveUp::drop || !entry.dead_letter_reason) entry.skip = found->second.how;
+}
+
 void Dispatcher::recheck(AssignmentKey key, OffsetRange offsets) {
   std::map<Offset, QueueRef>& gated = partitions_.at(key).gated;
   for (auto each = gated.lower_bound(offsets.begin); each != gated.end() && each->first < offsets.end;
@@ -85,7 +106,9 @@ std::optional<Send> Dispatcher::next(Now now, const Gate& gate) {
     const std::optional<QueueRef> due = pop_due(now);
     if (!due) break;
     const Entry& entry = *resolve(*due)->next_to_send;
-    if (!settings_.concurrency && needs_isolation(entry)) {
+    if (entry.skip) {
+      if (std::optional<Send> send = try_send(*due, gate)) return send;
+    } else if (!settings_.concurrency && needs_isolation(entry)) {
       wait_for_isolated_slot(*due, entry);
     } else if (is_for_dead_letter_transaction(entry)) {
       dead_letters_waiting_.push_back(*due);
@@ -156,9 +179,15 @@ OrderedQueueId Dispatcher::queue_of(const Record& record) const {
   return queue_for_only(record);
 }
 
-bool Dispatcher::has_send_in_flight_below(AssignmentKey key, Offset offset) const {
+std::optional<Offset> Dispatcher::first_in_flight(AssignmentKey key) const {
+  const auto& in_flight = partitions_.at(key).in_flight;
+  if (in_flight.empty()) return std::nullopt;
+  return Offset{std::ranges::min(in_flight | std::views::keys)};
+}
+
+bool Dispatcher::has_skipped_send_in_flight(AssignmentKey key) const {
   return std::ranges::any_of(partitions_.at(key).in_flight,
-                             [&](const auto& send) { return send.first < offset.value; });
+                             [](const auto& send) { return send.second.second->skip.has_value(); });
 }
 
 std::size_t Dispatcher::count_records(AssignmentKey key) const {
@@ -202,7 +231,7 @@ bool Dispatcher::needs_isolation(const Entry& entry) const {
 // A queue sends behind its own sends in flight only if the sink is sure to keep them in order.
 bool Dispatcher::can_send_next(const OrderedQueue& queue) const {
   return queue.in_flight == 0 || (!queue.awaits_results && queue.ordering_resets == ordering_resets_ &&
-                                  !needs_isolation(*queue.next_to_send));
+                                  !needs_isolation(*queue.next_to_send) && !queue.next_to_send->skip);
 }
 
 Dispatcher::OrderedQueue* Dispatcher::resolve(const QueueRef& ref) {
@@ -242,7 +271,8 @@ void Dispatcher::schedule_next(AssignmentKey key, OrderedQueueId id, OrderedQueu
   if (queue.next_to_send == queue.entries.end() || !can_send_next(queue)) return;
   queue.ref_version = ++last_ref_version_;
   const QueueRef ref{{key.first, key.second, queue.next_to_send->record->offset}, id, queue.ref_version};
-  if (const std::optional<SteadyTime> retry_at = std::exchange(queue.retry_at, std::nullopt)) {
+  const std::optional<SteadyTime> retry_at = std::exchange(queue.retry_at, std::nullopt);
+  if (retry_at && !queue.next_to_send->skip) {
     retries_.push({*retry_at, ref});
   } else if (is_for_dead_letter_transaction(*queue.next_to_send)) {
     dead_letters_waiting_.push_back(ref);  // A dead letter is always due.
@@ -271,6 +301,7 @@ Send Dispatcher::start_send(const QueueRef& ref, PartitionQueues& partition, Ord
   const auto entry = queue.next_to_send++;
   TARRY_ASSERT(entry->record->offset == ref.send_id.offset);
   Send send{.id = ref.send_id, .record = entry->record, .isolated = needs_isolation(*entry)};
+  send.skipped = entry->skip.has_value();
   if (entry->dead_letter_reason) {
     send.dead_letter_reason = *entry->dead_letter_reason;
   } else if (settings_.concurrency) {

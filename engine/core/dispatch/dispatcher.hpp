@@ -7,6 +7,7 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -65,6 +66,9 @@ class Dispatcher {
                const std::string& dead_letter_reason = {});
   /// Takes a record out of its ordered queue. Returns false, and leaves it there, while it is in flight.
   bool withdraw(const SendId& send_id, const Record& record);
+  /// Gives up on a record when it is next due to be sent, with no backoff. The record may also be enqueued
+  /// later. `how` is `dead_letter` or `drop`.
+  void skip(AssignmentKey key, Offset offset, Timestamp timestamp, GiveUp how);
   /// Forgets the inherited failures of a record that will never be enqueued.
   void forget_failures(AssignmentKey key, Offset offset) { partitions_.at(key).failing.erase(offset); }
   /// Offers the records that the gate refused at these offsets to the gate again.
@@ -88,7 +92,12 @@ class Dispatcher {
   }
   /// How many of the sends in flight are calls. See `Settings::concurrency`.
   [[nodiscard]] std::size_t calls_in_flight(AssignmentKey key) const { return partitions_.at(key).calls; }
-  [[nodiscard]] bool has_send_in_flight_below(AssignmentKey key, Offset offset) const;
+  [[nodiscard]] std::optional<Offset> first_in_flight(AssignmentKey key) const;
+  [[nodiscard]] bool has_skipped_send_in_flight(AssignmentKey key) const;
+  /// How many records the engine has given up on under `on_give_up = "block"`.
+  [[nodiscard]] std::size_t count_blocked(AssignmentKey key) const {
+    return partitions_.at(key).blocked.size();
+  }
   /// The records that have failed and are not finished.
   [[nodiscard]] const std::map<Offset, Failures>& failing(AssignmentKey key) const {
     return partitions_.at(key).failing;
@@ -105,8 +114,8 @@ class Dispatcher {
     std::shared_ptr<const Record> record;
     WallTime due;
     bool isolated = false;             ///< The record is suspect, so all its further sends are isolated.
-    bool blocked = false;              ///< The engine gave up on it under `on_give_up = "block"`.
     bool holds_isolated_slot = false;  ///< Its send in flight counts in `isolated_sends_in_flight_`.
+    std::optional<GiveUp> skip{};      ///< An operator has said how to give up on it.
     std::uint64_t stall_id = 0;        ///< Its sends are also isolated while this equals `stall_id_`.
     std::unique_ptr<const std::string> dead_letter_reason{};
   };
@@ -125,6 +134,11 @@ class Dispatcher {
     std::optional<std::uint64_t> accepted_at_last_failure;  ///< The value of `accepted_` then.
   };
 
+  struct Skip {
+    Timestamp timestamp;
+    GiveUp how;
+  };
+
   struct PartitionQueues {
     enum class State : std::uint8_t { sending, stopped, removed };
 
@@ -135,6 +149,8 @@ class Dispatcher {
     std::size_t calls = 0;
     std::map<Offset, QueueRef> gated{};  ///< Refused by the gate, and waiting for `recheck`.
     std::map<Offset, Failures> failing{};
+    std::set<Offset> blocked{};
+    std::map<Offset, Skip> skips{};
   };
 
   using Partitions = std::map<AssignmentKey, PartitionQueues>;
@@ -170,6 +186,7 @@ class Dispatcher {
   [[nodiscard]] bool is_for_dead_letter_transaction(const Entry& entry) const {
     return settings_.transactional && entry.dead_letter_reason && !needs_isolation(entry);
   }
+  static void mark_if_skipped(const PartitionQueues& partition, Entry& entry);
   [[nodiscard]] bool can_send_next(const OrderedQueue& queue) const;
   /// Null if the reference is stale.
   OrderedQueue* resolve(const QueueRef& ref);
@@ -183,6 +200,7 @@ class Dispatcher {
                      Now now);
   Disposition count_failure(const SendResult& result, PartitionQueues& partition, OrderedQueue& queue,
                             Entry& entry, Now now);
+  static Disposition give_up(Entry& entry, GiveUp how, const std::string& reason);
   [[nodiscard]] bool uses_up_attempt(SendOutcome outcome, const OrderedQueue& queue) const;
   void on_accepted(const Entry& entry);
   void count_refusal(const Record& record);

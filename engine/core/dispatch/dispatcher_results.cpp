@@ -40,6 +40,7 @@ Disposition Dispatcher::on_result(const SendResult& result, Now now) {
   const Disposition disposition = decide(result, partition, queue, *entry, now);
   if (is_final(disposition)) {
     partition.failing.erase(result.send_id.offset);
+    partition.blocked.erase(result.send_id.offset);
     queue.entries.erase(entry);
     queue.uncounted_failures = 0;
     queue.accepted_at_last_failure.reset();
@@ -77,6 +78,9 @@ Disposition Dispatcher::decide(const SendResult& result, PartitionQueues& partit
       count_probe(Probe::batch_refused);
       entry.isolated = true;
       return Disposition::resent;
+    case SendOutcome::skipped:
+      return give_up(entry, std::exchange(entry.skip, {}).value_or(GiveUp::dead_letter),
+                     "an operator skipped it");
     default:
       return count_failure(result, partition, queue, entry, now);
   }
@@ -96,7 +100,7 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
   if (result.outcome == SendOutcome::refused && failures.count == 1 && !entry.dead_letter_reason)
     count_refusal(*entry.record);
   const bool gives_up =
-      !entry.dead_letter_reason && !entry.blocked &&
+      !entry.dead_letter_reason && !partition.blocked.contains(result.send_id.offset) &&
       (result.outcome == SendOutcome::refused || is_exhausted(settings_.retry, failures, now.wall));
   if (!gives_up || settings_.on_give_up == GiveUp::block) {
     count_probe(Probe::send_retried);
@@ -105,15 +109,20 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
     const Duration backoff = backoff_after(
         settings_.retry, {failures.since, failures.count + queue.uncounted_failures}, now.wall, jitter_seed);
     queue.retry_at = now.steady + std::max(backoff, result.retry_after);
-    entry.blocked = entry.blocked || gives_up;
+    if (gives_up) partition.blocked.insert(result.send_id.offset);
     return gives_up ? Disposition::given_up : Disposition::retried;
   }
 
   count_probe(Probe::record_given_up);
   if (poison_keys_.size() == max_poison_keys) poison_keys_.clear();
   if (const Bytes& key = entry.record->key; key && !settings_.concurrency) poison_keys_.insert(hash_of(*key));
-  if (settings_.on_give_up == GiveUp::drop) return Disposition::dropped;
-  entry.dead_letter_reason = std::make_unique<const std::string>(result.reason);
+  return give_up(entry, settings_.on_give_up, result.reason);
+}
+
+Disposition Dispatcher::give_up(Entry& entry, GiveUp how, const std::string& reason) {
+  if (how == GiveUp::drop) return Disposition::dropped;
+  entry.dead_letter_reason = std::make_unique<const std::string>(reason);
+  if (entry.skip == GiveUp::dead_letter) entry.skip.reset();
   // What the target did casts no suspicion on the dead letter.
   entry.isolated = false;
   entry.stall_id = 0;

@@ -26,6 +26,8 @@ struct Send {
   std::string topic{};
   /// The due time, unless the record gives none. It is part of the delivery id.
   std::optional<Timestamp> due{};
+  /// An operator has skipped the record. It must go to no sink, and its outcome is `skipped`.
+  bool skipped = false;
 };
 
 /// On an exactly-once route, sends of different kinds never share a transaction.
@@ -44,6 +46,7 @@ enum class SendOutcome : std::uint8_t {
   deferred,  ///< The target says "not now", as with a rate limit or a refused login. It uses up no attempt.
   failed,    ///< This record failed, and a retry may succeed.
   refused,   ///< This record failed, and no retry can succeed.
+  skipped,   ///< See `Send::skipped`.
 };
 
 /// Where Kafka wrote a record.

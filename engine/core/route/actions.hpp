@@ -14,7 +14,9 @@
 namespace tarry::core {
 
 /// Make the sinks stop retrying. They must still report a result for every send, accepted or not.
-struct CancelSends {};
+struct CancelSends {
+  bool only_dead_letters = false;
+};
 
 /// Commit these checkpoints, and report one CommitFinished.
 ///
@@ -66,14 +68,28 @@ struct MisplacedRecord {
 
 /// Log and count something that happened to a schedule, other than a send.
 struct ScheduleEvent {
-  enum class Kind : std::uint8_t { cancelled, unreadable, missing_from_store, skipped };
+  enum class Kind : std::uint8_t { cancelled, unreadable, missing_from_store, skipped, unmatched_cancel };
 
   Kind kind;
   SendId send_id;
   std::string reason{};
 };
 
+/// Read the command topic from its start, and report a CommandsRead. Then report another for each new
+/// command.
+struct ReadCommands {
+  std::uint64_t number;
+};
+
+/// Log what has become of an operator's command.
+struct CommandEvent {
+  enum class Kind : std::uint8_t { received, took_effect, lacks_dead_letter_topic };
+
+  Kind kind;
+  RouteCommand command;
+};
+
 using Action = std::variant<Send, CancelSends, Commit, Pause, Resume, Seek, Unassign, DescribeSource,
-                            MisplacedRecord, BackgroundRequest, ScheduleEvent>;
+                            MisplacedRecord, BackgroundRequest, ScheduleEvent, ReadCommands, CommandEvent>;
 
 }  // namespace tarry::core

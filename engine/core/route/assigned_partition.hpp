@@ -27,6 +27,14 @@ struct AssignedPartition {
   /// Otherwise the next owner could deliver the given-up record after its successors. The value says whether
   /// the commit in flight includes the given-up record.
   std::map<OrderedQueueId, bool> queues_awaiting_commit{};
+  /// As in the last commit that started, or in the checkpoint that the partition came with.
+  std::optional<CommandProgress> commands{};
+  std::optional<CommandPosition> effective_command{};  ///< See Checkpoint.
+  /// The first send in flight at the last look. It is reported as unanswered if it is still there at the
+  /// next.
+  std::optional<UnansweredSend> first_in_flight{};
+  bool has_unanswered_send = false;
+  SteadyTime next_failure_commit_at{};  ///< Spaces out the commits that only report failures.
 
   [[nodiscard]] PartitionId id() const { return key.first; }
   [[nodiscard]] SendId send_id(Offset offset) const { return {key.first, key.second, offset}; }

@@ -98,7 +98,7 @@ TEST_F(CommitTest, DeadLettersShareATransactionThatHasNoOtherSends) {
   for (const int offset : {0, 1}) finish_send(offset, SendOutcome::refused);
   requeue(2);
   finish_commit(CommitOutcome::failed);
-  EXPECT_THAT(at(1s), ElementsAre("send 0", "send 1", "commit 2"));
+  EXPECT_THAT(at(1s), ElementsAre("send 0 as a dead letter", "send 1 as a dead letter", "commit 2"));
 }
 
 TEST_F(CommitTest, ADropIsCommittedWithoutWaitingForTheInterval) {

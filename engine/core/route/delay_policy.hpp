@@ -18,6 +18,7 @@ struct PartitionStatus {
   std::size_t buffered_bytes;
   std::size_t pending_schedules = 0;
   std::size_t dispatched_records = 0;  ///< Unfinished records that were handed to the dispatcher.
+  std::size_t blocked_records = 0;     ///< Those given up on under `on_give_up = "block"`.
 };
 
 /// The part of the route state machine that holds the fetched records, decides when each is due, and says
@@ -53,6 +54,11 @@ class DelayPolicy {
   /// On an exactly-once route, whether the next transaction must be committed without any sends. A schedule
   /// route needs that to write a large number of new schedules to the store first.
   [[nodiscard]] virtual bool needs_commit_without_sends() const { return false; }
+
+  /// Takes a command that names one of the partition's records. The dispatcher carries out a skip.
+  virtual void on_command(const RouteCommand& /*command*/, Now /*now*/) {}
+  /// Whether the store, once the commit that is being built has succeeded, holds this schedule.
+  [[nodiscard]] virtual bool stores(PartitionId /*id*/, const ScheduleKey& /*key*/) const { return false; }
 
   /// Does the work whose time has come. It is called before the state machine chooses each action.
   virtual void advance(Now /*now*/) {}

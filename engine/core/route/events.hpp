@@ -97,9 +97,16 @@ struct SourceState {
   std::vector<Checkpoint> checkpoints{};  ///< A partition that was never committed has one at offset 0.
 };
 
-using Event =
-    std::variant<PartitionsAssigned, PartitionsRevoked, PartitionsLost, JoinStarted, RebalanceStatus,
-                 StopRequested, RecordFetched, PositionAdvanced, LogTruncated, TargetPartitionsCounted,
-                 OrderingReset, CommitFinished, SourceState, Restored, Loaded, EndOffsetsResult, ScanResult>;
+/// The route's command topic has been read to its end. A topic that does not exist counts as empty.
+struct CommandsRead {
+  std::uint64_t number;  ///< That of the last ReadCommands.
+  bool from_start;       ///< Otherwise the commands follow those of the last event.
+  std::vector<RecordedCommand> commands{};
+};
+
+using Event = std::variant<PartitionsAssigned, PartitionsRevoked, PartitionsLost, JoinStarted,
+                           RebalanceStatus, StopRequested, RecordFetched, PositionAdvanced, LogTruncated,
+                           TargetPartitionsCounted, OrderingReset, CommitFinished, SourceState, Restored,
+                           Loaded, EndOffsetsResult, ScanResult, CommandsRead>;
 
 }  // namespace tarry::core

@@ -47,6 +47,9 @@ struct RouteSettings {
   /// expires.
   Duration renewal_interval = std::chrono::hours{1};
   Revocation::Timeouts revocation{};
+  std::optional<double> rate{};  ///< The most sends to the target in a second.
+  bool reads_commands = false;
+  bool has_dead_letter_topic = false;
 };
 
 }  // namespace tarry::core

@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "engine/core/dispatch/dispatcher.hpp"
+#include "engine/core/dispatch/rate_limiter.hpp"
 #include "engine/core/dispatch/transaction_sizer.hpp"
 #include "engine/core/group/revocation.hpp"
 #include "engine/core/route/actions.hpp"
+#include "engine/core/route/command_log.hpp"
 #include "engine/core/route/commit_tracker.hpp"
 #include "engine/core/route/delay_policy.hpp"
 #include "engine/core/route/events.hpp"
@@ -53,18 +55,36 @@ class RouteStateMachine final {
   [[nodiscard]] bool allows_polling(Now now) const { return poll_backoff_.allows_polling(now.steady); }
 
   [[nodiscard]] std::vector<PartitionStatus> status() const;
+  [[nodiscard]] bool is_paused() const { return commands_.pause().has_value(); }
+  /// Until it has, the route sends nothing.
+  [[nodiscard]] bool has_read_commands() const { return commands_.has_ever_been_read(); }
 
  private:
   // route_state_machine.cpp
-  void assign(PartitionId id, const std::optional<Checkpoint>& checkpoint);
+  void assign(PartitionId id, const std::optional<Checkpoint>& checkpoint, Now now);
   void on_log_truncated(LogTruncated truncated, Now now);
+  Action take_urgent_action();
+  void find_unanswered_sends(Now now);
   [[nodiscard]] bool can_send() const;
+  /// Until then the route is over its rate, or is waiting to retry a transaction.
+  [[nodiscard]] SteadyTime next_send_at() const;
   std::optional<Send> start_send(Now now);
   std::optional<Send> next_for_transaction(Now now, const Dispatcher::Gate& gate);
   [[nodiscard]] SteadyTime next_commit_at() const;
   Commit start_commit(Now now);
   void add_to_commit(AssignedPartition& partition, Commit& commit, Now now);
   void on_commit_finished(const CommitFinished& result, Now now);
+
+  // route_state_machine_commands.cpp
+  void on_commands_read(const CommandsRead& read, Now now);
+  void apply_commands(AssignedPartition& partition, Now now);
+  void apply(const RouteCommand& command, Now now);
+  void acknowledge_commands(AssignedPartition& partition);
+  void finish_skip(const Send& send, Now now);
+  void note_effect(const CommandEvent& event);
+  [[nodiscard]] bool must_recall_sends() const;
+  [[nodiscard]] std::optional<CommandProgress> command_progress(const AssignedPartition& partition,
+                                                                const Checkpoint& checkpoint) const;
 
   // route_state_machine_revocation.cpp
   void on_revoked(const std::vector<PartitionId>& ids, Now now);
@@ -93,6 +113,11 @@ class RouteStateMachine final {
   Dispatcher dispatcher_;
   CommitTracker commits_;
   TransactionSizer transaction_;
+  RateLimiter rate_;
+  CommandLog commands_;
+  /// When the sends that stand in a command's way are called back, if they are still in flight.
+  std::optional<SteadyTime> recall_at_;
+  SteadyTime next_unanswered_search_at_{};
   PollBackoff poll_backoff_;
   std::deque<Action> urgent_actions_;
   std::optional<Revocation> revocation_;

@@ -27,7 +27,6 @@ void PartitionSchedules::add(const ScheduleEntry& entry, std::shared_ptr<const R
 
 void PartitionSchedules::remove(const ScheduleKey& key) {
   remove_from_index(key);
-  blocked_.erase(key);
   pending_writes_.erase(key);
 }
 
@@ -56,24 +55,38 @@ std::vector<ScheduleEntry> PartitionSchedules::start_loading(WallTime now, std::
   return to_read;
 }
 
-bool PartitionSchedules::on_loaded(const ScheduleKey& key, std::shared_ptr<const Record> record) {
-  const auto found = loaded_.find(key);
-  if (found == loaded_.end() || found->second.record) return false;
-  if (record) {
-    found->second.record = std::move(record);
-  } else {
-    remove_from_index(key);
-  }
-  return true;
+bool PartitionSchedules::on_loaded(const ScheduleKey& key, const std::shared_ptr<const Record>& record) {
+  bool was_expected = false;
+  const auto fill = [&](LoadedSchedule& schedule) {
+    if (schedule.record) return;
+    schedule.record = record;
+    was_expected = true;
+  };
+  if (const auto found = loaded_.find(key); found != loaded_.end()) fill(found->second);
+  if (const auto found = expedited_.find(key); found != expedited_.end()) fill(found->second.schedule);
+  if (was_expected && !record) remove_from_index(key);
+  return was_expected;
+}
+
+std::optional<ScheduleEntry> PartitionSchedules::expedite(const ScheduleKey& key, WallTime now) {
+  const ScheduleEntry* entry = is_blocked(key) ? blocked_.find(key) : index_.find(key);
+  if (entry == nullptr || expedited_.contains(key)) return std::nullopt;
+  const auto loaded = loaded_.find(key);
+  const auto record = loaded != loaded_.end() ? loaded->second.record : pending_writes_.record_of(key);
+  expedited_.emplace(key, ExpeditedSchedule{{*entry, record}, now});
+  return record ? std::nullopt : std::optional{*entry};
+}
+
+bool PartitionSchedules::is_pending(const ScheduleKey& key) const {
+  if (is_sending(key)) return !sending(key.offset).cancelled;
+  return index_.find(key) != nullptr || is_blocked(key);
 }
 
 std::optional<PartitionSchedules::LoadedSchedule> PartitionSchedules::next_due(WallTime due_by,
                                                                                std::size_t budget) const {
   if (loaded_.empty() || (!sending_.empty() && sending_bytes_ >= budget)) return std::nullopt;
   const auto& [key, schedule] = *loaded_.begin();
-  // Two schedules can have one offset if the source was created again. They must not be sent at the same
-  // time.
-  if (key.due > due_by || !schedule.record || sending_.contains(key.offset)) return std::nullopt;
+  if (key.due > due_by || !schedule.record || is_offset_in_use(key.offset)) return std::nullopt;
   return schedule;
 }
 
@@ -170,6 +183,8 @@ void PartitionSchedules::unload(ScheduleKey key) {
 void PartitionSchedules::remove_from_index(const ScheduleKey& key) {
   unload(key);
   index_.erase(key);
+  blocked_.erase(key);
+  expedited_.erase(key);
 }
 
 }  // namespace tarry::core

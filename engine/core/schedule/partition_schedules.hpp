@@ -16,7 +16,9 @@ namespace tarry::core {
 ///  - loaded: its record is in memory too, or is being read. The loaded schedules are always the earliest
 ///  ones;
 ///  - sending: it is due and the Dispatcher has it. A cancel must wait for the end of an attempt;
-///  - blocked: its record is unreadable. It stays in the store until it is cancelled.
+///  - blocked: its record is unreadable. It stays in the store until it is cancelled or skipped.
+///
+/// An operator can *expedite* a schedule that is not sending. It keeps its state, and leaves out of turn.
 ///
 /// Each `budget` parameter limits the bytes of the loaded and the sending records together.
 class PartitionSchedules {
@@ -37,6 +39,11 @@ class PartitionSchedules {
     bool cancelled = false;  ///< The store is told at once, but its attempt in flight may yet deliver it.
   };
 
+  struct ExpeditedSchedule {
+    LoadedSchedule schedule;
+    WallTime due;
+  };
+
   explicit PartitionSchedules(ScheduleIndex restored = {}) : index_{std::move(restored)} {}
 
   /// Adds a schedule that was read from the source.
@@ -51,7 +58,19 @@ class PartitionSchedules {
   /// must read from the store.
   std::vector<ScheduleEntry> start_loading(WallTime now, std::size_t budget);
   /// Returns false if the record was not expected. If the record is null, the schedule is dropped.
-  bool on_loaded(const ScheduleKey& key, std::shared_ptr<const Record> record);
+  bool on_loaded(const ScheduleKey& key, const std::shared_ptr<const Record>& record);
+
+  /// Makes an indexed, loaded or blocked schedule due now. Returns its entry if the caller must read its
+  /// record from the store.
+  std::optional<ScheduleEntry> expedite(const ScheduleKey& key, WallTime now);
+  [[nodiscard]] const std::map<ScheduleKey, ExpeditedSchedule>& expedited() const { return expedited_; }
+  [[nodiscard]] bool is_blocked(const ScheduleKey& key) const { return blocked_.find(key) != nullptr; }
+  /// Leaves out a schedule that is cancelled and still sending.
+  [[nodiscard]] bool is_pending(const ScheduleKey& key) const;
+  [[nodiscard]] bool is_in_transaction(const ScheduleKey& key) const { return in_transaction_.contains(key); }
+  /// Two schedules can have one offset if the source was created again. They must not be sent at the same
+  /// time.
+  [[nodiscard]] bool is_offset_in_use(Offset offset) const { return sending_.contains(offset); }
 
   /// The earliest schedule, if it is due by that time, its record is in memory and the budget has room.
   [[nodiscard]] std::optional<LoadedSchedule> next_due(WallTime due_by, std::size_t budget) const;
@@ -79,7 +98,7 @@ class PartitionSchedules {
     return pending_writes_.begin_commit(writes, assignment, max_bytes, in_transaction_);
   }
   void on_committed(std::span<const Offset> store_offsets) {
-    pending_writes_.on_committed(store_offsets, index_);
+    pending_writes_.on_committed(store_offsets, {&index_, &blocked_});
   }
   void on_commit_failed() { pending_writes_.on_commit_failed(); }
   [[nodiscard]] const PendingStoreWrites& pending_writes() const { return pending_writes_; }
@@ -97,6 +116,7 @@ class PartitionSchedules {
   [[nodiscard]] const ScheduleEntry* first_in_line() const;
   [[nodiscard]] std::size_t size() const { return index_.size() + sending_.size() + blocked_.size(); }
   [[nodiscard]] std::size_t sending_count() const { return sending_.size(); }
+  [[nodiscard]] std::size_t blocked_count() const { return blocked_.size(); }
   /// The bytes of the loaded and the sending records.
   [[nodiscard]] std::size_t bytes_in_memory() const { return loaded_bytes_ + sending_bytes_; }
 
@@ -112,6 +132,7 @@ class PartitionSchedules {
   ScheduleIndex index_;  ///< The indexed and the loaded schedules.
   ScheduleIndex blocked_;
   std::map<ScheduleKey, LoadedSchedule> loaded_;
+  std::map<ScheduleKey, ExpeditedSchedule> expedited_;
   std::map<Offset, SendingSchedule> sending_;
   std::set<std::pair<CancelKey, Offset>> cancellable_sending_;
   std::set<ScheduleKey> in_transaction_;

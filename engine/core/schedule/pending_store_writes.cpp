@@ -51,11 +51,13 @@ bool PendingStoreWrites::begin_commit(std::vector<StoreWrite>& writes, const Sto
   return true;
 }
 
-void PendingStoreWrites::on_committed(std::span<const Offset> store_offsets, ScheduleIndex& index) {
+void PendingStoreWrites::on_committed(std::span<const Offset> store_offsets,
+                                      std::initializer_list<ScheduleIndex*> indexes) {
   TARRY_ASSERT(committing_schedules_.empty() ||
                first_write_index_ + committing_schedules_.size() <= store_offsets.size());
   for (std::size_t write = first_write_index_; const ScheduleKey& key : committing_schedules_) {
-    index.set_store_offset(key, store_offsets[write++]);
+    for (ScheduleIndex* index : indexes) index->set_store_offset(key, store_offsets[write]);
+    ++write;
     forget(key);
   }
   committing_tombstones_.clear();

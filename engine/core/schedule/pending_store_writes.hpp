@@ -30,7 +30,7 @@ class PendingStoreWrites {
   bool begin_commit(std::vector<StoreWrite>& writes, const StoreAssignment& assignment, std::size_t max_bytes,
                     const std::set<ScheduleKey>& ending);
   /// `store_offsets` has an element for each of the commit's writes, including those of other partitions.
-  void on_committed(std::span<const Offset> store_offsets, ScheduleIndex& index);
+  void on_committed(std::span<const Offset> store_offsets, std::initializer_list<ScheduleIndex*> indexes);
   void on_commit_failed() { tombstones_.merge(std::exchange(committing_tombstones_, {})); }
 
   /// The schedule's record, or null if it has been written to the store.

@@ -122,6 +122,7 @@ void SchedulePolicy::on_restored(Restored& restored, Now now) {
   partition->assigned->state = PartitionState::active;
   partition->bytes_fetched_while_restoring = 0;
   for (const FoundCancel& found : cancel_scan_.kept_cancels()) apply_found_cancel(*partition, found, now);
+  for (const auto& [key, command] : partition->commands) apply(*partition, command, now);
   for (Record& record : std::exchange(partition->fetched_while_restoring, {})) {
     add_record(*partition, std::move(record), now);
   }
@@ -132,7 +133,7 @@ void SchedulePolicy::on_restored(Restored& restored, Now now) {
 void SchedulePolicy::on_loaded(Loaded& loaded) {
   Partition* partition = find_owner(loaded.store_assignment);
   const bool missing = !loaded.record;
-  if (partition == nullptr || !partition->schedules.on_loaded(loaded.key, std::move(loaded.record))) return;
+  if (partition == nullptr || !partition->schedules.on_loaded(loaded.key, loaded.record)) return;
   count_probe(Probe::schedule_loaded);
   if (missing) {
     route_.push_urgent(ScheduleEvent{ScheduleEvent::Kind::missing_from_store,
@@ -167,7 +168,12 @@ void SchedulePolicy::add_record(Partition& partition, Record record, Now now) {
     const bool already_cancelled =
         !request.is_cancel && cancel_scan_.has_cancel_for(entry, partition.assigned->id());
     // The record can be in the index already, if it was both restored and fetched.
-    for (const ScheduleKey& key : partition.schedules.with_cancel_key(entry.cancel_key)) {
+    const std::vector<ScheduleKey> keys = partition.schedules.with_cancel_key(entry.cancel_key);
+    if (request.is_cancel && keys.empty()) {
+      route_.push_urgent(
+          ScheduleEvent{ScheduleEvent::Kind::unmatched_cancel, partition.assigned->send_id(record.offset)});
+    }
+    for (const ScheduleKey& key : keys) {
       const bool replaces = key != entry.key && request.parse_error.empty();
       if (replaces || already_cancelled) cancel(partition, key, now);
     }
@@ -189,6 +195,7 @@ void SchedulePolicy::add_record(Partition& partition, Record record, Now now) {
   if (partition.schedules.is_sending(entry.key)) return;  // It was read again after a truncation.
   partition.schedules.add(entry, std::make_shared<const Record>(std::move(record)), now.wall,
                           loaded_budget());
+  apply_commands(partition, entry.key, now);
 }
 
 PartitionStatus SchedulePolicy::status(PartitionId id) const {
@@ -201,7 +208,8 @@ PartitionStatus SchedulePolicy::status(PartitionId id) const {
                          .buffered_bytes = schedules.bytes_in_memory() + schedules.pending_writes().bytes() +
                                            partition.bytes_fetched_while_restoring,
                          .pending_schedules = schedules.size(),
-                         .dispatched_records = schedules.sending_count()};
+                         .dispatched_records = schedules.sending_count(),
+                         .blocked_records = schedules.blocked_count()};
   if (const ScheduleEntry* first = schedules.first_in_line();
       first != nullptr && !partition.assigned->paused) {
     status.next = first->key.offset;

@@ -38,6 +38,9 @@ class SchedulePolicy final : public DelayPolicy {
   void on_commit_result(const CommitFinished& result, std::span<const PartitionId> partitions) override;
   [[nodiscard]] bool needs_commit_without_sends() const override;
 
+  void on_command(const RouteCommand& command, Now now) override;
+  [[nodiscard]] bool stores(PartitionId id, const ScheduleKey& key) const override;
+
   void advance(Now now) override;
   std::optional<Action> next_request(Now now) override;
   [[nodiscard]] std::optional<Duration> time_to_next_work(Now now) const override;
@@ -64,6 +67,7 @@ class SchedulePolicy final : public DelayPolicy {
     CatchUpTracker<Offset> catch_up{};
     bool in_end_offsets_request = false;  ///< The request in flight began after the partition was assigned.
     std::uint64_t pre_expansion_scan_id = 0;  ///< The scan for which `set_pre_expansion_end` was last called.
+    std::multimap<ScheduleKey, RouteCommand> commands{};  ///< By the schedule that they name.
   };
 
   // schedule_policy.cpp: taking in records and replies.
@@ -87,9 +91,19 @@ class SchedulePolicy final : public DelayPolicy {
   void advance_cancel_scan(Now now);
   [[nodiscard]] bool has_outdated_scan_offsets(const Partition& partition) const;
 
+  // schedule_policy_commands.cpp: an operator's commands.
+  void apply_commands(Partition& partition, const ScheduleKey& key, Now now);
+  void apply(Partition& partition, const RouteCommand& command, Now now);
+  void report_cancelled(const Partition& partition, const ScheduleKey& key);
+  void fire_expedited_schedules(Partition& partition, Now now);
+  [[nodiscard]] static bool is_skipped(const Partition& partition, const ScheduleKey& key);
+
   // schedule_policy_firing.cpp: the work that time brings.
   void advance_partition(Partition& partition, Now now);
   void limit_memory(Partition& partition, Now now);
+  /// Whether everything has been read that could cancel the schedule, if it were due at that time.
+  [[nodiscard]] bool has_read_cancels(const Partition& partition, const ScheduleEntry& entry, WallTime due,
+                                      Now now) const;
   void fire_due_schedules(Partition& partition, Now now);
   void fire(Partition& partition, PartitionSchedules::LoadedSchedule schedule, Now now);
   void reschedule(Partition& partition, PartitionSchedules::LoadedSchedule schedule,

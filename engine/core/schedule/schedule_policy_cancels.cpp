@@ -46,7 +46,7 @@ void SchedulePolicy::cancel(Partition& partition, const ScheduleKey& key, Now no
   if (!partition.schedules.is_sending(key)) {
     partition.schedules.remove(key);
     route_.forget_failures(assigned, key.offset);
-    route_.push_urgent(ScheduleEvent{ScheduleEvent::Kind::cancelled, assigned.send_id(key.offset)});
+    report_cancelled(partition, key);
     return;
   }
   partition.schedules.cancel_sending(key.offset);
@@ -59,8 +59,8 @@ void SchedulePolicy::cancel(Partition& partition, const ScheduleKey& key, Now no
 bool SchedulePolicy::withdraw(Partition& partition, Offset offset) {
   const SendId send_id = partition.assigned->send_id(offset);
   if (!route_.withdraw(send_id, *partition.schedules.sending(offset).outgoing)) return false;
+  report_cancelled(partition, partition.schedules.sending(offset).original.entry.key);
   partition.schedules.finish(offset, /*committed=*/false);
-  route_.push_urgent(ScheduleEvent{ScheduleEvent::Kind::cancelled, send_id});
   needs_advance_ = true;
   return true;
 }

@@ -59,6 +59,7 @@ void SchedulePolicy::advance_partition(Partition& partition, Now now) {
     partition.catch_up.advance([&](Offset end) { return partition.next_to_fetch >= end; });
     adopt_target_count(partition, now);
     fire_due_schedules(partition, now);
+    if (!partition.schedules.expedited().empty()) fire_expedited_schedules(partition, now);
     if (const auto time = partition.schedules.next_work_at(now.wall)) {
       advance_at_ = std::min(advance_at_.value_or(*time), *time);
     }
@@ -100,26 +101,28 @@ void SchedulePolicy::limit_memory(Partition& partition, Now now) {
                     stays_full || partition.bytes_fetched_while_restoring >= write_budget());
 }
 
+bool SchedulePolicy::has_read_cancels(const Partition& partition, const ScheduleEntry& entry, WallTime due,
+                                      Now now) const {
+  const auto covers = [&](std::optional<Now> watermark) {
+    return watermark && due <= end_offset_timer_.latest_due_covered(*watermark, now);
+  };
+  const bool needs_scan = entry.cancel_key != no_cancel_key && cancel_scan_.is_active();
+  return covers(partition.catch_up.read_watermark()) &&
+         (!needs_scan || covers(cancel_scan_.read_watermark()));
+}
+
 void SchedulePolicy::fire_due_schedules(Partition& partition, Now now) {
   PartitionSchedules& schedules = partition.schedules;
-  const std::optional<Now> read_watermark = partition.catch_up.read_watermark();
-  const auto awaits_scan = [&](const ScheduleEntry& entry) {
-    if (entry.cancel_key == no_cancel_key || !cancel_scan_.is_active()) return false;
-    const std::optional<Now> scanned_to = cancel_scan_.read_watermark();
-    return !scanned_to || entry.key.due > end_offset_timer_.latest_due_covered(*scanned_to, now);
-  };
   for (;;) {
     if (std::vector<ScheduleEntry> entries = schedules.start_loading(now.wall, loaded_budget());
         !entries.empty()) {
       route_.push_urgent(BackgroundRequest{Load{partition.store_assignment, std::move(entries)}});
     }
-    if (!read_watermark) return;
     // Every schedule whose tombstone is unwritten would be repeated after a crash, so their number is
     // limited.
     if (schedules.pending_writes().tombstone_bytes() >= write_budget()) return;
-    const WallTime due_by = std::min(now.wall, end_offset_timer_.latest_due_covered(*read_watermark, now));
-    std::optional<PartitionSchedules::LoadedSchedule> due = schedules.next_due(due_by, loaded_budget());
-    if (!due || awaits_scan(due->entry)) return;
+    std::optional<PartitionSchedules::LoadedSchedule> due = schedules.next_due(now.wall, loaded_budget());
+    if (!due || !has_read_cancels(partition, due->entry, due->entry.key.due, now)) return;
     fire(partition, std::move(*due), now);
   }
 }
@@ -130,7 +133,7 @@ void SchedulePolicy::fire(Partition& partition, PartitionSchedules::LoadedSchedu
   PartitionSchedules& schedules = partition.schedules;
   AssignedPartition& assigned = *partition.assigned;
   const ScheduleEntry entry = schedule.entry;
-  TARRY_ASSERT(entry.key.due <= now.wall);
+  TARRY_ASSERT(entry.key.due <= now.wall || schedules.expedited().contains(entry.key));
   const SendId send_id = assigned.send_id(entry.key.offset);
   formats::ScheduleRequest request = header_format_.read(*schedule.record);
   if (request.is_cancel && entry.key.due != Timestamp{})
@@ -140,9 +143,11 @@ void SchedulePolicy::fire(Partition& partition, PartitionSchedules::LoadedSchedu
     reschedule(partition, std::move(schedule), request, now);
     return;
   }
-  if (unreadable)
+  const bool skipped = unreadable && is_skipped(partition, entry.key);
+  if (unreadable && !skipped)
     route_.push_urgent(ScheduleEvent{ScheduleEvent::Kind::unreadable, send_id, request.parse_error});
-  const GiveUp on_give_up = route_.settings().dispatch.on_give_up;
+  // The dispatcher carries out a skip, whichever kind it is.
+  const GiveUp on_give_up = skipped ? GiveUp::dead_letter : route_.settings().dispatch.on_give_up;
   if (unreadable && on_give_up == GiveUp::block) {
     schedules.block(entry);
   } else if (unreadable && on_give_up == GiveUp::drop) {
@@ -153,7 +158,8 @@ void SchedulePolicy::fire(Partition& partition, PartitionSchedules::LoadedSchedu
     auto outgoing = unchanged ? schedule.record
                               : std::make_shared<const Record>(header_format_.rewrite(*schedule.record));
     schedules.start_sending({std::move(schedule), outgoing, std::move(request.topic), unreadable});
-    route_.enqueue(send_id, std::move(outgoing), entry.key.due, request.parse_error);
+    route_.enqueue(send_id, std::move(outgoing), std::min<WallTime>(entry.key.due, now.wall),
+                   request.parse_error);
   }
 }
 

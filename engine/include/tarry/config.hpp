@@ -76,6 +76,7 @@ struct Amqp {
   std::string exchange{};
   std::string routing_key = "{topic}";
   int window = 1024;  ///< The most messages that may be waiting for the broker's confirm.
+  std::string content_type{};
 
   bool operator==(const Amqp&) const = default;
 };
@@ -84,6 +85,10 @@ struct Amqp {
 struct Http {
   std::map<std::string, std::string> headers{};  ///< Sent with every request.
   std::string proxy{};                           ///< A URL. Proxy variables in the environment are ignored.
+  /// Appended to the URL's path. It may have the same fields as `Amqp::routing_key`.
+  std::string path{};
+  std::vector<std::string> forward_headers{};  ///< Record headers to send as HTTP headers too.
+  std::vector<int> success{};                  ///< Statuses besides 2xx that count as a delivery.
 
   bool operator==(const Http&) const = default;
 };
@@ -102,7 +107,7 @@ struct Tls {
 /// `delay` after its timestamp or, if the route has a `schedule`, at the time that its headers give.
 struct Route {
   std::string from{};
-  std::string to{};  ///< A topic, an AMQP or HTTP URL, or "handler:NAME".
+  std::string to{};  ///< A topic, "kafka://CLUSTER/TOPIC", an AMQP or HTTP URL, or "handler:NAME".
   Duration delay{};
   std::string name{};   ///< Used in logs and metrics. If empty, the same as `from`.
   std::string group{};  ///< The consumer group. If empty, "tarry." followed by the name.
@@ -131,7 +136,8 @@ struct Route {
   /// "committed", which refuses to start. If empty, the earliest, unless the source was seen to be forwarded
   /// before.
   std::string start{};
-  bool lossy_source = false;  ///< Run although compaction or retention can delete a waiting record.
+  bool lossy_source = false;     ///< Run although compaction or retention can delete a waiting record.
+  std::optional<double> rate{};  ///< The most deliveries that one instance attempts in a second.
 
   bool operator==(const Route&) const = default;
 };
@@ -151,6 +157,9 @@ struct Config {
   LogFormat log_format = LogFormat::text;
   Duration shutdown_timeout = std::chrono::seconds{25};
 
+  /// The properties of further clusters, by the name that a target "kafka://CLUSTER/TOPIC" uses.
+  std::map<std::string, Properties> clusters{};
+
   bool operator==(const Config&) const = default;
 };
 
@@ -161,8 +170,8 @@ class ConfigError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Reads and validates a TOML configuration file, taking each ${NAME} in it from the environment. Throws
-/// ConfigError.
+/// Reads and validates a TOML configuration file, taking each ${NAME} in it from the environment, and each
+/// ${file:PATH} from that file. Throws ConfigError.
 Config load_config(const std::filesystem::path& file);
 
 }  // namespace tarry

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -57,6 +58,14 @@ class Engine {
   /// stopped in an orderly way. Records that were not forwarded are still uncommitted, so none is lost.
   void run();
 
+  /// Replaces the configuration. Routes whose settings and clusters are unchanged go on undisturbed. The
+  /// others stop in an orderly way, or start. Any thread may call this, and it blocks until the old routes
+  /// have stopped.
+  ///
+  /// First it makes the checks of `check` for the routes that would start. If that throws, nothing has
+  /// changed.
+  void reload(Config config);
+
   /// Makes `run` finish the sends and handler calls in flight, commit, leave the consumer groups and return.
   /// A stopped engine cannot run again. Any thread may call this, even before `run`, but a signal handler may
   /// not.
@@ -65,6 +74,8 @@ class Engine {
   /// Returns a route's counters. Any thread may call this once all routes are added. Throws std::out_of_range
   /// if no route has that name.
   [[nodiscard]] Stats stats(const std::string& route) const;
+  /// The counters of all routes, by name.
+  [[nodiscard]] std::map<std::string, Stats> stats() const;
 
  private:
   struct State;

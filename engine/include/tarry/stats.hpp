@@ -38,6 +38,9 @@ struct Stats {
   std::uint64_t buffered_bytes = 0;
   std::uint64_t partitions = 0;
   std::uint64_t stalled_partitions = 0;
+  std::uint64_t blocked = 0;  ///< Records that were given up on, and wait for an operator.
+  Duration oldest_overdue{};  ///< For how long the oldest unfinished record has been due.
+  bool paused = false;
   bool ready = false;  ///< The route is a member of its consumer group, and is not stopping.
   Duration age{};      ///< The time since the gauges were sampled. Zero until the route runs.
 
@@ -45,6 +48,7 @@ struct Stats {
   std::uint64_t pending = 0;
   std::uint64_t cancelled = 0;
   std::uint64_t unreadable = 0;
+  std::uint64_t unmatched_cancels = 0;  ///< Cancels that found no schedule in their own partition.
 };
 
 }  // namespace tarry

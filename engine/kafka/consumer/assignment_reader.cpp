@@ -67,9 +67,9 @@ AssignmentReader::Assignment AssignmentReader::complete(Checkpoints checkpoints,
                                                         std::optional<TopicTag> source) const {
   source = drop_offsets_of_deleted_topic(checkpoints, source);
   if (route_.schedule != Schedule::none) complete_schedule_checkpoints(checkpoints, source);
-  // The consumer asks, because the producer's connections may be stuck behind sends that get no answer.
+  // The producer does not ask, because its connections may be stuck behind sends that get no answer.
   const std::int32_t target_partitions =
-      pins_target_partitions(route_) ? count_partitions(*consumer_, route_.to) : 0;
+      pins_target_partitions(route_) ? count_partitions(*target_client_, target_topic(route_)) : 0;
   return {{std::move(checkpoints), target_partitions}, source};
 }
 

@@ -33,8 +33,9 @@ class AssignmentReader {
   };
   using Reply = std::variant<Assignment, QueryError>;
 
-  /// `consumer` must outlive the job.
-  AssignmentReader(Route route, rd_kafka_t& consumer) : route_{std::move(route)}, consumer_{&consumer} {}
+  /// Both clients must outlive the job. They differ only if the target is in a second cluster.
+  AssignmentReader(Route route, rd_kafka_t& consumer, rd_kafka_t& target_client)
+      : route_{std::move(route)}, consumer_{&consumer}, target_client_{&target_client} {}
 
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
@@ -59,6 +60,7 @@ class AssignmentReader {
 
   Route route_;
   rd_kafka_t* consumer_;
+  rd_kafka_t* target_client_;
   std::optional<Reading> reading_;
   /// For one partition. It grows while none can be read, since the link may just be slow.
   Duration timeout_ = shortest_timeout;

@@ -26,22 +26,33 @@ bool is_classic_static_member(const rd_kafka_conf_t& conf) {
 
 }  // namespace
 
-Source::Source(Route route, const Properties& properties, std::size_t prefetch_bytes, std::size_t routes,
-               WakeFn wake)
+Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, WakeFn wake)
     : route_{std::move(route)},
       wake_{std::move(wake)},
       needs_log_end_{pins_target_partitions(route_) && route_.schedule == Schedule::none},
-      client_{make_consumer(properties, prefetch_bytes, routes)},
+      client_{make_consumer(config.kafka, prefetch_bytes, config.routes.size())},
+      target_client_{target_cluster(route_)
+                         ? make_client(RD_KAFKA_CONSUMER, admin_conf(target_properties(route_, config)))
+                         : nullptr},
       event_queue_{Queue{rd_kafka_queue_get_consumer(client_.get())}, wake_},
-      source_state_fetcher_{route_, properties, *client_, wake_},
-      assignment_reader_{AssignmentReader{route_, *client_}, wake_},
-      unassigned_partition_search_{UnassignedPartitionSearch{route_, properties}, wake_},
-      topic_watch_{TopicWatch{route_, *client_, recount_interval(timeouts(properties))}, wake_},
+      source_state_fetcher_{route_, config.kafka, *client_, wake_},
+      assignment_reader_{AssignmentReader{route_, *client_, target_client_ ? *target_client_ : *client_},
+                         wake_},
+      unassigned_partition_search_{UnassignedPartitionSearch{route_, config.kafka}, wake_},
+      topic_watch_{
+          TopicWatch{route_, TopicWatch::Cluster::source, *client_, recount_interval(timeouts(config.kafka))},
+          wake_},
+      command_reader_{CommandReader{route_, config.kafka, *client_}, wake_},
       is_classic_static_member_{is_classic_static_member(*rd_kafka_conf(client_.get()))},
       rebalance_{checkpoint_read_retry_interval} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
   require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");
   look_at_topics();
+  if (!target_client_) return;
+  const Duration interval = recount_interval(timeouts(target_properties(route_, config)));
+  target_cluster_watch_
+      .emplace(TopicWatch{route_, TopicWatch::Cluster::target, *target_client_, interval}, wake_)
+      .submit(0);
 }
 
 Source::~Source() {
@@ -119,7 +130,9 @@ std::optional<core::Event> Source::on_message(const rd_kafka_message_t& message)
   const OffsetRange expired = advance(id, offset);
   partition->position.advance_to(offset + 1);
   partition->fetched_since_seek = true;
-  return core::RecordFetched{id, to_record(message), std::max(offset + 1, log_end.value_or(Offset{})),
+  Record record = to_record(message);
+  if (!take_redrive_mark(record, route_)) return core::PositionAdvanced{id, offset + 1, expired};
+  return core::RecordFetched{id, std::move(record), std::max(offset + 1, log_end.value_or(Offset{})),
                              expired};
 }
 

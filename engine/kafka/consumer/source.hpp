@@ -10,6 +10,7 @@
 #include "engine/core/route/events.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/consumer/assignment_reader.hpp"
+#include "engine/kafka/consumer/command_reader.hpp"
 #include "engine/kafka/consumer/fetch_position.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
@@ -33,9 +34,8 @@ struct FencedByItself : std::runtime_error {
 /// Only one thread may use it. That thread must call `poll` at least once in every `max.poll.interval.ms`.
 class Source {
  public:
-  /// `routes` is the number of routes in the process. Throws ConfigError.
-  Source(Route route, const Properties& properties, std::size_t prefetch_bytes, std::size_t routes,
-         WakeFn wake);
+  /// Throws ConfigError.
+  Source(Route route, const Config& config, std::size_t prefetch_bytes, WakeFn wake);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();
@@ -48,6 +48,10 @@ class Source {
   void commit(const core::Commit& commit, SteadyTime now);
   void describe(core::DescribeSource request) { source_state_fetcher_.start(request); }
 
+  /// The replies do not come through `poll`, so that they arrive even while the route takes no records.
+  void read_commands(core::ReadCommands request) { command_reader_.submit(request); }
+  std::vector<core::CommandsRead> take_commands() { return command_reader_.take_replies(); }
+
   void pause(PartitionId partition);
   void resume(PartitionId partition);
   void seek(PartitionId partition, Offset to);
@@ -58,8 +62,8 @@ class Source {
   /// Set once the route must hand over all its partitions, leave, and go on with new clients.
   [[nodiscard]] const std::optional<std::string>& reason_to_replace();
 
-  /// Returns true, once, if a topic that the route writes to was made anew. See TopicWatch.
-  bool take_target_made_anew() { return std::exchange(target_was_made_anew_, false); }
+  /// The topics that the route writes to, and that were made anew since the last call. See TopicWatch.
+  std::vector<std::string> take_targets_made_anew() { return std::exchange(targets_made_anew_, {}); }
   /// Adds what says which log the offsets belong to: the topic and the leader epochs. Every commit needs it.
   void identify_log(core::Commit& commit) const;
   /// The partitions that the consumer owns, but cannot fetch until it has read their checkpoints.
@@ -111,6 +115,7 @@ class Source {
   /// Asks the TopicWatch to look at once. Returns the number of that look.
   std::uint64_t look_at_topics();
   void take_topic_changes();
+  void on_target_made_anew(const TopicWatch::Reply& change, bool is_route_target);
   void on_source_identified(std::optional<TopicTag> tag);
   std::optional<core::Event> report_truncation();
 
@@ -134,14 +139,17 @@ class Source {
   RebalanceDetector rebalance_detector_;
   FetchTuner fetch_tuner_;
   Client client_;
+  Client target_client_;  ///< For queries about a target in another cluster. Otherwise null.
   EventQueue event_queue_;
   SourceStateFetcher source_state_fetcher_;
   os::Worker<AssignmentReader> assignment_reader_;
   os::Worker<UnassignedPartitionSearch> unassigned_partition_search_;
   os::Worker<TopicWatch> topic_watch_;
+  std::optional<os::Worker<TopicWatch>> target_cluster_watch_;
+  os::Worker<CommandReader> command_reader_;
   std::optional<TopicTag> topic_tag_;  ///< It never changes once it is set.
   bool source_was_made_anew_ = false;
-  bool target_was_made_anew_ = false;
+  std::vector<std::string> targets_made_anew_;
   std::uint64_t last_look_ = 0;  ///< The last request to `topic_watch_`.
   std::uint64_t answered_look_ = 0;
   std::optional<std::string> reason_to_replace_;

@@ -12,24 +12,31 @@ std::uint64_t Source::look_at_topics() {
 }
 
 void Source::take_topic_changes() {
-  for (const auto& [topic, has_shrunk, tag, look] : topic_watch_.take_replies()) {
-    if (topic == route_.from) {
-      on_source_identified(tag);
-      answered_look_ = look;
-      continue;
-    }
-    target_was_made_anew_ = true;
-    wake_();
-    if (topic == route_.store) {
-      log::error("{}: its store {} was deleted and made again, and the schedules in it are lost", route_.name,
-                 topic);
+  for (const TopicWatch::Reply& change : topic_watch_.take_replies()) {
+    if (change.topic == route_.from) {
+      on_source_identified(change.tag);
+      answered_look_ = change.look;
     } else {
-      log::warn("{}: the topic {} was deleted and made again", route_.name, topic);
+      on_target_made_anew(change, change.topic == route_.to);
     }
-    // The partition counts that the route has committed are dropped when it takes its partitions again.
-    if (has_shrunk && topic == route_.to && pins_target_partitions(route_))
-      reason_to_replace_ = "its target has fewer partitions";
   }
+  if (!target_cluster_watch_) return;
+  for (const TopicWatch::Reply& change : target_cluster_watch_->take_replies())
+    on_target_made_anew(change, change.topic == target_topic(route_));
+}
+
+void Source::on_target_made_anew(const TopicWatch::Reply& change, bool is_route_target) {
+  targets_made_anew_.push_back(change.topic);
+  wake_();
+  if (change.topic == route_.store) {
+    log::error("{}: its store {} was deleted and made again, and the schedules in it are lost", route_.name,
+               change.topic);
+  } else {
+    log::warn("{}: the topic {} was deleted and made again", route_.name, change.topic);
+  }
+  // The partition counts that the route has committed are dropped when it takes its partitions again.
+  if (change.has_shrunk && is_route_target && pins_target_partitions(route_))
+    reason_to_replace_ = "its target has fewer partitions";
 }
 
 void Source::on_source_identified(std::optional<TopicTag> tag) {

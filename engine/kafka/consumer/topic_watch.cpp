@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/base/target.hpp"
+#include "engine/kafka/client.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/os/log.hpp"
 
@@ -19,15 +20,16 @@ std::vector<std::string> watched_topics(const Route& route) {
 
 }  // namespace
 
-TopicWatch::TopicWatch(const Route& route, rd_kafka_t& client, Duration interval)
+TopicWatch::TopicWatch(const Route& route, Cluster cluster, rd_kafka_t& client, Duration interval)
     : route_name_{route.name},
-      source_{route.from},
-      topics_{watched_topics(route)},
+      source_{cluster == Cluster::source ? route.from : ""},
+      topics_{cluster == Cluster::source ? watched_topics(route) : delivery_topics_of(route)},
       client_{&client},
       interval_{interval} {}
 
 Duration TopicWatch::step(os::WorkerQueues<Request, Reply>& queues) {
   for (const Request look : queues.take_requests()) requested_look_ = look;
+  if (source_.empty()) discard_events(*client_);  // Nothing else polls that cluster's client.
   try {
     for (const auto& [topic, current] : read_topic_ids(*client_, topics_)) {
       if (current.id.empty()) {

@@ -14,7 +14,7 @@
 
 namespace tarry::kafka {
 
-/// A job for an os::Worker. From its first request on, it watches all of a route's topics. It logs
+/// A job for an os::Worker. From its first request on, it watches a route's topics in one cluster. It logs
 /// when one is gone, and replies when one was made again. A request makes it look at once, and reply about
 /// the source in any case.
 ///
@@ -30,14 +30,17 @@ class TopicWatch {
     Request look;  ///< The last request before the topic was seen.
   };
 
+  /// `target` is for a route whose target is in a second cluster.
+  enum class Cluster : std::uint8_t { source, target };
+
   /// `client` must outlive the job.
-  TopicWatch(const Route& route, rd_kafka_t& client, Duration interval);
+  TopicWatch(const Route& route, Cluster cluster, rd_kafka_t& client, Duration interval);
 
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
   std::string route_name_;
-  std::string source_;
+  std::string source_;  ///< Empty in a second cluster.
   std::vector<std::string> topics_;
   rd_kafka_t* client_;
   Duration interval_;

@@ -23,10 +23,9 @@ Duration UnassignedPartitionSearch::step(os::WorkerQueues<Request, Reply>& queue
     // A new client each time, because a client goes on asking a coordinator that has moved.
     const Client client = make_client(RD_KAFKA_CONSUMER, admin_conf(properties_));
     const std::int32_t partitions = count_partitions(*client, route_.from);
-    const std::optional<std::int32_t> assigned =
-        count_assigned_partitions(*client, route_.group, route_.from);
-    if (!assigned) return search_interval;
-    searching_ = *assigned < partitions;
+    const PartitionOwners owners = read_partition_owners(*client, route_.group, route_.from);
+    if (!owners.is_stable) return search_interval;
+    searching_ = std::ssize(owners.names) < partitions;
   } catch (const QueryError&) {
     return search_interval;
   }

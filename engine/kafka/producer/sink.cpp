@@ -69,7 +69,7 @@ void Sink::submit(ProducerRecord producer_record) {
 void Sink::cancel_sends() {
   for (ProducerSlot* slot : slots()) {
     if (slot->producer && !slot->producer->idle())
-      retire(*slot, RetireCause::other, "its partitions are moving to another instance");
+      retire(*slot, RetireCause::other, "its sends are called back, for a hand-over, a cancel or a command");
     for (const ProducerRecord& producer_record : std::exchange(slot->waiting, {})) {
       results_.push_back({producer_record.send.id, SendOutcome::requeued});
     }

@@ -48,12 +48,14 @@ std::optional<SourceRecord> origin_of_store_record(const Record& record) {
   }
 }
 
+/// `topic_client` and `topic_properties` are for the cluster that has `topic`.
 bool holds_records_of_source(rd_kafka_t& client, const Route& route, const Config& config,
-                             const std::string& topic) {
-  Ranges newest = read_log_ranges(client, topic);
+                             const std::string& topic, rd_kafka_t& topic_client,
+                             const Properties& topic_properties) {
+  Ranges newest = read_log_ranges(topic_client, topic);
   for (auto& [id, range] : newest) range.begin = std::max(range.begin, range.end + -newest_offsets_read);
   std::map<PartitionId, SourceRecord> origins;  // The latest from each partition of the source.
-  read_records(route, config, topic, newest, [&](PartitionId, const Record& record) {
+  read_records(route, topic_properties, topic, newest, [&](PartitionId, const Record& record) {
     const auto origin =
         topic == route.store ? origin_of_store_record(record) : origin_of_delivery(record, route.from);
     if (!origin) return;
@@ -69,7 +71,7 @@ bool holds_records_of_source(rd_kafka_t& client, const Route& route, const Confi
       wanted[id] = {origin->second.offset, origin->second.offset + 1};
   }
   bool found = false;
-  read_records(route, config, route.from, wanted, [&](PartitionId id, const Record& record) {
+  read_records(route, config.kafka, route.from, wanted, [&](PartitionId id, const Record& record) {
     found =
         found || (record.offset == origins.at(id).offset && timestamp_of(record) == origins.at(id).timestamp);
   });
@@ -101,8 +103,21 @@ std::optional<std::string> find_forwarded_records(rd_kafka_t& client, const Rout
     for (const std::string& shared : topics_of(other)) std::erase(topics, shared);
   }
   for (const std::string& topic : topics) {
-    if (existing.contains(topic) && holds_records_of_source(client, route, config, topic)) return topic;
+    if (existing.contains(topic) &&
+        holds_records_of_source(client, route, config, topic, client, config.kafka))
+      return topic;
   }
+  const auto shares_target = [&](const Route& other) {
+    return other.name != route.name && other.from == route.from && other.to == route.to;
+  };
+  if (!target_cluster(route) || std::ranges::any_of(config.routes, shares_target)) return std::nullopt;
+  const Properties& properties = target_properties(route, config);
+  const Client target_client = make_client(RD_KAFKA_CONSUMER, admin_conf(properties));
+  const std::string topic = target_topic(route);
+  await_brokers(*target_client, topic);
+  if (topic_exists(*target_client, topic) &&
+      holds_records_of_source(client, route, config, topic, *target_client, properties))
+    return route.to;
   return std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/command.hpp"
 #include "engine/base/target.hpp"
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/properties.hpp"
@@ -26,6 +27,7 @@ bool is_denied_transactions(const Route& route, Properties properties) {
 void check_permissions(const Route& route, const Properties& properties) {
   const Client client = make_client(RD_KAFKA_CONSUMER, admin_conf(properties));
   await_brokers(*client, route.from);
+  if (!has_controller(*client, route.from)) return;
   std::vector<std::string> topics = topics_of(route);
   if (!route.store.empty()) topics.push_back(route.store);
 
@@ -37,6 +39,9 @@ void check_permissions(const Route& route, const Properties& properties) {
     if (topic != route.from && is_denied(*client, topic, RD_KAFKA_ACL_OPERATION_WRITE))
       missing.push_back("Write on the topic " + topic);
   }
+  if (const std::string topic = command_topic_of(route);
+      topic_exists(*client, topic) && is_denied(*client, topic, RD_KAFKA_ACL_OPERATION_READ))
+    missing.push_back("Read on the topic " + topic);
   if ((route.guarantee == Guarantee::exactly_once || !route.store.empty()) &&
       is_denied_transactions(route, properties))
     missing.push_back(fmt::format("Write on the transactional ids that begin with \"{}.\"", route.group));

@@ -84,11 +84,15 @@ void check_source(const Route& route, Properties settings) {
                   route.name, fmt::join(found, ". "))};
 }
 
-/// librdkafka finds properties that contradict each other only when it makes a client.
-void check_clients(const Route& route, Properties properties) {
+Properties without_brokers(Properties properties) {
   properties.erase("metadata.broker.list");
   properties["bootstrap.servers"] = "";
   properties["log_level"] = "0";
+  return properties;
+}
+
+/// librdkafka finds properties that contradict each other only when it makes a client.
+void check_clients(const Route& route, const Properties& properties) {
   make_client(RD_KAFKA_CONSUMER, consumer_conf(route, properties, std::size_t{1} << 20U));
   if (has_kafka_target(route) || !route.dead_letter.empty())
     make_client(RD_KAFKA_PRODUCER, producer_conf(route.name, route.retry, properties));
@@ -104,7 +108,12 @@ Preflight::Preflight(const Config& config)
       errors_{rd_kafka_queue_get_main(client_.get())} {}
 
 void Preflight::check_properties() const {
-  for (const Route& route : config_->routes) check_clients(route, config_->kafka);
+  for (const Route& route : config_->routes) {
+    check_clients(route, without_brokers(config_->kafka));
+    if (target_cluster(route))
+      make_client(RD_KAFKA_PRODUCER, producer_conf(route.name, route.retry,
+                                                   without_brokers(target_properties(route, *config_))));
+  }
 }
 
 bool Preflight::try_connect() {

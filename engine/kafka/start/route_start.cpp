@@ -176,7 +176,7 @@ std::int32_t RouteStart::first_settled_count(const Offsets& offsets) {
   const auto note_key = [&](PartitionId id, const Record& record) {
     if (record.key) keys.push_back({id, *record.key});
   };
-  if (!read_records(*route_, *config_, route_->from, oldest, note_key, connect_and_fetch_timeout))
+  if (!read_records(*route_, config_->kafka, route_->from, oldest, note_key, connect_and_fetch_timeout))
     throw QueryError{fmt::format("cannot read the oldest records of {} yet", route_->from)};
   return core::KeyPlacement{partitioners}.earliest_count(keys, partitions_);
 }

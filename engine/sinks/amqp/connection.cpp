@@ -42,7 +42,7 @@ amqp_table_t table_of(auto& entries) { return {static_cast<int>(entries.size()),
 
 }  // namespace
 
-Connection::Connection(const Route& route) {
+Connection::Connection(const Route& route) : content_type_{route.amqp.content_type} {
   const Url url{route.to};
   const SteadyTime deadline = os::read_clocks().steady + route.timeout;
   amqp_socket_t* socket =
@@ -131,6 +131,8 @@ void Connection::publish(amqp_channel_t channel, const Message& message) {
   amqp_basic_properties_t properties{};
   properties._flags = AMQP_BASIC_DELIVERY_MODE_FLAG | AMQP_BASIC_MESSAGE_ID_FLAG | AMQP_BASIC_HEADERS_FLAG;
   properties.delivery_mode = AMQP_DELIVERY_PERSISTENT;
+  if (!content_type_.empty()) properties._flags |= AMQP_BASIC_CONTENT_TYPE_FLAG;
+  properties.content_type = bytes_of(content_type_);
   properties.message_id = bytes_of(message.id);
   properties.headers = table_of(headers);
   const Bytes& body = message.send.record->value;

@@ -64,6 +64,7 @@ class Connection {
   static void check(int status);
   amqp_socket_t* make_tls_socket(const Tls& tls, const char* host);
 
+  std::string content_type_;
   Handle<amqp_connection_state_t_, amqp_destroy_connection> state_{amqp_new_connection()};
 };
 

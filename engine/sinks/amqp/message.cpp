@@ -52,12 +52,28 @@ void make_names_unique(std::vector<Header>& headers) {
   }
 }
 
+void check_short_string(const std::string& text, const char* setting) {
+  if (text.size() <= max_short_string_bytes) return;
+  throw ConfigError{
+      fmt::format("{} is longer than the {} bytes that AMQP allows", setting, max_short_string_bytes)};
+}
+
+std::string fill_name(const NameTemplate& name, const core::Send& send) {
+  std::string filled = name.fill(send, [](std::string_view bytes) { return as_text(bytes); });
+  if (filled.size() <= max_short_string_bytes) return filled;
+  throw EncodingError{fmt::format("its {} would take {} bytes, and AMQP allows {}", name.setting(),
+                                  filled.size(), max_short_string_bytes)};
+}
+
 }  // namespace
 
 MessageBuilder::MessageBuilder(const Route& route)
     : route_{route},
       exchange_{route.amqp.exchange, "exchange", route.from},
       routing_key_{route.amqp.routing_key, "routing_key", route.from} {
+  for (const NameTemplate* name : {&exchange_, &routing_key_})
+    check_short_string(name->fill_with(""), name->setting());
+  check_short_string(route.amqp.content_type, "content_type");
   if (route.from.size() + max_id_suffix_bytes <= max_short_string_bytes) return;
   throw ConfigError{
       fmt::format("the source's name is part of each AMQP message id, so it can have at most {} characters",
@@ -67,11 +83,11 @@ MessageBuilder::MessageBuilder(const Route& route)
 Message MessageBuilder::build(core::Send send) const {
   const Record& record = *send.record;
   require_intact_headers(record);
-  std::string exchange = exchange_.fill(send);
+  std::string exchange = fill_name(exchange_, send);
   // The empty name means the default exchange, which reaches every queue. A record must not be able to pick
   // it.
   if (exchange.empty() && !exchange_.is_fixed()) throw EncodingError{"its exchange would have no name"};
-  std::string routing_key = routing_key_.fill(send);
+  std::string routing_key = fill_name(routing_key_, send);
   std::string id = delivery_id(route_.from, send);
 
   std::vector<Header> headers = record.headers;

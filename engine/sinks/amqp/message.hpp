@@ -3,9 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "engine/sinks/amqp/name_template.hpp"
+#include "engine/sinks/name_template.hpp"
 
 namespace tarry::sinks::amqp {
+
+/// AMQP's limit for a "short string", such as an exchange, a routing key, a message id or a header's name.
+inline constexpr std::size_t max_short_string_bytes = 255;
 
 /// A record in the form in which it is published to RabbitMQ. The body is the value of `send.record`.
 struct Message {

@@ -103,6 +103,15 @@ class AmqpSinkTest : public testing::Test {
   Handle<amqp_connection_state_t_, amqp_destroy_connection> client;
 };
 
+TEST_F(AmqpSinkTest, AMessageHasTheRoutesContentType) {
+  route.amqp.content_type = "application/json";
+  connect_sink().send({});
+  amqp_frame_t frame = next_frame();
+  while (frame.frame_type != AMQP_FRAME_HEADER) frame = next_frame();
+  EXPECT_EQ(view(static_cast<amqp_basic_properties_t*>(frame.payload.properties.decoded)->content_type),
+            "application/json");
+}
+
 TEST_F(AmqpSinkTest, ConfirmsMayBeMultipleOrOutOfOrderAndAReturnedMessageFails) {
   connect_sink();
   for (int offset = 1; offset <= 5; ++offset) driver->send({.offset = {offset}});

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
 #include "engine/sinks/added_headers.hpp"
 #include "engine/sinks/encoding_error.hpp"
 #include "engine/sinks/escape.hpp"
@@ -37,6 +38,16 @@ std::vector<std::string> header_lines(const Route& route, const core::Send& send
   if (record.key) lines.push_back(header_line(key_header, url_encoded(*record.key)));
   if (!record.value) lines.push_back(header_line(null_value_header, "true"));
   if (!record.headers.empty()) lines.push_back(header_line("tarry-headers", form_encoded(record.headers)));
+  bool has_content_type = false;
+  const auto add = [&](const std::string& name, std::string_view value) {
+    lines.push_back(header_line(name, value));
+    has_content_type = has_content_type || curl_strequal(name.c_str(), "content-type") != 0;
+  };
+  for (const std::string& name : route.http.forward_headers) {
+    const auto has_name = [&](const Header& header) { return lower_case(header.name) == lower_case(name); };
+    const auto last = std::ranges::find_if(record.headers.rbegin(), record.headers.rend(), has_name);
+    if (last != record.headers.rend() && last->value) add(name, trim(as_text(*last->value)));
+  }
 
   std::size_t size = 0;
   for (const std::string& line : lines) size += line.size();
@@ -45,11 +56,7 @@ std::vector<std::string> header_lines(const Route& route, const core::Send& send
                                     size, max_header_bytes)};
   }
 
-  bool has_content_type = false;
-  for (const auto& [name, value] : route.http.headers) {
-    lines.push_back(header_line(name, value));
-    has_content_type = has_content_type || curl_strequal(name.c_str(), "content-type") != 0;
-  }
+  for (const auto& [name, value] : route.http.headers) add(name, value);
   if (!has_content_type) lines.push_back(header_line("Content-Type", "application/octet-stream"));
   // Turns off "Expect: 100-continue", which delays a large body by a round trip or even by a second.
   lines.emplace_back("Expect:");

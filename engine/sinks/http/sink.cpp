@@ -60,7 +60,7 @@ void Sink::run() {
 void Sink::start(core::Send send) {
   const SendId send_id = send.id;
   try {
-    auto transfer = std::make_unique<Transfer>(multi_.get(), connections_, route_, std::move(send));
+    auto transfer = std::make_unique<Transfer>(multi_.get(), connections_, route_, urls_, std::move(send));
     CURL* handle = transfer->handle();
     transfers_.emplace(handle, std::move(transfer));
   } catch (const EncodingError& error) {

@@ -33,6 +33,7 @@ class Sink final : public sinks::Sink {
   void report_finished();
 
   Route route_;
+  UrlBuilder urls_{route_};
   ResultQueue result_queue_;
   Handle<CURLM, curl_multi_cleanup> multi_;
   // Only the background thread uses these two.

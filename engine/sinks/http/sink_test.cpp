@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "engine/sinks/encoding_error.hpp"
 #include "engine/testing/sink_driver.hpp"
 
 namespace tarry::sinks::http {
@@ -172,6 +173,32 @@ TEST_F(HttpSinkTest, NoConnectionThatWasOpenAtATimeoutIsUsedAgain) {
   ASSERT_EQ(driver.result_of({.offset = {2}}).outcome, SendOutcome::accepted);
   const std::vector<Request> all = requests();
   EXPECT_THAT(all.at(2).client_port, testing::Not(testing::AnyOf(all[0].client_port, all[1].client_port)));
+}
+
+TEST_F(HttpSinkTest, APathTakesAKeyAsOneSegmentAndRefusesOneThatCannotBe) {
+  route.to = "http://host/api/?token=t";
+  route.http.path = "/orders/{key}?from={header:h}";
+  const UrlBuilder urls{route};
+  EXPECT_EQ(urls.build(send_of({.key = "../a?b#c\r\n%2e", .headers = {{"h", "x&y=z"}}})),
+            "http://host/api/orders/..%2Fa%3Fb%23c%0D%0A%252e?from=x%26y%3Dz&token=t");
+  for (const Bytes& key : {Bytes{}, Bytes{""}, Bytes{"."}, Bytes{".."}, Bytes{std::string(9000, 'k')}})
+    EXPECT_THROW(std::ignore = urls.build(send_of({.key = key})), EncodingError);
+  for (const char* path : {"orders", "{key}", "/a b", "/a#b", "/{value}"}) {
+    route.http.path = path;
+    EXPECT_THROW(UrlBuilder{route}, ConfigError) << path;
+  }
+}
+
+TEST_F(HttpSinkTest, ForwardsOnlyTheNamedHeadersAndCountsTheNamedStatusesAsSuccess) {
+  route.http = {.path = "/{key}", .forward_headers = {"traceparent", "absent"}, .success = {409}};
+  Record record = record_answered_with("409 X");
+  record.key = "k";
+  record.headers = {{"traceparent", "old"}, {"TraceParent", "00\r\nEvil: 1"}, {"other", "x"}};
+  EXPECT_EQ(SinkDriver<Sink>{route}.result_of(record).outcome, SendOutcome::accepted);
+  const Request request = requests().at(0);
+  EXPECT_EQ(request.path, "/records/k");
+  EXPECT_THAT(request.headers, testing::Contains(testing::Pair("traceparent", "00%0D%0AEvil: 1")));
+  for (const char* name : {"Evil", "other", "absent"}) EXPECT_FALSE(request.headers.contains(name)) << name;
 }
 
 }  // namespace

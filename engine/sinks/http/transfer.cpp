@@ -24,14 +24,15 @@ ConnectionPool make_connection_pool() {
   return pool;
 }
 
-Transfer::Transfer(CURLM* multi, ConnectionPool connections, const Route& route, core::Send send)
-    : multi_{multi}, connections_{std::move(connections)}, send_{std::move(send)} {
+Transfer::Transfer(CURLM* multi, ConnectionPool connections, const Route& route, const UrlBuilder& urls,
+                   core::Send send)
+    : multi_{multi}, route_{&route}, connections_{std::move(connections)}, send_{std::move(send)} {
   for (const std::string& line : header_lines(route, send_)) {
     headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
     if (!headers_) throw std::bad_alloc{};
   }
   const Bytes& body = send_.record->value;
-  set(CURLOPT_URL, route.to.c_str());
+  set(CURLOPT_URL, urls.build(send_).c_str());
   set(CURLOPT_SHARE, connections_.get());
   // These two are set even when empty, so that libcurl ignores the proxy settings in the environment.
   set(CURLOPT_PROXY, route.http.proxy.c_str());
@@ -71,6 +72,7 @@ core::SendResult Transfer::result(CURLcode code) const {
     return {send_.id, core::SendOutcome::failed,
             error_.front() != '\0' ? error_.data() : curl_easy_strerror(code)};
   }
+  if (std::ranges::count(route_->http.success, status) > 0) return {send_.id, core::SendOutcome::accepted};
   curl_header* retry_after = nullptr;
   const bool has_retry_after =
       curl_easy_header(easy_.get(), "Retry-After", 0, CURLH_HEADER, -1, &retry_after) == CURLHE_OK;

@@ -7,6 +7,7 @@
 
 #include "engine/base/handle.hpp"
 #include "engine/core/dispatch/send.hpp"
+#include "engine/sinks/http/url.hpp"
 
 namespace tarry::sinks::http {
 
@@ -18,8 +19,9 @@ ConnectionPool make_connection_pool();
 /// removes it, which aborts it if it is unfinished. Use it only on the thread that drives that handle.
 class Transfer {
  public:
-  /// `multi` must outlive the transfer. Throws EncodingError if the record's key and headers are too large.
-  Transfer(CURLM* multi, ConnectionPool connections, const Route& route, core::Send send);
+  /// `multi` and `route` must outlive the transfer. Throws EncodingError if no request can carry the record.
+  Transfer(CURLM* multi, ConnectionPool connections, const Route& route, const UrlBuilder& urls,
+           core::Send send);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer() { curl_multi_remove_handle(multi_, easy_.get()); }
@@ -36,6 +38,7 @@ class Transfer {
   void set(CURLoption option, auto value) { curl_easy_setopt(easy_.get(), option, value); }
 
   CURLM* multi_;
+  const Route* route_;
   ConnectionPool connections_;
   core::Send send_;
   Handle<curl_slist, curl_slist_free_all> headers_;

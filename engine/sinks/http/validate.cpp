@@ -7,6 +7,8 @@
 #include <array>
 
 #include "engine/base/handle.hpp"
+#include "engine/base/text.hpp"
+#include "engine/sinks/http/url.hpp"
 
 namespace tarry::sinks::http {
 namespace {
@@ -39,6 +41,18 @@ void check_header(const std::string& name, const std::string& value) {
   }
 }
 
+void check_forwarded_header(const std::string& name, const Http& http) {
+  check_header(name, "");
+  constexpr std::array<std::string_view, 8> structural{
+      "connection",       "host", "keep-alive", "proxy-authorization",
+      "proxy-connection", "te",   "trailer",    "upgrade"};
+  if (std::ranges::count(structural, lower_case(name)) > 0)
+    throw ConfigError{fmt::format("a record may not set the header {}, which steers the request", name)};
+  if (std::ranges::any_of(http.headers,
+                          [&](const auto& each) { return lower_case(each.first) == lower_case(name); }))
+    throw ConfigError{fmt::format("the header {} is in both `headers` and `forward_headers`", name)};
+}
+
 }  // namespace
 
 void check_target(const Route& route) {
@@ -47,6 +61,10 @@ void check_target(const Route& route) {
     throw ConfigError{"`to` is not a valid URL: it has no host"};
   if (!route.http.proxy.empty()) check_url(route.http.proxy, "proxy", CURLU_NON_SUPPORT_SCHEME);
   for (const auto& [name, value] : route.http.headers) check_header(name, value);
+  for (const std::string& name : route.http.forward_headers) check_forwarded_header(name, route.http);
+  if (std::ranges::any_of(route.http.success, [](int status) { return status < 200 || status > 599; }))
+    throw ConfigError{"a status in `success` must be from 200 to 599"};
+  const UrlBuilder throws_if_invalid{route};
 }
 
 }  // namespace tarry::sinks::http

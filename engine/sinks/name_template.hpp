@@ -1,27 +1,30 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/core/dispatch/send.hpp"
 
-namespace tarry::sinks::amqp {
+namespace tarry::sinks {
 
-/// AMQP's limit for a "short string", such as an exchange, a routing key, a message id or a header's name.
-inline constexpr std::size_t max_short_string_bytes = 255;
-
-/// The template from which a route makes each record's AMQP exchange or routing key. It is text with the
-/// fields {key}, {topic}, {partition} and {header:NAME}. "{{" and "}}" stand for literal braces.
+/// The template from which a route makes each record's AMQP exchange, routing key or HTTP path. It is text
+/// with the fields {key}, {topic}, {partition} and {header:NAME}. "{{" and "}}" stand for literal braces.
 class NameTemplate {
  public:
+  using Encoder = std::function<std::string(std::string_view bytes)>;
+
   /// `setting` is the name to use in error messages, and must outlive the template. `topic` is the route's
-  /// source. Throws ConfigError if the text is malformed or too long.
+  /// source. Throws ConfigError if the text is malformed.
   NameTemplate(std::string_view text, const char* setting, const std::string& topic);
 
-  /// A null key or a missing header counts as empty. Throws EncodingError if the result is too long for AMQP.
-  [[nodiscard]] std::string fill(const core::Send& send) const;
+  /// `encode` turns a key or a header's value into text. A null key or a missing header counts as empty.
+  [[nodiscard]] std::string fill(const core::Send& send, const Encoder& encode) const;
+  /// The result if every key and header had this text.
+  [[nodiscard]] std::string fill_with(const std::string& text) const;
+  [[nodiscard]] const char* setting() const { return setting_; }
   /// Whether the result is the same for every record.
   [[nodiscard]] bool is_fixed() const { return parts_.size() == 1; }
 
@@ -38,4 +41,4 @@ class NameTemplate {
   std::vector<Part> parts_{Part{}};  ///< The last part is always literal text, which may be empty.
 };
 
-}  // namespace tarry::sinks::amqp
+}  // namespace tarry::sinks

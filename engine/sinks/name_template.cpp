@@ -1,11 +1,8 @@
-#include "engine/sinks/amqp/name_template.hpp"
+#include "engine/sinks/name_template.hpp"
 
 #include <fmt/format.h>
 
-#include "engine/sinks/encoding_error.hpp"
-#include "engine/sinks/escape.hpp"
-
-namespace tarry::sinks::amqp {
+namespace tarry::sinks {
 
 NameTemplate::NameTemplate(std::string_view text, const char* setting, const std::string& topic)
     : setting_{setting} {
@@ -21,12 +18,6 @@ NameTemplate::NameTemplate(std::string_view text, const char* setting, const std
       throw ConfigError{fmt::format(
           "{} has a brace without its partner; write it twice for the character itself", setting)};
     }
-  }
-  std::size_t size = 0;
-  for (const Part& part : parts_) size += part.kind == Part::Kind::text ? part.text.size() : 0;
-  if (size > max_short_string_bytes) {
-    throw ConfigError{
-        fmt::format("{} is longer than the {} bytes that AMQP allows", setting, max_short_string_bytes)};
   }
 }
 
@@ -48,17 +39,19 @@ void NameTemplate::add_field(std::string_view field, const std::string& topic) {
   parts_.emplace_back();
 }
 
-std::string NameTemplate::fill(const core::Send& send) const {
+std::string NameTemplate::fill(const core::Send& send, const Encoder& encode) const {
   std::string filled;
   for (const auto& [kind, text] : parts_) {
     if (kind == Part::Kind::text) filled += text;
-    if (kind == Part::Kind::key) filled += as_text(send.record->key.value_or(""));
+    if (kind == Part::Kind::key) filled += encode(send.record->key.value_or(""));
     if (kind == Part::Kind::partition) filled += std::to_string(static_cast<std::int32_t>(send.id.partition));
-    if (kind == Part::Kind::header) filled += as_text(last_header(*send.record, text).value_or(""));
+    if (kind == Part::Kind::header) filled += encode(last_header(*send.record, text).value_or(""));
   }
-  if (filled.size() <= max_short_string_bytes) return filled;
-  throw EncodingError{fmt::format("its {} would take {} bytes, and AMQP allows {}", setting_, filled.size(),
-                                  max_short_string_bytes)};
+  return filled;
 }
 
-}  // namespace tarry::sinks::amqp
+std::string NameTemplate::fill_with(const std::string& text) const {
+  return fill({.id = {}, .record = std::make_shared<const Record>()}, [&](std::string_view) { return text; });
+}
+
+}  // namespace tarry::sinks
