@@ -17,12 +17,10 @@ Windows periods_out_of_control(const RouteObstacles& obstacles) {
   using enum Obstacle::Kind;
   std::vector<Window> windows;
   for (const Obstacle& obstacle : obstacles.all()) {
-    constexpr std::array refusals{failed_attempt, failing_destination, retried_batch, occupied_slots,
-                                  probing};
     // A transaction with the route's own offsets delays only a takeover, which is an obstacle itself.
     const bool holds_only_progress =
         obstacle.kind == open_transaction && obstacle.scope == Obstacle::Scope::held_up;
-    if (std::ranges::count(refusals, obstacle.kind) == 0 && !holds_only_progress)
+    if (!is_refusal(obstacle) && !is_requested(obstacle) && !holds_only_progress)
       windows.push_back({obstacle.begin, obstacle.allowance_end()});
   }
   return {std::move(windows), {}};
@@ -39,7 +37,7 @@ CheckResult check_cancel(const HistoryIndex& index) {
     const Windows out_of_control = periods_out_of_control(obstacles);
     const Duration time_to_heed = index.spec->late + obstacles.allowances().refill + (2 * route.longest_call);
     for (const RecordHistory& record : route_index.records) {
-      if (record.cancelled == never || !record.arrived()) continue;
+      if (record.cancelled == never || record.cancelled_by_operator() || !record.arrived()) continue;
       const Instant arrival = record.first_delivery().t;
       if (record.cancelled <= record.cancel_deadline) {
         if (!route.grace && obstacles.extend(record, {record.cancelled}).until >= record.due) continue;

@@ -42,6 +42,8 @@ CheckResult check_integrity(const HistoryIndex& index);
 CheckResult check_give_up(const HistoryIndex& index);
 CheckResult check_buffered(const HistoryIndex& index);
 CheckResult check_exit(const HistoryIndex& index);
+CheckResult check_command(const HistoryIndex& index);
+CheckResult check_rate(const HistoryIndex& index);
 CheckResult check_custom(const HistoryIndex& index);
 
 // The statistics and the plots use the functions below, so that they agree with the checks.

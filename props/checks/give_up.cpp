@@ -1,8 +1,8 @@
 // The `give-up` check: a route dead-letters or drops a record only for a good reason.
 //
-// Either the record is unreadable, or its target was seen to reject that very record, or the record has
-// reached one of the route's retry limits. If `Spec::dead_lettered` is set, exactly that many records must be
-// dead-lettered.
+// Either the record is unreadable, or an operator has skipped it, or its target was seen to reject that very
+// record, or the record has reached one of the route's retry limits. If `Spec::dead_lettered` is set, exactly
+// that many records must be dead-lettered.
 
 #include <fmt/core.h>
 
@@ -74,6 +74,7 @@ class Reasons {
 
   [[nodiscard]] bool has_reason(const RecordHistory& record, Instant given_up, const Failures& seen) const {
     if (record.unreadable() || (seen.rejected && seen.first <= given_up)) return true;
+    if (record.skip != nullptr && record.skip->t <= given_up) return true;
     if (has_used_up_attempts(record, given_up, seen)) return true;
     const Instant unseen = first_unseen_failure(record.due - slack_, given_up, unseen_failures_);
     return route_->give_up_after &&

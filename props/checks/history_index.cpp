@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <unordered_map>
 
@@ -35,7 +36,8 @@ std::vector<RecordHistory> records_of_source(const Route& route, const EventsByT
   // Sorting these is several times as fast as sorting the records, whose positions are behind a pointer.
   std::vector<std::tuple<Log, std::int64_t, const Produced*>> positions;
   for (const Produced* produced : events.all<Produced>()) {
-    if (produced->topic == route.from)
+    if (produced->topic == route.from &&
+        (produced->only_for_route.empty() || produced->only_for_route == route.name))
       positions.emplace_back(log_of(*produced, route, events), produced->offset, produced);
   }
   std::ranges::sort(positions);
@@ -132,6 +134,30 @@ void for_each_committed(HistoryIndex::RouteIndex& route_index, const EventsByTyp
   }
 }
 
+void add_commands(HistoryIndex::RouteIndex& route_index, const EventsByType& events) {
+  using enum CommandRecorded::Kind;
+  if (events.all<CommandRecorded>().empty()) return;
+  const RecordsById by_id = records_by_id(route_index);
+  for (const CommandRecorded* command : events.all<CommandRecorded>() | std::views::reverse) {
+    const auto found = command->id ? by_id.find(*command->id) : by_id.end();
+    if (command->route != route_index.route->name || found == by_id.end()) continue;
+    RecordHistory& record = *found->second;
+    if (command->kind == skip || command->kind == drop) record.skip = command;
+    if (command->kind == cancel) record.cancelled = (record.cancel = command)->t;
+    if (command->kind == fire && command->t < record.due) record.due = (record.fire = command)->t;
+  }
+}
+
+void add_pauses(HistoryIndex::RouteIndex& route_index) {
+  for (RecordHistory& record : route_index.records) record.resumed = record.ready;
+  for (const Obstacle& pause : route_index.obstacles->all()) {
+    if (pause.kind != Obstacle::Kind::paused) continue;
+    for (RecordHistory& record : route_index.records) {
+      if (pause.begin <= record.finished()) record.resumed = std::max(record.resumed, pause.end);
+    }
+  }
+}
+
 /// The earliest true time at which some instance's clock may show `due`. A clock that is ahead makes a record
 /// seem due sooner, by exactly as much as the clock is ahead.
 Instant earliest_apparent_due(Instant due, std::span<const ClockOff* const> clocks) {
@@ -210,6 +236,7 @@ HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
         std::make_unique<RouteObstacles>(run_history, events, run_spec, route, route_index.records);
     add_fetches(route_index, events);
     add_deletions(route_index, events);
+    add_commands(route_index, events);
     if (route.scheduled) {
       add_cancels_and_releases(route_index, events, run_spec);
     } else {
@@ -218,6 +245,7 @@ HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
     }
     add_source_deletions(route_index, events);
     add_ready_times(route_index);
+    add_pauses(route_index);
     excuse_records(route_index.records, *route_index.obstacles, run_spec);
     route_index.doubts = explain_repeats(route_index.records, events, *route_index.obstacles, run_spec);
   }

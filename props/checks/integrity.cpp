@@ -26,8 +26,8 @@ const char* find_mismatch(const RecordHistory& record, const Delivered& delivery
     return delivery.dead_letter ? "its dead-letter headers name another record"
                                 : "tarry-source names another record";
   }
-  if (delivery.claimed_due &&
-      *delivery.claimed_due != std::chrono::floor<std::chrono::milliseconds>(record.due))
+  const Instant own_due = record.fire != nullptr ? produced.due.value_or(record.due) : record.due;
+  if (delivery.claimed_due && *delivery.claimed_due != std::chrono::floor<std::chrono::milliseconds>(own_due))
     return "its delivery id names another due time";
   const bool has_delivery_id =
       record.route->names_source && record.route->target != Target::kafka && !delivery.dead_letter;

@@ -1,7 +1,8 @@
 // The `late` check: each record is first delivered within `Spec::late` of its ready time.
 //
-// An excuse extends that deadline, but never beyond `Spec::late_max`. With that bound, a record that an
-// obstacle holds for ever is late too. Repeats, dead letters and lost records are left to other checks.
+// An excuse extends that deadline, but never beyond `Spec::late_max`. That bound counts from the end of any
+// pause. With it, a record that an obstacle holds for ever is late too. Repeats, dead letters and lost
+// records are left to other checks.
 
 #include <fmt/core.h>
 
@@ -14,7 +15,8 @@ namespace {
 
 Instant deadline(const RecordHistory& record, const HistoryIndex& index) {
   const Instant with_excuses = saturating_add(record.excuse.until, index.spec->late);
-  return index.spec->late_max ? std::min(with_excuses, record.ready + *index.spec->late_max) : with_excuses;
+  return index.spec->late_max ? std::min(with_excuses, saturating_add(record.resumed, *index.spec->late_max))
+                              : with_excuses;
 }
 
 std::string excuse_text(const RecordHistory& record) {
@@ -40,7 +42,7 @@ bool has_excuse(const RecordHistory& record, const HistoryIndex& index) {
 CheckResult check_late(const HistoryIndex& index) {
   CheckResult result;
   index.for_each_record([&](const RecordHistory& record) {
-    if (index.spec->late_max && !record.unreadable() && is_held(record)) {
+    if (index.spec->late_max && !record.unreadable() && record.resumed != never && is_held(record)) {
       result.add(record.ready, &record,
                  [&] { return "held for longer than `late_max`: " + format_timeline(record); });
     }

@@ -33,6 +33,12 @@ struct RecordHistory {
   /// Only set on a schedule route. The route must have read everything that the source acknowledged by this
   /// time before it sends the record. A cancel that is acknowledged by then must therefore take effect.
   Instant cancel_deadline = never;
+  // An operator's first command of each kind about the record. A drop counts as a skip.
+  const CommandRecorded* skip = nullptr;
+  const CommandRecorded* cancel = nullptr;
+  const CommandRecorded* fire = nullptr;  ///< Only if that made the record due sooner.
+  /// The end of the last pause between the record's ready time and its end. The ready time if there was none.
+  Instant resumed{};
   const Deleted* deletion = nullptr;  ///< Set if the brokers removed the record from the source.
   /// The end of the record's incarnation of the source: when the topic was next deleted. Records of different
   /// incarnations are in no order, and their offsets say nothing about each other.
@@ -71,8 +77,9 @@ struct RecordHistory {
   /// already.
   [[nodiscard]] bool is_ordered() const {
     return (produced->key || route->ordering == Ordering::partition) && !unreadable() &&
-           produced->t <= cancel_deadline && cancelled == never;
+           produced->t <= cancel_deadline && cancelled == never && fire == nullptr;
   }
+  [[nodiscard]] bool cancelled_by_operator() const { return cancel != nullptr && cancel->t == cancelled; }
   /// The first delivery or dead letter. The record must have arrived.
   [[nodiscard]] const Delivered& first_delivery() const { return *deliveries.front(); }
   /// The first dead letter, or null if there is none.

@@ -20,7 +20,8 @@ constexpr std::array checks{
     Check{"duplicate", check_duplicate}, Check{"cancel", check_cancel},
     Check{"integrity", check_integrity}, Check{"give-up", check_give_up},
     Check{"buffered", check_buffered},   Check{"exit", check_exit},
-    Check{"commit", check_commit},       Check{custom_check, check_custom},
+    Check{"commit", check_commit},       Check{"command", check_command},
+    Check{"rate", check_rate},           Check{custom_check, check_custom},
 };
 
 /// Uses the nearest-rank method. The percentile of no values is zero.

@@ -47,7 +47,8 @@ inline constexpr auto event_types = std::to_array<std::string_view>({"produced",
                                                                      "topic_grew",
                                                                      "clock_off",
                                                                      "deleted",
-                                                                     "topic_deleted"});
+                                                                     "topic_deleted",
+                                                                     "command"});
 static_assert(event_types.size() == std::variant_size_v<Event>);
 inline constexpr std::string_view dead_letter_type = "dead_lettered";
 
@@ -66,6 +67,9 @@ constexpr auto names_of(Unreachable::Cause /*any*/) {
 }
 constexpr auto names_of(Deleted::Cause /*any*/) {
   return std::to_array<std::string_view>({"retention", "compaction", "request"});
+}
+constexpr auto names_of(CommandRecorded::Kind /*any*/) {
+  return std::to_array<std::string_view>({"pause", "resume", "skip", "drop", "cancel", "fire"});
 }
 constexpr auto names_of(Ordering /*any*/) {
   return std::to_array<std::string_view>({"key", "partition", "none"});
@@ -101,6 +105,7 @@ void for_each_field(Is<Produced> auto& event, auto&& visit) {
   visit("fingerprint", event.fingerprint, Optional{});
   visit("send_order", event.send_order, Optional{});
   visit("outputs", event.outputs, Optional{});
+  visit("only_for_route", event.only_for_route, Optional{});
 }
 
 void for_each_field(Is<Cancelled> auto& event, auto&& visit) { visit("id", event.id); }
@@ -252,6 +257,7 @@ void for_each_field(Is<TransactionOpen> auto& event, auto&& visit) {
   visit("instance", event.instance);
   visit("partitions", event.partitions);
   visit("route", event.route, Optional{});
+  visit("by_operator", event.by_operator, Optional{});
 }
 
 void for_each_field(Is<TopicGrew> auto& event, auto&& visit) {
@@ -262,6 +268,12 @@ void for_each_field(Is<TopicGrew> auto& event, auto&& visit) {
 void for_each_field(Is<TopicDeleted> auto& event, auto&& visit) {
   visit("until", event.until);
   visit("topic", event.topic);
+}
+
+void for_each_field(Is<CommandRecorded> auto& event, auto&& visit) {
+  visit("route", event.route);
+  visit("kind", event.kind);
+  visit("id", event.id, Optional{});
 }
 
 void for_each_field(Is<ClockOff> auto& event, auto&& visit) {
@@ -297,6 +309,7 @@ void for_each_field(Is<Route> auto& route, auto&& visit) {
   visit("partition_buffer", route.partition_buffer);
   visit("settle", route.settle);
   visit("only_consumes", route.only_consumes, Optional{});
+  visit("send_interval", route.send_interval, Optional{});
 }
 
 void for_each_field(Is<Timing> auto& timing, auto&& visit) {

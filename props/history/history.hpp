@@ -60,6 +60,8 @@ struct Produced {
   std::size_t bytes = 0;  ///< The size of the key, the value and the headers.
   /// How many deliveries each route should make of the record. Empty for one.
   std::optional<std::size_t> outputs{};
+  /// Set for a dead letter that is sent again. No other route that reads the topic should deliver it.
+  std::string only_for_route{};
 };
 
 /// A producer got the acknowledgement for a cancel or a replacement.
@@ -91,7 +93,13 @@ struct Delivered {
   int target_topic = 0;  ///< Which of the route's `target_topics` accepted the record, counted from 0.
 };
 
-/// A route that is set to drop committed a record that no target had accepted.
+/// When the target first had the record. A handler or a transaction accepts it only later.
+inline Instant reached_target_at(const Delivered& delivery) {
+  return delivery.started.value_or(delivery.appended.value_or(delivery.t));
+}
+
+/// A route that is set to drop, or was told to drop this record, committed a record that no target had
+/// accepted.
 struct Dropped {
   Instant t{};
   RecordId id{};
@@ -203,7 +211,7 @@ using Event =
     std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed, CommittedInOtherGroup,
                  Released, Fault, InstanceChanged, BufferPeak, RunEnded, StopRequested, RebalanceAnnounced,
                  Joining, CommitRefused, AttemptFailed, Unreachable, NetworkSlow, LeaderAway, CoordinatorAway,
-                 TransactionOpen, TopicGrew, ClockOff, Deleted, TopicDeleted>;
+                 TransactionOpen, TopicGrew, ClockOff, Deleted, TopicDeleted, CommandRecorded>;
 
 /// A run's events, in order of time.
 using History = std::vector<Event>;

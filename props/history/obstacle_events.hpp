@@ -120,6 +120,7 @@ struct TransactionOpen {
   int instance = 0;  ///< Zero for a workload's transaction.
   std::vector<TopicPartition> partitions{};
   std::string route{};  ///< The route whose offsets it holds, if any.
+  bool by_operator = false;
 };
 
 /// A topic got more partitions.
@@ -134,6 +135,16 @@ struct TopicDeleted {
   Instant t{};
   Instant until = never;
   std::string topic{};
+};
+
+/// The brokers appended an operator's command to a route's command topic.
+struct CommandRecorded {
+  enum class Kind : std::uint8_t { pause, resume, skip, drop, cancel, fire };
+
+  Instant t{};
+  std::string route{};
+  Kind kind = Kind::pause;
+  std::optional<RecordId> id{};  ///< The record that it names, if any.
 };
 
 /// An instance's wall clock was wrong.

@@ -56,7 +56,8 @@ struct Route {
   /// The least memory, in bytes, that the route has for the unfinished records of one partition.
   std::size_t partition_buffer = std::size_t{8} << 20U;
   Duration settle{};  ///< For how long after the source has grown its producers may use the old count.
-  bool only_consumes = false;  ///< The route has no target, so it should deliver nothing.
+  bool only_consumes = false;               ///< The route has no target, so it should deliver nothing.
+  std::optional<Duration> send_interval{};  ///< The inverse of its `rate`, if it has one.
 
   [[nodiscard]] bool has_retry_limit() const { return max_attempts || give_up_after; }
 };

@@ -172,7 +172,7 @@ Expectations expectations_for(const Scenario& scenario) {
   Expectations expect{.late = 0s};
   for (const Route& route : scenario.config.routes) {
     expect.late = std::max(expect.late, lateness_bound(scenario, route));
-    if (route.on_give_up == GiveUp::dead_letter) expect.dead_lettered.reset();
+    if (!route.dead_letter.empty()) expect.dead_lettered.reset();
   }
   expect.late = std::chrono::ceil<std::chrono::milliseconds>(expect.late);
   return expect;

@@ -47,7 +47,8 @@ void draw_failure_policy(Route& route) {
   if (route.retry.max_attempts && percent(25)) route.retry.outage = Outage::wait;
   if (percent(35)) route.retry.give_up_after = one_of<Duration>({300ms, 4s, 20s});
   route.on_give_up = one_of({GiveUp::block, GiveUp::dead_letter, GiveUp::dead_letter, GiveUp::drop});
-  if (route.on_give_up == GiveUp::dead_letter) route.dead_letter = "dead";
+  if (route.on_give_up == GiveUp::dead_letter || (route.on_give_up == GiveUp::block && percent(50)))
+    route.dead_letter = "dead";
 }
 
 void draw_non_kafka_target(Route& route) {
@@ -119,6 +120,7 @@ Config draw_config(bool basic_only) {
     if (!basic_only && route.to != route_ends.back().first && percent(50)) draw_non_kafka_target(route);
     if (!basic_only && targets_kafka(route) && percent(35)) route.guarantee = Guarantee::exactly_once;
     if (!basic_only && percent(40)) draw_failure_policy(route);
+    if (!basic_only && percent(6)) route.rate = one_of({10.0, 200.0});
     if (!basic_only) draw_route_schedule(route, config);
     add_validated_route(config.routes, route);
   }

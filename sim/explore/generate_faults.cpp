@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sim/explore/draw.hpp"
+#include "sim/explore/generate_commands.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/fault_kinds.hpp"
 
@@ -172,6 +173,7 @@ class FaultGenerator {
 
 bool may_draw(std::string_view kind, const Scenario& scenario, const FaultOptions& options) {
   if (kind == "recreate" && recreatable_topics(scenario).empty()) return false;
+  if (kind == "command" && options.basic_only) return false;
   if (!options.kinds.empty()) return std::ranges::count(options.kinds, kind) > 0;
   // An ordinary service may give up when its topic is gone.
   return kind != "recreate" || !options.basic_only;
@@ -185,7 +187,7 @@ std::vector<const FaultKind*> draw_kinds(const Scenario& scenario, const FaultOp
   for (const FaultKind& kind : fault_kinds()) {
     if (!may_draw(kind.name, scenario, options)) continue;
     allowed.push_back(&kind);
-    const bool has_many_forms = kind.name == "sink-fail" || kind.name == "expand";
+    const bool has_many_forms = kind.name == "sink-fail" || kind.name == "expand" || kind.name == "command";
     for (int weight = has_many_forms ? 3 : 1; weight > 0; --weight) {
       if (percent(kind_chance)) kinds.push_back(&kind);
     }
@@ -204,11 +206,16 @@ std::vector<Fault> draw_faults(const Scenario& scenario, const FaultOptions& opt
   }
   std::ranges::sort(times);
   std::vector<Fault> faults;
-  faults.reserve(times.size());
-  for (const Instant at : times) faults.push_back(generator.draw_fault(at, *element_of(kinds)));
   const auto add_in_order = [&](const Fault& fault) {
     faults.insert(std::ranges::upper_bound(faults, fault.at, {}, &Fault::at), fault);
   };
+  for (const Instant at : times) {
+    if (const FaultKind& kind = *element_of(kinds); kind.name == "command") {
+      std::ranges::for_each(draw_commands(scenario, at, options.always_heal), add_in_order);
+    } else {
+      add_in_order(generator.draw_fault(at, kind));
+    }
+  }
   if (options.basic_only || !may_draw("sink-fail", scenario, options)) return faults;
   if (percent(15)) add_in_order(generator.draw_poison_key());
   if (has_retry_limit(scenario) && percent(40)) add_in_order(generator.draw_outage());

@@ -121,6 +121,7 @@ void add_default_settings(Steps& steps, const Scenario& scenario) {
   steps.add_for_each_route([](Route& r) { r.delay = {}; });
   steps.add_for_each_route([](Route& r) { r.delay = std::min<Duration>(r.delay, 5s); });
   steps.add_for_each_route([](Route& r) { r.retry = {}; });
+  steps.add_for_each_route([](Route& r) { r.rate.reset(); });
   steps.add_for_each_route([](Route& r) { r.concurrency = std::max(r.concurrency, Route{}.concurrency); });
   steps.add_for_each_route([](Route& r) { r.amqp = {}; });
   steps.add_for_each(&Scenario::handlers, [](FakeHandler& h) { h.takes = {}; });

@@ -11,6 +11,7 @@
 #define TARRY_FOR_EACH_FAULT(FAULT)                              \
   FAULT("broker-restart", inject_broker_restart, Testbed)        \
   FAULT("clock-jump", inject_clock_jump, SimulatedTestbed)       \
+  FAULT("command", inject_command, SimulatedTestbed)             \
   FAULT("crash", inject_crash, Testbed)                          \
   FAULT("delay-request", inject_delay_request, SimulatedTestbed) \
   FAULT("expand", inject_expand, Testbed)                        \

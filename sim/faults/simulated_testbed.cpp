@@ -4,11 +4,14 @@
 #include <utility>
 
 #include "sim/base/scenario_refused.hpp"
+#include "sim/recorder/operator_records.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
 #include "sim/subjects/in_process_driver.hpp"
+#include "sim/subjects/operator_command.hpp"
 #include "sim/subjects/program_driver.hpp"
 #include "sim/subjects/subjects.hpp"
+#include "sim/workload/payload.hpp"
 #include "sim/workload/producer.hpp"
 
 namespace tarry::sim {
@@ -131,6 +134,17 @@ void SimulatedTestbed::on_instance_change(int instance, Nodes::State state, std:
   simulation_->scheduler().spawn(supervisor, "main", [this, instance, restart_delay] {
     simulation_->sleep_for(restart_delay);
     nodes_.restart_after_failure(instance);
+  });
+}
+
+void SimulatedTestbed::start_command(const std::string& line, std::function<void()> on_success) {
+  ++running_commands_;
+  Process& process = simulation_->add_process(simulation_->add_host(std::string{operator_host}));
+  simulation_->scheduler().spawn(process, "main", [this, line, on_success = std::move(on_success)] {
+    Config config = scenario_->config;
+    config.kafka = with_bootstrap_servers(config.kafka, cluster_.bootstrap_servers());
+    if (run_operator_command(line, config, id_mark(recorder_.new_token()))) on_success();
+    --running_commands_;
   });
 }
 

@@ -53,6 +53,9 @@ class SimulatedTestbed final : public Testbed {
   [[nodiscard]] Host& host_of(int instance) const { return driver_->host(instance); }
   /// Whether every record of every workload has been acknowledged.
   [[nodiscard]] bool workloads_are_done() const { return unfinished_workloads_ == 0; }
+  /// `on_success` is called if the command ends without an error.
+  void start_command(const std::string& line, std::function<void()> on_success);
+  [[nodiscard]] bool commands_are_done() const { return running_commands_ == 0; }
 
  private:
   void on_instance_change(int instance, Nodes::State state, std::string detail);
@@ -72,6 +75,7 @@ class SimulatedTestbed final : public Testbed {
   Nodes nodes_;
   WorkloadPauses workload_pauses_;
   std::size_t unfinished_workloads_;
+  std::size_t running_commands_ = 0;
 };
 
 }  // namespace tarry::sim

@@ -17,8 +17,9 @@ bool DropDetector::on_schedule_commit(RouteProgress& progress, const CommittedOf
   for (const RouteProgress::Place& place : progress.release(commit.partition, commit.offset)) {
     const props::RecordId id = progress.id_at(place);
     history_->emplace_back(props::Released{now, id, route.name});
-    const bool cancelled = cancelled_.contains(id);
-    if (!cancelled && route.on_give_up != GiveUp::drop) continue;
+    const bool cancelled =
+        cancelled_.contains(id) || commands_.contains({route.name, props::CommandRecorded::Kind::cancel, id});
+    if (!cancelled && !may_drop(route, id)) continue;
     if (!progress.mark_dropped(place)) continue;
     if (!cancelled) history_->emplace_back(props::Dropped{now, id, route.name});
     finished_any = true;
@@ -29,12 +30,13 @@ bool DropDetector::on_schedule_commit(RouteProgress& progress, const CommittedOf
 bool DropDetector::on_fixed_delay_commit(RouteProgress& progress, const CommittedOffset& commit,
                                          Instant now) {
   const Route& route = progress.route();
-  if (route.on_give_up != GiveUp::drop) return false;
+  if (route.on_give_up != GiveUp::drop && commands_.empty()) return false;
+  const auto may_be_dropped = [&](props::RecordId id) { return may_drop(route, id); };
   std::vector<OffsetSpan> claimed = decode_finished_offsets(commit.offset, commit.metadata);
   claimed.push_back({progress.committed(commit.partition), commit.offset});
   bool finished_any = false;
   for (const auto& [begin, end] : claimed) {
-    for (const props::RecordId id : progress.mark_dropped(commit.partition, begin, end)) {
+    for (const props::RecordId id : progress.mark_dropped(commit.partition, begin, end, may_be_dropped)) {
       history_->emplace_back(props::Dropped{now, id, route.name});
       finished_any = true;
     }

@@ -21,6 +21,10 @@ class DropDetector {
 
   /// The brokers have appended a cancel or a replacement for this record, so ending the record is not a drop.
   void on_cancel(props::RecordId cancel_target) { cancelled_.insert(cancel_target); }
+  /// An operator has told the route to drop or to cancel a record.
+  void on_command(const props::CommandRecorded& command) {
+    commands_.emplace(command.route, command.kind, command.id);
+  }
   /// Call this before `progress.commit`. Returns whether the commit finished any record that was not yet
   /// finished.
   bool on_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
@@ -29,7 +33,13 @@ class DropDetector {
   bool on_schedule_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
   bool on_fixed_delay_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
 
+  [[nodiscard]] bool may_drop(const Route& route, props::RecordId id) const {
+    return route.on_give_up == GiveUp::drop ||
+           commands_.contains({route.name, props::CommandRecorded::Kind::drop, id});
+  }
+
   props::History* history_;
+  std::set<std::tuple<std::string, props::CommandRecorded::Kind, std::optional<props::RecordId>>> commands_;
   std::set<props::RecordId> cancelled_;
 };
 

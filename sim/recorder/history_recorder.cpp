@@ -4,6 +4,7 @@
 
 #include "sim/recorder/delivered_record.hpp"
 #include "sim/recorder/failed_attempt.hpp"
+#include "sim/recorder/operator_records.hpp"
 #include "sim/recorder/store_key.hpp"
 #include "sim/runtime/simulation.hpp"
 #include "sim/scenario/route_targets.hpp"
@@ -20,6 +21,8 @@ Instant now() { return Simulation::current().now(); }
 Instant timestamp_of(const Record& record) {
   return record.timestamp ? record.timestamp->time_since_epoch() - wall_clock_at_start : now();
 }
+
+bool is_operator(const ClientInfo& client) { return client.process->host->name == operator_host; }
 
 }  // namespace
 
@@ -42,7 +45,11 @@ void HistoryRecorder::appended(const ClientInfo& client, const Append& append) {
   for (const Record& record : append.records) {
     if (client.instance() != 0) {
       on_instance_append(client, append, record);
-    } else if (!is_of_deleted_topic(append)) {
+    } else if (is_of_deleted_topic(append)) {
+      continue;
+    } else if (is_operator(client)) {
+      on_operator_append(client, append, record);
+    } else {
       on_workload_append(append, record);
     }
   }
@@ -100,7 +107,7 @@ bool HistoryRecorder::is_of_deleted_topic(const Append& append) const {
 void HistoryRecorder::fetched(const ClientInfo& client, std::string_view topic, std::int32_t partition,
                               std::int64_t begin, std::int64_t end) {
   // This is the consumer of the engine's cancel scan, which keeps none of the records that it reads.
-  if (client.client_id.ends_with(".lookout")) return;
+  if (client.client_id.ends_with(".lookout") || is_operator(client)) return;
   RouteProgress* reader = nullptr;
   for (RouteProgress& progress : routes_) {
     if (progress.route().from == topic &&
@@ -235,6 +242,12 @@ void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append&
 void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& append,
                                         const Record& record) {
   const props::RecordId id{next_id_++};
+  const auto is_addressee = [&](const Route& route) {
+    return route.from == append.topic && is_meant_for(route, record);
+  };
+  const auto addressee = std::ranges::find_if(scenario_->config.routes, is_addressee);
+  if (addressee == scenario_->config.routes.end()) return;
+  const std::optional<Duration> due = due_time_written(addressee->schedule, record);
   history_->emplace_back(props::Produced{
       .t = now(),
       .id = id,
@@ -247,9 +260,36 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
       .sent = timestamp_of(record) - client.process->host->wall_clock_offset,
       .timestamp = timestamp_of(record),
       .fingerprint = fingerprint_of(record),
+      .due = due ? std::optional{*due - wall_clock_at_start} : std::nullopt,
       .bytes = record.size(),
+      .only_for_route = last_header(record, "tarry-redrive") ? addressee->name : "",
   });
   add_to_sources(append, record, id, /*outputs=*/1);
+  if (due) last_activity_ = std::max(last_activity_, *due - wall_clock_at_start);
+}
+
+props::RecordId HistoryRecorder::new_token() {
+  const props::RecordId id{next_id_++};
+  sources_.expect(id);
+  return id;
+}
+
+void HistoryRecorder::on_operator_append(const ClientInfo& client, const Append& append,
+                                         const Record& record) {
+  using enum props::CommandRecorded::Kind;
+  add_source_record(client, append, record);
+  for (RouteProgress& progress : routes_) {
+    if (!is_command_topic_of(progress.route(), append.topic)) continue;
+    const auto [kind, key] = decode_command(record);
+    props::CommandRecorded event{now(), progress.route().name, kind};
+    if (const auto place = key ? progress.find(*key) : std::nullopt) {
+      event.id = progress.id_at(*place);
+      if (kind == skip || kind == drop) progress.await_again_if_blocked(*place);
+      if (kind == drop || kind == cancel) drops_.on_command(event);
+    }
+    history_->emplace_back(std::move(event));
+    last_activity_ = std::max(last_activity_, now());
+  }
 }
 
 void HistoryRecorder::on_commit_in_other_group(const ClientInfo& client, std::string_view group,
@@ -315,7 +355,7 @@ void HistoryRecorder::add_to_sources(const Append& append, const Record& record,
   const std::int32_t partition = append.partition;
   for (RouteProgress& progress : routes_) {
     const Route& route = progress.route();
-    if (route.from != append.topic) continue;
+    if (route.from != append.topic || !is_meant_for(route, record)) continue;
     const RouteProgress::Place place =
         progress.append(partition, record, id, only_consumes(route) ? 0 : outputs);
     // A route that blocks keeps an unreadable record in its store for ever, so the run must not wait for it.

@@ -57,6 +57,9 @@ class HistoryRecorder final : public BrokerObserver {
   void failed(const Route& route, const std::vector<props::RecordId>& ids,
               const std::optional<std::string>& source, props::AttemptFailed event);
 
+  /// An id to write into a record that no workload makes.
+  props::RecordId new_token();
+
   [[nodiscard]] const StrayActivity& stray_activity() const { return stray_; }
   /// Kept only if the scenario has an invariant.
   [[nodiscard]] const TopicDumps& topic_dumps() const { return dumps_; }
@@ -93,6 +96,7 @@ class HistoryRecorder final : public BrokerObserver {
   /// Gives an id to a record in a source that no workload will report.
   void add_source_record(const ClientInfo& client, const Append& append, const Record& record);
   void on_instance_append(const ClientInfo& client, const Append& append, const Record& record);
+  void on_operator_append(const ClientInfo& client, const Append& append, const Record& record);
   void on_commit_in_other_group(const ClientInfo& client, std::string_view group, std::string_view topic);
   void on_workload_append(const Append& append, const Record& record);
   void on_store_append(RouteProgress& progress, const Append& append, bool visible);
@@ -121,7 +125,7 @@ class HistoryRecorder final : public BrokerObserver {
   /// The route's name and the group of each `CommittedInOtherGroup` so far.
   std::set<std::pair<std::string, std::string>> other_groups_;
   std::map<std::string, Instant, std::less<>> last_deleted_at_;  ///< By topic.
-  std::uint64_t next_id_;  ///< For the next record that one route passes on to another.
+  std::uint64_t next_id_;  ///< For the next record that no workload makes.
   Instant last_activity_{};
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/recorder/operator_records.hpp"
 #include "sim/runtime/simulation.hpp"
 
 namespace tarry::sim {
@@ -101,7 +102,10 @@ void ObstacleRecorder::transaction_ended(std::int64_t producer) {
 }
 
 props::TransactionOpen& ObstacleRecorder::transaction_of(const Process& client, std::int64_t producer) {
-  return begin(transactions_, producer, props::TransactionOpen{now(), never, client.host->instance});
+  return begin(
+      transactions_, producer,
+      props::TransactionOpen{
+          .t = now(), .instance = client.host->instance, .by_operator = client.host->name == operator_host});
 }
 
 std::vector<std::string> ObstacleRecorder::coordinator_keys(std::string_view group) const {

@@ -58,27 +58,40 @@ bool RouteProgress::mark_finished(const Place& place) {
   return true;
 }
 
-std::vector<props::RecordId> RouteProgress::mark_dropped(std::int32_t partition, std::int64_t begin,
-                                                         std::int64_t end) {
+std::vector<props::RecordId> RouteProgress::mark_dropped(
+    std::int32_t partition, std::int64_t begin, std::int64_t end,
+    const std::function<bool(props::RecordId)>& may_be_dropped) {
   std::vector<props::RecordId> ids;
   for (std::int64_t offset = begin; offset < std::min(end, std::ssize(current(partition).slots)); ++offset) {
     const Place place{incarnations_.size() - 1, partition, offset};
-    if (mark_dropped(place)) ids.push_back(id_at(place));
+    if (may_be_dropped(id_at(place)) && mark_dropped(place)) ids.push_back(id_at(place));
   }
   return ids;
 }
 
-// Only the timestamp in the key says which incarnation of the source the record is from.
-void RouteProgress::set_stored(const StoreKey& key, bool stored) {
+std::optional<RouteProgress::Place> RouteProgress::find(const StoreKey& key) {
   for (std::size_t incarnation = incarnations_.size(); incarnation-- > 0;) {
     const Place place{incarnation, key.partition, key.offset};
-    if (key.offset >= std::ssize(incarnations_[incarnation][key.partition].slots) ||
-        (incarnation > 0 && slot_at(place).timestamp_ms != key.timestamp_ms))
-      continue;
-    slot_at(place).stored = stored;
-    if (!stored) erased_[key.partition].push_back(place);
-    return;
+    if (key.offset < std::ssize(incarnations_[incarnation][key.partition].slots) &&
+        (incarnation == 0 || slot_at(place).timestamp_ms == key.timestamp_ms))
+      return place;
   }
+  return std::nullopt;
+}
+
+void RouteProgress::await_again_if_blocked(const Place& place) {
+  Slot& slot = slot_at(place);
+  if (!slot.finished || slot.missing_outputs <= 0 || !slot.unreleased || route_->store.empty()) return;
+  slot.finished = false;
+  slot.bytes = 0;
+  ++unfinished_;
+}
+
+void RouteProgress::set_stored(const StoreKey& key, bool stored) {
+  const std::optional<Place> place = find(key);
+  if (!place) return;
+  slot_at(*place).stored = stored;
+  if (!stored) erased_[key.partition].push_back(*place);
 }
 
 std::vector<RouteProgress::Place> RouteProgress::release(std::int32_t partition, std::int64_t committed) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -52,14 +53,21 @@ class RouteProgress {
   /// Finishes the record, unless it is finished or withheld. Returns whether it did.
   bool mark_dropped(const Place& place) { return !slot_at(place).withheld && mark_finished(place); }
 
-  /// The same for the offsets from `begin` up to `end`. Returns the ids of the records that it finished.
-  std::vector<props::RecordId> mark_dropped(std::int32_t partition, std::int64_t begin, std::int64_t end);
+  /// The same for those of the offsets from `begin` up to `end` that may be dropped. Returns the ids of the
+  /// records that it finished.
+  std::vector<props::RecordId> mark_dropped(std::int32_t partition, std::int64_t begin, std::int64_t end,
+                                            const std::function<bool(props::RecordId)>& may_be_dropped);
   /// The route has written the record to its store or, if `stored` is false, erased it from there.
   void set_stored(const StoreKey& key, bool stored);
   /// For a schedule route, just before `commit`. Returns the offsets that this commit releases: they are
   /// below `committed` and not in the store, so no next owner will see them. Each offset is returned only
   /// once.
   std::vector<Place> release(std::int32_t partition, std::int64_t committed);
+
+  /// Only the timestamp in the key says which incarnation of the source the record is from.
+  std::optional<Place> find(const StoreKey& key);
+  /// An operator has skipped the record. If the route was keeping it as unreadable, it now has to end it.
+  void await_again_if_blocked(const Place& place);
 
   [[nodiscard]] props::RecordId id_at(const Place& place) { return slot_at(place).id; }
   [[nodiscard]] std::int64_t committed(std::int32_t partition) { return current(partition).committed; }

@@ -28,9 +28,10 @@ std::optional<SourcePosition> SourceIndex::find_for_topic(props::RecordId id, co
                                                           std::string_view client_id) const {
   // There is more than one candidate only where routes branch and meet again.
   const auto likelihood = [&](const SourcePosition& position) {
-    return std::tuple{is_client_of(position.progress->route(), client_id),
-                      claimed_source(record, /*is_dead_letter=*/false) == to_text(position),
-                      !position.progress->is_finished(position.place)};
+    return std::tuple{
+        is_client_of(position.progress->route(), client_id),
+        claimed_source(record, topic == position.progress->route().dead_letter) == to_text(position),
+        !position.progress->is_finished(position.place)};
   };
   std::optional<SourcePosition> best;
   for (const SourcePosition& position : positions_of(id)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -31,6 +32,10 @@ class SourceIndex {
 
   // Each `id` here is one that a workload wrote into a record.
 
+  /// A record with this id may come, although no workload gives it.
+  void expect(props::RecordId id) {
+    positions_.resize(std::max(positions_.size(), static_cast<std::size_t>(id) + 1));
+  }
   /// Ignores an id that no workload gave.
   void add(props::RecordId id, const SourcePosition& position);
 

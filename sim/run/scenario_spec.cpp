@@ -42,7 +42,7 @@ props::Timing timing_of(const Scenario& scenario) {
 
 /// Enough for a subject that fetches, sends and commits each record on its own.
 Duration time_per_record(const Scenario& scenario, const Route& route, Duration round_trip) {
-  Duration time = 5ms + (4 * round_trip) + handler_time(scenario, route);
+  Duration time = 5ms + (4 * round_trip) + handler_time(scenario, route) + send_interval(route).value_or(0s);
   if (targets_kafka(route)) time += producer_linger(route, scenario.config.kafka);
   if (route.guarantee == Guarantee::exactly_once) time += 10ms + (12 * round_trip);
   return time;
@@ -78,6 +78,7 @@ props::Route spec_of(const Scenario& scenario, const Route& route, Duration roun
       .partition_buffer = partition_budget(scenario, route),
       .settle = route.settle,
       .only_consumes = only_consumes(route),
+      .send_interval = send_interval(route),
   };
 }
 

@@ -6,6 +6,7 @@
 #include "sim/base/harness_error.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/limits.hpp"
+#include "sim/scenario/route_targets.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -32,7 +33,7 @@ Duration longest_time_per_record(const Scenario& scenario) {
   Duration longest{};
   for (const Route& route : scenario.config.routes) {
     const Duration attempt = longest_call(scenario, route) + client_timeouts(scenario.config.kafka).request;
-    Duration total = attempt;
+    Duration total = attempt + send_interval(route).value_or(0s);
     if (const auto backoffs = total_backoff(route); backoffs && route.on_give_up != GiveUp::block) {
       const std::int64_t attempts = std::min(route.retry.max_attempts.value_or(1), limits::time / attempt);
       // A route retries only so many records at once, so a record may first wait for all the others to fail.
@@ -82,7 +83,8 @@ void await_end_of_run(SimulatedTestbed& testbed) {
 
   for (;; simulation.sleep_for(1s)) {
     simulation.scheduler().sleep_until(idle_since);
-    if (testbed.workloads_are_done() && testbed.recorder().is_settled() && !testbed.nodes().any_stopping())
+    if (testbed.workloads_are_done() && testbed.commands_are_done() && testbed.recorder().is_settled() &&
+        !testbed.nodes().any_stopping())
       return;
     idle_since = std::max(idle_since, testbed.recorder().last_activity());
     if (simulation.now() > idle_since + idle_timeout) break;

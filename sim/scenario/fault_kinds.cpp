@@ -21,6 +21,7 @@ const std::vector<FaultKind>& fault_kinds() {
       {"rolling-restart", {"of", "for"}, {}},
       {"delay-request", {"request", "for"}, {}},
       {"recreate", {"topic"}, {"partitions", "for"}},
+      {"command", {"run"}, {}},
   };
   return kinds;
 }

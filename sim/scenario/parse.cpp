@@ -131,12 +131,12 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   config::Node document = config::parse_toml(text, file.string());
   // A simulated run depends on no environment, and needs no credentials.
   const bool live = options.backend == Backend::live;
-  if (live) config::expand_environment(document);
+  if (live) config::expand_environment(document, file.parent_path());
   const config::ReadOptions rule = live ? config::ReadOptions{} : simulation_rule();
   const Reader root{document};
   root.expect_keys({"description", "seed", "instances", "subject", "command", "folder", "env", "config",
-                    "kafka", "engine", "route", "cluster", "topic", "workload", "handler", "receiver",
-                    "fault", "expect"});
+                    "kafka", "clusters", "engine", "route", "cluster", "topic", "workload", "handler",
+                    "receiver", "fault", "expect"});
   Scenario scenario;
   if (const auto value = root.find("description")) scenario.description = value->text();
   if (const auto value = root.find("seed")) scenario.seed = static_cast<Seed>(value->integer(0, INT64_MAX));

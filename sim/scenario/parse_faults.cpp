@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "engine/config/operator_request.hpp"
 #include "sim/scenario/enum_names.hpp"
 #include "sim/scenario/fault_kinds.hpp"
 #include "sim/scenario/parse_values.hpp"
@@ -97,6 +98,7 @@ class FaultReader {
     }
     if (const auto value = table.find("probability")) fault.probability = value->number(0, 1);
     read_request_keys(table, fault);
+    if (const auto value = table.find("run")) fault.run = read_command_line(*value);
     if (fault.kind == "join" && ++instances_ > limits::instances) {
       table.fail(fmt::format("more than the limit of {} instances", limits::instances));
     }
@@ -110,6 +112,13 @@ class FaultReader {
     if (number >= 1 && number <= existing) return static_cast<int>(number);
     value.fail(fmt::format("there is no {} {} at {}: they are numbered from 1 to {}", value.key(), number,
                            format_duration(at), existing));
+  }
+
+  [[nodiscard]] std::string read_command_line(const Reader& value) const {
+    if (scenario_->subject != engine_subject) value.fail("only Tarry's own engine takes commands");
+    std::string line{trim(value.text())};
+    value.locate([&] { config::routes_for(config::parse_operator_request(line), scenario_->config); });
+    return line;
   }
 
   void require_topic_exists(const Reader& table, const Fault& fault) {

@@ -142,10 +142,13 @@ void print(TomlWriter& out, const Route& route) {
   out.unless_default("partitioner", route.partitioner, defaults.partitioner)
       .unless_default("settle", route.settle, defaults.settle);
   out.unless_default("concurrency", route.concurrency, defaults.concurrency);
-  if (route.on_give_up == GiveUp::drop) out.key("on_give_up", route.on_give_up);
+  if (route.on_give_up != (route.dead_letter.empty() ? GiveUp::block : GiveUp::dead_letter))
+    out.key("on_give_up", route.on_give_up);
   out.unless_default("dead_letter", route.dead_letter).unless_default("guarantee", route.guarantee);
   out.unless_default("timeout", route.timeout, defaults.timeout).unless_default("amqp", route.amqp);
-  out.unless_default("start", route.start).unless_default("lossy_source", route.lossy_source);
+  out.unless_default("start", route.start)
+      .unless_default("lossy_source", route.lossy_source)
+      .key("rate", route.rate);
   if (route.schedule == Schedule::none) return;
   out.key("schedule", route.schedule).unless_default("store", route.store, route.group + ".schedules");
   out.unless_default("targets", route.targets).unless_default("grace", route.grace, defaults.grace);
@@ -191,7 +194,9 @@ void print(TomlWriter& out, const Fault& fault) {
   if (std::ranges::count(required, "by") > 0) out.key("by", fault.by);
   if (std::ranges::count(required, "of") > 0) out.key("of", fault.of);
   if (fault.rate > 0) out.key("rate", format_size(fault.rate));
-  out.unless_default("request", fault.request).key("direction", fault.direction);
+  out.unless_default("request", fault.request)
+      .key("direction", fault.direction)
+      .unless_default("run", fault.run);
   out.key("for", fault.lasts).unless_default("failover", fault.failover, true);
 }
 

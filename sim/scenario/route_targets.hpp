@@ -30,6 +30,12 @@ inline bool targets_url(const Route& route) {
   return target_kind(route) == TargetKind::amqp || target_kind(route) == TargetKind::http;
 }
 
+/// The inverse of the route's `rate`, if it has one.
+inline std::optional<Duration> send_interval(const Route& route) {
+  if (!route.rate) return std::nullopt;
+  return std::chrono::round<Duration>(std::chrono::duration<double>{1 / *route.rate});
+}
+
 /// Returns NAME if the target is "handler:NAME".
 inline std::optional<std::string> target_handler(const Route& route) {
   constexpr std::string_view scheme = "handler:";

@@ -128,6 +128,7 @@ struct Fault {
   NodeKind of = NodeKind::brokers;
   std::optional<Direction> direction{};  ///< Empty if an instance is cut off both ways.
   std::string request{};                 ///< The kind of request to delay, by Kafka's name for it.
+  std::string run{};  ///< An operator's command line, without the program and the configuration file.
 
   [[nodiscard]] Instant end() const { return lasts ? at + *lasts : never; }
   bool operator==(const Fault&) const = default;

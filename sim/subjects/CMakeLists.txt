@@ -1,4 +1,4 @@
-tarry_library(subjects DEPENDS history runtime scenario HIDES service USES absl::strings fmt::fmt spdlog::spdlog)
+tarry_library(subjects DEPENDS history runtime scenario HIDES commands service USES absl::strings fmt::fmt spdlog::spdlog)
 
 # The recipes and the reference subjects. They use only what a user's subject can.
 file(GLOB recipes CONFIGURE_DEPENDS recipes/*.cpp reference/*.cpp shared/*.cpp)

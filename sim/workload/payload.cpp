@@ -117,9 +117,11 @@ Digest& add(Digest& digest, const Bytes& bytes) {
 
 }  // namespace
 
+std::string id_mark(props::RecordId id) { return fmt::format("#{};", static_cast<std::uint64_t>(id)); }
+
 Record make_record(const Workload& workload, std::int64_t index, props::RecordId id, Random& random,
                    Content content) {
-  const std::string id_text = fmt::format("#{};", static_cast<std::uint64_t>(id));
+  const std::string id_text = id_mark(id);
   if (workload.capture) {
     Record record = workload.capture->entries.at(static_cast<std::size_t>(index)).record;
     record.headers.push_back({std::string{id_header}, id_text});
@@ -167,7 +169,7 @@ props::Fingerprint fingerprint_of(const Record& record) {
   Digest value;
   Digest headers;
   for (const Header& header : record.headers) {
-    if (header.name != source_header && header.name != timestamp_header &&
+    if (header.name != source_header && header.name != timestamp_header && header.name != "tarry-redrive" &&
         !header.name.starts_with("kafka_dlt-")) {
       add(headers.add(header.name), header.value);
     }

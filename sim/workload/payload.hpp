@@ -32,4 +32,7 @@ std::optional<props::RecordId> id_of(const Record& record);
 /// The headers that Tarry adds are left out.
 props::Fingerprint fingerprint_of(const Record& record);
 
+/// A value that begins with this text belongs to that record.
+std::string id_mark(props::RecordId id);
+
 }  // namespace tarry::sim

@@ -17,7 +17,8 @@ struct Allowances {
         refetch{reconnect + std::chrono::seconds{2}},
         takeover{std::chrono::seconds{5} + (40 * timing.round_trip)},
         rebalance_round{timing.session + timing.heartbeat + takeover + (2 * route.longest_call)},
-        refill{std::chrono::seconds{1} + (20 * timing.round_trip) + route.time_per_record} {}
+        refill{std::chrono::seconds{1} + (20 * timing.round_trip) + route.time_per_record},
+        heed{takeover + refill + (2 * route.longest_call)} {}
 
   Duration reconnect;  ///< To find a broker, connect to it and set up a producer.
   Duration retry;      ///< One backoff, and then a reconnect.
@@ -30,6 +31,7 @@ struct Allowances {
   /// To notice that the wall clock was set right. A step of the clock wakes no sleeping thread.
   Duration clock_step = std::chrono::seconds{1};
   Duration refill;  ///< To commit, or to fetch the next records of a backlog.
+  Duration heed;    ///< To find a new command topic, read a command, and end the attempts that are under way.
 };
 
 }  // namespace tarry::props

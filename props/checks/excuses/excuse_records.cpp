@@ -155,6 +155,8 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
     record.excuse = obstacles.extend(record, {record.ready});
     if (const Excuse by_clock = obstacles.slow_clock_excuse(record); by_clock.obstacle != nullptr)
       record.excuse = std::ranges::max(record.excuse, obstacles.extend(record, by_clock), {}, &Excuse::until);
+    if (const Excuse by_command = obstacles.command_excuse(record); by_command.until > record.excuse.until)
+      record.excuse = by_command;
     if (record.finished() == never && (record.cancelled != never || !record.is_owed)) continue;
     waiting.push_back(&record);
     for (const Delivered* repeat : record.repeats()) repeats.push_back(repeat->t);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct ObstacleSearch {
   std::deque<Obstacle> found{};
   /// The obstacles with the scope `named`, by the record that they name.
   std::unordered_map<RecordId, std::vector<const Obstacle*>> named{};
+  /// For each of the route's commands, an obstacle whose allowance ends when every instance must heed it.
+  std::map<const CommandRecorded*, const Obstacle*> commands{};
 };
 
 /// Attempts that a broker or a receiver failed.
@@ -37,6 +40,11 @@ void find_transaction_obstacles(ObstacleSearch& search);
 void find_group_obstacles(ObstacleSearch& search);
 /// Topics that grew.
 void find_growth_obstacles(ObstacleSearch& search);
+
+/// Pauses and other commands.
+void find_command_obstacles(ObstacleSearch& search);
+/// The gaps that a route's `rate` demands between attempts.
+void find_rate_obstacles(ObstacleSearch& search);
 
 bool has_grown(const ObstacleSearch& search, const std::string& topic, Instant time);
 

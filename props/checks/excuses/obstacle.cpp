@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "props/checks/record_history.hpp"
@@ -32,11 +33,20 @@ constexpr auto descriptions = std::to_array<std::string_view>({
     "instance {1} was probing a failing target",
     "a transaction was left open",
     "a topic had grown",
+    "the route was paused",
+    "an operator's command was on its way",
+    "instance {1} was keeping to the route's rate",
     "the clock of instance {1} was behind",
 });
 static_assert(descriptions.size() == static_cast<std::size_t>(Obstacle::Kind::slow_clock) + 1);
 
 }  // namespace
+
+bool is_refusal(const Obstacle& obstacle) {
+  using enum Obstacle::Kind;
+  constexpr std::array refusals{failed_attempt, failing_destination, retried_batch, occupied_slots, probing};
+  return std::ranges::count(refusals, obstacle.kind) > 0;
+}
 
 std::string describe(const Obstacle& obstacle) {
   const std::string what = fmt::format(fmt::runtime(descriptions.at(static_cast<std::size_t>(obstacle.kind))),

@@ -32,6 +32,9 @@ struct Obstacle {
     probing,
     open_transaction,
     growth,
+    paused,
+    command,
+    rate_limit,
     slow_clock,
   };
 
@@ -63,6 +66,14 @@ struct Obstacle {
 
   [[nodiscard]] Instant allowance_end() const { return saturating_add(end, allowance); }
 };
+
+/// Whether the obstacle is a target's refusal, which leaves the route free to read and to act.
+bool is_refusal(const Obstacle& obstacle);
+/// Whether the obstacle comes from what an operator has asked for, and not from a fault.
+inline bool is_requested(const Obstacle& obstacle) {
+  using enum Obstacle::Kind;
+  return obstacle.kind == paused || obstacle.kind == command || obstacle.kind == rate_limit;
+}
 
 /// Why a record may leave later than its ready time.
 struct Excuse {

@@ -38,7 +38,8 @@ class WindowMaker {
     const Instant end = obstacle.allowance_end();
     if (obstacle.may_last_for_ever && end >= end_of_run_) return {obstacle.begin, never, never, &obstacle};
     const Instant limit = recovery_periods_.excuse_at(obstacle.begin, obstacle.begin).until;
-    if (!recovery_ || limit == obstacle.begin || obstacle.scope == Scope::moved_keys)
+    if (!recovery_ || limit == obstacle.begin || obstacle.scope == Scope::moved_keys ||
+        is_requested(obstacle))
       return {obstacle.begin, end, end, &obstacle};
     const Instant recovered = std::min(limit, saturating_add(obstacle.end, *recovery_));
     return {obstacle.begin, std::min(end, recovered), recovered, &obstacle};
@@ -62,7 +63,10 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
   find_transaction_obstacles(search);
   find_group_obstacles(search);
   find_growth_obstacles(search);
+  find_command_obstacles(search);
+  find_rate_obstacles(search);
   obstacles_.swap(search.found);
+  commands_ = std::move(search.commands);
 
   const WindowMaker window_of{events, spec, search.end_of_run};
   std::map<Key, std::vector<Window>> by_scope;
@@ -145,6 +149,14 @@ Excuse RouteObstacles::slow_clock_excuse(const RecordHistory& record) const {
     excuse = {excuse.until + lag, &clock};
   }
   return excuse;
+}
+
+// A skipped record goes another way than its successor expects, and a fired one has yet to be loaded.
+Excuse RouteObstacles::command_excuse(const RecordHistory& record) const {
+  if (record.skip != nullptr && !record.delivered())
+    return extend(record, {record.ready + allowances_.reconnect, commands_.at(record.skip)});
+  if (record.fire != nullptr) return extend(record, {heeded_by(*record.fire), commands_.at(record.fire)});
+  return {record.ready};
 }
 
 Excuse RouteObstacles::extend(const Waiter& waiter, Excuse excuse) const {

@@ -34,6 +34,13 @@ class RouteObstacles {
   /// The excuse that the instance with a slow clock has, if one had the record. Otherwise its ready time.
   [[nodiscard]] Excuse slow_clock_excuse(const RecordHistory& record) const;
 
+  /// The excuse that an operator's command about the record gives. Otherwise its ready time.
+  [[nodiscard]] Excuse command_excuse(const RecordHistory& record) const;
+  /// By when every instance must act on one of the route's commands.
+  [[nodiscard]] Instant heeded_by(const CommandRecorded& command) const {
+    return commands_.at(&command)->allowance_end();
+  }
+
   /// The windows of all the obstacles, whichever records they stand in front of.
   [[nodiscard]] const Windows& any() const { return any_; }
   [[nodiscard]] const std::deque<Obstacle>& all() const { return obstacles_; }
@@ -63,6 +70,7 @@ class RouteObstacles {
   Allowances allowances_;
   std::deque<Obstacle> obstacles_;
   std::vector<Obstacle> slow_clocks_;  ///< The allowance of each is how far the clock was behind.
+  std::map<const CommandRecorded*, const Obstacle*> commands_;
   std::map<Key, Windows> by_scope_;
   std::map<OrderedQueue, Windows> by_queue_;
   /// By source partition, the first offset that the route may not know to have been delivered.

@@ -1,7 +1,7 @@
 // An open transaction stands in front of the readers of its partitions, and of the next owner of its offsets.
 //
-// A transaction counts only if something got in its producer's way. Otherwise a subject could excuse itself
-// by being slow to commit.
+// Unless it is an operator's, a transaction counts only if something got in its producer's way. Otherwise a
+// subject could excuse itself by being slow to commit.
 
 #include <algorithm>
 #include <map>
@@ -66,7 +66,8 @@ void add_for_readers(ObstacleSearch& search, Obstacle obstacle, const TopicParti
 void find_transaction_obstacles(ObstacleSearch& search) {
   std::map<int, Windows> trouble = find_trouble(search);
   for (const TransactionOpen* transaction : search.events.all<TransactionOpen>()) {
-    if (!trouble[transaction->instance].overlap(transaction->t, transaction->until) &&
+    if (!transaction->by_operator &&
+        !trouble[transaction->instance].overlap(transaction->t, transaction->until) &&
         !trouble[any_producer].overlap(transaction->t, transaction->until)) {
       continue;
     }

@@ -1,0 +1,83 @@
+#include "props/checks/checks_fixture.hpp"
+
+namespace tarry::props {
+namespace {
+
+using CommandKind = CommandRecorded::Kind;
+
+TEST_F(Checks, APausedRouteIsNotLateAndSendsNothingOnceItCanKnow) {
+  spec.late_max = 10s;
+  add(CommandRecorded{20s, "r", CommandKind::pause});
+  add(CommandRecorded{100s, "r", CommandKind::resume});
+  EXPECT_THAT(failed_if_delivered(26s, 26s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(27s, 27s), ElementsAre("command"));
+  EXPECT_THAT(failed_if_delivered(27s, 105s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(27s, 106s), ElementsAre("late"));
+  outage(21s, 40s);
+  EXPECT_THAT(failed_if_delivered(27s, 45s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(27s, 60s), ElementsAre("command"));
+}
+
+TEST_F(Checks, ARequestThatTheNetworkHeldUpMayArriveDuringAPause) {
+  add(CommandRecorded{20s, "r", CommandKind::pause});
+  add(Unreachable{30s, 30s, 2, Unreachable::Cause::late_request});
+  EXPECT_THAT(failed_if_delivered(30s, 30s), ElementsAre("command"));
+  add(Unreachable{30s, 30s, 1, Unreachable::Cause::late_request});
+  EXPECT_THAT(failed_if_delivered(30s, 30s), IsEmpty());
+}
+
+TEST_F(Checks, APauseThatNeverEndsHoldsRecords) {
+  spec.late_max = 10s;
+  produce(1);
+  end_run(5min);
+  EXPECT_THAT(failed_checks(), ElementsAre("loss"));
+  add(CommandRecorded{20s, "r", CommandKind::pause});
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
+TEST_F(Checks, ASkipIsAReasonToGiveUpOnThatRecordAlone) {
+  produce(1);
+  add(Dropped{30s, RecordId{1}, "r"});
+  add(CommandRecorded{21s, "r", CommandKind::drop, RecordId{2}});
+  EXPECT_THAT(failed_checks(), ElementsAre("give-up"));
+  add(CommandRecorded{21s, "r", CommandKind::drop, RecordId{1}});
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
+TEST_F(Checks, ASkippedRecordIsNotDeliveredOnceTheRouteCanKnow) {
+  add(CommandRecorded{21s, "r", CommandKind::skip, RecordId{1000}});
+  EXPECT_THAT(failed_if_delivered(27s, 27s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered(28s, 28s), ElementsAre("command"));
+}
+
+TEST_F(Checks, AFiredScheduleIsDueFromTheCommandOn) {
+  spec.routes[0].scheduled = true;
+  const auto failed_if_delivered_at = [&](Instant t) {
+    clear_history();
+    produce(1).due = 1h;
+    add(CommandRecorded{30s, "r", CommandKind::fire, RecordId{1}});
+    deliver(1, t);
+    return failed_checks();
+  };
+  EXPECT_THAT(failed_if_delivered_at(29s), ElementsAre("early"));
+  EXPECT_THAT(failed_if_delivered_at(36s), IsEmpty());
+  EXPECT_THAT(failed_if_delivered_at(37s), ElementsAre("late"));
+}
+
+TEST_F(Checks, ARateExcusesWaitingForItAndNeitherMoreNorLess) {
+  spec.routes[0].send_interval = 1s;
+  const auto failed_if_spaced_by = [&](Duration gap) {
+    clear_history();
+    for (int id = 0; id < 10; ++id) {
+      produce(id);
+      deliver(id, 30s + (id * gap));
+    }
+    return failed_checks();
+  };
+  EXPECT_THAT(failed_if_spaced_by(1s), IsEmpty());
+  EXPECT_THAT(failed_if_spaced_by(800ms), ElementsAre("rate"));
+  EXPECT_THAT(failed_if_spaced_by(1200ms), ElementsAre("late"));
+}
+
+}  // namespace
+}  // namespace tarry::props
