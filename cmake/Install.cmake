@@ -5,14 +5,34 @@ set_target_properties(tarry_engine PROPERTIES EXPORT_NAME engine)
 set_target_properties(tarry_sim PROPERTIES EXPORT_NAME sim)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/tarry")
 
+# The programs bring the librdkafka that was tested with them. What that needs, such as OpenSSL and its
+# certificates, comes from the system, and so gets the system's updates.
+if(TARRY_RDKAFKA_DIR)
+  set(private_dir "${CMAKE_INSTALL_LIBDIR}/tarry")
+  file(RELATIVE_PATH from_programs "/${CMAKE_INSTALL_BINDIR}" "/${private_dir}")
+  set_target_properties(tarry tarry-sim PROPERTIES INSTALL_RPATH "$ORIGIN/${from_programs}")
+  file(REAL_PATH "${TARRY_RDKAFKA_DIR}/librdkafka.so.1" rdkafka_file)
+  install(FILES "${rdkafka_file}" DESTINATION "${private_dir}" RENAME librdkafka.so.1)
+  install(FILES "${TARRY_RDKAFKA_DIR}/../share/doc/librdkafka/LICENSES.txt" OPTIONAL
+          DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tarry" RENAME librdkafka-licenses.txt)
+  # Debian keeps the number 2 for the library that Cyrus SASL itself numbers 3.
+  find_library(TARRY_DEBIAN_SASL libsasl2.so.2)
+  if(TARRY_DEBIAN_SASL)
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/sasl")
+    file(CREATE_LINK "${TARRY_DEBIAN_SASL}" "${PROJECT_BINARY_DIR}/sasl/libsasl2.so.3" SYMBOLIC)
+    install(FILES "${PROJECT_BINARY_DIR}/sasl/libsasl2.so.3" DESTINATION "${private_dir}")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS libsasl2-2)
+  endif()
+endif()
+
 install(TARGETS tarry tarry-sim)
 get_property(libraries GLOBAL PROPERTY tarry_libraries)
 list(REMOVE_ITEM libraries tarry_program)
 install(TARGETS tarry_engine tarry_engine_headers tarry_sim tarry_sim_headers tarry_sim_libc ${libraries} EXPORT tarry
         ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}/tarry" OBJECTS DESTINATION "${CMAKE_INSTALL_LIBDIR}/tarry")
 install(DIRECTORY engine/include/ sim/include/ TYPE INCLUDE)
-install(DIRECTORY scenarios examples DESTINATION "${CMAKE_INSTALL_DATADIR}/tarry"
-        REGEX "/(scenarios|examples)/CMakeLists.txt$|/examples/services/.*/(target|bin)$" EXCLUDE)
+install(DIRECTORY deploy scenarios examples DESTINATION "${CMAKE_INSTALL_DATADIR}/tarry"
+        REGEX "/(scenarios|examples)/CMakeLists.txt$|/deploy/.*test|/examples/services/.*/(target|bin)$" EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tarry")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tarry" PATTERN "*.sh" EXCLUDE)
 install(EXPORT tarry NAMESPACE tarry:: FILE tarry-targets.cmake DESTINATION "${package_dir}")

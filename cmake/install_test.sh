@@ -16,13 +16,15 @@ git init -q -b main "$work/origin"
 git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$work/origin"
 git -C "$work/origin" add -A
 git -C "$work/origin" -c user.name=test -c user.email=test@localhost commit -qm test
+tested_version=$(build/bin/tarry --version)
 mv -T build build.away
 cd "$work"
 
 dpkg-deb --extract package/tarry_*.deb unpacked
-dpkg-deb --field package/tarry_*.deb Depends | grep -q librdkafka1
+dpkg-deb --field package/tarry_*.deb Depends | grep -q libssl
 diff <(cd installed && find . -type f | sort) <(cd unpacked/usr && find . -type f | sort | sed 's,^./lib/[a-z0-9_]*-linux-gnu/,./lib/,' | sort)
 for prefix in installed unpacked/usr; do
+  [[ $("$prefix/bin/tarry" --version 2>&1) == "$tested_version" ]] || { echo "FAILED: $prefix loads another librdkafka"; exit 1; }
   quietly "$prefix/bin/tarry-sim" run "$prefix/share/tarry/scenarios/core/crash.toml"
   quietly "$prefix/bin/tarry" check --offline "$prefix/share/tarry/examples/tarry.toml"
 done
