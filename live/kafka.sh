@@ -8,12 +8,13 @@
 #
 # With TARRY_KAFKA_ALONE set there is one broker, which is tuned for speed. TARRY_KAFKA_GROUP_EXPIRY_CHECK_MS says how
 # often empty groups and old offsets are deleted. The default is a day, since a group is also empty while its first member joins.
+# A further cluster needs its own TARRY_KAFKA_NAME and TARRY_KAFKA_PORT.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=live/processes.sh
 source "$root/live/processes.sh"
 readonly root home=$root/build/kafka
-readonly run=$home/run first_port=${TARRY_KAFKA_PORT:-19092}
+readonly run=$home/${TARRY_KAFKA_NAME:-run} first_port=${TARRY_KAFKA_PORT:-19092}
 # These credentials protect nothing: they exist only for as long as the test cluster does.
 readonly store_password=throwaway sasl_user=tarry sasl_password=only-for-the-live-tests
 
@@ -103,5 +104,5 @@ case "${1:-}" in
   start) start_broker "$2" && wait_for_port "$2" "$(port "$2")" ;;
   stop) stop_broker "$2" TERM ;;
   java) exec java -Xmx200m "${low_cpu_options[@]}" "${java_options[@]}" "${@:2}" ;;
-  *) sed -n '2,10s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
+  *) sed -n '2,11s/^# \?//p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac

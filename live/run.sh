@@ -59,6 +59,7 @@ report() {
 
 if [[ ${1:-} == --slow ]]; then
   run_in_parallel group_expiry live/tests/{compressed-backlog,quota}.sh
+  run_in_parallel live/tests/upgrade.sh
   run_in_parallel live/tests/unclean-election.sh
   report
   exit
@@ -78,9 +79,10 @@ if build/bin/tarry --version | grep -qF 'librdkafka 2.0.'; then
 fi
 run_in_parallel "scenario live/scenarios/"{sixty-second-delay,transactional-source}.toml "${new_protocol[@]}" live/tests/secure-scenario.sh
 run_in_parallel live/tests/{http,operation,partitions,rabbitmq,retention}.sh
-run_in_parallel live/tests/{manual,schedules,spring}.sh
+run_in_parallel live/tests/{manual,runbook,schedules,spring}.sh
 run_in_parallel live/tests/{cancels,large-records,late-commit,open-transaction,remade-topics}.sh
 run_in_parallel live/tests/late-brokers.sh
+run_in_parallel live/tests/two-clusters.sh
 # These two keep the brokers busy on their own.
 run_in_parallel "scenario live/scenarios/schedules.toml"
 run_in_parallel "scenario live/scenarios/under-load.toml"
