@@ -122,10 +122,10 @@ TEST_F(RevocationTest, APartitionThatWaitedBehindASlowCommitIsNotCommittedEither
   handle(RecordFetched{other, Record{.offset = {5}, .timestamp = WallTime{}}});
   fetch(0);
   EXPECT_THAT(at(10s), testing::SizeIs(2));
-  acknowledge(5);
-  EXPECT_THAT(at(10s), testing::SizeIs(1));
   acknowledge(0);
-  revoke();
+  EXPECT_THAT(at(10s), ElementsAre("commit 1"));
+  acknowledge(5);
+  handle(PartitionsRevoked{{other}});
   handle(JoinStarted{});
   at(13s);
   finish_commit();
