@@ -118,6 +118,8 @@ void give_command(RouteClient& client, const OperatorRequest& request) {
   const std::string topic = command_topic_of(route);
   if (given.command.kind == Kind::resume && !client.exists(topic))
     return client.print(what + " was not needed: the route has never been paused");
+  if (given.command.kind == Kind::fire && given.command.record.due <= os::read_clocks().wall)
+    return client.print(what + " was not needed: it is due already, and keeps its place in the order");
 
   client.require_lasting_topic(topic);
   const auto effective_command_in = [&](Checkpoints checkpoints) {

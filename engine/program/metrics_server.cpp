@@ -58,7 +58,7 @@ class MetricsServer::Server final : public CivetHandler {
     const std::string_view path = mg_get_request_info(connection)->local_uri;
     if (path == "/metrics") return respond(connection, 200, format_metrics(routes));
     if (path == "/readyz")
-      return respond_to_health_check(connection, routes, "not in its group",
+      return respond_to_health_check(connection, routes, "not in its group, or has yet to read its commands",
                                      [](const Stats& stats) { return stats.ready; });
     if (path != "/healthz") return respond(connection, 404, "There are /metrics, /healthz and /readyz.\n");
     return respond_to_health_check(connection, routes, "its thread is stuck",

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <ranges>
 
 #include "engine/base/assert.hpp"
 
@@ -52,8 +54,14 @@ std::int32_t KeyPlacement::guess_count(PartitionId partition, std::string_view k
 std::int32_t KeyPlacement::earliest_count(std::span<const PlacedKey> records, std::int32_t current) const {
   const auto earliest_under = [&](std::span<const PartitionForKey> partitioners) {
     std::int32_t earliest = current;
-    for (const auto& [partition, key] : records)
-      earliest = std::min(earliest, last_count_explaining(partitioners, partition, key, current));
+    // A record can fit a large count by chance. But it is unlikely to have a larger one than its successor.
+    std::map<std::string_view, std::int32_t> successors_counts;
+    for (const auto& [partition, key] : records | std::views::reverse) {
+      std::int32_t& count = successors_counts.try_emplace(key, current).first->second;
+      count = last_count_explaining(partitioners, partition, key, count);
+      if (count == 0) count = last_count_explaining(partitioners, partition, key, current);
+      earliest = std::min(earliest, count);
+    }
     return earliest;
   };
   std::vector<std::int32_t> counts;

@@ -50,8 +50,8 @@ class KeyPlacement {
   /// Guesses the count under which a record was placed. Every instance makes the same guess.
   [[nodiscard]] std::int32_t guess_count(PartitionId partition, std::string_view key,
                                          CountRange counts) const;
-  /// The largest count from which on the counts up to `current` explain these records. If it is below
-  /// `current`, the source has grown since the oldest was written.
+  /// The largest count from which on the counts up to `current` explain these records, which are sorted
+  /// oldest first. If it is below `current`, the source has grown since the oldest was written.
   [[nodiscard]] std::int32_t earliest_count(std::span<const PlacedKey> records, std::int32_t current) const;
 
   /// Rules out the candidates under which no such count explains the record.

@@ -30,10 +30,12 @@ void SchedulePolicy::apply(Partition& partition, const RouteCommand& command, No
   const ScheduleKey& key = command.record;
   if (!schedules.is_pending(key)) return;
   needs_advance_ = true;
+  // One that is due already keeps its place in the order.
+  const bool is_brought_forward = command.kind == RouteCommand::Kind::fire && key.due > now.wall;
   if (command.kind == RouteCommand::Kind::cancel) {
     cancel(partition, key, now);
     route_.commit_soon();
-  } else if (command.kind == RouteCommand::Kind::fire || schedules.is_blocked(key)) {
+  } else if (is_brought_forward || schedules.is_blocked(key)) {
     if (const std::optional<ScheduleEntry> entry = schedules.expedite(key, now.wall))
       route_.push_urgent(BackgroundRequest{Load{partition.store_assignment, {*entry}}});
   }

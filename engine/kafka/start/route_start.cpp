@@ -172,12 +172,15 @@ std::int32_t RouteStart::first_settled_count(const Offsets& offsets) {
         ignores_skipped && offsets.contains(id) ? std::max(log.begin, offsets.at(id)) : log.begin;
     if (begin < log.end) oldest[id] = {begin, std::min(log.end, begin + oldest_offsets_read)};
   }
-  std::vector<core::KeyPlacement::PlacedKey> keys;
+  std::multimap<Timestamp, core::KeyPlacement::PlacedKey> by_age;
   const auto note_key = [&](PartitionId id, const Record& record) {
-    if (record.key) keys.push_back({id, *record.key});
+    if (record.key) by_age.insert({timestamp_of(record), {id, *record.key}});
   };
   if (!read_records(*route_, config_->kafka, route_->from, oldest, note_key, connect_and_fetch_timeout))
     throw QueryError{fmt::format("cannot read the oldest records of {} yet", route_->from)};
+  std::vector<core::KeyPlacement::PlacedKey> keys;
+  keys.reserve(by_age.size());
+  for (auto& [timestamp, key] : by_age) keys.push_back(std::move(key));
   return core::KeyPlacement{partitioners}.earliest_count(keys, partitions_);
 }
 
