@@ -2,8 +2,14 @@
 # rolling update causes no rebalance. Build the image from deploy/Dockerfile, and create the secret first:
 #
 #   kubectl create secret generic tarry --from-literal=kafka-password=...
+#
+# To give a command:
+#
 #   kubectl exec tarry-0 -- tarry status /etc/tarry/tarry.toml
-#   kubectl exec tarry-0 -- sh -c 'kill -HUP 1'    # for each pod, once it shows the changed ConfigMap or Secret
+#
+# To reload, wait until the mounted files have changed in the pods, and then run this for each pod:
+#
+#   kubectl exec tarry-0 -- sh -c 'kill -HUP 1'
 apiVersion: v1
 kind: ConfigMap
 metadata:
