@@ -27,6 +27,18 @@ Windows periods_of_bunching(const RouteObstacles& obstacles) {
   return {std::move(windows), {}};
 }
 
+/// By instance.
+std::map<int, Windows> periods_of_starting(const EventsByType& events, const Allowances& allowances) {
+  std::map<int, std::vector<Window>> windows;
+  for (const InstanceChanged* change : events.all<InstanceChanged>()) {
+    if (change->state == InstanceChanged::State::started)
+      windows[change->instance].push_back({change->t, change->t + allowances.reconnect});
+  }
+  std::map<int, Windows> periods;
+  for (auto& [instance, each] : windows) periods.emplace(instance, Windows{std::move(each), {}});
+  return periods;
+}
+
 }  // namespace
 
 CheckResult check_rate(const HistoryIndex& index) {
@@ -37,11 +49,17 @@ CheckResult check_rate(const HistoryIndex& index) {
     const Windows bunching = periods_of_bunching(*route_index.obstacles);
     const Duration tolerance = index.spec->late + catch_up_time + *route.send_interval;
     std::map<int, Instant> next_at;  // By instance, when its next delivery would be exactly on its rate.
+    // A new instance's records can gather in its producer while that is being set up.
+    std::map<int, Windows> starts;
+    if (route.target == Target::kafka)
+      starts = periods_of_starting(index.events, route_index.obstacles->allowances());
     for (const Delivered* delivery : index.events.all<Delivered>()) {
       if (delivery->route != route.name || delivery->dead_letter) continue;
       const Instant time = reached_target_at(*delivery);
       Instant& next = next_at[delivery->instance];
-      if (bunching.overlap(time, time)) next = time;
+      const auto start = starts.find(delivery->instance);
+      if (bunching.overlap(time, time) || (start != starts.end() && start->second.overlap(time, time)))
+        next = time;
       if (time + tolerance < next) {
         result.add(time, nullptr, [&] {
           return fmt::format("at {}, instance {} was {} ahead of the rate of the route {:?}",
