@@ -57,6 +57,15 @@ Windows known_pauses(const HistoryIndex::RouteIndex& route_index, const EventsBy
   return {std::move(pauses), {}};
 }
 
+/// A `skip` asks for a dead letter, even after a `skip --drop` that has yet to take effect.
+bool was_asked_for(const Attempt& attempt, const Route& route, const EventsByType& events) {
+  return attempt.is_dead_letter &&
+         std::ranges::any_of(events.all<CommandRecorded>(), [&](const CommandRecorded* command) {
+           return command->kind == CommandRecorded::Kind::skip && command->route == route.name &&
+                  command->id == attempt.id && command->t <= attempt.at;
+         });
+}
+
 void check_route(const HistoryIndex::RouteIndex& route_index, const HistoryIndex& index,
                  CheckResult& result) {
   const Windows pauses = known_pauses(route_index, index.events);
@@ -79,8 +88,7 @@ void check_route(const HistoryIndex::RouteIndex& route_index, const HistoryIndex
       add("the route was paused");
     } else if (ignores(record.cancel)) {
       add("an operator had cancelled it");
-    } else if (ignores(record.skip) &&
-               (!attempt.is_dead_letter || record.skip->kind == CommandRecorded::Kind::drop)) {
+    } else if (ignores(record.skip) && !was_asked_for(attempt, *route_index.route, index.events)) {
       add("an operator had skipped it");
     }
   }

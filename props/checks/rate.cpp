@@ -27,12 +27,12 @@ Windows periods_of_bunching(const RouteObstacles& obstacles) {
   return {std::move(windows), {}};
 }
 
-/// By instance.
+/// By instance. One that joins with no partitions has new Kafka clients.
 std::map<int, Windows> periods_of_starting(const EventsByType& events, const Allowances& allowances) {
   std::map<int, std::vector<Window>> windows;
-  for (const InstanceChanged* change : events.all<InstanceChanged>()) {
-    if (change->state == InstanceChanged::State::started)
-      windows[change->instance].push_back({change->t, change->t + allowances.reconnect});
+  for (const Joining* joining : events.all<Joining>()) {
+    if (joining->keeps.empty())
+      windows[joining->instance].push_back({joining->t, joining->t + allowances.reconnect});
   }
   std::map<int, Windows> periods;
   for (auto& [instance, each] : windows) periods.emplace(instance, Windows{std::move(each), {}});
@@ -49,7 +49,7 @@ CheckResult check_rate(const HistoryIndex& index) {
     const Windows bunching = periods_of_bunching(*route_index.obstacles);
     const Duration tolerance = index.spec->late + catch_up_time + *route.send_interval;
     std::map<int, Instant> next_at;  // By instance, when its next delivery would be exactly on its rate.
-    // A new instance's records can gather in its producer while that is being set up.
+    // Records can gather in a new producer while that is being set up.
     std::map<int, Windows> starts;
     if (route.target == Target::kafka)
       starts = periods_of_starting(index.events, route_index.obstacles->allowances());
