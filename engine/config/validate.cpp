@@ -4,6 +4,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -92,7 +93,7 @@ void check_route(const Route& route, RunBy run_by) {
             R"(guarantee = "exactly-once" cannot reach the cluster {}, because a transaction covers only one cluster)",
             quote(*cluster))};
   }
-  if (route.rate && !(*route.rate >= min_rate && *route.rate <= max_rate))
+  if (route.rate && (std::isnan(*route.rate) || *route.rate < min_rate || *route.rate > max_rate))
     throw RouteKeyError{"rate", fmt::format("rate must be from {} to {}", min_rate, max_rate)};
   blame_key(route.dead_letter.empty() ? "on_give_up" : "dead_letter", [&] { check_dead_letter(route); });
   blame_key("name", [&] { check_identifier(route.name, "name"); });

@@ -57,6 +57,29 @@ std::string draw_new_schedule(const Route& route, Instant at) {
                      one_of({"0s", "2s", "1m"}));
 }
 
+/// `add` takes a command's distance from `at`, and its line.
+void draw_commands_about_records(const Scenario& scenario, const Route& route, Instant at, const auto& add) {
+  const bool has_schedules = route.schedule != Schedule::none;
+  // Under etf1 a record's key is its schedule id, so a later record of the workload would end the one sent
+  // again.
+  const bool can_redrive = !route.dead_letter.empty() && route.schedule != Schedule::etf1;
+  // Without a delay, only a pause or a failure leaves a record unfinished for long enough.
+  const Duration start = percent(50) ? 5s : 0s;
+  if (start > 0s) add(0s, "pause");
+  for (int tries = between(1, 3); tries > 0; --tries) {
+    const std::string record = draw_source_name(scenario, route, at + start);
+    if (has_schedules && percent(60)) {
+      add(start + up_to(1s), fmt::format("schedules {} --source {}", one_of({"cancel", "fire"}), record));
+    } else {
+      add(start + up_to(1s),
+          fmt::format("skip {}{}", record, route.dead_letter.empty() || percent(25) ? " --drop" : ""));
+    }
+  }
+  if (start > 0s) add(start + one_of<Duration>({2s, 20s}), "resume");
+  if (can_redrive && percent(70))
+    add(start + one_of<Duration>({3s, 30s}), one_of({"redrive", "redrive --rate 20"}));
+}
+
 }  // namespace
 
 std::vector<Fault> draw_commands(const Scenario& scenario, Instant at, bool always_resume) {
@@ -68,9 +91,6 @@ std::vector<Fault> draw_commands(const Scenario& scenario, Instant at, bool alwa
     faults.push_back({.at = at + after, .kind = "command", .run = line + name});
   };
   const bool has_schedules = route.schedule != Schedule::none;
-  // Under etf1 a record's key is its schedule id, so a later record of the workload would end the one sent
-  // again.
-  const bool can_redrive = !route.dead_letter.empty() && route.schedule != Schedule::etf1;
   if (percent(35)) {
     add(0s, "pause");
     if (always_resume || percent(95)) add(one_of<Duration>({100ms, 3s, 15s, 40s, 90s}), "resume");
@@ -79,21 +99,7 @@ std::vector<Fault> draw_commands(const Scenario& scenario, Instant at, bool alwa
   } else if (has_schedules && percent(15)) {
     add(0s, draw_new_schedule(route, at));
   } else {
-    // Without a delay, only a pause or a failure leaves a record unfinished for long enough.
-    const Duration start = percent(50) ? 5s : 0s;
-    if (start > 0s) add(0s, "pause");
-    for (int tries = between(1, 3); tries > 0; --tries) {
-      const std::string record = draw_source_name(scenario, route, at + start);
-      if (has_schedules && percent(60)) {
-        add(start + up_to(1s), fmt::format("schedules {} --source {}", one_of({"cancel", "fire"}), record));
-      } else {
-        add(start + up_to(1s),
-            fmt::format("skip {}{}", record, route.dead_letter.empty() || percent(25) ? " --drop" : ""));
-      }
-    }
-    if (start > 0s) add(start + one_of<Duration>({2s, 20s}), "resume");
-    if (can_redrive && percent(70))
-      add(start + one_of<Duration>({3s, 30s}), one_of({"redrive", "redrive --rate 20"}));
+    draw_commands_about_records(scenario, route, at, add);
   }
   return faults;
 }

@@ -46,7 +46,8 @@ std::vector<std::string> header_lines(const Route& route, const core::Send& send
   for (const std::string& name : route.http.forward_headers) {
     const auto has_name = [&](const Header& header) { return lower_case(header.name) == lower_case(name); };
     const auto last = std::ranges::find_if(record.headers.rbegin(), record.headers.rend(), has_name);
-    if (last != record.headers.rend() && last->value) add(name, trim(as_text(*last->value)));
+    if (last == record.headers.rend()) continue;
+    if (const Bytes& value = last->value) add(name, trim(as_text(*value)));
   }
 
   std::size_t size = 0;
