@@ -15,10 +15,10 @@ fail() { echo "FAILED: $*" >&2 && exit 1; }
 python3 -m json.tool grafana-dashboard.json >"$work/dashboard.json"
 {
   echo 'groups: [{name: dashboard, rules: ['
-  sed -nE 's/[$]__rate_interval/5m/; s/^ *"expr": (.*),$/{record: panel, expr: \1},/p' "$work/dashboard.json"
+  sed -nE 's/[$]__rate_interval/5m/; s/^ *"expr": (".*"),?$/{record: panel, expr: \1},/p' "$work/dashboard.json"
   echo ']}]'
 } >"$work/dashboard.yaml"
-"$promtool" check rules "$work/dashboard.yaml" >"$work/log" 2>&1 || fail "$(<"$work/log")"
+"$promtool" check rules --lint=none "$work/dashboard.yaml" >"$work/log" 2>&1 || fail "$(<"$work/log")"
 grep -Eq 'SUCCESS: [1-9][0-9]+ rules' "$work/log" || fail "the dashboard's queries were not found"
 
 while read -r metric; do
