@@ -1,3 +1,6 @@
+# The copy loop is faster with this allocator than with the engine's.
+pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+
 add_executable(tarry-bench
   bench_topics.cpp
   builtin_candidates.cpp
@@ -5,7 +8,7 @@ add_executable(tarry-bench
   engine_measures.cpp
   main.cpp
   report.cpp
-  schedule_measure.cpp
+  schedule_measures.cpp
   simulator_measures.cpp
   timing.cpp)
 target_link_libraries(tarry-bench PRIVATE

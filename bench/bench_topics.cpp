@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -17,17 +18,17 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-constexpr std::int64_t keys = 1000;
-constexpr std::size_t value_bytes = 200;
-
-Record make_record(std::int64_t id) {
+Record make_record(std::int64_t id, const Shape& shape) {
   std::string value = std::to_string(id) + ';';
+  const std::size_t id_bytes = value.size();
+  value.resize(shape.value_bytes);
   // The rest is pseudo-random letters, so that compression gains no more than it would on real data.
-  for (auto state = static_cast<std::uint64_t>(id); value.size() < value_bytes;) {
+  auto state = static_cast<std::uint64_t>(id);
+  for (char& letter : std::span{value}.subspan(id_bytes)) {
     state = (state * 6364136223846793005U) + 1442695040888963407U;
-    value += static_cast<char>('A' + (state >> 59U));
+    letter = static_cast<char>('A' + (state >> 59U));
   }
-  return {.key = "key-" + std::to_string(id % keys), .value = std::move(value)};
+  return {.key = "key-" + std::to_string(id % shape.keys), .value = std::move(value)};
 }
 
 /// The header from which Spring Kafka reads a due time. The other fixed-delay candidates get it too, so that
@@ -68,13 +69,12 @@ double Arrivals::late_ms(double quantile) const {
   return std::chrono::duration<double, std::milli>{lateness.at(rank)}.count();
 }
 
-BenchTopics::BenchTopics(std::string bootstrap, const std::string& name, Duration fixed_delay,
-                         std::int32_t partitions)
+BenchTopics::BenchTopics(std::string bootstrap, const std::string& name, Duration fixed_delay, Shape shape)
     : brokers{std::move(bootstrap)},
       from{name + "-retry"},
       to{name + "-out"},
       delay{fixed_delay},
-      partitions_{partitions},
+      shape_{shape},
       admin_{{{"bootstrap.servers", brokers}}},
       reader_{
           kafka::make_client(RD_KAFKA_CONSUMER, kafka::make_conf({{"bootstrap.servers", brokers},
@@ -83,9 +83,9 @@ BenchTopics::BenchTopics(std::string bootstrap, const std::string& name, Duratio
                                                                   {"queued.min.messages", "10000000"},
                                                                   {"queued.max.messages.kbytes", "1000000"},
                                                                   {"fetch.wait.max.ms", "20"}}))},
-      positions_{kafka::all_partitions(to, partitions)} {
-  admin_.create_topic(from, partitions);
-  admin_.create_topic(to, partitions, {{"message.timestamp.type", "LogAppendTime"}});
+      positions_{kafka::all_partitions(to, shape.partitions)} {
+  admin_.create_topic(from, shape.partitions);
+  admin_.create_topic(to, shape.partitions, {{"message.timestamp.type", "LogAppendTime"}});
   for (auto& position : kafka::elements(*positions_)) position.offset = 0;
 }
 
@@ -104,6 +104,7 @@ void BenchTopics::write(const Traffic& traffic) {
   kafka::Conf conf = kafka::make_conf({{"bootstrap.servers", brokers},
                                        {"enable.idempotence", "true"},
                                        {"partitioner", "murmur2_random"},
+                                       {"queue.buffering.max.kbytes", "2000000"},
                                        {"linger.ms", "20"}});
   rd_kafka_conf_set_dr_msg_cb(conf.get(), on_delivery_report);
   rd_kafka_conf_set_opaque(conf.get(), &failure);
@@ -125,7 +126,7 @@ void BenchTopics::write(const Traffic& traffic) {
            steady_clock::now() < start + Seconds{static_cast<double>(index) / traffic.rate})
       poll_reports(1);
     while (sent.size() >= max_unacknowledged) poll_reports(1);
-    auto& [record, event, acknowledged] = sent.emplace_back(make_record(written_));
+    auto& [record, event, acknowledged] = sent.emplace_back(make_record(written_, shape_));
     const Timestamp now = wall_time();
     const Timestamp due = traffic.schedule ? traffic.schedule(index, record)
                                            : now + std::chrono::ceil<Timestamp::duration>(delay);
@@ -140,9 +141,10 @@ void BenchTopics::write(const Traffic& traffic) {
                .fingerprint = fingerprint_of(record),
                .due = due.time_since_epoch()};
     }
-    kafka::require(kafka::produce(*producer, *topic, record, kafka::to_headers(record.headers),
-                                  now.time_since_epoch().count(), &sent.back()),
-                   "write a record");
+    kafka::require(
+        kafka::produce(*producer, *topic, record.key, record.value, kafka::to_headers(record.headers),
+                       now.time_since_epoch().count(), &sent.back()),
+        "write a record");
   }
   while (!sent.empty()) poll_reports(1);
 }
@@ -150,14 +152,14 @@ void BenchTopics::write(const Traffic& traffic) {
 std::int64_t BenchTopics::sum_of_end_offsets(const std::string& topic) {
   std::int64_t sum = 0;
   for (const auto& [id, end] :
-       kafka::read_end_offsets(admin_.client(), *kafka::all_partitions(topic, partitions_)))
+       kafka::read_end_offsets(admin_.client(), *kafka::all_partitions(topic, shape_.partitions)))
     sum += end.value;
   return sum;
 }
 
 bool BenchTopics::all_committed() {
   std::int64_t sum = 0;
-  for (const auto& commit : kafka::read_commits(*reader_, *kafka::all_partitions(from, partitions_)))
+  for (const auto& commit : kafka::read_commits(*reader_, *kafka::all_partitions(from, shape_.partitions)))
     sum += commit ? commit->offset.value : 0;
   return sum == written_;
 }

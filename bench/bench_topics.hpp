@@ -12,6 +12,13 @@
 
 namespace tarry::bench {
 
+/// What a candidate's topics and records look like.
+struct Shape {
+  std::size_t value_bytes = 200;
+  std::int64_t keys = 1000;
+  std::int32_t partitions = 12;
+};
+
 /// The records that one call of `BenchTopics::write` produces.
 struct Traffic {
   std::int64_t records;
@@ -35,11 +42,11 @@ struct Arrivals {
 /// One candidate's source topic and target topic, on a real broker. The object writes records to the source,
 /// and later reads the target to measure and check what the candidate delivered.
 ///
-/// The constructor creates both topics, and the destructor deletes them. Every record has a value of 200
-/// bytes and one of 1,000 keys. The methods throw if a Kafka request fails.
+/// The constructor creates both topics, and the destructor deletes them. The methods throw if a Kafka request
+/// fails.
 class BenchTopics {
  public:
-  BenchTopics(std::string bootstrap, const std::string& name, Duration delay, std::int32_t partitions = 12);
+  BenchTopics(std::string bootstrap, const std::string& name, Duration delay, Shape shape);
   BenchTopics(const BenchTopics&) = delete;
   BenchTopics& operator=(const BenchTopics&) = delete;
   ~BenchTopics();
@@ -67,7 +74,7 @@ class BenchTopics {
   void read_target();
   void check_history() const;
 
-  std::int32_t partitions_;
+  Shape shape_;
   sim::Admin admin_;
   kafka::Client reader_;
   std::int64_t written_ = 0;

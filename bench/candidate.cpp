@@ -42,6 +42,8 @@ std::vector<std::string> command_for(const std::string& name, const BenchTopics&
                                      const std::string& config) {
   const std::string self = std::filesystem::read_symlink("/proc/self/exe");
   if (name == "copy-loop") return {self, "--brokers", topics.brokers, "copy", topics.from, topics.to};
+  if (name == "acknowledged-loop")
+    return {self, "--brokers", topics.brokers, "copy", "--acknowledged", topics.from, topics.to};
   if (name == "tarry-handler") return {self, "--brokers", topics.brokers, "handle", topics.from};
   if (name == "parallel-consumer")
     return java_command("parallel",
@@ -62,9 +64,9 @@ std::string unique_name(const std::string& name) {
 }  // namespace
 
 Candidate::Candidate(const std::string& brokers, std::string own_name, Duration delay, Tuning tuning,
-                     int routes)
+                     int routes, Shape shape)
     : name{std::move(own_name)},
-      topics{brokers, unique_name(name), delay, has_target() ? 12 : 1},
+      topics{brokers, unique_name(name), delay, has_target() ? shape : Shape{.partitions = 1}},
       config_{config_for(name, topics, routes)},
       command_{command_for(name, topics, tuning, config_.path())} {
   restart();

@@ -19,10 +19,10 @@ enum class Tuning : std::uint8_t { throughput, latency };
 class Candidate {
  public:
   /// `name` chooses the program. It is "tarry", "tarry-exactly-once", "tarry-schedule", "copy-loop",
-  /// "pause-seek", "spring", "tarry-handler" or "parallel-consumer". Each of Tarry's `routes` forwards the
-  /// whole source.
+  /// "acknowledged-loop", "pause-seek", "spring", "tarry-handler" or "parallel-consumer". Each of Tarry's
+  /// `routes` forwards the whole source.
   Candidate(const std::string& brokers, std::string name, Duration delay, Tuning tuning = Tuning::throughput,
-            int routes = 1);
+            int routes = 1, Shape shape = {});
 
   /// Kills the process, if there is one, and starts a new one.
   void restart();

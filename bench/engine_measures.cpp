@@ -18,11 +18,11 @@ constexpr Duration delay = 1s;
 /// Starts the named candidates, and calls `run` for each in turn in every round. The candidates keep running
 /// between rounds, so that a JVM stays warm. An extra first round is only a warm-up.
 void run_rounds(const Options& options, const std::vector<std::string>& names, Tuning tuning,
-                Results& results, const std::function<void(Candidate&, Results&)>& run) {
+                Results& results, const std::function<void(Candidate&, Results&)>& run, Shape shape = {}) {
   std::list<Candidate> candidates;
   for (const std::string& name : names) {
     if (!options.alone || name.starts_with("tarry"))
-      candidates.emplace_back(options.brokers, name, delay, tuning);
+      candidates.emplace_back(options.brokers, name, delay, tuning, 1, shape);
   }
   // A few records first, to wait until each candidate has joined its group and is working.
   for (Candidate& candidate : candidates) {
@@ -52,21 +52,36 @@ Timestamp build_backlog(Candidate& candidate, const Traffic& traffic, Duration u
 
 bool expect_none(std::int64_t /*index*/) { return false; }
 
-}  // namespace
-
-void measure_drain(const Options& options, Results& results) {
-  const std::int64_t records = options.quick ? 500'000 : 2'000'000;
+/// `suffix` is added to the name of each quantity.
+void drain(const Options& options, const std::vector<std::string>& names, Shape shape, std::int64_t records,
+           const std::string& suffix, Results& results) {
   const auto run = [&](Candidate& candidate, Results& into) {
     const Seconds cpu_before = candidate.cpu_time();
     const Timestamp start = build_backlog(candidate, {records}, delay);
     candidate.wait_until([&] { return candidate.topics.all_arrived(); });
     const Arrivals arrivals = candidate.topics.collect(candidate.is_tarry());
     const auto count = static_cast<double>(records);
-    into.add("records_per_s", candidate.name, count / Seconds{arrivals.last_arrival - start}.count());
-    into.add("cpu_s_per_million", candidate.name, (candidate.cpu_time() - cpu_before).count() * 1e6 / count);
+    into.add("records_per_s" + suffix, candidate.name,
+             count / Seconds{arrivals.last_arrival - start}.count());
+    into.add("cpu_s_per_million" + suffix, candidate.name,
+             (candidate.cpu_time() - cpu_before).count() * 1e6 / count);
   };
-  run_rounds(options, {"tarry", "tarry-exactly-once", "copy-loop", "pause-seek", "spring"},
-             Tuning::throughput, results, run);
+  run_rounds(options, names, Tuning::throughput, results, run, shape);
+}
+
+}  // namespace
+
+void measure_drain(const Options& options, Results& results) {
+  drain(options, {"tarry", "tarry-exactly-once", "copy-loop", "acknowledged-loop", "pause-seek", "spring"},
+        {}, options.quick ? 500'000 : 2'000'000, "", results);
+}
+
+void measure_shapes(const Options& options, Results& results) {
+  const std::vector<std::string> names{"tarry", "copy-loop", "pause-seek"};
+  const std::int64_t records = options.quick ? 300'000 : 2'000'000;
+  drain(options, names, {.value_bytes = 10'000}, records / 20, "_10kB", results);
+  drain(options, names, {.keys = 1}, records, "_hot_key", results);
+  drain(options, names, {.partitions = 200}, records, "_200_partitions", results);
 }
 
 void measure_lateness(const Options& options, Results& results) {

@@ -15,24 +15,27 @@ using Measure = void (*)(const Options&, Results&);
 
 int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, Measure>> measures{
-      {"drain", measure_drain},         {"lateness", measure_lateness}, {"handlers", measure_handlers},
-      {"memory", measure_memory},       {"routes", measure_routes},     {"schedules", measure_schedules},
-      {"simulator", measure_simulator}, {"services", measure_services}};
+      {"drain", measure_drain},       {"shapes", measure_shapes},       {"lateness", measure_lateness},
+      {"handlers", measure_handlers}, {"memory", measure_memory},       {"routes", measure_routes},
+      {"restore", measure_restore},   {"schedules", measure_schedules}, {"simulator", measure_simulator},
+      {"services", measure_services}};
   Options options;
   std::vector<std::string> only;
   std::string out = "out/bench";
   std::string from;
   std::string to;
+  bool acknowledged = false;
   bool json = false;
   CLI::App app{"Measures the engine beside its peers, and the simulator. `./dev bench` runs it."};
   app.add_option("--brokers", options.brokers)->required();
-  app.add_flag("--quick", options.quick, "Fewer records, and no routes, schedules or services");
+  app.add_flag("--quick", options.quick, "Fewer records, and no shapes, routes, schedules or services");
   app.add_flag("--alone", options.alone, "Without the peers");
   app.add_flag("--json", json, "End with one line of JSON");
   app.add_option("--only", only, "These measures alone")->check(CLI::IsMember(measures));
   app.add_option("--out", out, "Where the plots go");
-  CLI::App* copy_command =
-      app.add_subcommand("copy")->group("")->callback([&] { run_copy_loop(options.brokers, from, to); });
+  CLI::App* copy_command = app.add_subcommand("copy")->group("")->callback(
+      [&] { run_copy_loop(options.brokers, from, to, acknowledged); });
+  copy_command->add_flag("--acknowledged", acknowledged);
   copy_command->add_option("from", from);
   copy_command->add_option("to", to);
   app.add_subcommand("handle")
@@ -43,7 +46,8 @@ int run(int argc, char** argv) {
 
   Results results;
   for (const auto& [name, measure] : measures) {
-    if (only.empty() ? options.quick && (name == "routes" || name == "schedules" || name == "services")
+    if (only.empty() ? options.quick &&
+                           (name == "shapes" || name == "routes" || name == "schedules" || name == "services")
                      : std::ranges::count(only, name) == 0)
       continue;
     fmt::print(stderr, "==> Measuring {}\n", name);

@@ -37,6 +37,8 @@ inline constexpr int rounds = 3;
 
 /// Throughput and CPU time while a candidate drains a backlog that is already due.
 void measure_drain(const Options& options, Results& results);
+/// The same with records of 10 kB, with one hot key, and with 200 partitions.
+void measure_shapes(const Options& options, Results& results);
 /// Lateness at a steady 10,000 records a second.
 void measure_lateness(const Options& options, Results& results);
 /// Tarry's peak memory while one million records wait in the source, and then ten million.
@@ -45,6 +47,8 @@ void measure_memory(const Options& options, Results& results);
 void measure_handlers(const Options& options, Results& results);
 /// The CPU time, descriptors, threads and memory of 10 routes and of 100, idle and busy.
 void measure_routes(const Options& options, Results& results);
+/// The time to restore five million schedules, beside the time that it takes only to read their store.
+void measure_restore(const Options& options, Results& results);
 /// Memory, recovery time and lateness of a schedule route with five million pending schedules.
 void measure_schedules(const Options& options, Results& results);
 /// The speed and the memory of tarry-sim.

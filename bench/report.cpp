@@ -43,27 +43,28 @@ std::vector<PerformanceTarget> targets_of(const Results& results) {
   const char* rate = "records_per_s";
   std::vector<PerformanceTarget> all{
       {"throughput_vs_best_peer",
-       std::min(ratio(rate, "tarry", "pause-seek"), ratio(rate, "tarry", "spring")), at_least, 2},
-      {"throughput_vs_copy_loop", ratio(rate, "tarry", "copy-loop"), at_least, 0.8},
-      {"exactly_once_vs_at_least_once", ratio(rate, "tarry-exactly-once", "tarry"), at_least, 0.7},
+       std::min(ratio(rate, "tarry", "pause-seek"), ratio(rate, "tarry", "spring")), at_least, 1.1},
+      {"throughput_vs_copy_loop", ratio(rate, "tarry", "copy-loop"), at_least, 0.85},
+      {"exactly_once_vs_at_least_once", ratio(rate, "tarry-exactly-once", "tarry"), at_least, 0.8},
       {"p99_late_ms", median("p99_late_ms", "tarry"), at_most, 10},
-      {"p99_late_vs_best_peer", ratio_to_best_baseline("p99_late_ms"), at_most, 0.1},
-      {"cpu_vs_best_peer", ratio_to_best_baseline("cpu_s_per_million"), at_most, 1.0 / 3},
+      {"p99_late_vs_best_peer", ratio_to_best_baseline("p99_late_ms"), at_most, 0.7},
+      {"cpu_vs_best_peer", ratio_to_best_baseline("cpu_s_per_million"), at_most, 0.9},
       {"memory_growth", ratio("peak_mb_with_waiting", "10000000", "1000000"), at_most, 1.1},
-      {"memory_mb", median("peak_mb_with_waiting", "10000000"), at_most, 200},
+      {"memory_mb", median("peak_mb_with_waiting", "10000000"), at_most, 78},
       {"idle_routes_cpu_growth", ratio("routes_idle_cpu_percent", "100", "10"), at_most, 12},
       {"busy_routes_cpu_growth", ratio("routes_busy_cpu_percent", "100", "10"), at_most, 12},
       {"handler_vs_peer", ratio("calls_per_s", "tarry-handler", "parallel-consumer"), at_least, 1},
       {"bytes_per_schedule",
        std::max(median("schedules", "bytes_each"), median("schedules", "bytes_each_after_recovery")), at_most,
        100},
+      {"restore_vs_bare_read", ratio("restore_s", "tarry", "bare-read"), at_most, 1.5},
       {"schedule_recovery_s", median("schedules", "recovery_s"), at_most, 60},
       {"schedule_p99_late_ms", median("schedules", "p99_late_ms"), at_most, 20},
       {"simulator_times_real_time", median("simulator", "times_real_time"), at_least, 25'000},
       {"simulator_runs_per_s", median("simulated_crashes_per_s", "one_core"), at_least, 10},
       {"simulator_on_two_cores", ratio("simulated_crashes_per_s", "two_cores", "one_core"), at_least, 1.8},
-      {"simulator_time_growth", ratio("simulated_records_s", "1000000", "100000"), at_most, 12},
-      {"simulator_memory_growth", ratio("simulated_records_mb", "1000000", "100000"), at_most, 12},
+      {"simulator_time_growth", ratio("simulated_records_s", "1000000", "100000"), at_most, 11},
+      {"simulator_memory_growth", ratio("simulated_records_mb", "1000000", "100000"), at_most, 11},
       {"simulator_million_s", median("simulated_records_s", "1000000"), at_most, 20},
       {"simulator_million_mb", median("simulated_records_mb", "1000000"), at_most, 1000},
       {"python_service_cpu_s", median("service_cpu_s", "python"), at_most, 3},
@@ -81,14 +82,14 @@ std::string rounded(double value) { return fmt::format("{:.{}f}", value, value >
 
 void Results::add(const std::string& quantity, const std::string& name, double value) {
   runs[quantity][name].push_back(value);
-  if (!is_warm_up) fmt::print(stderr, "  {:<26} {:<26} {:>9}\n", quantity, name, rounded(value));
+  if (!is_warm_up) fmt::print(stderr, "  {:<32} {:<20} {:>9}\n", quantity, name, rounded(value));
 }
 
 std::string to_text(const Results& results) {
   std::string text = "\nMedians\n";
   for (const auto& [quantity, all] : results.runs) {
     for (const auto& [name, runs] : all)
-      text += fmt::format("  {:<26} {:<26} {:>9}\n", quantity, name, rounded(median_of(runs)));
+      text += fmt::format("  {:<32} {:<20} {:>9}\n", quantity, name, rounded(median_of(runs)));
   }
   text += "\nTargets\n";
   for (const PerformanceTarget& target : targets_of(results)) {

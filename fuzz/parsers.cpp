@@ -68,10 +68,8 @@ void fuzz_store_records(std::string_view input) {
   try_parse<formats::StoreError>([&] { formats::decode_store_entry({}, input, {}); });
   try_parse<formats::StoreError>([&] {
     const Record record = formats::decode_store_record({}, input);
-    const Bytes again = formats::encode_store_record({.store_partition = 0,
-                                                      .partition = {},
-                                                      .key = {},
-                                                      .record = std::make_shared<const Record>(record)})
+    const Bytes again = formats::encode_store_record(
+                            {.store_partition = 0, .partition = {}, .key = {}, .record = pack(record)})
                             .value;
     require(again.value_or("").size() == input.size());
   });

@@ -10,6 +10,11 @@ namespace {
 
 constexpr std::string_view redrive_header = "tarry-redrive";
 
+bool admits(BytesView mark, const Route& route) {
+  const std::string value{mark.value_or("")};
+  return !value.starts_with(route.from + ' ') || is_or_was_group(route, value.substr(route.from.size() + 1));
+}
+
 }  // namespace
 
 Header redrive_mark(const Route& route) {
@@ -20,8 +25,14 @@ bool take_redrive_mark(Record& record, const Route& route) {
   if (record.headers.empty() || record.headers.back().name != redrive_header) return true;
   const Header mark = std::move(record.headers.back());
   record.headers.pop_back();
-  const std::string value = mark.value.value_or("");
-  return !value.starts_with(route.from + ' ') || is_or_was_group(route, value.substr(route.from.size() + 1));
+  return admits(mark.value, route);
+}
+
+bool take_redrive_mark(RecordView& record, const Route& route) {
+  if (record.headers.empty() || record.headers.back().name != redrive_header) return true;
+  const HeaderView mark = record.headers.back();
+  record.headers = record.headers.first(record.headers.size() - 1);
+  return admits(mark.value, route);
 }
 
 bool is_or_was_group(const Route& route, const std::string& group) {

@@ -59,5 +59,6 @@ Header redrive_mark(const Route& route);
 
 /// Removes that header. Returns false if it is that of another route, as this one has had the record already.
 bool take_redrive_mark(Record& record, const Route& route);
+bool take_redrive_mark(RecordView& record, const Route& route);
 
 }  // namespace tarry

@@ -11,7 +11,7 @@
 
 namespace tarry {
 
-/// A Kafka record that the engine has fetched, with its own copy of the bytes.
+/// A Kafka record in a form that is easy to build and to change. A route holds PackedRecords instead.
 struct Record {
   Offset offset{};
   std::optional<WallTime> timestamp{};
@@ -24,10 +24,10 @@ struct Record {
 /// A timestamp further ahead than this comes from a wrong clock. Kafka 4 refuses such records by default.
 inline constexpr Duration max_timestamp_lead = std::chrono::hours{1};
 
-/// The record's timestamp, unless it has none or it is too far in the future to be right. In those cases the
+/// A record's timestamp, unless it has none or it is too far in the future to be right. In those cases the
 /// record's delay counts from the time at which it was first read.
-inline std::optional<WallTime> trusted_timestamp(const Record& record, WallTime now) {
-  return record.timestamp > now + max_timestamp_lead ? std::nullopt : record.timestamp;
+inline std::optional<WallTime> trusted_timestamp(std::optional<WallTime> timestamp, WallTime now) {
+  return timestamp > now + max_timestamp_lead ? std::nullopt : timestamp;
 }
 
 /// The value of the last header with this name. It is null if the value is null or there is no such header.
@@ -46,9 +46,13 @@ inline std::size_t content_size(const Record& record) {
 
 /// The bytes that a buffered record counts against a memory budget. A fixed overhead is included, because
 /// otherwise any number of empty records would fit.
-inline std::size_t memory_footprint(const Record& record) {
+inline std::size_t memory_footprint(std::size_t headers, std::size_t content_size) {
   constexpr std::size_t overhead = 256;
-  return overhead + (record.headers.size() * sizeof(Header)) + content_size(record);
+  return overhead + (headers * sizeof(Header)) + content_size;
+}
+
+inline std::size_t memory_footprint(const Record& record) {
+  return memory_footprint(record.headers.size(), content_size(record));
 }
 
 }  // namespace tarry

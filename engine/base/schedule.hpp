@@ -2,9 +2,8 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 
-#include "engine/base/record.hpp"
+#include "engine/base/packed_record.hpp"
 
 // The data by which a schedule route knows a schedule, in memory and in the store.
 namespace tarry {
@@ -23,9 +22,10 @@ struct ScheduleKey {
 
 inline constexpr Timestamp no_timestamp{std::chrono::milliseconds{-1}};
 
-inline Timestamp timestamp_of(const Record& record) {
-  return record.timestamp ? std::chrono::floor<Timestamp::duration>(*record.timestamp) : no_timestamp;
+inline Timestamp timestamp_of(std::optional<WallTime> timestamp) {
+  return timestamp ? std::chrono::floor<Timestamp::duration>(*timestamp) : no_timestamp;
 }
+inline Timestamp timestamp_of(const Record& record) { return timestamp_of(record.timestamp); }
 
 /// A hash of a record's key and schedule id. A later record with the same hash cancels or replaces it.
 using CancelKey = std::array<std::uint8_t, 12>;
@@ -46,7 +46,7 @@ struct StoreWrite {
   PartitionId partition;  ///< Of the source.
   ScheduleKey key;
   CancelKey cancel_key{};
-  std::shared_ptr<const Record> record{};  ///< Null for a tombstone.
+  RecordPtr record{};  ///< Null for a tombstone.
 };
 
 }  // namespace tarry

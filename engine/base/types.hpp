@@ -41,11 +41,15 @@ struct Offset {
   friend std::int64_t operator-(Offset later, Offset earlier) { return later.value - earlier.value; }
 };
 
+/// The number of a slot in a SlotPool.
+enum class SlotId : std::uint32_t {};
+
 /// Identifies a send by its record's position in the source. The sink returns the id with the send's result.
 struct SendId {
   PartitionId partition{};
   AssignmentId assignment{};
   Offset offset{};
+  SlotId slot{};  ///< Where the dispatcher keeps the record, so that a result needs no search.
 
   auto operator<=>(const SendId&) const = default;
 };

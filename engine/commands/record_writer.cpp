@@ -44,9 +44,9 @@ void RecordWriter::write(const std::string& topic, PartitionId partition, Record
     kafka::require(kafka::Error{rd_kafka_begin_transaction(client_.get())}, "begin a transaction");
   const Record& kept = unacknowledged_.emplace_back(std::move(record));
   const kafka::Topic handle{rd_kafka_topic_new(client_.get(), topic.c_str(), nullptr)};
-  kafka::require(
-      kafka::produce(*client_, *handle, kept, kafka::to_headers(kept.headers), 0, nullptr, partition),
-      "write a record");
+  kafka::require(kafka::produce(*client_, *handle, kept.key, kept.value, kafka::to_headers(kept.headers), 0,
+                                nullptr, partition),
+                 "write a record");
 }
 
 RecordWriter::Written RecordWriter::finish() {

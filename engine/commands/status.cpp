@@ -60,7 +60,7 @@ void inspect_source(RouteClient& client, PartitionReports& reports, const Checkp
       return;
     report.first = record.offset;
     report.first_key = record.key;
-    report.first_due = trusted_timestamp(record, now).value_or(now) + route.delay;
+    report.first_due = trusted_timestamp(record.timestamp, now).value_or(now) + route.delay;
   };
   kafka::Ranges stretches = client.uncommitted_ranges(checkpoints);
   std::erase_if(stretches, [&](const auto& each) { return !reports.contains(each.first); });

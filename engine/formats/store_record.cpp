@@ -70,16 +70,16 @@ Record encode_store_record(const StoreWrite& write) {
   }
   if (!write.record) return {.key = std::move(key)};
 
-  const Record& record = *write.record;
+  const PackedRecord& record = *write.record;
   std::string value{write.cancel_key.begin(), write.cancel_key.end()};
-  value.reserve(value.size() + content_size(record) + (u32_size * (3 + (2 * record.headers.size()))));
-  put_u32(value, record.headers.size());
-  put_bytes(value, record.key);
-  put_bytes(value, record.value);
-  for (const Header& header : record.headers) {
+  value.reserve(value.size() + record.content_size() + (u32_size * (3 + (2 * record.header_count()))));
+  put_u32(value, record.header_count());
+  put_bytes(value, record.key());
+  put_bytes(value, record.value());
+  record.for_each_header([&](const HeaderView& header) {
     put_bytes(value, header.name);
     put_bytes(value, header.value);
-  }
+  });
   return {.key = std::move(key), .value = std::move(value)};
 }
 
@@ -106,8 +106,7 @@ ScheduleEntry decode_store_entry(const ScheduleKey& schedule_key, std::string_vi
   const std::size_t headers = take_u32(value);
   const std::size_t length_bytes = u32_size * (2 + (2 * headers));
   if (length_bytes > value.size()) throw_damaged();
-  entry.size = static_cast<std::uint32_t>(memory_footprint({}) + (headers * sizeof(Header)) + value.size() -
-                                          length_bytes);
+  entry.size = static_cast<std::uint32_t>(memory_footprint(headers, value.size() - length_bytes));
   return entry;
 }
 

@@ -17,8 +17,7 @@ const std::string stored_key = "tarry/1 3 42 1700000000000 1700000060000";
 const std::string stored_value = "abcdefghijkl\0\0\0\1\0\0\0\3key\xFF\xFF\xFF\xFF\0\0\0\1h\0\0\0\0"s;
 
 TEST(StoreFormat, IsFixed) {
-  const Record written = encode_store_record(
-      {0, PartitionId{3}, schedule_key, cancel_key, std::make_shared<const Record>(record)});
+  const Record written = encode_store_record({0, PartitionId{3}, schedule_key, cancel_key, pack(record)});
   EXPECT_EQ(std::tuple(written.key, written.value), std::tuple(stored_key, stored_value));
   const Record tombstone = encode_store_record({0, PartitionId{3}, schedule_key});
   EXPECT_EQ(std::tuple(tombstone.key, tombstone.value), std::tuple(stored_key, std::nullopt));

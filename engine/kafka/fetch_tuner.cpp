@@ -37,7 +37,7 @@ void FetchTuner::attach(rd_kafka_conf_t& conf, std::optional<Duration> idle_wait
                            std::to_string(number_property(conf, "fetch.max.bytes") + 512)}});
   set_properties(conf, {{"fetch.max.bytes", std::to_string(applied_size_)}});
   applied_wait_ = short_wait_ = milliseconds{number_property(conf, "fetch.wait.max.ms")};
-  idle_wait_ = idle_wait.value_or(short_wait_);
+  idle_wait_ = idle_wait;
 
   static constexpr auto on_response = [](rd_kafka_t*, int, const char*, std::int32_t, std::int16_t api,
                                          std::int16_t, std::int32_t, std::size_t size, std::int64_t,
@@ -69,7 +69,8 @@ void FetchTuner::on_polled(rd_kafka_t& client, rd_kafka_queue_t& queue, const rd
   apply_size(client);
 }
 
-void FetchTuner::on_drained(rd_kafka_t& client, bool has_paused_partitions, SteadyTime now) {
+void FetchTuner::on_drained(rd_kafka_t& client, std::size_t partitions, bool has_paused_partitions,
+                            SteadyTime now) {
   if (has_paused_partitions) busy_until_ = now + busy_for;
   // A response is counted before its records are queued, so an empty queue alone says nothing about it.
   if (std::exchange(polled_records_, 0) > 0) {
@@ -85,9 +86,18 @@ void FetchTuner::on_drained(rd_kafka_t& client, bool has_paused_partitions, Stea
   } else if (responses_->largest_bytes < applied_size_ / 2) {
     responses_->total_bytes = 0;  // Empty responses would make the next records seem to compress less.
   }
-  if (const Duration wait = now < busy_until_ ? short_wait_ : idle_wait_;
+  if (!idle_wait_) return;
+  if (const Duration wait = now < busy_until_ ? busy_wait(partitions) : *idle_wait_;
       std::exchange(applied_wait_, wait) != wait)
     set_while_running(client, "fetch.wait.max.ms", static_cast<std::size_t>(wait / milliseconds{1}));
+}
+
+Duration FetchTuner::busy_wait(std::size_t partitions) const {
+  constexpr std::int64_t usual_partitions = 16;
+  constexpr Duration shortest = milliseconds{50};
+  const Duration scaled =
+      short_wait_ * usual_partitions / std::max(static_cast<std::int64_t>(partitions), usual_partitions);
+  return std::max(scaled, std::min(shortest, short_wait_));
 }
 
 void FetchTuner::apply_size(rd_kafka_t& client) {

@@ -12,7 +12,8 @@ namespace tarry::kafka {
 
 /// Adjusts a running consumer's Fetch requests: their size (see FetchSize), and how long they wait.
 ///
-/// A small prefetch needs a short `fetch.wait.max.ms` while it is being refilled. An idle consumer waits
+/// A small prefetch needs a short `fetch.wait.max.ms` while it is being refilled, and so do the small buffers
+/// of many partitions. An idle consumer waits
 /// longer, or each of many routes would poll all the more often for having a smaller share of the memory.
 ///
 /// Only the consumer's own thread may call it.
@@ -25,7 +26,7 @@ class FetchTuner {
   /// Call for each record that is taken from the consumer's queue.
   void on_polled(rd_kafka_t& client, rd_kafka_queue_t& queue, const rd_kafka_message_t& message);
   /// Call whenever that queue is found empty.
-  void on_drained(rd_kafka_t& client, bool has_paused_partitions, SteadyTime now);
+  void on_drained(rd_kafka_t& client, std::size_t partitions, bool has_paused_partitions, SteadyTime now);
 
   /// For a client that is never destroyed. No method may be called afterwards.
   void leak_counters() { std::ignore = responses_.release(); }
@@ -37,13 +38,14 @@ class FetchTuner {
     std::atomic<std::size_t> largest_bytes = 0;
   };
 
+  [[nodiscard]] Duration busy_wait(std::size_t partitions) const;
   void apply_size(rd_kafka_t& client);
 
   std::unique_ptr<Responses> responses_ = std::make_unique<Responses>();
   FetchSize size_{0, 0};
   std::size_t applied_size_ = 0;
   Duration short_wait_{};
-  Duration idle_wait_{};
+  std::optional<Duration> idle_wait_;
   Duration applied_wait_{};
   SteadyTime busy_until_{};
   // Since the queue was last empty.

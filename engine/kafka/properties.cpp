@@ -200,6 +200,8 @@ Conf producer_conf(const std::string& name, const Retry& retry, const Properties
           {"queue.buffering.max.messages", "10000000"},
           {"queue.buffering.max.kbytes", "2147483647"},
           {"message.max.bytes", "100000000"},
+          // A larger value goes to the socket from where the route holds it, with no further copy.
+          {"message.copy.max.bytes", "2048"},
       });
   set_if_supported(*conf, "retry.backoff.max.ms", retry_ms(retry.max_backoff));
   return with_user_properties(std::move(conf), user);

@@ -78,7 +78,7 @@ class Producer::Loop {
     record.offset = {next_offset_++};
     Pending& pending = pending_[record.offset.value];
     buffered_bytes_ += pending.bytes = memory_footprint(record);
-    new_records_.push_back(std::make_shared<const Record>(std::move(record)));
+    new_records_.push_back(pack(record));
     wake_event_.signal();
     return pending.promise.get_future();
   }
@@ -106,6 +106,7 @@ class Producer::Loop {
           if (!send) break;
           sink_.send(std::move(*send), now.steady);
         }
+        sink_.flush(now.steady);
         wake_event_.sleep(sooner(dispatcher_.time_to_next(now), sink_.time_to_poll(now.steady)).value_or(1h));
       }
     } catch (const std::exception& error) {
@@ -117,7 +118,7 @@ class Producer::Loop {
   bool enqueue_new_records() {
     const std::lock_guard lock{mutex_};
     for (const auto& record : std::exchange(new_records_, {}))
-      dispatcher_.enqueue({.offset = record->offset}, record, {});
+      dispatcher_.enqueue({.offset = record->offset()}, record, {});
     return !shutdown_error_;
   }
 
@@ -153,7 +154,7 @@ class Producer::Loop {
 
   std::mutex mutex_;  ///< Guards the members below, except the thread.
   std::condition_variable drained_;
-  std::vector<std::shared_ptr<const Record>> new_records_;
+  std::vector<RecordPtr> new_records_;
   std::unordered_map<std::int64_t, Pending> pending_;
   std::int64_t next_offset_ = 0;
   std::size_t buffered_bytes_ = 0;

@@ -74,7 +74,7 @@ RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Config& c
       transactions_{store_writer_ ? store_writer_.get()
                                   : dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
       source_{route, config, share_of_memory(config) / (route.schedule == Schedule::none ? 2 : 4),
-              [this] { wake_event_.signal(); }} {
+              state_machine_.record_pool(), [this] { wake_event_.signal(); }} {
   if (route.schedule == Schedule::none) return;
   schedule_workers_ = std::make_unique<ScheduleWorkers>(
       kafka::WorkerSettings{route, config.kafka, share_of_memory(config) / 8, config.routes.size()},
@@ -88,7 +88,9 @@ RouteLoop::Ending RouteLoop::run() {
     for (;;) {
       const bool busy = step();
       if (phase_ == Phase::leaving_group && (source_.has_left() || now_.steady >= leave_by_)) break;
-      if (!busy) wake_event_.sleep(time_to_sleep());
+      if (busy) continue;
+      for (const auto& sink : sinks_) sink->flush(now_.steady);
+      wake_event_.sleep(time_to_sleep());
     }
   } catch (const kafka::FencedByItself& error) {
     log::warn("{}: replacing its Kafka clients: {}", route_.name, error.what());
@@ -164,9 +166,10 @@ void RouteLoop::take_results() {
       metrics_->on_send_result(result, state_machine_.handle(result, now_), now_);
     }
   }
+  metrics_->publish_deliveries();
   if (store_writer_) store_writer_->poll(now_.steady);
   if (const auto outcome = transactions_ != nullptr ? transactions_->take_outcome() : std::nullopt) {
-    state_machine_.handle(*outcome, now_);
+    state_machine_.handle(core::Event{*outcome}, now_);
   }
   if (schedule_workers_) schedule_workers_->deliver_replies(state_machine_, now_);
 }
@@ -188,8 +191,8 @@ void RouteLoop::log_source_event(const core::Event& event) {
   std::visit(Overloaded{
                  [&](const core::RecordFetched& fetched) {
                    metrics_->on_expired(fetched.partition, fetched.expired);
-                   if (!schedule_workers_ && !trusted_timestamp(fetched.record, now_.wall)) {
-                     metrics_->on_untrusted_timestamp(fetched.partition, fetched.record);
+                   if (!schedule_workers_ && !trusted_timestamp(fetched.record->timestamp(), now_.wall)) {
+                     metrics_->on_untrusted_timestamp(fetched.partition, *fetched.record);
                    }
                  },
                  [&](const core::PositionAdvanced& advanced) {

@@ -29,15 +29,16 @@ log::Fields fields_of(const Route& route, const SendId& record) {
 
 void RouteMetrics::on_send_result(const core::SendResult& result, core::SendDisposition outcome, Now now) {
   const Disposition disposition = outcome.disposition;
+  if (disposition == Disposition::delivered) {
+    const Duration late = std::max(now.wall - outcome.due, Duration::zero());
+    const auto bucket = std::ranges::lower_bound(Lateness::bounds, late) - Lateness::bounds.begin();
+    ++lateness_.counts.at(static_cast<std::size_t>(bucket));
+    lateness_.total += late;
+    ++delivered_;
+    return;
+  }
   {
     const std::lock_guard lock{mutex_};
-    if (disposition == Disposition::delivered) {
-      const Duration late = std::max(now.wall - outcome.due, Duration::zero());
-      const auto bucket = std::ranges::lower_bound(Lateness::bounds, late) - Lateness::bounds.begin();
-      ++stats_.lateness.counts.at(static_cast<std::size_t>(bucket));
-      stats_.lateness.total += late;
-      ++stats_.delivered;
-    }
     if (disposition == Disposition::dead_lettered) ++stats_.dead_lettered;
     if (disposition == Disposition::dropped) ++stats_.dropped;
     if (disposition == Disposition::retried || disposition == Disposition::resent) ++stats_.retries;
@@ -45,6 +46,13 @@ void RouteMetrics::on_send_result(const core::SendResult& result, core::SendDisp
   if (disposition == Disposition::retried || disposition == Disposition::given_up ||
       disposition == Disposition::dropped)
     log_failure(result, outcome, now.steady);
+}
+
+void RouteMetrics::publish_deliveries() {
+  if (stats_.delivered == delivered_) return;
+  const std::lock_guard lock{mutex_};
+  stats_.delivered = delivered_;
+  stats_.lateness = lateness_;
 }
 
 void RouteMetrics::log_failure(const core::SendResult& result, core::SendDisposition outcome,
@@ -77,7 +85,7 @@ void RouteMetrics::on_misplaced(const core::MisplacedRecord& misplaced) const {
   std::string other_name;
   for (const KeyHash hash : {KeyHash::fnv1a, KeyHash::crc32, KeyHash::murmur2}) {
     const auto home =
-        kafka::partition_for_key(hash)(misplaced.record->key.value_or(""), misplaced.partitions);
+        kafka::partition_for_key(hash)(misplaced.record->key().value_or(""), misplaced.partitions);
     if (home == misplaced.send_id.partition) other_name = name_of(hash);
   }
   log::warn(
@@ -152,13 +160,13 @@ void RouteMetrics::on_expired(PartitionId partition, OffsetRange range) {
   stats_.expired += static_cast<std::uint64_t>(range.end - range.begin);
 }
 
-void RouteMetrics::on_untrusted_timestamp(PartitionId partition, const Record& record) {
+void RouteMetrics::on_untrusted_timestamp(PartitionId partition, const PackedRecord& record) {
   const std::lock_guard lock{mutex_};
   if (!std::has_single_bit(++stats_.odd_timestamps)) return;
-  const log::Scope about{fields_of(route_, {.partition = partition, .offset = record.offset})};
+  const log::Scope about{fields_of(route_, {.partition = partition, .offset = record.offset()})};
   log::warn("{}: {} has {}, so its delay counts from its first read ({} such records so far)", route_.name,
-            sinks::record_id(route_.from, {.partition = partition, .offset = record.offset}),
-            record.timestamp ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
+            sinks::record_id(route_.from, {.partition = partition, .offset = record.offset()}),
+            record.timestamp() ? "a timestamp over an hour ahead" : "no timestamp", stats_.odd_timestamps);
 }
 
 bool RouteMetrics::wants_status(SteadyTime now) const {

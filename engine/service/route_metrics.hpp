@@ -22,13 +22,15 @@ class RouteMetrics {
   explicit RouteMetrics(Route route) : route_{std::move(route)} {}
 
   void on_send_result(const core::SendResult& result, core::SendDisposition outcome, Now now);
+  /// Shows in `stats` the deliveries since the last call. That takes one lock for a whole batch of them.
+  void publish_deliveries();
   void on_misplaced(const core::MisplacedRecord& misplaced) const;
   void on_schedule_event(const core::ScheduleEvent& event);
   void on_command_event(const core::CommandEvent& event);
   /// Retention deleted these offsets before the route read them. An empty range is ignored.
   void on_expired(PartitionId partition, OffsetRange range);
   /// The record has no timestamp, or one too far ahead, so its delay counts from now.
-  void on_untrusted_timestamp(PartitionId partition, const Record& record);
+  void on_untrusted_timestamp(PartitionId partition, const PackedRecord& record);
 
   /// True about once a second, when the gauges should be refreshed with `update_status`.
   [[nodiscard]] bool wants_status(SteadyTime now) const;
@@ -52,6 +54,8 @@ class RouteMetrics {
   bool check_stalled(PartitionId partition, FirstInLine& first, SteadyTime now) const;
 
   Route route_;
+  std::uint64_t delivered_ = 0;
+  Lateness lateness_;
   SteadyTime next_retry_log_at_{};
   std::map<PartitionId, FirstInLine> first_in_line_;
 

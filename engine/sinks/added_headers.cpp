@@ -62,7 +62,7 @@ std::vector<Header> without_oldest_added_headers(std::vector<Header> headers) {
 }
 
 void add_headers(const Route& route, const core::Send& send, const AddHeader& add) {
-  const std::optional<WallTime>& timestamp = send.record->timestamp;
+  const std::optional<WallTime> timestamp = send.record->timestamp();
   const std::int64_t timestamp_ms =
       timestamp ? std::chrono::floor<std::chrono::milliseconds>(timestamp->time_since_epoch()).count() : -1;
   fmt::memory_buffer text;

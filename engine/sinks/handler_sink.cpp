@@ -18,7 +18,7 @@ HandlerSink::~HandlerSink() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-void HandlerSink::send(core::Send send, SteadyTime /*now*/) {
+void HandlerSink::send(core::Send&& send, SteadyTime /*now*/) {
   {
     const std::lock_guard lock{mutex_};
     queued_.push_back(std::move(send));
@@ -42,7 +42,7 @@ void HandlerSink::run_worker() {
 }
 
 core::SendResult HandlerSink::call_handler(const core::Send& send) const {
-  const Record& record = *send.record;
+  const Record record = send.record->unpack();
   Message message{
       .topic = topic_,
       .partition = static_cast<std::int32_t>(send.id.partition),

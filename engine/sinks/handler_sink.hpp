@@ -25,7 +25,7 @@ class HandlerSink final : public Sink {
   /// Waits for the handler calls that are running. Calls that have not begun are never made.
   ~HandlerSink() override;
 
-  void send(core::Send send, SteadyTime now) override;
+  void send(core::Send&& send, SteadyTime now) override;
   std::vector<core::SendResult> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
 
  private:

@@ -43,15 +43,15 @@ std::string NameTemplate::fill(const core::Send& send, const Encoder& encode) co
   std::string filled;
   for (const auto& [kind, text] : parts_) {
     if (kind == Part::Kind::text) filled += text;
-    if (kind == Part::Kind::key) filled += encode(send.record->key.value_or(""));
+    if (kind == Part::Kind::key) filled += encode(send.record->key().value_or(""));
     if (kind == Part::Kind::partition) filled += std::to_string(static_cast<std::int32_t>(send.id.partition));
-    if (kind == Part::Kind::header) filled += encode(last_header(*send.record, text).value_or(""));
+    if (kind == Part::Kind::header) filled += encode(last_header(send.record->unpack(), text).value_or(""));
   }
   return filled;
 }
 
 std::string NameTemplate::fill_with(const std::string& text) const {
-  return fill({.id = {}, .record = std::make_shared<const Record>()}, [&](std::string_view) { return text; });
+  return fill({.id = {}, .record = pack({})}, [&](std::string_view) { return text; });
 }
 
 }  // namespace tarry::sinks

@@ -22,9 +22,11 @@ class Sink {
   virtual ~Sink() = default;
 
   /// Starts a send. A later `poll` returns exactly one result for it.
-  virtual void send(core::Send send, SteadyTime now) = 0;
+  virtual void send(core::Send&& send, SteadyTime now) = 0;
   /// Returns the results that have arrived since the last call.
   virtual std::vector<core::SendResult> poll(SteadyTime now) = 0;
+  /// The caller has nothing more to send for now, so the sink should not wait for a fuller batch.
+  virtual void flush(SteadyTime /*now*/) {}
   /// Gives back the sends that can still be stopped, as results of a later `poll`. See core::CancelSends.
   virtual void cancel_sends() {}
 

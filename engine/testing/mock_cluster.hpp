@@ -43,7 +43,8 @@ class MockClusterTest : public testing::Test {
   /// Writes a record to "in", and waits for its acknowledgement.
   void write(const Record& record) {
     const kafka::Topic topic{rd_kafka_topic_new(producer.get(), "in", nullptr)};
-    ASSERT_FALSE(kafka::produce(*producer, *topic, record, kafka::to_headers(record.headers), 0, nullptr));
+    ASSERT_FALSE(kafka::produce(*producer, *topic, record.key, record.value,
+                                kafka::to_headers(record.headers), 0, nullptr));
     ASSERT_EQ(rd_kafka_flush(producer.get(), timeout_ms), RD_KAFKA_RESP_ERR_NO_ERROR);
   }
 

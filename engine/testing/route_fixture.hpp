@@ -42,8 +42,9 @@ class RouteFixture : public testing::Test {
   }
   void revoke() { handle(PartitionsRevoked{{partition}}); }
   void fetch(std::int64_t offset, Duration timestamp = 0s, Bytes key = "k") {
-    handle(RecordFetched{
-        partition, {.offset = {offset}, .timestamp = WallTime{timestamp}, .key = std::move(key)}, log_end});
+    handle(RecordFetched{partition,
+                         pack({.offset = {offset}, .timestamp = WallTime{timestamp}, .key = std::move(key)}),
+                         log_end});
   }
   void finish_send(std::int64_t offset, SendOutcome outcome) {
     route->handle(SendResult{send_ids.at(offset), outcome}, now);

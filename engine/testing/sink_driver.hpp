@@ -11,7 +11,7 @@ namespace tarry {
 /// A send of the record, as if it came from partition 3 of the source.
 inline core::Send send_of(Record record) {
   const SendId send_id{.partition = PartitionId{3}, .offset = record.offset};
-  return {send_id, std::make_shared<const Record>(std::move(record))};
+  return {send_id, pack(record)};
 }
 
 /// Lets a test use a sink as a route would: it owns the sink, sends records, and waits in real time for

@@ -1,4 +1,4 @@
-tarry_library(checks DEPENDS history USES Boost::headers fmt::fmt)
+tarry_library(checks DEPENDS history USES absl::flat_hash_map absl::inlined_vector Boost::headers fmt::fmt)
 
 tarry_tests(checks_tests
   SOURCES buffered_test.cpp command_test.cpp commit_test.cpp duplicate_test.cpp early_test.cpp exit_test.cpp give_up_test.cpp integrity_test.cpp

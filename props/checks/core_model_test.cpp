@@ -171,7 +171,7 @@ class Model {
       while (const std::optional<Action> action = route_.next_action(now_)) std::visit(*this, *action);
       RC_ASSERT(route_.time_to_next_action(now_).value_or(1s) > 0s);  // Or its loop would spin.
       if (paused_ || fetched_ == log_.size()) return;
-      route_.handle(RecordFetched{only, log_[fetched_++].record}, now_);
+      route_.handle(RecordFetched{only, pack(log_[fetched_++].record)}, now_);
     }
   }
 

@@ -23,7 +23,7 @@ std::vector<Route> find_routes(const EventsByType& events) {
   for (const Assigned* event : events.all<Assigned>()) sources.try_emplace(event->route, event->route);
   const auto note_source = [&](const std::string& route, std::optional<RecordId> id) {
     if (const auto found = id ? produced.find(*id) : produced.end(); found != produced.end())
-      sources[route] = found->second->topic;
+      sources[route] = found->second->topic.str();
   };
   for (const Delivered* event : events.all<Delivered>()) note_source(event->route, event->id);
   for (const Dropped* event : events.all<Dropped>()) note_source(event->route, event->id);
@@ -43,7 +43,7 @@ Spec spec_for_first_format(const History& history) {
   const EventsByType events{history};
   Spec spec{.routes = find_routes(events), .skipped_checks = check_names()};
   const bool knows_every_source = std::ranges::all_of(events.all<Produced>(), [&](const Produced* event) {
-    return std::ranges::count(spec.routes, event->topic, &Route::from) > 0;
+    return std::ranges::count(spec.routes, event->topic.str(), &Route::from) > 0;
   });
   const std::vector<const Fault*>& faults = events.all<Fault>();
   std::erase(spec.skipped_checks, "exit");

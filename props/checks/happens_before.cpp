@@ -55,9 +55,10 @@ class GraphBuilder {
     std::map<Instant, std::unordered_map<std::string_view, std::size_t>> slots;  // By incarnation.
     std::vector<std::vector<Vertex>> by_key;
     for (Vertex record = 0; record < records_.size(); ++record) {
-      const std::optional<std::string>& key = produced_of(record).key;
+      const std::optional<InternedString>& key = produced_of(record).key;
       if (!key) continue;
-      const auto [entry, first] = slots[records_[record].source_deleted].try_emplace(*key, by_key.size());
+      const auto [entry, first] =
+          slots[records_[record].source_deleted].try_emplace(key->str(), by_key.size());
       if (first) by_key.emplace_back();
       by_key[entry->second].push_back(record);
     }
@@ -150,7 +151,11 @@ std::vector<std::vector<std::size_t>> ordered_schedules(std::span<const RecordHi
             ? slots.try_emplace(
                   {log_of(records[record]), std::nullopt, destination_of(records[record], scope)},
                   sequences.size())
-            : slots.try_emplace({log_of(records[record]), produced.key, {}}, sequences.size());
+            : slots.try_emplace(
+                  {log_of(records[record]),
+                   produced.key ? std::optional<std::string_view>{produced.key->str()} : std::nullopt,
+                   {}},
+                  sequences.size());
     if (first) sequences.emplace_back();
     sequences[entry->second].push_back(record);
   }

@@ -1,10 +1,11 @@
 #include "props/checks/history_index.hpp"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <map>
 #include <ranges>
 #include <tuple>
-#include <unordered_map>
 
 #include "props/checks/excuses/excuse_records.hpp"
 #include "props/checks/excuses/explain_repeats.hpp"
@@ -51,7 +52,7 @@ std::vector<RecordHistory> records_of_source(const Route& route, const EventsByT
   return records;
 }
 
-using RecordsById = std::unordered_map<RecordId, RecordHistory*>;
+using RecordsById = absl::flat_hash_map<RecordId, RecordHistory*>;
 
 RecordsById records_by_id(HistoryIndex::RouteIndex& route_index) {
   RecordsById by_id{route_index.records.size()};
@@ -67,7 +68,11 @@ void add_deliveries_and_drops(HistoryIndex::RouteIndex& route_index,
   for (const Delivered* delivery : deliveries) {
     if (delivery->route != route_index.route->name) continue;
     const auto found = delivery->id ? by_id.find(*delivery->id) : by_id.end();
-    (found == by_id.end() ? unexpected : found->second->deliveries).push_back(delivery);
+    if (found == by_id.end()) {
+      unexpected.push_back(delivery);
+    } else {
+      found->second->deliveries.push_back(delivery);
+    }
   }
   for (const Dropped* drop : drops) {
     const auto found = by_id.find(drop->id);
@@ -85,8 +90,9 @@ void forget_unreadable_copies(HistoryIndex::RouteIndex& route_index, const Event
                                 : std::ranges::count(route.target_topics, deletion->topic) > 0);
     };
     for (RecordHistory& record : route_index.records) {
-      if (!std::ranges::all_of(record.deliveries, is_unreadable))
-        std::erase_if(record.deliveries, is_unreadable);
+      if (std::ranges::all_of(record.deliveries, is_unreadable)) continue;
+      record.deliveries.erase(std::ranges::remove_if(record.deliveries, is_unreadable).begin(),
+                              record.deliveries.end());
     }
   }
 }

@@ -4,7 +4,7 @@
 // source. A record that names its target topic arrives in that topic. Nothing arrives that was never
 // produced.
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include "props/checks/checks.hpp"
 
@@ -21,8 +21,8 @@ const char* find_mismatch(const RecordHistory& record, const Delivered& delivery
   // A dead letter goes without its added headers if they make it too large.
   if (!delivery.source && record.route->names_source && !delivery.dead_letter)
     return "tarry-source is missing";
-  if (delivery.source &&
-      *delivery.source != fmt::format("{}/{}/{}", produced.topic, produced.partition, produced.offset)) {
+  if (delivery.source && *delivery.source != fmt::format(FMT_COMPILE("{}/{}/{}"), produced.topic.str(),
+                                                         produced.partition, produced.offset)) {
     return delivery.dead_letter ? "its dead-letter headers name another record"
                                 : "tarry-source names another record";
   }
@@ -56,7 +56,7 @@ CheckResult check_integrity(const HistoryIndex& index) {
                                    : "a record with no id";
       return fmt::format(
           "{} was delivered at {} by instance {}, but never produced to the source of route {:?}", what,
-          format_instant(delivery->t), delivery->instance, delivery->route);
+          format_instant(delivery->t), delivery->instance, delivery->route.str());
     });
   }
   return result;

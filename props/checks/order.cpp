@@ -100,7 +100,7 @@ void check_call_overlaps(const HistoryIndex::RouteIndex& route_index, CheckResul
     const Produced& produced = *record.produced;
     const bool by_key = route_index.route->ordering == Ordering::key;
     if (!record.delivered() || (by_key && !produced.key)) continue;
-    const std::string_view key = by_key && produced.key ? std::string_view{*produced.key} : "";
+    const std::string_view key = by_key && produced.key ? std::string_view{produced.key->str()} : "";
     check_no_overlap(std::exchange(last[{log_of(record), key}], &record), record, result);
   }
 }
@@ -116,8 +116,8 @@ void check_producer_order(const HistoryIndex::RouteIndex& route_index, CheckResu
   for (const RecordHistory& record : route_index.records) {
     const Produced& produced = *record.produced;
     if (produced.send_order && produced.key)
-      calls[{produced.send_order->producer, *produced.key, produced.id}] = {&record,
-                                                                            produced.send_order->appended};
+      calls[{produced.send_order->producer, produced.key->str(), produced.id}] = {
+          &record, produced.send_order->appended};
   }
   for (auto later = calls.begin(); later != calls.end() && std::next(later) != calls.end();) {
     const auto earlier = later++;

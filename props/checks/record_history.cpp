@@ -21,14 +21,15 @@ const Delivered* RecordHistory::dead_letter() const {
 OrderedQueue queue_of(const RecordHistory& record) {
   const Produced& produced = *record.produced;
   if (record.route->ordering == Ordering::partition) return {produced.partition, {}, {}};
-  if (record.route->ordering == Ordering::key && produced.key) return {produced.partition, *produced.key, {}};
+  if (record.route->ordering == Ordering::key && produced.key)
+    return {produced.partition, produced.key->str(), {}};
   return {produced.partition, {}, produced.offset};
 }
 
 std::string format_record(const RecordHistory& record) {
   const Produced& produced = *record.produced;
   return fmt::format("record {} (key {}, {}/{}/{})", static_cast<std::uint64_t>(produced.id),
-                     produced.key ? fmt::format("{:?}", *produced.key) : "null", produced.topic,
+                     produced.key ? fmt::format("{:?}", produced.key->str()) : "null", produced.topic.str(),
                      produced.partition, produced.offset);
 }
 

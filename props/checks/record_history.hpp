@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <span>
 #include <string>
@@ -19,8 +21,9 @@ namespace tarry::props {
 struct RecordHistory {
   const Route* route = nullptr;
   const Produced* produced = nullptr;
-  std::vector<const Delivered*> deliveries{};  ///< Includes dead letters. In the order of the history.
-  Instant due{};                               ///< For an unreadable record, the time at which it was sent.
+  absl::InlinedVector<const Delivered*, 2>
+      deliveries{};  ///< Includes dead letters. In the order of the history.
+  Instant due{};     ///< For an unreadable record, the time at which it was sent.
   /// The ready time: the latest of the due time, the source's acknowledgement, and the ready time of any
   /// record that must precede this one.
   Instant ready{};

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "props/history/interned_string.hpp"
 #include "props/history/obstacle_events.hpp"
 #include "props/history/record_id.hpp"
 #include "props/history/time.hpp"
@@ -46,11 +47,11 @@ inline Instant delay_start(Instant timestamp, Instant written) {
 struct Produced {
   Instant t{};
   RecordId id{};
-  std::string topic{};
+  InternedString topic{};
   std::int32_t partition = 0;
   std::int32_t partitions = 1;  ///< The topic's partition count, as far as the producer knew.
   std::int64_t offset = 0;
-  std::optional<std::string> key{};
+  std::optional<InternedString> key{};
   Instant sent{};       ///< When the producer sent the record.
   Instant timestamp{};  ///< The record's Kafka timestamp.
   Fingerprint fingerprint{};
@@ -61,7 +62,7 @@ struct Produced {
   /// How many deliveries each route should make of the record. Empty for one.
   std::optional<std::size_t> outputs{};
   /// Set for a dead letter that is sent again. No other route that reads the topic should deliver it.
-  std::string only_for_route{};
+  InternedString only_for_route{};
 };
 
 /// A producer got the acknowledgement for a cancel or a replacement.
@@ -74,7 +75,7 @@ struct Cancelled {
 struct Delivered {
   Instant t{};
   std::optional<RecordId> id{};  ///< Empty if the delivered record carries no id.
-  std::string route{};
+  InternedString route{};
   std::optional<std::int32_t> partition{};  ///< The partition that accepted the record. Only set for Kafka.
   int instance = 0;                         ///< The sender, or 0 if the sender is not known.
   Fingerprint fingerprint{};

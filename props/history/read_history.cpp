@@ -90,6 +90,12 @@ class ObjectReader {
               "valid in base64");
   }
 
+  void read(const Json& json, InternedString& interned) const {
+    std::string text;
+    read(json, text);
+    interned = text;
+  }
+
   void read(const Json& json, Fingerprint& hashes) const {
     std::string text;
     read(json, text);
@@ -180,8 +186,9 @@ void require_known_route(const Event& event, const Spec& spec) {
   std::visit(
       [&](const auto& typed) {
         if constexpr (requires { typed.route; }) {
-          if (!typed.route.empty() && std::ranges::count(spec.routes, typed.route, &Route::name) == 0)
-            throw BadLine{fmt::format("the first line lists no route {:?}", typed.route)};
+          const std::string& route = typed.route;
+          if (!route.empty() && std::ranges::count(spec.routes, route, &Route::name) == 0)
+            throw BadLine{fmt::format("the first line lists no route {:?}", route)};
         }
       },
       event);

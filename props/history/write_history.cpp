@@ -84,6 +84,8 @@ class ObjectWriter {
     }
   }
 
+  void write(InternedString text) { write(text.str()); }
+
   template <typename T>
   void write(const std::optional<T>& value) {
     if (value) {

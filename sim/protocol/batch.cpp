@@ -1,8 +1,8 @@
 #include "sim/protocol/batch.hpp"
 
 #include <algorithm>
-#include <boost/crc.hpp>
 
+#include "sim/base/crc32c.hpp"
 #include "sim/protocol/compression.hpp"
 
 namespace tarry::sim::protocol {
@@ -14,12 +14,10 @@ constexpr std::size_t length_at = 8;
 constexpr std::size_t leader_epoch_at = 12;
 constexpr std::size_t checksum_at = 17;
 constexpr std::size_t checksummed_from = 21;
+// A count in a batch may be false, so no more than this is reserved on its word.
+constexpr std::int64_t max_reserved = 10'000;
 
-std::uint32_t checksum_of(std::string_view batch) {
-  boost::crc_optimal<32, 0x1EDC'6F41, 0xFFFF'FFFF, 0xFFFF'FFFF, true, true> crc32c;
-  crc32c.process_block(batch.data() + checksummed_from, batch.data() + batch.size());
-  return static_cast<std::uint32_t>(crc32c.checksum());
-}
+std::uint32_t checksum_of(std::string_view batch) { return crc32c(batch.substr(checksummed_from)); }
 
 /// Reads a record's offset delta or timestamp delta, and adds it to the batch's base value.
 std::int64_t add_delta(std::int64_t base, Decoder& in) {
@@ -50,7 +48,9 @@ Record decode_record(std::string_view bytes, const BatchHeader& batch) {
   record.offset = add_delta(batch.base_offset, in);
   record.key = read_nullable(in);
   record.value = read_nullable(in);
-  for (std::int64_t headers = in.varint(); headers > 0; --headers)
+  const std::int64_t headers = in.varint();
+  record.headers.reserve(static_cast<std::size_t>(std::clamp<std::int64_t>(headers, 0, max_reserved)));
+  while (std::ssize(record.headers) < headers)
     record.headers.push_back({std::string{in.take(in.varint())}, read_nullable(in)});
   return record;
 }
@@ -89,6 +89,7 @@ bool Batch::has_valid_checksum() const {
 
 std::vector<Record> Batch::records() const {
   std::vector<Record> result;
+  result.reserve(static_cast<std::size_t>(std::clamp<std::int64_t>(count, 0, max_reserved)));
   for_each_record(*this, [&](std::string_view record) { result.push_back(decode_record(record, *this)); });
   return result;
 }

@@ -83,23 +83,20 @@ class Decoder {
 /// calls can be chained.
 class Encoder {
  public:
-  Encoder() {
-    constexpr std::size_t typical_message_bytes = 240;
-    bytes_.reserve(typical_message_bytes);
-  }
+  Encoder() : bytes_(typical_message_bytes, '\0') {}
   /// Goes on from bytes that are encoded already.
-  explicit Encoder(std::string bytes) : bytes_{std::move(bytes)} {}
+  explicit Encoder(std::string bytes) : bytes_{std::move(bytes)}, size_{bytes_.size()} {}
 
   template <Field T>
   Encoder& write(T value) {
     const std::uint64_t big_endian = to_big_endian(value);
-    bytes_.append(reinterpret_cast<const char*>(&big_endian), sizeof(T));
+    std::memcpy(extend(sizeof(T)), &big_endian, sizeof(T));
     return *this;
   }
 
   /// Appends bytes with no length before them.
   Encoder& raw(std::string_view bytes) {
-    bytes_ += bytes;
+    bytes.copy(extend(bytes.size()), bytes.size());
     return *this;
   }
 
@@ -124,17 +121,30 @@ class Encoder {
     return *this;
   }
 
-  [[nodiscard]] std::string_view written() const { return bytes_; }
+  [[nodiscard]] std::string_view written() const { return {bytes_.data(), size_}; }
   /// Moves the encoded bytes out of the encoder.
-  std::string finish() { return std::move(bytes_); }
+  std::string finish() {
+    bytes_.resize(std::exchange(size_, 0));
+    return std::move(bytes_);
+  }
 
  private:
+  static constexpr std::size_t typical_message_bytes = 480;
+
+  /// Returns where the next `size` bytes go. Appending to the string instead would cost a call for each
+  /// field.
+  char* extend(std::size_t size) {
+    if (bytes_.size() - size_ < size) bytes_.resize(size_ + size + typical_message_bytes);
+    return bytes_.data() + std::exchange(size_, size_ + size);
+  }
+
   template <Field T>
   static std::uint64_t to_big_endian(T value) {
     return htobe64(static_cast<std::uint64_t>(value) << (64 - (8 * sizeof(T))));
   }
 
   std::string bytes_;
+  std::size_t size_ = 0;  ///< How many of them have been written.
 };
 
 }  // namespace tarry::sim::protocol

@@ -21,16 +21,17 @@ std::optional<std::string> dead_letter_source(const Record& record) {
 
 /// An etf1 delivery has its target key as its key, and three added headers. A record that lacks any of this
 /// is left as it is, so that its fingerprint shows the difference.
-void undo_etf1_changes(Record& record, const Route& route) {
+Record without_etf1_changes(Record record, const Route& route) {
   if (record.key != last_header(record, "scheduler-target-key") ||
       last_header(record, "scheduler-topic") != route.from || !last_header(record, "scheduler-timestamp")) {
-    return;
+    return record;
   }
   record.key = last_header(record, "scheduler-key");
   std::erase_if(record.headers, [](const Header& header) {
     return header.name == "scheduler-key" || header.name == "scheduler-topic" ||
            header.name == "scheduler-timestamp";
   });
+  return record;
 }
 
 }  // namespace
@@ -39,15 +40,17 @@ std::optional<std::string> claimed_source(const Record& record, bool is_dead_let
   return is_dead_letter ? dead_letter_source(record) : last_header(record, "tarry-source");
 }
 
-void inspect_delivery(props::Delivered& event, const Route& route, Record record, std::string_view topic) {
+void inspect_delivery(props::Delivered& event, const Route& route, const Record& record,
+                      std::string_view topic) {
   if (route.schedule == Schedule::etf1 && !event.dead_letter) {
     event.misrouted =
         !topic.empty() && topic != last_header(record, "scheduler-target-topic").value_or(route.to);
-    undo_etf1_changes(record, route);
+    event.fingerprint = fingerprint_of(without_etf1_changes(record, route));
+  } else {
+    event.fingerprint = fingerprint_of(record);
   }
   if (const auto other = std::ranges::find(route.targets, topic); other != route.targets.end())
     event.target_topic = 1 + static_cast<int>(other - route.targets.begin());
-  event.fingerprint = fingerprint_of(record);
 }
 
 }  // namespace tarry::sim

@@ -21,6 +21,7 @@ std::optional<std::string> claimed_source(const Record& record, bool is_dead_let
 ///
 /// The fingerprint is the one that the record had in the route's source, so the changes that the etf1 header
 /// format requires of a delivery are undone first.
-void inspect_delivery(props::Delivered& event, const Route& route, Record record, std::string_view topic);
+void inspect_delivery(props::Delivered& event, const Route& route, const Record& record,
+                      std::string_view topic);
 
 }  // namespace tarry::sim

@@ -251,7 +251,7 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
   history_->emplace_back(props::Produced{
       .t = now(),
       .id = id,
-      .topic = std::string{append.topic},
+      .topic = std::string_view{append.topic},
       .partition = append.partition,
       .partitions = infer_partition_count(record.key, append.partition, append.partition_count,
                                           scenario_->config.kafka),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -55,7 +57,7 @@ class SourceIndex {
  private:
   [[nodiscard]] std::span<const SourcePosition> positions_of(props::RecordId id) const;
 
-  std::vector<std::vector<SourcePosition>> positions_;  ///< By the id that the workload gave.
+  std::vector<absl::InlinedVector<SourcePosition, 1>> positions_;  ///< By the id that the workload gave.
 };
 
 /// Whether the topic is one of the route's targets, or its dead-letter topic.

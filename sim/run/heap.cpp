@@ -14,10 +14,13 @@ namespace tarry::sim {
 
 void scramble_heap() {
   Random random{static_cast<Seed>(getpid()), "heap"};
-  mallopt(M_PERTURB, static_cast<int>(1 + random.below(255)));
-  static std::vector<std::string> blocks(4000);
-  for (std::string& block : blocks) block.resize(16 + random.below(2000));
-  for (std::size_t i = 0; i < blocks.size(); ++i) std::string{}.swap(blocks[random.below(blocks.size())]);
+  const auto filling = static_cast<char>(1 + random.below(127));
+  mallopt(M_PERTURB, filling);
+  // Only glibc's malloc heeds that. With another, the run's first few megabytes are these blocks.
+  static std::vector<std::string> blocks(16'000);
+  for (std::string& block : blocks)
+    block.assign(16 + random.below(std::size_t{16} << random.below(9)), filling);
+  for (std::size_t i = 0; i < 2 * blocks.size(); ++i) std::string{}.swap(blocks[random.below(blocks.size())]);
 }
 
 void prepare_heap(std::size_t records) {

@@ -9,7 +9,7 @@ namespace tarry::sim {
 /// that changes a run's digest, the run depends on addresses or on uninitialized memory.
 void scramble_heap();
 
-/// Puts the heap on huge pages if the run has many records. That saves a large run a third of its time.
+/// Puts glibc's heap on huge pages if the run has many records. That saves a large run a third of its time.
 void prepare_heap(std::size_t records);
 
 }  // namespace tarry::sim

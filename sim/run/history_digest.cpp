@@ -20,6 +20,7 @@ class FieldHasher {
   }
   void add(Duration time) { add(time.count()); }
   void add(const std::string& text) { digest_->add(text); }
+  void add(props::InternedString text) { add(text.str()); }
   void add(const props::Fingerprint& hashes) {
     digest_->add(hashes.key).add(hashes.value).add(hashes.headers);
   }

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "sim/base/crc32c.hpp"
 #include "sim/base/harness_error.hpp"
 #include "sim/faults/fault_schedule.hpp"
 #include "sim/faults/simulated_testbed.hpp"
@@ -25,7 +26,7 @@ Network::Tap digest_tap(Digest& digest, std::string* trace) {
     const Instant now = Simulation::current().now();
     digest.add(static_cast<std::uint64_t>(now.count()))
         .add(static_cast<std::uint64_t>(sender.descriptor()))
-        .add(bytes);
+        .add((bytes.size() << 32U) | crc32c(bytes));
     if (trace == nullptr) return;
     fmt::format_to(std::back_inserter(*trace), "{} us: {} sends {} bytes, {:016x}\n", now.count(),
                    sender.owner()->host->name, bytes.size(), digest.value());

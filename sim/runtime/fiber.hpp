@@ -1,9 +1,11 @@
 #pragma once
 
+#include <boost/intrusive/set_hook.hpp>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "sim/runtime/process.hpp"
 #include "sim/runtime/thread_locals.hpp"
@@ -17,8 +19,14 @@ struct SpinCounters {
   std::uint64_t clock_reads = 0;
   std::uint64_t reads_since_sleep = 0;  ///< Clock reads since the last imposed sleep.
   /// Counts the polls with a zero timeout that found nothing, by the first descriptor in the poll.
-  std::map<int, std::uint64_t> empty_polls{};
+  std::vector<std::pair<int, std::uint64_t>> empty_polls{};
   Duration time_slept{};  ///< The total length of the imposed sleeps.
+
+  void reset() {
+    clock_reads = reads_since_sleep = 0;
+    empty_polls.clear();
+    time_slept = {};
+  }
 };
 
 /// The state of one simulated thread. A fiber has a stack of its own, like a thread, but it is never
@@ -32,9 +40,8 @@ struct Fiber {
   std::string name;
   State state = State::runnable;
 
-  /// How often the fiber has blocked. A timeout carries this number, so that one from an earlier wait is
-  /// ignored.
-  std::uint64_t wait_count = 0;
+  Instant deadline = never;  ///< Set while the fiber is blocked with a timeout.
+  boost::intrusive::set_member_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>> by_deadline;
   bool timed_out = false;  ///< The latest wait ended at its deadline.
   bool polling = false;    ///< The fiber is blocked until one of the sockets that it watches changes.
   WaitQueue* waiting_in = nullptr;  ///< The queue that the fiber is blocked in, if any.

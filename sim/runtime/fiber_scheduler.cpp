@@ -14,12 +14,7 @@ namespace tarry::sim {
 namespace {
 
 constexpr std::size_t stack_bytes = std::size_t{1} << 20;
-
-// The token of a wait's timer has the fiber's id in its low bits, and the fiber's `wait_count` above them.
-constexpr unsigned id_bits = 24;
-constexpr std::uint64_t id_mask = (std::uint64_t{1} << id_bits) - 1;
-
-std::uint64_t wait_token(const Fiber& fiber) { return fiber.wait_count << id_bits | fiber.id; }
+constexpr std::size_t max_fibers = std::size_t{1} << 24;
 
 }  // namespace
 
@@ -45,7 +40,7 @@ FiberScheduler::FiberScheduler(Seed seed) : run_order_{seed, "thread order"} {}
 FiberScheduler::~FiberScheduler() = default;
 
 Fiber& FiberScheduler::spawn(Process& process, std::string name, std::function<void()> body) {
-  if (contexts_.size() > id_mask) throw HarnessError{"the run has started too many threads"};
+  if (contexts_.size() >= max_fibers) throw HarnessError{"the run has started too many threads"};
   Context& context = *contexts_.emplace_back(std::make_unique<Context>());
   Fiber& fiber = context.fiber;
   fiber.id = contexts_.size() - 1;
@@ -94,9 +89,9 @@ bool FiberScheduler::block(Instant deadline) {
   Fiber& fiber = *running_;
   fiber.state = Fiber::State::blocked;
   fiber.timed_out = false;
-  fiber.spin_counters = {};
-  ++fiber.wait_count;
-  if (deadline != never) set_timer(deadline, *this, wait_token(fiber));
+  fiber.spin_counters.reset();
+  fiber.deadline = deadline;
+  if (deadline != never) deadlines_.insert(fiber);
   suspend();
   return !fiber.timed_out;
 }
@@ -109,6 +104,7 @@ bool FiberScheduler::wait(WaitQueue& queue, Instant deadline) {
 void FiberScheduler::wake(Fiber& fiber) {
   if (fiber.state != Fiber::State::blocked) return;
   if (fiber.waiting_in != nullptr) fiber.waiting_in->remove(fiber);
+  if (std::exchange(fiber.deadline, never) != never) deadlines_.erase(deadlines_.iterator_to(fiber));
   fiber.state = Fiber::State::runnable;
   runnable_.push_back(&fiber);
 }
@@ -135,23 +131,23 @@ void FiberScheduler::thaw(Process& process) {
   process.frozen_fibers.clear();
 }
 
-void FiberScheduler::on_timer(std::uint64_t token) {
-  Fiber& fiber = contexts_[token & id_mask]->fiber;
-  // The timer is stale if the fiber was woken before the deadline.
-  if (fiber.state != Fiber::State::blocked || token != wait_token(fiber)) return;
-  fiber.timed_out = true;
-  wake(fiber);
-}
-
 void FiberScheduler::advance_time() {
-  if (timers_.empty()) throw HarnessError{"deadlock: every thread waits, and none with a timeout"};
-  const Instant next = pacer_ != nullptr ? pacer_->wait_until(timers_.top().time) : timers_.top().time;
+  if (timers_.empty() && deadlines_.empty())
+    throw HarnessError{"deadlock: every thread waits, and none with a timeout"};
+  const Instant earliest = std::min(timers_.empty() ? never : timers_.top().time,
+                                    deadlines_.empty() ? never : deadlines_.begin()->deadline);
+  const Instant next = pacer_ != nullptr ? pacer_->wait_until(earliest) : earliest;
   if (next > now_) ++progress_;
   now_ = std::max(now_, next);
   while (!timers_.empty() && timers_.top().time <= now_) {
     const Timer timer = timers_.top();
     timers_.pop();
     timer.target->on_timer(timer.token);
+  }
+  while (!deadlines_.empty() && deadlines_.begin()->deadline <= now_) {
+    Fiber& fiber = *deadlines_.begin();
+    fiber.timed_out = true;
+    wake(fiber);
   }
   if (pacer_ != nullptr) pacer_->exchange();
 }

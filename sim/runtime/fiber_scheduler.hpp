@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/intrusive/set.hpp>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -50,7 +51,7 @@ class Pacer {
 /// - Computation takes no virtual time, and waiting takes no real time.
 /// - Fibers switch only where one blocks. Code between two blocking calls is atomic and needs no lock, but a
 ///   run also cannot find a data race inside such code.
-class FiberScheduler final : TimerTarget {
+class FiberScheduler final {
  public:
   explicit FiberScheduler(Seed seed);
   FiberScheduler(const FiberScheduler&) = delete;
@@ -110,8 +111,10 @@ class FiberScheduler final : TimerTarget {
     }
   };
 
-  /// Handles the deadline of a `block`.
-  void on_timer(std::uint64_t token) override;
+  struct HasEarlierDeadline {
+    bool operator()(const Fiber& one, const Fiber& other) const { return one.deadline < other.deadline; }
+  };
+
   void advance_time();
   void run_next_fiber();
   /// Switches from the running fiber back to the scheduler's loop.
@@ -127,6 +130,11 @@ class FiberScheduler final : TimerTarget {
   std::vector<Fiber*> runnable_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
   std::uint64_t timers_set_ = 0;
+  /// The fibers that are blocked with a timeout. Most are woken sooner, and leave this set then.
+  boost::intrusive::multiset<
+      Fiber, boost::intrusive::compare<HasEarlierDeadline>,
+      boost::intrusive::member_hook<Fiber, decltype(Fiber::by_deadline), &Fiber::by_deadline>>
+      deadlines_;
   std::exception_ptr failure_;  ///< Once set, it ends the run.
 };
 

@@ -30,7 +30,7 @@ int Network::poll(std::span<pollfd> requests, Duration timeout) {
   if (spinning)
     timeout = delay_for_empty_poll(fiber.spin_counters, requests.empty() ? -1 : requests.front().fd);
   // Blocking resets the counters. They are restored below if the wait was imposed and nothing became ready.
-  const SpinCounters spin_counters = fiber.spin_counters;
+  SpinCounters spin_counters = spinning ? fiber.spin_counters : SpinCounters{};
 
   for (const pollfd& request : requests) {
     if (is_simulated(request.fd)) at(request.fd).watch();
@@ -39,7 +39,7 @@ int Network::poll(std::span<pollfd> requests, Duration timeout) {
     wait_for_watched_sockets(deadline);
     if (const int ready = fill_revents(requests); ready > 0) return ready;
   }
-  if (spinning) fiber.spin_counters = spin_counters;
+  if (spinning) fiber.spin_counters = std::move(spin_counters);
   return 0;
 }
 

@@ -131,8 +131,7 @@ void Socket::arrive(Segment::Kind kind, std::string bytes) {
       refused_ = peer_closed_ = true;
       break;
     case Segment::Kind::data:
-      if (receive_buffer_.empty()) receive_buffer_.swap(bytes);
-      receive_buffer_ += bytes;
+      receive_buffer_ = receive_buffer_.empty() ? std::move(bytes) : std::move(receive_buffer_) + bytes;
       break;
     case Segment::Kind::close:
       peer_closed_ = true;

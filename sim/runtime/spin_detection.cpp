@@ -7,7 +7,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint64_t reads_per_sleep = 64;
 // A fiber that sleeps while it holds a lock stalls other fibers. So the sleep is put off until the fiber
 // reads the clock without a lock, or until it has made this many reads.
 constexpr std::uint64_t reads_per_sleep_with_lock = 4096;
@@ -28,12 +27,9 @@ Duration sleep_length(const Fiber& fiber) {
 
 }  // namespace
 
-void advance_if_spinning(FiberScheduler& scheduler) {
+void sleep_after_clock_reads(FiberScheduler& scheduler) {
   Fiber& fiber = *FiberScheduler::running();
-  ++fiber.spin_counters.clock_reads;
-  if (++fiber.spin_counters.reads_since_sleep <
-      (fiber.locks_held > 0 ? reads_per_sleep_with_lock : reads_per_sleep))
-    return;
+  if (fiber.locks_held > 0 && fiber.spin_counters.reads_since_sleep < reads_per_sleep_with_lock) return;
 
   const Duration length = sleep_length(fiber);
   // Blocking resets the fiber's counters, but this sleep is not the fiber's choice. They are restored after
@@ -51,7 +47,10 @@ void advance_if_spinning(FiberScheduler& scheduler) {
 Duration delay_for_empty_poll(SpinCounters& spin_counters, int descriptor) {
   // Polls are counted by descriptor, because polling each of many sockets once is not a spin. libcurl does
   // that with its idle connections.
-  if (++spin_counters.empty_polls[descriptor] <= polls_without_delay) return {};
+  auto& polls = spin_counters.empty_polls;
+  auto counted = std::ranges::find(polls, descriptor, &std::pair<int, std::uint64_t>::first);
+  if (counted == polls.end()) counted = polls.insert(counted, {descriptor, 0});
+  if (++counted->second <= polls_without_delay) return {};
   // A socket that becomes ready ends the wait at once. So the wait delays only the spinning fiber's own
   // timers, and by about a quarter of the time for which it has spun.
   const Duration wait = std::clamp<Duration>(spin_counters.time_slept / 4, 100us, 100ms);

@@ -44,7 +44,7 @@ void run_producer(WorkloadContext& context, Generator& generator, const OrderedA
       event.offset = delivery.offset;
     } catch (const DeliveryError& error) {
       throw ScenarioRefused{
-          fmt::format("the topic {} refuses a workload's record: {}", event.topic, error.what())};
+          fmt::format("the topic {} refuses a workload's record: {}", event.topic.str(), error.what())};
     }
     if (!operation.is_cancel) {
       const OrderedAppends::Append& append = appends.at(event.id);
@@ -52,7 +52,7 @@ void run_producer(WorkloadContext& context, Generator& generator, const OrderedA
       event.partitions = append.partitions;
       // The producer keeps order by key. An etf1 record is written with its schedule id as the key, not the
       // event's key.
-      if (schedule_of(event.topic, *context.scenario) != Schedule::etf1)
+      if (schedule_of(event.topic.str(), *context.scenario) != Schedule::etf1)
         event.send_order = {context.first_id, append.rank};
     }
     generator.acknowledged(std::move(operation));

@@ -37,12 +37,13 @@ void ExpansionGate::on_assigned(const std::optional<Checkpoint>& checkpoint) {
     counts_.settled = std::max(counts_.settled, checkpoint->settled_count);
 }
 
-std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_id,
-                                                            const std::shared_ptr<const Record>& record,
+std::shared_ptr<const EndOffsets> ExpansionGate::on_fetched(const SendId& send_id, const RecordPtr& record,
                                                             SteadyTime now, Duration until_due) {
-  const Bytes& key = record->key;
-  if (!is_enabled() || !key || (placement_.is_known() && !placement_.home(*key, 1))) return nullptr;
-  const auto at_home = [&, text = std::string_view{*key}](std::int32_t count) {
+  const BytesView key = record->key();
+  if (!is_enabled() || !key) return nullptr;
+  // Only an empty key can be placed at random.
+  if (key->empty() && placement_.is_known() && !placement_.home(*key, 1)) return nullptr;
+  const auto at_home = [&, text = *key](std::int32_t count) {
     return placement_.is_home(send_id.partition, text, count);
   };
 
@@ -161,7 +162,7 @@ std::optional<MisplacedRecord> ExpansionGate::judge_suspects(std::int32_t smalle
   const auto end =
       suspects_.begin() + static_cast<std::ptrdiff_t>(std::exchange(suspects_before_request_, 0));
   for (const MisplacedRecord& suspect : std::span{suspects_.begin(), end}) {
-    const std::string key = suspect.record->key.value_or("");
+    const std::string_view key = suspect.record->key().value_or("");
     placement_.learn_from(suspect.send_id.partition, key, {smallest_count, counts_.current});
     if (!placement_.is_promised()) continue;
     std::int32_t count = smallest_count;

@@ -45,11 +45,10 @@ class ExpansionGate {
   void on_assigned(const std::optional<Checkpoint>& checkpoint);
   /// Returns the end offsets to pass to `allows` for this record. The gate fills them in when the source is
   /// next described. Null means that the record never has to wait.
-  std::shared_ptr<const EndOffsets> on_fetched(const SendId& send_id,
-                                               const std::shared_ptr<const Record>& record, SteadyTime now,
+  std::shared_ptr<const EndOffsets> on_fetched(const SendId& send_id, const RecordPtr& record, SteadyTime now,
                                                Duration until_due = {});
   /// Whether the record may be sent. If not, ask again after the next `on_source_state`.
-  bool allows(PartitionId partition, const Record& record, const EndOffsets& end_offsets);
+  bool allows(PartitionId partition, const PackedRecord& record, const EndOffsets& end_offsets);
 
   /// A record has begun to wait, so the source should be described again soon.
   void describe_soon() { describe_interval_ = min_describe_interval; }
@@ -71,13 +70,13 @@ class ExpansionGate {
 
  private:
   [[nodiscard]] bool is_enabled() const { return !settings_.partitioners.empty(); }
-  [[nodiscard]] bool earlier_homes_allow(PartitionId partition, const Record& record,
+  [[nodiscard]] bool earlier_homes_allow(PartitionId partition, const PackedRecord& record,
                                          const EndOffsets& end_offsets) const;
-  [[nodiscard]] bool all_partitions_allow(PartitionId partition, const Record& record,
+  [[nodiscard]] bool all_partitions_allow(PartitionId partition, const PackedRecord& record,
                                           const EndOffsets& end_offsets) const;
   [[nodiscard]] bool moves_away_from(PartitionId partition, std::string_view key) const;
   [[nodiscard]] std::size_t key_class_of(PartitionId partition, std::string_view key, Counts counts) const;
-  [[nodiscard]] bool has_finished_predecessors(std::size_t earlier_home, const Record& record,
+  [[nodiscard]] bool has_finished_predecessors(std::size_t earlier_home, const PackedRecord& record,
                                                const EndOffsets& end_offsets, std::int32_t placed_under,
                                                bool wins_ties) const;
   [[nodiscard]] ExpansionProgress progress_of(PartitionId partition, const PartitionBuffer& buffer,

@@ -12,11 +12,11 @@ namespace {
 
 constexpr Duration timestamp_resolution = std::chrono::milliseconds{1};
 
-WallTime timestamp_or_epoch(const Record& record) { return record.timestamp.value_or(WallTime{}); }
+WallTime timestamp_or_epoch(const PackedRecord& record) { return record.timestamp().value_or(WallTime{}); }
 
 }  // namespace
 
-bool ExpansionGate::allows(PartitionId partition, const Record& record, const EndOffsets& end_offsets) {
+bool ExpansionGate::allows(PartitionId partition, const PackedRecord& record, const EndOffsets& end_offsets) {
   if (end_offsets.partitions == 0) return false;
   const bool allowed = placement_.is_known() ? earlier_homes_allow(partition, record, end_offsets)
                                              : all_partitions_allow(partition, record, end_offsets);
@@ -24,11 +24,11 @@ bool ExpansionGate::allows(PartitionId partition, const Record& record, const En
   return allowed;
 }
 
-bool ExpansionGate::all_partitions_allow(PartitionId partition, const Record& record,
+bool ExpansionGate::all_partitions_allow(PartitionId partition, const PackedRecord& record,
                                          const EndOffsets& end_offsets) const {
   const std::int32_t partitions = std::min(end_offsets.partitions, counts_.current);
   if (partitions <= counts_.settled) return true;
-  const std::string key = record.key.value_or("");
+  const std::string_view key = record.key().value_or("");
   const auto place_in_a_tie = [&](PartitionId id) {
     return std::pair{placement_.guess_count(id, key, {counts_.settled, counts_.current}), id};
   };
@@ -42,9 +42,9 @@ bool ExpansionGate::all_partitions_allow(PartitionId partition, const Record& re
   return true;
 }
 
-bool ExpansionGate::earlier_homes_allow(PartitionId partition, const Record& record,
+bool ExpansionGate::earlier_homes_allow(PartitionId partition, const PackedRecord& record,
                                         const EndOffsets& end_offsets) const {
-  const std::string_view key = record.key ? std::string_view{*record.key} : std::string_view{};
+  const std::string_view key = record.key().value_or("");
   // The largest count under which the record can have been placed in this partition.
   std::int32_t placed_under = std::min(end_offsets.partitions, counts_.current);
   while (placed_under > counts_.settled && !placement_.is_home(partition, key, placed_under)) --placed_under;
@@ -65,7 +65,7 @@ bool ExpansionGate::earlier_homes_allow(PartitionId partition, const Record& rec
 }
 
 // Whether the checkpoint of `earlier_home` shows that it has no unfinished record that must precede this one.
-bool ExpansionGate::has_finished_predecessors(std::size_t earlier_home, const Record& record,
+bool ExpansionGate::has_finished_predecessors(std::size_t earlier_home, const PackedRecord& record,
                                               const EndOffsets& end_offsets, std::int32_t placed_under,
                                               bool wins_ties) const {
   if (earlier_home >= end_offsets.ends.size()) return true;  // They are of a deleted topic of the same name.
@@ -82,7 +82,7 @@ bool ExpansionGate::has_finished_predecessors(std::size_t earlier_home, const Re
   // Its owner trusts a partitioner that has been ruled out here, and will soon learn that.
   if (!placement_.is_known() && !progress.covers_all_keys()) return false;
   const WallTime timestamp = timestamp_or_epoch(record);
-  const std::string key = record.key.value_or("");
+  const std::string_view key = record.key().value_or("");
   if (const auto first = progress.unfinished_keys.find(tag_of(key));
       first != progress.unfinished_keys.end()) {
     return timestamp < first->second || (timestamp == first->second && wins_ties);
@@ -121,23 +121,24 @@ ExpansionProgress ExpansionGate::progress_of(PartitionId partition, const Partit
     return progress;
   };
   const Offset send_limit = buffer.send_limit();
-  for (const auto& [offset, entry] : buffer.unfinished()) {
+  for (const PartitionBuffer::Entry& entry : buffer.unfinished()) {
     if (entry.in_transaction) continue;
-    const Record& record = *entry.record;
+    const PackedRecord& record = *entry.record;
     const Duration margin = entry.gated ? Duration::zero() : timestamp_resolution;
     acknowledged_after = std::max(acknowledged_after, timestamp_or_epoch(record) - margin);
-    if (offset >= send_limit) return end_open_classes_at(offset, true);
-    if (!record.key) continue;
-    const std::size_t index = key_class_of(partition, *record.key, counts_);
+    if (entry.offset >= send_limit) return end_open_classes_at(entry.offset, true);
+    const BytesView key = record.key();
+    if (!key) continue;
+    const std::size_t index = key_class_of(partition, *key, counts_);
     KeyClassProgress& key_class = progress.key_classes.at(index);
-    if (key_class.rest_acknowledged_after || !moves_away_from(partition, *record.key) ||
-        progress.unfinished_keys.contains(tag_of(*record.key))) {
+    if (key_class.rest_acknowledged_after || !moves_away_from(partition, *key) ||
+        progress.unfinished_keys.contains(tag_of(*key))) {
       continue;
     }
     if (keys_listed.at(index)++ < limit.unfinished_keys(index)) {
-      progress.unfinished_keys.emplace(tag_of(*record.key), timestamp_or_epoch(record));
+      progress.unfinished_keys.emplace(tag_of(*key), timestamp_or_epoch(record));
     } else {
-      key_class = {offset, acknowledged_after};
+      key_class = {entry.offset, acknowledged_after};
     }
   }
   return end_open_classes_at(buffer.next_to_fetch(), paused);

@@ -30,7 +30,7 @@ class ExpansionGateTest : public testing::Test {
 
   void fetch(int key, int in_partition, Duration timestamp = 100ms) {
     partition = PartitionId{in_partition};
-    record = std::make_shared<Record>(Record{.timestamp = WallTime{timestamp}, .key = std::to_string(key)});
+    record = pack({.timestamp = WallTime{timestamp}, .key = std::to_string(key)});
     end_offsets = gate.on_fetched({.partition = partition}, record, now);
   }
   bool may_send() { return !end_offsets || gate.allows(partition, *record, *end_offsets); }
@@ -50,7 +50,7 @@ class ExpansionGateTest : public testing::Test {
                       .recount_interval = 30s}};
   SteadyTime now{1h};
   PartitionId partition{};
-  std::shared_ptr<const Record> record;
+  RecordPtr record;
   std::shared_ptr<const EndOffsets> end_offsets;
 };
 
@@ -134,7 +134,7 @@ TEST_F(ExpansionGateTest, PublishesTheFirstUnfinishedRecordOfEachKeyThatHasMoved
   describe_source(3);
   PartitionBuffer buffer{std::nullopt};
   for (int offset = 0; const char* key : {"6", "2", "2", "3"}) {  // One stays, one has left and one has come.
-    buffer.add({.offset = {offset}, .timestamp = WallTime{(offset + 1) * 10ms}, .key = key});
+    buffer.add(pack({.offset = {offset}, .timestamp = WallTime{(offset + 1) * 10ms}, .key = key}));
     ++offset;
   }
   Checkpoint checkpoint{};

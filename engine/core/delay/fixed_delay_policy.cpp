@@ -29,11 +29,12 @@ void FixedDelayPolicy::add_partition(AssignedPartition& assigned,
     route_.mark_dirty(assigned);
     route_.commit_soon();
   }
-  partitions_.emplace(assigned.id(), Partition{.assigned = &assigned,
-                                               .buffer = PartitionBuffer{checkpoint, route_.metadata_limit()},
-                                               .target_counts = target_counts,
-                                               .read_times = ReadTimes{committed.read_times},
-                                               .committed_offset = committed.offset});
+  partitions_.try_emplace(assigned.id(),
+                          Partition{.assigned = &assigned,
+                                    .buffer = PartitionBuffer{checkpoint, route_.metadata_limit()},
+                                    .target_counts = target_counts,
+                                    .read_times = ReadTimes{committed.read_times},
+                                    .committed_offset = committed.offset});
   gate_.on_assigned(checkpoint);
   const auto [settled, current] = gate_.counts();
   if (current > 0 && (committed.settled_count != settled || gate_.is_active())) route_.mark_dirty(assigned);
@@ -63,12 +64,12 @@ void FixedDelayPolicy::on_fetched(RecordFetched& fetched, Now now) {
   if (found == partitions_.end()) return;
   Partition& partition = found->second;
   AssignedPartition& assigned = *partition.assigned;
-  const SendId send_id = assigned.send_id(fetched.record.offset);
+  const SendId send_id = assigned.send_id(fetched.record->offset());
   PartitionBuffer::Entry* entry = partition.buffer.add(std::move(fetched.record));
   count_probe(Probe::finished_record_skipped, entry == nullptr);
   if (entry == nullptr) return;
   buffered_bytes_ += memory_footprint(*entry->record);
-  if (partition.buffer.unfinished().size() == 1) partition.non_empty_since = now.steady;
+  if (partition.buffer.size() == 1) partition.non_empty_since = now.steady;
 
   if (route_.settings().pins_target_partitions &&
       partition.target_counts.update(target_partitions_, fetched.log_end)) {
@@ -83,13 +84,13 @@ void FixedDelayPolicy::on_fetched(RecordFetched& fetched, Now now) {
 }
 
 void FixedDelayPolicy::set_due_time(Partition& partition, PartitionBuffer::Entry& entry, WallTime now) {
-  const std::optional<WallTime> read_earlier = partition.read_times.find(entry.record->offset);
+  const std::optional<WallTime> read_earlier = partition.read_times.find(entry.offset);
   const WallTime first_read = read_earlier.value_or(now);
-  const std::optional<WallTime> timestamp = trusted_timestamp(*entry.record, first_read);
+  const std::optional<WallTime> timestamp = trusted_timestamp(entry.record->timestamp(), first_read);
   entry.gives_due_time = timestamp.has_value();
   entry.due = timestamp.value_or(std::min(first_read, now)) + route_.settings().delay;
   if (timestamp || read_earlier) return;
-  partition.read_times.add(entry.record->offset, now);
+  partition.read_times.add(entry.offset, now);
   route_.mark_dirty(*partition.assigned);
 }
 
@@ -150,14 +151,13 @@ bool FixedDelayPolicy::will_drain_soon(const Partition& partition, Now now) cons
     return false;
   }
   // The records for the next transaction are not in flight yet.
-  return (route_.transactional() ? partition.buffer.unfinished().size() : route_.sends_in_flight(assigned)) >=
-         many;
+  return (route_.transactional() ? partition.buffer.size() : route_.sends_in_flight(assigned)) >= many;
 }
 
 // librdkafka retries a batch without reporting a failure, so only the wait of the oldest record shows it.
 bool FixedDelayPolicy::seems_stuck(const Partition& partition, Now now) const {
   if (now.steady < partition.draining_until) return false;
-  const WallTime due = partition.buffer.unfinished().begin()->second.due;
+  const WallTime due = partition.buffer.front().due;
   const Duration waited = std::min<Duration>(now.wall - due, now.steady - partition.non_empty_since);
   return waited >= PollBackoff::max_length || now.steady < target_is_slow_until_;
 }
@@ -177,10 +177,9 @@ void FixedDelayPolicy::resume_if_drained(Partition& partition, Now now) {
   if (buffer.bytes() >= std::max<std::size_t>(budget, 1)) return;
   const auto is_stuck = [&] {
     return route_.has_failing_records(assigned) && route_.sends_in_flight(assigned) == 0 &&
-           buffer.unfinished().rbegin()->second.due <= now.wall;
+           buffer.back().due <= now.wall;
   };
-  if (buffer.bytes() <= budget / 2 || buffer.unfinished().size() == 1 || is_stuck())
-    route_.set_paused(assigned, false);
+  if (buffer.bytes() <= budget / 2 || buffer.size() == 1 || is_stuck()) route_.set_paused(assigned, false);
 }
 
 bool FixedDelayPolicy::can_send(const SendId& send_id) {
@@ -239,7 +238,7 @@ WallTime FixedDelayPolicy::on_send_result(const SendId& send_id, Disposition dis
       partition.draining_until = now.steady + PollBackoff::max_length;
     }
     buffered_bytes_ -= memory_footprint(*entry.record);
-    partition.buffer.finish(send_id.offset);
+    route_.recycle(partition.buffer.finish(send_id.offset));
     apply_send_limit(partition);
   }
   if (poll_backoff_for_ == assigned.id() && partition.buffer.bytes() < route_.partition_budget()) {
@@ -297,13 +296,12 @@ std::optional<Duration> FixedDelayPolicy::time_to_next_work(Now now) const {
 
 PartitionStatus FixedDelayPolicy::status(PartitionId id) const {
   const PartitionBuffer& buffer = partitions_.at(id).buffer;
-  const auto& records = buffer.unfinished();
   return {.partition = id,
           .needed_from = buffer.first_unfinished(),
           .next = buffer.first_unfinished(),
-          .due = records.empty() ? std::nullopt : std::optional{records.begin()->second.due},
+          .due = buffer.size() == 0 ? std::nullopt : std::optional{buffer.front().due},
           .buffered_bytes = buffer.bytes(),
-          .dispatched_records = records.size()};
+          .dispatched_records = buffer.size()};
 }
 
 std::size_t FixedDelayPolicy::check_invariants() const {
@@ -314,7 +312,7 @@ std::size_t FixedDelayPolicy::check_invariants() const {
     TARRY_ASSERT(partition.committed_offset <= partition.buffer.first_unfinished());
     TARRY_ASSERT(partition.send_limit <= partition.buffer.send_limit());
     bytes += partition.buffer.bytes();
-    records += partition.buffer.unfinished().size();
+    records += partition.buffer.size();
   }
   TARRY_ASSERT(bytes == buffered_bytes_);
   return records;

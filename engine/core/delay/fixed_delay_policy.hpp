@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "engine/core/delay/expansion_gate.hpp"
@@ -66,7 +65,7 @@ class FixedDelayPolicy final : public DelayPolicy {
   void publish_expansion_progress(AssignedPartition& assigned);
 
   PolicyContext route_;
-  std::map<PartitionId, Partition> partitions_;
+  PartitionMap<Partition> partitions_;
   ExpansionGate gate_;
   std::size_t buffered_bytes_ = 0;
   std::optional<PartitionId>

@@ -17,7 +17,7 @@ TEST_F(FixedDelayPolicyTest, SendsAtTheDueTimeAndNotBefore) {
 
 TEST_F(FixedDelayPolicyTest, CountsTheDelayFromArrivalWhenThereIsNoTimestamp) {
   at(5s);
-  handle(RecordFetched{partition, {.offset = {0}}, log_end});
+  handle(RecordFetched{partition, pack({.offset = {0}}), log_end});
   EXPECT_THAT(at(5s), ElementsAre("commit 0"));
   EXPECT_EQ(route->time_to_next_action(now), 10s);
 }
@@ -71,7 +71,7 @@ TEST_F(FixedDelayPolicyTest, CountsTheDelayFromTheFirstOwnersReadWhenThereIsNoTi
   at(8s);
   start({.delay = 10s, .memory_budget = 1 << 20},
         Checkpoint{.offset = {0}, .read_times = {{.end = {1}, .time = WallTime{2s}}}});
-  for (const int offset : {0, 1}) handle(RecordFetched{partition, {.offset = {offset}}, log_end});
+  for (const int offset : {0, 1}) handle(RecordFetched{partition, pack({.offset = {offset}}), log_end});
   EXPECT_THAT(at(12s - 1us), ElementsAre("commit 0"));
   EXPECT_THAT(at(12s), ElementsAre("send 0"));
   EXPECT_THAT(at(18s), ElementsAre("send 1"));
@@ -148,7 +148,7 @@ TEST_F(FixedDelayPolicyTest, StuckPartitionsCostOnePollBackoffInAll) {
   const auto fill = [&](PartitionId id, Duration time) {
     for (int offset = 0; offset < budget; ++offset) {
       at(time);
-      handle(RecordFetched{id, {.offset = {offset}, .timestamp = WallTime{}, .key = "k"}});
+      handle(RecordFetched{id, pack({.offset = {offset}, .timestamp = WallTime{}, .key = "k"})});
     }
   };
   fill(partition, 10s);

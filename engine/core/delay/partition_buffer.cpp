@@ -7,8 +7,14 @@
 #include "engine/base/probe.hpp"
 
 namespace tarry::core {
+namespace {
 
 using formats::offsets_per_block;
+
+/// Whether the next commit counts the entry as unfinished.
+bool stays_unfinished(const PartitionBuffer::Entry& entry) { return entry.record && !entry.in_transaction; }
+
+}  // namespace
 
 PartitionBuffer::PartitionBuffer(const std::optional<Checkpoint>& checkpoint, formats::MetadataLimit limit)
     : max_finished_characters_{limit.finished_characters()} {
@@ -17,16 +23,16 @@ PartitionBuffer::PartitionBuffer(const std::optional<Checkpoint>& checkpoint, fo
   finished_by_earlier_owner_.assign(checkpoint->finished.begin(), checkpoint->finished.end());
 }
 
-PartitionBuffer::Entry* PartitionBuffer::add(Record record) {
-  const Offset offset = record.offset;
+PartitionBuffer::Entry* PartitionBuffer::add(RecordPtr record) {
+  const Offset offset = record->offset();
   skip_to(offset);
   if (offset < next_to_fetch_) return nullptr;
-  TARRY_ASSERT(unfinished_.empty() || unfinished_.rbegin()->first < offset);
+  TARRY_ASSERT(size_ == 0 || back().offset < offset);
   skip_to(offset + 1);
   ++changes_;
-  bytes_ += memory_footprint(record);
-  Entry entry{std::make_shared<const Record>(std::move(record))};
-  return &unfinished_.emplace_hint(unfinished_.end(), offset, std::move(entry))->second;
+  ++size_;
+  bytes_ += memory_footprint(*record);
+  return &entries_.emplace_back(Entry{offset, std::move(record)});
 }
 
 bool PartitionBuffer::skip_to(Offset offset) {
@@ -40,15 +46,19 @@ bool PartitionBuffer::skip_to(Offset offset) {
   return true;
 }
 
-// Records are mostly sent and finished in offset order, so the entry is usually the first or the next one.
-PartitionBuffer::Entries::iterator PartitionBuffer::find(Offset offset) {
-  if (!unfinished_.empty() && unfinished_.begin()->first == offset) return unfinished_.begin();
-  auto entry = last_found_.value_or(unfinished_.end());
-  if (entry != unfinished_.end() && entry->first != offset) ++entry;
-  if (entry == unfinished_.end() || entry->first != offset) entry = unfinished_.find(offset);
-  TARRY_ASSERT(entry != unfinished_.end());
-  last_found_ = entry;
-  return entry;
+// Offsets are mostly consecutive, so the distance from one end of the array is usually the whole search.
+PartitionBuffer::Entry& PartitionBuffer::at(Offset offset) {
+  TARRY_ASSERT(size_ > 0);
+  const auto holds = [&](std::size_t index) {
+    return index < entries_.size() && entries_[index].offset == offset;
+  };
+  std::size_t index = entries_.size() - 1 - static_cast<std::size_t>(back().offset - offset);
+  if (!holds(index)) index = first_ + static_cast<std::size_t>(offset - front().offset);
+  if (!holds(index))
+    index = static_cast<std::size_t>(std::ranges::lower_bound(entries_, offset, {}, &Entry::offset) -
+                                     entries_.begin());
+  TARRY_ASSERT(holds(index) && entries_[index].record);
+  return entries_[index];
 }
 
 void PartitionBuffer::add_to_transaction(Offset offset) {
@@ -58,29 +68,39 @@ void PartitionBuffer::add_to_transaction(Offset offset) {
   finished_end_ = std::max(finished_end_, offset + 1);
 }
 
-void PartitionBuffer::finish(Offset offset) {
+RecordPtr PartitionBuffer::finish(Offset offset) {
   ++changes_;
-  const auto entry = find(offset);
-  const std::size_t footprint = memory_footprint(*entry->second.record);
+  RecordPtr record = std::exchange(at(offset).record, nullptr);
+  --size_;
+  const std::size_t footprint = memory_footprint(*record);
   TARRY_ASSERT(footprint <= bytes_);
   bytes_ -= footprint;
   finished_end_ = std::max(finished_end_, offset + 1);
-  if (last_found_ == entry) last_found_.reset();
-  unfinished_.erase(entry);
+  close_gaps();
+  return record;
+}
+
+void PartitionBuffer::close_gaps() {
+  if (entries_.size() > 2 * size_) {
+    std::erase_if(entries_, [](const Entry& entry) { return !entry.record; });
+    first_ = 0;
+    return;
+  }
+  while (!entries_[first_].record) ++first_;
+  while (!entries_.back().record) entries_.pop_back();
 }
 
 Checkpoint PartitionBuffer::checkpoint() const {
   const auto next_unfinished = [this](auto entry) {
-    return std::find_if(entry, unfinished_.end(),
-                        [](const auto& each) { return !each.second.in_transaction; });
+    return std::find_if(entry, entries_.end(), stays_unfinished);
   };
   const auto offset_of = [this](auto entry) {
-    return entry == unfinished_.end() ? next_to_fetch_ : entry->first;
+    return entry == entries_.end() ? next_to_fetch_ : entry->offset;
   };
-  auto entry = next_unfinished(unfinished_.begin());
+  auto entry = next_unfinished(entries_.begin() + static_cast<std::ptrdiff_t>(first_));
   Checkpoint result{offset_of(entry)};
-  while (entry != unfinished_.end() && entry->first < finished_end_) {
-    const Offset begin = entry->first + 1;
+  while (entry != entries_.end() && entry->offset < finished_end_) {
+    const Offset begin = entry->offset + 1;
     entry = next_unfinished(std::next(entry));
     if (begin < offset_of(entry)) result.finished.push_back({begin, offset_of(entry)});
   }
@@ -91,9 +111,11 @@ Checkpoint PartitionBuffer::checkpoint() const {
 }
 
 bool PartitionBuffer::passes_unfinished_record(const Checkpoint& checkpoint) const {
-  const auto holds_unfinished_record = [this](OffsetRange range) {
-    return std::any_of(unfinished_.lower_bound(range.begin), unfinished_.lower_bound(range.end),
-                       [](const auto& each) { return !each.second.in_transaction; });
+  const auto from = [entries = std::span{entries_}.subspan(first_)](Offset offset) {
+    return std::ranges::lower_bound(entries, offset, {}, &Entry::offset);
+  };
+  const auto holds_unfinished_record = [&](OffsetRange range) {
+    return std::any_of(from(range.begin), from(range.end), stays_unfinished);
   };
   return checkpoint.offset > next_to_fetch_ || holds_unfinished_record({{}, checkpoint.offset}) ||
          std::ranges::any_of(checkpoint.finished, holds_unfinished_record);
@@ -121,10 +143,10 @@ void PartitionBuffer::recompute_send_limit() {
     if (distance > 0) characters_left -= formats::cost_of_finished_blocks(distance - 1) + 1;
     return characters_left >= 0;
   };
-  const auto first_not_fitting =
-      std::ranges::find_if(unfinished_, [&](const auto& entry) { return !fits_up_to(entry.first); });
-  if (first_not_fitting != unfinished_.end()) {
-    computed_send_limit_ = std::max(computed_send_limit_, first_not_fitting->first);
+  auto entries = unfinished();
+  const auto first_not_fitting = std::ranges::find_if_not(entries, fits_up_to, &Entry::offset);
+  if (first_not_fitting != entries.end()) {
+    computed_send_limit_ = std::max(computed_send_limit_, first_not_fitting->offset);
   } else {
     fits_up_to(next_to_fetch_);
     const std::int64_t further_offsets = std::max<std::int64_t>(characters_left, 0) * offsets_per_block;
@@ -133,13 +155,15 @@ void PartitionBuffer::recompute_send_limit() {
 }
 
 void PartitionBuffer::check_invariants() const {
+  std::size_t records = 0;
   std::size_t bytes = 0;
-  for (const auto& [offset, entry] : unfinished_) {
-    TARRY_ASSERT(offset == entry.record->offset && offset < next_to_fetch_);
-    TARRY_ASSERT(!entry.in_transaction || offset < finished_end_);
+  for (const Entry& entry : unfinished()) {
+    TARRY_ASSERT(entry.offset == entry.record->offset() && entry.offset < next_to_fetch_);
+    TARRY_ASSERT(!entry.in_transaction || entry.offset < finished_end_);
+    ++records;
     bytes += memory_footprint(*entry.record);
   }
-  TARRY_ASSERT(bytes == bytes_);
+  TARRY_ASSERT(records == size_ && bytes == bytes_);
   TARRY_ASSERT(finished_by_earlier_owner_.empty() ||
                finished_by_earlier_owner_.front().begin > next_to_fetch_);
 }

@@ -16,7 +16,7 @@ TEST(PartitionBufferTest, AnyMixOfFinishedRecordsBelowTheSendLimitFitsInTheMetad
     std::vector<Offset> unsent;
     for (std::int64_t offset = 0; unsent.size() < 40'000;
          offset += 1 + static_cast<int>(random() % 50 == 0 ? random() % 999 : 0)) {
-      unsent.push_back(buffer.add({.offset = {offset}})->record->offset);
+      unsent.push_back(buffer.add(pack({.offset = {offset}}))->offset);
     }
     for (int round = 0; round < 8; ++round) {
       buffer.recompute_send_limit();
@@ -31,6 +31,24 @@ TEST(PartitionBufferTest, AnyMixOfFinishedRecordsBelowTheSendLimitFitsInTheMetad
       ASSERT_LE(metadata.size(), formats::MetadataLimit{}.finished_characters() + 50);
       ASSERT_EQ(formats::decode_checkpoint(checkpoint.offset, metadata), checkpoint);
     }
+  }
+}
+
+TEST(PartitionBufferTest, FindsEveryRecordAmongGapsInTheOffsetsAndFinishedRecords) {
+  std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): it must repeat.
+  PartitionBuffer buffer{std::nullopt};
+  std::vector<Offset> unfinished;
+  for (Offset next; next.value < 5000;) {
+    if (unfinished.empty() || random() % 100 < 52) {
+      next = next + (random() % 10 == 0 ? 3 : 1);
+      unfinished.push_back(buffer.add(pack({.offset = next}))->offset);
+    } else {
+      const auto chosen = unfinished.begin() + static_cast<std::ptrdiff_t>(random() % unfinished.size());
+      ASSERT_EQ(buffer.finish(*chosen)->offset(), *chosen);
+      unfinished.erase(chosen);
+    }
+    ASSERT_TRUE(std::ranges::equal(buffer.unfinished(), unfinished, {}, &PartitionBuffer::Entry::offset));
+    ASSERT_EQ(buffer.checkpoint().offset, unfinished.empty() ? next + 1 : unfinished.front());
   }
 }
 

@@ -4,11 +4,9 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
-#include <list>
 #include <map>
+#include <memory>
 #include <optional>
-#include <set>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -50,7 +48,10 @@ class Dispatcher {
   /// wait until `recheck` is called for the record's offset.
   using Gate = std::function<bool(const SendId&)>;
 
-  explicit Dispatcher(const Settings& settings) : settings_{settings} {}
+  explicit Dispatcher(const Settings& settings);
+  Dispatcher(Dispatcher&& other) noexcept;
+  Dispatcher& operator=(Dispatcher&& other) noexcept;
+  ~Dispatcher();
 
   /// `failing` holds the failures that earlier owners counted. If an earlier assignment of the same partition
   /// still has sends in flight, nothing is sent for this one until their results are in.
@@ -62,15 +63,15 @@ class Dispatcher {
 
   /// Appends a record to its ordered queue. A record with a `dead_letter_reason` is sent only as a dead
   /// letter. It never had a place in the order, so it holds up no other record.
-  void enqueue(const SendId& send_id, std::shared_ptr<const Record> record, WallTime due,
+  void enqueue(const SendId& send_id, RecordPtr record, WallTime due,
                const std::string& dead_letter_reason = {});
   /// Takes a record out of its ordered queue. Returns false, and leaves it there, while it is in flight.
-  bool withdraw(const SendId& send_id, const Record& record);
+  bool withdraw(const SendId& send_id, const PackedRecord& record);
   /// Gives up on a record when it is next due to be sent, with no backoff. The record may also be enqueued
   /// later. `how` is `dead_letter` or `drop`.
   void skip(AssignmentKey key, Offset offset, Timestamp timestamp, GiveUp how);
   /// Forgets the inherited failures of a record that will never be enqueued.
-  void forget_failures(AssignmentKey key, Offset offset) { partitions_.at(key).failing.erase(offset); }
+  void forget_failures(AssignmentKey key, Offset offset);
   /// Offers the records that the gate refused at these offsets to the gate again.
   void recheck(AssignmentKey key, OffsetRange offsets);
   /// Later sends may overtake those now in flight, so each ordered queue first waits for its results.
@@ -86,22 +87,16 @@ class Dispatcher {
   /// How long until `next` may return a send. Empty if time alone will not lead to one.
   [[nodiscard]] std::optional<Duration> time_to_next(Now now) const;
 
-  [[nodiscard]] OrderedQueueId queue_of(const Record& record) const;
-  [[nodiscard]] std::size_t sends_in_flight(AssignmentKey key) const {
-    return partitions_.at(key).in_flight.size();
-  }
+  [[nodiscard]] OrderedQueueId queue_of(const PackedRecord& record) const;
+  [[nodiscard]] std::size_t sends_in_flight(AssignmentKey key) const;
   /// How many of the sends in flight are calls. See `Settings::concurrency`.
-  [[nodiscard]] std::size_t calls_in_flight(AssignmentKey key) const { return partitions_.at(key).calls; }
+  [[nodiscard]] std::size_t calls_in_flight(AssignmentKey key) const;
   [[nodiscard]] std::optional<Offset> first_in_flight(AssignmentKey key) const;
   [[nodiscard]] bool has_skipped_send_in_flight(AssignmentKey key) const;
   /// How many records the engine has given up on under `on_give_up = "block"`.
-  [[nodiscard]] std::size_t count_blocked(AssignmentKey key) const {
-    return partitions_.at(key).blocked.size();
-  }
+  [[nodiscard]] std::size_t count_blocked(AssignmentKey key) const;
   /// The records that have failed and are not finished.
-  [[nodiscard]] const std::map<Offset, Failures>& failing(AssignmentKey key) const {
-    return partitions_.at(key).failing;
-  }
+  [[nodiscard]] const std::map<Offset, Failures>& failing(AssignmentKey key) const;
 
   /// The number of records that the partition has here, counted one ordered queue at a time.
   [[nodiscard]] std::size_t count_records(AssignmentKey key) const;
@@ -109,57 +104,17 @@ class Dispatcher {
   void check_invariants() const;
 
  private:
-  /// A record in an ordered queue.
-  struct Entry {
-    std::shared_ptr<const Record> record;
-    WallTime due;
-    bool isolated = false;             ///< The record is suspect, so all its further sends are isolated.
-    bool holds_isolated_slot = false;  ///< Its send in flight counts in `isolated_sends_in_flight_`.
-    std::optional<GiveUp> skip{};      ///< An operator has said how to give up on it.
-    std::uint64_t stall_id = 0;        ///< Its sends are also isolated while this equals `stall_id_`.
-    std::unique_ptr<const std::string> dead_letter_reason{};
-  };
-
-  struct OrderedQueue {
-    std::list<Entry> entries;
-    std::list<Entry>::iterator next_to_send = entries.end();
-    std::size_t in_flight = 0;
-    std::uint64_t ordering_resets = 0;  ///< The value of `ordering_resets_` at the queue's last send.
-    std::uint64_t ref_version = 0;      ///< Of the one QueueRef that is not stale, or zero if there is none.
-    /// The queue sends nothing more until all its results are in. It then starts again from its first record.
-    bool awaits_results = false;
-    bool has_stalled = false;  ///< One of the results that are already in was `SendOutcome::stalled`.
-    std::optional<SteadyTime> retry_at;
-    std::int64_t uncounted_failures = 0;  ///< Since it last finished a record. They lengthen its backoff.
-    std::optional<std::uint64_t> accepted_at_last_failure;  ///< The value of `accepted_` then.
-  };
-
-  struct Skip {
-    Timestamp timestamp;
-    GiveUp how;
-  };
-
-  struct PartitionQueues {
-    enum class State : std::uint8_t { sending, stopped, removed };
-
-    State state = State::sending;
-    std::unordered_map<OrderedQueueId, OrderedQueue> queues{};
-    /// By offset.
-    std::unordered_map<std::int64_t, std::pair<OrderedQueueId, std::list<Entry>::iterator>> in_flight{};
-    std::size_t calls = 0;
-    std::map<Offset, QueueRef> gated{};  ///< Refused by the gate, and waiting for `recheck`.
-    std::map<Offset, Failures> failing{};
-    std::set<Offset> blocked{};
-    std::map<Offset, Skip> skips{};
-  };
-
-  using Partitions = std::map<AssignmentKey, PartitionQueues>;
+  // ordered_queues.hpp defines these.
+  struct Entry;
+  struct OrderedQueue;
+  struct PartitionQueues;
+  struct Storage;
 
   static AssignmentKey key_of(const SendId& send_id) { return {send_id.partition, send_id.assignment}; }
 
   /// A record with no order gets a queue to itself. Its id is never 0, which is that of a whole partition.
-  static OrderedQueueId queue_for_only(const Record& record) {
-    return static_cast<OrderedQueueId>(record.offset.value + 1);
+  static OrderedQueueId queue_for_only(const PackedRecord& record) {
+    return static_cast<OrderedQueueId>(record.offset().value + 1);
   }
 
   [[nodiscard]] bool has_free_call() const {
@@ -175,26 +130,34 @@ class Dispatcher {
   /// When the outage probe lets the next retry, or the next first attempt, begin. Empty if not by time alone.
   [[nodiscard]] std::optional<SteadyTime> probe_allows_retry_at() const;
   [[nodiscard]] std::optional<SteadyTime> probe_allows_first_attempt_at() const;
-  [[nodiscard]] bool has_poison_key(const Record& record) const {
-    return !poison_keys_.empty() && record.key && poison_keys_.contains(hash_of(*record.key));
+  [[nodiscard]] bool has_poison_key(const PackedRecord& record) const {
+    if (poison_keys_.empty()) return false;
+    const BytesView key = record.key();
+    return key && poison_keys_.contains(hash_of(*key));
   }
   [[nodiscard]] bool in_burst_of_refusals() const { return refusals_ >= 2; }
-  [[nodiscard]] bool is_like_refused_records(const Record& record) const {
-    return in_burst_of_refusals() && content_size(record) >= smallest_refused_size_;
+  [[nodiscard]] bool is_like_refused_records(const PackedRecord& record) const {
+    return in_burst_of_refusals() && record.content_size() >= smallest_refused_size_;
   }
   [[nodiscard]] bool needs_isolation(const Entry& entry) const;
-  [[nodiscard]] bool is_for_dead_letter_transaction(const Entry& entry) const {
-    return settings_.transactional && entry.dead_letter_reason && !needs_isolation(entry);
-  }
+  [[nodiscard]] bool is_for_dead_letter_transaction(const Entry& entry) const;
   static void mark_if_skipped(const PartitionQueues& partition, Entry& entry);
   [[nodiscard]] bool can_send_next(const OrderedQueue& queue) const;
+  [[nodiscard]] PartitionQueues& partition_at(AssignmentKey key) const;
   /// Null if the reference is stale.
   OrderedQueue* resolve(const QueueRef& ref);
-  std::optional<QueueRef> pop_due(Now now);
-  void wait_for_isolated_slot(const QueueRef& ref, const Entry& entry);
-  void schedule_next(AssignmentKey key, OrderedQueueId id, OrderedQueue& queue);
-  std::optional<Send> try_send(const QueueRef& ref, const Gate& gate);
-  Send start_send(const QueueRef& ref, PartitionQueues& partition, OrderedQueue& queue);
+  /// Null if no queue is due.
+  OrderedQueue* pop_due(Now now);
+  void wait_for_isolated_slot(const OrderedQueue& queue);
+  void schedule_next(OrderedQueue& queue);
+  /// Lets the queue wait among the first attempts, unless the reference is stale.
+  void offer_again(const QueueRef& ref);
+  std::optional<Send> next_of(std::deque<QueueRef>& waiting, const Gate& gate);
+  /// If the answer is no, a result or a `recheck` will offer the queue again.
+  bool may_send(OrderedQueue& queue, const Gate& gate);
+  std::optional<Send> start_send(OrderedQueue& queue);
+  void erase(Entry& entry);
+  void erase(OrderedQueue& queue);
 
   Disposition decide(const SendResult& result, PartitionQueues& partition, OrderedQueue& queue, Entry& entry,
                      Now now);
@@ -203,14 +166,16 @@ class Dispatcher {
   static Disposition give_up(Entry& entry, GiveUp how, const std::string& reason);
   [[nodiscard]] bool uses_up_attempt(SendOutcome outcome, const OrderedQueue& queue) const;
   void on_accepted(const Entry& entry);
-  void count_refusal(const Record& record);
+  void count_refusal(const PackedRecord& record);
   void count_accepted_in_stall();
   /// Lets the records that wait for an isolated send go in a batch, if they no longer need isolation.
   void reconsider_isolation();
-  void erase_if_drained(Partitions::iterator partition);
+  void erase_if_drained(PartitionQueues& partition);
+  /// Returns how many of its sends hold a slot for an isolated send.
+  [[nodiscard]] std::size_t check_invariants(const PartitionQueues& partition) const;
 
   Settings settings_;
-  Partitions partitions_;
+  std::unique_ptr<Storage> storage_;
   DueHeap<WallTime> first_attempts_;
   DueHeap<SteadyTime> retries_;
   std::deque<QueueRef> isolated_waiting_;      ///< Due, and waiting for a slot for an isolated send.

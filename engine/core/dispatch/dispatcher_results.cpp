@@ -5,7 +5,7 @@
 
 #include "engine/base/assert.hpp"
 #include "engine/base/probe.hpp"
-#include "engine/core/dispatch/dispatcher.hpp"
+#include "engine/core/dispatch/ordered_queues.hpp"
 #include "engine/core/dispatch/retry.hpp"
 
 namespace tarry::core {
@@ -20,28 +20,28 @@ constexpr std::size_t transactions_to_end_stall = 8;
 }  // namespace
 
 Disposition Dispatcher::on_result(const SendResult& result, Now now) {
-  const auto found = partitions_.find(key_of(result.send_id));
-  TARRY_ASSERT(found != partitions_.end());
-  PartitionQueues& partition = found->second;
-  const auto send_in_flight = partition.in_flight.extract(result.send_id.offset.value);
-  TARRY_ASSERT(!send_in_flight.empty());
-  const auto [id, entry] = send_in_flight.mapped();
+  Entry* entry = storage_->entries.find(result.send_id.slot);
+  TARRY_ASSERT(entry != nullptr && entry->is_in_flight);
+  OrderedQueue& queue = *entry->queue;
+  PartitionQueues& partition = *queue.partition;
+  TARRY_ASSERT(partition.send_id(*entry) == result.send_id);
+  entry->is_in_flight = false;
+  partition.in_flight.erase(partition.in_flight.iterator_to(*entry));
   if (settings_.concurrency && !entry->dead_letter_reason) {
     --calls_in_flight_;
     --partition.calls;
   }
   if (std::exchange(entry->holds_isolated_slot, false)) --isolated_sends_in_flight_;
   if (partition.state == PartitionQueues::State::removed) {
-    erase_if_drained(found);
+    erase_if_drained(partition);
     return Disposition::ignored;
   }
 
-  OrderedQueue& queue = partition.queues.at(id);
   const Disposition disposition = decide(result, partition, queue, *entry, now);
   if (is_final(disposition)) {
-    partition.failing.erase(result.send_id.offset);
-    partition.blocked.erase(result.send_id.offset);
-    queue.entries.erase(entry);
+    if (!partition.failing.empty()) partition.failing.erase(entry->offset);
+    if (!partition.blocked.empty()) partition.blocked.erase(entry->offset);
+    erase(*entry);
     queue.uncounted_failures = 0;
     queue.accepted_at_last_failure.reset();
   } else {
@@ -50,10 +50,10 @@ Disposition Dispatcher::on_result(const SendResult& result, Now now) {
   if (--queue.in_flight > 0) return disposition;
   queue.has_stalled = false;
   if (queue.entries.empty()) {
-    partition.queues.erase(id);
+    erase(queue);
   } else if (std::exchange(queue.awaits_results, false) || queue.ref_version == 0) {
     queue.next_to_send = queue.entries.begin();
-    schedule_next(found->first, id, queue);
+    schedule_next(queue);
   }
   return disposition;
 }
@@ -115,7 +115,8 @@ Disposition Dispatcher::count_failure(const SendResult& result, PartitionQueues&
 
   count_probe(Probe::record_given_up);
   if (poison_keys_.size() == max_poison_keys) poison_keys_.clear();
-  if (const Bytes& key = entry.record->key; key && !settings_.concurrency) poison_keys_.insert(hash_of(*key));
+  if (const BytesView key = entry.record->key(); key && !settings_.concurrency)
+    poison_keys_.insert(hash_of(*key));
   return give_up(entry, settings_.on_give_up, result.reason);
 }
 
@@ -142,17 +143,17 @@ void Dispatcher::on_accepted(const Entry& entry) {
   if (entry.dead_letter_reason) return;
   ++accepted_;
   outage_probe_.on_accepted();
-  const Record& record = *entry.record;
-  if (record.key && !poison_keys_.empty()) poison_keys_.erase(hash_of(*record.key));
-  if (refusals_ == 0 || content_size(record) < smallest_refused_size_) return;
+  const PackedRecord& record = *entry.record;
+  if (has_poison_key(record)) poison_keys_.erase(hash_of(record.key().value_or("")));
+  if (refusals_ == 0 || record.content_size() < smallest_refused_size_) return;
   if (is_like_refused_records(record)) reconsider_isolation();
   refusals_ = 0;
 }
 
 // A poison key explains its own refusals, so they cast no suspicion on other records.
-void Dispatcher::count_refusal(const Record& record) {
+void Dispatcher::count_refusal(const PackedRecord& record) {
   if (settings_.concurrency || has_poison_key(record)) return;
-  const std::size_t size = content_size(record);
+  const std::size_t size = record.content_size();
   smallest_refused_size_ = refusals_++ == 0 ? size : std::min(smallest_refused_size_, size);
 }
 
@@ -165,9 +166,7 @@ void Dispatcher::count_accepted_in_stall() {
 }
 
 void Dispatcher::reconsider_isolation() {
-  for (const QueueRef& ref : std::exchange(isolated_waiting_, {})) {
-    if (const OrderedQueue* queue = resolve(ref)) first_attempts_.push({queue->next_to_send->due, ref});
-  }
+  for (const QueueRef& ref : std::exchange(isolated_waiting_, {})) offer_again(ref);
 }
 
 }  // namespace tarry::core

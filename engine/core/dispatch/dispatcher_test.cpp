@@ -22,8 +22,7 @@ class DispatcherTest : public testing::Test {
     dispatcher = Dispatcher{settings};
     dispatcher.add_partition(partition, std::move(failing));
     for (Offset offset; const char key : keys) {
-      dispatcher.enqueue({.offset = offset},
-                         std::make_shared<Record>(Record{.offset = offset, .key = std::string{key}}), {});
+      dispatcher.enqueue({.offset = offset}, pack({.offset = offset, .key = std::string{key}}), {});
       ++offset.value;
     }
   }
@@ -32,6 +31,7 @@ class DispatcherTest : public testing::Test {
     now = {WallTime{time}, SteadyTime{time}};
     std::vector<std::string> sends;
     while (const auto send = dispatcher.next(now, [](const SendId&) { return true; })) {
+      send_ids[send->id.offset.value] = send->id;
       sends.push_back(std::to_string(send->id.offset.value) + (send->isolated ? " isolated" : "") +
                       (send->dead_letter_reason ? " dead: " + *send->dead_letter_reason : ""));
     }
@@ -39,18 +39,19 @@ class DispatcherTest : public testing::Test {
   }
 
   Disposition finish(std::int64_t offset, SendOutcome outcome) {
-    return dispatcher.on_result({{.offset = {offset}}, outcome, "why"}, now);
+    return dispatcher.on_result({send_ids.at(offset), outcome, "why"}, now);
   }
   Duration wait() { return dispatcher.time_to_next(now).value_or(Duration::max()); }
 
   Dispatcher dispatcher{{}};
   Now now{};
+  std::map<std::int64_t, SendId> send_ids;  ///< The latest send of each offset.
 };
 
 TEST_F(DispatcherTest, ARetryWaitsForAsLongAsTheTargetAsked) {
   start("a", {.concurrency = 1});
   at(0s);
-  dispatcher.on_result({.send_id = {}, .outcome = SendOutcome::failed, .retry_after = 2min}, now);
+  dispatcher.on_result({.send_id = send_ids.at(0), .outcome = SendOutcome::failed, .retry_after = 2min}, now);
   EXPECT_EQ(wait(), 2min);
 }
 
@@ -108,8 +109,7 @@ TEST_F(DispatcherTest, AKeyDrainsBeforeItSendsPastAnOrderingReset) {
   start("a");
   at(0s);
   for (const auto& [offset, key] : {std::pair{1, "a"}, std::pair{2, "b"}}) {
-    dispatcher.enqueue({.offset = {offset}}, std::make_shared<Record>(Record{.offset = {offset}, .key = key}),
-                       {});
+    dispatcher.enqueue({.offset = {offset}}, pack({.offset = {offset}, .key = key}), {});
   }
   dispatcher.on_ordering_reset();
   EXPECT_THAT(at(0s), ElementsAre("2"));
@@ -134,7 +134,7 @@ TEST_F(DispatcherTest, IsolatesRecordsAsLargeAsTwoRefusedOnesUntilOneIsAccepted)
   start("", {.on_give_up = GiveUp::drop});
   const auto send = [&](std::int64_t offset, std::size_t size) {
     const Record record{.offset = {offset}, .value = std::string(size, 'x')};
-    dispatcher.enqueue({.offset = {offset}}, std::make_shared<Record>(record), {});
+    dispatcher.enqueue({.offset = {offset}}, pack(record), {});
     return at(0s);
   };
   for (const int offset : {0, 1}) {
@@ -153,8 +153,7 @@ TEST_F(DispatcherTest, IsolatesRecordsAsLargeAsTwoRefusedOnesUntilOneIsAccepted)
 TEST_F(DispatcherTest, OneKeysDeadLettersGoTogetherUnderExactlyOnce) {
   start("", {.transactional = true});
   for (const int offset : {0, 1}) {
-    dispatcher.enqueue({.offset = {offset}}, std::make_shared<Record>(Record{.offset = {offset}, .key = "a"}),
-                       {}, "why");
+    dispatcher.enqueue({.offset = {offset}}, pack({.offset = {offset}, .key = "a"}), {}, "why");
   }
   EXPECT_THAT(at(0s), IsEmpty());
   for (const int offset : {0, 1}) {
@@ -231,7 +230,7 @@ TEST_F(DispatcherTest, RetriesGetHalfOfTheCalls) {
   const std::vector<std::string> retries = at(1s);
   ASSERT_EQ(retries.size(), 2);
   EXPECT_EQ(wait(), Duration::max());
-  dispatcher.enqueue({.offset = {4}}, std::make_shared<Record>(Record{.offset = {4}, .key = "e"}), {});
+  dispatcher.enqueue({.offset = {4}}, pack({.offset = {4}, .key = "e"}), {});
   EXPECT_THAT(at(1s), ElementsAre("4"));
   finish(std::stoi(retries.front()), SendOutcome::accepted);
   EXPECT_THAT(at(1s), ElementsAre(testing::HasSubstr("isolated")));

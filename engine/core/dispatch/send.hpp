@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
-#include "engine/base/record.hpp"
+#include "engine/base/packed_record.hpp"
 
 // What the route state machine asks of a sink, and what the sink answers.
 namespace tarry::core {
@@ -15,7 +14,7 @@ namespace tarry::core {
 /// deliver any of them after an earlier one has failed.
 struct Send {
   SendId id;
-  std::shared_ptr<const Record> record;
+  RecordPtr record;
   /// If set, choose the target partition as if the target had only this many.
   std::optional<std::int32_t> partition_count{};
   /// Try the record once, outside any batch, so that the result is about this record alone.

@@ -25,7 +25,7 @@ class TransactionSizer {
   [[nodiscard]] SendKind kind() const { return kind_; }
 
   void add(const Send& send) {
-    sends_ += 1 + (content_size(*send.record) / bytes_per_extra_send);
+    sends_ += 1 + (send.record->content_size() / bytes_per_extra_send);
     kind_ = kind_of(send);
   }
   /// Each store partition costs a request, however little is written to it.

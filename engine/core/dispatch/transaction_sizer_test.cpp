@@ -8,8 +8,7 @@ namespace {
 /// Commits as many of `waiting` sends as the sizer allows, and returns that number.
 int commit_up_to(TransactionSizer& sizer, int waiting, bool stored, double headroom) {
   int sends = 0;
-  for (; sends < waiting && !sizer.full(); ++sends)
-    sizer.add({.id = {}, .record = std::make_shared<const Record>()});
+  for (; sends < waiting && !sizer.full(); ++sends) sizer.add({.id = {}, .record = pack({})});
   sizer.begin_commit();
   sizer.on_commit_result(stored, headroom);
   return sends;

@@ -61,7 +61,7 @@ struct DescribeSource {
 /// Warn the operator that a record is not in the partition where the route's partitioner puts its key.
 struct MisplacedRecord {
   SendId send_id;
-  std::shared_ptr<const Record> record;
+  RecordPtr record;
   std::int32_t partitions;     ///< The source's partition count.
   std::uint64_t total_so_far;  ///< How many misplaced records the route has noticed.
 };

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 
+#include "engine/base/partition_map.hpp"
 #include "engine/core/dispatch/dispatcher.hpp"
 
 namespace tarry::core {
@@ -47,6 +48,6 @@ struct AssignedPartition {
   }
 };
 
-using AssignedPartitions = std::map<PartitionId, AssignedPartition>;
+using AssignedPartitions = PartitionMap<AssignedPartition>;
 
 }  // namespace tarry::core

@@ -37,7 +37,7 @@ struct Load {
 struct Loaded {
   StoreAssignment store_assignment;
   ScheduleKey key;
-  std::shared_ptr<const Record> record;  ///< Null if the store no longer has the record.
+  RecordPtr record;  ///< Null if the store no longer has the record.
 };
 
 /// Count the source's partitions, and then ask for their end offsets. The reply is one EndOffsetsResult.

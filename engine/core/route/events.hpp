@@ -42,7 +42,7 @@ struct StopRequested {};
 
 struct RecordFetched {
   PartitionId partition;
-  Record record;
+  RecordPtr record;
   /// The partition's end offset at the time of the fetch. Needed only with `pins_target_partitions`.
   Offset log_end{};
   /// Offsets before this record that retention deleted before they could be read. Usually empty.

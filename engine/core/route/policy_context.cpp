@@ -6,12 +6,14 @@
 
 namespace tarry::core {
 
-void PolicyContext::hold_queue_until_commit(AssignedPartition& partition, const Record& given_up) const {
+void PolicyContext::hold_queue_until_commit(AssignedPartition& partition,
+                                            const PackedRecord& given_up) const {
   partition.queues_awaiting_commit[parts_.dispatcher->queue_of(given_up)] = false;
   commit_soon();
 }
 
-bool PolicyContext::queue_awaits_commit(const AssignedPartition& partition, const Record& record) const {
+bool PolicyContext::queue_awaits_commit(const AssignedPartition& partition,
+                                        const PackedRecord& record) const {
   const auto& waiting = partition.queues_awaiting_commit;
   return !waiting.empty() && waiting.contains(parts_.dispatcher->queue_of(record));
 }

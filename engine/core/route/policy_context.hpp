@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 
+#include "engine/base/record_pool.hpp"
 #include "engine/core/route/actions.hpp"
 #include "engine/core/route/assigned_partition.hpp"
 #include "engine/core/route/commit_tracker.hpp"
@@ -21,6 +22,7 @@ class PolicyContext {
     Dispatcher* dispatcher;
     CommitTracker* commits;
     PollBackoff* poll_backoff;
+    RecordPool* records;
     std::deque<Action>* urgent_actions;
   };
 
@@ -34,7 +36,7 @@ class PolicyContext {
   // Sending.
 
   /// Hands a record to the dispatcher, which sends it once it is due and `DelayPolicy::can_send` agrees.
-  void enqueue(const SendId& send_id, std::shared_ptr<const Record> record, WallTime due,
+  void enqueue(const SendId& send_id, RecordPtr record, WallTime due,
                const std::string& dead_letter_reason = {}) const {
     parts_.dispatcher->enqueue(send_id, std::move(record), due, dead_letter_reason);
   }
@@ -43,7 +45,7 @@ class PolicyContext {
     parts_.dispatcher->recheck(partition.key, offsets);
   }
   /// See `Dispatcher::withdraw`.
-  [[nodiscard]] bool withdraw(const SendId& send_id, const Record& record) const {
+  [[nodiscard]] bool withdraw(const SendId& send_id, const PackedRecord& record) const {
     return parts_.dispatcher->withdraw(send_id, record);
   }
   void forget_failures(const AssignedPartition& partition, Offset offset) const {
@@ -63,8 +65,9 @@ class PolicyContext {
   [[nodiscard]] formats::MetadataLimit metadata_limit() const { return parts_.commits->metadata_limit(); }
   void commit_soon() const { parts_.commits->commit_soon(); }
   void set_commit_interval(Duration interval) const { parts_.commits->set_interval(interval); }
-  void hold_queue_until_commit(AssignedPartition& partition, const Record& given_up) const;
-  [[nodiscard]] bool queue_awaits_commit(const AssignedPartition& partition, const Record& record) const;
+  void hold_queue_until_commit(AssignedPartition& partition, const PackedRecord& given_up) const;
+  [[nodiscard]] bool queue_awaits_commit(const AssignedPartition& partition,
+                                         const PackedRecord& record) const;
 
   // Limiting memory.
 
@@ -72,6 +75,8 @@ class PolicyContext {
   [[nodiscard]] std::size_t partition_budget() const {
     return settings().memory_budget / parts_.partitions->size();
   }
+  /// Gives up the policy's reference to a finished record.
+  void recycle(RecordPtr record) const { parts_.records->recycle(std::move(record)); }
   void set_paused(AssignedPartition& partition, bool paused) const;
   [[nodiscard]] PollBackoff& poll_backoff() const { return *parts_.poll_backoff; }
 

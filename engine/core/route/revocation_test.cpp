@@ -56,7 +56,7 @@ TEST_F(RevocationTest, APartitionThatIsNotRevokedGoesOnWhileACancelledSendIsUnan
   constexpr PartitionId staying{1};
   assign(staying, std::nullopt);
   send({0});
-  handle(RecordFetched{staying, {.offset = {7}, .timestamp = now.wall - 10s, .key = "other"}, {8}});
+  handle(RecordFetched{staying, pack({.offset = {7}, .timestamp = now.wall - 10s, .key = "other"}), {8}});
   revoke();
   EXPECT_THAT(at(12s), ElementsAre("cancel sends", "send 7", testing::StartsWith("commit")));
   finish_send(7, SendOutcome::requeued);
@@ -75,7 +75,7 @@ TEST_F(RevocationTest, APartitionThatIsNotRevokedGoesOnDuringTheRebalanceThatFol
   finish_commit();
   EXPECT_THAT(at(12s), ElementsAre("unassign"));
   handle(RebalanceStatus{true});
-  handle(RecordFetched{staying, {.offset = {7}, .timestamp = now.wall - 10s, .key = "other"}, {8}});
+  handle(RecordFetched{staying, pack({.offset = {7}, .timestamp = now.wall - 10s, .key = "other"}), {8}});
   EXPECT_THAT(at(12s), ElementsAre("send 7"));
 }
 
@@ -119,7 +119,7 @@ TEST_F(RevocationTest, CommitsNoMoreOnceTheNextOwnerHasStoppedWaiting) {
 TEST_F(RevocationTest, APartitionThatWaitedBehindASlowCommitIsNotCommittedEither) {
   const PartitionId other{7};
   assign(other, std::nullopt);
-  handle(RecordFetched{other, Record{.offset = {5}, .timestamp = WallTime{}}});
+  handle(RecordFetched{other, pack({.offset = {5}, .timestamp = WallTime{}})});
   fetch(0);
   EXPECT_THAT(at(10s), testing::SizeIs(2));
   acknowledge(0);

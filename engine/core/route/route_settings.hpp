@@ -13,7 +13,7 @@
 namespace tarry::core {
 
 /// The partition that the source's producers choose for a key, given a partition count. Empty if they choose
-/// at random.
+/// at random, which they may do only for the empty key.
 using PartitionForKey =
     std::function<std::optional<PartitionId>(std::string_view key, std::int32_t partitions)>;
 

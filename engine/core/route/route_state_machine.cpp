@@ -35,14 +35,15 @@ std::unique_ptr<DelayPolicy> make_delay_policy(const PolicyContext& context) {
 
 RouteStateMachine::RouteStateMachine(RouteSettings settings)
     : settings_{std::move(settings)},
+      records_{settings_.memory_budget / 8},
       dispatcher_{settings_.dispatch},
       commits_{settings_},
       rate_{settings_.rate, rate_slack(settings_)},
       commands_{settings_.reads_commands},
-      policy_{make_delay_policy(PolicyContext{
-          {&settings_, &partitions_, &dispatcher_, &commits_, &poll_backoff_, &urgent_actions_}})} {}
+      policy_{make_delay_policy(PolicyContext{{&settings_, &partitions_, &dispatcher_, &commits_,
+                                               &poll_backoff_, &records_, &urgent_actions_}})} {}
 
-void RouteStateMachine::handle(Event event, Now now) {
+void RouteStateMachine::handle(Event&& event, Now now) {
   std::visit(Overloaded{
                  [&](const PartitionsAssigned& assigned) {
                    Event count = TargetPartitionsCounted{assigned.target_partitions};
@@ -166,7 +167,7 @@ std::vector<PartitionStatus> RouteStateMachine::status() const {
 
 void RouteStateMachine::assign(PartitionId id, const std::optional<Checkpoint>& checkpoint, Now now) {
   const AssignmentKey key{id, AssignmentId{++last_assignment_id_}};
-  const auto [partition, is_new] = partitions_.emplace(id, AssignedPartition{key});
+  const auto [partition, is_new] = partitions_.try_emplace(id, AssignedPartition{key});
   TARRY_ASSERT(is_new);
   dispatcher_.add_partition(key, checkpoint ? checkpoint->failing : std::map<Offset, Failures>{});
   if (checkpoint) commits_.on_assigned(*checkpoint);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/base/record_pool.hpp"
 #include "engine/core/dispatch/dispatcher.hpp"
 #include "engine/core/dispatch/rate_limiter.hpp"
 #include "engine/core/dispatch/transaction_sizer.hpp"
@@ -41,7 +42,7 @@ class RouteStateMachine final {
   RouteStateMachine(const RouteStateMachine&) = delete;
   RouteStateMachine& operator=(const RouteStateMachine&) = delete;
 
-  void handle(Event event, Now now);
+  void handle(Event&& event, Now now);
   /// The result of a send has its own overload, because the caller logs what it meant for the record.
   SendDisposition handle(const SendResult& result, Now now);
 
@@ -53,6 +54,9 @@ class RouteStateMachine final {
   [[nodiscard]] bool has_urgent_action() const { return !urgent_actions_.empty(); }
   /// While this is false, the caller must not poll the consumer. See PollBackoff.
   [[nodiscard]] bool allows_polling(Now now) const { return poll_backoff_.allows_polling(now.steady); }
+
+  /// The caller should pack fetched records with this pool, to which the finished ones return.
+  RecordPool& record_pool() { return records_; }
 
   [[nodiscard]] std::vector<PartitionStatus> status() const;
   [[nodiscard]] bool is_paused() const { return commands_.pause().has_value(); }
@@ -109,6 +113,7 @@ class RouteStateMachine final {
   [[nodiscard]] bool transactional() const { return settings_.dispatch.transactional; }
 
   RouteSettings settings_;
+  RecordPool records_;
   AssignedPartitions partitions_;
   Dispatcher dispatcher_;
   CommitTracker commits_;
@@ -132,7 +137,8 @@ class RouteStateMachine final {
   std::int64_t last_drain_heartbeat_ = 0;
   bool cancelled_since_last_send_ = false;  ///< A CancelSends was issued, and nothing was sent since.
   bool abandoned_since_last_send_ = false;  ///< The same, for a revocation that timed out.
-  // These two space out the costly part of `check_invariants`.
+  // These space out the costly parts of `check_invariants`.
+  std::size_t events_since_partition_check_ = 0;
   std::size_t events_since_full_check_ = 0;
   std::size_t records_at_full_check_ = 0;
 };

@@ -8,8 +8,7 @@
 
 namespace tarry::core {
 
-void PartitionSchedules::add(const ScheduleEntry& entry, std::shared_ptr<const Record> record, WallTime now,
-                             std::size_t budget) {
+void PartitionSchedules::add(const ScheduleEntry& entry, RecordPtr record, WallTime now, std::size_t budget) {
   if (index_.find(entry.key) != nullptr) {
     count_probe(Probe::schedule_read_twice);
     return;
@@ -48,14 +47,14 @@ std::vector<ScheduleEntry> PartitionSchedules::start_loading(WallTime now, std::
   if (entry == nullptr || entry->key.due > now + (load_horizon / 2)) return to_read;
   for (; entry != nullptr && entry->key.due <= now + load_horizon; entry = index_.first_after(entry->key)) {
     if (!loaded_.empty() && bytes_in_memory() + entry->size > budget) break;
-    std::shared_ptr<const Record> record = pending_writes_.record_of(entry->key);
+    RecordPtr record = pending_writes_.record_of(entry->key);
     if (!record) to_read.push_back(*entry);
     mark_loaded(*entry, std::move(record));
   }
   return to_read;
 }
 
-bool PartitionSchedules::on_loaded(const ScheduleKey& key, const std::shared_ptr<const Record>& record) {
+bool PartitionSchedules::on_loaded(const ScheduleKey& key, const RecordPtr& record) {
   bool was_expected = false;
   const auto fill = [&](LoadedSchedule& schedule) {
     if (schedule.record) return;
@@ -171,7 +170,7 @@ const ScheduleEntry* PartitionSchedules::first_not_loaded() const {
   return loaded_.empty() ? index_.first() : index_.first_after(loaded_.rbegin()->first);
 }
 
-void PartitionSchedules::mark_loaded(const ScheduleEntry& entry, std::shared_ptr<const Record> record) {
+void PartitionSchedules::mark_loaded(const ScheduleEntry& entry, RecordPtr record) {
   loaded_.emplace_hint(loaded_.end(), entry.key, LoadedSchedule{entry, std::move(record)});
   loaded_bytes_ += entry.size;
 }

@@ -28,14 +28,14 @@ class PartitionSchedules {
 
   struct LoadedSchedule {
     ScheduleEntry entry;
-    std::shared_ptr<const Record> record;  ///< As it was in the source. Null while it is being read.
+    RecordPtr record;  ///< As it was in the source. Null while it is being read.
   };
 
   struct SendingSchedule {
     LoadedSchedule original;
-    std::shared_ptr<const Record> outgoing;  ///< The record as the target gets it.
-    std::string topic;                       ///< See `Send::topic`.
-    bool unreadable;                         ///< It is on its way to the dead-letter topic for that reason.
+    RecordPtr outgoing;      ///< The record as the target gets it.
+    std::string topic;       ///< See `Send::topic`.
+    bool unreadable;         ///< It is on its way to the dead-letter topic for that reason.
     bool cancelled = false;  ///< The store is told at once, but its attempt in flight may yet deliver it.
   };
 
@@ -47,8 +47,7 @@ class PartitionSchedules {
   explicit PartitionSchedules(ScheduleIndex restored = {}) : index_{std::move(restored)} {}
 
   /// Adds a schedule that was read from the source.
-  void add(const ScheduleEntry& entry, std::shared_ptr<const Record> record, WallTime now,
-           std::size_t budget);
+  void add(const ScheduleEntry& entry, RecordPtr record, WallTime now, std::size_t budget);
   /// Ends a schedule that is not sending.
   void remove(const ScheduleKey& key);
   /// Leaves out those that are cancelled already.
@@ -58,7 +57,7 @@ class PartitionSchedules {
   /// must read from the store.
   std::vector<ScheduleEntry> start_loading(WallTime now, std::size_t budget);
   /// Returns false if the record was not expected. If the record is null, the schedule is dropped.
-  bool on_loaded(const ScheduleKey& key, const std::shared_ptr<const Record>& record);
+  bool on_loaded(const ScheduleKey& key, const RecordPtr& record);
 
   /// Makes an indexed, loaded or blocked schedule due now. Returns its entry if the caller must read its
   /// record from the store.
@@ -125,7 +124,7 @@ class PartitionSchedules {
 
  private:
   [[nodiscard]] const ScheduleEntry* first_not_loaded() const;
-  void mark_loaded(const ScheduleEntry& entry, std::shared_ptr<const Record> record);
+  void mark_loaded(const ScheduleEntry& entry, RecordPtr record);
   void unload(ScheduleKey key);
   void remove_from_index(const ScheduleKey& key);
 

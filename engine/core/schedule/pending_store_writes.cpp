@@ -6,7 +6,7 @@
 
 namespace tarry::core {
 
-void PendingStoreWrites::put(const ScheduleEntry& entry, std::shared_ptr<const Record> record) {
+void PendingStoreWrites::put(const ScheduleEntry& entry, RecordPtr record) {
   // If a record is read for a second time, the tombstone from its first reading must not erase it.
   const bool was_stored = tombstones_.erase(entry.key) + committing_tombstones_.erase(entry.key) > 0;
   if (new_schedules_.try_emplace(entry.key, NewSchedule{entry, std::move(record), was_stored}).second) {
@@ -63,7 +63,7 @@ void PendingStoreWrites::on_committed(std::span<const Offset> store_offsets,
   committing_tombstones_.clear();
 }
 
-std::shared_ptr<const Record> PendingStoreWrites::record_of(const ScheduleKey& key) const {
+RecordPtr PendingStoreWrites::record_of(const ScheduleKey& key) const {
   const auto found = new_schedules_.find(key);
   return found == new_schedules_.end() ? nullptr : found->second.record;
 }

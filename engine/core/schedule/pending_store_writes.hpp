@@ -14,7 +14,7 @@ namespace tarry::core {
 /// those that have ended. A schedule that ends before the next commit is never written to the store at all.
 class PendingStoreWrites {
  public:
-  void put(const ScheduleEntry& entry, std::shared_ptr<const Record> record);
+  void put(const ScheduleEntry& entry, RecordPtr record);
   /// The schedule has ended, and the store does not know that yet. It gets a tombstone if the store may hold
   /// it.
   void erase(const ScheduleKey& key);
@@ -34,7 +34,7 @@ class PendingStoreWrites {
   void on_commit_failed() { tombstones_.merge(std::exchange(committing_tombstones_, {})); }
 
   /// The schedule's record, or null if it has been written to the store.
-  [[nodiscard]] std::shared_ptr<const Record> record_of(const ScheduleKey& key) const;
+  [[nodiscard]] RecordPtr record_of(const ScheduleKey& key) const;
   [[nodiscard]] std::size_t record_bytes() const { return record_bytes_; }
   [[nodiscard]] std::size_t tombstone_bytes() const {
     constexpr std::size_t bytes_each = 128;
@@ -48,7 +48,7 @@ class PendingStoreWrites {
  private:
   struct NewSchedule {
     ScheduleEntry entry;
-    std::shared_ptr<const Record> record;
+    RecordPtr record;
     bool may_be_stored;  ///< Even a commit that reports a failure may have written it.
   };
 

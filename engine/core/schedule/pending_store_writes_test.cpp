@@ -18,13 +18,13 @@ class PendingStoreWritesTest : public testing::Test {
 };
 
 TEST_F(PendingStoreWritesTest, WritesNothingForAScheduleThatEndsBeforeTheNextCommit) {
-  pending.put(entry, std::make_shared<Record>());
+  pending.put(entry, pack({}));
   pending.erase(entry.key);
   EXPECT_TRUE(begin_commit().empty());
 }
 
 TEST_F(PendingStoreWritesTest, WritesATombstoneForAScheduleThatAFailedCommitMayHaveStored) {
-  pending.put(entry, std::make_shared<Record>());
+  pending.put(entry, pack({}));
   begin_commit();
   pending.on_commit_failed();
   pending.erase(entry.key);

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <tuple>
+#include <utility>
+
+#include "engine/base/assert.hpp"
 
 namespace tarry::core {
 namespace {
@@ -126,5 +130,44 @@ void ScheduleIndex::set_pre_expansion_end(Offset end) {
 }
 
 std::size_t ScheduleIndex::pre_expansion_count() const { return index_->pre_expansion_count; }
+
+void ScheduleIndex::Builder::put(const ScheduleEntry& entry) {
+  TARRY_ASSERT(entry.size > 0);
+  entries_.push_back(entry);
+}
+
+// A store that has not been compacted can hold any number of ended schedules, which must not fill the memory.
+void ScheduleIndex::Builder::erase(const ScheduleKey& key, Offset store_offset) {
+  constexpr std::size_t few = 1024;
+  entries_.push_back({key, store_offset});
+  if (++tombstones_ > std::max(few, entries_.size() / 8)) compact();
+}
+
+void ScheduleIndex::Builder::compact() {
+  std::ranges::sort(entries_, [](const ScheduleEntry& one, const ScheduleEntry& other) {
+    if (one.key.due != other.key.due) return one.key.due < other.key.due;
+    return std::tie(one.key, other.store_offset) <
+           std::tie(other.key, one.store_offset);  // The latest first.
+  });
+  entries_.erase(std::ranges::unique(entries_, {}, &ScheduleEntry::key).begin(), entries_.end());
+  std::erase_if(entries_, [](const ScheduleEntry& entry) { return entry.size == 0; });
+  tombstones_ = 0;
+}
+
+ScheduleIndex ScheduleIndex::Builder::build() && {
+  compact();
+  ScheduleIndex built;
+  Index& index = *built.index_;
+  index.entries = std::move(entries_);
+  std::vector<PrefixedSlot> cancel_keys;
+  for (std::uint32_t slot = 0; const ScheduleEntry& entry : index.entries) {
+    index.by_key.insert(index.by_key.end(), Slot{slot});
+    if (entry.cancel_key != no_cancel_key) cancel_keys.push_back(with_prefix(entry.cancel_key, Slot{slot}));
+    ++slot;
+  }
+  std::ranges::sort(cancel_keys);
+  index.by_cancel_key.insert(cancel_keys.begin(), cancel_keys.end());
+  return built;
+}
 
 }  // namespace tarry::core

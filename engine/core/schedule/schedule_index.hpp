@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace tarry::core {
 /// A pointer to an entry is valid until the index is next changed.
 class ScheduleIndex {
  public:
+  class Builder;
+
   ScheduleIndex();
   ScheduleIndex(ScheduleIndex&& other) noexcept;
   ScheduleIndex& operator=(ScheduleIndex&& other) noexcept;
@@ -40,6 +43,24 @@ class ScheduleIndex {
  private:
   struct Index;
   std::unique_ptr<Index> index_;
+};
+
+/// Makes an index from the records of a store partition. It sorts them all at once, which is several times as
+/// fast as putting each in its place.
+class ScheduleIndex::Builder {
+ public:
+  /// Of the calls for one key, the one with the highest store offset counts.
+  void put(const ScheduleEntry& entry);
+  void erase(const ScheduleKey& key, Offset store_offset);
+
+  ScheduleIndex build() &&;
+
+ private:
+  /// Sorts the entries, and leaves only those that count.
+  void compact();
+
+  std::deque<ScheduleEntry> entries_;  ///< An entry of size zero is a tombstone.
+  std::size_t tombstones_ = 0;
 };
 
 }  // namespace tarry::core

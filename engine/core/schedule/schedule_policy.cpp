@@ -82,13 +82,13 @@ SchedulePolicy::Partition* SchedulePolicy::find_owner(const StoreAssignment& sto
 void SchedulePolicy::on_fetched(RecordFetched& fetched, Now now) {
   Partition* partition = find_unless_revoking(fetched.partition);
   if (partition == nullptr) return;
-  Record& record = fetched.record;
-  if (record.offset < partition->next_to_fetch) return;
-  partition->next_to_fetch = record.offset + 1;
+  RecordPtr& record = fetched.record;
+  if (record->offset() < partition->next_to_fetch) return;
+  partition->next_to_fetch = record->offset() + 1;
   if (partition->assigned->state == PartitionState::active) {
     add_record(*partition, std::move(record), now);
   } else {
-    partition->bytes_fetched_while_restoring += memory_footprint(record);
+    partition->bytes_fetched_while_restoring += memory_footprint(*record);
     partition->fetched_while_restoring.push_back(std::move(record));
   }
   route_.mark_dirty(*partition->assigned);
@@ -123,7 +123,7 @@ void SchedulePolicy::on_restored(Restored& restored, Now now) {
   partition->bytes_fetched_while_restoring = 0;
   for (const FoundCancel& found : cancel_scan_.kept_cancels()) apply_found_cancel(*partition, found, now);
   for (const auto& [key, command] : partition->commands) apply(*partition, command, now);
-  for (Record& record : std::exchange(partition->fetched_while_restoring, {})) {
+  for (RecordPtr& record : std::exchange(partition->fetched_while_restoring, {})) {
     add_record(*partition, std::move(record), now);
   }
   route_.mark_dirty(*partition->assigned);
@@ -159,7 +159,8 @@ void SchedulePolicy::on_end_offsets(const EndOffsetsResult& result, Now now) {
   needs_advance_ = true;
 }
 
-void SchedulePolicy::add_record(Partition& partition, Record record, Now now) {
+void SchedulePolicy::add_record(Partition& partition, RecordPtr packed, Now now) {
+  const Record record = packed->unpack();
   const formats::ScheduleRequest request = header_format_.read(record);
   const ScheduleEntry entry{.key = {request.due, record.offset, timestamp_of(record)},
                             .cancel_key = request.cancel_key,
@@ -193,8 +194,7 @@ void SchedulePolicy::add_record(Partition& partition, Record record, Now now) {
     return;
   }
   if (partition.schedules.is_sending(entry.key)) return;  // It was read again after a truncation.
-  partition.schedules.add(entry, std::make_shared<const Record>(std::move(record)), now.wall,
-                          loaded_budget());
+  partition.schedules.add(entry, std::move(packed), now.wall, loaded_budget());
   apply_commands(partition, entry.key, now);
 }
 

@@ -61,7 +61,7 @@ class SchedulePolicy final : public DelayPolicy {
     std::optional<Offset> unpinned_send{};
     bool was_truncated = false;  ///< Only then can the committed offset go backwards.
     PartitionSchedules schedules{};
-    std::vector<Record> fetched_while_restoring{};
+    std::vector<RecordPtr> fetched_while_restoring{};
     std::size_t bytes_fetched_while_restoring = 0;
     std::size_t counted_write_bytes = 0;  ///< This partition's part of `pending_write_bytes_`.
     CatchUpTracker<Offset> catch_up{};
@@ -79,7 +79,7 @@ class SchedulePolicy final : public DelayPolicy {
   void on_restored(Restored& restored, Now now);
   void on_loaded(Loaded& loaded);
   void on_end_offsets(const EndOffsetsResult& result, Now now);
-  void add_record(Partition& partition, Record record, Now now);
+  void add_record(Partition& partition, RecordPtr packed, Now now);
 
   // schedule_policy_cancels.cpp: finding cancels, and ending their schedules.
   void on_scan_result(const ScanResult& result, Now now);

@@ -135,7 +135,8 @@ void SchedulePolicy::fire(Partition& partition, PartitionSchedules::LoadedSchedu
   const ScheduleEntry entry = schedule.entry;
   TARRY_ASSERT(entry.key.due <= now.wall || schedules.expedited().contains(entry.key));
   const SendId send_id = assigned.send_id(entry.key.offset);
-  formats::ScheduleRequest request = header_format_.read(*schedule.record);
+  const Record record = schedule.record->unpack();
+  formats::ScheduleRequest request = header_format_.read(record);
   if (request.is_cancel && entry.key.due != Timestamp{})
     request.parse_error = "it was stored under another `schedule`";
   const bool unreadable = !request.parse_error.empty();
@@ -155,8 +156,7 @@ void SchedulePolicy::fire(Partition& partition, PartitionSchedules::LoadedSchedu
     route_.mark_dirty(assigned);
   } else {
     const bool unchanged = unreadable || !header_format_.rewrite;
-    auto outgoing = unchanged ? schedule.record
-                              : std::make_shared<const Record>(header_format_.rewrite(*schedule.record));
+    auto outgoing = unchanged ? schedule.record : pack(header_format_.rewrite(record));
     schedules.start_sending({std::move(schedule), outgoing, std::move(request.topic), unreadable});
     route_.enqueue(send_id, std::move(outgoing), std::min<WallTime>(entry.key.due, now.wall),
                    request.parse_error);

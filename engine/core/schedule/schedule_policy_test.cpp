@@ -20,7 +20,7 @@ constexpr std::size_t memory_budget = 16 << 10;
 class SchedulePolicyTest : public testing::Test {
  public:
   void operator()(const Send& send) {
-    if (!is_target_down) sent.push_back(send.record->value.value_or(""));
+    if (!is_target_down) sent.emplace_back(send.record->value().value_or(""));
     route_->handle(SendResult{send.id, is_target_down ? SendOutcome::failed : SendOutcome::accepted}, now_);
   }
 
@@ -121,7 +121,7 @@ class SchedulePolicyTest : public testing::Test {
   bool fetch() {
     if (paused_ || !route_->allows_polling(now_) || behind == 0U || fetched_.value == std::ssize(logs[0]))
       return false;
-    route_->handle(RecordFetched{ours, logs[0][static_cast<std::size_t>(fetched_.value++)]}, now_);
+    route_->handle(RecordFetched{ours, pack(logs[0][static_cast<std::size_t>(fetched_.value++)])}, now_);
     return true;
   }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "engine/base/prefetch.hpp"
 #include "engine/base/target.hpp"
 #include "engine/kafka/leader_epoch.hpp"
 #include "engine/kafka/message.hpp"
@@ -26,8 +27,10 @@ bool is_classic_static_member(const rd_kafka_conf_t& conf) {
 
 }  // namespace
 
-Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, WakeFn wake)
+Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, RecordPool& records,
+               WakeFn wake)
     : route_{std::move(route)},
+      records_{&records},
       wake_{std::move(wake)},
       needs_log_end_{pins_target_partitions(route_) && route_.schedule == Schedule::none},
       client_{make_consumer(config.kafka, prefetch_bytes, config.routes.size())},
@@ -87,7 +90,7 @@ std::optional<core::Event> Source::poll(SteadyTime now) {
     if (std::optional<core::Event> result = on_event(*event, now)) return result;
   }
   const auto is_paused = [](const auto& each) { return each.second.paused; };
-  fetch_tuner_.on_drained(*client_, std::ranges::any_of(partitions_, is_paused), now);
+  fetch_tuner_.on_drained(*client_, partitions_.size(), std::ranges::any_of(partitions_, is_paused), now);
   if (auto truncated = report_truncation()) return truncated;
   if (auto advanced = skip_transaction_marker()) return advanced;
   reconnect_while_lost(now);
@@ -117,6 +120,10 @@ Source::Partition* Source::find_fetched(PartitionId id) {
 }
 
 std::optional<core::Event> Source::on_message(const rd_kafka_message_t& message) {
+  // In a Fetch response, the next records follow this one.
+  constexpr std::size_t bytes_ahead = 256;
+  if (message.payload != nullptr)
+    prefetch(static_cast<const char*>(message.payload) + message.len + bytes_ahead, bytes_ahead);
   fetch_tuner_.on_polled(*client_, *event_queue_.get(), message);
   const PartitionId id{message.partition};
   Partition* partition = find_fetched(id);
@@ -130,9 +137,10 @@ std::optional<core::Event> Source::on_message(const rd_kafka_message_t& message)
   const OffsetRange expired = advance(id, offset);
   partition->position.advance_to(offset + 1);
   partition->fetched_since_seek = true;
-  Record record = to_record(message);
+  RecordView record = to_view(message, headers_);
   if (!take_redrive_mark(record, route_)) return core::PositionAdvanced{id, offset + 1, expired};
-  return core::RecordFetched{id, std::move(record), std::max(offset + 1, log_end.value_or(Offset{})),
+  // The record is copied, because the message would keep its whole Fetch response in memory.
+  return core::RecordFetched{id, records_->pack(record), std::max(offset + 1, log_end.value_or(Offset{})),
                              expired};
 }
 

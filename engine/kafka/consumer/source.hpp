@@ -1,10 +1,11 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "engine/base/partition_map.hpp"
+#include "engine/base/record_pool.hpp"
 #include "engine/core/group/rebalance_policy.hpp"
 #include "engine/core/route/actions.hpp"
 #include "engine/core/route/events.hpp"
@@ -34,8 +35,8 @@ struct FencedByItself : std::runtime_error {
 /// Only one thread may use it. That thread must call `poll` at least once in every `max.poll.interval.ms`.
 class Source {
  public:
-  /// Throws ConfigError.
-  Source(Route route, const Config& config, std::size_t prefetch_bytes, WakeFn wake);
+  /// `records` must outlive the source. Throws ConfigError.
+  Source(Route route, const Config& config, std::size_t prefetch_bytes, RecordPool& records, WakeFn wake);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();
@@ -133,6 +134,8 @@ class Source {
   void close();
 
   Route route_;
+  RecordPool* records_;
+  std::vector<HeaderView> headers_;  ///< Of the last record. It is a member so that it keeps its memory.
   WakeFn wake_;
   bool needs_log_end_;  ///< Asking librdkafka for it takes several locks for each record.
 
@@ -161,7 +164,7 @@ class Source {
   bool commits_under_old_id_ = false;  ///< librdkafka may still retry a commit from before that id.
   bool must_cause_rebalance_ = false;
   core::RebalancePolicy rebalance_;
-  std::map<PartitionId, Partition> partitions_;
+  PartitionMap<Partition> partitions_;
   std::size_t unanswered_commit_requests_ = 0;
   rd_kafka_resp_err_t commit_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   bool commit_deferred_ = false;

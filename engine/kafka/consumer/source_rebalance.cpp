@@ -116,7 +116,8 @@ bool Source::assign_pending(const Checkpoints& checkpoints) {
     const auto read = checkpoints.find(PartitionId{element.partition});
     const FetchPosition position{read != checkpoints.end() ? read->second : std::nullopt};
     element.offset = position.next() > Offset{} ? position.next().value : RD_KAFKA_OFFSET_BEGINNING;
-    partitions_.insert_or_assign(PartitionId{element.partition}, Partition{position});
+    partitions_.erase(PartitionId{element.partition});
+    partitions_.try_emplace(PartitionId{element.partition}, Partition{position});
   }
   if (protocol() == RebalanceProtocol::cooperative) {
     require(Error{rd_kafka_incremental_assign(client_.get(), list.get())}, "take partitions");

@@ -56,14 +56,14 @@ core::SendOutcome outcome_of(const DeliveryReport& report) {
   }
 }
 
-bool shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& properties) {
+bool shrink_batch_size(std::span<const DeliveryReport> reports, Properties& properties) {
   constexpr std::size_t min_batch_bytes = 256;
   std::size_t records = 0;
   std::size_t bytes = 0;
   for (const DeliveryReport& report : reports) {
     if (!is_too_large(report.error) || report.producer_record.send.isolated) continue;
     ++records;
-    bytes += content_size(*report.producer_record.send.record);
+    bytes += report.producer_record.send.record->content_size();
   }
   if (records < 2) return false;
   std::string& size = properties.try_emplace("batch.size", "1000000").first->second;

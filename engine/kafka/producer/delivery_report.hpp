@@ -2,8 +2,8 @@
 
 #include <librdkafka/rdkafka.h>
 
+#include <span>
 #include <string>
-#include <vector>
 
 #include "engine/kafka/producer/producer_record.hpp"
 #include "tarry/config.hpp"
@@ -32,7 +32,7 @@ core::SendOutcome outcome_of(const DeliveryReport& report);
 
 /// If several batched records were refused as too large, lowers `batch.size` in `properties` for the next
 /// producer. librdkafka does not split a batch that is too large. Returns whether it did.
-bool shrink_batch_size(const std::vector<DeliveryReport>& reports, Properties& properties);
+bool shrink_batch_size(std::span<const DeliveryReport> reports, Properties& properties);
 
 /// Whether the report is for an isolated dead letter that was refused as too large, and might fit without its
 /// added headers. If so, this also logs a warning.

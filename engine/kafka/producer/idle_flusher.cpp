@@ -19,14 +19,14 @@ IdleFlusher::~IdleFlusher() {
   thread_.join();
 }
 
-void IdleFlusher::on_produced(std::size_t records, SteadyTime now) {
+bool IdleFlusher::is_quiet_with(std::size_t records, SteadyTime now) {
   if (now >= counted_since_ + window) {
     counted_since_ = now;
     counted_ = 0;
   }
   counted_ += std::min(records, max_counted_per_call);
   if (counted_ >= busy_records_per_window) busy_until_ = counted_since_ + (2 * window);
-  if (now >= busy_until_) wake_event_.signal();
+  return now >= busy_until_;
 }
 
 void IdleFlusher::work() {

@@ -13,9 +13,9 @@ namespace tarry::kafka {
 /// Flushes a producer that has little traffic, so that its records do not wait for `linger.ms`. Above about
 /// 4,000 records a second it does nothing, and the producer batches as usual.
 ///
-/// With no linger, librdkafka sends a request for every few records, and spins while a partition has five
-/// requests in flight. With a linger, every record of a quiet route would be late by that much. A flush ends
-/// the linger, but it blocks, so the flusher has its own thread.
+/// With no linger, librdkafka sends a request for every few records. A broker takes a connection's requests
+/// one at a time, so they would queue up. With a linger, every record of a quiet route would be late by that
+/// much. A flush ends the linger, but it blocks, so the flusher has its own thread.
 class IdleFlusher {
  public:
   /// Tarry's default `linger.ms`. A producer with any other value gets no flusher.
@@ -27,8 +27,11 @@ class IdleFlusher {
   IdleFlusher& operator=(const IdleFlusher&) = delete;
   ~IdleFlusher();
 
-  /// Call after giving records to the producer, always from the same thread.
-  void on_produced(std::size_t records, SteadyTime now);
+  /// Counts records that were given to the producer, and returns whether they are few enough for a flush.
+  /// Call it always from the same thread.
+  bool is_quiet_with(std::size_t records, SteadyTime now);
+  /// It does not wait.
+  void flush() { wake_event_.signal(); }
 
  private:
   void work();

@@ -6,12 +6,22 @@
 #include "engine/os/clocks.hpp"
 
 namespace tarry::kafka {
+namespace {
+
+Duration linger_of(const rd_kafka_conf_t& conf) {
+  const std::chrono::duration<double, std::milli> linger{
+      std::stod(property(conf, "linger.ms").value_or("0"))};
+  return std::chrono::floor<Duration>(linger);
+}
+
+}  // namespace
 
 ProducerClient::ProducerClient(Conf conf, const Destination& destination,
                                const std::vector<std::string>& topics, Deferrals& deferrals, WakeFn& wake)
     : deferrals_{&deferrals},
       idempotent_{property(*conf, "enable.idempotence") == "true"},
       flushes_when_idle_{property(*conf, "linger.ms") == IdleFlusher::linger_ms},
+      linger_{linger_of(*conf)},
       client_{make_producer(std::move(conf))},
       event_queue_{Queue{rd_kafka_queue_get_main(client_.get())}, wake} {
   // The list is local so that, if a constructor throws, the other writers are destroyed before the client.
@@ -19,7 +29,7 @@ ProducerClient::ProducerClient(Conf conf, const Destination& destination,
   for (const std::string& topic : topics) {
     writers.emplace_back(topic,
                          TopicWriter::Context{client_.get(), &partitioner_, &wake, &destination.header_adder,
-                                              &reports_, destination.ordering, idempotent_},
+                                              &reports_, destination.ordering, idempotent_, linger_},
                          topic == destination.store);
   }
   writers_.swap(writers);
@@ -47,9 +57,8 @@ Client ProducerClient::make_producer(Conf conf) {
   return make_client(RD_KAFKA_PRODUCER, std::move(conf));
 }
 
-void ProducerClient::send(ProducerRecord producer_record) {
+void ProducerClient::send(ProducerRecord&& producer_record) {
   ++unreported_;
-  sent_since_poll_ = true;
   TopicWriter& writer = writer_for(producer_record.send);
   writer.send(std::move(producer_record));
 }
@@ -75,32 +84,31 @@ std::optional<SteadyTime> ProducerClient::oldest_send() const {
   return oldest;
 }
 
-std::vector<DeliveryReport> ProducerClient::poll() {
+std::span<DeliveryReport> ProducerClient::poll() {
   while (const Event event = event_queue_.poll()) {
     if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_DR) {
-      if (const std::size_t size = reports_.size() + rd_kafka_event_message_count(event.get());
-          size > reports_.capacity())
-        reports_.reserve(2 * size);
-      while (const rd_kafka_message_t* message = rd_kafka_event_message_next(event.get()))
-        TopicWriter::on_delivery_report(*message);
+      TopicWriter::on_delivery_reports(*event);
     } else if (rd_kafka_event_error_is_fatal(event.get()) != 0) {
       fatal_error_ = rd_kafka_event_error_string(event.get());
     } else if (rd_kafka_event_error(event.get()) == RD_KAFKA_RESP_ERR__AUTHENTICATION) {
       deferrals_->on_login_refused(os::read_clocks().steady);
     }
   }
-  sent_since_poll_ = false;
-  std::size_t produced = 0;
-  for (TopicWriter& writer : writers_) {
-    writer.send_waiting();
-    produced += writer.take_produced_count();
-  }
-  if (flushes_when_idle_ && produced > 0) {
-    if (!idle_flusher_) idle_flusher_.emplace(*client_);
-    idle_flusher_->on_produced(produced, os::read_clocks().steady);
-  }
+  for (TopicWriter& writer : writers_) writer.send_waiting();
   unreported_ -= reports_.size();
-  return std::exchange(reports_, {});
+  polled_reports_.clear();
+  polled_reports_.swap(reports_);
+  return polled_reports_;
+}
+
+void ProducerClient::flush(Flush when, SteadyTime now) {
+  std::size_t produced = 0;
+  for (TopicWriter& writer : writers_) produced += writer.take_produced_count();
+  if (!flushes_when_idle_ || produced == 0) return;
+  if (!idle_flusher_) idle_flusher_.emplace(*client_);
+  if (when == Flush::if_quiet && !idle_flusher_->is_quiet_with(produced, now)) return;
+  idle_flusher_->flush();
+  for (TopicWriter& writer : writers_) writer.on_flush();
 }
 
 void ProducerClient::purge() {

@@ -2,6 +2,7 @@
 
 #include <list>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,10 +29,14 @@ class ProducerClient {
   ProducerClient& operator=(const ProducerClient&) = delete;
   ~ProducerClient();
 
-  void send(ProducerRecord producer_record);
+  void send(ProducerRecord&& producer_record);
   /// Returns the reports that have come since the last call, and produces the records that were waiting for
-  /// metadata or for the first-ack gate. It never waits.
-  std::vector<DeliveryReport> poll();
+  /// metadata or at a gate. It never waits. The caller may move from the reports, which last until the next
+  /// call.
+  std::span<DeliveryReport> poll();
+  enum class Flush : std::uint8_t { if_quiet, always };
+  /// Makes the batches that are lingering leave now. See IdleFlusher.
+  void flush(Flush when, SteadyTime now);
   /// Fails the sends that are still queued, and lets the requests in flight finish. Call it repeatedly until
   /// `idle`, and send nothing more.
   void purge();
@@ -49,9 +54,6 @@ class ProducerClient {
   /// The error that has stopped the producer for good. Empty if there is none.
   [[nodiscard]] const std::string& fatal_error() const { return fatal_error_; }
   [[nodiscard]] std::optional<SteadyTime> oldest_send() const;
-  /// Whether to call `poll` now, so that the IdleFlusher hears of new sends, and they do not have to wait for
-  /// `linger.ms`.
-  [[nodiscard]] bool wants_poll() const { return flushes_when_idle_ && sent_since_poll_; }
   /// The number of sends whose report `poll` has not returned.
   [[nodiscard]] std::size_t unreported() const { return unreported_; }
   /// Whether `poll` has returned the report of every send.
@@ -64,12 +66,13 @@ class ProducerClient {
   /// Declared before `client_`, so that the records outlive the client, which points into them.
   std::list<TopicWriter> writers_;
   std::vector<DeliveryReport> reports_;
+  std::vector<DeliveryReport> polled_reports_;
   std::size_t unreported_ = 0;
   std::string fatal_error_;
   Deferrals* deferrals_;
   bool idempotent_;
   bool flushes_when_idle_;
-  bool sent_since_poll_ = false;
+  Duration linger_;
   Partitioner partitioner_{TopicWriter::choose_partition};
   Client client_;
   EventQueue event_queue_;

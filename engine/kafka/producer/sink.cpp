@@ -54,9 +54,9 @@ void Sink::open(ProducerSlot& slot, SteadyTime now) {
   slot.reopen_backoff = std::clamp<Duration>(2 * slot.reopen_backoff, 1ms, 1s);
 }
 
-void Sink::send(core::Send send, SteadyTime now) { submit({std::move(send), now}); }
+void Sink::send(core::Send&& send, SteadyTime now) { submit({std::move(send), now}); }
 
-void Sink::submit(ProducerRecord producer_record) {
+void Sink::submit(ProducerRecord&& producer_record) {
   ProducerSlot& alone = producer_record.needs_compression ? compressing_ : isolated_;
   ProducerSlot& slot = producer_record.send.isolated ? alone : batching_;
   if (slot.producer) {
@@ -64,6 +64,10 @@ void Sink::submit(ProducerRecord producer_record) {
   } else {
     slot.waiting.push_back(std::move(producer_record));
   }
+}
+
+void Sink::flush(SteadyTime now) {
+  if (batching_.producer) batching_.producer->flush(ProducerClient::Flush::if_quiet, now);
 }
 
 void Sink::cancel_sends() {
@@ -126,7 +130,7 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
     slot.request_metadata_at = age < 500ms ? std::optional{now + 1ms + (age / 2)} : std::nullopt;
   }
   partitions_ = std::max(partitions_, slot.producer->partitions());
-  std::vector<DeliveryReport> reports = slot.producer->poll();
+  const std::span<DeliveryReport> reports = slot.producer->poll();
   shrink_batch_size(reports, properties_);
   if (const std::string error = slot.producer->fatal_error(); !error.empty())
     retire(slot, RetireCause::other, error);
@@ -147,7 +151,7 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
   }
 }
 
-void Sink::handle_report(DeliveryReport report, bool stalled, SteadyTime now) {
+void Sink::handle_report(DeliveryReport&& report, bool stalled, SteadyTime now) {
   if (!report.producer_record.send.isolated && blames_a_record(report)) batching_.reopen_backoff = {};
   if (is_too_large_alone(report) && !std::exchange(report.producer_record.needs_compression, true)) {
     submit(std::move(report.producer_record));
@@ -165,10 +169,11 @@ void Sink::handle_report(DeliveryReport report, bool stalled, SteadyTime now) {
     start_up_time_ =
         std::min(round_trips_to_start * (now - report.producer_record.sent_at), max_stall_timeout);
   }
-  results_.push_back({report.producer_record.send.id,
-                      stalled && outcome == SendOutcome::requeued ? SendOutcome::stalled : outcome,
-                      outcome == SendOutcome::accepted ? "" : rd_kafka_err2str(report.error),
-                      report.metadata});
+  results_.push_back({.send_id = report.producer_record.send.id,
+                      .outcome = stalled && outcome == SendOutcome::requeued ? SendOutcome::stalled : outcome,
+                      .metadata = report.metadata});
+  if (outcome != SendOutcome::accepted) results_.back().reason = rd_kafka_err2str(report.error);
+  report.producer_record.send.record.reset();  // The route can then reuse its memory.
 }
 
 void Sink::retire(ProducerSlot& slot, RetireCause cause, const std::string& reason) {
@@ -193,7 +198,6 @@ std::optional<SteadyTime> Sink::stall_deadline() const {
 }
 
 std::optional<Duration> Sink::time_to_poll(SteadyTime now) const {
-  if (batching_.producer && batching_.producer->wants_poll()) return Duration::zero();
   std::optional<Duration> wait;
   for (const RetiredProducer& retired : retired_) wait = sooner(wait, retired.next_purge_at - now);
   if (const auto time = stall_deadline()) wait = sooner(wait, *time - now);

@@ -26,8 +26,9 @@ class Sink final : public sinks::Sink {
   /// Throws ConfigError.
   Sink(Destination destination, Properties properties, WakeFn wake);
 
-  void send(core::Send send, SteadyTime now) override;
+  void send(core::Send&& send, SteadyTime now) override;
   std::vector<core::SendResult> poll(SteadyTime now) override;
+  void flush(SteadyTime now) override;
   void cancel_sends() override;
   void replace_producers() override;
   [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;
@@ -62,10 +63,10 @@ class Sink final : public sinks::Sink {
 
   std::array<ProducerSlot*, 3> slots() { return {&batching_, &isolated_, &compressing_}; }
   void open(ProducerSlot& slot, SteadyTime now);
-  void submit(ProducerRecord producer_record);
+  void submit(ProducerRecord&& producer_record);
   void poll_slot(ProducerSlot& slot, SteadyTime now);
   void retire_producers_behind_a_growth();
-  void handle_report(DeliveryReport report, bool stalled, SteadyTime now);
+  void handle_report(DeliveryReport&& report, bool stalled, SteadyTime now);
   void retire(ProducerSlot& slot, RetireCause cause, const std::string& reason);
   [[nodiscard]] bool drains(const RetiredProducer& retired) const;
   [[nodiscard]] std::optional<SteadyTime> stall_deadline() const;

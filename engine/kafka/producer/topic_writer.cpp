@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <utility>
 
+#include "engine/base/prefetch.hpp"
 #include "engine/kafka/message.hpp"
 #include "engine/kafka/partition_list.hpp"
+#include "engine/os/clocks.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -14,6 +18,11 @@ namespace {
 // A broker forgets an idle producer, by default after a day. A partition's gate therefore closes again after
 // this long without an acknowledged record.
 constexpr Duration ack_valid_for = std::chrono::minutes{10};
+// librdkafka means to limit a partition's requests in flight to this, but counts their records.
+constexpr std::size_t max_records_in_flight = 5;
+// With more records than this, each partition has only one batch in flight. A broker takes a connection's
+// requests one at a time, so further small ones would only lengthen its queue.
+constexpr std::size_t busy_above_records = 32;
 
 /// Spreads records without a key over the target's partitions. Runs of consecutive offsets stay together, so
 /// that they share a batch. With partition order, a whole source partition stays together.
@@ -44,14 +53,25 @@ Partitioner::Choice TopicWriter::choose_partition(std::int32_t known_partitions,
   const Entry& entry = *static_cast<const Entry*>(message);
   TopicWriter& self = *entry.writer;
   if (self.initial_partitions_ == 0) self.initial_partitions_ = known_partitions;
-  if (self.known_partitions_.exchange(std::max(self.known_partitions_.load(), known_partitions)) == 0)
+  if (known_partitions > self.known_partitions_ && self.known_partitions_.exchange(known_partitions) == 0)
     (*self.context_.wake)();
-  Partitioner::Choice choice = self.choice_for(entry.producer_record);
+  Partitioner::Choice choice = self.choice_for(entry);
   if (choice.partitions > known_partitions ||
       (choice.partitions < known_partitions && !entry.producer_record.send.partition_count))
     self.count_mismatch_ = true;
   if (self.count_mismatch_) choice.partitions = 0;
   return choice;
+}
+
+void TopicWriter::on_delivery_reports(rd_kafka_event_t& event) {
+  // The messages are taken a few at a time, so that their entries can be loaded side by side.
+  std::array<const rd_kafka_message_t*, 32> messages{};
+  for (std::size_t count = messages.size(); count == messages.size();) {
+    count = rd_kafka_event_message_array(&event, messages.data(), messages.size());
+    for (const auto* message : std::span{messages}.first(count))
+      prefetch_to_write(message->_private, sizeof(Entry));
+    for (const auto* message : std::span{messages}.first(count)) on_delivery_report(*message);
+  }
 }
 
 void TopicWriter::on_delivery_report(const rd_kafka_message_t& message) {
@@ -63,24 +83,21 @@ void TopicWriter::on_delivery_report(const rd_kafka_message_t& message) {
   const rd_kafka_resp_err_t error =
       is_only_inferred ? RD_KAFKA_RESP_ERR_OUT_OF_ORDER_SEQUENCE_NUMBER : message.err;
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    FirstAckGate& gate = self.gates_[message.partition];
+    Gate& gate = self.gate_of(message.partition);
     gate.last_acked_sent_at = entry.producer_record.sent_at;
-    gate.awaiting_ack = false;
-    // These records are older than any that is already pending, so they go first.
-    self.pending_.insert(self.pending_.begin(), gate.waiting.begin(), gate.waiting.end());
-    gate.waiting.clear();
+    gate.awaits_first_ack = false;
   }
   const std::chrono::milliseconds timestamp{rd_kafka_message_timestamp(&message, nullptr)};
   self.report(entry, error, {message.partition, {message.offset}, WallTime{timestamp}});
 }
 
-void TopicWriter::send(ProducerRecord producer_record) {
-  const auto entry = entries_.insert(entries_.end(), {std::move(producer_record), this});
-  entry->self = entry;
-  if (pending_.empty() && first_send_ == nullptr) {
-    produce_or_hold(*entry);
+void TopicWriter::send(ProducerRecord&& producer_record) {
+  Entry& entry = slots_.add(std::move(producer_record), *this);
+  entries_.push_back(entry);
+  if (behind_first_send_.empty() && first_send_ == nullptr) {
+    produce_or_hold(entry, entry.producer_record.sent_at);
   } else {
-    pending_.push_back(&*entry);
+    behind_first_send_.push_back(&entry);
     send_waiting();
   }
 }
@@ -88,48 +105,83 @@ void TopicWriter::send(ProducerRecord producer_record) {
 void TopicWriter::send_waiting() {
   if (first_send_ != nullptr && !stopped_) {
     if (known_partitions_ == 0) return;
-    gate_for(*std::exchange(first_send_, nullptr)).awaiting_ack = true;
+    Gate& gate = gate_of(partition_for(*first_send_));
+    gate.awaits_first_ack = true;
+    ++gate.unreported;
+    std::exchange(first_send_, nullptr)->passed_gate = &gate;
   }
-  for (Entry* entry : std::exchange(pending_, {})) produce_or_hold(*entry);
+  if (reopened_.empty() && behind_first_send_.empty()) return;
+  const SteadyTime now = os::read_clocks().steady;
+  while (!reopened_.empty()) {
+    Gate& gate = *reopened_.back();
+    reopened_.pop_back();
+    gate.is_reopened = false;
+    release_waiting(gate, now);
+  }
+  for (Entry* entry : std::exchange(behind_first_send_, {})) produce_or_hold(*entry, now);
 }
 
-void TopicWriter::produce_or_hold(Entry& entry) {
+void TopicWriter::release_waiting(Gate& gate, SteadyTime now) {
+  released_.swap(gate.waiting);
+  for (Entry* entry : released_) produce_or_hold(*entry, now);
+  released_.clear();
+}
+
+void TopicWriter::produce_or_hold(Entry& entry, SteadyTime now) {
   if (stopped_) {
     report(entry, RD_KAFKA_RESP_ERR__PURGE_QUEUE);
   } else if (!context_.idempotent) {
     produce(entry);
   } else if (first_send_ != nullptr) {
-    pending_.push_back(&entry);
+    behind_first_send_.push_back(&entry);
   } else if (known_partitions_ == 0) {
     first_send_ = &entry;
     produce(entry);
-  } else if (FirstAckGate& gate = gate_for(entry); gate.awaiting_ack) {
-    gate.waiting.push_back(&entry);
   } else {
-    gate.awaiting_ack =
-        !gate.last_acked_sent_at || entry.producer_record.sent_at > *gate.last_acked_sent_at + ack_valid_for;
-    produce(entry);
+    pass_gate_or_hold(entry, now);
   }
 }
 
+void TopicWriter::pass_gate_or_hold(Entry& entry, SteadyTime now) {
+  const std::int32_t partition = entry.partition ? *entry.partition : partition_for(entry);
+  entry.partition = partition;
+  Gate& gate = gate_of(partition);
+  const bool joins_batch =
+      gate.unreported > 0 && now < gate.batch_leaves_at && flushes_ < gate.batch_leaves_with_flush;
+  const std::size_t limit = entries_.size() > busy_above_records ? 1 : max_records_in_flight;
+  if (gate.awaits_first_ack || !gate.waiting.empty() || (!joins_batch && gate.unreported >= limit))
+    return gate.waiting.push_back(&entry);
+  if (!joins_batch) {
+    gate.batch_leaves_at = now + context_.linger;
+    gate.batch_leaves_with_flush = flushes_ + 1;
+  }
+  gate.awaits_first_ack =
+      !gate.last_acked_sent_at || entry.producer_record.sent_at > *gate.last_acked_sent_at + ack_valid_for;
+  ++gate.unreported;
+  entry.passed_gate = &gate;
+  produce(entry);
+}
+
 void TopicWriter::produce(Entry& entry) {
-  const Record& record = *entry.producer_record.send.record;
-  if (record.has_damaged_headers && !entry.producer_record.send.dead_letter_reason) {
+  const PackedRecord& record = *entry.producer_record.send.record;
+  if (record.has_damaged_headers() && !entry.producer_record.send.dead_letter_reason) {
     report(entry, RD_KAFKA_RESP_ERR_INVALID_RECORD);
     (*context_.wake)();
     return;
   }
   const bool may_have_circled =
-      *context_.header_adder && record.headers.size() > sinks::max_added_headers_of_a_name;
-  Headers headers = may_have_circled ? to_headers(sinks::without_oldest_added_headers(record.headers))
-                                     : to_headers(record.headers);
+      *context_.header_adder && record.header_count() > sinks::max_added_headers_of_a_name;
+  Headers headers = may_have_circled
+                        ? to_headers(sinks::without_oldest_added_headers(record.unpack().headers))
+                        : to_headers(record);
   if (const HeaderAdder& add_headers = *context_.header_adder;
       add_headers && !entry.producer_record.omit_headers && !entry.producer_record.store_partition) {
     add_headers(entry.producer_record.send,
                 [&](std::string_view name, std::string_view value) { add_header(*headers, name, value); });
   }
   // The record gets a new timestamp. With the source's, the target's retention could delete it at once.
-  const Error error = kafka::produce(*context_.client, *topic_, record, std::move(headers), 0, &entry);
+  const Error error =
+      kafka::produce(*context_.client, *topic_, record.key(), record.value(), std::move(headers), 0, &entry);
   ++produced_count_;
   if (!error) return;
   report(entry, rd_kafka_error_code(error.get()));
@@ -139,15 +191,18 @@ void TopicWriter::produce(Entry& entry) {
 void TopicWriter::report(Entry& entry, rd_kafka_resp_err_t error, core::RecordMetadata metadata) {
   if (&entry == first_send_) first_send_ = nullptr;
   stopped_ = stopped_ || (context_.idempotent && error != RD_KAFKA_RESP_ERR_NO_ERROR);
+  if (Gate* gate = entry.passed_gate; gate != nullptr && --gate->unreported < max_records_in_flight &&
+                                      !gate->waiting.empty() && !std::exchange(gate->is_reopened, true))
+    reopened_.push_back(gate);
+  prefetch_to_write(entry.producer_record.send.record.get(), 1);
   context_.reports->push_back({std::move(entry.producer_record), error, metadata});
-  entries_.erase(entry.self);
+  entries_.erase(entries_.iterator_to(entry));
+  slots_.remove(entry.slot);
 }
 
 void TopicWriter::purge() {
   stopped_ = true;
-  for (auto& [partition, gate] : gates_) {
-    for (Entry* entry : std::exchange(gate.waiting, {})) produce_or_hold(*entry);
-  }
+  for (auto& [partition, gate] : gates_) release_waiting(gate, {});
   send_waiting();
   // Requests in flight are left to finish, so that their results are known. librdkafka puts a refused request
   // back in its queue. The pause keeps it from being sent again, ahead of earlier records that were purged.
@@ -160,7 +215,8 @@ void TopicWriter::purge() {
 
 void TopicWriter::restart() {
   stopped_ = false;
-  gates_.clear();  // If the abort began a new epoch, the brokers know none of its sequence numbers.
+  reopened_.clear();
+  gates_ = {};  // If the abort began a new epoch, the brokers know none of its sequence numbers.
   if (const std::int32_t paused = std::exchange(paused_partitions_, 0); paused > 0) {
     rd_kafka_resume_partitions(context_.client,
                                all_partitions(rd_kafka_topic_name(topic_.get()), paused).get());
@@ -171,15 +227,19 @@ std::optional<SteadyTime> TopicWriter::oldest_send() const {
   return entries_.empty() ? std::nullopt : std::optional{entries_.front().producer_record.sent_at};
 }
 
-Partitioner::Choice TopicWriter::choice_for(const ProducerRecord& producer_record) const {
-  const core::Send& send = producer_record.send;
+Partitioner::Choice TopicWriter::choice_for(const Entry& entry) const {
+  const core::Send& send = entry.producer_record.send;
   return {send.partition_count.value_or(initial_partitions_), keyless_seed(send.id, context_.ordering),
-          producer_record.store_partition};
+          entry.partition ? entry.partition : entry.producer_record.store_partition};
 }
 
-TopicWriter::FirstAckGate& TopicWriter::gate_for(const Entry& entry) {
-  return gates_[context_.partitioner->partition_for(entry.producer_record.send.record->key,
-                                                    choice_for(entry.producer_record))];
+TopicWriter::Gate& TopicWriter::gate_of(std::int32_t partition) {
+  const PartitionId id{partition};
+  return gates_.contains(id) ? gates_.at(id) : gates_.try_emplace(id).first->second;
+}
+
+std::int32_t TopicWriter::partition_for(const Entry& entry) const {
+  return context_.partitioner->partition_for(entry.producer_record.send.record->key(), choice_for(entry));
 }
 
 }  // namespace tarry::kafka

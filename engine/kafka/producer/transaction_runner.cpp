@@ -197,7 +197,7 @@ void TransactionRunner::await_markers() {
 void TransactionRunner::send_store_writes(const core::Commit& commit, SteadyTime start) {
   for (std::int64_t index = 0; const StoreWrite& write : commit.writes) {
     core::Send send{.id = {.offset = {index++}},
-                    .record = std::make_shared<const Record>(formats::encode_store_record(write)),
+                    .record = pack(formats::encode_store_record(write)),
                     .partition_count = write.store_partition + 1,
                     .topic = route_.store};
     producer_->send({.send = std::move(send), .sent_at = start, .store_partition = write.store_partition});
@@ -223,7 +223,7 @@ void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start,
   const Duration longest_sleep = kind ? retry_check_interval : send_timeout_;
   LastReport last{start, answers_.ended_produce_requests()};
   for (;; wake_event_.sleep(std::min<Duration>(deadline - now(), longest_sleep))) {
-    std::vector<DeliveryReport> reports = producer_->poll();
+    const std::span<DeliveryReport> reports = producer_->poll();
     if (!reports.empty()) last = {now(), answers_.ended_produce_requests()};
     for (DeliveryReport& report : reports) {
       if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) attempt.error = report.error;
@@ -244,6 +244,7 @@ void TransactionRunner::await_reports(Attempt& attempt, SteadyTime start,
       attempt.error = RD_KAFKA_RESP_ERR__INTR;
       return;
     }
+    producer_->flush(ProducerClient::Flush::always, now());
   }
 }
 
@@ -296,7 +297,7 @@ void TransactionRunner::abort_transaction(Attempt& attempt) {
   });
   if (write != attempt.reports.end()) {
     log::error("{}: its store {} refuses the batch with {}: {}", route_.name, route_.store,
-               write->producer_record.send.record->key.value_or(""), rd_kafka_err2str(write->error));
+               write->producer_record.send.record->key().value_or(""), rd_kafka_err2str(write->error));
   }
   const auto is_blamed = [](const DeliveryReport& report) {
     return outcome_of(report) >= SendOutcome::batch_failed;

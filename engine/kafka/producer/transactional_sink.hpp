@@ -23,7 +23,7 @@ class TransactionalSink final : public sinks::Sink {
   TransactionalSink(Route route, Destination destination, Properties properties, WakeFn wake);
   ~TransactionalSink() override;
 
-  void send(core::Send send, SteadyTime /*now*/) override { held_sends_.push_back(std::move(send)); }
+  void send(core::Send&& send, SteadyTime /*now*/) override { held_sends_.push_back(std::move(send)); }
   /// Starts a transaction with the held sends. Do not call it again until `take_outcome` has returned the
   /// outcome. Without a membership, the commit fails and the sends are requeued.
   void commit(core::Commit commit, std::optional<GroupMembership> membership);

@@ -63,7 +63,8 @@ std::optional<AssignedConsumer::Progress> AssignedConsumer::poll() {
       return Progress{end->partition, {end->offset}, nullptr};
     }
   }
-  fetch_tuner_.on_drained(*client_, /*has_paused_partitions=*/false, os::read_clocks().steady);
+  fetch_tuner_.on_drained(*client_, positions_.size(), /*has_paused_partitions=*/false,
+                          os::read_clocks().steady);
   return std::nullopt;
 }
 

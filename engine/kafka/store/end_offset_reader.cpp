@@ -36,13 +36,23 @@ std::map<PartitionId, Offset> EndOffsetReader::read(std::span<const PartitionId>
     if (has_answered) failing_leaders_.erase(leader);
   }
   ByLeader by_leader;
-  std::vector<PartitionId> reachable;
+  std::set<PartitionId> leaderless;
   for (const PartitionId id : partitions) {
     const auto index = static_cast<std::size_t>(id);
-    if (index >= leaders_.size() || leaders_[index] < 0) continue;
-    by_leader[leaders_[index]].push_back(id);
-    if (!failing_leaders_.contains(leaders_[index])) reachable.push_back(id);
+    if (index >= leaders_.size() || leaders_[index] < 0) {
+      leaderless.insert(id);
+    } else {
+      by_leader[leaders_[index]].push_back(id);
+    }
   }
+  std::vector<PartitionId> reachable;
+  for (const auto& [leader, led] : by_leader) {
+    // A broker that has just come back may not be connected yet.
+    if (std::ranges::all_of(led, [this](PartitionId id) { return leaderless_.contains(id); }))
+      failing_leaders_.insert(leader);
+    if (!failing_leaders_.contains(leader)) reachable.insert(reachable.end(), led.begin(), led.end());
+  }
+  leaderless_ = std::move(leaderless);
 
   std::map<PartitionId, Offset> ends;
   const bool all_answered = reachable.empty() || try_read(reachable, ends);

@@ -47,6 +47,7 @@ class EndOffsetReader {
   Client client_;
   std::vector<std::int32_t> leaders_;
   Duration timeout_{};
+  std::set<PartitionId> leaderless_;  ///< At the last `read`.
   std::set<std::int32_t> failing_leaders_;
   std::set<std::int32_t> probed_leaders_;
   os::Worker<Probe> probe_;

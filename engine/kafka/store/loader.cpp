@@ -68,8 +68,7 @@ void Loader::decode_into(core::Loaded& loaded, const rd_kafka_message_t& message
     if (message.payload == nullptr || formats::decode_store_key(key_of(message)) !=
                                           formats::StoreKey{loaded.store_assignment.partition, loaded.key})
       return;
-    loaded.record =
-        std::make_shared<const Record>(formats::decode_store_record(loaded.key, value_of(message)));
+    loaded.record = pack(formats::decode_store_record(loaded.key, value_of(message)));
   } catch (const formats::StoreError& error) {
     log_bad_store_record(settings_.route, message, error);
   }

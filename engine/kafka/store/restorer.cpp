@@ -15,8 +15,7 @@ Duration Restorer::step(os::WorkerQueues<Request, Reply>& queues) {
   for (const core::Restore& restore : queues.take_requests()) {
     for (const core::StoreAssignment& store_assignment : restore.store_assignments) {
       PartitionRestore& store_partition = store_partitions_[store_assignment.store_partition];
-      store_partition.replies.insert_or_assign(store_assignment.partition,
-                                               core::Restored{store_assignment, {}});
+      store_partition.replies.insert_or_assign(store_assignment.partition, UnfinishedReply{store_assignment});
       store_partition.end.reset();
     }
   }
@@ -31,8 +30,9 @@ Duration Restorer::step(os::WorkerQueues<Request, Reply>& queues) {
   }
 
   const auto finish = [&](auto store_partition) {
-    for (auto& [partition, restored] : store_partition->second.replies) queues.add_reply(std::move(restored));
     consumer_->stop(store_partition->first);
+    for (auto& [partition, reply] : store_partition->second.replies)
+      queues.add_reply({reply.store_assignment, std::move(reply.index).build()});
     return store_partitions_.erase(store_partition);
   };
   for (auto store_partition = store_partitions_.begin(); store_partition != store_partitions_.end();)
@@ -67,7 +67,7 @@ void Restorer::begin_reading(WakeFn& wake) {
   for (const auto& [partition, end] : ends) {
     PartitionRestore& store_partition = store_partitions_.at(static_cast<std::int32_t>(partition));
     store_partition.end = end;
-    for (auto& [id, restored] : store_partition.replies) restored.index = {};
+    for (auto& [id, reply] : store_partition.replies) reply.index = {};
     if (end > Offset{}) consumer_->start(static_cast<std::int32_t>(partition), {});
   }
   if (ends.size() == unread.size()) end_offsets_.reset();
@@ -85,7 +85,7 @@ void Restorer::apply_record(PartitionRestore& store_partition, const rd_kafka_me
     const auto reply = store_partition.replies.find(key->partition);
     if (reply == store_partition.replies.end()) return;
     if (message.payload == nullptr) {
-      reply->second.index.erase(key->schedule_key);
+      reply->second.index.erase(key->schedule_key, {message.offset});
       return;
     }
     ScheduleEntry entry = formats::decode_store_entry(key->schedule_key, value_of(message), {message.offset});

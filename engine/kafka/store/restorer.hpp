@@ -27,10 +27,15 @@ class Restorer {
   Duration step(os::WorkerQueues<Request, Reply>& queues);
 
  private:
+  struct UnfinishedReply {
+    core::StoreAssignment store_assignment;
+    core::ScheduleIndex::Builder index{};
+  };
+
   /// The restore of one store partition, which can hold the schedules of several source partitions.
   struct PartitionRestore {
-    std::map<PartitionId, core::Restored> replies;  ///< The indexes so far, by source partition.
-    std::optional<Offset> end;                      ///< Reading starts when the end offset is known.
+    std::map<PartitionId, UnfinishedReply> replies;  ///< By source partition.
+    std::optional<Offset> end;                       ///< Reading starts when the end offset is known.
   };
 
   void begin_reading(WakeFn& wake);

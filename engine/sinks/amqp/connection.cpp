@@ -135,7 +135,7 @@ void Connection::publish(amqp_channel_t channel, const Message& message) {
   properties.content_type = bytes_of(content_type_);
   properties.message_id = bytes_of(message.id);
   properties.headers = table_of(headers);
-  const Bytes& body = message.send.record->value;
+  const BytesView body = message.send.record->value();
   check(amqp_basic_publish(state_.get(), channel, bytes_of(message.exchange), bytes_of(message.routing_key),
                            /*mandatory=*/1, /*immediate=*/0, &properties,
                            body ? bytes_of(*body) : amqp_empty_bytes));

@@ -81,7 +81,7 @@ MessageBuilder::MessageBuilder(const Route& route)
 }
 
 Message MessageBuilder::build(core::Send send) const {
-  const Record& record = *send.record;
+  const Record record = send.record->unpack();
   require_intact_headers(record);
   std::string exchange = fill_name(exchange_, send);
   // The empty name means the default exchange, which reaches every queue. A record must not be able to pick

@@ -20,7 +20,7 @@ const Arguments& arguments_of(const amqp_method_t& method) {
 }
 
 std::size_t body_size(const Message& message) {
-  const Bytes& body = message.send.record->value;
+  const BytesView body = message.send.record->value();
   return body ? body->size() : 0;
 }
 

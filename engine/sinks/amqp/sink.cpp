@@ -17,7 +17,7 @@ Sink::Sink(const Route& route, WakeFn wake)
       result_queue_{std::move(wake)},
       io_thread_{route, result_queue_} {}
 
-void Sink::send(core::Send send, SteadyTime now) {
+void Sink::send(core::Send&& send, SteadyTime now) {
   const SendId send_id = send.id;
   if (deadlines_.empty()) next_timeout_check_ = now + timeout_;
   deadlines_.emplace(send_id, now + timeout_);

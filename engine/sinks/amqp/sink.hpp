@@ -21,7 +21,7 @@ class Sink final : public sinks::Sink {
   /// Connects in the background. Throws ConfigError if MessageBuilder refuses the route.
   Sink(const Route& route, WakeFn wake);
 
-  void send(core::Send send, SteadyTime now) override;
+  void send(core::Send&& send, SteadyTime now) override;
   std::vector<core::SendResult> poll(SteadyTime now) override;
   void cancel_sends() override;
   [[nodiscard]] std::optional<Duration> time_to_poll(SteadyTime now) const override;

@@ -30,7 +30,7 @@ std::string form_encoded(const std::vector<Header>& headers) {
 }  // namespace
 
 std::vector<std::string> header_lines(const Route& route, const core::Send& send) {
-  const Record& record = *send.record;
+  const Record record = send.record->unpack();
   require_intact_headers(record);
   std::vector<std::string> lines{header_line("Idempotency-Key", delivery_id(route.from, send))};
   for (const auto& [name, value] : added_headers(route, send))

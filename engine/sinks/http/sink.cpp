@@ -35,7 +35,7 @@ Sink::~Sink() {
   thread_.join();
 }
 
-void Sink::send(core::Send send, SteadyTime /*now*/) {
+void Sink::send(core::Send&& send, SteadyTime /*now*/) {
   const std::lock_guard lock{mutex_};
   queued_.push_back(std::move(send));
   if (queued_.size() == 1) curl_multi_wakeup(multi_.get());

@@ -24,7 +24,7 @@ class Sink final : public sinks::Sink {
   /// Aborts the requests in flight.
   ~Sink() override;
 
-  void send(core::Send send, SteadyTime now) override;
+  void send(core::Send&& send, SteadyTime now) override;
   std::vector<core::SendResult> poll(SteadyTime /*now*/) override { return result_queue_.take(); }
 
  private:

@@ -31,7 +31,7 @@ Transfer::Transfer(CURLM* multi, ConnectionPool connections, const Route& route,
     headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
     if (!headers_) throw std::bad_alloc{};
   }
-  const Bytes& body = send_.record->value;
+  const BytesView body = send_.record->value();
   set(CURLOPT_URL, urls.build(send_).c_str());
   set(CURLOPT_SHARE, connections_.get());
   // These two are set even when empty, so that libcurl ignores the proxy settings in the environment.

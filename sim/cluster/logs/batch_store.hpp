@@ -1,7 +1,7 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +18,9 @@ namespace tarry::sim {
 /// The mock drops a partition's oldest batches beyond 5 MiB, and searches a partition from its start for
 /// every batch. So the store fills one small partition of the mock after another, and neither ever matters.
 ///
+/// A request to the mock costs far more than a batch in it. So the newest batches wait here, where they can
+/// be read too, and are then moved to the mock together. Between requests the mock's threads are frozen.
+///
 /// Construct it on a fiber. The mock is never shut down: like everything in a simulated process, it is
 /// abandoned when the simulation ends. If the mock fails, that throws HarnessError.
 class BatchStore {
@@ -25,6 +28,8 @@ class BatchStore {
   struct Location {
     std::int32_t partition = 0;  ///< Counted through all the mock's topics.
     std::int64_t offset = 0;
+
+    auto operator<=>(const Location&) const = default;
   };
 
   BatchStore();
@@ -34,8 +39,8 @@ class BatchStore {
 
   /// Never blocks. The batch must have at least one record.
   Location write(std::string batch);
-  /// Blocks the fiber, though no virtual time passes. The mock overwrites each batch's offset and leader
-  /// epoch.
+  /// May block the fiber, though no virtual time passes. A batch's offset and leader epoch may be
+  /// overwritten.
   std::vector<std::string> read(std::span<const Location> locations);
 
  private:
@@ -44,12 +49,19 @@ class BatchStore {
     std::string batch;
   };
 
+  void connect();
+  [[nodiscard]] bool is_due_to_flush() const;
+  void create_topics_up_to(Location location);
   void flush();
+  template <typename Request>
+  typename Request::Response ask(Request request);
 
-  rd_kafka_mock_cluster_s* mock_;
-  Socket* socket_;
-  Mutex socket_mutex_;
-  std::deque<Unwritten> unwritten_;
+  Process* process_;  ///< The mock's.
+  rd_kafka_mock_cluster_s* mock_ = nullptr;
+  Socket* socket_ = nullptr;
+  Mutex mock_mutex_;  ///< Held by the fiber that is using the mock.
+  std::vector<Unwritten> unwritten_;
+  std::size_t unwritten_bytes_ = 0;
   WaitQueue writer_;
   std::int32_t topics_ = 0;
   Location next_{};

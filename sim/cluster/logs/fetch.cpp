@@ -18,6 +18,9 @@ class FetchHandler {
     const Instant deadline = Brokers::now() + request_->max_wait;
     while (!is_ready() && logs_->await_change(caller_->broker, deadline)) {
     }
+    std::size_t partitions = 0;
+    for (const Topic& topic : request_->topics) partitions += topic.partitions.size();
+    shares_.reserve(partitions);
     Fetch::Response response{
         answer_each(request_->topics, std::bind_front(&FetchHandler::choose_batches, this))};
     if (!entries_.empty()) fill_in_batches(response);

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <optional>
-#include <ranges>
+#include <span>
 #include <vector>
 
 #include "sim/cluster/logs/batch_store.hpp"
@@ -55,10 +56,11 @@ class PartitionLog {
   }
 
   /// The batches that end after `from` and begin before `to`.
-  [[nodiscard]] auto entries(std::int64_t from, std::int64_t to) const {
+  [[nodiscard]] std::span<const Entry> entries(std::int64_t from, std::int64_t to) const {
+    if (from >= end_) return {};  // As for most partitions of most Fetches.
     const auto first = std::ranges::upper_bound(entries_, from, {}, &Entry::end_offset);
-    return std::ranges::subrange{
-        first, std::ranges::lower_bound(first, entries_.end(), to, {}, &Entry::base_offset)};
+    if (to >= end_) return {first, entries_.end()};
+    return {first, std::ranges::lower_bound(first, entries_.end(), to, {}, &Entry::base_offset)};
   }
   [[nodiscard]] const std::deque<Segment>& segments() const { return segments_; }
   /// The aborted transactions that overlap those offsets.
@@ -87,7 +89,7 @@ class PartitionLog {
 
   std::int64_t start_ = 0;
   std::int64_t end_ = 0;
-  std::deque<Entry> entries_;
+  std::vector<Entry> entries_;
   std::deque<Segment> segments_;
   std::map<std::int64_t, std::int64_t> open_transactions_;  ///< Their first offsets, by producer id.
   std::vector<AbortedTransaction> aborted_;                 ///< In the order of their markers.

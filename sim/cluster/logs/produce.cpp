@@ -1,6 +1,7 @@
 // A leader checks a batch in the order that Kafka does: its form, its size, its records, and its producer.
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "sim/cluster/logs/requests.hpp"

@@ -3,7 +3,7 @@ add_custom_target(mutants)
 # The linters would otherwise check each source a second time, as a mutant compiles it.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 add_compile_options(-w -include "${CMAKE_CURRENT_SOURCE_DIR}/without_assertions.hpp")
-set(libraries tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree spdlog::spdlog)
+set(libraries mimalloc tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree absl::flat_hash_map spdlog::spdlog)
 
 get_target_property(core_sources tarry_core SOURCES)
 list(TRANSFORM core_sources PREPEND "${PROJECT_SOURCE_DIR}/engine/core/")

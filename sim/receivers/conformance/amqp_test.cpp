@@ -40,11 +40,11 @@ class Publisher {
 
   void publish(Record record = {.value = "v"}) {
     const core::Send send{{.offset = {published_++}},
-                          std::make_shared<tarry::Record>(tarry::Record{{record.offset},
-                                                                        record.timestamp,
-                                                                        std::move(record.key),
-                                                                        std::move(record.value),
-                                                                        std::move(record.headers)})};
+                          tarry::pack(tarry::Record{{record.offset},
+                                                    record.timestamp,
+                                                    std::move(record.key),
+                                                    std::move(record.value),
+                                                    std::move(record.headers)})};
     connection->publish(1, sinks::amqp::MessageBuilder{route_}.build(send));
   }
 

@@ -26,12 +26,11 @@ HttpResponse response_for_key(const Arrival& arrival, int& silent) {
 /// Sends one record with the sink's own code, and describes the outcome.
 std::string post(CURLM* multi, const sinks::http::ConnectionPool& pool, const Route& route,
                  const std::string& key, const std::string& value = "v") {
-  const sinks::http::Transfer transfer{
-      multi,
-      pool,
-      route,
-      sinks::http::UrlBuilder{route},
-      {{}, std::make_shared<tarry::Record>(tarry::Record{.key = key, .value = value})}};
+  const sinks::http::Transfer transfer{multi,
+                                       pool,
+                                       route,
+                                       sinks::http::UrlBuilder{route},
+                                       {{}, tarry::pack(tarry::Record{.key = key, .value = value})}};
   for (int running = 1; curl_multi_perform(multi, &running) == CURLM_OK && running > 0;)
     curl_multi_poll(multi, nullptr, 0, 100, nullptr);
   int left = 0;

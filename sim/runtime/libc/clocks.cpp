@@ -1,12 +1,16 @@
 // Replaces libc's clocks and sleeps with virtual time. Every clock advances at the same rate. The wall clock
 // also has its host's offset, which is how a fault makes it jump.
 
+#include <link.h>
 #include <sched.h>
 #include <sys/time.h>
 #include <threads.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <span>
+#include <string_view>
 
 #include "sim/runtime/libc/interpose.hpp"
 #include "sim/runtime/spin_detection.hpp"
@@ -21,6 +25,36 @@ using std::chrono::seconds;
 Duration reading_at_start(clockid_t clock) {
   const bool wall = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
   return wall ? wall_clock_at_start + this_process().host->wall_clock_offset : steady_clock_at_start;
+}
+
+struct AddressRange {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+};
+
+AddressRange find_allocator_code() noexcept {
+  AddressRange code;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t, void* range) {
+        if (std::string_view{object->dlpi_name}.find("libmimalloc.") == std::string_view::npos) return 0;
+        for (const auto& segment : std::span{object->dlpi_phdr, object->dlpi_phnum}) {
+          const std::uintptr_t begin = object->dlpi_addr + segment.p_vaddr;
+          if ((segment.p_flags & PF_X) != 0)
+            *static_cast<AddressRange*>(range) = {begin, begin + segment.p_memsz};
+        }
+        return 1;
+      },
+      &code);
+  return code;
+}
+
+const AddressRange allocator_code = find_allocator_code();
+
+/// mimalloc reads the clock to decide when to give memory back. That must not count towards a spin: a run
+/// would then depend on the state of the heap, and another fiber could run in the middle of an allocation.
+bool is_allocator(const void* caller) {
+  const auto address = std::bit_cast<std::uintptr_t>(caller);
+  return allocator_code.begin <= address && address < allocator_code.end;
 }
 
 timespec read_clock(clockid_t clock) {
@@ -54,7 +88,7 @@ Instant to_instant(clockid_t clock, const timespec& time) {
 extern "C" {
 
 int clock_gettime(clockid_t clock, timespec* time) noexcept {
-  if (!on_fiber()) return TARRY_REAL(clock_gettime)(clock, time);
+  if (!on_fiber() || is_allocator(__builtin_return_address(0))) return TARRY_REAL(clock_gettime)(clock, time);
   *time = read_clock(clock);
   return 0;
 }

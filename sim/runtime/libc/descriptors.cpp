@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include <cstdarg>
+#include <functional>
+#include <numeric>
 #include <span>
 #include <string>
 
@@ -113,10 +115,11 @@ ssize_t send(int descriptor, const void* data, std::size_t size, int flags) {
 
 ssize_t sendmsg(int descriptor, const msghdr* message, int flags) {
   if (!Network::is_simulated(descriptor)) return TARRY_REAL(sendmsg)(descriptor, message, flags);
+  const std::span parts{message->msg_iov, message->msg_iovlen};
   std::string bytes;
-  for (const iovec& part : std::span{message->msg_iov, message->msg_iovlen}) {
-    bytes.append(static_cast<const char*>(part.iov_base), part.iov_len);
-  }
+  bytes.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus{},
+                                      std::mem_fn(&iovec::iov_len)));
+  for (const iovec& part : parts) bytes.append(static_cast<const char*>(part.iov_base), part.iov_len);
   return transmit(network().at(descriptor), std::move(bytes));
 }
 
