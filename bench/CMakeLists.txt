@@ -1,6 +1,3 @@
-# The copy loop is faster with this allocator than with the engine's.
-pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
-
 add_executable(tarry-bench
   bench_topics.cpp
   builtin_candidates.cpp

@@ -10,6 +10,15 @@
 #include "tarry/engine.hpp"
 
 namespace tarry::bench {
+namespace {
+
+/// A record stays in the producer's queue until its report is taken, so a full queue would block for ever.
+void take_reports(rd_kafka_t& producer) {
+  rd_kafka_poll(&producer, 0);
+  while (rd_kafka_outq_len(&producer) > 50'000) rd_kafka_poll(&producer, 1);
+}
+
+}  // namespace
 
 void run_copy_loop(const std::string& brokers, const std::string& from, const std::string& to,
                    bool acknowledged) {
@@ -40,7 +49,7 @@ void run_copy_loop(const std::string& brokers, const std::string& from, const st
 
   const std::string source_header = from + "/11/123456";
   for (std::uint64_t polls = 1;; ++polls) {
-    if (acknowledged && polls % 128 == 0) rd_kafka_poll(producer.get(), 0);
+    if (acknowledged && polls % 128 == 0) take_reports(*producer);
     const kafka::Message message{rd_kafka_consumer_poll(consumer.get(), 1000)};
     if (!message || message->err != RD_KAFKA_RESP_ERR_NO_ERROR) continue;
     rd_kafka_headers_t* headers = nullptr;

@@ -2,6 +2,7 @@ tarry_library(cli DEPENDS explore
               USES Boost::headers $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml)
 
 tarry_program(tarry-sim tarry-sim main.cpp)
+# jemalloc, which the engine uses, takes locks, and a fiber must not block inside an allocation.
 target_link_libraries(tarry-sim PRIVATE mimalloc tarry_recipes)
 
 tarry_tests(cli_tests SOURCES junit_test.cpp LIBRARIES tarry_cli)

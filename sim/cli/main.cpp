@@ -27,7 +27,8 @@ void put_heap_on_huge_pages() {
   if (start == MAP_FAILED) return;
   madvise(start, bytes, MADV_HUGEPAGE);
   std::align(2 * segment_bytes, 0, start, bytes);
-  mi_manage_os_memory(start, bytes, /*is_committed=*/true, /*is_large=*/false, /*is_zero=*/true,
+  mi_manage_os_memory(start, bytes - (bytes % segment_bytes), /*is_committed=*/true, /*is_large=*/false,
+                      /*is_zero=*/true,
                       /*numa_node=*/-1);
 }
 

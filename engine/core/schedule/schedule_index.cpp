@@ -3,6 +3,7 @@
 #include <absl/container/btree_set.h>
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cstring>
 #include <deque>
 #include <tuple>
@@ -144,11 +145,12 @@ void ScheduleIndex::Builder::erase(const ScheduleKey& key, Offset store_offset) 
 }
 
 void ScheduleIndex::Builder::compact() {
-  std::ranges::sort(entries_, [](const ScheduleEntry& one, const ScheduleEntry& other) {
-    if (one.key.due != other.key.due) return one.key.due < other.key.due;
-    return std::tie(one.key, other.store_offset) <
-           std::tie(other.key, one.store_offset);  // The latest first.
-  });
+  boost::sort::pdqsort_branchless(entries_.begin(), entries_.end(),
+                                  [](const ScheduleEntry& one, const ScheduleEntry& other) {
+                                    if (one.key.due != other.key.due) return one.key.due < other.key.due;
+                                    return std::tie(one.key, other.store_offset) <
+                                           std::tie(other.key, one.store_offset);  // The latest first.
+                                  });
   entries_.erase(std::ranges::unique(entries_, {}, &ScheduleEntry::key).begin(), entries_.end());
   std::erase_if(entries_, [](const ScheduleEntry& entry) { return entry.size == 0; });
   tombstones_ = 0;
@@ -165,7 +167,12 @@ ScheduleIndex ScheduleIndex::Builder::build() && {
     if (entry.cancel_key != no_cancel_key) cancel_keys.push_back(with_prefix(entry.cancel_key, Slot{slot}));
     ++slot;
   }
-  std::ranges::sort(cancel_keys);
+  const auto as_number = [](PrefixedSlot each) {
+    return (std::uint64_t{each.first} << 32U) | static_cast<std::uint32_t>(each.second);
+  };
+  boost::sort::pdqsort_branchless(
+      cancel_keys.begin(), cancel_keys.end(),
+      [&](PrefixedSlot one, PrefixedSlot other) { return as_number(one) < as_number(other); });
   index.by_cancel_key.insert(cancel_keys.begin(), cancel_keys.end());
   return built;
 }

@@ -95,7 +95,7 @@ void TopicWriter::send(ProducerRecord&& producer_record) {
   Entry& entry = slots_.add(std::move(producer_record), *this);
   entries_.push_back(entry);
   if (behind_first_send_.empty() && first_send_ == nullptr) {
-    produce_or_hold(entry, entry.producer_record.sent_at);
+    produce_or_hold(entry);
   } else {
     behind_first_send_.push_back(&entry);
     send_waiting();
@@ -110,47 +110,48 @@ void TopicWriter::send_waiting() {
     ++gate.unreported;
     std::exchange(first_send_, nullptr)->passed_gate = &gate;
   }
-  if (reopened_.empty() && behind_first_send_.empty()) return;
-  const SteadyTime now = os::read_clocks().steady;
   while (!reopened_.empty()) {
     Gate& gate = *reopened_.back();
     reopened_.pop_back();
     gate.is_reopened = false;
-    release_waiting(gate, now);
+    release_waiting(gate);
   }
-  for (Entry* entry : std::exchange(behind_first_send_, {})) produce_or_hold(*entry, now);
+  for (Entry* entry : std::exchange(behind_first_send_, {})) produce_or_hold(*entry);
 }
 
-void TopicWriter::release_waiting(Gate& gate, SteadyTime now) {
+void TopicWriter::release_waiting(Gate& gate) {
   released_.swap(gate.waiting);
-  for (Entry* entry : released_) produce_or_hold(*entry, now);
+  for (Entry* entry : released_) produce_or_hold(*entry);
   released_.clear();
 }
 
-void TopicWriter::produce_or_hold(Entry& entry, SteadyTime now) {
+void TopicWriter::produce_or_hold(Entry& entry) {
   if (stopped_) {
     report(entry, RD_KAFKA_RESP_ERR__PURGE_QUEUE);
   } else if (!context_.idempotent) {
-    produce(entry);
+    produce(entry, os::read_wall_clock());
   } else if (first_send_ != nullptr) {
     behind_first_send_.push_back(&entry);
   } else if (known_partitions_ == 0) {
     first_send_ = &entry;
-    produce(entry);
+    produce(entry, os::read_wall_clock());
   } else {
-    pass_gate_or_hold(entry, now);
+    pass_gate_or_hold(entry);
   }
 }
 
-void TopicWriter::pass_gate_or_hold(Entry& entry, SteadyTime now) {
+void TopicWriter::pass_gate_or_hold(Entry& entry) {
   const std::int32_t partition = entry.partition ? *entry.partition : partition_for(entry);
   entry.partition = partition;
   Gate& gate = gate_of(partition);
+  if (gate.awaits_first_ack || !gate.waiting.empty()) return gate.waiting.push_back(&entry);
+  // The caller's time will not do, as its thread may have been preempted since. The record needs a timestamp
+  // anyway, and a step of the wall clock can only cost some CPU time here.
+  const WallTime now = os::read_wall_clock();
   const bool joins_batch =
       gate.unreported > 0 && now < gate.batch_leaves_at && flushes_ < gate.batch_leaves_with_flush;
   const std::size_t limit = entries_.size() > busy_above_records ? 1 : max_records_in_flight;
-  if (gate.awaits_first_ack || !gate.waiting.empty() || (!joins_batch && gate.unreported >= limit))
-    return gate.waiting.push_back(&entry);
+  if (!joins_batch && gate.unreported >= limit) return gate.waiting.push_back(&entry);
   if (!joins_batch) {
     gate.batch_leaves_at = now + context_.linger;
     gate.batch_leaves_with_flush = flushes_ + 1;
@@ -159,10 +160,10 @@ void TopicWriter::pass_gate_or_hold(Entry& entry, SteadyTime now) {
       !gate.last_acked_sent_at || entry.producer_record.sent_at > *gate.last_acked_sent_at + ack_valid_for;
   ++gate.unreported;
   entry.passed_gate = &gate;
-  produce(entry);
+  produce(entry, now);
 }
 
-void TopicWriter::produce(Entry& entry) {
+void TopicWriter::produce(Entry& entry, WallTime now) {
   const PackedRecord& record = *entry.producer_record.send.record;
   if (record.has_damaged_headers() && !entry.producer_record.send.dead_letter_reason) {
     report(entry, RD_KAFKA_RESP_ERR_INVALID_RECORD);
@@ -181,7 +182,8 @@ void TopicWriter::produce(Entry& entry) {
   }
   // The record gets a new timestamp. With the source's, the target's retention could delete it at once.
   const Error error =
-      kafka::produce(*context_.client, *topic_, record.key(), record.value(), std::move(headers), 0, &entry);
+      kafka::produce(*context_.client, *topic_, record.key(), record.value(), std::move(headers),
+                     now.time_since_epoch() / std::chrono::milliseconds{1}, &entry);
   ++produced_count_;
   if (!error) return;
   report(entry, rd_kafka_error_code(error.get()));
@@ -202,7 +204,7 @@ void TopicWriter::report(Entry& entry, rd_kafka_resp_err_t error, core::RecordMe
 
 void TopicWriter::purge() {
   stopped_ = true;
-  for (auto& [partition, gate] : gates_) release_waiting(gate, {});
+  for (auto& [partition, gate] : gates_) release_waiting(gate);
   send_waiting();
   // Requests in flight are left to finish, so that their results are known. librdkafka puts a refused request
   // back in its queue. The pause keeps it from being sent again, ahead of earlier records that were purged.

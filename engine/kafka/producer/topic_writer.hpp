@@ -99,7 +99,7 @@ class TopicWriter {
     bool awaits_first_ack = false;
     std::size_t unreported = 0;  ///< The records that have passed the gate, and have no report yet.
     /// librdkafka sends the partition's newest batch at this time, or at the flush with this number.
-    SteadyTime batch_leaves_at{};
+    WallTime batch_leaves_at{};
     std::uint64_t batch_leaves_with_flush = 0;
     bool is_reopened = false;  ///< It is in `reopened_`.
     std::vector<Entry*> waiting{};
@@ -109,10 +109,10 @@ class TopicWriter {
   [[nodiscard]] std::int32_t partition_for(const Entry& entry) const;
   Gate& gate_of(std::int32_t partition);
   static void on_delivery_report(const rd_kafka_message_t& message);
-  void produce_or_hold(Entry& entry, SteadyTime now);
-  void pass_gate_or_hold(Entry& entry, SteadyTime now);
-  void release_waiting(Gate& gate, SteadyTime now);
-  void produce(Entry& entry);
+  void produce_or_hold(Entry& entry);
+  void pass_gate_or_hold(Entry& entry);
+  void release_waiting(Gate& gate);
+  void produce(Entry& entry, WallTime now);
   void report(Entry& entry, rd_kafka_resp_err_t error, core::RecordMetadata metadata = {});
 
   Context context_;

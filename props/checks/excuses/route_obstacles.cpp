@@ -208,6 +208,10 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
     return longest;
   }
 
+  // The next owner does not send a record that has been cancelled, so only its former owner's attempt is
+  // left.
+  if (record.delivered() && record.cancelled < record.finished())
+    consider(by_scope_, Key{Scope::all, record.first_delivery().instance, 0}, never);
   // A schedule route must also fetch the end of the partition, for cancels.
   if (record.route->scheduled || record.fetched > excuse.until - spec_->timing.round_trip)
     consider_scope(Scope::unfetched);
