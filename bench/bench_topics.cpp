@@ -114,8 +114,7 @@ void BenchTopics::write(const Traffic& traffic) {
   const auto poll_reports = [&](int wait_ms) {
     for (rd_kafka_poll(producer.get(), wait_ms); !sent.empty() && sent.front().acknowledged;
          sent.pop_front()) {
-      if (std::optional<props::Produced>& event = sent.front().event)
-        history_.emplace_back(std::move(*event));
+      if (const std::optional<props::Produced>& event = sent.front().event) history_.emplace_back(*event);
     }
     if (failure != RD_KAFKA_RESP_ERR_NO_ERROR) throw std::runtime_error{rd_kafka_err2str(failure)};
   };

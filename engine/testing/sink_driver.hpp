@@ -9,7 +9,7 @@
 namespace tarry {
 
 /// A send of the record, as if it came from partition 3 of the source.
-inline core::Send send_of(Record record) {
+inline core::Send send_of(const Record& record) {
   const SendId send_id{.partition = PartitionId{3}, .offset = record.offset};
   return {send_id, pack(record)};
 }
@@ -21,7 +21,7 @@ class SinkDriver {
  public:
   explicit SinkDriver(const Route& route) : sink_{route, [this] { wake_event_.signal(); }} {}
 
-  void send(Record record) { sink_.send(send_of(std::move(record)), os::read_clocks().steady); }
+  void send(const Record& record) { sink_.send(send_of(record), os::read_clocks().steady); }
 
   /// Waits for at least `count` results, and returns them sorted by offset.
   std::vector<core::SendResult> results(std::size_t count) {
@@ -36,8 +36,8 @@ class SinkDriver {
   }
 
   /// Sends one record and waits for its result.
-  core::SendResult result_of(Record record) {
-    send(std::move(record));
+  core::SendResult result_of(const Record& record) {
+    send(record);
     return results(1).front();
   }
 

@@ -144,7 +144,7 @@ void Generator::acknowledged(Operation operation) {
       replaceable_.insert_or_assign(event.key, std::move(pending));
     }
   }
-  context_->write(std::move(event));
+  context_->write(event);
 }
 
 }  // namespace tarry::sim

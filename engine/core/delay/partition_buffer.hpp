@@ -35,9 +35,6 @@ class PartitionBuffer {
 
   /// Without a checkpoint, the buffer starts wherever the partition's log does.
   explicit PartitionBuffer(const std::optional<Checkpoint>& checkpoint, formats::MetadataLimit limit = {});
-  PartitionBuffer(PartitionBuffer&&) = default;
-  PartitionBuffer& operator=(PartitionBuffer&&) = default;
-  ~PartitionBuffer() = default;
 
   /// Returns null, and keeps nothing, if the record was fetched before or an earlier owner has finished it.
   Entry* add(RecordPtr record);
