@@ -3,7 +3,7 @@ project(Tarry VERSION 0.1.0 LANGUAGES CXX)
 
 option(TARRY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TARRY_WERROR "Treat warnings as errors" OFF)
-option(TARRY_UNITY_TESTS "Compile the files of each test program together, which is quicker" ON)
+option(TARRY_UNITY "Compile the files of each target together, which is much quicker" ON)
 set(TARRY_SANITIZE "" CACHE STRING "Build only the engine, under these sanitizers, such as address,undefined")
 set(TARRY_RDKAFKA_DIR "" CACHE PATH "A folder with a librdkafka to load in place of the system's")
 

@@ -7,17 +7,17 @@ namespace tarry::kafka {
 bool RangeReader::read(Ranges ranges, const Visitor& visit, Duration patience,
                        OpenTransaction open_transaction) {
   for (const auto& [id, range] : ranges) consumer_.start(static_cast<std::int32_t>(id), range.begin);
-  std::optional<SteadyTime> deadline;
+  SteadyTime deadline = SteadyTime::max();
   while (!ranges.empty()) {
     const std::optional<AssignedConsumer::Progress> progress = consumer_.poll();
     if (!progress) {
       const SteadyTime now = os::read_clocks().steady;
-      if (!deadline) deadline = now + patience;
-      if (now >= *deadline) break;
-      wake_event_.sleep(*deadline - now);
+      deadline = std::min(deadline, now + patience);
+      if (now >= deadline) break;
+      wake_event_.sleep(deadline - now);
       continue;
     }
-    deadline.reset();
+    deadline = SteadyTime::max();
     const PartitionId id{progress->partition};
     if (progress->message != nullptr) visit(*progress->message);
     const bool goes_on = progress->message != nullptr || open_transaction == OpenTransaction::is_awaited;

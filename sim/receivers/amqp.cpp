@@ -19,8 +19,6 @@ using Respond = std::function<AmqpResponse(const Arrival&)>;
 // together.
 constexpr Duration disk_write_time = 200us;
 
-Instant now() { return Simulation::current().now(); }
-
 /// Serves one client's connection, from the handshake until either side closes it.
 class ServerConnection {
  public:

@@ -15,8 +15,6 @@
 namespace tarry::sim {
 namespace {
 
-Instant now() { return Simulation::current().now(); }
-
 /// The record's timestamp as a time since the run began.
 Instant timestamp_of(const Record& record) {
   return record.timestamp ? record.timestamp->time_since_epoch() - wall_clock_at_start : now();

@@ -7,11 +7,6 @@
 #include "sim/runtime/simulation.hpp"
 
 namespace tarry::sim {
-namespace {
-
-Instant now() { return Simulation::current().now(); }
-
-}  // namespace
 
 template <typename T, typename Key>
 T& ObstacleRecorder::begin(Ongoing<Key>& ongoing, const Key& key, T event) {

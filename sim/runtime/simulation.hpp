@@ -66,6 +66,9 @@ class Simulation {
   Network network_;
 };
 
+/// The running simulation's virtual time.
+inline Instant now() { return Simulation::current().now(); }
+
 /// The process of the running fiber.
 inline Process& this_process() { return *FiberScheduler::running()->process; }
 

@@ -18,7 +18,7 @@ constexpr std::string_view engine_lines =
 # command = ["java", "-jar", "app.jar"]
 )";
 
-constexpr std::string_view file = R"({subject}instances = 2
+constexpr std::string_view file_template = R"({subject}instances = 2
 
 # What the service promises. Its own Kafka settings stay its own.
 [[route]]
@@ -63,7 +63,7 @@ checks = ["loss", "duplicate", "order", "early", "commit", "exit"]
 
 std::string first_scenario(const ServiceDescription& service) {
   return fmt::format(
-      file,
+      file_template,
       fmt::arg("subject", service.command.empty()
                               ? std::string{engine_lines}
                               : fmt::format(program_lines, toml_literal(service.command))),

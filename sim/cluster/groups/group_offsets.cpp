@@ -8,7 +8,7 @@ namespace {
 
 /// Kafka's `offsets.retention.minutes`.
 constexpr std::chrono::days retention{7};
-constexpr std::chrono::seconds check_interval{5};
+constexpr std::chrono::seconds expiry_check_interval{5};
 
 bool has_expired(const std::string& topic, const GroupOffsets::Offset& offset, const Membership& members) {
   // A classic group that has had members keeps all its offsets for that long after the last has left.
@@ -62,7 +62,7 @@ void GroupOffsets::remove_outdated(Logs& logs, const Membership& members) {
     std::erase_if(committed_, is_of_deleted_topic);
     for (auto& [producer, offsets] : pending_) std::erase_if(offsets, is_of_deleted_topic);
   }
-  if (Brokers::now() < checked_at_ + check_interval) return;
+  if (Brokers::now() < checked_at_ + expiry_check_interval) return;
   checked_at_ = Brokers::now();
   std::erase_if(committed_, [&](const auto& each) {
     return has_expired(each.first.topic, each.second, members) && !is_pending(each.first);

@@ -9,7 +9,7 @@ namespace {
 using protocol::Batch;
 using Segment = PartitionLog::Segment;
 
-constexpr std::chrono::seconds check_interval{5};
+constexpr std::chrono::seconds cleaning_interval{5};
 
 /// The end of the oldest segments that are past the topic's limits.
 std::int64_t expired_until(const PartitionLog& log, const TopicConfig& config, std::int64_t now_ms) {
@@ -137,7 +137,7 @@ void clean(Logs& logs) {
 
 void start_log_cleaner(Logs& logs) {
   Simulation::current().scheduler().spawn(this_process(), "log cleaner", [&logs] {
-    for (;; clean(logs)) Simulation::current().sleep_for(check_interval);
+    for (;; clean(logs)) Simulation::current().sleep_for(cleaning_interval);
   });
 }
 

@@ -5,10 +5,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 add_compile_options(-w -include "${CMAKE_CURRENT_SOURCE_DIR}/without_assertions.hpp")
 set(libraries mimalloc tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree absl::flat_hash_map spdlog::spdlog)
 
-get_target_property(core_sources tarry_core SOURCES)
-list(TRANSFORM core_sources PREPEND "${PROJECT_SOURCE_DIR}/engine/core/")
-add_library(mutant_common OBJECT EXCLUDE_FROM_ALL ../../cli/main.cpp ${core_sources})
-target_link_libraries(mutant_common PRIVATE ${libraries})
+# These objects define every symbol that their libraries do, so the linker takes nothing from those.
+add_library(mutant_main OBJECT EXCLUDE_FROM_ALL ../../cli/main.cpp)
+target_link_libraries(mutant_main PRIVATE ${libraries})
+set(objects $<TARGET_OBJECTS:mutant_main>)
+foreach(folder core kafka service sinks)
+  get_target_property(sources tarry_${folder} SOURCES)
+  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/engine/${folder}/")
+  add_library(mutant_${folder} OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(mutant_${folder} PRIVATE ${libraries})
+  list(APPEND objects $<TARGET_OBJECTS:mutant_${folder}>)
+endforeach()
 
 file(GLOB patches CONFIGURE_DEPENDS *.patch)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${patches})
@@ -18,10 +25,11 @@ foreach(patch IN LISTS patches)
   string(REPLACE "+++ b/" "" source "${source}")
   set(apply patch --quiet --force --ignore-whitespace --reject-file=- "--input=${patch}" "${PROJECT_SOURCE_DIR}/${source}")
 
-  # The patched file defines every symbol that the original does, so the linker never takes the original.
+  # The original needs an object of its own, which this mutant leaves out.
+  set_source_files_properties("${PROJECT_SOURCE_DIR}/${source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   add_custom_command(OUTPUT ${name}.cpp COMMAND ${apply} --output=${name}.cpp
                      DEPENDS "${patch}" "${PROJECT_SOURCE_DIR}/${source}" VERBATIM)
-  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp "$<FILTER:$<TARGET_OBJECTS:mutant_common>,EXCLUDE,/${source}>")
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp "$<FILTER:${objects},EXCLUDE,/${source}>")
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mutants")
   target_link_libraries(${name} PRIVATE ${libraries})
   add_dependencies(mutants ${name})

@@ -58,7 +58,6 @@ void add_transfer_calls(CallTable& table);
 
 // What the families need from each other, by the file that has it.
 
-inline Instant now() { return Simulation::current().now(); }
 inline Program& program_of(const Thread& thread) { return thread.process().program(); }
 inline Tracer& tracer_of(const Thread& thread) { return program_of(thread).tracer(); }
 
