@@ -69,6 +69,12 @@ void measure_restore(const Options& options, Results& results) {
                     },
                 .is_expected = [](std::int64_t) { return false; }});
   tarry.wait_until([&] { return topics.all_committed(); });
+  // The cancel scan falls behind during such a backlog, and nothing fires until it has caught up.
+  const Timestamp stored = wall_time();
+  topics.write(due_at_once());
+  tarry.wait_until([&] { return topics.all_arrived(); });
+  results.add("cancel_scan_catch_up_s", "tarry",
+              Seconds{topics.collect(/*run_checks=*/false).last_arrival - stored}.count());
   for (int round = 0; round < rounds; ++round) {
     tarry.stop();
     results.add("restore_s", "bare-read", time_to_read(options.brokers, topics.from + ".schedules").count());

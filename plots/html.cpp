@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+#include <sstream>
+
 namespace tarry::plots {
 namespace {
 
@@ -14,6 +17,10 @@ td, h1, h3, p { overflow-wrap: anywhere }
 th, td:first-child, .figure { white-space: nowrap; font-variant-numeric: tabular-nums }
 img { width: 100% }
 svg { max-width: 100% }
+.lanes { padding-right: 0; background: linear-gradient(90deg, transparent 37px, #d0d0d0 37px 39px, transparent 39px) 0 0 / 76px }
+.lanes svg, th svg { display: block; max-width: none }
+.lanes + td { min-width: 16rem }
+.scrolls { overflow-x: auto }
 .pass, .fail, .error { color: white; border-radius: .25em; padding: .05em .5em; white-space: nowrap }
 .pass { background: #1a7f4b } .fail { background: #c1121f } .error { background: #7a4a00 }
 )";
@@ -55,6 +62,13 @@ std::string html_page(std::string_view title, std::string_view body) {
 {}</html>
 )",
                      escape_html(title), style, body);
+}
+
+std::string embedded_picture(const std::filesystem::path& svg_file, std::string_view caption) {
+  std::ostringstream svg;
+  if (!(svg << std::ifstream{svg_file}.rdbuf())) return "";
+  return fmt::format("<p><img alt=\"{}\" src=\"data:image/svg+xml,{}\">\n", escape_html(caption),
+                     percent_encode(svg.view()));
 }
 
 std::string badge(std::string_view kind, std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ std::string percent_encode(std::string_view bytes);
 /// Makes a whole page, whose content security policy forbids scripts and loading other files. `title` is
 /// plain text. `body` is HTML, which the caller must have escaped.
 std::string html_page(std::string_view title, std::string_view body);
+
+/// A paragraph with the picture itself, and not a link to it. Empty if the file is missing.
+std::string embedded_picture(const std::filesystem::path& svg_file, std::string_view caption);
 
 /// Makes a coloured label from plain `text`.
 /// `kind` chooses the colour, and must be "pass", "fail" or "error".

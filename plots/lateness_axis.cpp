@@ -33,7 +33,7 @@ double in_milliseconds(props::Duration length) {
 double lateness_to_y(props::Duration lateness) { return std::asinh(in_milliseconds(lateness)); }
 
 void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted,
-                       std::optional<props::Duration> bound, Range x_range) {
+                       std::optional<props::Duration> bound, Range x_range, std::vector<Series> lost) {
   const auto [left, right] = x_range;
   const double low = sorted.empty() ? 0 : std::min(0.0, lateness_to_y(sorted.front()));
   const double high =
@@ -42,10 +42,19 @@ void add_lateness_axis(Chart& chart, std::span<const props::Duration> sorted,
 
   std::vector<std::string> labels{"'0' 0"};
   for (const auto& [value, label] : ticks) {
-    labels.push_back(fmt::format("'{0}' {1}, '-{0}' -{1}", label, lateness_to_y(value)));
+    labels.push_back(fmt::format("'-{}' -{}", label, lateness_to_y(value)));
+    if (lost.empty() || lateness_to_y(value) <= high + margin)
+      labels.push_back(fmt::format("'{}' {}", label, lateness_to_y(value)));
+  }
+  const double top = lost.empty() ? high : high + (3 * margin);
+  if (!lost.empty()) labels.push_back(fmt::format("'lost' {}", top));
+  for (Series& series : lost) {
+    for (Point& point : series.points) point.second = top;
+    remove_overlapping_points(series.points);
+    chart.series.push_back(std::move(series));
   }
   chart.commands += fmt::format("set ytics ({})\nset xrange [{}:{}]\nset yrange [{}:{}]\n",
-                                fmt::join(labels, ", "), left, right, low - margin, high + (4 * margin));
+                                fmt::join(labels, ", "), left, right, low - margin, top + (4 * margin));
   chart.commands += "set ylabel 'lateness: delivery after being ready'\n";
   if (!bound) return;
   chart.series.push_back({fmt::format("bound: {:g} ms", in_milliseconds(*bound)),

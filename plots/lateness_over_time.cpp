@@ -26,6 +26,15 @@ Range time_range(const props::HistoryIndex& index) {
   return {in_seconds(first) - margin, in_seconds(last) + margin};
 }
 
+/// Adds no series if nothing was lost.
+void add_lost(std::vector<Series>& all, const std::vector<props::Instant>& times, std::string label,
+              const char* colour_name) {
+  if (times.empty()) return;
+  Series& series = all.emplace_back(
+      std::move(label), fmt::format("points pointtype 11 pointsize 1 linecolor '{}'", colour_name));
+  for (const props::Instant time : times) series.points.emplace_back(in_seconds(time), 0);
+}
+
 void add_records(Chart& chart, const props::HistoryIndex& index) {
   Series on_time{"on time", "points pointtype 7 pointsize 0.4 linecolor '#1f6fb2'"};
   Series excused{"excused by an obstacle", "points pointtype 7 pointsize 0.4 linecolor '#d9730d'"};
@@ -55,7 +64,10 @@ void draw_lateness_over_time(const props::HistoryIndex& index, const std::string
               .commands = "set xlabel 'time at which the record was ready (s)'\n"};
   const Range range = time_range(index);
   add_records(chart, index);
-  add_lateness_axis(chart, props::sorted_lateness(index), index.spec->late, range);
+  const std::vector<props::Instant> lost_times = props::ready_times_of_lost(index);
+  std::vector<Series> lost;
+  add_lost(lost, lost_times, fmt::format("lost ({})", lost_times.size()), "#c1121f");
+  add_lateness_axis(chart, props::sorted_lateness(index), index.spec->late, range, std::move(lost));
   add_faults(chart, index, range);
   render(chart, png);
 }
@@ -66,20 +78,27 @@ void draw_scatter(const std::vector<Scatter>& scatters, const std::string& title
   std::vector<props::Duration> lateness;
   constexpr double infinity = std::numeric_limits<double>::infinity();
   Range range{infinity, -infinity};
-  for (const auto& [label, records] : scatters) {
-    Series series{label, fmt::format("points pointtype {} pointsize 0.5 linecolor '{}'",
-                                     7 - (2 * (chart.series.size() % 2)), colour(chart.series.size()))};
+  const auto cover = [&](props::Instant ready) {
+    range = {std::min(range.low, in_seconds(ready) - 1), std::max(range.high, in_seconds(ready) + 1)};
+  };
+  std::vector<Series> lost;
+  for (const auto& [label, records, lost_times] : scatters) {
+    add_lost(lost, lost_times, "", colour(chart.series.size()));
+    std::ranges::for_each(lost_times, cover);
+    Series series{lost_times.empty() ? label : fmt::format("{} ({} lost)", label, lost_times.size()),
+                  fmt::format("points pointtype {} pointsize 0.5 linecolor '{}'",
+                              7 - (2 * (chart.series.size() % 2)), colour(chart.series.size()))};
     for (const auto& [ready, late] : records) {
       series.points.emplace_back(in_seconds(ready), lateness_to_y(late));
       lateness.push_back(late);
-      range = {std::min(range.low, in_seconds(ready) - 1), std::max(range.high, in_seconds(ready) + 1)};
+      cover(ready);
     }
     remove_overlapping_points(series.points);
     chart.series.push_back(std::move(series));
   }
-  if (lateness.empty()) throw PlotError{"no record was delivered"};
+  if (lateness.empty() && lost.empty()) throw PlotError{"no record was delivered"};
   std::ranges::sort(lateness);
-  add_lateness_axis(chart, lateness, std::nullopt, range);
+  add_lateness_axis(chart, lateness, std::nullopt, range, std::move(lost));
   render(chart, png);
 }
 

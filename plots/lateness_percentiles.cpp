@@ -22,7 +22,7 @@ void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Dur
                       const std::string& title, const std::filesystem::path& png) {
   std::vector<props::Duration> extremes;
   double max_nines = 1.1;
-  for (const auto& [label, sorted] : curves) {
+  for (const auto& [label, sorted, lost] : curves) {
     if (sorted.empty()) continue;
     extremes.insert(extremes.end(), {sorted.front(), sorted.back()});
     max_nines = std::max(max_nines, std::log10(static_cast<double>(sorted.size())) + 0.1);
@@ -34,9 +34,10 @@ void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Dur
       "set xlabel 'percentile'\n"
       "set grid xtics\n"
       "set xtics ('0' 0, '50' log10(2), '90' 1, '99' 2, '99.9' 3, '99.99' 4, '99.999' 5, '99.9999' 6)\n";
-  for (const auto& [label, sorted] : curves) {
-    Series curve{fmt::format("{} ({})", label, sorted.size()),
-                 fmt::format("lines linewidth 2.5 linecolor '{}'", colour(chart.series.size()))};
+  for (const auto& [label, sorted, lost] : curves) {
+    Series curve{
+        fmt::format("{} ({}{})", label, sorted.size(), lost == 0 ? "" : fmt::format(", and {} lost", lost)),
+        fmt::format("lines linewidth 2.5 linecolor '{}'", colour(chart.series.size()))};
     for (int step = 0; step <= points_per_curve && !sorted.empty(); ++step) {
       const double nines = max_nines * step / points_per_curve;
       const auto rank = static_cast<std::size_t>(quantile_at(nines) * static_cast<double>(sorted.size()));
@@ -50,8 +51,9 @@ void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Dur
 
 void draw_lateness_percentiles(const props::HistoryIndex& index, const std::string& title,
                                const std::filesystem::path& png) {
-  draw_percentiles({{"first deliveries", props::sorted_lateness(index)}}, index.spec->late,
-                   title + ": lateness by percentile", png);
+  draw_percentiles(
+      {{"first deliveries", props::sorted_lateness(index), props::ready_times_of_lost(index).size()}},
+      index.spec->late, title + ": lateness by percentile", png);
 }
 
 }  // namespace tarry::plots

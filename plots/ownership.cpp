@@ -72,7 +72,7 @@ void draw_ownership(const props::HistoryIndex& index, const std::string& title,
     if (row % (1 + ((by_partition.size() - 1) / max_labels)) == 0)
       chart.commands +=
           fmt::format("set ytics add ({} {})\n",
-                      gnuplot_string(fmt::format("{}/{}", partition.first, partition.second)), row);
+                      gnuplot_tick_label(fmt::format("{}/{}", partition.first, partition.second)), row);
     for (const auto& [instance, begin, end] : periods) {
       const char* instance_colour = colour(static_cast<std::size_t>(instance - 1));
       by_instance.try_emplace(instance, fmt::format("instance {}", instance),

@@ -24,12 +24,26 @@ class PlotError : public std::runtime_error {
 struct Curve {
   std::string label;
   std::vector<props::Duration> sorted{};  ///< The lateness of each record, in ascending order.
+  std::size_t lost = 0;
 };
 
 /// The points of one run in a scatter plot.
 struct Scatter {
   std::string label;
   std::vector<std::pair<props::Instant, props::Duration>> records;  ///< Ready time and lateness.
+  std::vector<props::Instant> lost{};  ///< The ready times of the records that never arrived.
+};
+
+struct LatenessSummary {
+  props::Duration p50;
+  props::Duration p99;
+  props::Duration max;
+};
+
+/// The runs of a sweep that differ only in the value of its first key.
+struct SweepLine {
+  std::string label;
+  std::vector<std::optional<LatenessSummary>> points{};  ///< One for each value. Empty if nothing arrived.
 };
 
 struct Bar {
@@ -44,6 +58,11 @@ void draw_percentiles(const std::vector<Curve>& curves, std::optional<props::Dur
 /// Plots the lateness of several runs' records over time, with one colour for each run.
 void draw_scatter(const std::vector<Scatter>& scatters, const std::string& title,
                   const std::filesystem::path& png);
+
+/// Plots lateness against the `values` of one setting, which are spaced evenly.
+void draw_sweep(const std::string& key, const std::vector<std::string>& values,
+                const std::vector<SweepLine>& lines, const std::string& title,
+                const std::filesystem::path& png);
 
 /// Draws a bar chart, with the tallest bar first.
 void draw_bars(std::vector<Bar> bars, const std::string& title, const std::string& unit,

@@ -89,15 +89,23 @@ void draw_throughput(const props::HistoryIndex& index, const std::string& title,
                      const std::filesystem::path& png) {
   Histogram written{whole_run(index)};
   Histogram delivered = written;
+  Histogram repeats = written;
+  Histogram dead_letters = written;
   index.for_each_record([&](const props::RecordHistory& record) {
     written.add(record.produced->t);
-    for (const props::Delivered* delivery : record.deliveries) delivered.add(delivery->t);
+    if (record.arrived())
+      (record.first_delivery().dead_letter ? dead_letters : delivered).add(record.first_delivery().t);
+    for (const props::Delivered* repeat : record.repeats()) repeats.add(repeat->t);
   });
-  draw_over_time(index,
-                 {.title = title + ": throughput",
-                  .series = {{"written to a source", "steps", written.rates()},
-                             {"delivered", "steps", delivered.rates()}}},
-                 "records a second", png);
+  Chart chart{.title = title + ": throughput",
+              .series = {{"written to a source", "steps", written.rates()},
+                         {"delivered", "steps", delivered.rates()}}};
+  for (const auto& [label, histogram] :
+       {std::pair{"repeats", &repeats}, std::pair{"dead letters", &dead_letters}}) {
+    if (const double total = histogram->totals().back().second; total > 0)
+      chart.series.push_back({fmt::format("{} ({:.0f})", label, total), "steps", histogram->rates()});
+  }
+  draw_over_time(index, std::move(chart), "records a second", png);
 }
 
 }  // namespace tarry::plots

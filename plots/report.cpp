@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
-#include <sstream>
 
 #include "plots/excuses_html.hpp"
 #include "plots/html.hpp"
+#include "plots/order_cycle_svg.hpp"
 #include "plots/plots.hpp"
-#include "plots/violation_html.hpp"
+#include "plots/timeline_html.hpp"
 
 namespace tarry::plots {
 namespace {
@@ -57,12 +56,14 @@ std::string checks_table(const ReportSummary& summary, const props::Spec& spec) 
   return html + "</table>\n";
 }
 
-std::string violation_section(const props::Violation& violation, const props::HistoryIndex& index) {
+std::string violation_section(const props::Violation& violation, const props::HistoryIndex& index,
+                              int brokers) {
   std::string html = fmt::format("<h2 id=\"{0}\">Why {0} fails</h2>\n<p>{1}\n", violation.check,
                                  escape_html(violation.example));
   const std::vector<const props::RecordHistory*>& records = violation.records;
-  if (records.size() > 1) html += "<p>" + order_cycle_svg(records) + timeline_table(*records.front(), index);
-  return records.empty() ? html : html + timeline_table(*records.back(), index);
+  if (records.size() > 1)
+    html += "<p>" + order_cycle_svg(records) + timeline_table(*records.front(), index, brokers);
+  return records.empty() ? html : html + timeline_table(*records.back(), index, brokers);
 }
 
 }  // namespace
@@ -86,16 +87,16 @@ std::string report_html(const ReportSummary& summary, const props::HistoryIndex&
     html += fmt::format("<tr><td>{}<td>{}\n", escape_html(name), escape_html(value));
   html += "</table>\n";
   for (const std::string& note : summary.notes) html += fmt::format("<p>Note: {}.\n", escape_html(note));
+  if (!summary.root_cause.empty()) html += "<h2>Root cause</h2>\n";
+  for (const std::string& sentence : summary.root_cause)
+    html += fmt::format("<p>{}\n", escape_html(sentence));
   html += checks_table(summary, *index.spec);
-  for (const props::Violation& violation : summary.violations) html += violation_section(violation, index);
+  for (const props::Violation& violation : summary.violations)
+    html += violation_section(violation, index, summary.brokers);
   html += excuses_section(index);
   html += "<h2>Over time</h2>\n";
-  for (const Picture& picture : pictures) {
-    std::ostringstream svg;
-    if (!(svg << std::ifstream{file_of(picture, folder, ".svg")}.rdbuf())) continue;
-    html += fmt::format("<p><img alt=\"{}\" src=\"data:image/svg+xml,{}\">\n", picture.caption,
-                        percent_encode(svg.view()));
-  }
+  for (const Picture& picture : pictures)
+    html += embedded_picture(file_of(picture, folder, ".svg"), picture.caption);
   return html_page(summary.title, html);
 }
 

@@ -18,8 +18,10 @@ struct ReportSummary {
   std::vector<props::Violation> violations;
   std::vector<std::string> expected_violations;  ///< The checks that a negative scenario must break.
   std::vector<std::pair<std::string, std::string>>
-      facts;  ///< The name and the value of each row in the first table.
+      facts;        ///< The name and the value of each row in the first table.
+  int brokers = 0;  ///< How many lanes for brokers a timeline has.
   std::vector<std::string> notes{};
+  std::vector<std::string> root_cause{};
 };
 
 /// Draws all of a run's pictures into `folder`. Throws PlotError.

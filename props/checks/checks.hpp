@@ -52,6 +52,9 @@ CheckResult check_custom(const HistoryIndex& index);
 /// uncommitted. It either waits behind an obstacle that never ends, or is unreadable on a route that blocks.
 bool is_held(const RecordHistory& record);
 
+/// Whether the record breaks the check `loss`.
+bool is_lost(const RecordHistory& record);
+
 /// Whether any delivery of the record breaks the `early` check.
 bool is_early(const RecordHistory& record, const HistoryIndex& index);
 

@@ -15,12 +15,14 @@ bool is_held(const RecordHistory& record) {
   return record.excuse.until == never || (record.unreadable() && !record.route->gives_up);
 }
 
+bool is_lost(const RecordHistory& record) {
+  return record.is_owed && record.finished() == never && record.cancelled == never && !is_held(record);
+}
+
 CheckResult check_loss(const HistoryIndex& index) {
   CheckResult result;
   index.for_each_record([&](const RecordHistory& record) {
-    if (record.is_owed && record.finished() == never && record.cancelled == never && !is_held(record)) {
-      result.add(record.due, &record, [&] { return format_timeline(record); });
-    }
+    if (is_lost(record)) result.add(record.due, &record, [&] { return format_timeline(record); });
   });
   return result;
 }

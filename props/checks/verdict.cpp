@@ -93,6 +93,14 @@ std::vector<Window> excused_periods(const HistoryIndex& index) {
   return Windows{std::move(windows), {}}.merged();
 }
 
+std::vector<Instant> ready_times_of_lost(const HistoryIndex& index) {
+  std::vector<Instant> times;
+  index.for_each_record([&](const RecordHistory& record) {
+    if (is_lost(record)) times.push_back(record.ready);
+  });
+  return times;
+}
+
 std::vector<Duration> sorted_lateness(const HistoryIndex& index) {
   std::vector<Duration> late;
   index.for_each_record([&](const RecordHistory& record) {

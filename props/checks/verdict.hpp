@@ -63,6 +63,9 @@ RunStats compute_stats(const HistoryIndex& index);
 /// The periods in which some obstacle or its allowance lasted, on any route, in order of time.
 std::vector<Window> excused_periods(const HistoryIndex& index);
 
+/// The ready time of every lost record.
+std::vector<Instant> ready_times_of_lost(const HistoryIndex& index);
+
 /// The lateness of every first delivery, in ascending order.
 std::vector<Duration> sorted_lateness(const HistoryIndex& index);
 

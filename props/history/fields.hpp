@@ -122,6 +122,7 @@ void for_each_field(Is<Delivered> auto& event, auto&& visit) {
   visit("appended", event.appended, Optional{});
   visit("misrouted", event.misrouted, Optional{});
   visit("target_topic", event.target_topic, Optional{});
+  visit("broker", event.broker, Optional{});
 }
 
 void for_each_field(Is<Dropped> auto& event, auto&& visit) {
@@ -135,12 +136,14 @@ void for_each_field(Is<Fetched> auto& event, auto&& visit) {
   visit("begin", event.begin);
   visit("end", event.end);
   visit("instance", event.instance);
+  visit("broker", event.broker, Optional{});
 }
 
 void for_each_field(Is<Assigned> auto& event, auto&& visit) {
   visit("route", event.route);
   visit("instance", event.instance);
   visit("partitions", event.partitions);
+  visit("broker", event.broker, Optional{});
 }
 
 void for_each_field(Is<Committed> auto& event, auto&& visit) {
@@ -148,6 +151,7 @@ void for_each_field(Is<Committed> auto& event, auto&& visit) {
   visit("partition", event.partition);
   visit("offset", event.offset);
   visit("instance", event.instance);
+  visit("broker", event.broker, Optional{});
 }
 
 void for_each_field(Is<CommittedInOtherGroup> auto& event, auto&& visit) {
@@ -176,6 +180,7 @@ void for_each_field(Is<Fault> auto& event, auto&& visit) {
   visit("route", event.route, Optional{});
   visit("key", event.key, Optional{});
   visit("by", event.by, Optional{});
+  visit("broker", event.broker, Optional{});
 }
 
 void for_each_field(Is<InstanceChanged> auto& event, auto&& visit) {
@@ -228,6 +233,7 @@ void for_each_field(Is<AttemptFailed> auto& event, auto&& visit) {
   visit("breaks_connection", event.breaks_connection, Optional{});
   visit("says_not_now", event.says_not_now, Optional{});
   visit("sequence_partition", event.sequence_partition, Optional{});
+  visit("broker", event.broker, Optional{});
 }
 
 void for_each_field(Is<Unreachable> auto& event, auto&& visit) {

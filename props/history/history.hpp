@@ -17,7 +17,8 @@
 // history, and the checks and the plots read it. Events are plain data.
 //
 // In every event, `t` is when the event happened, `route` is a route's name, and `instance` is an instance's
-// number, counted from 1. docs/scenarios.md describes the JSON form.
+// number, counted from 1. `broker` is the broker that an event happened on, or 0 if there is none or it is
+// not known. docs/history.md describes the JSON form.
 namespace tarry::props {
 
 /// Hashes of a record's parts, by which the `integrity` check compares a delivery with what was produced.
@@ -92,6 +93,7 @@ struct Delivered {
   /// The record's headers name one target topic, and the record arrived in another.
   bool misrouted = false;
   int target_topic = 0;  ///< Which of the route's `target_topics` accepted the record, counted from 0.
+  int broker = 0;
 };
 
 /// When the target first had the record. A handler or a transaction accepts it only later.
@@ -115,6 +117,7 @@ struct Fetched {
   std::int64_t begin = 0;
   std::int64_t end = 0;
   int instance = 0;
+  int broker = 0;
 };
 
 /// A route's consumer group gave an instance its assignment.
@@ -123,6 +126,7 @@ struct Assigned {
   std::string route{};
   int instance = 0;
   std::vector<std::int32_t> partitions{};  ///< All that the instance now owns, and not only the new ones.
+  int broker = 0;
 };
 
 /// A route's consumer group committed an offset for one partition of the source.
@@ -132,6 +136,7 @@ struct Committed {
   std::int32_t partition = 0;
   std::int64_t offset = 0;
   int instance = 0;
+  int broker = 0;
 };
 
 /// An instance committed an offset of a route's source in a group that belongs to no route. Only the first
@@ -172,6 +177,7 @@ struct Fault {
   std::string route{};           ///< The route that the fault is aimed at, or empty for all routes.
   std::optional<Duration> by{};  ///< The size of a clock jump.
   std::optional<std::string> key{};  ///< The record key that the fault is aimed at, or empty for all keys.
+  int broker = 0;
 };
 
 /// An instance started, ended, or was expelled from a consumer group.

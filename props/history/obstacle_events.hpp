@@ -68,6 +68,7 @@ struct AttemptFailed {
   bool says_not_now = false;        ///< The answer blames no record, as with a rate limit or a refused login.
   /// For a batch with sequence numbers, the partition whose later batches must wait for it.
   std::optional<std::int32_t> sequence_partition{};
+  int broker = 0;
 };
 
 /// An instance could not talk to the brokers, or to some of them.

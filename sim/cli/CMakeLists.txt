@@ -1,5 +1,5 @@
 tarry_library(cli DEPENDS explore
-              USES Boost::headers $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml)
+              USES absl::strings Boost::headers $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml)
 
 tarry_program(tarry-sim tarry-sim main.cpp)
 # jemalloc, which the engine uses, takes locks, and a fiber must not block inside an allocation.
@@ -7,7 +7,7 @@ target_link_libraries(tarry-sim PRIVATE mimalloc tarry_recipes)
 
 tarry_tests(cli_tests SOURCES junit_test.cpp LIBRARIES tarry_cli)
 
-foreach(test run input report explore check serve)
+foreach(test run sweep input report explore search check serve)
   tarry_command_test(${test} sim/cli/${test}_test.sh $<TARGET_FILE:tarry-sim>)
 endforeach()
 if(TARRY_TESTS)

@@ -14,6 +14,7 @@
 #include "sim/cli/serve_command.hpp"
 #include "sim/cli/shrink_command.hpp"
 #include "sim/run/fork_pool.hpp"
+#include "sim/run/interruption.hpp"
 #include "sim/scenario/fault_kinds.hpp"
 #include "sim/subjects/subjects.hpp"
 
@@ -44,7 +45,8 @@ void add_common_flags(CLI::App& command, ScenarioFlags& flags, const char* seed_
 void add_shrink_flags(CLI::App& command, ShrinkFlags& flags) {
   command.add_option("--out", flags.out, "The folder for failing scenarios")->capture_default_str();
   command.add_option("--shrink-for", flags.shrink_for,
-                     "The time limit for shrinking each failure (default: 30s, or 3m for a program)");
+                     "The time limit for shrinking each failure, and again for explaining it (default: 30s, "
+                     "or 3m for a program)");
 }
 
 CLI::App* add_run_command(CLI::App& app, RunFlags& flags) {
@@ -52,11 +54,17 @@ CLI::App* add_run_command(CLI::App& app, RunFlags& flags) {
   run->add_option("FILE|DIR", flags.paths, "Scenarios")->required();
   add_common_flags(*run, flags, "The first seed (default: the scenario's)");
   run->add_option("--seeds", flags.seeds, "How many seeds to run")->check(whole_number(1, INT32_MAX));
+  run->add_option("--set", flags.set,
+                  "KEY=V1,V2: run with each value of a key, such as cluster.latency=1ms,10ms")
+      ->allow_extra_args(false);
+  run->add_option("--shard", flags.shard, "I/N: make only the Ith of every N runs");
   run->add_flag("--twice", flags.twice, "Run each again on a scrambled heap, and show the first difference");
   run->add_flag("-v,--verbose", flags.verbose, "Trace one run in virtual time, with librdkafka's debug lines")
       ->excludes("--twice");
   run->add_option("--out", flags.out,
                   "Write each run's report, plots, history and log to a folder in this one");
+  run->add_option("--keep", flags.keep, "With --out, which runs get a folder")
+      ->check(CLI::IsMember{{"all", "failed"}});
   run->add_flag("--no-plots", flags.no_plots, "With --out, write no plots and no report");
   run->add_flag("--json", flags.json, "Print one JSON object for each run");
   run->add_option("--junit", flags.junit, "Also write the results to this file, as JUnit XML");
@@ -72,7 +80,8 @@ CLI::App* add_run_command(CLI::App& app, RunFlags& flags) {
 }
 
 CLI::App* add_explore_command(CLI::App& app, ExploreFlags& flags, ShrinkFlags& common) {
-  CLI::App* explore = app.add_subcommand("explore", "Run random scenarios until one fails, and shrink it");
+  CLI::App* explore =
+      app.add_subcommand("explore", "Search for a scenario that fails, then shrink and explain it");
   explore->add_option("--for", flags.time_limit,
                       "How long to explore (default: 60s, unless --runs is given)");
   explore->add_option("--runs", flags.runs, "How many scenarios, over all shards")
@@ -92,8 +101,14 @@ CLI::App* add_explore_command(CLI::App& app, ExploreFlags& flags, ShrinkFlags& c
       "--late", flags.late,
       "The lateness to allow with no obstacle in the way (default: calculated for the engine, "
       "unchecked for other subjects)");
-  explore->add_flag("--keep-going", flags.keep_going,
-                    "Continue after a failure, and keep the first failure of each check");
+  explore->add_option("--corpus", flags.corpus,
+                      "Start from the scenarios in this folder, and add those that reach something new");
+  explore
+      ->add_flag("--random", flags.random,
+                 "Draw each scenario from its seed alone, and learn nothing from the runs")
+      ->excludes("--corpus");
+  explore->add_option("--junit", flags.junit, "Also write the failures to this file, as JUnit XML");
+  explore->add_flag("--keep-going", flags.keep_going, "Continue after a failure, and report each cause once");
   add_shrink_flags(*explore, common);
   explore->add_flag("--json", flags.json, "Print one JSON object");
   explore->footer(
@@ -217,7 +232,9 @@ ExitCode parse_and_run(int argc, char** argv) {
 
 int command_line(int argc, char** argv) {
   try {
-    return static_cast<int>(parse_and_run(argc, argv));
+    const ExitCode code = parse_and_run(argc, argv);
+    exit_if_interrupted();
+    return static_cast<int>(code);
   } catch (const ConfigError& error) {
     fmt::print(stderr, "{}\n", error.what());
     return static_cast<int>(ExitCode::bad_input);

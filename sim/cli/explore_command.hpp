@@ -20,12 +20,15 @@ struct ExploreFlags {
   std::string from;
   std::vector<std::string> faults;
   std::string late;
+  std::string corpus;
+  bool random = false;
+  std::string junit;
   bool keep_going = false;
   bool json = false;
 };
 
-/// `tarry-sim explore`: runs random scenarios, shrinks those that fail, and prints a summary. Throws
-/// ConfigError for a bad flag or configuration file.
+/// `tarry-sim explore`: searches for scenarios that fail, shrinks and explains them, and prints a summary.
+/// Throws ConfigError for a bad flag or configuration file.
 ExitCode explore_command(const ExploreFlags& flags, const ShrinkFlags& common);
 
 }  // namespace tarry::sim

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "sim/cli/terminal.hpp"
-#include "sim/explore/shrink.hpp"
+#include "sim/explore/root_cause.hpp"
 #include "sim/scenario/text.hpp"
 
 namespace tarry::sim {
@@ -20,9 +20,12 @@ Duration read_duration_flag(const char* flag, const std::string& text) {
   }
 }
 
-Duration shrink_time(const ShrinkFlags& flags, bool is_program) {
-  if (!flags.shrink_for.empty()) return read_duration_flag("--shrink-for", flags.shrink_for);
-  return std::chrono::seconds{is_program ? 180 : 30};
+DiagnoseOptions diagnose_options(const ShrinkFlags& flags, bool is_program) {
+  const Duration limit = flags.shrink_for.empty() ? std::chrono::seconds{is_program ? 180 : 30}
+                                                  : read_duration_flag("--shrink-for", flags.shrink_for);
+  return {flags.jobs, limit, [limit](const Failure& failure) {
+            fmt::print(stderr, "shrinking {} for up to {}\n", failure.file.string(), duration_to_text(limit));
+          }};
 }
 
 ExitCode exit_code(const std::vector<Failure>& failures) {
@@ -33,15 +36,19 @@ ExitCode exit_code(const std::vector<Failure>& failures) {
   return failures.empty() ? ExitCode::passed : ExitCode::failed;
 }
 
-void announce_and_shrink(Failure& failure, std::size_t jobs, Duration limit) {
-  fmt::print(stderr, "shrinking {} for up to {}\n", failure.file.string(), duration_to_text(limit));
-  shrink(failure, jobs, limit);
+std::string failure_summary(const Failure& failure) {
+  std::string text = fmt::format("{}: {}\n", failure.check, failure.example);
+  for (const std::string& paragraph : explain_root_cause(failure)) text += paragraph + '\n';
+  if (failure.count > 1) text += fmt::format("{} runs failed this way.\n", failure.count);
+  text += fmt::format("{} (faults: {}, records: {})", failure.file.string(), failure.scenario.faults.size(),
+                      count_records(failure.scenario));
+  if (!failure.report.empty()) text += '\n' + failure.report.string();
+  for (const std::string& note : failure.notes) text += '\n' + note;
+  return text;
 }
 
 void print_failure(const Failure& failure) {
-  fmt::print("{}: {}\n  {} (faults: {}, records: {})\n", failure.check, printable(failure.example, "\n  "),
-             failure.file.string(), failure.scenario.faults.size(), count_records(failure.scenario));
-  for (const std::string& note : failure.notes) fmt::print("  {}\n", printable(note, "\n  "));
+  fmt::print("{}\n", printable(failure_summary(failure), "\n  "));
 }
 
 }  // namespace tarry::sim

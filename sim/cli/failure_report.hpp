@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/cli/scenario_flags.hpp"
-#include "sim/explore/failure.hpp"
+#include "sim/explore/diagnose.hpp"
 #include "sim/run/result.hpp"
 
 // What the commands `explore` and `shrink` have in common: both shrink failures and report them.
@@ -20,13 +20,13 @@ struct ShrinkFlags : ScenarioFlags {
 /// Parses the value of a flag as a duration that is not negative. Throws a ConfigError that names the flag.
 Duration read_duration_flag(const char* flag, const std::string& text);
 
-/// The time that `--shrink-for` allows. A program's runs are slow, so it gets longer by default.
-Duration shrink_time(const ShrinkFlags& flags, bool is_program);
+/// Gives the time that `--shrink-for` allows. A program's runs are slow, so it gets longer by default.
+DiagnoseOptions diagnose_options(const ShrinkFlags& flags, bool is_program);
 
-/// Says on standard error that shrinking begins, and then shrinks the failure.
-void announce_and_shrink(Failure& failure, std::size_t jobs, Duration limit);
+/// The check and its example, the root cause, and the files, each on a line.
+std::string failure_summary(const Failure& failure);
 
-/// Prints the check, the example, the saved file and the scenario's size on standard output.
+/// Prints that on standard output.
 void print_failure(const Failure& failure);
 
 /// The exit code of a command that found these failures. A run that could not be judged takes precedence.

@@ -14,7 +14,7 @@ namespace {
 std::string table_row(const Result& result) {
   constexpr std::array verdicts{"pass", "fail", "error"};
   const char* verdict = verdicts.at(static_cast<std::size_t>(result.verdict));
-  std::string name = plots::escape_html(result.scenario);
+  std::string name = plots::escape_html(run_label(result.scenario, result.settings));
   if (!result.out.empty()) {
     name = fmt::format(R"(<a href="{}/{}">{}</a>)",
                        plots::percent_encode(std::filesystem::path{result.out}.filename().string()),
@@ -33,14 +33,14 @@ std::string table_row(const Result& result) {
 
 }  // namespace
 
-std::string to_html_index(std::vector<Result> results) {
+std::string to_html_index(std::vector<Result> results, const std::string& picture) {
   std::ranges::stable_sort(results, std::greater{}, &Result::verdict);
   const std::string title = fmt::format(
       "{} of {} runs passed", std::ranges::count(results, Verdict::pass, &Result::verdict), results.size());
   std::string html = fmt::format(
-      "<h1>{}</h1>\n<table>\n<tr><th><th>Scenario<th>Seed<th>Delivered<th>Repeats<th>Median lateness<th>At "
+      "<h1>{}</h1>\n{}<table>\n<tr><th><th>Scenario<th>Seed<th>Delivered<th>Repeats<th>Median lateness<th>At "
       "most<th>Violations\n",
-      title);
+      title, picture);
   for (const Result& result : results) html += table_row(result);
   return plots::html_page(title, html + "</table>\n");
 }

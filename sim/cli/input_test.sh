@@ -34,9 +34,26 @@ cp "$repository/scenarios/routes/orders.jsonl" capture
 as_on_windows <capture >saved-capture
 replay capture && replay saved-capture
 same_run capture.toml saved-capture.toml
+python3 -m json.tool --json-lines --no-ensure-ascii capture >indented && replay indented
+same_run capture.toml indented.toml
+{ cat indented && echo '{"payload": }'; } >ends-badly && replay ends-badly
+expect 2 "^ends-badly:$(wc -l <ends-badly): this is not a record as" run ends-badly.toml
+sed '$a expect.late = "1us"' capture.toml >strict.toml
+expect 1 'records: 1\)' shrink strict.toml --shrink-for 10m
 { head -n 2 capture && echo '{"payload": "cut short'; } >broken
 replay broken
 expect 2 '^broken:3: this is not a record as' run broken.toml
+
+# Of its six schedules, one is cancelled, one replaced and one unreadable. The last is due 2 minutes after it is sent.
+expect 0 '"produced":6,"delivered":3,"duplicates":0,"dead_lettered":1,"dropped":0,"cancelled":2' \
+  run "$repository/scenarios/schedule/replayed-timeouts.toml" --json --out replayed --no-plots
+has replayed/replayed-timeouts-1/lateness.csv ',142000000,'
+printf '%s\n' '{"ts":1750000000000,"key":"a","payload":"x","headers":["scheduler-epoch","1750000020","scheduler-target-key","k"]}' \
+  '{"ts":1750000001000,"key":"b","payload":"y","headers":["scheduler-epoch","1750000020"]}' '{"ts":1750000002000,"key":"b","payload":null}' >etf1
+replay etf1 && sed -i 's/to = "out"/&, schedule = "etf1"/' etf1.toml
+expect 0 '"produced":2,"delivered":1,.*"cancelled":1' run etf1.toml --json
+sed 's/to = "out"/&, schedule = "spring"/' capture.toml >undated.toml
+expect 2 'no record in it has a due time' run undated.toml
 
 # refused PATTERN FILE: the file is refused with that message, within 5 s of CPU time and 1 GB of memory.
 refused() (

@@ -53,25 +53,35 @@ std::string failure_text(const Result& result) {
   return text;
 }
 
-void append_test_case(pugi::xml_node suite, const Result& result) {
-  pugi::xml_node test_case = suite.append_child("testcase");
-  set_attribute(test_case, "classname", result.scenario);
-  set_attribute(test_case, "name",
-                fmt::format("{} seed {}", result.scenario, static_cast<std::uint64_t>(result.seed)));
-  set_time(test_case, result.wall_s);
-  if (result.verdict == Verdict::error) {
-    set_attribute(test_case.append_child("error"), "message", result.error);
-  } else if (result.verdict == Verdict::fail) {
-    const std::string text = failure_text(result);
-    const pugi::xml_node failure = test_case.append_child("failure");
-    set_attribute(failure, "message", text.substr(0, text.find('\n')));
-    failure.text().set(valid_xml_text(text).c_str());
+void append_test_case(pugi::xml_node suite, const TestCase& test) {
+  pugi::xml_node element = suite.append_child("testcase");
+  set_attribute(element, "classname", test.group);
+  set_attribute(element, "name", test.name);
+  set_time(element, test.seconds);
+  if (test.verdict == Verdict::error) {
+    set_attribute(element.append_child("error"), "message", test.problems);
+  } else if (test.verdict == Verdict::fail) {
+    const pugi::xml_node failure = element.append_child("failure");
+    set_attribute(failure, "message", test.problems.substr(0, test.problems.find('\n')));
+    failure.text().set(valid_xml_text(test.problems).c_str());
   }
 }
 
 }  // namespace
 
 std::string to_junit(std::span<const Result> results) {
+  std::vector<TestCase> cases;
+  for (const Result& result : results) {
+    cases.push_back({result.scenario,
+                     fmt::format("{} seed {}", run_label(result.scenario, result.settings),
+                                 static_cast<std::uint64_t>(result.seed)),
+                     result.wall_s, result.verdict,
+                     result.verdict == Verdict::error ? result.error : failure_text(result)});
+  }
+  return to_junit(cases);
+}
+
+std::string to_junit(std::span<const TestCase> cases) {
   pugi::xml_document document;
   const pugi::xml_node declaration = document.append_child(pugi::node_declaration);
   set_attribute(declaration, "version", "1.0");
@@ -79,13 +89,13 @@ std::string to_junit(std::span<const Result> results) {
 
   pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
   set_attribute(suite, "name", "tarry-sim");
-  suite.append_attribute("tests") = results.size();
-  suite.append_attribute("failures") = std::ranges::count(results, Verdict::fail, &Result::verdict);
-  suite.append_attribute("errors") = std::ranges::count(results, Verdict::error, &Result::verdict);
+  suite.append_attribute("tests") = cases.size();
+  suite.append_attribute("failures") = std::ranges::count(cases, Verdict::fail, &TestCase::verdict);
+  suite.append_attribute("errors") = std::ranges::count(cases, Verdict::error, &TestCase::verdict);
   double seconds = 0;
-  for (const Result& result : results) {
-    append_test_case(suite, result);
-    seconds += result.wall_s;
+  for (const TestCase& test : cases) {
+    append_test_case(suite, test);
+    seconds += test.seconds;
   }
   set_time(suite, seconds);
 

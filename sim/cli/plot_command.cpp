@@ -22,6 +22,7 @@ void plot_command(const std::vector<std::string>& folders, const std::string& ou
     plots::Curve& curve = curves.emplace_back(scatter.label);
     for (const auto& [ready, late] : scatter.records) curve.sorted.push_back(late);
     std::ranges::sort(curve.sorted);
+    curve.lost = scatter.lost.size();
   }
   make_output_folder(out);
   const fs::path precision = fs::path{out} / "precision.png";

@@ -6,8 +6,9 @@ source sim/cli/testing.sh
 
 expect 0 'listed in out/index.html' run "$repository"/scenarios/{order/fence-off-reorders,recipes/pause-seek-commits-unsent}.toml --out out
 has out/index.html '2 of 2 runs passed' 'href="fence-off-reorders-1/report.html"'
-has out/fence-off-reorders-1/report.html 'Why order fails' 'must precede' 'but was delivered before' '<td>Fetched<td>instance' \
-  'acknowledged by the target' '<td>Committed'
+has out/fence-off-reorders-1/report.html 'Why order fails' 'must precede' 'but was delivered before' '>broker 3</text>' \
+  'acknowledged by the target' '<td>Committed' '<td>Assigned partition'
+grep -Eq 'aria-label="broker [1-3] to instance [12]".*<td>Fetched' out/fence-off-reorders-1/report.html || fail "the fetch has no arrow"
 has out/pause-seek-commits-unsent-1/report.html 'Why loss fails' 'Never delivered' 'Fault: '
 [[ $(grep -c 'src="data:image/svg' out/fence-off-reorders-1/report.html) == 5 ]] || fail "the report lacks a picture"
 if grep -E '(src|href)="[^d#]' out/fence-off-reorders-1/report.html; then fail "the report needs another file"; fi
@@ -15,7 +16,12 @@ has out/fence-off-reorders-1/ownership.svg 'instance 2' 'expand'
 
 expect 0 'both/latency.png' plot out/fence-off-reorders-1 out/pause-seek-commits-unsent-1/ --out both
 for picture in precision latency; do has "both/$picture.svg" out/fence-off-reorders-1 out/pause-seek-commits-unsent-1; done
+has both/precision.svg ' lost)' '>lost<'
+has out/pause-seek-commits-unsent-1/precision.svg 'lost (' '>lost<'
 expect 2 '^out: this is not the folder of one run' plot out
+
+expect 0 '^1 passed' run "$repository/scenarios/sinks/lost-answers-repeat.toml" --out repeats
+has repeats/*/throughput.svg 'repeats ('
 
 # A description, a route's name and a file's name are all the user's text, and must never become markup.
 name='<script>&"#?'

@@ -47,12 +47,12 @@ void ResultTable::print(const Result& result) {
   ++totals_[result.verdict];
 
   const props::RunStats& stats = result.stats;
-  fmt::print(row_format, verdict_label(result.verdict), printable(result.scenario), name_width_,
-             static_cast<std::uint64_t>(result.seed),
-             fmt::format("{} of {}", stats.delivered, stats.produced), stats.duplicates, stats.excused,
-             fmt::format("{:.0f}%", 100 * stats.checked), rounded_time(stats.late_p50),
-             rounded_time(stats.late_max), rounded_time(result.virtual_s),
-             fmt::format("{:.2f} s", result.wall_s));
+  fmt::print(
+      row_format, verdict_label(result.verdict), printable(run_label(result.scenario, result.settings)),
+      name_width_, static_cast<std::uint64_t>(result.seed),
+      fmt::format("{} of {}", stats.delivered, stats.produced), stats.duplicates, stats.excused,
+      fmt::format("{:.0f}%", 100 * stats.checked), rounded_time(stats.late_p50), rounded_time(stats.late_max),
+      rounded_time(result.virtual_s), fmt::format("{:.2f} s", result.wall_s));
 
   const bool first_of_scenario = std::exchange(last_scenario_, result.scenario) != result.scenario;
   if (first_of_scenario && !result.skipped_checks.empty()) {
@@ -79,7 +79,7 @@ void ResultTable::print(const Result& result) {
     print_note(fmt::format("the cluster refused what it does not simulate: {}",
                            fmt::join(result.unsupported_requests, ", ")));
   std::ranges::for_each(result.notes(), print_note);
-  if (!result.error.empty()) print_note(result.error);
+  if (!result.error.empty() && !result.bad_input) print_note(result.error);
   if (!result.warning.empty()) print_note(result.warning);
   if (!result.out.empty()) print_note("files in " + result.out);
 }

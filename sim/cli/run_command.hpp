@@ -14,6 +14,9 @@ namespace tarry::sim {
 struct RunFlags : ScenarioFlags {
   std::vector<std::string> paths;  ///< Scenario files, and folders to search for them.
   std::uint64_t seeds = 1;         ///< How many consecutive seeds each scenario is run with.
+  std::vector<std::string> set;
+  std::string shard = "1/1";
+  std::string keep = "all";
   bool twice = false;
   bool verbose = false;
   std::string out;
@@ -23,8 +26,8 @@ struct RunFlags : ScenarioFlags {
   LiveOptions live;
 };
 
-/// `tarry-sim run`: runs scenarios, prints their results, and returns the worst exit code of any run. All
-/// files are parsed first, so a file that does not parse throws ConfigError before anything runs.
+/// `tarry-sim run`: runs scenarios, prints their results, and returns the worst exit code of any run. A file
+/// that does not parse is reported, and the others run. A bad flag throws ConfigError before anything runs.
 ExitCode run_command(const RunFlags& flags);
 
 }  // namespace tarry::sim

@@ -22,10 +22,8 @@ Scenario with_flags(Scenario scenario, const ScenarioFlags& flags) {
   return scenario;
 }
 
-Scenario load_with_flags(const std::filesystem::path& file, const ScenarioFlags& flags, Backend backend) {
-  ParseOptions options = parse_options(flags);
-  options.backend = backend;
-  return with_flags(load_scenario(file, known_names(), options), flags);
+Scenario load_with_flags(const std::filesystem::path& file, const ScenarioFlags& flags) {
+  return with_flags(load_scenario(file, known_names(), parse_options(flags)), flags);
 }
 
 void forget_expected_outcome(Scenario& scenario) {

@@ -27,8 +27,7 @@ ParseOptions parse_options(const ScenarioFlags& flags);
 Scenario with_flags(Scenario scenario, const ScenarioFlags& flags);
 
 /// Reads a scenario file, and applies the flags to it. Throws ConfigError.
-Scenario load_with_flags(const std::filesystem::path& file, const ScenarioFlags& flags,
-                         Backend backend = Backend::simulated);
+Scenario load_with_flags(const std::filesystem::path& file, const ScenarioFlags& flags);
 
 /// Drops the description and the expected violations, which would not be true of a changed scenario. The
 /// checks that were expected to fail are still applied.

@@ -2,17 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <vector>
 
 #include "sim/run/files.hpp"
+#include "sim/run/interruption.hpp"
 #include "sim/run/runner.hpp"
 
 namespace tarry::sim {
 
 ExitCode shrink_command(const std::string& file, const ShrinkFlags& flags) {
   Scenario scenario = load_with_flags(file, flags);
-  const Duration shrink_for = shrink_time(flags, scenario.command.has_value());
+  const DiagnoseOptions options = diagnose_options(flags, scenario.command.has_value());
   forget_expected_outcome(scenario);
 
   std::vector<Failure> failures;
@@ -31,10 +33,9 @@ ExitCode shrink_command(const std::string& file, const ShrinkFlags& flags) {
     make_output_folder(flags.out);
     failure.file = std::filesystem::path{flags.out} /
                    fmt::format("{}-{}.toml", std::filesystem::path{file}.stem().string(), failure.check);
-    save_failure(failure);
-    announce_and_shrink(failure, flags.jobs, shrink_for);
-    print_failure(failure);
   }
+  catch_interruptions();
+  std::ranges::for_each(diagnose(failures, options), print_failure);
   return exit_code(failures);
 }
 

@@ -15,6 +15,7 @@ namespace tarry::sim {
 struct ClientInfo {
   const Process* process = nullptr;
   std::string client_id{};
+  int broker = 0;  ///< The one that it sent the request to.
 
   /// Zero if the client is not part of an instance, as with a workload's producer.
   [[nodiscard]] int instance() const { return process->host->instance; }

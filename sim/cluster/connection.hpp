@@ -22,7 +22,9 @@ void consume_frame(Socket& socket);
 /// Destroying the object closes the connection.
 class Connection {
  public:
-  Connection(BrokerId broker, Socket& socket) : socket_{&socket}, caller_{{&socket.client()}, broker} {}
+  Connection(BrokerId broker, Socket& socket)
+      : socket_{&socket},
+        caller_{{.process = &socket.client(), .broker = static_cast<int>(broker)}, broker} {}
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() { close(); }

@@ -5,14 +5,19 @@
 #include <initializer_list>
 #include <vector>
 
-#include "sim/base/time.hpp"
+#include "sim/base/random.hpp"
 
-// Random choices for the scenario generator. Call them only inside `rc::gen::exec`, which supplies the
-// randomness. Their ranges do not depend on rapidcheck's size parameter.
+// Random choices for the scenario generator. Call them only inside `with_seed` or `rc::gen::exec`, which
+// supply the randomness. Their ranges do not depend on rapidcheck's size parameter.
 //
 // Adding, removing or reordering a draw changes the scenario that each seed generates, and so invalidates
 // the seeds that are recorded for the mutants.
 namespace tarry::sim::draw {
+
+/// Calls a function that draws, and returns its result.
+auto with_seed(Seed seed, const auto& function) {
+  return rc::gen::exec(function)(rc::Random{static_cast<std::uint64_t>(seed)}).value();
+}
 
 /// A number from `min` to `max`, both included.
 inline int between(int min, int max) {

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <memory>
 
-#include "sim/explore/generate.hpp"
-#include "sim/explore/vary_faults.hpp"
+#include "sim/explore/guided_search.hpp"
+#include "sim/run/interruption.hpp"
 #include "sim/run/runner.hpp"
 
 namespace tarry::sim {
@@ -15,81 +16,126 @@ namespace {
 /// One run in this many is repeated on a scrambled heap, to test determinism.
 constexpr std::uint64_t repeat_every = 16;
 
+/// How many of the earlier runs the choice of a run may depend on. The others may still be under way. The
+/// number must not depend on `jobs`, or the search would.
+std::uint64_t runs_known_before(std::uint64_t run) {
+  return run - std::min(run, std::clamp<std::uint64_t>(run / 4, 16, 256));
+}
+
 std::string file_stem(std::string_view check, Seed seed) {
   return fmt::format("{}-{}", check, static_cast<std::uint64_t>(seed));
 }
 
-Scenario scenario_for(Seed seed, const ExploreOptions& options) {
-  if (options.base) return vary_faults(*options.base, seed, options.fault_kinds);
-  const bool is_engine = options.subject == engine_subject;
-  Scenario scenario = generate_scenario(
-      seed, {.config = options.config, .basic_only = !is_engine, .fault_kinds = options.fault_kinds});
-  scenario.subject = options.subject;
-  Expectations& expect = scenario.expect;
-  expect.checks = options.checks;
-  if (options.late) {
-    expect.late = *options.late;
-  } else if (!is_engine && expect.checks.empty()) {
-    expect.checks = props::check_names();
-    std::erase(expect.checks, "late");
-    std::erase(expect.checks, props::custom_check);
+class Exploration {
+ public:
+  Exploration(const ExploreOptions& options, std::function<void(const ExploreReport&)> on_progress)
+      : options_{&options},
+        on_progress_{std::move(on_progress)},
+        space_{options},
+        search_{space_, options.corpus} {
+    report_.is_guided = options.guided;
+    report_.warnings = search_.load_corpus();
   }
-  return scenario;
-}
 
-void add_to_report(const ExploreOptions& options, const Scenario& scenario, const Result& result,
-                   ExploreReport& report) {
-  if (result.bad_input) throw ConfigError{result.error};
-  ++report.runs;
-  report.virtual_s += result.virtual_s;
-  report.checked.push_back(result.stats.checked);
-  for (const auto& [probe, count] : result.probes) report.probes[probe] += count > 0 ? 1 : 0;
-  for (const Fault& fault : scenario.faults) ++report.faults[fault.kind];
-  if (result.verdict != Verdict::pass) {
-    report.failed_seeds.push_back(static_cast<std::uint64_t>(scenario.seed));
+  ExploreReport run() {
+    try {
+      run_scenarios();
+    } catch (const Interrupted&) {
+      report_.warnings.emplace_back("interrupted: the runs that had not ended are left out");
+    }
+    while (!ended_.empty()) learn_from_next();
+    return std::move(report_);
   }
-  for (Failure& failure : failures_of(scenario, result)) {
-    if (std::ranges::count(report.failures, failure.check, &Failure::check) > 0) continue;
-    failure.file = options.out / (file_stem(failure.check, scenario.seed) + ".toml");
-    save_failure(failure);
-    report.failures.push_back(std::move(failure));
+
+ private:
+  struct EndedRun {
+    std::shared_ptr<const Scenario> scenario;
+    Coverage coverage;
+  };
+
+  [[nodiscard]] bool stopped_by_failure() const { return !options_->keep_going && !report_.failures.empty(); }
+
+  void run_scenarios() {
+    const auto started = std::chrono::steady_clock::now();
+    Runner runner{options_->jobs};
+    for (std::uint64_t run = 0; !options_->runs || run < options_->shard.share_of(*options_->runs); ++run) {
+      while (options_->guided && learned_ < runs_known_before(run) && !stopped_by_failure()) {
+        if (ended_.empty()) {
+          runner.wait_for_progress();
+        } else {
+          learn_from_next();
+        }
+      }
+      if (stopped_by_failure()) return;
+      if (options_->time_limit && std::chrono::steady_clock::now() - started >= *options_->time_limit) break;
+      submit(runner, run);
+    }
+    if (!stopped_by_failure()) runner.finish();
   }
-}
+
+  void submit(Runner& runner, std::uint64_t run) {
+    const Shard& shard = options_->shard;
+    const Seed seed{static_cast<std::uint64_t>(options_->first_seed) + shard.index + (run * shard.count)};
+    const auto scenario =
+        std::make_shared<const Scenario>(options_->guided ? search_.choose(seed) : space_.draw(seed));
+    const bool twice = run % repeat_every == 0;
+    const auto receive = [this, scenario, seed, twice](const Result& result) {
+      // Runs after the first failure are ignored, so that the report does not depend on the number of jobs.
+      if (stopped_by_failure()) return;
+      report_.repeated_runs += twice ? 1 : 0;
+      add_to_report(*scenario, seed, result);
+      // Variations of a failing run would mostly find the same failure again.
+      if (options_->guided)
+        ended_.push_back({scenario, result.verdict == Verdict::pass ? result.coverage : Coverage{}});
+      on_progress_(report_);
+    };
+    const RunRequest request{
+        .scenario = scenario.get(), .seed = scenario->seed, .wants_coverage = options_->guided};
+    if (twice) {
+      runner.run_twice(request, options_->out / file_stem(determinism_check, seed), receive);
+    } else {
+      runner.run_once(request, receive);
+    }
+  }
+
+  void learn_from_next() {
+    search_.learn(*ended_.front().scenario, ended_.front().coverage);
+    ended_.pop_front();
+    ++learned_;
+    report_.corpus_size = search_.corpus_size();
+    report_.situations = search_.situations();
+  }
+
+  void add_to_report(const Scenario& scenario, Seed seed, const Result& result) {
+    if (result.bad_input) throw ConfigError{result.error};
+    ++report_.runs;
+    report_.virtual_s += result.virtual_s;
+    report_.checked.push_back(result.stats.checked);
+    for (const auto& [probe, count] : result.probes) report_.probes[probe] += count > 0 ? 1 : 0;
+    for (const Fault& fault : scenario.faults) ++report_.faults[fault.kind];
+    if (result.verdict != Verdict::pass) report_.failed_seeds.push_back(static_cast<std::uint64_t>(seed));
+    for (Failure& failure : failures_of(scenario, result)) {
+      failure.file = options_->out / (file_stem(failure.check, seed) + ".toml");
+      const bool is_first = std::ranges::count(report_.failures, failure.check, &Failure::check) == 0;
+      if (is_first) save_failure(failure);
+      (is_first ? report_.failures : report_.later_failures).push_back(std::move(failure));
+    }
+  }
+
+  const ExploreOptions* options_;
+  std::function<void(const ExploreReport&)> on_progress_;
+  SearchSpace space_;
+  GuidedSearch search_;
+  std::deque<EndedRun> ended_;  ///< Those that the search has yet to learn from.
+  std::uint64_t learned_ = 0;
+  ExploreReport report_;
+};
 
 }  // namespace
 
 ExploreReport explore(const ExploreOptions& options,
                       const std::function<void(const ExploreReport&)>& on_progress) {
-  const auto started = std::chrono::steady_clock::now();
-  ExploreReport report;
-  const auto stopped_by_failure = [&] { return !options.keep_going && !report.failures.empty(); };
-  const auto out_of_time = [&] {
-    return options.time_limit && std::chrono::steady_clock::now() - started >= *options.time_limit;
-  };
-
-  Runner runner{options.jobs};
-  for (std::uint64_t n = options.shard_index;
-       n < options.runs.value_or(UINT64_MAX) && !stopped_by_failure() && !out_of_time();
-       n += options.shard_count) {
-    const auto seed = static_cast<Seed>(static_cast<std::uint64_t>(options.first_seed) + n);
-    const auto scenario = std::make_shared<Scenario>(scenario_for(seed, options));
-    const bool twice = n / options.shard_count % repeat_every == 0;
-    const auto receive = [&, scenario, twice](const Result& result) {
-      // Runs after the first failure are ignored, so that the report does not depend on the number of jobs.
-      if (stopped_by_failure()) return;
-      report.repeated_runs += twice ? 1 : 0;
-      add_to_report(options, *scenario, result, report);
-      on_progress(report);
-    };
-    const RunRequest request{.scenario = scenario.get(), .seed = seed};
-    if (twice) {
-      runner.run_twice(request, options.out / file_stem(determinism_check, seed), receive);
-    } else {
-      runner.run_once(request, receive);
-    }
-  }
-  if (!stopped_by_failure()) runner.finish();
-  return report;
+  return Exploration{options, on_progress}.run();
 }
 
 }  // namespace tarry::sim

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "sim/explore/generate.hpp"
+#include "sim/explore/guided_search.hpp"
 #include "sim/run/known_names.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/fault_kinds.hpp"
@@ -116,6 +117,41 @@ TEST(Generator, AsksOfAnotherSubjectOnlyWhatAnOrdinaryConsumerCanDo) {
     EXPECT_EQ(beyond_an_ordinary_consumer(with_own_routes), "") << seed;
     EXPECT_EQ(with_own_routes.config, own) << seed;
   }
+}
+
+/// The scenarios that a search chooses, if each of its first hundred runs reaches something new.
+std::vector<Scenario> chosen_scenarios(const ExploreOptions& options) {
+  const SearchSpace space{options};
+  GuidedSearch search{space, {}};
+  std::vector<Scenario> chosen;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const Scenario& scenario = chosen.emplace_back(search.choose(Seed{seed}));
+    if (seed < 100) search.learn(scenario, {{std::to_string(seed)}, {std::chrono::hours{1}}});
+  }
+  return chosen;
+}
+
+TEST(GuidedSearch, AimsFaultsAtObservedEventsUnderTheSeedThatShowedThem) {
+  const std::vector<Scenario> chosen = chosen_scenarios({});
+  const auto aims_at_event = [](const Scenario& scenario) {
+    return static_cast<std::uint64_t>(scenario.seed) < 100 &&
+           std::ranges::any_of(
+               scenario.faults,
+               [](const Fault& fault) {
+                 return std::chrono::abs(fault.at - std::chrono::hours{1}) <= std::chrono::seconds{3};
+               });
+  };
+  EXPECT_GT(std::count_if(chosen.begin() + 100, chosen.end(), aims_at_event), 20);
+}
+
+TEST(GuidedSearch, StaysWithinWhatWasAsked) {
+  for (const Scenario& scenario : chosen_scenarios({.fault_kinds = {"crash", "expand"}})) {
+    EXPECT_THAT(scenario.faults,
+                testing::Each(testing::Field(&Fault::kind, testing::AnyOf("crash", "expand"))));
+  }
+  add_subject("ordinary", [](const Config& /*config*/, const std::stop_token& /*stop*/) {});
+  for (const Scenario& scenario : chosen_scenarios({.subject = "ordinary"}))
+    EXPECT_EQ(beyond_an_ordinary_consumer(scenario), "") << to_toml(scenario);
 }
 
 TEST(Generator, UsesEveryFaultKind) {

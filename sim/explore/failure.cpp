@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <sstream>
 
+#include "sim/explore/root_cause.hpp"
 #include "sim/run/files.hpp"
 #include "sim/scenario/print.hpp"
 
@@ -51,11 +52,17 @@ std::vector<Failure> failures_of(const Scenario& scenario, const Result& result)
   return failures;
 }
 
+bool fails_same_check(const Result& result, const Failure& failure) {
+  return !result.bad_input && std::ranges::count(failures_of({}, result), failure.check, &Failure::check) > 0;
+}
+
 void save_failure(const Failure& failure) {
   std::string header;
   std::istringstream example{
       fmt::format("{}: {}", failure.check, failure.example)};  // It may have a backtrace.
   for (std::string line; std::getline(example, line);) header += toml_comment(line, /*wrap=*/true);
+  for (const std::string& paragraph : explain_root_cause(failure))
+    header += toml_comment(paragraph, /*wrap=*/true);
   header += toml_comment(fmt::format("Found with Tarry {} and librdkafka {}. To replay:", TARRY_VERSION,
                                      rd_kafka_version_str()),
                          /*wrap=*/true) +

@@ -262,14 +262,18 @@ Scenario draw_scenario(const GeneratorOptions& options) {
   scenario.handlers = draw_handlers(scenario);
   scenario.faults = draw_faults(scenario, {options.basic_only, options.fault_kinds});
   if (percent(85)) draw_background_traffic(scenario);
-  if (options.basic_only) promise_ordinary_order(scenario, options.config.has_value());
-  meet_assumptions(scenario, options.config.has_value());
-  scenario.expect = expectations_for(scenario);
+  adjust_to_faults(scenario, options);
   if (!options.basic_only && percent(10)) scenario.max_commit_metadata = 1024;
   return scenario;
 }
 
 }  // namespace
+
+void adjust_to_faults(Scenario& scenario, const GeneratorOptions& options) {
+  if (options.basic_only) promise_ordinary_order(scenario, options.config.has_value());
+  meet_assumptions(scenario, options.config.has_value());
+  scenario.expect = expectations_for(scenario);
+}
 
 rc::Gen<Scenario> any_scenario(const GeneratorOptions& options) {
   return rc::gen::shrink(

@@ -26,6 +26,10 @@ struct GeneratorOptions {
 /// bounds.hpp, and rapidcheck shrinks it with the steps in simplify.hpp.
 rc::Gen<Scenario> any_scenario(const GeneratorOptions& options = {});
 
+/// Makes a generated scenario meet the assumptions, and sets its expectations. Call it after changing its
+/// faults.
+void adjust_to_faults(Scenario& scenario, const GeneratorOptions& options);
+
 /// Returns the scenario that belongs to `seed`, which also becomes the scenario's own seed.
 Scenario generate_scenario(Seed seed, const GeneratorOptions& options = {});
 

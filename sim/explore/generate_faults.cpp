@@ -179,6 +179,12 @@ bool may_draw(std::string_view kind, const Scenario& scenario, const FaultOption
   return kind != "recreate" || !options.basic_only;
 }
 
+/// How often a kind is drawn, beside the others.
+int weight_of(const FaultKind& kind) {
+  const bool has_many_forms = kind.name == "sink-fail" || kind.name == "expand" || kind.name == "command";
+  return has_many_forms ? 3 : 1;
+}
+
 /// Each scenario uses only some kinds of fault, so that those kinds come often enough to overlap.
 std::vector<const FaultKind*> draw_kinds(const Scenario& scenario, const FaultOptions& options) {
   std::vector<const FaultKind*> allowed;
@@ -187,8 +193,7 @@ std::vector<const FaultKind*> draw_kinds(const Scenario& scenario, const FaultOp
   for (const FaultKind& kind : fault_kinds()) {
     if (!may_draw(kind.name, scenario, options)) continue;
     allowed.push_back(&kind);
-    const bool has_many_forms = kind.name == "sink-fail" || kind.name == "expand" || kind.name == "command";
-    for (int weight = has_many_forms ? 3 : 1; weight > 0; --weight) {
+    for (int weight = weight_of(kind); weight > 0; --weight) {
       if (percent(kind_chance)) kinds.push_back(&kind);
     }
   }
@@ -220,6 +225,18 @@ std::vector<Fault> draw_faults(const Scenario& scenario, const FaultOptions& opt
   if (percent(15)) add_in_order(generator.draw_poison_key());
   if (has_retry_limit(scenario) && percent(40)) add_in_order(generator.draw_outage());
   return faults;
+}
+
+std::vector<Fault> draw_faults_at(Instant at, const Scenario& scenario, const FaultOptions& options) {
+  std::vector<const FaultKind*> kinds;
+  for (const FaultKind& kind : fault_kinds()) {
+    if (may_draw(kind.name, scenario, options))
+      kinds.insert(kinds.end(), static_cast<std::size_t>(weight_of(kind)), &kind);
+  }
+  if (kinds.empty()) return {};
+  const FaultKind& kind = *element_of(kinds);
+  if (kind.name == "command") return draw_commands(scenario, at, options.always_heal);
+  return {FaultGenerator{scenario, options}.draw_fault(at, kind)};
 }
 
 }  // namespace tarry::sim

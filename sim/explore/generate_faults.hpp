@@ -17,4 +17,7 @@ struct FaultOptions {
 /// The faults tend to overlap and to hit delicate moments. Call it only inside `rc::gen::exec`.
 std::vector<Fault> draw_faults(const Scenario& scenario, const FaultOptions& options);
 
+/// Draws one more fault for the scenario, or a series of an operator's commands. It may draw none.
+std::vector<Fault> draw_faults_at(Instant at, const Scenario& scenario, const FaultOptions& options);
+
 }  // namespace tarry::sim

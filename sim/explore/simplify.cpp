@@ -163,20 +163,23 @@ void add_rounder_times(Steps& steps) {
   }
 }
 
-/// A scenario is valid if it survives printing and parsing unchanged. The comparison also rejects the removal
-/// of a topic that is still in use, because the parser adds that topic again.
+}  // namespace
+
+// The comparison also rejects the removal of a topic that is still in use, because the parser adds that topic
+// again.
 bool is_valid(const Scenario& scenario) {
   try {
     Scenario parsed = parse_scenario(to_toml(scenario), "", known_names());
-    parsed.expect.checks =
-        scenario.expect.checks;  // `--checks` can leave out an invariant, and a file cannot.
+    // `--checks` can leave out an invariant, and a file cannot.
+    parsed.expect.checks = scenario.expect.checks;
+    // Captures are compared by address.
+    for (std::size_t i = 0; i < parsed.workloads.size(); ++i)
+      parsed.workloads[i].capture = scenario.workloads.at(i).capture;
     return parsed == scenario;
   } catch (const ConfigError&) {
     return false;
   }
 }
-
-}  // namespace
 
 std::vector<Scenario> simplifications(const Scenario& scenario) {
   Steps steps{scenario};

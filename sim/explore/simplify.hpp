@@ -6,6 +6,9 @@
 
 namespace tarry::sim {
 
+/// Whether the scenario survives printing and parsing unchanged.
+bool is_valid(const Scenario& scenario);
+
 /// The candidates for shrinking: valid scenarios that are each one step simpler than `scenario`, for example
 /// by one fault less or half the records. The largest steps come first.
 ///

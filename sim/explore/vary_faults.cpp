@@ -34,23 +34,29 @@ void waive_order_during_growth(Scenario& scenario) {
 
 }  // namespace
 
-Scenario vary_faults(const Scenario& base, Seed seed, const std::vector<std::string>& kinds) {
+FaultOptions options_for_varying(const Scenario& base, const std::vector<std::string>& kinds) {
   const bool is_engine = base.subject == engine_subject;
-  const FaultOptions options{.basic_only = !is_engine,
-                             .kinds = kinds.empty() ? default_kinds(is_engine) : kinds,
-                             .always_heal = true};
-  Scenario scenario = base;
-  scenario.seed = seed;
-  scenario.faults.clear();
-  scenario.faults = rc::gen::exec([&] { return draw_faults(scenario, options); })(
-                        rc::Random{static_cast<std::uint64_t>(seed)})
-                        .value();
-  if (is_engine) {
-    meet_assumptions(scenario, /*keep_config=*/true);
+  return {.basic_only = !is_engine,
+          .kinds = kinds.empty() ? default_kinds(is_engine) : kinds,
+          .always_heal = true};
+}
+
+Scenario vary_faults(const Scenario& base, Seed seed, const std::vector<std::string>& kinds) {
+  return replace_faults(
+      base, seed, draw::with_seed(seed, [&] { return draw_faults(base, options_for_varying(base, kinds)); }),
+      kinds);
+}
+
+Scenario replace_faults(Scenario base, Seed seed, std::vector<Fault> faults,
+                        const std::vector<std::string>& kinds) {
+  base.seed = seed;
+  base.faults = std::move(faults);
+  if (base.subject == engine_subject) {
+    meet_assumptions(base, /*keep_config=*/true);
   } else if (kinds.empty()) {
-    waive_order_during_growth(scenario);
+    waive_order_during_growth(base);
   }
-  return scenario;
+  return base;
 }
 
 }  // namespace tarry::sim

@@ -35,7 +35,8 @@ ActiveFault::ActiveFault(Testbed& testbed, const Fault& planned) : testbed_{&tes
                                                 .kind = planned.kind,
                                                 .until = planned_end(),
                                                 .instance = planned.instance,
-                                                .route = planned.route});
+                                                .route = planned.route,
+                                                .broker = planned.broker});
 }
 
 void ActiveFault::keep_instance_down() {

@@ -119,7 +119,8 @@ void HistoryRecorder::fetched(const ClientInfo& client, std::string_view topic, 
   reader->fetch(*client.process, partition, begin, end);
   for (const RouteProgress& progress : routes_) {
     if (const Route& route = progress.route(); route.from == topic && route.group == reader->route().group)
-      history_->emplace_back(props::Fetched{now(), route.name, partition, begin, end, client.instance()});
+      history_->emplace_back(
+          props::Fetched{now(), route.name, partition, begin, end, client.instance(), client.broker});
   }
 }
 
@@ -131,8 +132,8 @@ void HistoryRecorder::committed(const ClientInfo& client, std::string_view group
     if (route.group != group || route.from != offset.topic) continue;
     if (drops_.on_commit(progress, offset, now())) last_activity_ = std::max(last_activity_, now());
     progress.commit(offset.partition, offset.offset);
-    history_->emplace_back(
-        props::Committed{now(), route.name, offset.partition, offset.offset, client.instance()});
+    history_->emplace_back(props::Committed{now(), route.name, offset.partition, offset.offset,
+                                            client.instance(), client.broker});
   }
 }
 
@@ -141,8 +142,8 @@ void HistoryRecorder::assigned(const ClientInfo& client, std::string_view group,
   if (find_route(&Route::group, group) == nullptr) stray_.groups.add(group);
   for (const Route& route : scenario_->config.routes) {
     if (route.group == group)
-      history_->emplace_back(
-          props::Assigned{now(), route.name, client.instance(), partitions_of(route.from, partitions)});
+      history_->emplace_back(props::Assigned{now(), route.name, client.instance(),
+                                             partitions_of(route.from, partitions), client.broker});
   }
 }
 
@@ -184,6 +185,7 @@ void HistoryRecorder::failed(const Route& route, const std::vector<props::Record
 void HistoryRecorder::name_records(props::AttemptFailed& event, const ClientInfo& client,
                                    const ProducedBatch& batch,
                                    const std::function<bool(const Record&)>& could_fail_alone) const {
+  event.broker = client.broker;
   if (batch.has_sequence_numbers) event.sequence_partition = batch.partition;
   for (const Record& record : batch.records) {
     for (const SourcePosition& position : sources_.find_all_for_topic(record, batch.topic, client.client_id))
@@ -228,7 +230,8 @@ void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append&
                   .instance = client.instance(),
                   .source = claimed_source(record, is_dead_letter),
                   .dead_letter = is_dead_letter,
-                  .appended = append.time},
+                  .appended = append.time,
+                  .broker = client.broker},
                  append.topic);
   }
 
@@ -303,6 +306,7 @@ void HistoryRecorder::on_commit_in_other_group(const ClientInfo& client, std::st
 
 // The workload writes the `Produced` event itself, when it gets the acknowledgement.
 void HistoryRecorder::on_workload_append(const Append& append, const Record& record) {
+  if (cancels_nothing(record)) return;
   if (const std::optional<props::RecordId> cancel_target = cancel_target_of(record)) {
     drops_.on_cancel(*cancel_target);
     if (!id_of(record)) return;  // A cancel has nothing to deliver. A replacement does, and has an id.

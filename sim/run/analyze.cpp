@@ -50,12 +50,19 @@ Result analyze(const RunRequest& request, RunOutput& output, std::string* trace)
   const auto took = std::chrono::round<Duration>(std::chrono::steady_clock::now() - output.started);
   result.wall_s = std::chrono::duration<double>{took}.count();
 
-  if (!request.out.empty()) write_output_folder(request, output.log, index, result);
+  if (request.wants_coverage) result.coverage = coverage_of(*request.scenario, index, output.probes);
+  if (request.out.empty()) return result;
+  if (request.out_only_if_failed && result.verdict == Verdict::pass) {
+    std::filesystem::remove_all(request.out);
+  } else {
+    write_output_folder(request, output.log, index, result);
+  }
   return result;
 }
 
 Result error_result(const RunRequest& request, std::string error) {
   return {.scenario = request.name,
+          .settings = request.settings,
           .seed = request.seed,
           .librdkafka = rd_kafka_version_str(),
           .error = std::move(error)};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -12,6 +13,18 @@
 namespace tarry::sim {
 
 namespace fs = std::filesystem;
+
+std::vector<fs::path> scenario_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator{folder}) {
+    // Editors and file managers leave hidden files that are not scenarios, such as "._crash.toml".
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (entry.is_regular_file() && entry.path().extension() == ".toml" && !hidden)
+      files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
 
 void make_output_folder(const fs::path& folder) {
   std::error_code error;

@@ -2,9 +2,13 @@
 
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
-// Writes the folders and files that the simulator produces.
+// The folders and files that the simulator reads and writes.
 namespace tarry::sim {
+
+/// The scenario files in a folder and its subfolders, in sorted order.
+std::vector<std::filesystem::path> scenario_files_in(const std::filesystem::path& folder);
 
 /// Creates a folder that the user named, with its parents. Does nothing for an empty path. Throws
 /// ConfigError.

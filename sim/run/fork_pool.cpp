@@ -14,6 +14,7 @@
 #include <system_error>
 #include <thread>
 
+#include "sim/run/interruption.hpp"
 #include "sim/runtime/watchdog.hpp"
 
 namespace tarry::sim {
@@ -41,6 +42,7 @@ auto checked(auto result, const char* what) {
 [[noreturn]] void run_child(const ForkPool::Job& job, int output, pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(failure_exit_code);
+  stop_catching_interruptions();
   std::signal(SIGPIPE, SIG_IGN);  // If gnuplot dies, the run must still report its verdict.
   install_watchdog(output, failure_exit_code, watchdog_timeout);
   try {
@@ -88,7 +90,7 @@ void ForkPool::drain() {
 void ForkPool::await_any_exit() const {
   for (siginfo_t ended{};; std::this_thread::sleep_for(std::chrono::milliseconds{2})) {
     checked(waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT), "waitid");
-    if (ended.si_pid != 0) return;
+    if (ended.si_pid != 0 || is_interrupted()) return;
     while_waiting_();
   }
 }
@@ -96,7 +98,17 @@ void ForkPool::await_any_exit() const {
 void ForkPool::reap_one() {
   if (while_waiting_) await_any_exit();
   int status = 0;
-  const auto child = std::ranges::find(children_, checked(wait(&status), "wait"), &Child::pid);
+  const pid_t ended = is_interrupted() ? -1 : wait(&status);
+  const auto child = std::ranges::find(children_, ended, &Child::pid);
+  // Ctrl-C ends the children too, and that is no outcome.
+  if (is_interrupted()) {
+    if (child != children_.end()) {
+      close(child->output);
+      children_.erase(child);
+    }
+    throw Interrupted{};
+  }
+  checked(ended, "wait");
   if (child == children_.end()) return;
   --running_;
   std::string text = read_all(child->output);

@@ -15,7 +15,8 @@ namespace tarry::sim {
 ///
 /// Each child starts with a copy of the parent's memory, so a job that crashes harms no other. No child
 /// outlives the pool or the parent. The pool reaps any child of the process, so the process should have no
-/// others. Not thread-safe. A failed system call is thrown as std::system_error.
+/// others. Not thread-safe. A failed system call is thrown as std::system_error, and any wait may throw
+/// Interrupted.
 class ForkPool {
  public:
   struct Outcome {
@@ -37,6 +38,8 @@ class ForkPool {
   void submit(const Job& job, OutcomeCallback on_outcome);
   /// Waits for every outcome.
   void drain();
+  /// Waits for one job to end. Some job must be running.
+  void reap_one();
 
  private:
   struct Child {
@@ -46,7 +49,6 @@ class ForkPool {
     std::optional<Outcome> outcome{};
   };
 
-  void reap_one();
   void await_any_exit() const;
 
   std::size_t max_running_;

@@ -16,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view lateness_heading = "id,ready_us,late_us";
+constexpr std::string_view lost_heading = "id,ready_us";
 
 std::string history_lines(const props::HistoryIndex& index, const Result& result) {
   std::string text;
@@ -35,34 +36,48 @@ std::string lateness_csv(const props::HistoryIndex& index) {
   return text;
 }
 
-plots::ReportSummary summary_of(const Result& result, const Scenario& scenario, const props::Spec& spec) {
+std::string lost_csv(const props::HistoryIndex& index) {
+  std::string text = fmt::format("{}\n", lost_heading);
+  index.for_each_record([&](const props::RecordHistory& record) {
+    if (props::is_lost(record))
+      text += fmt::format("{},{}\n", static_cast<std::uint64_t>(record.produced->id), record.ready.count());
+  });
+  return text;
+}
+
+plots::ReportSummary summary_of(const Result& result, const Scenario& scenario,
+                                const props::HistoryIndex& index) {
+  const props::Spec& spec = *index.spec;
   const props::RunStats& stats = result.stats;
   return {
-      .title = fmt::format("{}, seed {} ({})", result.scenario, static_cast<std::uint64_t>(result.seed),
-                           result.live ? "live" : "simulated"),
+      .title = fmt::format("{}, seed {} ({})", run_label(result.scenario, result.settings),
+                           static_cast<std::uint64_t>(result.seed), result.live ? "live" : "simulated"),
       .description = scenario.description,
       .passed = result.verdict == Verdict::pass,
       .violations = result.violations,
       .expected_violations = scenario.expect.violations,
-      .facts = {
-          {"Records",
-           fmt::format(
-               "{} produced, {} delivered, {} repeats, {} dead-lettered, {} dropped, {} cancelled, {} held",
-               stats.produced, stats.delivered, stats.duplicates, stats.dead_lettered, stats.dropped,
-               stats.cancelled, stats.held)},
-          {"Lateness",
-           fmt::format("median {}, p99 {}, at most {}; {} excused by an obstacle; {:.0f}% had no excuse",
-                       props::format_milliseconds(stats.late_p50), props::format_milliseconds(stats.late_p99),
-                       props::format_milliseconds(stats.late_max), stats.excused, 100 * stats.checked)},
-          {"Bounds", fmt::format("late {}{}{}, commit lag {}", duration_to_text(spec.late),
-                                 spec.late_max ? " and at most " + duration_to_text(*spec.late_max) : "",
-                                 spec.recovery ? ", recovery " + duration_to_text(*spec.recovery) : "",
-                                 duration_to_text(spec.commit_lag))},
-          {"Run",
-           fmt::format("{:.1f} s of the subject {}; Tarry {}, librdkafka {}, digest {}", result.virtual_s,
-                       scenario.command ? scenario.command->arguments.front() : scenario.subject,
-                       TARRY_VERSION, result.librdkafka, result.digest)},
-      }};
+      .facts =
+          {
+              {"Records", fmt::format("{} produced, {} delivered, {} lost, {} repeats, {} dead-lettered, {} "
+                                      "dropped, {} cancelled, {} held",
+                                      stats.produced, stats.delivered,
+                                      props::ready_times_of_lost(index).size(), stats.duplicates,
+                                      stats.dead_lettered, stats.dropped, stats.cancelled, stats.held)},
+              {"Lateness",
+               fmt::format("median {}, p99 {}, at most {}; {} excused by an obstacle; {:.0f}% had no excuse",
+                           props::format_milliseconds(stats.late_p50),
+                           props::format_milliseconds(stats.late_p99),
+                           props::format_milliseconds(stats.late_max), stats.excused, 100 * stats.checked)},
+              {"Bounds", fmt::format("late {}{}{}, commit lag {}", duration_to_text(spec.late),
+                                     spec.late_max ? " and at most " + duration_to_text(*spec.late_max) : "",
+                                     spec.recovery ? ", recovery " + duration_to_text(*spec.recovery) : "",
+                                     duration_to_text(spec.commit_lag))},
+              {"Run",
+               fmt::format("{:.1f} s of the subject {}; Tarry {}, librdkafka {}, digest {}", result.virtual_s,
+                           scenario.command ? scenario.command->arguments.front() : scenario.subject,
+                           TARRY_VERSION, result.librdkafka, result.digest)},
+          },
+      .brokers = result.live ? 0 : scenario.brokers};
 }
 
 }  // namespace
@@ -76,10 +91,12 @@ void write_output_folder(const RunRequest& request, const std::string& log, cons
   write_file(folder / "history.jsonl", history_lines(index, result));
   write_file(folder / "run.log", log);
   write_file(folder / "lateness.csv", lateness_csv(index));
+  write_file(folder / "lost.csv", lost_csv(index));
   result.out = folder.string();
   if (!request.plots || !result.error.empty()) return;
 
-  plots::ReportSummary summary = summary_of(result, *request.scenario, *index.spec);
+  plots::ReportSummary summary = summary_of(result, *request.scenario, index);
+  summary.root_cause = request.root_cause;
   summary.notes = result.notes();
   for (const std::string& fault : result.ineffective_faults)
     summary.notes.push_back("the " + fault + " never took effect");
@@ -108,6 +125,11 @@ plots::Scatter read_lateness(const fs::path& folder) {
           fmt::format("{}:{}: this is not three whole numbers", file.string(), scatter.records.size() + 2)};
     scatter.records.emplace_back(ready, late);
   }
+  // A run of the first release has no such file.
+  std::ifstream lost{folder / "lost.csv"};
+  lost >> heading;
+  char comma = 0;
+  for (std::int64_t id = 0, ready = 0; lost >> id >> comma >> ready;) scatter.lost.emplace_back(ready);
   return scatter;
 }
 

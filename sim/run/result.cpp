@@ -37,6 +37,7 @@ std::string to_json(const Result& result) {
   const props::RunStats& stats = result.stats;
   Json json;
   json["scenario"] = result.scenario;
+  for (const auto& [path, value] : result.settings) json["set"][path] = value;
   json["seed"] = result.seed;
   json["verdict"] = result.verdict;
   json["digest"] = result.digest;
@@ -73,6 +74,8 @@ std::string to_json(const Result& result) {
   if (result.bad_input) json["bad_input"] = true;
   if (!result.probes.empty()) json["probes"] = result.probes;
   if (!result.warning.empty()) json["warning"] = result.warning;
+  for (const std::string& situation : result.coverage.situations) json["situations"].push_back(situation);
+  for (const Instant time : result.coverage.event_times) json["event_times"].push_back(time.count());
   json["out"] = result.out.empty() ? Json{} : Json(result.out);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -114,7 +117,10 @@ Result result_from_json(std::string_view line) {
       .probes = json.value("probes", std::map<std::string, std::uint64_t>{}),
       .warning = json.value("warning", ""),
       .out = json["out"].is_null() ? "" : json["out"],
+      .coverage = {.situations = json.value("situations", Names{})},
   };
+  for (const Json& time : json.value("event_times", Json::array()))
+    result.coverage.event_times.emplace_back(time.get<Duration::rep>());
   for (const Json& violation : json["violations"]) {
     result.violations.push_back({violation["check"], violation["count"], violation["example"]});
   }

@@ -8,6 +8,8 @@
 
 #include "props/checks/verdict.hpp"
 #include "sim/base/random.hpp"
+#include "sim/run/coverage.hpp"
+#include "sim/scenario/setting.hpp"
 
 namespace tarry::sim {
 
@@ -20,6 +22,7 @@ enum class ExitCode : std::uint8_t { passed = 0, failed = 1, bad_input = 2, harn
 /// The outcome of one run, simulated or live: its verdict, the checks that it broke, and its statistics.
 struct Result {
   std::string scenario{};  ///< The scenario's name.
+  Settings settings{};
   Seed seed{};
   Verdict verdict = Verdict::error;
   std::string digest{};
@@ -43,11 +46,17 @@ struct Result {
   std::string warning{};                          ///< A remark that does not affect the verdict.
   std::string out{};                              ///< The output folder, or empty if none was written.
   bool live = false;
+  Coverage coverage{};  ///< Empty unless the request wanted it.
 
   [[nodiscard]] ExitCode exit_code() const;
   /// The refused addresses and the hints, as sentences for a report.
   [[nodiscard]] std::vector<std::string> notes() const;
 };
+
+/// What reports call a run, such as "crash" or "crash cluster.latency=1ms".
+inline std::string run_label(const std::string& scenario, const Settings& settings) {
+  return settings.empty() ? scenario : scenario + ' ' + describe(settings);
+}
 
 /// The result as one line of JSON, as `run --json` prints it.
 std::string to_json(const Result& result);

@@ -37,7 +37,9 @@ std::shared_ptr<const ScratchFolder> add_scratch_folder(RunRequest& request) {
 TracedResult decode(const RunRequest& request, ForkPool::Outcome outcome) {
   if (!outcome.finished) return {error_result(request, std::move(outcome.text)), {}};
   const std::size_t end = std::min(outcome.text.find('\n'), outcome.text.size());
-  return {result_from_json(std::string_view{outcome.text}.substr(0, end)), outcome.text.erase(0, end + 1)};
+  Result result = result_from_json(std::string_view{outcome.text}.substr(0, end));
+  result.settings = request.settings;
+  return {std::move(result), outcome.text.erase(0, end + 1)};
 }
 
 std::string first_difference(std::string_view first, std::string_view second) {
@@ -62,6 +64,7 @@ Result compare(const TracedResult& first, const TracedResult& second,
                               : first_difference(first.trace, second.trace);
   result.differs = true;
   if (!trace_prefix.empty()) {
+    make_output_folder(trace_prefix.parent_path());
     write_file(trace_prefix.string() + ".first.trace", first.trace);
     write_file(trace_prefix.string() + ".second.trace", second.trace);
   }

@@ -27,6 +27,8 @@ class Runner {
   /// error that shows the first difference. Both traces are then saved in files whose paths start with
   /// `trace_prefix`, unless that is empty.
   void run_twice(RunRequest request, const std::filesystem::path& trace_prefix, ResultCallback on_result);
+  /// Waits for one process to end, which may give no result yet. Some run must be under way.
+  void wait_for_progress() { pool_.reap_one(); }
   /// Waits for every result.
   void finish() { pool_.drain(); }
 

@@ -4,6 +4,7 @@
 #include "engine/config/environment.hpp"
 #include "engine/config/text_file.hpp"
 #include "engine/config/validate.hpp"
+#include "sim/scenario/apply_setting.hpp"
 #include "sim/scenario/enum_names.hpp"
 #include "sim/scenario/parse_expectations.hpp"
 #include "sim/scenario/parse_faults.hpp"
@@ -129,6 +130,7 @@ std::vector<FakeHandler> read_handlers(const Reader& root, const Config& config)
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const KnownNames& known,
                         const ParseOptions& options) {
   config::Node document = config::parse_toml(text, file.string());
+  for (const Setting& setting : options.settings) apply_setting(document, setting);
   // A simulated run depends on no environment, and needs no credentials.
   const bool live = options.backend == Backend::live;
   if (live) config::expand_environment(document, file.parent_path());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/scenario/scenario.hpp"
+#include "sim/scenario/setting.hpp"
 
 // Reads and validates scenario files. Bad input throws ConfigError, whose message gives the file, the line
 // and the cause.
@@ -32,6 +33,7 @@ struct ParseOptions {
   std::optional<Command> command{};  ///< If set, this replaces the file's `subject` or `command`.
   /// Holds a linked-in subject to `late` only if the file gives a bound, as an outside program always is.
   bool late_needs_bound = false;
+  Settings settings{};
 };
 
 Scenario load_scenario(const std::filesystem::path& file, const KnownNames& known,

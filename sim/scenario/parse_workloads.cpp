@@ -10,16 +10,26 @@ namespace {
 using config::Reader;
 
 void read_capture_keys(const Reader& table, const Reader& path, const std::filesystem::path& scenario_file,
-                       Workload& workload) {
-  for (const char* key : {"keys", "size", "value", "headers", "compressible", "hot", "odd"}) {
+                       const Config& config, Workload& workload) {
+  for (const char* key : {"keys", "size", "value", "headers", "compressible", "hot", "odd", "delay"}) {
     if (const auto conflict = table.find(key))
       conflict->fail(fmt::format("the records come from `file`, so there can be no {}", key));
   }
-  workload.capture =
-      std::make_shared<const TrafficCapture>(read_traffic_capture(read_path(path, scenario_file)));
+  const auto route = std::ranges::find(config.routes, workload.topic, &Route::from);
+  const bool has_schedules = route != config.routes.end() && route->schedule != Schedule::none;
+  workload.capture = std::make_shared<const TrafficCapture>(
+      read_traffic_capture(read_path(path, scenario_file), has_schedules ? &*route : nullptr));
   const std::vector<TrafficCapture::Entry>& entries = workload.capture->entries;
   const std::optional<Reader> count = table.find("records");
   workload.records = count ? count->integer(1, std::ssize(entries)) : std::ssize(entries);
+  for (const TrafficCapture::Entry& entry : entries) {
+    const std::optional<Duration>& delay = entry.schedule.delay;
+    if (!delay) continue;
+    const DelayRange so_far = workload.delay.value_or(DelayRange{*delay, *delay});
+    workload.delay = {std::min(so_far.min, *delay), std::max(so_far.max, *delay)};
+  }
+  if (has_schedules && !workload.delay)
+    path.fail("no record in it has a due time in the route's `schedule` format");
   if (table.find("rate") ||
       entries[static_cast<std::size_t>(workload.records - 1)].since_start <= limits::time)
     return;
@@ -112,9 +122,7 @@ Workload read_workload(const Reader& table, const Scenario& scenario, const conf
                      "value",   "headers", "outputs"});
   Workload workload{.topic = read_reference(table.at("topic"), scenario.topics).name};
   if (const auto path = table.find("file")) {
-    if (schedule_of(workload.topic, scenario) != Schedule::none)
-      path->fail("a `file` cannot be replayed into a route with a `schedule`");
-    read_capture_keys(table, *path, scenario_file, workload);
+    read_capture_keys(table, *path, scenario_file, scenario.config, workload);
   } else {
     workload.records = table.at("records").integer(1, limits::records);
   }

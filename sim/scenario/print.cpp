@@ -174,7 +174,8 @@ void print(TomlWriter& out, const Workload& workload) {
   out.unless_default("producer", workload.producer)
       .unless_default("aborts", workload.aborts)
       .unless_default("kafka", workload.kafka);
-  out.key("delay", workload.delay).unless_default("cancel", workload.cancel);
+  if (!workload.capture) out.key("delay", workload.delay);
+  out.unless_default("cancel", workload.cancel);
   out.unless_default("cancel_late", workload.cancel_late)
       .unless_default("cancel_partitioner", workload.cancel_partitioner);
   out.unless_default("replace", workload.replace).unless_default("garbled", workload.garbled);

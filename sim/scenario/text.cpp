@@ -2,8 +2,11 @@
 
 #include "engine/base/text.hpp"
 #include "engine/base/units.hpp"
+#include "engine/config/text_file.hpp"
 
 namespace tarry::sim {
+
+std::string read_text_file(const std::filesystem::path& file) { return config::read_text(file); }
 
 Duration duration_from_text(std::string_view text) { return parse_duration(text); }
 

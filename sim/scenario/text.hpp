@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,9 @@
 // Reads and formats values in the notation of scenario files, for the command line and for messages. These
 // functions wrap the engine's own, whose headers the rest of the simulator may not include.
 namespace tarry::sim {
+
+/// Reads a file of at most 1 MiB, whichever editor saved it. Throws ConfigError.
+std::string read_text_file(const std::filesystem::path& file);
 
 /// Reads "1h30m", "500ms" and the other forms that docs/configuration.md lists. Throws ConfigError.
 Duration duration_from_text(std::string_view text);

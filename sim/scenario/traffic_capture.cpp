@@ -76,9 +76,22 @@ Json parse_line(std::string_view line) {
   };
   Json json = Json::parse(escape_high_bytes(line), limit_depth, false);
   if (!json.is_object() || !json.contains("payload"))
-    throw ConfigError{
-        R"(this is not a record as `kcat -C -J` prints it: one JSON object a line, with a "payload")"};
+    throw ConfigError{R"(this is not a record as `kcat -C -J` prints it: a JSON object with a "payload")"};
   return json;
+}
+
+/// The length of the first record, which is one line unless a tool such as jq has spread it over several.
+std::size_t record_length(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\n' && (depth <= 0 || in_string)) return at;
+    if (in_string && c == '\\') ++at;
+    if (c == '"') in_string = !in_string;
+    if (!in_string) depth += (c == '{' ? 1 : 0) - (c == '}' ? 1 : 0);
+  }
+  return text.size();
 }
 
 /// Returns milliseconds since 1970, or -1 if the record has no timestamp.
@@ -96,23 +109,29 @@ std::int64_t timestamp_of(const Json& time) {
 
 }  // namespace
 
-TrafficCapture read_traffic_capture(const std::filesystem::path& file) {
+TrafficCapture read_traffic_capture(const std::filesystem::path& file, const Route* schedule_route) {
   const std::string text = config::read_text(file, limits::capture_bytes);
   TrafficCapture capture{std::filesystem::absolute(file).lexically_normal(), {}};
   std::map<std::string, Duration> latest_by_partition;
   std::size_t line_number = 1;
   try {
-    for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1, ++line_number) {
-      end = std::min(text.find('\n', begin), text.size());
-      const std::string_view line = trim(std::string_view{text}.substr(begin, end - begin));
+    for (std::string_view rest = text, whole; !rest.empty();
+         line_number += 1 + static_cast<std::size_t>(std::ranges::count(whole, '\n'))) {
+      whole = rest.substr(0, record_length(rest));
+      rest.remove_prefix(std::min(whole.size() + 1, rest.size()));
+      const std::string_view line = trim(whole);
       if (line.empty() || line.starts_with("% ")) continue;  // kcat starts its status lines with "% ".
       Json json = parse_line(line);
       Duration& time = latest_by_partition[json["topic"].dump() + json["partition"].dump()];
-      time = std::max<Duration>(time, std::chrono::milliseconds{timestamp_of(json["ts"])});
+      const std::chrono::milliseconds timestamp{timestamp_of(json["ts"])};
+      time = std::max<Duration>(time, timestamp);
       capture.entries.push_back({time,
                                  {.key = bytes_of(json["key"]),
                                   .value = bytes_of(json["payload"]),
                                   .headers = headers_of(json["headers"])}});
+      if (schedule_route != nullptr)
+        capture.entries.back().schedule =
+            take_schedule(capture.entries.back().record, timestamp, *schedule_route);
       if (std::cmp_greater(capture.entries.back().record.size(), limits::record_size) ||
           std::ssize(capture.entries) > limits::records)
         throw ConfigError{

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/base/record.hpp"
+#include "sim/scenario/captured_schedule.hpp"
 
 namespace tarry::sim {
 
@@ -12,6 +13,7 @@ struct TrafficCapture {
   struct Entry {
     Duration since_start;  ///< The time from the capture's first timestamp to this record.
     Record record;
+    CapturedSchedule schedule{};
   };
 
   /// The path is absolute, so that a shrunk scenario, which is saved in another folder, still finds the file.
@@ -21,7 +23,8 @@ struct TrafficCapture {
   std::vector<Entry> entries;
 };
 
-/// Reads the whole file into memory. Throws ConfigError, whose message gives the file and the line.
-TrafficCapture read_traffic_capture(const std::filesystem::path& file);
+/// Reads the whole file into memory. Throws ConfigError, whose message gives the file and the line. With a
+/// `schedule_route`, each record's schedule is moved from its headers to `Entry::schedule`.
+TrafficCapture read_traffic_capture(const std::filesystem::path& file, const Route* schedule_route = nullptr);
 
 }  // namespace tarry::sim

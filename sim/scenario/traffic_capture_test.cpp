@@ -32,7 +32,7 @@ TEST(TrafficCapture, KeepsEveryByteAndTellsNullFromEmpty) {
 
 TEST(TrafficCapture, SortsByTimeButKeepsTheOrderOfEachPartition) {
   std::vector<std::pair<Bytes, Duration>> order;
-  for (const auto& [since_start, record] : read(R"({"partition":0,"ts":1700000000500,"payload":"a"}
+  for (const auto& [since_start, record, schedule] : read(R"({"partition":0,"ts":1700000000500,"payload":"a"}
     {"partition":0,"ts":1700000000100,"payload":"b"}
     % Reached end of topic orders [0] at offset 2
 

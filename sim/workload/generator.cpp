@@ -4,7 +4,6 @@
 
 #include "sim/scenario/route_targets.hpp"
 #include "sim/workload/payload.hpp"
-#include "sim/workload/schedule_headers.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -59,6 +58,13 @@ Operation Generator::next() {
     operation.record = make_cancel(header_format_, pending.key, pending.schedule_id, pending.id);
     operation.is_cancel = true;
     operation.cancel_target = pending.id;
+  } else if (const TrafficCapture::Entry* entry = captured_entry();
+             entry != nullptr && entry->schedule.is_cancel) {
+    ++index_;
+    operation.is_cancel = true;
+    operation.cancel_target = end_captured_schedule(*entry);
+    operation.record =
+        make_cancel(header_format_, entry->record.key, entry->schedule.id, operation.cancel_target);
   } else {
     operation.event.id = static_cast<props::RecordId>(static_cast<std::int64_t>(context_->first_id) + index_);
     operation.record = make_record(workload, index_++, operation.event.id, context_->random,
@@ -68,7 +74,13 @@ Operation Generator::next() {
   }
   operation.event.timestamp =
       std::chrono::floor<milliseconds>(sent - workload.skew + context_->random.up_to(2 * workload.skew));
-  if (header_format_ != Schedule::none && !operation.is_cancel) make_schedule(operation);
+  if (header_format_ != Schedule::none && !operation.is_cancel) {
+    if (workload.capture) {
+      replay_schedule(operation, workload.capture->entries.at(static_cast<std::size_t>(index_ - 1)));
+    } else {
+      make_schedule(operation);
+    }
+  }
   operation.event.fingerprint = fingerprint_of(operation.record);
   operation.event.bytes = operation.record.size();
   return operation;
@@ -86,18 +98,9 @@ void Generator::make_schedule(Operation& operation) {
       operation.record.headers.push_back({"tarry-id", earlier.mapped().schedule_id});
     return;
   }
-  const Duration delay = std::chrono::ceil<milliseconds>(
-      workload.delay->min + random.up_to(workload.delay->max - workload.delay->min));
-  ScheduleSpec spec{.header_format = header_format_,
-                    .id = {},
-                    .due = context_->wall_at_start + event.timestamp + delay,
-                    .topic = target_topic_for(event.key)};
-  if (header_format_ == Schedule::etf1) spec.due = std::chrono::ceil<std::chrono::seconds>(spec.due);
-  // The ordered producer chooses the timestamp itself, so a delay from the timestamp would give another due
-  // time.
-  if (workload.producer != ProducerKind::tarry) spec.delay = delay;
+  ScheduleSpec spec =
+      set_due_time(event, workload.delay->min + random.up_to(workload.delay->max - workload.delay->min));
   const Instant due = spec.due - context_->wall_at_start;
-  event.due = due;
 
   // A cancel reaches its schedule's partition only by having the same key. Some partitioners treat an empty
   // key as no key. In etf1 the schedule id is the key, so there is always one.
@@ -118,6 +121,48 @@ void Generator::make_schedule(Operation& operation) {
   spec.id = operation.schedule_id;
   spec.replaces = operation.cancel_target;
   add_schedule(operation.record, spec, random);
+}
+
+ScheduleSpec Generator::set_due_time(props::Produced& event, Duration delay) const {
+  delay = std::chrono::ceil<milliseconds>(delay);
+  ScheduleSpec spec{.header_format = header_format_,
+                    .id = {},
+                    .due = context_->wall_at_start + event.timestamp + delay,
+                    .topic = target_topic_for(event.key)};
+  if (header_format_ == Schedule::etf1) spec.due = std::chrono::ceil<std::chrono::seconds>(spec.due);
+  // The ordered producer chooses the timestamp itself, so a delay from the timestamp would give another due
+  // time.
+  if (context_->workload->producer != ProducerKind::tarry) spec.delay = delay;
+  event.due = spec.due - context_->wall_at_start;
+  return spec;
+}
+
+const TrafficCapture::Entry* Generator::captured_entry() const {
+  const auto& capture = context_->workload->capture;
+  return capture ? &capture->entries.at(static_cast<std::size_t>(index_)) : nullptr;
+}
+
+Generator::ScheduleName Generator::name_of(const TrafficCapture::Entry& entry) const {
+  return {header_format_ == Schedule::etf1 ? Bytes{} : entry.record.key, entry.schedule.id};
+}
+
+std::optional<props::RecordId> Generator::end_captured_schedule(const TrafficCapture::Entry& entry) {
+  const auto earlier = captured_schedules_.extract(name_of(entry));
+  return earlier ? std::optional{earlier.mapped()} : std::nullopt;
+}
+
+void Generator::replay_schedule(Operation& operation, const TrafficCapture::Entry& entry) {
+  if (!entry.schedule.delay) {
+    make_unreadable(operation.record, header_format_, /*garbled=*/false, context_->random);
+    return;
+  }
+  ScheduleSpec spec = set_due_time(operation.event, *entry.schedule.delay);
+  spec.id = entry.schedule.id;
+  if (!spec.id.empty()) {
+    spec.replaces = operation.cancel_target = end_captured_schedule(entry);
+    captured_schedules_.emplace(name_of(entry), operation.event.id);
+  }
+  add_schedule(operation.record, spec, context_->random);
 }
 
 // All schedules with one key name the same topic, because order cannot be checked between topics.

@@ -10,6 +10,8 @@
 #include "sim/base/random.hpp"
 #include "sim/base/record.hpp"
 #include "sim/scenario/scenario.hpp"
+#include "sim/scenario/traffic_capture.hpp"
+#include "sim/workload/schedule_headers.hpp"
 
 namespace tarry::sim {
 
@@ -44,7 +46,7 @@ struct Operation {
 /// Decides which records a workload sends, and when. A producer does the sending: it waits until `next_time`,
 /// sends `next()`, and passes the operation to `acknowledged` when the brokers have the record.
 ///
-/// A schedule is cancelled or replaced only after it has been acknowledged. Not thread-safe.
+/// A generated schedule is cancelled or replaced only after it has been acknowledged. Not thread-safe.
 class Generator {
  public:
   /// The context must outlive the generator.
@@ -73,7 +75,16 @@ class Generator {
     Instant due;
   };
 
+  using ScheduleName = std::pair<Bytes, std::string>;  ///< The key and the id that a cancel must have.
+
   void make_schedule(Operation& operation);
+  ScheduleSpec set_due_time(props::Produced& event, Duration delay) const;
+  /// The next entry of the workload's capture, or null if it has no capture.
+  [[nodiscard]] const TrafficCapture::Entry* captured_entry() const;
+  [[nodiscard]] ScheduleName name_of(const TrafficCapture::Entry& entry) const;
+  /// The earlier schedule that the entry cancels or replaces, if the capture has one.
+  std::optional<props::RecordId> end_captured_schedule(const TrafficCapture::Entry& entry);
+  void replay_schedule(Operation& operation, const TrafficCapture::Entry& entry);
   /// The target topic that a schedule with this key names. Empty if it names none.
   [[nodiscard]] std::string target_topic_for(const Bytes& key) const;
 
@@ -84,6 +95,7 @@ class Generator {
   Instant pause_at_ = never;
   std::multimap<Instant, PendingSchedule> cancels_;  ///< By the time at which the cancel is to be sent.
   std::map<Bytes, PendingSchedule> replaceable_;     ///< Each key's latest schedule.
+  std::map<ScheduleName, props::RecordId> captured_schedules_;
 };
 
 }  // namespace tarry::sim

@@ -13,6 +13,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr const char* cancel_target_header = "sim-ends";
+constexpr const char* no_target_header = "sim-ends-nothing";
 constexpr const char* unreadable_header = "sim-defect";
 constexpr const char* spring_header = "retry_topic-backoff-timestamp";
 
@@ -97,12 +98,13 @@ void make_unreadable(Record& record, Schedule header_format, bool garbled, Rando
 }
 
 Record make_cancel(Schedule header_format, Bytes key, const std::string& schedule_id,
-                   props::RecordId cancel_target) {
-  if (header_format == Schedule::etf1)
-    return {.key = schedule_id, .headers = {name_cancel_target(cancel_target)}};
-  return {.key = std::move(key),
-          .headers = {{"tarry-cancel", schedule_id}, name_cancel_target(cancel_target)}};
+                   std::optional<props::RecordId> cancel_target) {
+  const Header target = cancel_target ? name_cancel_target(*cancel_target) : Header{no_target_header, ""};
+  if (header_format == Schedule::etf1) return {.key = schedule_id, .headers = {target}};
+  return {.key = std::move(key), .headers = {{"tarry-cancel", schedule_id}, target}};
 }
+
+bool cancels_nothing(const Record& record) { return last_header(record, no_target_header).has_value(); }
 
 bool is_unreadable(const Record& record) { return last_header(record, unreadable_header).has_value(); }
 

@@ -28,11 +28,14 @@ void add_schedule(Record& record, const ScheduleSpec& spec, Random& random);
 /// Makes the record unreadable for a schedule route. It gets no due time or, if `garbled`, possibly an
 /// invalid one.
 void make_unreadable(Record& record, Schedule header_format, bool garbled, Random& random);
+/// A captured cancel may have no target, because its schedule was written before the capture began.
 Record make_cancel(Schedule header_format, Bytes key, const std::string& schedule_id,
-                   props::RecordId cancel_target);
+                   std::optional<props::RecordId> cancel_target);
 
 /// Whether the record went through `make_unreadable`.
 bool is_unreadable(const Record& record);
+/// Whether the record is a cancel without a target.
+bool cancels_nothing(const Record& record);
 /// The schedule that this record cancels or replaces, if any.
 std::optional<props::RecordId> cancel_target_of(const Record& record);
 

@@ -30,7 +30,7 @@ field() { sed -nE "s/.*\"$1\":\"?([^\",]*).*/\\1/p" <<<"${report%%\"example\"*}"
 search() {
   seed=$(($2 - 1))
   while ((seed < $2 + max_runs - 1)); do
-    report=$("$build/mutants/$1" explore --seed $((seed + 1)) --runs $(($2 + max_runs - 1 - seed)) --shrink-for 0s \
+    report=$("$build/mutants/$1" explore --random --seed $((seed + 1)) --runs $(($2 + max_runs - 1 - seed)) --shrink-for 0s \
       --json --out "$build/mutants/found/$1" 2>/dev/null) || true
     seed=$((seed + $(field runs)))
     [[ $(field check) == harness ]] || break

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "sim/scenario/scenario.hpp"
+
+namespace tarry::sim {
+
+/// Tells, without running it, how much a scenario differs from those that were run. A run costs a thousand
+/// times as much as a draw, so it pays to draw several scenarios and run only the most novel.
+///
+/// It counts pairs: of two settings, of a setting and a fault, and of two faults that overlap.
+class Novelty {
+ public:
+  void note_run(const Scenario& scenario);
+  /// Higher for a scenario with more pairs that were seldom run.
+  [[nodiscard]] double of(const Scenario& scenario) const;
+
+ private:
+  std::unordered_map<std::uint64_t, std::uint32_t> runs_by_pair_;
+};
+
+}  // namespace tarry::sim
