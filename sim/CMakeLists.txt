@@ -15,6 +15,6 @@ target_link_libraries(tarry_sim INTERFACE
 target_link_options(tarry_sim INTERFACE LINKER:--export-dynamic)
 add_library(tarry::sim ALIAS tarry_sim)
 
-if(TARRY_TESTS)
+if(TARRY_TESTS OR TARRY_SANITIZE)
   add_subdirectory(explore/mutants)
 endif()

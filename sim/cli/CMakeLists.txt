@@ -3,7 +3,7 @@ tarry_library(cli DEPENDS explore
 
 tarry_program(tarry-sim tarry-sim main.cpp)
 # jemalloc, which the engine uses, takes locks, and a fiber must not block inside an allocation.
-target_link_libraries(tarry-sim PRIVATE mimalloc tarry_recipes)
+target_link_libraries(tarry-sim PRIVATE $<TARGET_NAME_IF_EXISTS:mimalloc> tarry_recipes)
 
 tarry_tests(cli_tests SOURCES junit_test.cpp LIBRARIES tarry_cli)
 

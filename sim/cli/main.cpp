@@ -11,6 +11,14 @@
 #include "sim/subjects/reference/reference.hpp"
 #include "tarry/sim.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+
+// A finding aborts, so that the run is reported as a crash with its backtrace. A run frees little, by design.
+extern "C" const char* __asan_default_options() { return "abort_on_error=1:detect_leaks=0"; }
+extern "C" const char* __ubsan_default_options() { return "abort_on_error=1"; }
+
+#else
+
 namespace {
 
 /// Page faults would otherwise take a tenth of a run's time. Memory that is never touched costs nothing.
@@ -34,8 +42,12 @@ void put_heap_on_huge_pages() {
 
 }  // namespace
 
+#endif
+
 int main(int argc, char** argv) {
+#ifndef __SANITIZE_ADDRESS__
   put_heap_on_huge_pages();
+#endif
   tarry::recipes::add_subjects();
   tarry::reference::add_subjects();
   return tarry::sim::command_line(argc, argv);

@@ -21,9 +21,9 @@ plain=$(digests)
 same_as_file workload.rate=7 'rate = 7'
 same_as_file 'workload.1.size=[10, 500]' 'size = [10, 500]'
 same_as_file 'workload.value="a,b {id}"' 'value = "a,b {id}"'
-same_as_file kafka.linger.ms=9 '[kafka]' 'linger.ms = 9'
+same_as_file kafka.linger.ms=6 '[kafka]' 'linger.ms = 6'
 scenario named.toml '[kafka]' '"linger.ms" = 1' '[[topic]]' 'name = "in"' 'partitions = 1' '[[topic]]' 'name = "out"' 'partitions = 1'
-expect 0 '"verdict":"pass"' run named.toml --json --set kafka.linger.ms=9 --set topic.in.partitions=4 --set topic.2.partitions=4
+expect 0 '"verdict":"pass"' run named.toml --json --set kafka.linger.ms=6 --set topic.in.partitions=4 --set topic.2.partitions=4
 expect 0 "$(digests)" run edited.toml --json
 
 expect 1 '^4 passed, 4 failed' run --set cluster.latency=1ms,50ms --set workload.rate=10,100 good.toml --seeds 2 --out sweep

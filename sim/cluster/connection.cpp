@@ -11,7 +11,7 @@ constexpr std::size_t max_request_bytes = std::size_t{100} << 20U;
 void await_bytes(Socket& socket, std::size_t size) {
   while (socket.received().size() < size) {
     if (socket.closed() || socket.peer_closed()) throw HangUp{};
-    socket.await();
+    socket.await_more();
   }
 }
 

@@ -7,8 +7,8 @@
 
 namespace tarry::sim {
 
-/// Tells, without running it, how much a scenario differs from those that were run. A run costs a thousand
-/// times as much as a draw, so it pays to draw several scenarios and run only the most novel.
+/// Tells, without running it, how much a scenario differs from those that were run. A run costs far more
+/// than a draw, so it pays to draw several scenarios and run only the most novel.
 ///
 /// It counts pairs: of two settings, of a setting and a fault, and of two faults that overlap.
 class Novelty {

@@ -23,7 +23,7 @@ std::optional<Request> read_request(Socket& socket) {
   // The defaults are below the sizes that the sink may send.
   parser.header_limit(UINT32_MAX);
   parser.body_limit(UINT64_MAX);
-  for (;; socket.await()) {
+  for (;; socket.await_more()) {
     if (const std::string_view input = socket.received(); !input.empty()) {
       boost::beast::error_code error;
       socket.consume(parser.put(boost::asio::buffer(input.data(), input.size()), error));

@@ -30,8 +30,8 @@ struct SpinCounters {
 };
 
 /// The state of one simulated thread. A fiber has a stack of its own, like a thread, but it is never
-/// preempted: it runs until it blocks or finishes. The scheduler owns every fiber, finished or not, until the
-/// run ends.
+/// interrupted: it runs until it blocks, finishes or is switched at a call. The scheduler owns every fiber,
+/// finished or not, until the run ends.
 struct Fiber {
   enum class State : std::uint8_t { runnable, blocked, finished };
 
@@ -42,8 +42,9 @@ struct Fiber {
 
   Instant deadline = never;  ///< Set while the fiber is blocked with a timeout.
   boost::intrusive::set_member_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>> by_deadline;
-  bool timed_out = false;  ///< The latest wait ended at its deadline.
-  bool polling = false;    ///< The fiber is blocked until one of the sockets that it watches changes.
+  bool timed_out = false;          ///< The latest wait ended at its deadline.
+  bool polling = false;            ///< The fiber is blocked until one of the sockets that it watches changes.
+  bool has_woken_another = false;  ///< Through a lock or a condition, since its last chance to switch.
   WaitQueue* waiting_in = nullptr;  ///< The queue that the fiber is blocked in, if any.
   Fiber* previous = nullptr;        ///< With `next`, the fiber's neighbours in that queue.
   Fiber* next = nullptr;

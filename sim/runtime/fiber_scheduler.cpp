@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sim/base/harness_error.hpp"
+#include "sim/runtime/stack_switch.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -24,6 +25,8 @@ struct FiberScheduler::Context {
   Fiber fiber;
   boost::context::fiber resume_fiber;
   boost::context::fiber resume_scheduler;
+  StackBounds stack;
+  StackBounds scheduler_stack;
 
   Context() = default;
   Context(const Context&) = delete;
@@ -36,7 +39,10 @@ struct FiberScheduler::Context {
   }
 };
 
-FiberScheduler::FiberScheduler(Seed seed) : run_order_{seed, "thread order"} {}
+FiberScheduler::FiberScheduler(Seed seed)
+    : run_order_{seed, "thread order"},
+      switches_{seed, "switches"},
+      chances_per_switch_{2U << (2 * switches_.below(3))} {}
 FiberScheduler::~FiberScheduler() = default;
 
 Fiber& FiberScheduler::spawn(Process& process, std::string name, std::function<void()> body) {
@@ -46,9 +52,13 @@ Fiber& FiberScheduler::spawn(Process& process, std::string name, std::function<v
   fiber.id = contexts_.size() - 1;
   fiber.process = &process;
   fiber.name = std::move(name);
+  boost::context::protected_fixedsize_stack allocator{stack_bytes};
+  const boost::context::stack_context stack = allocator.allocate();
+  context.stack = prepare_stack(stack.sp, stack.size);
   context.resume_fiber = {
-      std::allocator_arg, boost::context::protected_fixedsize_stack{stack_bytes},
+      std::allocator_arg, boost::context::preallocated{stack.sp, stack.size, stack}, allocator,
       [this, &context, start = std::move(body)](boost::context::fiber&& scheduler) mutable {
+        context.scheduler_stack = end_stack_switch();
         context.resume_scheduler = std::move(scheduler);
         try {
           // The exchange destroys the body's captures here, while their destructors can still
@@ -62,6 +72,7 @@ Fiber& FiberScheduler::spawn(Process& process, std::string name, std::function<v
         }
         context.fiber.state = Fiber::State::finished;
         wake_all(context.fiber.joiners);
+        begin_stack_switch(context.scheduler_stack);
         return std::move(context.resume_scheduler);
       }};
   runnable_.push_back(&fiber);
@@ -88,7 +99,7 @@ void FiberScheduler::fail(const std::string& reason) {
 bool FiberScheduler::block(Instant deadline) {
   Fiber& fiber = *running_;
   fiber.state = Fiber::State::blocked;
-  fiber.timed_out = false;
+  fiber.timed_out = fiber.has_woken_another = false;
   fiber.spin_counters.reset();
   fiber.deadline = deadline;
   if (deadline != never) deadlines_.insert(fiber);
@@ -107,6 +118,12 @@ void FiberScheduler::wake(Fiber& fiber) {
   if (std::exchange(fiber.deadline, never) != never) deadlines_.erase(deadlines_.iterator_to(fiber));
   fiber.state = Fiber::State::runnable;
   runnable_.push_back(&fiber);
+}
+
+void FiberScheduler::switch_by_chance() {
+  if (switches_.below(chances_per_switch_) != 0) return;
+  runnable_.push_back(running_);
+  suspend();
 }
 
 void FiberScheduler::wake_all(WaitQueue& queue) {
@@ -165,7 +182,9 @@ void FiberScheduler::run_next_fiber() {
 
   running_ = &fiber;
   fiber.thread_locals.exchange();
+  begin_stack_switch(context.stack);
   context.resume_fiber = std::move(context.resume_fiber).resume();
+  end_stack_switch();
   fiber.thread_locals.exchange();
   running_ = nullptr;
   if (fiber.state == Fiber::State::finished) fiber.thread_locals.free_librdkafka_block();
@@ -173,7 +192,9 @@ void FiberScheduler::run_next_fiber() {
 
 void FiberScheduler::suspend() {
   Context& context = *contexts_[running_->id];
+  begin_stack_switch(context.scheduler_stack);
   context.resume_scheduler = std::move(context.resume_scheduler).resume();
+  end_stack_switch();
 }
 
 }  // namespace tarry::sim

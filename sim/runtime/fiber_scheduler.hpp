@@ -49,8 +49,9 @@ class Pacer {
 /// - The seed decides the order of the fibers, so the same seed repeats a run and another seed tries another
 ///   interleaving.
 /// - Computation takes no virtual time, and waiting takes no real time.
-/// - Fibers switch only where one blocks. Code between two blocking calls is atomic and needs no lock, but a
-///   run also cannot find a data race inside such code.
+/// - The simulator's own fibers switch only where they block, so their code needs no locks. Those of an
+///   instance may also switch at locks and sends (see `maybe_switch`). A run cannot find a data race in the
+///   code between two such points.
 class FiberScheduler final {
  public:
   explicit FiberScheduler(Seed seed);
@@ -76,6 +77,13 @@ class FiberScheduler final {
   bool block(Instant deadline);
   /// Like `block`, but the fiber waits in `queue`, where other fibers can find and wake it.
   bool wait(WaitQueue& queue, Instant deadline = never);
+  /// By the seed's choice, lets the other runnable fibers go first, as a kernel may at any time. It does
+  /// nothing outside an instance, or while the fiber holds a lock, which may be one that all processes share.
+  void maybe_switch() {
+    if (running_->locks_held > 0) return;
+    running_->has_woken_another = false;
+    if (!runnable_.empty() && running_->process->host->instance != 0) switch_by_chance();
+  }
   void sleep_until(Instant time) { block(time); }
   /// Makes a blocked fiber runnable, and does nothing to any other. The caller keeps running.
   void wake(Fiber& fiber);
@@ -117,6 +125,7 @@ class FiberScheduler final {
 
   void advance_time();
   void run_next_fiber();
+  void switch_by_chance();
   /// Switches from the running fiber back to the scheduler's loop.
   void suspend();
 
@@ -124,6 +133,8 @@ class FiberScheduler final {
   static inline std::uint64_t progress_ = 0;
 
   Random run_order_;
+  Random switches_;
+  std::uint64_t chances_per_switch_;  ///< Some bugs need many switches, and others a long stretch without.
   Instant now_{};
   Pacer* pacer_ = nullptr;
   std::vector<std::unique_ptr<Context>> contexts_;  ///< Indexed by fiber id.

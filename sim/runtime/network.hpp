@@ -37,7 +37,8 @@ class Network {
   /// is computed from them.
   using Tap = std::function<void(const Socket& sender, std::string_view bytes)>;
 
-  explicit Network(FiberScheduler& scheduler) : scheduler_{&scheduler} {}
+  Network(FiberScheduler& scheduler, Seed seed)
+      : scheduler_{&scheduler}, capacities_{seed, "socket capacity"} {}
 
   /// Simulated descriptors are numbered above any that the kernel hands out, so the number tells which kind a
   /// descriptor is.
@@ -91,6 +92,8 @@ class Network {
   /// Whether a segment on the link is held up. Call it only when there is one.
   bool holds_up(const Link& link);
   Duration draw_latency(Process& client);
+  /// How many unread bytes a new connection holds. Linux starts small, and grows its buffers to megabytes.
+  std::size_t draw_capacity() { return std::size_t{16 << 10} << (4 * capacities_.below(3)); }
   void call_tap(const Socket& sender, std::string_view bytes) const;
   /// Blocks the running fiber until a socket that it watches changes, or until `deadline`.
   void wait_for_watched_sockets(Instant deadline);
@@ -98,6 +101,7 @@ class Network {
   int fill_revents(std::span<pollfd> requests);
 
   FiberScheduler* scheduler_;
+  Random capacities_;
   std::vector<std::unique_ptr<Socket>> sockets_;  ///< In the order of their descriptors.
   std::multimap<Port, Listener> listeners_;
   std::uint16_t next_port_ = 20'001;

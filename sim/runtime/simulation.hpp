@@ -31,7 +31,7 @@ namespace tarry::sim {
 /// destroyed.
 class Simulation {
  public:
-  explicit Simulation(Seed seed) : seed_{seed}, scheduler_{seed}, network_{scheduler_} {}
+  explicit Simulation(Seed seed) : seed_{seed}, scheduler_{seed}, network_{scheduler_, seed} {}
 
   /// The simulation that is running. Call this only during `run`.
   [[nodiscard]] static Simulation& current() { return *current_; }

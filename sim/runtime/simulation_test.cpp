@@ -48,6 +48,56 @@ class Runtime : public testing::Test {
   Socket* server = nullptr;
 };
 
+TEST_F(Runtime, ASocketFillsWhileItsPeerDoesNotRead) {
+  simulation.run([&] {
+    connect();
+    const std::string bytes(std::size_t{8} << 20U, 'x');
+    const ssize_t sent = send(client->descriptor(), bytes.data(), bytes.size(), 0);
+    ASSERT_GT(sent, 0);
+    EXPECT_LT(sent, std::ssize(bytes));
+    sleep_for(1s);
+    EXPECT_EQ(send(client->descriptor(), bytes.data(), 1, 0), -1);
+    EXPECT_EQ(errno, EAGAIN);
+
+    const std::jthread reader{[&] { sleep_for(5s), server->consume(100); }};
+    const Instant before = simulation.now();
+    pollfd request{client->descriptor(), POLLOUT, 0};
+    EXPECT_EQ(poll(&request, 1, 60'000), 1);
+    EXPECT_EQ(simulation.now() - before, 5s);
+    EXPECT_EQ(send(client->descriptor(), bytes.data(), bytes.size(), 0), 100);
+  });
+}
+
+/// Two threads each add to a counter a thousand times, and unlock between reading it and writing it.
+int count_with_a_race(Seed seed, int instance) {
+  int counter = 0;
+  Simulation simulation{seed};
+  simulation.run([&] {
+    std::mutex mutex;
+    const auto add = [&] {
+      for (int i = 0; i < 1000; ++i) {
+        std::unique_lock lock{mutex};
+        const int seen = counter;
+        lock.unlock();
+        lock.lock();
+        counter = seen + 1;
+      }
+    };
+    Process& process = simulation.add_process(simulation.add_host("host", instance));
+    simulation.scheduler().spawn(process, "one", add);
+    simulation.scheduler().spawn(process, "other", add);
+    sleep_for(1s);
+  });
+  return counter;
+}
+
+TEST(Switches, ExposeARaceBetweenLocksInAnInstanceAsTheSeedDecides) {
+  EXPECT_LT(count_with_a_race(Seed{1}, 1), 2000);
+  EXPECT_EQ(count_with_a_race(Seed{1}, 1), count_with_a_race(Seed{1}, 1));
+  EXPECT_NE(count_with_a_race(Seed{1}, 1), count_with_a_race(Seed{2}, 1));
+  EXPECT_EQ(count_with_a_race(Seed{1}, 0), 2000);
+}
+
 TEST_F(Runtime, StandardThreadsClocksAndWaitsRunInVirtualTime) {
   simulation.run([&] {
     const auto wall = std::chrono::system_clock::now();

@@ -31,6 +31,7 @@ void Socket::connect(Port port) {
   client_ = server.client_ = owner_;
   const Socket* listener = network_->find_listener(port, *owner_);
   is_remote_ = server.is_remote_ = listener == nullptr || listener->owner_ != owner_;
+  if (is_remote_) capacity_ = network_->draw_capacity();
   transmit(Segment::Kind::open);
 }
 
@@ -47,8 +48,28 @@ bool Socket::send(std::string bytes) {
   return true;
 }
 
+std::size_t Socket::send_room() const {
+  if (capacity_ == SIZE_MAX) return capacity_;
+  const std::size_t unread = peer_->received().size() - peer_->set_aside_;
+  return capacity_ - std::min(capacity_, unread + (peer_->is_held_up_ ? peer_->bytes_in_transit_ : 0));
+}
+
+void Socket::make_room(const auto& change) {
+  const bool was_full = peer_ != nullptr && peer_->send_room() == 0;
+  change();
+  if (was_full && peer_->send_room() > 0) peer_->wake_watchers();
+}
+
+void Socket::shut_down() {
+  peer_closed_ = true;
+  wake_watchers();
+}
+
 void Socket::consume(std::size_t size) {
-  consumed_ += size;
+  make_room([&] {
+    consumed_ += size;
+    set_aside_ -= std::min(set_aside_, size);
+  });
   if (consumed_ < receive_buffer_.size()) return;
   receive_buffer_.clear();
   consumed_ = 0;
@@ -60,10 +81,13 @@ void Socket::close() {
   if (previous == State::listening) network_->remove_listener(*this);
   for (Socket* waiting : std::exchange(accept_queue_, {})) waiting->close();
   receive_buffer_ = std::string{};
-  consumed_ = 0;
+  consumed_ = set_aside_ = 0;
   if (peer_ != nullptr) {
     // A closed socket does not retransmit, so whatever the cut link was holding up is lost.
-    if (peer_->link_is_cut()) peer_->in_transit_.clear();
+    if (peer_->link_is_cut()) {
+      peer_->in_transit_.clear();
+      peer_->bytes_in_transit_ = 0;
+    }
     transmit(Segment::Kind::close);
   }
   wake_watchers();
@@ -72,7 +96,7 @@ void Socket::close() {
 short Socket::readiness() const {
   if (closed()) return POLLNVAL;
   if (refused_) return POLLIN | POLLOUT | POLLERR | POLLHUP;
-  int events = state_ == State::connected ? POLLOUT : 0;
+  int events = state_ == State::connected && (peer_closed_ || send_room() > 0) ? POLLOUT : 0;
   if (consumed_ < receive_buffer_.size() || !accept_queue_.empty()) events |= POLLIN;
   // Every close is reported as a hang-up, as after a TCP reset.
   if (peer_closed_) events |= POLLIN | POLLHUP;
@@ -87,6 +111,11 @@ void Socket::watch() {
 void Socket::await(Instant deadline) {
   watch();
   network_->wait_for_watched_sockets(deadline);
+}
+
+void Socket::await_more() {
+  make_room([this] { set_aside_ = received().size(); });
+  await();
 }
 
 void Socket::retransmit() {
@@ -105,17 +134,22 @@ void Socket::transmit(Segment::Kind kind, std::string bytes) {
   // Jitter must not let a segment overtake an earlier one.
   if (!peer_->in_transit_.empty())
     arrival_time = std::max(arrival_time, peer_->in_transit_.back().arrival_time);
+  peer_->bytes_in_transit_ += bytes.size();
   peer_->in_transit_.push_back({arrival_time, kind, std::move(bytes)});
   scheduler.set_timer(arrival_time, *peer_, 0);
 }
 
 void Socket::on_timer(std::uint64_t /*token*/) {
-  while (!in_transit_.empty() && in_transit_.front().arrival_time <= network_->scheduler().now() &&
-         !link_is_cut()) {
-    Segment segment = std::move(in_transit_.front());
-    in_transit_.pop_front();
-    arrive(segment.kind, std::move(segment.bytes));
-  }
+  make_room([this] {
+    while (!in_transit_.empty() && in_transit_.front().arrival_time <= network_->scheduler().now()) {
+      is_held_up_ = link_is_cut();
+      if (is_held_up_) return;
+      Segment segment = std::move(in_transit_.front());
+      in_transit_.pop_front();
+      bytes_in_transit_ -= segment.bytes.size();
+      arrive(segment.kind, std::move(segment.bytes));
+    }
+  });
 }
 
 void Socket::arrive(Segment::Kind kind, std::string bytes) {
@@ -131,6 +165,7 @@ void Socket::arrive(Segment::Kind kind, std::string bytes) {
       refused_ = peer_closed_ = true;
       break;
     case Segment::Kind::data:
+      last_received_at_ = network_->scheduler().now();
       receive_buffer_ = receive_buffer_.empty() ? std::move(bytes) : std::move(receive_buffer_) + bytes;
       break;
     case Segment::Kind::close:

@@ -19,7 +19,7 @@ enum class Port : std::uint16_t {};
 /// One end of an in-memory TCP connection or pipe, or a listening socket.
 ///
 /// The code under test uses a socket through its descriptor and the functions in libc/. The simulator's own
-/// servers call this class directly. Only `await` blocks.
+/// servers call this class directly. Only `await` and `await_more` block.
 ///
 /// Between two processes, everything that is sent travels as a segment, which a timer delivers after the
 /// network's latency. Within one process, it arrives at once and no network fault affects it.
@@ -56,15 +56,22 @@ class Socket final : TimerTarget {
   /// Connects two unconnected sockets of one process to each other, as a pipe.
   static void pair(Socket& one, Socket& other);
 
-  /// Returns false if the socket is not connected, or if the peer's close has arrived. The send buffer never
-  /// fills.
+  /// Returns false if the socket is not connected, or if the peer's close has arrived. It takes all the
+  /// bytes. The code under test must be held to `send_room`, while the simulator's servers act as if they had
+  /// a queue.
   bool send(std::string bytes);
+  /// What is left of the connection's capacity. Bytes use it up if the peer leaves them unread, or a cut link
+  /// holds them up. Bytes that are merely on their way do not, because the network has no limit on bandwidth.
+  [[nodiscard]] std::size_t send_room() const;
   /// The bytes that have arrived and are not yet consumed. The view is valid until the fiber blocks, or calls
   /// `consume` or `close`.
   [[nodiscard]] std::string_view received() const {
     return std::string_view{receive_buffer_}.substr(consumed_);
   }
   void consume(std::size_t size);
+  [[nodiscard]] Instant last_received_at() const { return last_received_at_; }
+  /// Makes this end act as if the peer had closed, and wakes whoever waits on it.
+  void shut_down();
   /// The peer receives what was sent before, unless the link is cut, and then sees a hang-up.
   void close();
 
@@ -75,6 +82,9 @@ class Socket final : TimerTarget {
   /// Blocks the running fiber until this socket changes, or until `deadline`. It can return early, because
   /// any other socket that the fiber has ever watched also wakes it. So call it in a loop.
   void await(Instant deadline = never);
+  /// The same, for a server that has only part of a message. That part counts as read, though it stays in
+  /// `received`, so a message may be larger than the connection's capacity.
+  void await_more();
 
   /// Delivers, after one more latency, the segments that a cut link has held up.
   void retransmit();
@@ -100,6 +110,8 @@ class Socket final : TimerTarget {
   /// Whether a cut holds up the segments that are on their way to this socket.
   [[nodiscard]] bool link_is_cut() const;
   void wake_watchers();
+  /// Carries out a change that may give the peer room to send, and wakes the peer if it had none.
+  void make_room(const auto& change);
 
   Network* network_;
   int descriptor_;
@@ -114,7 +126,12 @@ class Socket final : TimerTarget {
   /// On their way to this socket, oldest first. An empty deque would keep its memory until the run ends.
   std::list<Segment> in_transit_;
   std::string receive_buffer_;
-  std::size_t consumed_ = 0;  ///< How many bytes at the start of `receive_buffer_` were already read.
+  std::size_t consumed_ = 0;   ///< How many bytes at the start of `receive_buffer_` were already read.
+  std::size_t set_aside_ = 0;  ///< How many of the bytes after those `await_more` has counted as read.
+  std::size_t bytes_in_transit_ = 0;
+  bool is_held_up_ = false;  ///< A cut link has stopped the first segment in transit.
+  std::size_t capacity_ = SIZE_MAX;
+  Instant last_received_at_{};
   std::vector<Socket*> accept_queue_;
   std::vector<Fiber*> watchers_;
 };

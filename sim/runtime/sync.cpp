@@ -8,10 +8,19 @@ namespace {
 
 FiberScheduler& scheduler() { return Simulation::current().scheduler(); }
 
+void note_waking(const WaitQueue& waiters) {
+  if (waiters.front() != nullptr) FiberScheduler::running()->has_woken_another = true;
+}
+
+void wake_all(WaitQueue& waiters) {
+  note_waking(waiters);
+  scheduler().wake_all(waiters);
+}
+
 }  // namespace
 
 void Mutex::wait_for_unlock() { scheduler().wait(waiters_); }
-void Mutex::wake_waiters() { scheduler().wake_all(waiters_); }
+void Mutex::wake_waiters() { wake_all(waiters_); }
 
 void SharedMutex::lock() {
   while (has_writer_ || readers_ > 0) scheduler().wait(waiters_);
@@ -29,7 +38,7 @@ void SharedMutex::unlock() {
   --FiberScheduler::running()->locks_held;
   if (!has_writer_) --readers_;
   has_writer_ = false;
-  if (waiters_.front() != nullptr) scheduler().wake_all(waiters_);
+  if (waiters_.front() != nullptr) wake_all(waiters_);
 }
 
 bool Condition::wait(Mutex& mutex, Instant deadline) {
@@ -46,9 +55,10 @@ bool Condition::wait(Mutex& mutex, Instant deadline) {
 }
 
 void Condition::notify_one() {
+  note_waking(waiters_);
   if (Fiber* fiber = waiters_.front()) scheduler().wake(*fiber);
 }
 
-void Condition::notify_all() { scheduler().wake_all(waiters_); }
+void Condition::notify_all() { wake_all(waiters_); }
 
 }  // namespace tarry::sim

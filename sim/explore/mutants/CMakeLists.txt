@@ -1,9 +1,11 @@
 # The target `mutants` builds one simulator for each patch in this folder, in mutants/ of the build folder.
 add_custom_target(mutants)
+# Those whose bug only a sanitizer shows.
+add_custom_target(sanitized_mutants)
 # The linters would otherwise check each source a second time, as a mutant compiles it.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 add_compile_options(-w -include "${CMAKE_CURRENT_SOURCE_DIR}/without_assertions.hpp")
-set(libraries mimalloc tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree absl::flat_hash_map spdlog::spdlog)
+set(libraries $<TARGET_NAME_IF_EXISTS:mimalloc> tarry_recipes PkgConfig::rdkafka PkgConfig::sinks absl::btree absl::flat_hash_map spdlog::spdlog)
 
 # These objects define every symbol that their libraries do, so the linker takes nothing from those.
 add_library(mutant_main OBJECT EXCLUDE_FROM_ALL ../../cli/main.cpp)
@@ -33,6 +35,10 @@ foreach(patch IN LISTS patches)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/mutants")
   target_link_libraries(${name} PRIVATE ${libraries})
   add_dependencies(mutants ${name})
+  file(STRINGS "${patch}" finding REGEX "^Sanitizer: ")
+  if(finding)
+    add_dependencies(sanitized_mutants ${name})
+  endif()
 
   add_test(NAME mutants/${name}/applies COMMAND ${apply} --dry-run)
 endforeach()

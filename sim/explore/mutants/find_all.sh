@@ -11,6 +11,8 @@
 #
 # Some bugs need more than exploration draws, such as thousands of records or a fault of ten minutes. Their patches
 # have a line "Scenario: FILE". Such a mutant must break a check in that scenario.
+#
+# A patch with a line "Sanitizer: FINDING" breaks no check. The mutant in BUILD_FOLDER/asan must end with that finding.
 set -euo pipefail
 build=$1
 shift
@@ -44,11 +46,22 @@ run_scenario() {
   done
 }
 
+# search_sanitized MUTANT FINDING: sets `seed`, and `check` to the finding if the sanitizer makes it.
+search_sanitized() {
+  report=$("$build/asan/mutants/$1" explore --random --runs "$max_runs" --shrink-for 0s --json --out "$build/mutants/found/$1" 2>&1) || true
+  seed=$(field runs) check=
+  [[ $report != *"$2"* ]] || check=$2
+}
+
 printf '%-36s %6s  %s\n' mutant seed check
 for name in "$@"; do
   mutant=$(basename "$name" .patch)
   scenario=$(sed -n 's/^Scenario: //p' "$here/$mutant.patch")
-  if [[ -n $scenario ]]; then
+  finding=$(sed -n 's/^Sanitizer: //p' "$here/$mutant.patch")
+  if [[ -n $finding ]]; then
+    search_sanitized "$mutant" "$finding"
+    same_run=("$(field file)")
+  elif [[ -n $scenario ]]; then
     run_scenario "$mutant" "$scenario"
     same_run=("$scenario" --seed "$seed")
   else
@@ -58,7 +71,7 @@ for name in "$@"; do
     search "$mutant" "$first_seed"
     same_run=("$(field file)")
   fi
-  check=$(field check)
+  [[ -n $finding ]] || check=$(field check)
   if [[ -n $check && $check != determinism && $check != harness ]] && "$build/bin/tarry-sim" run "${same_run[@]}" >/dev/null; then
     found=$((found + 1))
   else

@@ -30,9 +30,20 @@ ssize_t receive(Socket& socket, std::span<const iovec> buffers) {
   return static_cast<ssize_t>(total);
 }
 
-ssize_t transmit(Socket& socket, std::string bytes) {
-  const ssize_t size = std::ssize(bytes);
-  return socket.send(std::move(bytes)) ? size : fail_with(EPIPE);
+/// Sends as much as the connection has room for.
+ssize_t transmit(Socket& socket, std::span<const iovec> parts) {
+  if (!socket.is_connected()) return fail_with(EPIPE);
+  if (socket.send_room() == 0) return fail_with(EAGAIN);
+  const std::size_t size =
+      std::min(socket.send_room(), std::transform_reduce(parts.begin(), parts.end(), std::size_t{0},
+                                                         std::plus{}, std::mem_fn(&iovec::iov_len)));
+  std::string bytes;
+  bytes.reserve(size);
+  for (const iovec& part : parts)
+    bytes.append(static_cast<const char*>(part.iov_base), std::min(part.iov_len, size - bytes.size()));
+  socket.send(std::move(bytes));
+  if (on_fiber()) scheduler().maybe_switch();
+  return static_cast<ssize_t>(size);
 }
 
 int open_pair(int* ends) {
@@ -105,7 +116,8 @@ ssize_t recvmsg(int descriptor, msghdr* message, int flags) {
 
 ssize_t write(int descriptor, const void* data, std::size_t size) {
   if (!Network::is_simulated(descriptor)) return TARRY_REAL(write)(descriptor, data, size);
-  return transmit(network().at(descriptor), {static_cast<const char*>(data), size});
+  const iovec buffer{const_cast<void*>(data), size};
+  return transmit(network().at(descriptor), {&buffer, 1});
 }
 
 ssize_t send(int descriptor, const void* data, std::size_t size, int flags) {
@@ -115,12 +127,7 @@ ssize_t send(int descriptor, const void* data, std::size_t size, int flags) {
 
 ssize_t sendmsg(int descriptor, const msghdr* message, int flags) {
   if (!Network::is_simulated(descriptor)) return TARRY_REAL(sendmsg)(descriptor, message, flags);
-  const std::span parts{message->msg_iov, message->msg_iovlen};
-  std::string bytes;
-  bytes.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus{},
-                                      std::mem_fn(&iovec::iov_len)));
-  for (const iovec& part : parts) bytes.append(static_cast<const char*>(part.iov_base), part.iov_len);
-  return transmit(network().at(descriptor), std::move(bytes));
+  return transmit(network().at(descriptor), {message->msg_iov, message->msg_iovlen});
 }
 
 int poll(pollfd* requests, nfds_t count, int timeout_ms) {

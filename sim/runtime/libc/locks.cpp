@@ -5,8 +5,15 @@
 #include <pthread.h>
 #include <threads.h>
 
+#include <functional>
+
 #include "sim/runtime/libc/interpose.hpp"
 #include "sim/runtime/sync.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
+extern "C" const char __executable_start;
+extern "C" const char __etext;
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace tarry::sim::libc {
 namespace {
@@ -34,12 +41,33 @@ int succeed(auto action) {
   return 0;
 }
 
+/// Any lock that the program's own code takes is a chance to switch. A shared library's locks are not,
+/// because its debug logging would then change the run.
+int lock_for(const void* caller, Mutex& mutex) {
+  if (std::less<const void*>{}(&__executable_start, caller) && std::less<const void*>{}(caller, &__etext))
+    scheduler().maybe_switch();
+  mutex.lock();
+  return 0;
+}
+
+/// For an action that may wake another fiber, which is a chance to switch in any code.
+int release(auto action) {
+  action();
+  if (FiberScheduler::running()->has_woken_another) scheduler().maybe_switch();
+  return 0;
+}
+
+/// A one-time initialisation holds a real lock, so no other fiber may run until it is over.
+void count_real_lock(int change) {
+  if (on_fiber()) FiberScheduler::running()->locks_held += change;
+}
+
 }  // namespace
 
 extern "C" {
 
 int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
-  return on_fiber() ? succeed([=] { stored_in<Mutex>(mutex).lock(); })
+  return on_fiber() ? lock_for(__builtin_return_address(0), stored_in<Mutex>(mutex))
                     : TARRY_REAL(pthread_mutex_lock)(mutex);
 }
 
@@ -49,7 +77,7 @@ int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
 }
 
 int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
-  return on_fiber() ? succeed([=] { stored_in<Mutex>(mutex).unlock(); })
+  return on_fiber() ? release([=] { stored_in<Mutex>(mutex).unlock(); })
                     : TARRY_REAL(pthread_mutex_unlock)(mutex);
 }
 
@@ -58,7 +86,7 @@ int mtx_lock(mtx_t* mutex) {
 }
 
 int mtx_unlock(mtx_t* mutex) {
-  return on_fiber() ? succeed([=] { stored_in<Mutex>(mutex).unlock(); }) : TARRY_REAL(mtx_unlock)(mutex);
+  return on_fiber() ? release([=] { stored_in<Mutex>(mutex).unlock(); }) : TARRY_REAL(mtx_unlock)(mutex);
 }
 
 int pthread_rwlock_rdlock(pthread_rwlock_t* lock) noexcept {
@@ -72,7 +100,7 @@ int pthread_rwlock_wrlock(pthread_rwlock_t* lock) noexcept {
 }
 
 int pthread_rwlock_unlock(pthread_rwlock_t* lock) noexcept {
-  return on_fiber() ? succeed([=] { stored_in<SharedMutex>(lock).unlock(); })
+  return on_fiber() ? release([=] { stored_in<SharedMutex>(lock).unlock(); })
                     : TARRY_REAL(pthread_rwlock_unlock)(lock);
 }
 
@@ -101,12 +129,12 @@ int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex, co
 }
 
 int pthread_cond_signal(pthread_cond_t* condition) noexcept {
-  return on_fiber() ? succeed([=] { condition_in(condition).notify_one(); })
+  return on_fiber() ? release([=] { condition_in(condition).notify_one(); })
                     : TARRY_REAL(pthread_cond_signal)(condition);
 }
 
 int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
-  return on_fiber() ? succeed([=] { condition_in(condition).notify_all(); })
+  return on_fiber() ? release([=] { condition_in(condition).notify_all(); })
                     : TARRY_REAL(pthread_cond_broadcast)(condition);
 }
 
@@ -123,13 +151,26 @@ int cnd_timedwait(cnd_t* condition, mtx_t* mutex, const timespec* until) {
 }
 
 int cnd_signal(cnd_t* condition) {
-  return on_fiber() ? succeed([=] { condition_in(condition).notify_one(); })
+  return on_fiber() ? release([=] { condition_in(condition).notify_one(); })
                     : TARRY_REAL(cnd_signal)(condition);
 }
 
 int cnd_broadcast(cnd_t* condition) {
-  return on_fiber() ? succeed([=] { condition_in(condition).notify_all(); })
+  return on_fiber() ? release([=] { condition_in(condition).notify_all(); })
                     : TARRY_REAL(cnd_broadcast)(condition);
+}
+
+int pthread_once(pthread_once_t* once, void (*initialise)()) {
+  count_real_lock(1);
+  const int result = TARRY_REAL(pthread_once)(once, initialise);
+  count_real_lock(-1);
+  return result;
+}
+
+void call_once(once_flag* once, void (*initialise)()) {
+  count_real_lock(1);
+  TARRY_REAL(call_once)(once, initialise);
+  count_real_lock(-1);
 }
 
 }  // extern "C"

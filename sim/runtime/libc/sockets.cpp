@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -79,6 +80,13 @@ int getsockopt(int descriptor, int level, int option, void* value, socklen_t* si
   if (!Network::is_simulated(descriptor)) {
     return TARRY_REAL(getsockopt)(descriptor, level, option, value, size);
   }
+  if (level == IPPROTO_TCP && option == TCP_INFO) {
+    tcp_info info{};
+    info.tcpi_last_data_recv = static_cast<std::uint32_t>(
+        (now() - network().at(descriptor).last_received_at()) / std::chrono::milliseconds{1});
+    std::memcpy(value, &info, std::min<std::size_t>(*size, sizeof info));
+    return 0;
+  }
   // Apart from SO_ERROR, librdkafka asks only for the sizes of the socket's buffers.
   constexpr int buffer_bytes = 1 << 20;
   *static_cast<int*>(value) = option == SO_ERROR ? network().at(descriptor).error() : buffer_bytes;
@@ -91,7 +99,9 @@ int setsockopt(int descriptor, int level, int option, const void* value, socklen
 }
 
 int shutdown(int descriptor, int how) noexcept {
-  return Network::is_simulated(descriptor) ? 0 : TARRY_REAL(shutdown)(descriptor, how);
+  if (!Network::is_simulated(descriptor)) return TARRY_REAL(shutdown)(descriptor, how);
+  if (how == SHUT_RDWR) network().at(descriptor).shut_down();
+  return 0;
 }
 
 }  // extern "C"

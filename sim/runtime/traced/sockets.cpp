@@ -116,12 +116,16 @@ long TcpSocket::read(std::string& bytes, std::size_t most, bool peek) {
 
 long TcpSocket::write(std::string_view bytes) {
   if (error() != 0) return -error();
-  if (peer_.sin_port != 0 && readiness() == 0) return -EAGAIN;
+  if (peer_.sin_port != 0 && (readiness() & POLLOUT) == 0) {
+    ++refused_writes_;
+    return -EAGAIN;
+  }
   if (has_stopped_writing_ || !socket_->is_connected()) return -EPIPE;
   if (bytes.empty()) return 0;
   constexpr std::string_view tls_handshake = "\x16\x03";
   if (!std::exchange(has_written_, true) && bytes.starts_with(tls_handshake))
     program_->tracer().attempts.began_tls = true;
+  // After a short write, an edge-triggered poller waits for the socket to drain. So no write is short.
   socket_->send(std::string{bytes});
   return std::ssize(bytes);
 }
@@ -129,7 +133,7 @@ long TcpSocket::write(std::string_view bytes) {
 std::uint64_t TcpSocket::version() {
   const std::uint64_t arrived =
       taken_ + (is_listening_ ? static_cast<std::size_t>(readiness() & POLLIN) : socket_->received().size());
-  return arrived << 16U | static_cast<std::uint64_t>(readiness() & ~POLLIN);
+  return (arrived + refused_writes_) << 16U | static_cast<std::uint64_t>(readiness() & ~POLLIN);
 }
 
 long UdpSocket::connect(const sockaddr_in& address) {

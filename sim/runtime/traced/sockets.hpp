@@ -62,7 +62,8 @@ class TcpSocket final : public InternetSocket {
   bool is_listening_ = false;
   bool has_written_ = false;
   bool has_stopped_writing_ = false;
-  std::uint64_t taken_ = 0;  ///< The bytes read, or the connections accepted.
+  std::uint64_t taken_ = 0;           ///< The bytes read, or the connections accepted.
+  std::uint64_t refused_writes_ = 0;  ///< After each, becoming writable is a new edge.
 };
 
 /// It reaches only the name server. Other datagrams are dropped.
