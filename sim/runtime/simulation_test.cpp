@@ -8,6 +8,7 @@
 
 #include <condition_variable>
 #include <future>
+#include <shared_mutex>
 #include <thread>
 
 #include "sim/base/harness_error.hpp"
@@ -65,6 +66,22 @@ TEST_F(Runtime, ASocketFillsWhileItsPeerDoesNotRead) {
     EXPECT_EQ(poll(&request, 1, 60'000), 1);
     EXPECT_EQ(simulation.now() - before, 5s);
     EXPECT_EQ(send(client->descriptor(), bytes.data(), bytes.size(), 0), 100);
+  });
+}
+
+TEST_F(Runtime, AReadWriteLockThatWasUsedBeforeTheRunStillWorks) {
+  std::shared_mutex mutex;
+  mutex.lock();
+  mutex.unlock();
+  simulation.run([&] {
+    const Instant before = simulation.now();
+    std::unique_lock writing{mutex};
+    const std::jthread reader{[&] {
+      const std::shared_lock reading{mutex};
+      EXPECT_EQ(simulation.now() - before, 1s);
+    }};
+    sleep_for(1s);
+    writing.unlock();
   });
 }
 

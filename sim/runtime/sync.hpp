@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "sim/runtime/fiber_scheduler.hpp"
@@ -56,6 +57,8 @@ class SharedMutex {
   void unlock();
 
  private:
+  /// Padding. A library may have used the real lock before the run, which leaves these bytes set.
+  [[maybe_unused]] std::array<std::uint32_t, 4> glibc_phase_{};
   WaitQueue waiters_;
   std::int32_t readers_ = 0;
   bool has_writer_ = false;

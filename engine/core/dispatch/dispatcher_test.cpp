@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr AssignmentKey partition{};
+constexpr AssignmentKey only_partition{};
 
 /// `start("aab")` enqueues three records: offsets 0 and 1 with the key "a", and offset 2 with the key "b".
 class DispatcherTest : public testing::Test {
@@ -20,7 +20,7 @@ class DispatcherTest : public testing::Test {
   void start(std::string_view keys, const Dispatcher::Settings& settings = {},
              std::map<Offset, Failures> failing = {}) {
     dispatcher = Dispatcher{settings};
-    dispatcher.add_partition(partition, std::move(failing));
+    dispatcher.add_partition(only_partition, std::move(failing));
     for (Offset offset; const char key : keys) {
       dispatcher.enqueue({.offset = offset}, pack({.offset = offset, .key = std::string{key}}), {});
       ++offset.value;

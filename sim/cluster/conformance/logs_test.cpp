@@ -5,7 +5,7 @@
 namespace tarry::sim {
 namespace {
 
-constexpr ProducerId producer{4242, 0};
+constexpr ProducerId some_producer{4242, 0};
 
 std::vector<std::int64_t> offsets_in(const Fetch::Result& result) {
   std::vector<std::int64_t> offsets;
@@ -17,22 +17,24 @@ std::vector<std::int64_t> offsets_in(const Fetch::Result& result) {
 CONFORMANCE_TEST(ABatchThatIsSentAgainIsWrittenOnce) {
   client.create_topic();
   for (const int sequence : {0, 1, 1, 0, 2})
-    EXPECT_EQ(client.produce({.producer = producer, .sequence = sequence}).base_offset, sequence);
+    EXPECT_EQ(client.produce({.producer = some_producer, .sequence = sequence}).base_offset, sequence);
 }
 
 CONFORMANCE_TEST(ABatchCannotOvertakeOrComeFromAnOldEpoch) {
   client.create_topic();
-  client.produce({.producer = producer});
-  EXPECT_EQ(client.produce({.producer = producer, .sequence = 2}).error, Error::out_of_order_sequence_number);
-  EXPECT_EQ(client.produce({.producer = {producer.id, 1}}).error, Error::none);
-  EXPECT_EQ(client.produce({.producer = producer, .sequence = 1}).error, Error::invalid_producer_epoch);
+  client.produce({.producer = some_producer});
+  EXPECT_EQ(client.produce({.producer = some_producer, .sequence = 2}).error,
+            Error::out_of_order_sequence_number);
+  EXPECT_EQ(client.produce({.producer = {some_producer.id, 1}}).error, Error::none);
+  EXPECT_EQ(client.produce({.producer = some_producer, .sequence = 1}).error, Error::invalid_producer_epoch);
 }
 
 CONFORMANCE_TEST(ANewProducersSecondBatchCanOvertakeItsFirst) {
   client.create_topic();
   client.produce({});
-  EXPECT_EQ(client.produce({.producer = producer, .sequence = 1}).error, Error::none);
-  EXPECT_EQ(client.produce({.producer = producer, .sequence = 0}).error, Error::out_of_order_sequence_number);
+  EXPECT_EQ(client.produce({.producer = some_producer, .sequence = 1}).error, Error::none);
+  EXPECT_EQ(client.produce({.producer = some_producer, .sequence = 0}).error,
+            Error::out_of_order_sequence_number);
 }
 
 CONFORMANCE_TEST(OneProduceWritesToSeveralPartitionsAndEachHasItsOwnResult) {
