@@ -60,12 +60,12 @@ TEST_F(Runtime, ASocketFillsWhileItsPeerDoesNotRead) {
     EXPECT_EQ(send(client->descriptor(), bytes.data(), 1, 0), -1);
     EXPECT_EQ(errno, EAGAIN);
 
-    const std::jthread reader{[&] { sleep_for(5s), server->consume(100); }};
+    const std::jthread reader{[&] { sleep_for(5s), server->consume(static_cast<std::size_t>(sent / 2)); }};
     const Instant before = simulation.now();
     pollfd request{client->descriptor(), POLLOUT, 0};
     EXPECT_EQ(poll(&request, 1, 60'000), 1);
     EXPECT_EQ(simulation.now() - before, 5s);
-    EXPECT_EQ(send(client->descriptor(), bytes.data(), bytes.size(), 0), 100);
+    EXPECT_EQ(send(client->descriptor(), bytes.data(), bytes.size(), 0), sent / 2);
   });
 }
 

@@ -55,9 +55,9 @@ std::size_t Socket::send_room() const {
 }
 
 void Socket::make_room(const auto& change) {
-  const bool was_full = peer_ != nullptr && peer_->send_room() == 0;
+  const bool was_full = peer_ != nullptr && !peer_->is_writable();
   change();
-  if (was_full && peer_->send_room() > 0) peer_->wake_watchers();
+  if (was_full && peer_->is_writable()) peer_->wake_watchers();
 }
 
 void Socket::shut_down() {
@@ -96,7 +96,7 @@ void Socket::close() {
 short Socket::readiness() const {
   if (closed()) return POLLNVAL;
   if (refused_) return POLLIN | POLLOUT | POLLERR | POLLHUP;
-  int events = state_ == State::connected && (peer_closed_ || send_room() > 0) ? POLLOUT : 0;
+  int events = state_ == State::connected && (peer_closed_ || is_writable()) ? POLLOUT : 0;
   if (consumed_ < receive_buffer_.size() || !accept_queue_.empty()) events |= POLLIN;
   // Every close is reported as a hang-up, as after a TCP reset.
   if (peer_closed_) events |= POLLIN | POLLHUP;

@@ -110,7 +110,9 @@ class Socket final : TimerTarget {
   /// Whether a cut holds up the segments that are on their way to this socket.
   [[nodiscard]] bool link_is_cut() const;
   void wake_watchers();
-  /// Carries out a change that may give the peer room to send, and wakes the peer if it had none.
+  /// As on Linux, `poll` waits until a good part of the capacity is free.
+  [[nodiscard]] bool is_writable() const { return send_room() >= capacity_ / 3; }
+  /// Carries out a change that may give the peer room to send, and wakes the peer if it was waiting for that.
   void make_room(const auto& change);
 
   Network* network_;

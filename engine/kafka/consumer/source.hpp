@@ -126,6 +126,7 @@ class Source {
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);
   bool assign_pending(const Checkpoints& checkpoints);
+  void answer_rebalance(const rd_kafka_topic_partition_list_t& partitions, bool assigns);
   [[nodiscard]] core::RebalanceProtocol protocol() const;
   [[nodiscard]] std::string member_id() const;
   void throw_if_fenced_by_itself(SteadyTime now) const;
@@ -163,6 +164,10 @@ class Source {
   std::string static_member_id_;       ///< Its member id at the last assignment.
   bool commits_under_old_id_ = false;  ///< librdkafka may still retry a commit from before that id.
   bool must_cause_rebalance_ = false;
+  /// librdkafka never answers a call about the group that reaches it just as the group ends, and the caller
+  /// then waits for ever. A closing group ends at any time unless a rebalance event is open. It is `ending`
+  /// once it has had its answer.
+  enum class Phase : std::uint8_t { open, closing, ending } phase_ = Phase::open;
   core::RebalancePolicy rebalance_;
   PartitionMap<Partition> partitions_;
   std::size_t unanswered_commit_requests_ = 0;

@@ -66,12 +66,20 @@ void Source::unassign_revoked(SteadyTime now) {
   if (!paused.empty()) rd_kafka_resume_partitions(client_.get(), list_of(paused).get());
 
   rebalance_detector_.expect_join(now);
+  answer_rebalance(*list_of(*partitions), /*assigns=*/false);
+}
+
+void Source::answer_rebalance(const rd_kafka_topic_partition_list_t& partitions, bool assigns) {
+  if (phase_ == Phase::ending) return;
+  const char* action = assigns ? "take partitions" : "release partitions";
   if (protocol() == RebalanceProtocol::cooperative) {
-    require(Error{rd_kafka_incremental_unassign(client_.get(), list_of(*partitions).get())},
-            "release partitions");
+    const auto change = assigns ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign;
+    require(Error{change(client_.get(), &partitions)}, action);
   } else {
-    require(rd_kafka_assign(client_.get(), nullptr), "release partitions");
+    require(rd_kafka_assign(client_.get(), assigns ? &partitions : nullptr), action);
   }
+  // A consumer that is closing takes any answer to release all its partitions.
+  if (phase_ == Phase::closing) phase_ = Phase::ending;
 }
 
 std::optional<core::Event> Source::try_accept_assignment(SteadyTime now) {
@@ -119,11 +127,7 @@ bool Source::assign_pending(const Checkpoints& checkpoints) {
     partitions_.erase(PartitionId{element.partition});
     partitions_.try_emplace(PartitionId{element.partition}, Partition{position});
   }
-  if (protocol() == RebalanceProtocol::cooperative) {
-    require(Error{rd_kafka_incremental_assign(client_.get(), list.get())}, "take partitions");
-  } else {
-    require(rd_kafka_assign(client_.get(), list.get()), "take partitions");
-  }
+  answer_rebalance(*list, /*assigns=*/true);
   for (const PartitionId id : pending) {
     if (!checkpoints.contains(id)) pause(id);
   }
@@ -137,6 +141,7 @@ bool Source::is_rebalancing(SteadyTime now) const {
 }
 
 std::optional<GroupMembership> Source::membership(SteadyTime now) const {
+  if (phase_ == Phase::ending || (phase_ == Phase::closing && !rebalance_.is_revoking())) return std::nullopt;
   GroupMembership result;
   result.metadata.reset(rd_kafka_consumer_group_metadata(client_.get()));
   result.member_id = member_id();
@@ -149,6 +154,7 @@ std::optional<GroupMembership> Source::membership(SteadyTime now) const {
 }
 
 std::string Source::member_id() const {
+  if (phase_ == Phase::ending) return {};
   char* id = rd_kafka_memberid(client_.get());
   std::string copy = id != nullptr ? id : "";
   rd_kafka_mem_free(client_.get(), id);
@@ -216,11 +222,12 @@ bool Source::has_left() {
 }
 
 void Source::close() {
+  phase_ = Phase::closing;
   require(Error{rd_kafka_consumer_close_queue(client_.get(), event_queue_.get())}, "leave the group");
 }
 
 RebalanceProtocol Source::protocol() const {
-  const char* name = rd_kafka_rebalance_protocol(client_.get());
+  const char* name = phase_ == Phase::ending ? nullptr : rd_kafka_rebalance_protocol(client_.get());
   const bool cooperative = name != nullptr && std::string_view{name} == "COOPERATIVE";
   return cooperative ? RebalanceProtocol::cooperative : RebalanceProtocol::eager;
 }

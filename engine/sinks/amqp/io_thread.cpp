@@ -65,12 +65,17 @@ std::vector<SendId> IoThread::remove_queued(const std::function<bool(const SendI
   return removed;
 }
 
-void IoThread::abort_stuck_write(SteadyTime now) {
-  const std::lock_guard lock{mutex_};
-  if (current_write_ && now > current_write_->since + route_.timeout &&
-      time_since_last_received(current_write_->descriptor) > route_.timeout) {
-    shutdown(current_write_->descriptor, SHUT_RDWR);
-  }
+void IoThread::look_for_stuck_write(SteadyTime now) {
+  std::unique_lock lock{mutex_};
+  if (!current_write_) return;
+  const Duration stuck_for = now - current_write_->since;
+  const Duration silent_for = time_since_last_received(current_write_->descriptor);
+  if (std::min(stuck_for, silent_for) > route_.timeout) shutdown(current_write_->descriptor, SHUT_RDWR);
+  // The broker's notice that it is blocked cannot be read during a write. Its heartbeats tell the same.
+  const Duration two_heartbeats = route_.timeout / 2;
+  if (stuck_for < two_heartbeats || silent_for >= two_heartbeats || unavailability_.says_not_now) return;
+  lock.unlock();
+  set_unavailability({"the broker has stopped reading", true});
 }
 
 IoThread::Unavailability IoThread::unavailability() const {
@@ -99,13 +104,14 @@ void IoThread::run() {
 void IoThread::use_connection(Connection& connection) {
   Publisher publisher{connection, *result_queue_, route_.timeout};
   try {
-    while (!is_closing()) {
-      const SteadyTime now = os::read_clocks().steady;
-      publisher.read(now);
+    // Reading writes too: it sends the heartbeats.
+    while (begin_write(connection)) {
+      publisher.read();
+      end_write();
       const std::optional<std::string>& blocked_reason = publisher.blocked_reason();
       set_unavailability(blocked_reason ? Unavailability{"the broker is blocked: " + *blocked_reason, true}
                                         : Unavailability{});
-      const bool has_more = publish_queued(connection, publisher, now);
+      const bool has_more = publish_queued(connection, publisher);
       wake_.sleep(connection.heartbeat() / 4,
                   {connection.descriptor(), static_cast<short>(has_more ? POLLIN | POLLOUT : POLLIN), 0});
     }
@@ -117,7 +123,8 @@ void IoThread::use_connection(Connection& connection) {
   }
 }
 
-bool IoThread::publish_queued(Connection& connection, Publisher& publisher, SteadyTime now) {
+bool IoThread::publish_queued(Connection& connection, Publisher& publisher) {
+  const SteadyTime now = os::read_clocks().steady;
   for (int count = 0; count < max_publishes_between_reads; ++count) {
     std::unique_lock lock{mutex_};
     auto& [retries, first_attempts] = queues_;
@@ -136,6 +143,12 @@ bool IoThread::publish_queued(Connection& connection, Publisher& publisher, Stea
     end_write();
   }
   return true;
+}
+
+bool IoThread::begin_write(const Connection& connection) {
+  const std::lock_guard lock{mutex_};
+  if (!closing_) current_write_ = {connection.descriptor(), os::read_clocks().steady};
+  return !closing_;
 }
 
 void IoThread::end_write() {

@@ -35,14 +35,15 @@ class IoThread {
   void submit(Message message);
   /// Removes matching messages that are not yet written to the socket, and returns their ids.
   std::vector<SendId> remove_queued(const std::function<bool(const SendId&)>& should_remove);
-  /// Breaks the connection if a write has been blocked, and the broker silent, for the route's `timeout`. The
-  /// stuck thread cannot do that itself, so call this from time to time.
-  void abort_stuck_write(SteadyTime now);
+  /// Breaks the connection if a write has been blocked, and the broker silent, for the route's `timeout`. If
+  /// the broker is not silent, it counts as unavailable for now. The stuck thread cannot see either, so call
+  /// this from time to time.
+  void look_for_stuck_write(SteadyTime now);
   /// Why nothing can be published at present. It is empty if no such reason is known.
   [[nodiscard]] Unavailability unavailability() const;
 
  private:
-  /// A publish call in progress, which may be waiting for room in the socket.
+  /// A call of rabbitmq-c in progress, which may be waiting for room in the socket.
   struct BlockingWrite {
     int descriptor;
     SteadyTime since;
@@ -52,7 +53,9 @@ class IoThread {
   /// Publishes and reads confirms until this object is destroyed or the connection breaks.
   void use_connection(Connection& connection);
   /// Returns true if it should be called again as soon as the socket is writable.
-  bool publish_queued(Connection& connection, Publisher& publisher, SteadyTime now);
+  bool publish_queued(Connection& connection, Publisher& publisher);
+  /// Returns false, and begins nothing, if this object is being destroyed.
+  bool begin_write(const Connection& connection);
   void end_write();
   /// Logs the reason if it has changed.
   void set_unavailability(const Unavailability& unavailability);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/probe.hpp"
+#include "engine/os/clocks.hpp"
 #include "engine/sinks/encoding_error.hpp"
 
 namespace tarry::sinks::amqp {
@@ -87,24 +88,25 @@ void Publisher::publish(amqp_channel_t number, const Message& message, SteadyTim
   }
 }
 
-void Publisher::read(SteadyTime now) {
+void Publisher::read() {
   while (const std::optional<amqp_frame_t> frame = connection_->receive()) {
     if (channels_.contains(frame->channel)) {
       on_channel_frame(*frame);
     } else if (frame->frame_type == AMQP_FRAME_METHOD) {
-      on_connection_method(frame->payload.method, now);
+      on_connection_method(frame->payload.method);
     }
   }
-  fail_timed_out(now);
+  // A read may have waited for as long as the broker was blocked.
+  fail_timed_out(os::read_clocks().steady);
 }
 
-void Publisher::on_connection_method(const amqp_method_t& method, SteadyTime now) {
+void Publisher::on_connection_method(const amqp_method_t& method) {
   if (method.id == AMQP_CONNECTION_BLOCKED_METHOD) {
     count_probe(Probe::broker_blocked);
     blocked_reason_ = view(arguments_of<amqp_connection_blocked_t>(method).reason);
   } else if (method.id == AMQP_CONNECTION_UNBLOCKED_METHOD) {
     blocked_reason_.reset();
-    unblocked_at_ = now;
+    unblocked_at_ = os::read_clocks().steady;
   } else if (method.id == AMQP_CONNECTION_CLOSE_METHOD) {
     const std::string cause{view(arguments_of<amqp_connection_close_t>(method).reply_text)};
     connection_->send(0, AMQP_CONNECTION_CLOSE_OK_METHOD, amqp_connection_close_ok_t{});

@@ -30,7 +30,7 @@ class Publisher {
   void publish(amqp_channel_t number, const Message& message, SteadyTime now);
   /// Handles the frames that the broker has sent, and fails the messages that have waited too long for a
   /// confirm.
-  void read(SteadyTime now);
+  void read();
   /// Reports every unconfirmed message as failed. Call it when the connection has broken.
   void fail_all(const std::string& reason);
 
@@ -65,7 +65,7 @@ class Publisher {
   [[nodiscard]] bool has_channel_for_retry() const;
   void add_channels(std::size_t count);
   void open(amqp_channel_t number);
-  void on_connection_method(const amqp_method_t& method, SteadyTime now);
+  void on_connection_method(const amqp_method_t& method);
   void on_channel_frame(const amqp_frame_t& frame);
   static void mark_returned(Channel& channel, const amqp_basic_properties_t& properties);
   void on_confirm(Channel& channel, std::uint64_t tag, bool multiple, bool accepted);

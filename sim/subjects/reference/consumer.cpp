@@ -181,9 +181,12 @@ void Consumer::read(milliseconds timeout) {
     }
     if (record->err != RD_KAFKA_RESP_ERR_NO_ERROR) continue;  // It retries the rest by itself.
     const std::int32_t partition = record->partition;
-    std::deque<Message>& records = queues_[partition].records;
-    records.push_back(std::move(record));
-    if (records.size() >= max_queued_records) set_paused(partition, true);
+    Queue& queue = queues_[partition];
+    // A late answer to an earlier search for the first offset makes librdkafka go back there once more.
+    if (record->offset < queue.next_offset) continue;
+    queue.next_offset = record->offset + 1;
+    queue.records.push_back(std::move(record));
+    if (queue.records.size() >= max_queued_records) set_paused(partition, true);
   }
 }
 

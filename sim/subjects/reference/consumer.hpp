@@ -40,6 +40,7 @@ class Consumer {
   using Offsets = std::map<std::int32_t, std::int64_t>;
   struct Queue {
     std::deque<Message> records;
+    std::int64_t next_offset = 0;
     bool paused = false;
   };
 
