@@ -2,7 +2,9 @@
 
 #include <rapidcheck.h>
 
+#include <algorithm>
 #include <initializer_list>
+#include <utility>
 #include <vector>
 
 #include "sim/base/random.hpp"
@@ -24,8 +26,24 @@ inline int between(int min, int max) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(min, max + 1));
 }
 
+/// While it lives, no chance that is given to `percent` counts as less than `least` percent. Options that are
+/// each rare then come together.
+class LeastChance {
+ public:
+  explicit LeastChance(int least) : previous_{std::exchange(current_, least)} {}
+  LeastChance(const LeastChance&) = delete;
+  LeastChance& operator=(const LeastChance&) = delete;
+  ~LeastChance() { current_ = previous_; }
+
+  static int current() { return current_; }
+
+ private:
+  static inline int current_ = 0;
+  int previous_;
+};
+
 /// True with a probability of `chance` percent.
-inline bool percent(int chance) { return between(1, 100) <= chance; }
+inline bool percent(int chance) { return between(1, 100) <= std::max(chance, LeastChance::current()); }
 
 template <typename T>
 const T& element_of(const std::vector<T>& options) {

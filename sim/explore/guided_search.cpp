@@ -11,12 +11,8 @@
 namespace tarry::sim {
 namespace {
 
-constexpr int candidates_per_run = 16;
-
-/// While the corpus is small, fresh draws still reach much that is new.
-double share_of_mutations(std::size_t corpus_size) {
-  return std::min(static_cast<double>(corpus_size) / 200, 0.5);
-}
+constexpr int draws_per_run = 64;
+constexpr int mutations_per_run = 8;
 
 }  // namespace
 
@@ -49,10 +45,15 @@ std::vector<std::string> GuidedSearch::load_corpus() {
   return warnings;
 }
 
+// Fresh draws do better for as long as nearly every run reaches something new.
+double GuidedSearch::share_of_mutations() const {
+  if (corpus_.empty()) return 0;
+  return std::min(static_cast<double>(runs_without_news_) / static_cast<double>(runs_ + 8), 0.5);
+}
+
 Scenario GuidedSearch::choose(Seed seed) {
   Random random{seed, "guided search"};
-  std::optional<Scenario> mutated =
-      random.chance(share_of_mutations(corpus_.size())) ? mutate(random) : std::nullopt;
+  std::optional<Scenario> mutated = random.chance(share_of_mutations()) ? mutate(random) : std::nullopt;
   Scenario scenario = mutated ? std::move(*mutated) : draw_novel(seed, random);
   novelty_.note_run(scenario);
   has_run_any_ = true;
@@ -64,7 +65,11 @@ void GuidedSearch::learn(const Scenario& scenario, const Coverage& coverage) {
   for (const std::string& situation : coverage.situations) {
     if (++runs_by_situation_[situation] == 1) new_situations.push_back(situation);
   }
-  if (new_situations.empty()) return;
+  ++runs_;
+  if (new_situations.empty()) {
+    ++runs_without_news_;
+    return;
+  }
   add_to_corpus({scenario, {std::move(new_situations), coverage.event_times}, space_->name()});
   if (!folder_.empty()) save_corpus_entry(corpus_.back().entry, folder_);
 }
@@ -78,7 +83,8 @@ void GuidedSearch::add_to_corpus(CorpusEntry entry) {
 Scenario GuidedSearch::draw_novel(Seed seed, Random& random) const {
   Scenario best = space_->draw(seed);
   double best_novelty = novelty_.of(best);
-  for (int count = 1; has_run_any_ && count < candidates_per_run; ++count) {
+  for (int count = 1; has_run_any_ && count < draws_per_run; ++count) {
+    const draw::LeastChance least_chance{count % 4 * 15};
     Scenario candidate = space_->draw(Seed{random.next()});
     if (const double novelty = novelty_.of(candidate); novelty > best_novelty) {
       best_novelty = novelty;
@@ -90,12 +96,12 @@ Scenario GuidedSearch::draw_novel(Seed seed, Random& random) const {
 }
 
 std::optional<Scenario> GuidedSearch::mutate(Random& random) {
-  Member& member = choose_parent(random);
-  ++member.mutations;
-  const CorpusEntry& parent = member.entry;
   const FaultOptions options = space_->fault_options();
   std::multimap<double, Scenario, std::greater<>> by_novelty;
-  for (int count = 0; count < candidates_per_run / 2; ++count) {
+  for (int count = 0; count < mutations_per_run; ++count) {
+    Member& member = choose_parent(random);
+    ++member.mutations;
+    const CorpusEntry& parent = member.entry;
     const Scenario& other = corpus_[random.below(corpus_.size())].entry.scenario;
     Scenario child = space_->with_faults(parent.scenario, draw::with_seed(Seed{random.next()}, [&] {
                                            return mutate_faults(parent, other, options);

@@ -40,6 +40,7 @@ class GuidedSearch {
     std::uint64_t mutations = 0;
   };
 
+  [[nodiscard]] double share_of_mutations() const;
   void add_to_corpus(CorpusEntry entry);
   [[nodiscard]] Scenario draw_novel(Seed seed, Random& random) const;
   std::optional<Scenario> mutate(Random& random);
@@ -50,6 +51,8 @@ class GuidedSearch {
   std::vector<Member> corpus_;
   std::map<std::string, std::uint64_t> runs_by_situation_;
   Novelty novelty_;
+  std::uint64_t runs_ = 0;  ///< Those that this search has learned from.
+  std::uint64_t runs_without_news_ = 0;
   bool has_run_any_ = false;
 };
 

@@ -1,116 +1,94 @@
 #include "sim/explore/novelty.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <set>
 
-#include "sim/explore/bounds.hpp"
-#include "sim/run/coverage.hpp"
+#include "sim/explore/traits.hpp"
+#include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
 
 namespace tarry::sim {
 namespace {
 
-/// The names of the settings that make the engine run code that it otherwise would not.
-class Traits {
- public:
-  explicit Traits(const Scenario& scenario) {
-    for (const Route& route : scenario.config.routes) {
-      // A route without traffic does nothing, whatever its settings.
-      if (std::ranges::count(scenario.workloads, route.from, &Workload::topic) > 0)
-        add_route(route, scenario);
-    }
-    for (const Workload& workload : scenario.workloads) add_workload(workload);
-    for (const char* property : {"group.instance.id", "group.protocol", "partition.assignment.strategy"})
-      add_if(scenario.config.kafka.contains(property), property);
-  }
-
-  std::set<std::string> names;
-
- private:
-  void add_if(bool condition, const char* name) {
-    if (condition) names.insert(name);
-  }
-
-  void add_route(const Route& route, const Scenario& scenario) {
-    names.insert(kind_of_route(route));
-    add_if(route.ordering == Ordering::key, "key order");
-    add_if(route.ordering == Ordering::partition, "partition order");
-    add_if(route.delay > Duration::zero(), "delay");
-    add_if(route.rate.has_value(), "rate");
-    add_if(route.retry.max_attempts.has_value(), "max_attempts");
-    add_if(route.retry.give_up_after.has_value(), "give_up_after");
-    add_if(!route.dead_letter.empty(), "dead_letter");
-    add_if(route.on_give_up == GiveUp::drop, "drop");
-    add_if(route.schedule == Schedule::etf1, "etf1");
-    add_if(partition_buffer_can_fill(scenario, route), "small buffer");
-  }
-
-  void add_workload(const Workload& workload) {
-    add_if(workload.cancel > 0, "cancels");
-    add_if(workload.replace > 0, "replacements");
-    add_if(!workload.cancel_partitioner.empty(), "cancels elsewhere");
-    add_if(workload.aborts > 0, "aborts");
-    add_if(workload.odd > 0 || workload.garbled > 0, "odd records");
-    add_if(workload.skew > Duration::zero(), "skew");
-  }
-};
-
-std::string form_of(const Fault& fault) {
-  if (fault.kind == "command")
-    return fault.run.starts_with("skip") ? "skip" : fault.run.substr(0, fault.run.find(" --"));
-  if (fault.kind == "sink-fail")
-    return fmt::format("sink-fail {}{}", static_cast<int>(fault.mode), fault.key ? " of a key" : "");
-  return fault.kind == "expand" ? "expand " + fault.topic : fault.kind;
-}
-
-/// Includes the time in which the subject reacts.
-Instant end_of_effect(std::vector<Fault>::const_iterator fault, const Scenario& scenario) {
-  Instant end = end_of(*fault, scenario);
-  if (fault->run.starts_with("pause")) {
-    const auto resume = std::find_if(fault, scenario.faults.end(),
-                                     [](const Fault& later) { return later.run.starts_with("resume"); });
-    if (resume != scenario.faults.end()) end = resume->at;
-  }
-  return end + std::chrono::seconds{2};
-}
-
-std::set<std::uint64_t> pairs_in(const Scenario& scenario) {
-  std::set<std::uint64_t> pairs;
-  const auto add = [&](std::string_view one, std::string_view other) {
-    pairs.insert(Digest{}.add(one).add(other).value());
+std::vector<std::uint64_t> combinations_in(const Scenario& scenario) {
+  std::vector<std::uint64_t> combinations;
+  const auto add = [&](const auto&... names) {
+    Digest digest;
+    (digest.add(std::string_view{names}), ...);
+    combinations.push_back(digest.value());
   };
-  const std::set<std::string> traits = Traits{scenario}.names;
-  for (auto trait = traits.begin(); trait != traits.end(); ++trait) {
-    for (auto other = trait; other != traits.end(); ++other) add(*trait, *other);
+  for (const RouteTraits& route : traits_of(scenario)) {
+    for (auto setting = route.settings.begin(); setting != route.settings.end(); ++setting) {
+      add(route.kind, *setting);
+      for (auto other = setting; other != route.settings.end(); ++other) add(*setting, *other);
+    }
+    for (auto fault = route.faults.begin(); fault != route.faults.end(); ++fault) {
+      add(route.kind, fault->form);
+      for (const std::string_view setting : route.settings) {
+        add(fault->form, setting);
+        add(route.kind, fault->form, setting);
+      }
+      for (auto later = fault + 1; later != route.faults.end() && later->begin <= fault->end; ++later)
+        add(fault->form, later->form);
+    }
   }
-  for (auto fault = scenario.faults.begin(); fault != scenario.faults.end(); ++fault) {
-    const std::string form = form_of(*fault);
-    for (const std::string& trait : traits) add(form, trait);
-    const Instant end = end_of_effect(fault, scenario);
-    for (auto later = fault + 1; later != scenario.faults.end() && later->at <= end; ++later)
-      add(form, form_of(*later));
+  std::ranges::sort(combinations);
+  combinations.erase(std::unique(combinations.begin(), combinations.end()), combinations.end());
+  return combinations;
+}
+
+/// Roughly in proportion to the real time that a run takes. Most of that goes to clients that poll.
+double cost_of(const Scenario& scenario) {
+  Instant end{};
+  for (const Fault& fault : scenario.faults) end = std::max(end, end_of(fault, scenario));
+  // A scenario gains nothing by lacking the traffic that follows its faults, or it would check little.
+  end += std::max<Duration>(wait_after_faults(scenario), std::chrono::minutes{2});
+  for (const Workload& workload : scenario.workloads)
+    end = std::max(end, workload.send_time(workload.records - 1) + workload.delay.value_or(DelayRange{}).max);
+  const auto loops =
+      static_cast<double>(scenario.instances) * static_cast<double>(scenario.config.routes.size());
+  const std::int64_t flood = count_records(scenario) > 1000 ? count_records(scenario) : 0;
+  return (std::chrono::duration<double>{end}.count() * (1 + loops)) + static_cast<double>(flood);
+}
+
+/// About what share of the records fall due while no fault is there to excuse them.
+double share_without_excuse(const Scenario& scenario) {
+  constexpr std::int64_t samples = 16;
+  const Duration reaction = 2 * client_timeouts(scenario.config.kafka).session;
+  double records = 0;
+  for (const Workload& workload : scenario.workloads) {
+    for (std::int64_t sample = 0; sample < samples; ++sample) {
+      const Instant time = workload.send_time(workload.records * sample / samples);
+      const auto excuses = [&](const Fault& fault) {
+        return fault.at <= time + std::chrono::seconds{5} && time <= end_of(fault, scenario) + reaction;
+      };
+      if (std::ranges::none_of(scenario.faults, excuses))
+        records += static_cast<double>(workload.records) / samples;
+    }
   }
-  return pairs;
+  return records / static_cast<double>(count_records(scenario));
 }
 
 }  // namespace
 
 void Novelty::note_run(const Scenario& scenario) {
-  for (const std::uint64_t pair : pairs_in(scenario)) ++runs_by_pair_[pair];
+  for (const std::uint64_t combination : combinations_in(scenario)) ++runs_by_combination_[combination];
 }
 
 double Novelty::of(const Scenario& scenario) const {
-  const std::set<std::uint64_t> pairs = pairs_in(scenario);
+  const std::vector<std::uint64_t> combinations = combinations_in(scenario);
   double sum = 0;
-  for (const std::uint64_t pair : pairs) {
-    const auto found = runs_by_pair_.find(pair);
-    sum += 1 / (1.0 + (found == runs_by_pair_.end() ? 0 : found->second));
+  for (const std::uint64_t combination : combinations) {
+    const auto found = runs_by_combination_.find(combination);
+    sum += 1 / (1.0 + (found == runs_by_combination_.end() ? 0 : found->second));
   }
-  // The plain sum would always choose the largest scenario, and the mean the smallest.
-  return sum / std::sqrt(1 + static_cast<double>(pairs.size()));
+  // The plain sum would always choose the largest scenario, and the mean the smallest. The exponents are
+  // those with which the mutants were found soonest.
+  const double score =
+      sum / std::pow(1 + static_cast<double>(combinations.size()), 0.3) / std::pow(cost_of(scenario), 0.8);
+  if (scenario.subject != engine_subject) return score;
+  // Faults must leave records to judge. Beyond a point, they would gain only by missing the traffic.
+  return score * std::clamp(share_without_excuse(scenario), 0.05, 0.8);
 }
 
 }  // namespace tarry::sim

@@ -25,7 +25,8 @@ std::string kind_of_event(const Event& event, std::string_view type) {
   if constexpr (std::same_as<Event, props::Delivered>) {
     return std::string{event.dead_letter ? props::dead_letter_type : type};
   } else if constexpr (std::same_as<Event, props::AttemptFailed>) {
-    return fmt::format("{} attempt {}", name_of_value(event.destination), name_of_value(event.outcome));
+    return fmt::format("{} attempt {}{}", name_of_value(event.destination), name_of_value(event.outcome),
+                       event.says_not_now ? " for now" : "");
   } else if constexpr (std::same_as<Event, props::InstanceChanged>) {
     return fmt::format("instance {}", name_of_value(event.state));
   } else if constexpr (std::same_as<Event, props::CommandRecorded>) {

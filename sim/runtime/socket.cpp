@@ -51,7 +51,8 @@ bool Socket::send(std::string bytes) {
 std::size_t Socket::send_room() const {
   if (capacity_ == SIZE_MAX) return capacity_;
   const std::size_t unread = peer_->received().size() - peer_->set_aside_;
-  return capacity_ - std::min(capacity_, unread + (peer_->is_held_up_ ? peer_->bytes_in_transit_ : 0));
+  const bool is_flowing = unread == 0 && !peer_->is_held_up_;
+  return is_flowing ? capacity_ : capacity_ - std::min(capacity_, unread + peer_->bytes_in_transit_);
 }
 
 void Socket::make_room(const auto& change) {

@@ -60,8 +60,8 @@ class Socket final : TimerTarget {
   /// bytes. The code under test must be held to `send_room`, while the simulator's servers act as if they had
   /// a queue.
   bool send(std::string bytes);
-  /// What is left of the connection's capacity. Bytes use it up if the peer leaves them unread, or a cut link
-  /// holds them up. Bytes that are merely on their way do not, because the network has no limit on bandwidth.
+  /// What is left of the connection's capacity. The network has no limit on bandwidth, so nothing uses it up
+  /// until the peer leaves a byte unread, or a cut link holds one up.
   [[nodiscard]] std::size_t send_room() const;
   /// The bytes that have arrived and are not yet consumed. The view is valid until the fiber blocks, or calls
   /// `consume` or `close`.
