@@ -17,9 +17,7 @@ Duration milliseconds_property(const kafka::Conf& conf, const char* name) {
       std::chrono::duration<double, std::milli>{std::stod(kafka::property(*conf, name).value_or("0"))});
 }
 
-}  // namespace
-
-ClientTimeouts client_timeouts(const Properties& properties) {
+ClientTimeouts read_timeouts(const Properties& properties) {
   const auto [session, heartbeat, metadata_refresh, request, rebalance, transaction] =
       kafka::timeouts(properties);
   // Under KIP-848 the brokers set these two, and have Kafka's defaults.
@@ -27,6 +25,15 @@ ClientTimeouts client_timeouts(const Properties& properties) {
     return {
         std::chrono::seconds{45}, std::chrono::seconds{5}, metadata_refresh, request, rebalance, transaction};
   return {session, heartbeat, metadata_refresh, request, rebalance, transaction};
+}
+
+}  // namespace
+
+ClientTimeouts client_timeouts(const Properties& properties) {
+  // Asking librdkafka is slow, and a search asks many times about each scenario that it draws.
+  thread_local std::optional<std::pair<Properties, ClientTimeouts>> latest;
+  if (!latest || latest->first != properties) latest.emplace(properties, read_timeouts(properties));
+  return latest->second;
 }
 
 bool supports_consumer_protocol() {

@@ -1,5 +1,6 @@
 #include "engine/sinks/http/sink.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/sinks/encoding_error.hpp"
@@ -60,9 +61,7 @@ void Sink::run() {
 void Sink::start(core::Send send) {
   const SendId send_id = send.id;
   try {
-    auto transfer = std::make_unique<Transfer>(multi_.get(), connections_, route_, urls_, std::move(send));
-    CURL* handle = transfer->handle();
-    transfers_.emplace(handle, std::move(transfer));
+    transfers_.emplace_back(multi_.get(), connections_, route_, urls_, std::move(send));
   } catch (const EncodingError& error) {
     result_queue_.post({send_id, core::SendOutcome::refused, error.what()});
   }
@@ -71,12 +70,13 @@ void Sink::start(core::Send send) {
 void Sink::report_finished() {
   int messages_left = 0;
   while (const CURLMsg* finished = curl_multi_info_read(multi_.get(), &messages_left)) {
-    const auto transfer = transfers_.extract(finished->easy_handle);
+    const auto transfer = std::ranges::find(transfers_, finished->easy_handle, &Transfer::handle);
     // The connection may have died in silence. libcurl would go on using it for HTTP/2, and would try its
     // idle siblings one timeout at a time.
-    if (finished->data.result == CURLE_OPERATION_TIMEDOUT && transfer.mapped()->connections() == connections_)
+    if (finished->data.result == CURLE_OPERATION_TIMEDOUT && transfer->connections() == connections_)
       connections_ = make_connection_pool();
-    result_queue_.post(transfer.mapped()->result(finished->data.result));
+    result_queue_.post(transfer->result(finished->data.result));
+    transfers_.erase(transfer);
   }
 }
 

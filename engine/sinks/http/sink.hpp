@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -38,7 +38,7 @@ class Sink final : public sinks::Sink {
   Handle<CURLM, curl_multi_cleanup> multi_;
   // Only the background thread uses these two.
   ConnectionPool connections_ = make_connection_pool();
-  std::map<CURL*, std::unique_ptr<Transfer>> transfers_;
+  std::list<Transfer> transfers_;  ///< Oldest first, which is also the order in which they tend to finish.
 
   std::mutex mutex_;  ///< Guards `queued_` and `closing_`.
   std::vector<core::Send> queued_;
