@@ -1,6 +1,11 @@
 file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" *.toml)
 foreach(scenario IN LISTS scenarios)
-  tarry_command_test(${scenario} $<TARGET_FILE:tarry-sim> run ${scenario} --seeds 3 --jobs 1)
+  set(flags --seeds 3 --jobs 1)
+  # Some of these show a fault in determinism.
+  if(scenario MATCHES /regressions/)
+    list(APPEND flags --twice)
+  endif()
+  tarry_command_test(${scenario} $<TARGET_FILE:tarry-sim> run ${scenario} ${flags})
   set(on_system_rdkafka ${scenario})
   if(TARRY_RDKAFKA_DIR)
     set(on_system_rdkafka ${scenario}@system-rdkafka)

@@ -26,6 +26,7 @@ scenario named.toml '[kafka]' '"linger.ms" = 1' '[[topic]]' 'name = "in"' 'parti
 expect 0 '"verdict":"pass"' run named.toml --json --set kafka.linger.ms=6 --set topic.in.partitions=4 --set topic.2.partitions=4
 expect 0 "$(digests)" run edited.toml --json
 
+printf '%s\n' '[expect]' 'late_max = "30ms"' >>good.toml
 expect 1 '^4 passed, 4 failed' run --set cluster.latency=1ms,50ms --set workload.rate=10,100 good.toml --seeds 2 --out sweep
 has sweep/sweep.csv scenario,cluster.latency,workload.rate,runs,passed,late_p50_ms,late_p99_ms,late_max_ms good,1ms,100,2,2, good,50ms,10,2,0,
 awk -F, '$2 == "1ms" && $6 > 10 || $2 == "50ms" && $6 < 50 { exit 1 }' sweep/sweep.csv || fail "lateness does not follow the latency"

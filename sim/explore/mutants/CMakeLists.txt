@@ -11,7 +11,7 @@ set(libraries $<TARGET_NAME_IF_EXISTS:mimalloc> tarry_recipes PkgConfig::rdkafka
 add_library(mutant_main OBJECT EXCLUDE_FROM_ALL ../../cli/main.cpp)
 target_link_libraries(mutant_main PRIVATE ${libraries})
 set(objects $<TARGET_OBJECTS:mutant_main>)
-foreach(folder core kafka service sinks)
+foreach(folder core formats kafka service sinks)
   get_target_property(sources tarry_${folder} SOURCES)
   list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/engine/${folder}/")
   add_library(mutant_${folder} OBJECT EXCLUDE_FROM_ALL ${sources})
