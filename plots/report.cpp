@@ -40,6 +40,7 @@ std::string checks_table(const ReportSummary& summary, const props::Spec& spec) 
   const bool cut_short =
       std::ranges::count(summary.violations, props::assertion_check, &props::Violation::check) > 0;
   for (const std::string& check : props::check_names()) {
+    if (check == props::custom_check && !summary.has_invariant) continue;
     const auto violation = std::ranges::find(summary.violations, check, &props::Violation::check);
     const bool expected = std::ranges::count(summary.expected_violations, check) > 0;
     std::string outcome =

@@ -17,6 +17,7 @@ struct ReportSummary {
   bool passed;
   std::vector<props::Violation> violations;
   std::vector<std::string> expected_violations;  ///< The checks that a negative scenario must break.
+  bool has_invariant = false;
   std::vector<std::pair<std::string, std::string>>
       facts;        ///< The name and the value of each row in the first table.
   int brokers = 0;  ///< How many lanes for brokers a timeline has.

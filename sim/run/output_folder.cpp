@@ -56,6 +56,7 @@ plots::ReportSummary summary_of(const Result& result, const Scenario& scenario,
       .passed = result.verdict == Verdict::pass,
       .violations = result.violations,
       .expected_violations = scenario.expect.violations,
+      .has_invariant = scenario.expect.command.has_value(),
       .facts =
           {
               {"Records", fmt::format("{} produced, {} delivered, {} lost, {} repeats, {} dead-lettered, {} "

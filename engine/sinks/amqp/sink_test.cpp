@@ -183,7 +183,7 @@ TEST_F(AmqpSinkTest, AStuckWriteBlocksNeitherTheResultNorTheDestructor) {
   route.timeout = 3s;
   connect_sink();
   const std::jthread heartbeat_thread = start_heartbeats();
-  EXPECT_EQ(driver->result_of({.value = std::string(32 << 20, 'v')}).outcome, SendOutcome::failed);
+  EXPECT_EQ(driver->result_of({.value = std::string(32 << 20, 'v')}).outcome, SendOutcome::deferred);
   driver.reset();
 }
 

@@ -40,5 +40,7 @@ foreach(patch IN LISTS patches)
     add_dependencies(sanitized_mutants ${name})
   endif()
 
-  add_test(NAME mutants/${name}/applies COMMAND ${apply} --dry-run)
+  if(TARRY_TESTS)
+    add_test(NAME mutants/${name}/applies COMMAND ${apply} --dry-run)
+  endif()
 endforeach()

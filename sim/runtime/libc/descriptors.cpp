@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <cstdarg>
+#include <cstring>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -46,6 +47,16 @@ ssize_t transmit(Socket& socket, std::span<const iovec> parts) {
   return static_cast<ssize_t>(size);
 }
 
+/// UBSan tests whether memory is readable by writing it to a real pipe.
+bool is_in_sanitizer([[maybe_unused]] const void* caller) {
+#ifdef __SANITIZE_ADDRESS__
+  Dl_info library{};
+  return dladdr(caller, &library) != 0 && std::strstr(library.dli_fname, "san.so") != nullptr;
+#else
+  return false;
+#endif
+}
+
 int open_pair(int* ends) {
   Socket& reader = network().open(&this_process());
   Socket& writer = network().open(&this_process());
@@ -60,7 +71,10 @@ int open_pair(int* ends) {
 extern "C" {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): libc's signatures.
-int pipe(int ends[2]) noexcept { return on_fiber() ? open_pair(ends) : TARRY_REAL(pipe)(ends); }
+int pipe(int ends[2]) noexcept {
+  return on_fiber() && !is_in_sanitizer(__builtin_return_address(0)) ? open_pair(ends)
+                                                                     : TARRY_REAL(pipe)(ends);
+}
 
 int pipe2(int ends[2], int flags) noexcept {
   return on_fiber() ? open_pair(ends) : TARRY_REAL(pipe2)(ends, flags);
