@@ -33,7 +33,7 @@ std::vector<std::uint64_t> combinations_in(const Scenario& scenario) {
     }
   }
   std::ranges::sort(combinations);
-  combinations.erase(std::unique(combinations.begin(), combinations.end()), combinations.end());
+  combinations.erase(std::ranges::unique(combinations).begin(), combinations.end());
   return combinations;
 }
 
@@ -47,7 +47,7 @@ double cost_of(const Scenario& scenario) {
     end = std::max(end, workload.send_time(workload.records - 1) + workload.delay.value_or(DelayRange{}).max);
   const auto loops =
       static_cast<double>(scenario.instances) * static_cast<double>(scenario.config.routes.size());
-  const std::int64_t flood = count_records(scenario) > 1000 ? count_records(scenario) : 0;
+  const auto flood = count_records(scenario) > 1000 ? count_records(scenario) : 0;
   return (std::chrono::duration<double>{end}.count() * (1 + loops)) + static_cast<double>(flood);
 }
 

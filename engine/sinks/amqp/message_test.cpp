@@ -11,8 +11,8 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-Message build_message(Record record, Amqp amqp = {}) {
-  return MessageBuilder{{.from = "in", .amqp = std::move(amqp)}}.build(send_of(std::move(record)));
+Message build_message(const Record& record, Amqp amqp = {}) {
+  return MessageBuilder{{.from = "in", .amqp = std::move(amqp)}}.build(send_of(record));
 }
 
 std::vector<std::string> header_names(Record record) {
