@@ -119,14 +119,14 @@ TEST(Generator, AsksOfAnotherSubjectOnlyWhatAnOrdinaryConsumerCanDo) {
   }
 }
 
-/// The scenarios that a search chooses, if each of its first hundred runs reaches something new.
+/// The scenarios that a search chooses, if every other one of its first hundred runs reaches something new.
 std::vector<Scenario> chosen_scenarios(const ExploreOptions& options) {
   const SearchSpace space{options};
   GuidedSearch search{space, {}};
   std::vector<Scenario> chosen;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     const Scenario& scenario = chosen.emplace_back(search.choose(Seed{seed}));
-    if (seed < 100) search.learn(scenario, {{std::to_string(seed)}, {std::chrono::hours{1}}});
+    if (seed < 100) search.learn(scenario, {{std::to_string(seed / 2)}, {std::chrono::hours{1}}});
   }
   return chosen;
 }

@@ -15,9 +15,9 @@ Message build_message(const Record& record, Amqp amqp = {}) {
   return MessageBuilder{{.from = "in", .amqp = std::move(amqp)}}.build(send_of(record));
 }
 
-std::vector<std::string> header_names(Record record) {
+std::vector<std::string> header_names(const Record& record) {
   std::vector<std::string> names;
-  for (const Header& header : build_message(std::move(record)).headers) names.push_back(header.name);
+  for (const Header& header : build_message(record).headers) names.push_back(header.name);
   return names;
 }
 

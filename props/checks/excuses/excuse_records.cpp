@@ -142,6 +142,20 @@ class Queueing {
   Backlog backlog_;
 };
 
+/// A consumer that takes a partition's records in order keeps an overdue record behind one that is due later.
+/// If that one is held, so is the overdue record. It is late, and where lateness is not judged, nothing more.
+void hold_behind_held_records(std::span<RecordHistory> records) {
+  const RecordHistory* held = nullptr;
+  for (RecordHistory& record : records) {
+    if (!record.is_owed || record.finished() != never) continue;
+    if (record.excuse.until == never && record.excuse.obstacle != nullptr) {
+      held = &record;
+    } else if (held != nullptr && log_of(*held) == log_of(record) && held->due > record.due) {
+      record.excuse = held->excuse;
+    }
+  }
+}
+
 }  // namespace
 
 void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obstacles, const Spec& spec) {
@@ -163,6 +177,8 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
     const bool given_up = record.finished() != never && !record.delivered() && record.outputs() > 0;
     any_held_up = any_held_up || given_up || queueing.was_held_up(record);
   }
+  if (!route.scheduled && std::ranges::count(spec.skipped_checks, "late") > 0)
+    hold_behind_held_records(records);
   if (!any_held_up && repeats.empty()) return;
 
   for (auto begin = waiting.begin(); begin != waiting.end();) {

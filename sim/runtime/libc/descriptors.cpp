@@ -107,6 +107,8 @@ int fcntl(int descriptor, int command, ...) {
 int close(int descriptor) {
   if (!Network::is_simulated(descriptor)) return TARRY_REAL(close)(descriptor);
   network().at(descriptor).close();
+  // libcurl polls all its idle connections again after each one that it closes. That is work, and not a spin.
+  if (on_fiber()) FiberScheduler::running()->spin_counters.empty_polls.clear();
   return 0;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "sim/subjects/shared/rdkafka.hpp"
@@ -22,6 +23,9 @@ class Producer {
   /// Waits until the target has answered every send. Throws std::runtime_error if it refused one.
   void await_acknowledgements();
 
+  /// How many EndTxn requests it has sent since the last call.
+  [[nodiscard]] int take_end_txn_count() { return end_txn_requests_.exchange(0); }
+
   [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }
 
  private:
@@ -29,6 +33,7 @@ class Producer {
 
   std::string topic_;
   rd_kafka_resp_err_t failure_ = RD_KAFKA_RESP_ERR_NO_ERROR;
+  std::atomic<int> end_txn_requests_ = 0;
   shared::Client client_;
 };
 

@@ -69,6 +69,8 @@ void forward_until_failure(const Properties& properties, const Route& route, con
       succeeded(rd_kafka_abort_transaction(producer->client(), timeout_ms));  // Or else it times out.
       return;
     }
+    // If the commit was retried, its first request may yet arrive, and would end the next transaction early.
+    if (producer->take_end_txn_count() > 1) return;
   }
 }
 
