@@ -78,7 +78,19 @@ class Doubts {
       for (const Window& period : Windows{std::move(throttles), {}}.merged()) {
         if (period.end - period.begin >= timing_->request)
           add_lost_connection(Cause::answer_too_slow, instance, period.begin, period.end);
+        add_sends_called_back(instance, period);
       }
+    }
+  }
+
+  /// A command that stops attempts cannot wait for a throttled request, which the broker still carries out.
+  void add_sends_called_back(int instance, const Window& throttle) {
+    using enum CommandRecorded::Kind;
+    for (const CommandRecorded* command :
+         events_->between<CommandRecorded>(throttle.begin - timing_->session, throttle.end)) {
+      if (command->route == route_->name && command->kind != resume && command->kind != fire)
+        add_lost_connection(Cause::answer_too_slow, instance, std::max(command->t, throttle.begin),
+                            throttle.end);
     }
   }
 
