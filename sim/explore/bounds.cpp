@@ -127,7 +127,10 @@ Duration ready_time_spread(const Scenario& scenario, const Workload& workload) {
 /// The longest that a record waits behind the scenario's own traffic, if the route serves one at a time.
 Duration queueing_time(const Scenario& scenario, const Route& route) {
   const bool fed_by_route = std::ranges::count(scenario.config.routes, route.from, &Route::to) > 0;
-  Duration wait{};
+  const auto adds_schedule = [](const Fault& fault) { return fault.run.starts_with("schedules add"); };
+  Duration wait = route.schedule == Schedule::none
+                      ? 0s
+                      : std::ranges::count_if(scenario.faults, adds_schedule) * call_time(scenario, route);
   double load = 0;
   for (const Workload& workload : scenario.workloads) {
     if (workload.topic == route.from && workload.rate)

@@ -10,6 +10,7 @@
 #include <sstream>
 #include <thread>
 
+#include "sim/explore/bounds.hpp"
 #include "sim/explore/generate.hpp"
 #include "sim/explore/guided_search.hpp"
 #include "sim/run/known_names.hpp"
@@ -117,6 +118,18 @@ TEST(Generator, AsksOfAnotherSubjectOnlyWhatAnOrdinaryConsumerCanDo) {
     EXPECT_EQ(beyond_an_ordinary_consumer(with_own_routes), "") << seed;
     EXPECT_EQ(with_own_routes.config, own) << seed;
   }
+}
+
+TEST(Bounds, AllowForTheCallOfAScheduleThatAnOperatorAdds) {
+  Scenario scenario;
+  add_validated_route(scenario.config.routes,
+                      {.from = "in", .to = "handler:work", .schedule = Schedule::tarry});
+  scenario.topics = {{"in", 1}, {scenario.config.routes.front().store, 1}};
+  scenario.handlers = {{"work", std::chrono::seconds{1}}};
+  scenario.workloads = {{.topic = "other", .records = 1}};
+  const Duration without = expectations_for(scenario).late;
+  scenario.faults = {{.kind = "command", .run = "schedules add --delay 2s"}};
+  EXPECT_EQ(expectations_for(scenario).late - without, std::chrono::seconds{1});
 }
 
 /// The scenarios that a search chooses, if every other one of its first hundred runs reaches something new.

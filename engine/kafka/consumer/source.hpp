@@ -130,6 +130,7 @@ class Source {
   [[nodiscard]] core::RebalanceProtocol protocol() const;
   [[nodiscard]] std::string member_id() const;
   void throw_if_fenced_by_itself(SteadyTime now) const;
+  void throw_if_expelled_unnoticed() const;
   void answer_open_rebalance();
   void reconnect_while_lost(SteadyTime now);
   void close();

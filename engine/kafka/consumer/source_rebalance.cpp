@@ -15,6 +15,7 @@ using core::RebalanceProtocol;
 
 std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyTime now) {
   const bool revokes = rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+  throw_if_expelled_unnoticed();
   using enum RebalanceDetector::RebalanceEvent;
   const auto kind_of_revoke = [this] {
     const bool keeps_others =
@@ -200,6 +201,15 @@ void Source::throw_if_fenced_by_itself(SteadyTime now) const {
     throw FencedByItself{"it was fenced after a join that got no answer"};
   if (commits_under_old_id_ || (!static_member_id_.empty() && member_id() != static_member_id_))
     throw FencedByItself{"it was fenced after its session had run out"};
+}
+
+// A static member that is expelled while it joins gets a new member id, and librdkafka lets it keep its
+// partitions. Another member may have owned them meanwhile, so what is known of them is stale.
+void Source::throw_if_expelled_unnoticed() const {
+  if (!is_classic_static_member_ || partitions_.empty() || rd_kafka_assignment_lost(client_.get()) != 0)
+    return;
+  if (const std::string id = member_id(); !id.empty() && id != static_member_id_)
+    throw FencedByItself{"its session ran out while it was joining"};
 }
 
 // A static member that closes stays in its group. One that unsubscribes leaves it, and forgets its member id.
