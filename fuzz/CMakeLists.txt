@@ -6,12 +6,14 @@ endif()
 
 add_executable(tarry-fuzz
   parsers.cpp
+  ../engine/base/packed_record.cpp
   ../engine/base/text.cpp
   ../engine/base/units.cpp
   ../engine/formats/commit_metadata.cpp
   ../engine/formats/store_record.cpp
   ../engine/formats/schedule_headers.cpp
   ../engine/formats/rfc3339.cpp
+  ../sim/base/crc32c.cpp
   ../sim/protocol/batch.cpp
   ../sim/protocol/compression.cpp
   ../sim/protocol/fields.cpp)
