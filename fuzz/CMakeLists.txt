@@ -7,6 +7,7 @@ endif()
 add_executable(tarry-fuzz
   parsers.cpp
   ../engine/base/packed_record.cpp
+  ../engine/base/record_pool.cpp
   ../engine/base/text.cpp
   ../engine/base/units.cpp
   ../engine/formats/commit_metadata.cpp

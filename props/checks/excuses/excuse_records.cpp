@@ -150,7 +150,7 @@ void hold_behind_held_records(std::span<RecordHistory> records) {
     if (!record.is_owed || record.finished() != never) continue;
     if (record.excuse.until == never && record.excuse.obstacle != nullptr) {
       held = &record;
-    } else if (held != nullptr && log_of(*held) == log_of(record) && held->due > record.due) {
+    } else if (held != nullptr && log_of(*held) == log_of(record) && held->ready > record.ready) {
       record.excuse = held->excuse;
     }
   }
