@@ -13,6 +13,7 @@ namespace tarry {
 enum class Probe : std::uint8_t {
   buffer_full,
   poll_backoff,
+  budget_borrowed,
   revoke_with_sends_in_flight,
   revoke_while_paused,
   revoke_during_revocation,
@@ -53,9 +54,10 @@ enum class Probe : std::uint8_t {
 };
 
 /// In the order of `Probe`. These texts are keys in the simulator's JSON results, so they must not change.
-inline constexpr std::array<std::string_view, 39> probe_names{
+inline constexpr std::array<std::string_view, 40> probe_names{
     "buffer full",
     "intake held for a draining backlog",
+    "budget borrowed for a backlog",
     "revoke with sends in flight",
     "revoke while paused",
     "revoke during a hand-over",

@@ -25,8 +25,9 @@ constexpr Duration max_sleep = 1s;
 constexpr Duration max_sleep_while_leaving = 20ms;
 // Everything is committed by then. Without a LeaveGroup request, the group only takes longer to notice.
 constexpr Duration leave_timeout = 5s;
-// After this many records, the loop reads the clock and polls the sinks again.
+// After this many records or bytes, the loop sends what is due, reads the clock and polls the sinks again.
 constexpr int max_records_in_a_row = 128;
+constexpr std::size_t max_bytes_in_a_row = std::size_t{256} << 10U;
 
 std::size_t share_of_memory(const Config& config) { return config.max_buffered / config.routes.size(); }
 
@@ -176,14 +177,17 @@ void RouteLoop::take_results() {
 
 // Takes a run of records, up to and including any other event. Returns false if there was no event at all.
 bool RouteLoop::take_source_events() {
+  std::size_t bytes = 0;
   for (int taken = 0;; ++taken) {
     if (!state_machine_.allows_polling(now_)) return taken > 0;
     std::optional<core::Event> event = source_.poll(now_.steady);
     if (!event) return taken > 0;
-    const bool is_record = std::holds_alternative<core::RecordFetched>(*event);
+    const auto* fetched = std::get_if<core::RecordFetched>(&*event);
+    if (fetched != nullptr) bytes += memory_footprint(*fetched->record);
+    const bool ends_run = fetched == nullptr || taken == max_records_in_a_row || bytes >= max_bytes_in_a_row;
     log_source_event(*event);
     state_machine_.handle(std::move(*event), now_);
-    if (!is_record || state_machine_.has_urgent_action() || taken == max_records_in_a_row) return true;
+    if (ends_run || state_machine_.has_urgent_action()) return true;
   }
 }
 

@@ -129,29 +129,35 @@ void FixedDelayPolicy::on_buffer_full(Partition& partition, WallTime newest_due,
   if (route_.poll_backoff().has_timed_out(now.steady))
     target_is_slow_until_ = now.steady + target_is_slow_for;
   end_poll_backoff();
-  if (backoff_did_not_help || newest_due > now.wall || !will_drain_soon(partition, now)) {
-    route_.set_paused(assigned, true);
-    return;
-  }
-  // One fetched batch can fill a partition's budget. Stopping now would give that batch a transaction to
-  // itself.
-  if (route_.transactional() && buffered_bytes_ < route_.settings().memory_budget / 2) return;
+  const bool is_draining = !backoff_did_not_help && newest_due <= now.wall && is_unhindered(partition, now);
+  if (is_draining && has_memory_to_lend()) return count_probe(Probe::budget_borrowed);
+  if (!is_draining || !is_worth_a_poll_backoff(partition)) return route_.set_paused(assigned, true);
   count_probe(Probe::poll_backoff);
   poll_backoff_for_ = assigned.id();
   route_.poll_backoff().start(now.steady);
 }
 
-// A poll backoff delays every partition. That pays only if many records are on their way and nothing holds
-// them.
-bool FixedDelayPolicy::will_drain_soon(const Partition& partition, Now now) const {
-  constexpr std::size_t many = 256;
+bool FixedDelayPolicy::is_unhindered(const Partition& partition, Now now) const {
   const AssignedPartition& assigned = *partition.assigned;
-  if (route_.settings().dispatch.concurrency || assigned.paused || assigned.is_revoking() ||
-      gate_.is_active() || route_.has_failing_records(assigned) || seems_stuck(partition, now)) {
-    return false;
-  }
+  return !route_.settings().dispatch.concurrency && !assigned.paused && !assigned.is_revoking() &&
+         !gate_.is_active() && !route_.has_failing_records(assigned) && !seems_stuck(partition, now);
+}
+
+// A Fetch response brings one partition's records after another's, and they can be many times its budget.
+// Stopping at the budget would cost a round trip to the target, or a transaction, for each budget's worth.
+bool FixedDelayPolicy::has_memory_to_lend() const {
+  return buffered_bytes_ < route_.settings().memory_budget / (route_.transactional() ? 2 : 4);
+}
+
+// A poll backoff delays every partition. That pays only if much is on its way to the target.
+bool FixedDelayPolicy::is_worth_a_poll_backoff(const Partition& partition) const {
+  constexpr std::size_t many_records = 256;
+  constexpr std::size_t many_bytes = std::size_t{4} << 20U;
   // The records for the next transaction are not in flight yet.
-  return (route_.transactional() ? partition.buffer.size() : route_.sends_in_flight(assigned)) >= many;
+  const std::size_t on_their_way =
+      route_.transactional() ? partition.buffer.size() : route_.sends_in_flight(*partition.assigned);
+  return on_their_way >= many_records ||
+         (buffered_bytes_ >= many_bytes && on_their_way >= partition.buffer.size() / 2);
 }
 
 // librdkafka retries a batch without reporting a failure, so only the wait of the oldest record shows it.
@@ -241,9 +247,9 @@ WallTime FixedDelayPolicy::on_send_result(const SendId& send_id, Disposition dis
     route_.recycle(partition.buffer.finish(send_id.offset));
     apply_send_limit(partition);
   }
-  if (poll_backoff_for_ == assigned.id() && partition.buffer.bytes() < route_.partition_budget()) {
+  if (poll_backoff_for_ == assigned.id() && partition.buffer.bytes() < route_.partition_budget())
     end_poll_backoff();
-  }
+  if (poll_backoff_for_ && has_memory_to_lend()) end_poll_backoff();
   resume_if_drained(partition, now);
   return due;
 }

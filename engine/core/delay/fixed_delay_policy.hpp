@@ -57,7 +57,9 @@ class FixedDelayPolicy final : public DelayPolicy {
   void on_position_advanced(const PositionAdvanced& advanced);
   void on_source_state(SourceState state, Now now);
   void on_buffer_full(Partition& partition, WallTime newest_due, Now now);
-  [[nodiscard]] bool will_drain_soon(const Partition& partition, Now now) const;
+  [[nodiscard]] bool is_unhindered(const Partition& partition, Now now) const;
+  [[nodiscard]] bool has_memory_to_lend() const;
+  [[nodiscard]] bool is_worth_a_poll_backoff(const Partition& partition) const;
   [[nodiscard]] bool seems_stuck(const Partition& partition, Now now) const;
   void end_poll_backoff();
   void resume_if_drained(Partition& partition, Now now);

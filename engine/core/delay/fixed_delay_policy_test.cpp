@@ -129,6 +129,40 @@ TEST_F(FixedDelayPolicyTest, StopsPollingBrieflyInsteadOfPausingABufferThatIsDra
   EXPECT_THAT(at(10250ms), ElementsAre("pause", "send 301"));
 }
 
+/// Sixteen partitions, each with a budget of ten records.
+class SmallBudgets : public RouteFixture {
+ protected:
+  void SetUp() override {
+    start(Ordering::key, 160 * memory_footprint({.key = "k"}));
+    for (int other = 1; other < 16; ++other) assign(PartitionId{other}, std::nullopt);
+  }
+
+  int records_fetched_until_paused(Duration time) {
+    for (int offset = 0;; ++offset) {
+      at(time);
+      fetch(offset);
+      if (std::ranges::count(at(time), "pause") > 0) return offset + 1;
+    }
+  }
+};
+
+TEST_F(SmallBudgets, ABacklogBorrowsUpToAQuarterOfTheRoutesMemory) {
+  EXPECT_EQ(records_fetched_until_paused(10s), 40);
+}
+
+TEST_F(SmallBudgets, RecordsThatAreNotDueBorrowNothing) { EXPECT_EQ(records_fetched_until_paused(9s), 10); }
+
+TEST_F(FixedDelayPolicyTest, AFewLargeRecordsAreWorthAPollBackoff) {
+  const std::string value(1 << 20, 'v');
+  start(Ordering::key, 8 * value.size());
+  for (int offset = 0; offset < 8; ++offset) {
+    EXPECT_THAT(at(10s), testing::Not(testing::Contains("pause")));
+    handle(RecordFetched{partition, pack({.offset = {offset}, .timestamp = WallTime{}, .value = value})});
+  }
+  EXPECT_THAT(at(10s), ElementsAre("send 7"));
+  EXPECT_FALSE(route->allows_polling(now));
+}
+
 TEST_F(FixedDelayPolicyTest, PausesAFullBufferWhoseSendsGetNoAnswer) {
   constexpr int budget = 300;
   start(Ordering::key, budget * memory_footprint({.key = "k"}));
