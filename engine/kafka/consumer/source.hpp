@@ -128,10 +128,13 @@ class Source {
   bool assign_pending(const Checkpoints& checkpoints);
   void answer_rebalance(const rd_kafka_topic_partition_list_t& partitions, bool assigns);
   [[nodiscard]] core::RebalanceProtocol protocol() const;
+  /// Whether a call that waits for librdkafka's group is sure to be answered. See `Phase`.
+  [[nodiscard]] bool may_ask_group() const;
   [[nodiscard]] std::string member_id() const;
   void throw_if_fenced_by_itself(SteadyTime now) const;
-  void throw_if_expelled_unnoticed() const;
+  void throw_if_expelled_unnoticed(const std::string& static_member_id) const;
   void answer_open_rebalance();
+  bool await_rebalance_event();
   void reconnect_while_lost(SteadyTime now);
   void close();
 

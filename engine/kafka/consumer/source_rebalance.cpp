@@ -15,7 +15,8 @@ using core::RebalanceProtocol;
 
 std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyTime now) {
   const bool revokes = rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
-  throw_if_expelled_unnoticed();
+  const std::string id = is_classic_static_member_ ? member_id() : "";
+  throw_if_expelled_unnoticed(id);
   using enum RebalanceDetector::RebalanceEvent;
   const auto kind_of_revoke = [this] {
     const bool keeps_others =
@@ -35,12 +36,9 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
   ever_assigned_ = true;
   if (topic_tag_) look_at_topics();
   joins_when_lost_.reset();
-  if (is_classic_static_member_) {
-    const std::string id = member_id();
-    if (std::exchange(static_member_id_, id) != id) {
-      unassigned_partition_search_.submit({});
-      commits_under_old_id_ = unanswered_commit_requests_ > 0;
-    }
+  if (is_classic_static_member_ && std::exchange(static_member_id_, id) != id) {
+    unassigned_partition_search_.submit({});
+    commits_under_old_id_ = unanswered_commit_requests_ > 0;
   }
   const std::vector<PartitionId> replaced = rebalance_.on_assign(std::move(partitions), protocol());
   if (!replaced.empty()) return revoke(replaced, now);
@@ -142,7 +140,7 @@ bool Source::is_rebalancing(SteadyTime now) const {
 }
 
 std::optional<GroupMembership> Source::membership(SteadyTime now) const {
-  if (phase_ == Phase::ending || (phase_ == Phase::closing && !rebalance_.is_revoking())) return std::nullopt;
+  if (!may_ask_group()) return std::nullopt;
   GroupMembership result;
   result.metadata.reset(rd_kafka_consumer_group_metadata(client_.get()));
   result.member_id = member_id();
@@ -154,8 +152,12 @@ std::optional<GroupMembership> Source::membership(SteadyTime now) const {
   return result;
 }
 
+bool Source::may_ask_group() const {
+  return phase_ == Phase::open || (phase_ == Phase::closing && rebalance_.is_revoking());
+}
+
 std::string Source::member_id() const {
-  if (phase_ == Phase::ending) return {};
+  if (!may_ask_group()) return {};
   char* id = rd_kafka_memberid(client_.get());
   std::string copy = id != nullptr ? id : "";
   rd_kafka_mem_free(client_.get(), id);
@@ -177,8 +179,18 @@ const std::optional<std::string>& Source::reason_to_replace() {
 // After a fatal error, destroying the consumer would wait for ever for the answer to its last rebalance
 // event.
 void Source::answer_open_rebalance() {
-  if (rd_kafka_fatal_error(client_.get(), nullptr, 0) != RD_KAFKA_RESP_ERR_NO_ERROR)
+  if (rd_kafka_fatal_error(client_.get(), nullptr, 0) == RD_KAFKA_RESP_ERR_NO_ERROR) return;
+  if (may_ask_group() || (phase_ == Phase::closing && await_rebalance_event()))
     rd_kafka_assign(client_.get(), nullptr);
+}
+
+// A consumer that begins to close revokes its partitions at once, if it has any.
+bool Source::await_rebalance_event() {
+  constexpr int timeout_ms = 100;
+  while (const Event event{rd_kafka_queue_poll(event_queue_.get(), timeout_ms)}) {
+    if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) return true;
+  }
+  return rebalance_.pending() && rd_kafka_consumer_closed(client_.get()) == 0;
 }
 
 // After a rolling restart, librdkafka can be left knowing only brokers that are down, and not start afresh.
@@ -205,10 +217,9 @@ void Source::throw_if_fenced_by_itself(SteadyTime now) const {
 
 // A static member that is expelled while it joins gets a new member id, and librdkafka lets it keep its
 // partitions. Another member may have owned them meanwhile, so what is known of them is stale.
-void Source::throw_if_expelled_unnoticed() const {
-  if (!is_classic_static_member_ || partitions_.empty() || rd_kafka_assignment_lost(client_.get()) != 0)
-    return;
-  if (const std::string id = member_id(); !id.empty() && id != static_member_id_)
+void Source::throw_if_expelled_unnoticed(const std::string& static_member_id) const {
+  if (partitions_.empty() || rd_kafka_assignment_lost(client_.get()) != 0) return;
+  if (!static_member_id.empty() && static_member_id != static_member_id_)
     throw FencedByItself{"its session ran out while it was joining"};
 }
 
