@@ -37,7 +37,7 @@ IoThread::~IoThread() {
   {
     const std::lock_guard lock{mutex_};
     closing_ = true;
-    if (current_write_) shutdown(current_write_->descriptor, SHUT_RDWR);
+    if (current_call_) shutdown(current_call_->descriptor, SHUT_RDWR);
   }
   wake_.signal();
   thread_.join();
@@ -65,12 +65,12 @@ std::vector<SendId> IoThread::remove_queued(const std::function<bool(const SendI
   return removed;
 }
 
-void IoThread::look_for_stuck_write(SteadyTime now) {
+void IoThread::look_for_stuck_call(SteadyTime now) {
   std::unique_lock lock{mutex_};
-  if (!current_write_) return;
-  const Duration stuck_for = now - current_write_->since;
-  const Duration silent_for = time_since_last_received(current_write_->descriptor);
-  if (std::min(stuck_for, silent_for) > route_.timeout) shutdown(current_write_->descriptor, SHUT_RDWR);
+  if (!current_call_) return;
+  const Duration stuck_for = now - current_call_->since;
+  const Duration silent_for = time_since_last_received(current_call_->descriptor);
+  if (std::min(stuck_for, silent_for) > route_.timeout) shutdown(current_call_->descriptor, SHUT_RDWR);
   // The broker's notice that it is blocked cannot be read during a write. Its heartbeats tell the same.
   const Duration two_heartbeats = route_.timeout / 2;
   if (stuck_for < two_heartbeats || silent_for >= two_heartbeats || unavailability_.says_not_now) return;
@@ -104,10 +104,10 @@ void IoThread::run() {
 void IoThread::use_connection(Connection& connection) {
   Publisher publisher{connection, *result_queue_, route_.timeout};
   try {
-    // Reading writes too: it sends the heartbeats.
-    while (begin_write(connection)) {
+    // Even a read can get stuck, because it sends the heartbeats.
+    while (begin_call(connection)) {
       publisher.read();
-      end_write();
+      end_call();
       const std::optional<std::string>& blocked_reason = publisher.blocked_reason();
       set_unavailability(blocked_reason ? Unavailability{"the broker is blocked: " + *blocked_reason, true}
                                         : Unavailability{});
@@ -117,7 +117,7 @@ void IoThread::use_connection(Connection& connection) {
     }
     if (!publisher.blocked_reason()) connection.close();
   } catch (const ConnectionError& error) {
-    end_write();
+    end_call();
     publisher.fail_all(std::string{"the connection broke before the confirm: "} + error.what());
     throw;
   }
@@ -137,23 +137,23 @@ bool IoThread::publish_queued(Connection& connection, Publisher& publisher) {
     if (!channel) return false;
     const Message message = std::move(queue.front());
     queue.pop_front();
-    current_write_ = {connection.descriptor(), now};
+    current_call_ = {connection.descriptor(), now};
     lock.unlock();
     publisher.publish(*channel, message, now);
-    end_write();
+    end_call();
   }
   return true;
 }
 
-bool IoThread::begin_write(const Connection& connection) {
+bool IoThread::begin_call(const Connection& connection) {
   const std::lock_guard lock{mutex_};
-  if (!closing_) current_write_ = {connection.descriptor(), os::read_clocks().steady};
+  if (!closing_) current_call_ = {connection.descriptor(), os::read_clocks().steady};
   return !closing_;
 }
 
-void IoThread::end_write() {
+void IoThread::end_call() {
   const std::lock_guard lock{mutex_};
-  current_write_.reset();
+  current_call_.reset();
 }
 
 void IoThread::set_unavailability(const Unavailability& unavailability) {

@@ -38,13 +38,13 @@ class IoThread {
   /// Breaks the connection if a write has been blocked, and the broker silent, for the route's `timeout`. If
   /// the broker is not silent, it counts as unavailable for now. The stuck thread cannot see either, so call
   /// this from time to time.
-  void look_for_stuck_write(SteadyTime now);
+  void look_for_stuck_call(SteadyTime now);
   /// Why nothing can be published at present. It is empty if no such reason is known.
   [[nodiscard]] Unavailability unavailability() const;
 
  private:
   /// A call of rabbitmq-c in progress, which may be waiting for room in the socket.
-  struct BlockingWrite {
+  struct BlockingCall {
     int descriptor;
     SteadyTime since;
   };
@@ -55,8 +55,8 @@ class IoThread {
   /// Returns true if it should be called again as soon as the socket is writable.
   bool publish_queued(Connection& connection, Publisher& publisher);
   /// Returns false, and begins nothing, if this object is being destroyed.
-  bool begin_write(const Connection& connection);
-  void end_write();
+  bool begin_call(const Connection& connection);
+  void end_call();
   /// Logs the reason if it has changed.
   void set_unavailability(const Unavailability& unavailability);
   [[nodiscard]] bool is_closing() const;
@@ -69,7 +69,7 @@ class IoThread {
   /// Retries, and then first attempts. They are apart so that a retry that waits for a channel holds up no
   /// first attempt.
   std::array<std::deque<Message>, 2> queues_;
-  std::optional<BlockingWrite> current_write_;
+  std::optional<BlockingCall> current_call_;
   Unavailability unavailability_;
   bool closing_ = false;
   std::thread thread_;

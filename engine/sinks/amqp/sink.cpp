@@ -63,7 +63,7 @@ std::vector<core::SendResult> Sink::poll(SteadyTime now) {
 }
 
 void Sink::fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results) {
-  io_thread_.look_for_stuck_write(now);
+  io_thread_.look_for_stuck_call(now);
   const IoThread::Unavailability cause = io_thread_.unavailability();
   const std::string reason = cause.reason.empty() ? "the broker did not confirm it in time" : cause.reason;
   const SendOutcome outcome = cause.says_not_now ? SendOutcome::deferred : SendOutcome::failed;
