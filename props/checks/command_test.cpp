@@ -79,5 +79,19 @@ TEST_F(Checks, ARateExcusesWaitingForItAndNeitherMoreNorLess) {
   EXPECT_THAT(failed_if_spaced_by(1200ms), ElementsAre("late"));
 }
 
+TEST_F(Checks, RecordsThatArriveWithARetryExcuseOnlyTheRateThatTheyUsed) {
+  spec.routes[0].send_interval = 10s;
+  for (int id = 0; id < 3; ++id) produce(id);
+  refuse(0, 30s, 31s);
+  const auto excused_with_bunch_of = [&](int records) {
+    const History before = history;
+    for (int id = 0; id < records; ++id) deliver(id, 200s);
+    const Instant until = excused_until(35s, 1, 1);
+    history = before;
+    return until;
+  };
+  EXPECT_EQ(excused_with_bunch_of(3) - excused_with_bunch_of(1), 20s);
+}
+
 }  // namespace
 }  // namespace tarry::props

@@ -24,6 +24,16 @@ TEST_F(Repeats, AreNotExplainedByAFaultOrAGracefulRevocation) {
               HasSubstr("delivered at 30.000000 s by instance 1, delivered at 45.000000 s by instance 2"));
 }
 
+TEST_F(Repeats, AreExplainedByAShortThrottleOnlyIfACommandCallsTheSendBack) {
+  add(Unreachable{29s, 31s, 1, Unreachable::Cause::throttled});
+  add(CommandRecorded{29s, "r", CommandRecorded::Kind::resume});
+  add(CommandRecorded{29s, "another route", CommandRecorded::Kind::pause});
+  add(CommandRecorded{32s, "r", CommandRecorded::Kind::drop, RecordId{7}});
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
+  add(CommandRecorded{29s, "r", CommandRecorded::Kind::drop, RecordId{7}});
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
 TEST_F(Repeats, AreExplainedByTheSendersCrashUnlessCommittedBeforeIt) {
   change(3, State::killed, 31s);
   change(1, State::killed, 46s);

@@ -36,6 +36,21 @@ TEST_F(Checks, ARecordIsHeldBehindAHeldRecordOnlyIfItMustFollowIt) {
   EXPECT_THAT(failed_checks(), ElementsAre("loss"));
 }
 
+TEST_F(Checks, AnOverdueRecordIsHeldBehindAHeldOneOnlyWhereLatenessIsNotJudged) {
+  const auto failed_if_stamped = [&](Instant timestamp, int partition) {
+    clear_history();
+    produce(0);
+    add(Unreachable{25s, never, 1});
+    produce(1, 21s, "other", partition).timestamp = timestamp;
+    end_run(600s);
+    return failed_checks();
+  };
+  EXPECT_THAT(failed_if_stamped(1s, 0), ElementsAre("loss"));
+  spec.skipped_checks = {"late"};
+  EXPECT_THAT(failed_if_stamped(1s, 0), IsEmpty());
+  EXPECT_THAT(failed_if_stamped(1s, 1), ElementsAre("loss"));
+}
+
 TEST_F(Checks, ADeletedSourceExcusesOnlyTheRecordsThatItHeld) {
   produce(0);
   add(TopicDeleted{25s, 25s, "in"});
