@@ -26,8 +26,8 @@ std::int64_t total_bytes(const Scenario& scenario) {
 Duration round_trip(const Scenario& scenario) { return 2 * Network::with_max_jitter(scenario.latency); }
 
 /// The time for one round of Produce requests to all partitions of a topic.
-Duration write_time(const Scenario& scenario, const Route& route, const std::string& topic) {
-  const Duration linger = producer_linger(route, scenario.config.kafka);
+Duration write_time(const Scenario& scenario, const std::string& topic) {
+  const Duration linger = producer_linger(scenario.config.kafka);
   // The Produce requests for all the target's partitions take turns, and a record can just miss its turn.
   const std::int64_t turns =
       2 * ((final_partitions(scenario, topic) + requests_in_flight - 1) / requests_in_flight);
@@ -37,9 +37,9 @@ Duration write_time(const Scenario& scenario, const Route& route, const std::str
 /// The time for one transaction. It includes an extra round of writes for the first-ack gate, and the
 /// requests to the coordinators, which may need new connections.
 Duration transaction_time(const Scenario& scenario, const Route& route, const std::string& topic) {
-  const Duration store_time = route.store.empty() ? 0s : 2 * write_time(scenario, route, route.store);
+  const Duration store_time = route.store.empty() ? 0s : 2 * write_time(scenario, route.store);
   // If the last transaction's markers are still being written, librdkafka waits 20 ms and asks again.
-  return 30ms + (2 * write_time(scenario, route, topic)) + store_time + (9 * round_trip(scenario));
+  return 30ms + (2 * write_time(scenario, topic)) + store_time + (9 * round_trip(scenario));
 }
 
 /// The time for one attempt, where a route cannot pipeline its sends. A request may have to open a connection
@@ -47,7 +47,7 @@ Duration transaction_time(const Scenario& scenario, const Route& route, const st
 Duration call_time(const Scenario& scenario, const Route& route) {
   if (targets_kafka(route) && !route.targets.empty() && route.ordering == Ordering::partition &&
       route.guarantee == Guarantee::at_least_once) {
-    return write_time(scenario, route, route.targets.front());
+    return write_time(scenario, route.targets.front());
   }
   return targets_url(route) ? 1ms + (2 * round_trip(scenario)) : handler_time(scenario, route);
 }
@@ -71,13 +71,13 @@ Duration pass_time(const Scenario& scenario, const Route& route) {
   if (route.guarantee == Guarantee::exactly_once)
     return pass + (3 * transaction_time(scenario, route, route.to));
   // Because of the first-ack gate, the first round may carry only one record for each partition.
-  return pass + (2 * write_time(scenario, route, route.to));
+  return pass + (2 * write_time(scenario, route.to));
 }
 
 /// The time to fetch the next records into a full buffer.
 Duration refill_time(const Scenario& scenario, const Route& route) {
   const Duration fetch =
-      consumer_fetch_wait(route, scenario.config.kafka, buffer_memory(scenario)) + pass_time(scenario, route);
+      consumer_fetch_wait(scenario.config.kafka, buffer_memory(scenario)) + pass_time(scenario, route);
   // A schedule route resumes a partition only after a commit. It then loads records from the store, with a
   // client that may have to connect first.
   if (route.store.empty()) return fetch;

@@ -31,7 +31,6 @@ std::vector<std::string> GuidedSearch::load_corpus() {
       }
       entry.scenario = std::move(*scenario);
       novelty_.note_run(entry.scenario);
-      has_run_any_ = true;
       for (const std::string& situation : entry.coverage.situations) ++runs_by_situation_[situation];
       add_to_corpus(std::move(entry));
     } catch (const ConfigError& error) {
@@ -56,7 +55,6 @@ Scenario GuidedSearch::choose(Seed seed) {
   std::optional<Scenario> mutated = random.chance(share_of_mutations()) ? mutate(random) : std::nullopt;
   Scenario scenario = mutated ? std::move(*mutated) : draw_novel(seed, random);
   novelty_.note_run(scenario);
-  has_run_any_ = true;
   return scenario;
 }
 
@@ -83,7 +81,7 @@ void GuidedSearch::add_to_corpus(CorpusEntry entry) {
 Scenario GuidedSearch::draw_novel(Seed seed, Random& random) const {
   Scenario best = space_->draw(seed);
   double best_novelty = novelty_.of(best);
-  for (int count = 1; has_run_any_ && count < draws_per_run; ++count) {
+  for (int count = 1; novelty_.has_runs() && count < draws_per_run; ++count) {
     const draw::LeastChance least_chance{count % 4 * 15};
     Scenario candidate = space_->draw(Seed{random.next()});
     if (const double novelty = novelty_.of(candidate); novelty > best_novelty) {

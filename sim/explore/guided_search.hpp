@@ -53,7 +53,6 @@ class GuidedSearch {
   Novelty novelty_;
   std::uint64_t runs_ = 0;  ///< Those that this search has learned from.
   std::uint64_t runs_without_news_ = 0;
-  bool has_run_any_ = false;
 };
 
 }  // namespace tarry::sim

@@ -15,6 +15,7 @@ namespace tarry::sim {
 class Novelty {
  public:
   void note_run(const Scenario& scenario);
+  [[nodiscard]] bool has_runs() const { return !runs_by_combination_.empty(); }
   /// Higher for a scenario with more combinations that were seldom run, for one that is quicker to run, and
   /// for one whose faults excuse fewer records.
   [[nodiscard]] double of(const Scenario& scenario) const;

@@ -283,6 +283,8 @@ void HistoryRecorder::on_operator_append(const ClientInfo& client, const Append&
     if (!is_command_topic_of(progress.route(), append.topic)) continue;
     const auto [kind, key] = decode_command(record);
     props::CommandRecorded event{now(), progress.route().name, kind};
+    if (kind == pause) paused_routes_.insert(event.route);
+    if (kind == resume) paused_routes_.erase(event.route);
     if (const auto place = key ? progress.find(*key) : std::nullopt) {
       event.id = progress.id_at(*place);
       if (kind == skip || kind == drop) progress.await_again_if_blocked(*place);

@@ -78,6 +78,8 @@ class HistoryRecorder final : public BrokerObserver {
   /// The latest time at which a record was appended to a source or finished, or at which its fixed delay
   /// ends. It can be in the future.
   [[nodiscard]] Instant last_activity() const { return last_activity_; }
+  /// Whether the route's command topic has a pause, and no resume after it.
+  [[nodiscard]] bool is_paused(const Route& route) const { return paused_routes_.contains(route.name); }
   /// Adds each instance's `BufferPeak` to the history. Call it once, at the end of the run.
   void report_buffer_peaks() { gauge_.report_peaks(*history_); }
 
@@ -127,6 +129,7 @@ class HistoryRecorder final : public BrokerObserver {
   std::map<std::string, Instant, std::less<>> last_deleted_at_;  ///< By topic.
   std::uint64_t next_id_;  ///< For the next record that no workload makes.
   Instant last_activity_{};
+  std::set<std::string> paused_routes_;
 };
 
 }  // namespace tarry::sim

@@ -43,7 +43,7 @@ props::Timing timing_of(const Scenario& scenario) {
 /// Enough for a subject that fetches, sends and commits each record on its own.
 Duration time_per_record(const Scenario& scenario, const Route& route, Duration round_trip) {
   Duration time = 5ms + (4 * round_trip) + handler_time(scenario, route) + send_interval(route).value_or(0s);
-  if (targets_kafka(route)) time += producer_linger(route, scenario.config.kafka);
+  if (targets_kafka(route)) time += producer_linger(scenario.config.kafka);
   if (route.guarantee == Guarantee::exactly_once) time += 10ms + (12 * round_trip);
   return time;
 }

@@ -29,9 +29,11 @@ Instant end_of_faults(const Scenario& scenario, Duration wait_after) {
 }
 
 /// The longest time that any route can spend on one record before it delivers the record or gives up on it.
-Duration longest_time_per_record(const Scenario& scenario) {
+/// A paused route spends none.
+Duration longest_time_per_record(const Scenario& scenario, const HistoryRecorder& recorder) {
   Duration longest{};
   for (const Route& route : scenario.config.routes) {
+    if (recorder.is_paused(route)) continue;
     const Duration attempt = longest_call(scenario, route) + client_timeouts(scenario.config.kafka).request;
     Duration total = attempt + send_interval(route).value_or(0s);
     if (const auto backoffs = total_backoff(route); backoffs && route.on_give_up != GiveUp::block) {
@@ -75,8 +77,8 @@ void await_end_of_run(SimulatedTestbed& testbed) {
   Simulation& simulation = Simulation::current();
   const Scenario& scenario = testbed.scenario();
   const Duration wait_after = wait_after_faults(scenario);
-  const Duration idle_timeout = scenario.expect.late + longest_time_per_record(scenario) +
-                                time_to_notice_growth(scenario) + time_to_get_past_chance_failures(scenario) +
+  const Duration idle_timeout = scenario.expect.late + time_to_notice_growth(scenario) +
+                                time_to_get_past_chance_failures(scenario) +
                                 std::max({wait_after, min_idle_wait, scenario.expect.commit_lag});
   Instant idle_since = end_of_faults(scenario, wait_after);
   for (const Workload& workload : scenario.workloads) idle_since = std::max(idle_since, workload.last_due());
@@ -87,7 +89,8 @@ void await_end_of_run(SimulatedTestbed& testbed) {
         !testbed.nodes().any_stopping())
       return;
     idle_since = std::max(idle_since, testbed.recorder().last_activity());
-    if (simulation.now() > idle_since + idle_timeout) break;
+    if (simulation.now() > idle_since + idle_timeout + longest_time_per_record(scenario, testbed.recorder()))
+      break;
   }
   if (!testbed.workloads_are_done()) throw HarnessError{"a workload's records were never all acknowledged"};
   testbed.nodes().report_stuck();

@@ -1,5 +1,7 @@
 #include "sim/scenario/engine_settings.hpp"
 
+#include <map>
+
 #include "engine/base/target.hpp"
 #include "engine/config/config_file.hpp"
 #include "engine/config/validate.hpp"
@@ -17,6 +19,16 @@ Duration milliseconds_property(const kafka::Conf& conf, const char* name) {
       std::chrono::duration<double, std::milli>{std::stod(kafka::property(*conf, name).value_or("0"))});
 }
 
+/// Asking librdkafka is slow, and a search asks the same few thousand questions millions of times. Each
+/// caller's lambda has its own type, and so its own answers.
+template <typename Question, typename Ask>
+auto memoized(const Question& question, const Ask& ask) {
+  thread_local std::map<Question, decltype(ask())> answers;
+  auto found = answers.find(question);
+  if (found == answers.end()) found = answers.emplace(question, ask()).first;
+  return found->second;
+}
+
 ClientTimeouts read_timeouts(const Properties& properties) {
   const auto [session, heartbeat, metadata_refresh, request, rebalance, transaction] =
       kafka::timeouts(properties);
@@ -30,26 +42,29 @@ ClientTimeouts read_timeouts(const Properties& properties) {
 }  // namespace
 
 ClientTimeouts client_timeouts(const Properties& properties) {
-  // Asking librdkafka is slow, and a search asks many times about each scenario that it draws.
-  thread_local std::optional<std::pair<Properties, ClientTimeouts>> latest;
-  if (!latest || latest->first != properties) latest.emplace(properties, read_timeouts(properties));
-  return latest->second;
+  return memoized(properties, [&] { return read_timeouts(properties); });
 }
 
 bool supports_consumer_protocol() {
-  return kafka::property(*kafka::make_conf({}), "group.protocol").has_value();
+  static const bool is_supported = kafka::property(*kafka::make_conf({}), "group.protocol").has_value();
+  return is_supported;
 }
 
 Duration partition_count_interval(const Properties& properties) {
   return kafka::recount_interval(kafka::timeouts(properties));
 }
 
-Duration producer_linger(const Route& route, const Properties& properties) {
-  return milliseconds_property(kafka::producer_conf(route.name, route.retry, properties), "linger.ms");
+Duration producer_linger(const Properties& properties) {
+  return memoized(properties, [&] {
+    return milliseconds_property(kafka::producer_conf("any", {}, properties), "linger.ms");
+  });
 }
 
-Duration consumer_fetch_wait(const Route& route, const Properties& properties, std::size_t prefetch_bytes) {
-  return milliseconds_property(kafka::consumer_conf(route, properties, prefetch_bytes), "fetch.wait.max.ms");
+Duration consumer_fetch_wait(const Properties& properties, std::size_t prefetch_bytes) {
+  return memoized(std::pair{prefetch_bytes, properties}, [&] {
+    return milliseconds_property(kafka::consumer_conf({.group = "any"}, properties, prefetch_bytes),
+                                 "fetch.wait.max.ms");
+  });
 }
 
 std::optional<Duration> total_backoff(const Route& route) { return core::time_to_give_up(route.retry); }

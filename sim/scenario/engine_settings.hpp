@@ -29,11 +29,11 @@ bool supports_consumer_protocol();
 /// How often a route with key order counts the partitions of its source.
 Duration partition_count_interval(const Properties& properties);
 
-/// The `linger.ms` of the route's producer.
-Duration producer_linger(const Route& route, const Properties& properties);
+/// The `linger.ms` of a route's producer.
+Duration producer_linger(const Properties& properties);
 
-/// The `fetch.wait.max.ms` of the route's consumer, when the consumer may prefetch `prefetch_bytes`.
-Duration consumer_fetch_wait(const Route& route, const Properties& properties, std::size_t prefetch_bytes);
+/// The `fetch.wait.max.ms` of a route's consumer, when the consumer may prefetch `prefetch_bytes`.
+Duration consumer_fetch_wait(const Properties& properties, std::size_t prefetch_bytes);
 
 /// The sum of a record's backoffs before the route gives up on it. Empty if the route retries for ever.
 std::optional<Duration> total_backoff(const Route& route);
