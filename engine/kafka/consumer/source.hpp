@@ -172,6 +172,7 @@ class Source {
   /// then waits for ever. A closing group ends at any time unless a rebalance event is open. It is `ending`
   /// once it has had its answer.
   enum class Phase : std::uint8_t { open, closing, ending } phase_ = Phase::open;
+  bool has_open_event_ = false;  ///< A rebalance event has been polled, and not yet answered.
   core::RebalancePolicy rebalance_;
   PartitionMap<Partition> partitions_;
   std::size_t unanswered_commit_requests_ = 0;

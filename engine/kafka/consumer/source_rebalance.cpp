@@ -15,6 +15,7 @@ using core::RebalanceProtocol;
 
 std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyTime now) {
   const bool revokes = rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+  has_open_event_ = true;
   const std::string id = is_classic_static_member_ ? member_id() : "";
   throw_if_expelled_unnoticed(id);
   using enum RebalanceDetector::RebalanceEvent;
@@ -70,6 +71,7 @@ void Source::unassign_revoked(SteadyTime now) {
 
 void Source::answer_rebalance(const rd_kafka_topic_partition_list_t& partitions, bool assigns) {
   if (phase_ == Phase::ending) return;
+  has_open_event_ = false;
   const char* action = assigns ? "take partitions" : "release partitions";
   if (protocol() == RebalanceProtocol::cooperative) {
     const auto change = assigns ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign;
@@ -176,11 +178,16 @@ const std::optional<std::string>& Source::reason_to_replace() {
   return reason_to_replace_;
 }
 
-// After a fatal error, destroying the consumer would wait for ever for the answer to its last rebalance
-// event.
+// Destroying a consumer can wait for ever for the answer to its last rebalance event. One that has failed or
+// is closing takes any answer to release all its partitions, and has no event after that.
 void Source::answer_open_rebalance() {
-  if (rd_kafka_fatal_error(client_.get(), nullptr, 0) == RD_KAFKA_RESP_ERR_NO_ERROR) return;
-  if (may_ask_group() || (phase_ == Phase::closing && await_rebalance_event()))
+  if (phase_ == Phase::ending || rd_kafka_consumer_closed(client_.get()) != 0) return;
+  const bool has_failed = rd_kafka_fatal_error(client_.get(), nullptr, 0) != RD_KAFKA_RESP_ERR_NO_ERROR;
+  if (phase_ == Phase::open && !has_failed) {
+    if (!has_open_event_) return;
+    const Error ignored{rd_kafka_consumer_close_queue(client_.get(), event_queue_.get())};
+  }
+  if (phase_ == Phase::open || has_open_event_ || await_rebalance_event())
     rd_kafka_assign(client_.get(), nullptr);
 }
 
@@ -190,7 +197,7 @@ bool Source::await_rebalance_event() {
   while (const Event event{rd_kafka_queue_poll(event_queue_.get(), timeout_ms)}) {
     if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) return true;
   }
-  return rebalance_.pending() && rd_kafka_consumer_closed(client_.get()) == 0;
+  return false;
 }
 
 // After a rolling restart, librdkafka can be left knowing only brokers that are down, and not start afresh.
