@@ -39,6 +39,7 @@ class SimulatedTestbed final : public Testbed {
   Nodes& nodes() override { return nodes_; }
   std::size_t add_event(props::Event event) override;
   props::Event& event(std::size_t index) override { return history_->at(index); }
+  [[nodiscard]] const props::History& history() const { return *history_; }
   void grow_topic(const std::string& topic, std::int32_t partitions) override;
   void force_rebalance(std::function<void()> on_effect) override;
   BrokerOutage restart_broker(BrokerRestart restart) override;

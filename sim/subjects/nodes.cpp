@@ -61,19 +61,24 @@ void Nodes::start(Instance& instance) {
                  [this, &instance](const NodeDriver::Exit& exit) { on_exit(instance, exit); });
   instance.running = true;
   instance.asked_to_stop = false;
+  instance.is_failure_forced = nullptr;
   on_change_(instance.number, State::started, {});
 }
 
 void Nodes::on_exit(Instance& instance, const NodeDriver::Exit& exit) {
   instance.running = false;
+  // The instance may have been restored while it was shutting down.
+  bool must_restart = instance.asked_to_stop;
   if (exit.is_clean && instance.asked_to_stop) {
     on_change_(instance.number, State::stopped, exit.is_by_signal ? "ended by SIGTERM" : "");
+  } else if (instance.is_failure_forced && instance.is_failure_forced()) {
+    on_change_(instance.number, State::killed, exit.failure_text);
+    must_restart = true;
   } else {
     on_change_(instance.number, State::failed, exit.failure_text);
     if (driver_->keeps_failed_instances_down()) ++instance.reasons_to_be_down;
   }
-  // The instance may have been restored while it was shutting down.
-  if (instance.asked_to_stop && instance.reasons_to_be_down == 0) start(instance);
+  if (must_restart && instance.reasons_to_be_down == 0) start(instance);
 }
 
 }  // namespace tarry::sim

@@ -39,6 +39,11 @@ class Nodes {
   void allow_restart(int number);
   /// Starts an instance that has failed, unless it runs again already or a fault keeps it down.
   void restart_after_failure(int number);
+  /// If the instance's present process fails, and `is_forced` then holds, the failure is not its own. It
+  /// counts as killed, and starts again.
+  void excuse_failure_if(int number, std::function<bool()> is_forced) {
+    at(number).is_failure_forced = std::move(is_forced);
+  }
   /// Suspends the instance, and returns the function that lets it go on.
   std::function<void()> freeze(int number) { return driver_->freeze(number); }
   void stop_all();
@@ -56,6 +61,7 @@ class Nodes {
     bool running = false;
     bool asked_to_stop = false;
     int reasons_to_be_down = 0;
+    std::function<bool()> is_failure_forced{};
 
     [[nodiscard]] bool is_stopping() const { return running && asked_to_stop; }
   };

@@ -1,6 +1,8 @@
 // The fault "delay-request" holds up the next request of one kind that an instance sends, as a proxy or a
 // slow network might. The connection drops at once, so the client goes on. The request still arrives, late.
 
+#include <ranges>
+
 #include "sim/faults/active_fault.hpp"
 #include "sim/faults/simulated_testbed.hpp"
 
@@ -12,6 +14,7 @@ class DelayedRequest final : public FaultHook {
   DelayedRequest(ActiveFault& fault, SimulatedTestbed& testbed) : fault_{&fault}, testbed_{&testbed} {}
 
   void before_request(Connection& connection) override {
+    const Process* sender = connection.caller().client.process;
     const int instance = connection.caller().client.instance();
     if (fault_->took_effect || instance == 0 ||
         protocol::name_of(connection.header().key) != fault_->plan().request)
@@ -22,11 +25,31 @@ class DelayedRequest final : public FaultHook {
     connection.close();
     testbed_->add_event(props::Unreachable{now, now, instance, props::Unreachable::Cause::disconnected});
     Simulation::current().scheduler().sleep_until(arrives);
-    testbed_->add_event(
+    const std::size_t arrival = testbed_->add_event(
         props::Unreachable{arrives, arrives, instance, props::Unreachable::Cause::late_request});
+    if (!sender->alive && fault_->plan().request == "JoinGroup" &&
+        testbed_->scenario().config.kafka.contains("group.instance.id"))
+      excuse_exit_if_fenced(instance, arrival);
   }
 
  private:
+  /// The late JoinGroup of a static member's earlier process fences its present one. No client can tell that
+  /// from a twin, for which it has to exit.
+  void excuse_exit_if_fenced(int instance, std::size_t arrival) {
+    testbed_->nodes().excuse_failure_if(instance, [testbed = testbed_, instance, arrival] {
+      bool is_expelled = false;
+      for (const props::Event& event : testbed->history() | std::views::drop(arrival)) {
+        if (const auto* change = std::get_if<props::InstanceChanged>(&event);
+            change != nullptr && change->instance == instance)
+          is_expelled = change->state == props::InstanceChanged::State::expelled;
+        if (const auto* assigned = std::get_if<props::Assigned>(&event);
+            assigned != nullptr && assigned->instance == instance)
+          is_expelled = false;
+      }
+      return is_expelled;
+    });
+  }
+
   ActiveFault* fault_;
   SimulatedTestbed* testbed_;
 };
