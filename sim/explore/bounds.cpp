@@ -124,6 +124,17 @@ Duration ready_time_spread(const Scenario& scenario, const Workload& workload) {
          producers_held_up(scenario, workload.topic);
 }
 
+/// A redrive makes the dead letters ready together, and any record from before it may be one.
+std::int64_t most_redriven(const Scenario& scenario, const Workload& workload) {
+  Instant last_redrive{};
+  for (const Fault& fault : scenario.faults) {
+    if (fault.run.starts_with("redrive")) last_redrive = std::max(last_redrive, fault.at);
+  }
+  std::int64_t records = 0;
+  while (records < workload.records && workload.send_time(records) < last_redrive) ++records;
+  return records;
+}
+
 /// The longest that a record waits behind the scenario's own traffic, if the route serves one at a time.
 Duration queueing_time(const Scenario& scenario, const Route& route) {
   const bool fed_by_route = std::ranges::count(scenario.config.routes, route.from, &Route::to) > 0;
@@ -145,7 +156,8 @@ Duration queueing_time(const Scenario& scenario, const Route& route) {
           *workload.rate * std::chrono::duration<double>{ready_time_spread(scenario, workload)}.count();
       burst = std::min(burst, 2 + static_cast<std::int64_t>(together));
     }
-    wait += burst * service_time(scenario, route, workload);
+    wait += std::min(burst + most_redriven(scenario, workload), workload.records) *
+            service_time(scenario, route, workload);
   }
   return wait;
 }

@@ -132,6 +132,17 @@ TEST(Bounds, AllowForTheCallOfAScheduleThatAnOperatorAdds) {
   EXPECT_EQ(expectations_for(scenario).late - without, std::chrono::seconds{1});
 }
 
+TEST(Bounds, AllowForTheRecordsThatARedriveMakesReadyTogether) {
+  Scenario scenario;
+  add_validated_route(scenario.config.routes, {.from = "in", .to = "handler:work", .dead_letter = "dead"});
+  scenario.topics = {{"in", 1}, {"dead", 1}};
+  scenario.handlers = {{"work", std::chrono::milliseconds{100}}};
+  scenario.workloads = {{.topic = "in", .records = 100, .start = std::chrono::seconds{10}, .rate = 1}};
+  const Duration without = expectations_for(scenario).late;
+  scenario.faults = {{.at = std::chrono::seconds{30}, .kind = "command", .run = "redrive"}};
+  EXPECT_EQ(expectations_for(scenario).late - without, std::chrono::seconds{2});
+}
+
 /// The scenarios that a search chooses, if every other one of its first hundred runs reaches something new.
 std::vector<Scenario> chosen_scenarios(const ExploreOptions& options) {
   const SearchSpace space{options};
