@@ -44,6 +44,8 @@ has cause/pause-seek-commits-unsent-loss/report.html '<h2>Root cause' ' is neede
 # Runs that fail for one cause are reported once.
 expect 1 '"failures":\[\{"check":"late",[^{]*"count":[2-6],[^{]*"root_cause":\[\]\}\]' \
   "${search[@]}" --runs 6 --late 1us --checks late --keep-going --shrink-for 10m --junit reports/junit.xml --out late
+later=$(($(field count) - 1))
+expect 1 "^0 passed, $later failed" run late/later --checks late
 has reports/junit.xml 'tests="1" failures="1"' 'No fault is needed' ' runs failed this way'
 expect 0 '"runs":2,' "${search[@]}" --runs 2 --junit passed.xml
 has passed.xml 'tests="1" failures="0" errors="0"'

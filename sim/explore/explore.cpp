@@ -15,6 +15,7 @@ namespace {
 
 /// One run in this many is repeated on a scrambled heap, to test determinism.
 constexpr std::uint64_t repeat_every = 16;
+constexpr std::size_t max_later_failures_saved = 100;
 
 /// How many of the earlier runs the choice of a run may depend on. The others may still be under way. The
 /// number must not depend on `jobs`, or the search would.
@@ -118,8 +119,17 @@ class Exploration {
       failure.file = options_->out / (file_stem(failure.check, seed) + ".toml");
       const bool is_first = std::ranges::count(report_.failures, failure.check, &Failure::check) == 0;
       if (is_first) save_failure(failure);
+      if (!is_first && report_.later_failures.size() < max_later_failures_saved) save_as_later(failure);
       (is_first ? report_.failures : report_.later_failures).push_back(std::move(failure));
     }
+  }
+
+  /// A guided run cannot be made again from its seed alone, and it may only look like a known failure.
+  void save_as_later(Failure failure) const {
+    const std::filesystem::path folder = options_->out / "later";
+    std::filesystem::create_directories(folder);
+    failure.file = folder / failure.file.filename();
+    save_failure(failure);
   }
 
   const ExploreOptions* options_;

@@ -42,7 +42,7 @@ struct ExploreReport {
   double virtual_s = 0;                 ///< The virtual time of all runs together, in seconds.
   std::vector<double> checked;          ///< `RunStats::checked` of each run.
   std::vector<Failure> failures;        ///< The first failure of each check.
-  std::vector<Failure> later_failures;  ///< The others, which are not saved.
+  std::vector<Failure> later_failures;  ///< The others.
   bool is_guided = false;
   std::size_t corpus_size = 0;  ///< The scenarios that guided search has kept, with those that it loaded.
   std::size_t situations = 0;   ///< How many different ones those scenarios reached.
