@@ -12,6 +12,10 @@ mkdir build && ln -s "$programs" build/bin
 ln -s "$repository"/{scenarios,examples} .
 export PATH=$programs:$PATH KAFKA_PASSWORD=secret RABBIT_PASSWORD=secret TOKEN=secret
 
+# Each row of a table has as many cells as its heading.
+awk -F'|' '!/^\|/ { cells = 0; next } !cells { cells = NF } NF != cells { print FILENAME ":" FNR; bad = 1 } END { exit bad }' \
+  "$repository"/README.md "$repository"/docs/*.md >output || fail "a table has a broken row"
+
 extract_examples toml "$repository"
 for file in example-*.toml; do
   grep -q '^\[\[route\]\]\|^config' "$file" || printf '[[route]]\nfrom = "a"\nto = "b"\n' >>"$file"
