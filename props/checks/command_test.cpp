@@ -79,18 +79,18 @@ TEST_F(Checks, ARateExcusesWaitingForItAndNeitherMoreNorLess) {
   EXPECT_THAT(failed_if_spaced_by(1200ms), ElementsAre("late"));
 }
 
-TEST_F(Checks, RecordsThatArriveWithARetryExcuseOnlyTheRateThatTheyUsed) {
+TEST_F(Checks, OnlyRecordsThatWaitBehindARetriedBatchUseTheRateUnseen) {
   spec.routes[0].send_interval = 10s;
-  for (int id = 0; id < 3; ++id) produce(id);
-  refuse(0, 30s, 31s);
-  const auto excused_with_bunch_of = [&](int records) {
-    const History before = history;
-    for (int id = 0; id < records; ++id) deliver(id, 200s);
-    const Instant until = excused_until(35s, 1, 1);
-    history = before;
-    return until;
+  const auto excused_if_two_more_go_to = [&](int partition) {
+    clear_history();
+    for (int id = 0; id < 3; ++id) {
+      produce(id, 20s, std::to_string(id));
+      deliver(id, 200s).partition = id == 0 ? 0 : partition;
+    }
+    refuse(0, 30s, 31s).sequence_partition = 0;
+    return excused_until(35s, 1, 1);
   };
-  EXPECT_EQ(excused_with_bunch_of(3) - excused_with_bunch_of(1), 20s);
+  EXPECT_EQ(excused_if_two_more_go_to(0) - excused_if_two_more_go_to(2), 20s);
 }
 
 }  // namespace

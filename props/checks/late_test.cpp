@@ -112,5 +112,21 @@ TEST_F(Checks, ARecordWithAnExcuseIsNotCountedAsCheckedEvenIfItIsOnTime) {
   EXPECT_EQ(stats.excused_time, 5s + 8s);  // The first takeover, and the outage.
 }
 
+TEST_F(Checks, ALongRetryUnderALimitExcusesOtherPartitionsForAProducersStart) {
+  spec.timing.round_trip = 100ms;
+  const auto excused_if_isolated_at = [&](Instant time) {
+    clear_history();
+    refuse(0, 30s, 30s).sequence_partition = 0;
+    refuse(0, time, time);
+    return excused_until(time - 500ms, 1, 1) > time;
+  };
+  EXPECT_FALSE(excused_if_isolated_at(32s));
+  spec.routes[0].gives_up = true;
+  spec.routes[0].max_attempts = 3;
+  EXPECT_FALSE(excused_if_isolated_at(30800ms));
+  EXPECT_TRUE(excused_if_isolated_at(32s));
+  EXPECT_EQ(excused_until(31500ms, 1, 1), 32800ms);
+}
+
 }  // namespace
 }  // namespace tarry::props

@@ -50,6 +50,7 @@ class Connection {
   }
   /// Acts like a stuck broker: does nothing until the connection is closed.
   void await_close();
+  [[nodiscard]] bool is_closed_by_client() const { return socket_->peer_closed(); }
   void close() { socket_->close(); }
 
  private:

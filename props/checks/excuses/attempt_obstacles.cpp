@@ -150,6 +150,40 @@ void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const Attem
   search.found.push_back(obstacle);
 }
 
+/// A route that gives up at a retry limit must count each record's attempts. Once a batch has failed for a
+/// second, it may therefore replace its producer, and all its records wait for the new one to start. The
+/// batch's next attempt, or its delivery, shows when that was.
+void add_for_replaced_producers(ObstacleSearch& search) {
+  const Route& route = search.route;
+  if (!route.gives_up || (!route.max_attempts && !route.give_up_after)) return;
+  const Duration round_trip = search.spec.timing.round_trip;
+  const Duration start_up = 8 * round_trip;
+  std::map<RecordId, const AttemptFailed*> first_failures;
+  const auto end_retries = [&](RecordId id, Instant time) {
+    const auto failure = first_failures.extract(id);
+    if (!failure || time + round_trip < failure.mapped()->started + std::chrono::seconds{1}) return;
+    search.found.push_back({.kind = Kind::retried_batch,
+                            .begin = time - start_up,
+                            .end = time,
+                            .allowance = start_up,
+                            .instance = failure.mapped()->instance});
+  };
+  for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
+    if (attempt->route != route.name || attempt->destination != Destination::target) continue;
+    for (const RecordId id : attempt->ids) {
+      if (attempt->sequence_partition) {
+        first_failures.try_emplace(id, attempt);
+      } else {
+        end_retries(id, attempt->started);
+      }
+    }
+  }
+  if (first_failures.empty()) return;
+  for (const Delivered* delivery : search.events.all<Delivered>()) {
+    if (delivery->route == route.name && delivery->id) end_retries(*delivery->id, delivery->t);
+  }
+}
+
 /// A change in the number of an instance's slots that failing attempts hold.
 struct SlotChange {
   Instant time;
@@ -216,6 +250,7 @@ void find_attempt_obstacles(ObstacleSearch& search) {
     }
   }
   for (auto& [instance, changes] : slot_changes) add_for_occupied_slots(search, instance, std::move(changes));
+  add_for_replaced_producers(search);
 }
 
 }  // namespace tarry::props

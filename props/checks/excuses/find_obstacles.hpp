@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -13,6 +14,8 @@
 // The rules that say what each observed event stands in front of, and for how long. Each function has a file
 // of its own. They are called in the order of this header, because the later ones build on the earlier.
 namespace tarry::props {
+
+struct RecordHistory;
 
 /// The obstacles of one route, and what they are derived from.
 struct ObstacleSearch {
@@ -44,7 +47,7 @@ void find_growth_obstacles(ObstacleSearch& search);
 /// Pauses and other commands.
 void find_command_obstacles(ObstacleSearch& search);
 /// The gaps that a route's `rate` demands between attempts.
-void find_rate_obstacles(ObstacleSearch& search);
+void find_rate_obstacles(ObstacleSearch& search, std::span<const RecordHistory> records);
 
 bool has_grown(const ObstacleSearch& search, const std::string& topic, Instant time);
 

@@ -1,46 +1,103 @@
-// On a route with a `rate`, each attempt stands in front of its instance's records for one interval.
+// On a route with a `rate`, each attempt stands in front of its instance's records for one interval. So does
+// each record that waits in a Kafka producer behind a batch that is being retried, although nobody saw it
+// sent.
 
 #include <algorithm>
 #include <map>
 
 #include "props/checks/excuses/find_obstacles.hpp"
+#include "props/checks/record_history.hpp"
 
 namespace tarry::props {
+namespace {
 
-void find_rate_obstacles(ObstacleSearch& search) {
+/// For each send of an instance, its time and the time from which it stands in front of other records.
+using Sends = std::multimap<Instant, Instant>;
+
+/// From a batch's first failure until its records are finished.
+struct Retrying {
+  const AttemptFailed* first_failure;
+  Instant end;
+};
+
+std::vector<Retrying> retried_batches(const ObstacleSearch& search, std::span<const RecordHistory> records) {
+  std::map<RecordId, Instant> finished;
+  for (const RecordHistory& record : records) finished.emplace(record.produced->id, record.finished());
+  std::vector<Retrying> batches;
+  std::map<std::pair<int, std::int32_t>, Instant> retrying_until;
+  for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
+    if (attempt->route != search.route.name || attempt->destination != AttemptFailed::Destination::target ||
+        !attempt->sequence_partition || attempt->ids.empty())
+      continue;
+    Instant& until = retrying_until[{attempt->instance, *attempt->sequence_partition}];
+    const auto record = finished.find(attempt->ids.front());
+    if (attempt->started < until || record == finished.end()) continue;
+    until = record->second;
+    batches.push_back({attempt, until});
+  }
+  return batches;
+}
+
+/// When each record that can have waited behind the batch could first be sent, in ascending order.
+std::vector<Instant> waiting_behind(const Retrying& batch, std::span<const RecordHistory> records) {
+  const AttemptFailed& failure = *batch.first_failure;
+  std::vector<Instant> times;
+  for (const RecordHistory& record : records) {
+    const Instant ready = std::max({record.due, record.produced->t, failure.started});
+    const bool went_elsewhere =
+        record.delivered() && (record.first_delivery().instance != failure.instance ||
+                               record.first_delivery().partition != failure.sequence_partition);
+    if (!went_elsewhere && ready < batch.end && record.finished() > failure.started &&
+        std::ranges::count(failure.ids, record.produced->id) == 0)
+      times.push_back(ready);
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+/// Gives each waiting record the first turn that no other send has.
+void add_unseen_sends(Sends& sends, std::span<const Instant> ready_times, Instant end, Duration interval) {
+  Instant turn{};
+  for (const Instant ready : ready_times) {
+    const Instant waits_from = turn = std::max(turn, ready);
+    for (auto taken = sends.upper_bound(turn - interval);
+         taken != sends.end() && taken->first < turn + (interval / 2); ++taken)
+      turn = taken->first + interval;
+    if (turn >= end) return;
+    sends.emplace(turn, waits_from);
+  }
+}
+
+}  // namespace
+
+void find_rate_obstacles(ObstacleSearch& search, std::span<const RecordHistory> records) {
   const Route& route = search.route;
   if (!route.send_interval) return;
-  const auto add = [&](int instance, Instant attempt, std::ptrdiff_t intervals = 1) {
-    const Instant sent =
-        attempt + Duration{1};  // So that an attempt does not stand in front of its own record.
-    search.found.push_back({Obstacle::Kind::rate_limit,
-                            sent,
-                            sent + (intervals * *route.send_interval),
-                            {},
-                            Obstacle::Scope::all,
-                            0,
-                            instance});
-  };
-  std::map<RecordId, const AttemptFailed*> first_failures;
+  std::map<int, Sends> sends_by_instance;
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
-    if (attempt->route != route.name || attempt->destination != AttemptFailed::Destination::target) continue;
-    add(attempt->instance, attempt->started);
-    for (const RecordId id : attempt->ids) first_failures.try_emplace(id, attempt);
+    if (attempt->route == route.name && attempt->destination == AttemptFailed::Destination::target)
+      sends_by_instance[attempt->instance].emplace(attempt->started, attempt->started);
   }
   for (const Delivered* delivery : search.events.all<Delivered>()) {
-    if (delivery->route != route.name || delivery->dead_letter) continue;
-    add(delivery->instance, reached_target_at(*delivery));
-    // Records that arrive in a bunch with a retried one were sent earlier, and waited unseen in the producer.
-    if (!delivery->id) continue;
-    const auto failure = first_failures.extract(*delivery->id);
-    if (!failure || failure.mapped()->instance != delivery->instance) continue;
-    const auto is_in_bunch = [&](const Delivered* other) {
-      return other->route == route.name && other->instance == delivery->instance;
-    };
-    add(delivery->instance, failure.mapped()->started,
-        std::ranges::count_if(
-            search.events.between<Delivered>(delivery->t, delivery->t + (*route.send_interval / 2)),
-            is_in_bunch));
+    if (delivery->route == route.name && !delivery->dead_letter)
+      sends_by_instance[delivery->instance].emplace(reached_target_at(*delivery),
+                                                    reached_target_at(*delivery));
+  }
+  for (const Retrying& batch : retried_batches(search, records)) {
+    add_unseen_sends(sends_by_instance[batch.first_failure->instance], waiting_behind(batch, records),
+                     batch.end, *route.send_interval);
+  }
+  for (const auto& [instance, sends] : sends_by_instance) {
+    for (const auto& [sent, from] : sends) {
+      constexpr Duration tick{1};  // So that an attempt does not stand in front of its own record.
+      search.found.push_back({Obstacle::Kind::rate_limit,
+                              from + tick,
+                              sent + tick + *route.send_interval,
+                              {},
+                              Obstacle::Scope::all,
+                              0,
+                              instance});
+    }
   }
 }
 

@@ -64,7 +64,7 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
   find_group_obstacles(search);
   find_growth_obstacles(search);
   find_command_obstacles(search);
-  find_rate_obstacles(search);
+  find_rate_obstacles(search, records);
   obstacles_.swap(search.found);
   commands_ = std::move(search.commands);
 

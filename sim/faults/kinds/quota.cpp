@@ -4,6 +4,7 @@
 // reads no further request from that connection until the delay is over.
 
 #include <map>
+#include <set>
 
 #include "sim/faults/active_fault.hpp"
 #include "sim/faults/simulated_testbed.hpp"
@@ -21,6 +22,9 @@ class Quota final : public FaultHook {
   Error before_append(Connection& connection, const ProducedBatch& batch) override {
     const Instant now = testbed_->now();
     const int instance = connection.caller().client.instance();
+    // The client has given up on this request while the throttle held it.
+    if (connection.is_closed_by_client() && throttle_ends_.contains({instance, now}))
+      testbed_->add_event(props::Unreachable{now, now, instance, props::Unreachable::Cause::late_request});
     if (instance == 0 || now >= fault_->planned_end()) return Error::none;
     const std::chrono::duration<double> cost{static_cast<double>(batch.bytes) /
                                              static_cast<double>(fault_->plan().rate)};
@@ -31,6 +35,7 @@ class Quota final : public FaultHook {
     const Instant until = std::min(within_quota_at, fault_->planned_end());
     connection.throttle(until - now);
     fault_->took_effect = true;
+    throttle_ends_.emplace(instance, until);
     testbed_->add_event(props::Unreachable{now, until, instance, props::Unreachable::Cause::throttled});
     return Error::none;
   }
@@ -39,6 +44,7 @@ class Quota final : public FaultHook {
   ActiveFault* fault_;
   SimulatedTestbed* testbed_;
   std::map<std::pair<int, BrokerId>, Instant> within_quota_at_;  ///< By instance and broker.
+  std::set<std::pair<int, Instant>> throttle_ends_;              ///< Each with its instance.
 };
 
 }  // namespace
