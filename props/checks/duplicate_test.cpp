@@ -98,6 +98,15 @@ TEST_F(Repeats, AreExplainedByAnExpulsionOrARefusedCommit) {
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Repeats, AreExplainedByALaterExpulsionOnlyIfALateRequestGaveThePartitionUp) {
+  add(Joining{35s, "r", 1});
+  assign(2, {0}, 40s);
+  change(1, State::expelled, 46s);
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
+  add(Unreachable{35s, 35s, 1, Unreachable::Cause::late_request});
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
 TEST_F(Repeats, AreExplainedByAnOutageOnlyIfTheSenderGaveThePartitionUpInIt) {
   outage(31s, 40s);
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
