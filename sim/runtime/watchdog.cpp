@@ -84,8 +84,11 @@ void on_tick(int /*signal*/) {
 void set_handler(int signal, void (*handler)(int)) {
   struct sigaction action{};
   action.sa_handler = handler;
-  action.sa_flags =
-      SA_ONSTACK | SA_RESTART | SA_NODEFER;  // A handler that never returns must block no signal.
+  action.sa_flags = SA_RESTART | SA_NODEFER;  // A handler that never returns must block no signal.
+#ifndef __SANITIZE_ADDRESS__
+  // On a signal stack, AddressSanitizer would ask the real libc about a simulated thread, and hang.
+  action.sa_flags |= SA_ONSTACK;
+#endif
   sigaction(signal, &action, nullptr);
 }
 
