@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "props/checks/checks.hpp"
+#include "props/checks/late_request.hpp"
 
 namespace tarry::props {
 namespace {
@@ -34,10 +35,7 @@ std::vector<Attempt> attempts_of(const Route& route, const EventsByType& events)
   }
   // Such a request was sent long before it arrived.
   std::erase_if(attempts, [&](const Attempt& attempt) {
-    return std::ranges::any_of(
-        events.between<Unreachable>(attempt.at, attempt.at), [&](const Unreachable* event) {
-          return event->cause == Unreachable::Cause::late_request && event->instance == attempt.instance;
-        });
+    return has_late_request(events, attempt.instance, attempt.at);
   });
   return attempts;
 }

@@ -2,6 +2,7 @@
 // event explains one repeat of a record, and so does each such delivery.
 
 #include "props/checks/excuses/explain_repeats.hpp"
+#include "props/checks/late_request.hpp"
 
 #include <algorithm>
 #include <map>
@@ -214,12 +215,6 @@ class Doubts {
     return nullptr;
   }
 
-  [[nodiscard]] bool has_late_request(int instance, Instant time) const {
-    return std::ranges::any_of(events_->between<Unreachable>(time, time), [&](const Unreachable* event) {
-      return event->cause == Unreachable::Cause::late_request && event->instance == instance;
-    });
-  }
-
   [[nodiscard]] bool lost_its_commit(const Doubt& doubt, const RecordHistory& record,
                                      const Delivered& delivery, Instant repeated) const {
     const Ownership& ownership = obstacles_->ownership();
@@ -245,7 +240,7 @@ class Doubts {
       // An expulsion is seen only at the instance's next request. Its partition may have moved on before
       // that, for example because a late JoinGroup request gave it up without the instance's knowing.
       const bool was_displaced =
-          period->released == period->superseded || has_late_request(instance, period->released);
+          period->released == period->superseded || has_late_request(*events_, instance, period->released);
       if (was_displaced) lost_at = std::min(lost_at, period->superseded);
     }
     if (doubt.cause == Cause::commit_blocked) {
