@@ -25,6 +25,13 @@ bool is_classic_static_member(const rd_kafka_conf_t& conf) {
   return !property(conf, "group.instance.id").value_or("").empty() && uses_classic_protocol(conf);
 }
 
+// librdkafka refuses a list of assignors that mixes the two protocols.
+core::RebalanceProtocol rebalance_protocol(const rd_kafka_conf_t& conf) {
+  const std::string assignors = property(conf, "partition.assignment.strategy").value_or("");
+  const bool is_eager = uses_classic_protocol(conf) && assignors.find("cooperative") == std::string::npos;
+  return is_eager ? core::RebalanceProtocol::eager : core::RebalanceProtocol::cooperative;
+}
+
 }  // namespace
 
 Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, RecordPool& records,
@@ -47,6 +54,7 @@ Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, Re
           wake_},
       command_reader_{CommandReader{route_, config.kafka, *client_}, wake_},
       is_classic_static_member_{is_classic_static_member(*rd_kafka_conf(client_.get()))},
+      protocol_{rebalance_protocol(*rd_kafka_conf(client_.get()))},
       rebalance_{checkpoint_read_retry_interval} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
   require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");
@@ -89,6 +97,7 @@ std::optional<core::Event> Source::poll(SteadyTime now) {
   while (const Event event = event_queue_.poll()) {
     if (std::optional<core::Event> result = on_event(*event, now)) return result;
   }
+  close_if_unsubscribed();
   const auto is_paused = [](const auto& each) { return each.second.paused; };
   fetch_tuner_.on_drained(*client_, partitions_.size(), std::ranges::any_of(partitions_, is_paused), now);
   if (auto truncated = report_truncation()) return truncated;

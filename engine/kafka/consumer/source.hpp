@@ -85,7 +85,7 @@ class Source {
   void decline_assignments() { rebalance_.decline_assignments(); }
   /// Begins to leave the group. Keep calling `poll` and `unassign_revoked` until `has_left`.
   void leave();
-  [[nodiscard]] bool has_left();
+  [[nodiscard]] bool has_left() const;
 
  private:
   struct Partition {
@@ -127,7 +127,6 @@ class Source {
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);
   bool assign_pending(const Checkpoints& checkpoints);
   void answer_rebalance(const rd_kafka_topic_partition_list_t& partitions, bool assigns);
-  [[nodiscard]] core::RebalanceProtocol protocol() const;
   /// Whether a call that waits for librdkafka's group is sure to be answered. See `Phase`.
   [[nodiscard]] bool may_ask_group() const;
   [[nodiscard]] std::string member_id() const;
@@ -136,6 +135,8 @@ class Source {
   void answer_open_rebalance();
   bool await_rebalance_event();
   void reconnect_while_lost(SteadyTime now);
+  /// Call when the event queue is empty.
+  void close_if_unsubscribed();
   void close();
 
   Route route_;
@@ -165,13 +166,15 @@ class Source {
   std::optional<std::uint64_t> joins_when_lost_;
   SteadyTime reconnect_at_{};
   bool is_classic_static_member_;
+  core::RebalanceProtocol protocol_;
   std::string static_member_id_;       ///< Its member id at the last assignment.
   bool commits_under_old_id_ = false;  ///< librdkafka may still retry a commit from before that id.
   bool must_cause_rebalance_ = false;
   /// librdkafka never answers a call about the group that reaches it just as the group ends, and the caller
-  /// then waits for ever. A closing group ends at any time unless a rebalance event is open. It is `ending`
-  /// once it has had its answer.
-  enum class Phase : std::uint8_t { open, closing, ending } phase_ = Phase::open;
+  /// then waits for ever. A closing group ends at any time unless it waits for the answer to a rebalance
+  /// event. It is `ending` once it has had that answer. Dropping the subscription can end the wait for an
+  /// earlier event, so an `unsubscribed` consumer answers all of those before it closes.
+  enum class Phase : std::uint8_t { open, unsubscribed, closing, ending } phase_ = Phase::open;
   bool has_open_event_ = false;  ///< A rebalance event has been polled, and not yet answered.
   core::RebalancePolicy rebalance_;
   PartitionMap<Partition> partitions_;

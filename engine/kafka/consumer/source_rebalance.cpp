@@ -21,7 +21,7 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
   using enum RebalanceDetector::RebalanceEvent;
   const auto kind_of_revoke = [this] {
     const bool keeps_others =
-        protocol() == RebalanceProtocol::cooperative && rd_kafka_assignment_lost(client_.get()) == 0;
+        protocol_ == RebalanceProtocol::cooperative && rd_kafka_assignment_lost(client_.get()) == 0;
     return keeps_others ? cooperative_revoke : revoke_all;
   };
   rebalance_detector_.on_rebalance_event(revokes ? kind_of_revoke() : assign);
@@ -41,7 +41,7 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
     unassigned_partition_search_.submit({});
     commits_under_old_id_ = unanswered_commit_requests_ > 0;
   }
-  const std::vector<PartitionId> replaced = rebalance_.on_assign(std::move(partitions), protocol());
+  const std::vector<PartitionId> replaced = rebalance_.on_assign(std::move(partitions), protocol_);
   if (!replaced.empty()) return revoke(replaced, now);
   return try_accept_assignment(now);
 }
@@ -73,7 +73,7 @@ void Source::answer_rebalance(const rd_kafka_topic_partition_list_t& partitions,
   if (phase_ == Phase::ending) return;
   has_open_event_ = false;
   const char* action = assigns ? "take partitions" : "release partitions";
-  if (protocol() == RebalanceProtocol::cooperative) {
+  if (protocol_ == RebalanceProtocol::cooperative) {
     const auto change = assigns ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign;
     require(Error{change(client_.get(), &partitions)}, action);
   } else {
@@ -118,8 +118,7 @@ std::optional<core::Event> Source::accept(core::PartitionsAssigned assigned, Ste
 // assigned too, and are paused.
 bool Source::assign_pending(const Checkpoints& checkpoints) {
   const std::vector<PartitionId> pending = rebalance_.pending().value_or(std::vector<PartitionId>{});
-  const RebalanceProtocol protocol_in_use = protocol();  // It can block, so the joins are counted after it.
-  if (!rebalance_.accept(protocol_in_use, rebalance_detector_.has_rejoined())) return false;
+  if (!rebalance_.accept(protocol_, rebalance_detector_.has_rejoined())) return false;
   const PartitionList list = list_of(pending);
   for (auto& element : elements(*list)) {
     const auto read = checkpoints.find(PartitionId{element.partition});
@@ -155,7 +154,7 @@ std::optional<GroupMembership> Source::membership(SteadyTime now) const {
 }
 
 bool Source::may_ask_group() const {
-  return phase_ == Phase::open || (phase_ == Phase::closing && rebalance_.is_revoking());
+  return phase_ < Phase::closing || (phase_ == Phase::closing && rebalance_.is_revoking());
 }
 
 std::string Source::member_id() const {
@@ -178,17 +177,19 @@ const std::optional<std::string>& Source::reason_to_replace() {
   return reason_to_replace_;
 }
 
-// Destroying a consumer can wait for ever for the answer to its last rebalance event. One that has failed or
-// is closing takes any answer to release all its partitions, and has no event after that.
+// Destroying a consumer that is cooperative or closing can wait for ever for the answer to its last rebalance
+// event. One that has failed or is closing takes any answer to release all its partitions, and has no event
+// after that.
 void Source::answer_open_rebalance() {
   if (phase_ == Phase::ending || rd_kafka_consumer_closed(client_.get()) != 0) return;
+  const bool is_closing = phase_ == Phase::closing;
+  if (!is_closing && protocol_ == RebalanceProtocol::eager) return;
   const bool has_failed = rd_kafka_fatal_error(client_.get(), nullptr, 0) != RD_KAFKA_RESP_ERR_NO_ERROR;
-  if (phase_ == Phase::open && !has_failed) {
+  if (!is_closing && !has_failed) {
     if (!has_open_event_) return;
     const Error ignored{rd_kafka_consumer_close_queue(client_.get(), event_queue_.get())};
   }
-  if (phase_ == Phase::open || has_open_event_ || await_rebalance_event())
-    rd_kafka_assign(client_.get(), nullptr);
+  if (!is_closing || has_open_event_ || await_rebalance_event()) rd_kafka_assign(client_.get(), nullptr);
 }
 
 // A consumer that begins to close revokes its partitions at once, if it has any.
@@ -231,33 +232,32 @@ void Source::throw_if_expelled_unnoticed(const std::string& static_member_id) co
 }
 
 // A static member that closes stays in its group. One that unsubscribes leaves it, and forgets its member id.
-// librdkafka also forgets to leave when it closes a cooperative member that has no partitions.
+// Dynamic members unsubscribe too: librdkafka forgets to leave when it closes a cooperative one that has no
+// partitions, and an eager one must not close while it is subscribed (see `Phase`).
 void Source::leave() {
-  const bool is_idle_dynamic_member = ever_assigned_ && partitions_.empty() && !is_classic_static_member_ &&
-                                      uses_classic_protocol(*rd_kafka_conf(client_.get())) &&
-                                      protocol() == RebalanceProtocol::cooperative;
-  if (must_cause_rebalance_ || is_idle_dynamic_member)
+  const bool is_classic_dynamic_member =
+      !is_classic_static_member_ && uses_classic_protocol(*rd_kafka_conf(client_.get()));
+  if (is_classic_dynamic_member || must_cause_rebalance_) {
     require(rd_kafka_unsubscribe(client_.get()), "leave the group");
-  if (!must_cause_rebalance_) close();
-}
-
-bool Source::has_left() {
-  if (must_cause_rebalance_ && member_id().empty()) {
-    must_cause_rebalance_ = false;
+    phase_ = Phase::unsubscribed;
+  } else if (protocol_ == RebalanceProtocol::cooperative) {
     close();
   }
-  return rd_kafka_consumer_closed(client_.get()) != 0;
+}
+
+// An eager static member has nothing to tell its group, so it is destroyed as it is.
+bool Source::has_left() const {
+  return phase_ == Phase::open || rd_kafka_consumer_closed(client_.get()) != 0;
+}
+
+void Source::close_if_unsubscribed() {
+  if (phase_ != Phase::unsubscribed || rebalance_.pending() || rebalance_.is_revoking()) return;
+  if (!must_cause_rebalance_ || member_id().empty()) close();
 }
 
 void Source::close() {
   phase_ = Phase::closing;
   require(Error{rd_kafka_consumer_close_queue(client_.get(), event_queue_.get())}, "leave the group");
-}
-
-RebalanceProtocol Source::protocol() const {
-  const char* name = phase_ == Phase::ending ? nullptr : rd_kafka_rebalance_protocol(client_.get());
-  const bool cooperative = name != nullptr && std::string_view{name} == "COOPERATIVE";
-  return cooperative ? RebalanceProtocol::cooperative : RebalanceProtocol::eager;
 }
 
 }  // namespace tarry::kafka
