@@ -33,6 +33,13 @@ bool has_retry_limit(const Scenario& scenario) {
   });
 }
 
+/// Whether a route goes on past a record that its target rejects.
+bool lets_records_go(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.config.routes, [](const Route& route) {
+    return route.on_give_up.value_or(GiveUp::block) != GiveUp::block;
+  });
+}
+
 /// Draws single faults, and keeps count of the instances and partitions that earlier faults have added.
 class FaultGenerator {
  public:
@@ -87,6 +94,18 @@ class FaultGenerator {
     fault.mode = one_of({SinkFailure::reject, SinkFailure::reject, SinkFailure::error});
     draw_sink_fail_setting(fault, "key");
     if (percent(40)) draw_sink_fail_setting(fault, "probability");
+    // Only a key that never recovers shows whether a route really gives up.
+    if (!always_heal_ && fault.mode == SinkFailure::reject && lets_records_go(*scenario_) && percent(40))
+      fault.lasts.reset();
+    return fault;
+  }
+
+  /// Draws a fault that fails the dead letters of the records that `cause` fails.
+  [[nodiscard]] Fault draw_dead_letter_outage(const Fault& cause, const Route& route) const {
+    Fault fault{.at = cause.at, .kind = "sink-fail"};
+    fault.topic = route.dead_letter;
+    fault.lasts = route.delay + one_of<Duration>({3s, 15s, 30s});
+    draw_sink_fail_setting(fault, "mode");
     return fault;
   }
 
@@ -200,6 +219,25 @@ std::vector<const FaultKind*> draw_kinds(const Scenario& scenario, const FaultOp
   return kinds.empty() && !options.kinds.empty() ? allowed : kinds;
 }
 
+/// Failures that make a route give up on records, and what may come of them: the dead letters fail too, or an
+/// operator steps in. Independent draws would seldom line these up.
+std::vector<Fault> draw_target_failures(const FaultGenerator& generator, const Scenario& scenario,
+                                        const FaultOptions& options) {
+  std::vector<Fault> faults;
+  if (percent(lets_records_go(scenario) ? 30 : 15)) faults.push_back(generator.draw_poison_key());
+  if (percent(has_retry_limit(scenario) ? 40 : 10)) faults.push_back(generator.draw_outage());
+  if (faults.empty()) return faults;
+  const Fault cause = element_of(faults);
+  const Route& route = element_of(scenario.config.routes);
+  if (!route.dead_letter.empty() && percent(40))
+    faults.push_back(generator.draw_dead_letter_outage(cause, route));
+  if (may_draw("command", scenario, options) && percent(30)) {
+    const Instant at = cause.at + route.delay + up_to(std::min<Duration>(cause.lasts.value_or(5s), 5s));
+    std::ranges::copy(draw_commands(scenario, at, options.always_heal), std::back_inserter(faults));
+  }
+  return faults;
+}
+
 }  // namespace
 
 std::vector<Fault> draw_faults(const Scenario& scenario, const FaultOptions& options) {
@@ -222,8 +260,7 @@ std::vector<Fault> draw_faults(const Scenario& scenario, const FaultOptions& opt
     }
   }
   if (options.basic_only || !may_draw("sink-fail", scenario, options)) return faults;
-  if (percent(15)) add_in_order(generator.draw_poison_key());
-  if (has_retry_limit(scenario) && percent(40)) add_in_order(generator.draw_outage());
+  std::ranges::for_each(draw_target_failures(generator, scenario, options), add_in_order);
   return faults;
 }
 

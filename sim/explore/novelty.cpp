@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/explore/run_cost.hpp"
 #include "sim/explore/traits.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
@@ -28,27 +29,15 @@ std::vector<std::uint64_t> combinations_in(const Scenario& scenario) {
         add(fault->form, setting);
         add(route.kind, fault->form, setting);
       }
-      for (auto later = fault + 1; later != route.faults.end() && later->begin <= fault->end; ++later)
+      for (auto later = fault + 1; later != route.faults.end() && later->begin <= fault->end; ++later) {
         add(fault->form, later->form);
+        add(route.kind, fault->form, later->form);
+      }
     }
   }
   std::ranges::sort(combinations);
   combinations.erase(std::ranges::unique(combinations).begin(), combinations.end());
   return combinations;
-}
-
-/// Roughly in proportion to the real time that a run takes. Most of that goes to clients that poll.
-double cost_of(const Scenario& scenario) {
-  Instant end{};
-  for (const Fault& fault : scenario.faults) end = std::max(end, end_of(fault, scenario));
-  // A scenario gains nothing by lacking the traffic that follows its faults, or it would check little.
-  end += std::max<Duration>(wait_after_faults(scenario), std::chrono::minutes{2});
-  for (const Workload& workload : scenario.workloads)
-    end = std::max(end, workload.send_time(workload.records - 1) + workload.delay.value_or(DelayRange{}).max);
-  const auto loops =
-      static_cast<double>(scenario.instances) * static_cast<double>(scenario.config.routes.size());
-  const auto flood = count_records(scenario) > 1000 ? count_records(scenario) : 0;
-  return (std::chrono::duration<double>{end}.count() * (1 + loops)) + static_cast<double>(flood);
 }
 
 /// About what share of the records fall due while no fault is there to excuse them.
@@ -84,8 +73,8 @@ double Novelty::of(const Scenario& scenario) const {
   }
   // The plain sum would always choose the largest scenario, and the mean the smallest. The exponents are
   // those with which the mutants were found soonest.
-  const double score =
-      sum / std::pow(1 + static_cast<double>(combinations.size()), 0.3) / std::pow(cost_of(scenario), 0.8);
+  const double score = sum / std::pow(1 + static_cast<double>(combinations.size()), 0.3) /
+                       std::pow(estimated_run_cost(scenario), 0.8);
   if (scenario.subject != engine_subject) return score;
   // Faults must leave records to judge. Beyond a point, they would gain only by missing the traffic.
   return score * std::clamp(share_without_excuse(scenario), 0.05, 0.8);

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "props/checks/excuses/allowances.hpp"
 #include "sim/explore/bounds.hpp"
 #include "sim/run/coverage.hpp"
 #include "sim/scenario/engine_settings.hpp"
+#include "sim/scenario/route_targets.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -29,6 +31,9 @@ std::set<std::string_view> settings_of(const Route& route, const Scenario& scena
   add_if(route.on_give_up == GiveUp::drop, "drop");
   add_if(route.schedule == Schedule::etf1, "etf1");
   add_if(partition_buffer_can_fill(scenario, route), "small buffer");
+  add_if(scenario.instances > 1, "several instances");
+  add_if(scenario.latency >= 5ms, "far brokers");
+  add_if(scenario.config.routes.size() > 1, "several routes");
   for (const char* property : {"group.instance.id", "group.protocol", "partition.assignment.strategy"})
     add_if(scenario.config.kafka.contains(property), property);
   for (const Workload& workload : scenario.workloads) {
@@ -73,9 +78,11 @@ std::string form_of(const Fault& fault, const Route& route, const Scenario& scen
   }
   const double records = records_met(fault, route, scenario);
   if (records < 1 || (!fault.route.empty() && fault.route != route.name)) return {};
-  if (!fault.topic.empty() && fault.topic != route.to) return "sink-fail of another topic";
-  return fmt::format("sink-fail {}{}{}{}", static_cast<int>(fault.mode), fault.key ? " of a key" : "",
-                     fault.over ? " over a size" : "", records >= 10 ? " for many" : "");
+  if (!fault.topic.empty() && fault.topic != route.to)
+    return fault.topic == route.dead_letter ? "sink-fail of dead letters" : "sink-fail of another topic";
+  return fmt::format("sink-fail {}{}{}{}{}", static_cast<int>(fault.mode), fault.key ? " of a key" : "",
+                     fault.over ? " over a size" : "", records >= 10 ? " for many" : "",
+                     fault.lasts ? "" : " for ever");
 }
 
 Instant end_of_effect(std::vector<Fault>::const_iterator fault, const Scenario& scenario) {
@@ -88,17 +95,45 @@ Instant end_of_effect(std::vector<Fault>::const_iterator fault, const Scenario& 
   return end + 2s;
 }
 
+/// The time in which the workload's records, waiting out the route's delay, are likely to fill a partition
+/// buffer. The partition is then paused, so each fault meets other code.
+std::optional<RouteTraits::TimedFault> full_buffer(const Workload& workload, const Route& route,
+                                                   const Scenario& scenario) {
+  if (workload.topic != route.from || route.delay == Duration::zero()) return std::nullopt;
+  const std::int64_t partitions =
+      std::min<std::int64_t>(workload.keys, final_partitions(scenario, route.from));
+  const std::int64_t room =
+      partitions *
+      static_cast<std::int64_t>(partition_budget(scenario, route) /
+                                (static_cast<std::size_t>(workload.size) + props::record_overhead));
+  if (room >= workload.records || workload.send_time(room) >= workload.start + route.delay)
+    return std::nullopt;
+  return {{"full buffer", workload.send_time(room),
+           workload.send_time(workload.records - 1 - room) + route.delay}};
+}
+
+/// A route that batches its sends runs much other code for each ordering.
+std::string kind_for_search(const Route& route) {
+  const bool batches = targets_kafka(route) && route.guarantee == Guarantee::at_least_once;
+  return batches ? fmt::format("{} {}", kind_of_route(route), static_cast<int>(route.ordering))
+                 : kind_of_route(route);
+}
+
 }  // namespace
 
 std::vector<RouteTraits> traits_of(const Scenario& scenario) {
   std::vector<RouteTraits> routes;
   for (const Route& route : scenario.config.routes) {
     if (std::ranges::count(scenario.workloads, route.from, &Workload::topic) == 0) continue;
-    RouteTraits traits{kind_of_route(route), settings_of(route, scenario), {}};
+    RouteTraits traits{kind_for_search(route), settings_of(route, scenario), {}};
     for (auto fault = scenario.faults.begin(); fault != scenario.faults.end(); ++fault) {
       if (std::string form = form_of(*fault, route, scenario); !form.empty())
         traits.faults.push_back({std::move(form), fault->at, end_of_effect(fault, scenario)});
     }
+    for (const Workload& workload : scenario.workloads) {
+      if (const auto full = full_buffer(workload, route, scenario)) traits.faults.push_back(*full);
+    }
+    std::ranges::stable_sort(traits.faults, {}, &RouteTraits::TimedFault::begin);
     routes.push_back(std::move(traits));
   }
   return routes;

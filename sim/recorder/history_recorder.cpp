@@ -257,7 +257,7 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
       .partitions = infer_partition_count(record.key, append.partition, append.partition_count,
                                           scenario_->config.kafka),
       .offset = record.offset,
-      .key = record.key,
+      .key = key_of_delivery(addressee->schedule, record),
       .sent = timestamp_of(record) - client.process->host->wall_clock_offset,
       .timestamp = timestamp_of(record),
       .fingerprint = fingerprint_of(record),

@@ -41,6 +41,10 @@ bool is_meant_for(const Route& route, const Record& record) {
   return !mark || mark == route.from + ' ' + route.group;
 }
 
+Bytes key_of_delivery(Schedule format, const Record& record) {
+  return format == Schedule::etf1 ? last_header(record, "scheduler-target-key") : record.key;
+}
+
 std::optional<Duration> due_time_written(Schedule format, const Record& record) {
   if (format == Schedule::none || is_unreadable(record)) return std::nullopt;
   if (format == Schedule::tarry)

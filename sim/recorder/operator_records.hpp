@@ -28,6 +28,9 @@ DecodedCommand decode_command(const Record& record);
 /// False for a dead letter that was sent again for another route.
 bool is_meant_for(const Route& route, const Record& record);
 
+/// The key that orders the record. Under etf1, the record's own key is only its schedule id.
+Bytes key_of_delivery(Schedule format, const Record& record);
+
 /// The due time, since the epoch, of a schedule that a command has written. Empty if it is unreadable.
 std::optional<Duration> due_time_written(Schedule format, const Record& record);
 
