@@ -30,9 +30,22 @@ Duration stale_producer_time(const Scenario& scenario, Instant at) {
   return until - at;
 }
 
-/// A schedule route that names its partitioner must have run once before its source is expanded, because a
-/// few keys may not show the expansion. So the faults and the workloads are delayed together, until no fault
-/// begins within the first three sessions.
+/// Whether a fault may put off a route's first start until after an expansion of which no record tells. The
+/// source would look like one that never grew.
+bool may_hide_expansion(const Scenario& scenario) {
+  const auto may_delay_start = [](const Fault& fault) { return fault.at < 5s && fault.kind != "expand"; };
+  const auto leaves_no_trace = [&](const Fault& fault) {
+    const auto has_written = [&](const Workload& workload) {
+      return workload.topic == fault.topic && workload.start + 1s < fault.at;
+    };
+    return moves_tracked_keys(fault, scenario) && std::ranges::none_of(scenario.workloads, has_written);
+  };
+  return std::ranges::any_of(scenario.faults, may_delay_start) &&
+         std::ranges::any_of(scenario.faults, leaves_no_trace);
+}
+
+/// Lets the routes run once before their sources are expanded. The faults and the workloads are delayed
+/// together, until no fault begins within the first three sessions.
 void delay_first_fault(Scenario& scenario) {
   const Duration shift = (3 * client_timeouts(scenario.config.kafka).session) - scenario.faults.front().at;
   if (shift <= 0s) return;
@@ -53,10 +66,12 @@ void synchronise_producer_clocks(Scenario& scenario, const std::string& topic) {
 void meet_expansion_assumptions(Scenario& scenario, bool keep_config) {
   const auto moves_keys = [&](const Fault& fault) { return moves_tracked_keys(fault, scenario); };
   if (std::ranges::none_of(scenario.faults, moves_keys)) return;
+  // A few keys may not show an expansion to a schedule route that names its partitioner.
   const auto can_miss_cancels = [](const Route& route) {
     return route.schedule != Schedule::none && route.partitioner != KeyHash::automatic;
   };
-  if (std::ranges::any_of(scenario.config.routes, can_miss_cancels)) delay_first_fault(scenario);
+  if (std::ranges::any_of(scenario.config.routes, can_miss_cancels) || may_hide_expansion(scenario))
+    delay_first_fault(scenario);
   for (Route& route : scenario.config.routes) {
     if (!tracks_moved_keys(route)) continue;
     Duration needed_settle{};

@@ -80,21 +80,30 @@ void draw_commands_about_records(const Scenario& scenario, const Route& route, I
     add(start + one_of<Duration>({3s, 30s}), one_of({"redrive", "redrive --rate 20"}));
 }
 
+Fault command_for(const Route& route, const Scenario& scenario, Instant at, const std::string& line) {
+  const std::string name = scenario.config.routes.size() > 1 ? fmt::format(" --route {:?}", route.name) : "";
+  return {.at = at, .kind = "command", .run = line + name};
+}
+
 }  // namespace
+
+std::vector<Fault> draw_pause(const Scenario& scenario, const Route& route, Instant at, bool always_resume) {
+  std::vector faults{command_for(route, scenario, at, "pause")};
+  if (always_resume || percent(95))
+    faults.push_back(
+        command_for(route, scenario, at + one_of<Duration>({100ms, 3s, 15s, 40s, 90s}), "resume"));
+  return faults;
+}
 
 std::vector<Fault> draw_commands(const Scenario& scenario, Instant at, bool always_resume) {
   const Route& route = element_of(scenario.config.routes);
+  if (percent(35)) return draw_pause(scenario, route, at, always_resume);
   std::vector<Fault> faults;
   const auto add = [&](Duration after, const std::string& line) {
-    const std::string name =
-        scenario.config.routes.size() > 1 ? fmt::format(" --route {:?}", route.name) : "";
-    faults.push_back({.at = at + after, .kind = "command", .run = line + name});
+    faults.push_back(command_for(route, scenario, at + after, line));
   };
   const bool has_schedules = route.schedule != Schedule::none;
-  if (percent(35)) {
-    add(0s, "pause");
-    if (always_resume || percent(95)) add(one_of<Duration>({100ms, 3s, 15s, 40s, 90s}), "resume");
-  } else if (percent(8)) {
+  if (percent(8)) {
     add(0s, has_schedules && percent(50) ? "schedules list" : "status");
   } else if (has_schedules && percent(15)) {
     add(0s, draw_new_schedule(route, at));

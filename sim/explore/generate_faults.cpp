@@ -225,15 +225,17 @@ std::vector<Fault> draw_target_failures(const FaultGenerator& generator, const S
                                         const FaultOptions& options) {
   std::vector<Fault> faults;
   if (percent(lets_records_go(scenario) ? 30 : 15)) faults.push_back(generator.draw_poison_key());
-  if (percent(has_retry_limit(scenario) ? 40 : 10)) faults.push_back(generator.draw_outage());
+  if (percent(has_retry_limit(scenario) ? 40 : 20)) faults.push_back(generator.draw_outage());
   if (faults.empty()) return faults;
   const Fault cause = element_of(faults);
   const Route& route = element_of(scenario.config.routes);
   if (!route.dead_letter.empty() && percent(40))
     faults.push_back(generator.draw_dead_letter_outage(cause, route));
-  if (may_draw("command", scenario, options) && percent(30)) {
+  if (may_draw("command", scenario, options) && percent(40)) {
     const Instant at = cause.at + route.delay + up_to(std::min<Duration>(cause.lasts.value_or(5s), 5s));
-    std::ranges::copy(draw_commands(scenario, at, options.always_heal), std::back_inserter(faults));
+    std::ranges::copy(percent(60) ? draw_pause(scenario, route, at, options.always_heal)
+                                  : draw_commands(scenario, at, options.always_heal),
+                      std::back_inserter(faults));
   }
   return faults;
 }

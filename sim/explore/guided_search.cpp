@@ -6,6 +6,7 @@
 
 #include "sim/explore/draw.hpp"
 #include "sim/explore/mutate.hpp"
+#include "sim/explore/run_cost.hpp"
 #include "sim/explore/simplify.hpp"
 
 namespace tarry::sim {
@@ -74,6 +75,7 @@ void GuidedSearch::learn(const Scenario& scenario, const Coverage& coverage) {
 
 void GuidedSearch::add_to_corpus(CorpusEntry entry) {
   Member& member = corpus_.emplace_back(std::move(entry));
+  member.cost = estimated_run_cost(member.entry.scenario);
   for (const std::string& situation : member.entry.coverage.situations)
     member.runs.push_back(&runs_by_situation_.at(situation));
 }
@@ -119,7 +121,7 @@ GuidedSearch::Member& GuidedSearch::choose_parent(Random& random) {
   for (Member& member : corpus_) {
     double rarity = 0;
     for (const std::uint64_t* runs : member.runs) rarity += 1 / static_cast<double>(*runs);
-    const double weight = rarity / static_cast<double>(1 + member.mutations);
+    const double weight = rarity / static_cast<double>(1 + member.mutations) / member.cost;
     total += weight;
     if (weight > 0 && random.chance(weight / total)) chosen = &member;
   }

@@ -38,6 +38,7 @@ class GuidedSearch {
     std::vector<const std::uint64_t*>
         runs{};  ///< For each of the entry's situations, the runs that reached it.
     std::uint64_t mutations = 0;
+    double cost = 1;
   };
 
   [[nodiscard]] double share_of_mutations() const;

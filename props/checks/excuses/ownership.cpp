@@ -150,6 +150,11 @@ class GroupReplay {
 
   void take(std::int32_t partition, int instance, Instant time) {
     std::vector<Ownership::Period>& periods = result_->periods[partition];
+    // The last owner may have stopped work for this rebalance, and then have been left out of it.
+    if (!periods.empty() && periods.back().instance != instance) {
+      const Instant stopped = stopped_work_at(periods.back().instance, time);
+      if (stopped < time) vacate(partition, std::max(stopped, periods.back().begin));
+    }
     if (const auto vacancy = open_vacancies_.extract(partition)) {
       result_->vacancies[vacancy.mapped()].end = time;
     } else if (!periods.empty() && periods.back().instance == instance) {
