@@ -32,7 +32,7 @@ digests() {
 find_flaw() {
   local start=$SECONDS folder=$out/flaws/$1-$2${4:+-$4}
   rm -rf "$folder"
-  tarry-sim explore --from "$1/flawed.toml" --checks "$2" --for 5m --out "$folder" "${@:3}" >"$out/report" 2>/dev/null || true
+  tarry-sim explore --from "$1/flawed.toml" --checks "$2" --for 5m --shrink-for 10m --out "$folder" "${@:3}" >"$out/report" 2>/dev/null || true
   grep -Eq "/$2-[0-9]+.toml \(faults: [0-3], records: (1?[0-9]|20)\)" "$out/report" || fail "$*: $(cat "$out/report")"
   echo "measured: $*: $(grep -o '(faults: .*)' "$out/report") after $(grep -Eo '^[0-9]+ runs' "$out/report") and $((SECONDS - start)) s"
 }

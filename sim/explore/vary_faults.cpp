@@ -12,11 +12,14 @@ namespace {
 
 /// A service may give up when its topic is gone. And Kafka's clients cannot guard against every request that
 /// arrives late (KAFKA-17754).
-std::vector<std::string> default_kinds(bool is_engine) {
+std::vector<std::string> default_kinds(const Scenario& base) {
   std::vector<std::string> names;
-  for (const FaultKind& kind : fault_kinds()) {
-    if (is_engine || (kind.name != "recreate" && kind.name != "delay-request")) names.push_back(kind.name);
-  }
+  for (const FaultKind& kind : fault_kinds()) names.push_back(kind.name);
+  if (base.subject == engine_subject) return names;
+  std::erase(names, "recreate");
+  std::erase(names, "delay-request");
+  // An expansion would waive the only check. See below.
+  if (base.expect.checks == std::vector<std::string>{"order"}) std::erase(names, "expand");
   return names;
 }
 
@@ -35,9 +38,8 @@ void waive_order_during_growth(Scenario& scenario) {
 }  // namespace
 
 FaultOptions options_for_varying(const Scenario& base, const std::vector<std::string>& kinds) {
-  const bool is_engine = base.subject == engine_subject;
-  return {.basic_only = !is_engine,
-          .kinds = kinds.empty() ? default_kinds(is_engine) : kinds,
+  return {.basic_only = base.subject != engine_subject,
+          .kinds = kinds.empty() ? default_kinds(base) : kinds,
           .always_heal = true};
 }
 

@@ -65,6 +65,20 @@ TEST(LiveNodes, ReportsACleanExitThatNobodyAskedForAsFailed) {
   EXPECT_THAT(live.states, ElementsAre(State::started, State::failed));
 }
 
+TEST(LiveNodes, ExcusesAFailureOnlyIfItWasForced) {
+  LiveInstance live{"exit 1"};
+  live.nodes.excuse_failure_if(1, [] { return false; });
+  live.await_changes(2);
+  EXPECT_THAT(live.states, ElementsAre(State::started, State::failed));
+}
+
+TEST(LiveNodes, ExcusesOnlyTheProcessThatWasForcedToFail) {
+  LiveInstance live{"exit 1"};
+  live.nodes.excuse_failure_if(1, [] { return true; });
+  live.await_changes(4);
+  EXPECT_THAT(live.states, ElementsAre(State::started, State::killed, State::started, State::failed));
+}
+
 TEST(LiveNodes, RestartsAnInstanceOnlyWhenEveryKillIsUndone) {
   LiveInstance live{stops_when_asked};
   EXPECT_TRUE(live.nodes.kill(1));
