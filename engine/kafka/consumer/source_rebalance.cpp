@@ -252,7 +252,8 @@ bool Source::has_left() const {
 
 void Source::close_if_unsubscribed() {
   if (phase_ != Phase::unsubscribed || rebalance_.pending() || rebalance_.is_revoking()) return;
-  if (!must_cause_rebalance_ || member_id().empty()) close();
+  // Until it has forgotten its id, it has not sent LeaveGroup, and a closing consumer might never do so.
+  if (member_id().empty()) close();
 }
 
 void Source::close() {
