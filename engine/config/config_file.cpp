@@ -178,12 +178,15 @@ Config read_config(const Reader& root, const ReadOptions& options) {
   return config;
 }
 
-Config read_config_file(const std::filesystem::path& file, const ReadOptions& options) {
-  Node document = load_toml(file);
-  expand_environment(document, file.parent_path());
+Config read_config_document(Node document, const std::filesystem::path& folder, const ReadOptions& options) {
+  expand_environment(document, folder);
   const Reader root{document};
   root.expect_keys({"kafka", "clusters", "engine", "route"});
   return read_config(root, options);
+}
+
+Config read_config_file(const std::filesystem::path& file, const ReadOptions& options) {
+  return read_config_document(load_toml(file), file.parent_path(), options);
 }
 
 }  // namespace tarry::config

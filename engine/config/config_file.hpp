@@ -46,5 +46,7 @@ Config read_config(const Reader& root, const ReadOptions& options = {});
 
 /// Reads a whole configuration file, substitutes environment variables, and refuses unknown keys.
 Config read_config_file(const std::filesystem::path& file, const ReadOptions& options = {});
+/// The same, for a file in `folder` that has been parsed already.
+Config read_config_document(Node document, const std::filesystem::path& folder, const ReadOptions& options);
 
 }  // namespace tarry::config

@@ -26,6 +26,12 @@ scenario named.toml '[kafka]' '"linger.ms" = 1' '[[topic]]' 'name = "in"' 'parti
 expect 0 '"verdict":"pass"' run named.toml --json --set kafka.linger.ms=6 --set topic.in.partitions=4 --set topic.2.partitions=4
 expect 0 "$(digests)" run edited.toml --json
 
+head -n 3 good.toml >engine.toml
+{ echo 'config = "engine.toml"' && tail -n 3 good.toml; } >included.toml
+expect 0 '"verdict":"pass"' run good.toml --json --set route.delay=2s
+expect 0 "$(digests)" run included.toml --json --set route.delay=2s
+expect 2 '^--set route.dlay.*did you mean "delay"' run included.toml --set route.dlay=2s
+
 printf '%s\n' '[expect]' 'late_max = "30ms"' >>good.toml
 expect 1 '^4 passed, 4 failed' run --set cluster.latency=1ms,50ms --set workload.rate=10,100 good.toml --seeds 2 --out sweep
 has sweep/sweep.csv scenario,cluster.latency,workload.rate,runs,passed,late_p50_ms,late_p99_ms,late_max_ms good,1ms,100,2,2, good,50ms,10,2,0,

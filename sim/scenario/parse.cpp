@@ -19,12 +19,30 @@ namespace {
 
 using config::Reader;
 
-Config read_included_config(const Reader& root, const Reader& path, const std::filesystem::path& file,
-                            const config::ReadOptions& rule) {
+/// Applies the settings, and returns those that are for the routes of the scenario's `config` file.
+std::vector<Setting> apply_own_settings(config::Node& document, const std::vector<Setting>& settings) {
+  const bool has_config = std::ranges::count(document.children, "config", &config::Node::key) +
+                              std::ranges::count(settings, "config", &Setting::path) >
+                          0;
+  std::vector<Setting> for_included_routes;
+  for (const Setting& setting : settings) {
+    if (has_config && setting.path.starts_with("route.")) {
+      for_included_routes.push_back(setting);
+    } else {
+      apply_setting(document, setting);
+    }
+  }
+  return for_included_routes;
+}
+
+Config read_included_config(const Reader& root, const std::filesystem::path& included,
+                            const std::vector<Setting>& settings, const config::ReadOptions& rule) {
   if (const auto conflict = root.find("route")) {
     conflict->fail("the routes come from `config`, so there can be none here");
   }
-  Config config = config::read_config_file(read_path(path, file), rule);
+  config::Node document = config::load_toml(included);
+  for (const Setting& setting : settings) apply_setting(document, setting);
+  Config config = config::read_config_document(std::move(document), included.parent_path(), rule);
   config::read_settings(root, config, rule);
   return config;
 }
@@ -44,9 +62,10 @@ void check_schedule_source(const Reader& place, const Route& route, const Config
 }
 
 Config read_engine_config(const Reader& root, const std::filesystem::path& file,
-                          const config::ReadOptions& rule) {
+                          const std::vector<Setting>& for_included_routes, const config::ReadOptions& rule) {
   const std::optional<Reader> path = root.find("config");
-  Config config = path ? read_included_config(root, *path, file, rule) : config::read_config(root, rule);
+  Config config = path ? read_included_config(root, read_path(*path, file), for_included_routes, rule)
+                       : config::read_config(root, rule);
   for (std::size_t i = 0; i < config.routes.size(); ++i) {
     const Reader place = path ? *path : root.list("route")[i];
     check_limit(place, config.routes[i].delay, limits::time);
@@ -130,7 +149,7 @@ std::vector<FakeHandler> read_handlers(const Reader& root, const Config& config)
 Scenario parse_scenario(std::string_view text, const std::filesystem::path& file, const KnownNames& known,
                         const ParseOptions& options) {
   config::Node document = config::parse_toml(text, file.string());
-  for (const Setting& setting : options.settings) apply_setting(document, setting);
+  const std::vector<Setting> for_included_routes = apply_own_settings(document, options.settings);
   // A simulated run depends on no environment, and needs no credentials.
   const bool live = options.backend == Backend::live;
   if (live) config::expand_environment(document, file.parent_path());
@@ -149,7 +168,7 @@ Scenario parse_scenario(std::string_view text, const std::filesystem::path& file
   const bool served = options.backend == Backend::served;
   if (served || scenario.subject != engine_subject) subject_rule.run_by = config::RunBy::another_program;
   if (!served || root.find("route") || root.find("config"))
-    scenario.config = read_engine_config(root, file, subject_rule);
+    scenario.config = read_engine_config(root, file, for_included_routes, subject_rule);
   if (scenario.command && std::ranges::any_of(scenario.config.routes, [](const Route& route) {
         return target_handler(route).has_value();
       }))

@@ -70,6 +70,8 @@ void Source::unassign_revoked(SteadyTime now) {
 }
 
 void Source::answer_rebalance(const rd_kafka_topic_partition_list_t& partitions, bool assigns) {
+  // An eager consumer that closes no longer waits for the answer to an assignment.
+  if (phase_ == Phase::closing && assigns && protocol_ == RebalanceProtocol::eager) phase_ = Phase::ending;
   if (phase_ == Phase::ending) return;
   has_open_event_ = false;
   const char* action = assigns ? "take partitions" : "release partitions";
@@ -253,7 +255,8 @@ bool Source::has_left() const {
 void Source::close_if_unsubscribed() {
   if (phase_ != Phase::unsubscribed || rebalance_.pending() || rebalance_.is_revoking()) return;
   // Until it has forgotten its id, it has not sent LeaveGroup, and a closing consumer might never do so.
-  if (member_id().empty()) close();
+  // But librdkafka puts off unsubscribing while it joins, and then only closing sends that request.
+  if (member_id().empty() || (rebalance_detector_.has_rejoined() && !must_cause_rebalance_)) close();
 }
 
 void Source::close() {
