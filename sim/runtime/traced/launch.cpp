@@ -81,7 +81,7 @@ void detach_from_surroundings() {
 }
 
 [[noreturn]] void become_program(const fs::path& program, const ProgramOptions& options,
-                                 std::span<const long> untraced) {
+                                 std::span<const long> untraced, pid_t parent) {
   std::vector<std::string> arguments = options.arguments;
   std::vector<std::string> variables;
   variables.reserve(options.environment.size());
@@ -93,6 +93,7 @@ void detach_from_surroundings() {
   const sock_fprog filter_program{static_cast<unsigned short>(filter.size()), filter.data()};
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(EXIT_FAILURE);  // It died too soon to send that signal.
   detach_from_surroundings();
   personality(ADDR_NO_RANDOMIZE);
   if (chdir(options.working_folder.c_str()) == 0 && ptrace(PTRACE_TRACEME, 0, 0, 0) == 0 &&
@@ -106,9 +107,10 @@ void detach_from_surroundings() {
 
 Tracee launch(const ProgramOptions& options, std::span<const long> untraced) {
   const fs::path program = find_program(options);
+  const pid_t parent = getpid();
   const pid_t child = fork();
   if (child < 0) throw HarnessError{fmt::format("cannot start a process: {}", std::strerror(errno))};
-  if (child == 0) become_program(program, options, untraced);
+  if (child == 0) become_program(program, options, untraced, parent);
 
   Tracee tracee{child};
   if (ptrace(PTRACE_SETOPTIONS, child, 0, ptrace_options) != 0 ||
