@@ -43,19 +43,30 @@ std::vector<std::int64_t> delivery_ranks(const std::vector<RecordHistory>& recor
   return ranks;
 }
 
-/// A topic that is made anew knows no producer's sequence numbers. So if it refuses a batch from a producer
-/// that has yet to notice the change, it accepts the next. No client can prevent that. Returns the records of
-/// such batches.
-std::set<RecordId> refused_by_new_topic(const Route& route, const HistoryIndex& index) {
+/// A topic that is made anew knows no producer's sequence numbers. So it accepts the batch behind a refused
+/// one, from a producer that has yet to notice the change. The refusal may be the new topic's, or the old
+/// topic's if the next batch was already on its way. Returns the records of the refused batches.
+std::set<RecordId> refused_around_new_topic(const HistoryIndex::RouteIndex& route_index,
+                                            const HistoryIndex& index) {
+  const Route& route = *route_index.route;
+  const Timing& timing = index.spec->timing;
   std::set<RecordId> ids;
   for (const TopicDeleted* topic : index.events.all<TopicDeleted>()) {
     if (std::ranges::count(route.target_topics, topic->topic) == 0) continue;
+    std::set<RecordId> refused;
     for (const AttemptFailed* attempt : index.events.all<AttemptFailed>()) {
-      if (attempt->route != route.name || !attempt->sequence_partition || attempt->t < topic->until ||
-          attempt->t > topic->t + index.spec->timing.metadata_refresh)
+      const bool by_old_topic = attempt->t <= topic->t && topic->until <= attempt->t + timing.request;
+      const bool by_new_topic =
+          topic->until <= attempt->t && attempt->t <= topic->t + timing.metadata_refresh;
+      if (attempt->route != route.name || !attempt->sequence_partition || !(by_old_topic || by_new_topic))
         continue;
-      ids.insert(attempt->ids.begin(), attempt->ids.end());
-      ids.insert(attempt->bystanders.begin(), attempt->bystanders.end());
+      refused.insert(attempt->ids.begin(), attempt->ids.end());
+      refused.insert(attempt->bystanders.begin(), attempt->bystanders.end());
+    }
+    for (const RecordHistory& record : route_index.records) {
+      if (refused.contains(record.produced->id) && record.arrived() &&
+          record.first_delivery().t >= topic->until)
+        ids.insert(record.produced->id);
     }
   }
   return ids;
@@ -137,7 +148,7 @@ void check_delivery_order(const HistoryIndex::RouteIndex& route_index, const His
   const HappensBefore order{route_index.records, route_index.route->ordering,
                             HappensBefore::Scope::target_partition};
   const std::vector<std::int64_t> ranks =
-      delivery_ranks(route_index.records, refused_by_new_topic(*route_index.route, index));
+      delivery_ranks(route_index.records, refused_around_new_topic(route_index, index));
   const std::vector<std::size_t> last = order.heaviest_ancestors(ranks);
 
   std::vector<std::size_t> overtakers;

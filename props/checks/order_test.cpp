@@ -75,6 +75,24 @@ TEST_F(Checks, OrderScalesToManyRecordsOfOneKeyAcrossPartitions) {
   EXPECT_EQ(violations[0].count, count - 1);
 }
 
+TEST_F(Checks, ARefusedBatchMayBeOvertakenOnlyAroundTheMakingOfANewTarget) {
+  const auto breaks_order = [&](Instant refused, Instant delivered) {
+    clear_history();
+    produce(0);
+    produce(1);
+    add(TopicDeleted{50s, 50s, "out"});
+    refuse(0, refused, refused).sequence_partition = 0;
+    deliver(1, delivered - 1ms);
+    deliver(0, delivered);
+    return std::ranges::count(failed_checks(), "order") > 0;
+  };
+  EXPECT_TRUE(breaks_order(39s, 51s));
+  EXPECT_FALSE(breaks_order(40s, 51s));
+  EXPECT_TRUE(breaks_order(45s, 49s));
+  EXPECT_FALSE(breaks_order(55s, 57s));
+  EXPECT_TRUE(breaks_order(56s, 57s));
+}
+
 TEST_F(Checks, AHandlerHasOneRecordOfAKeyAtATime) {
   for (const Instant started : {30'005ms, 30'004ms}) {
     clear_history();
