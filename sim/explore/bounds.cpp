@@ -135,13 +135,20 @@ std::int64_t most_redriven(const Scenario& scenario, const Workload& workload) {
   return records;
 }
 
+/// For how long a schedule that an operator adds keeps others waiting. It goes to the route's `to`, so its
+/// key may have to change its topic twice.
+Duration added_schedule_time(const Scenario& scenario, const Route& route) {
+  if (route.schedule == Schedule::none) return 0s;
+  if (route.targets.empty() || route.ordering != Ordering::key) return call_time(scenario, route);
+  return (2 * write_time(scenario, route.targets.front())) + pass_time(scenario, route);
+}
+
 /// The longest that a record waits behind the scenario's own traffic, if the route serves one at a time.
 Duration queueing_time(const Scenario& scenario, const Route& route) {
   const bool fed_by_route = std::ranges::count(scenario.config.routes, route.from, &Route::to) > 0;
   const auto adds_schedule = [](const Fault& fault) { return fault.run.starts_with("schedules add"); };
-  Duration wait = route.schedule == Schedule::none
-                      ? 0s
-                      : std::ranges::count_if(scenario.faults, adds_schedule) * call_time(scenario, route);
+  Duration wait =
+      std::ranges::count_if(scenario.faults, adds_schedule) * added_schedule_time(scenario, route);
   double load = 0;
   for (const Workload& workload : scenario.workloads) {
     if (workload.topic == route.from && workload.rate)

@@ -165,7 +165,7 @@ void Generator::replay_schedule(Operation& operation, const TrafficCapture::Entr
   add_schedule(operation.record, spec, context_->random);
 }
 
-// All schedules with one key name the same topic, because order cannot be checked between topics.
+// A key that changed its topic would wait for its earlier sends each time, and so be late by design.
 std::string Generator::target_topic_for(const Bytes& key) const {
   const std::vector<Route>& routes = context_->scenario->config.routes;
   const std::string& source = context_->workload->topic;

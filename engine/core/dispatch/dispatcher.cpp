@@ -65,7 +65,7 @@ void Dispatcher::erase(OrderedQueue& queue) {
 }
 
 void Dispatcher::enqueue(const SendId& send_id, RecordPtr record, WallTime due,
-                         const std::string& dead_letter_reason) {
+                         const std::string& dead_letter_reason, std::string_view topic) {
   TARRY_ASSERT(send_id.offset == record->offset());
   PartitionQueues& partition = partition_at(key_of(send_id));
   const OrderedQueueId id = dead_letter_reason.empty() ? queue_of(*record) : queue_for_only(*record);
@@ -74,6 +74,7 @@ void Dispatcher::enqueue(const SendId& send_id, RecordPtr record, WallTime due,
   Entry& entry = storage_->entries.add(std::move(record), due, *queue);
   queue->entries.push_back(entry);
   entry.isolated = partition.failing.contains(send_id.offset);
+  if (!topic.empty() && settings_.ordering == Ordering::key) entry.topic_hash = hash_of(topic);
   if (!dead_letter_reason.empty())
     entry.dead_letter_reason = std::make_unique<const std::string>(dead_letter_reason);
   if (!partition.skips.empty()) mark_if_skipped(partition, entry);
@@ -230,8 +231,10 @@ bool Dispatcher::needs_isolation(const Entry& entry) const {
 
 // A queue sends behind its own sends in flight only if the sink is sure to keep them in order.
 bool Dispatcher::can_send_next(const OrderedQueue& queue) const {
-  return queue.in_flight == 0 || (!queue.awaits_results && queue.ordering_resets == ordering_resets_ &&
-                                  !needs_isolation(*queue.next_to_send) && !queue.next_to_send->skip);
+  if (queue.in_flight == 0) return true;
+  const Entry& next = *queue.next_to_send;
+  return !queue.awaits_results && queue.ordering_resets == ordering_resets_ &&
+         queue.topic_hash == next.topic_hash && !needs_isolation(next) && !next.skip;
 }
 
 // A version is never used twice, so a later queue in the same slot does not match.
@@ -315,6 +318,7 @@ std::optional<Send> Dispatcher::start_send(OrderedQueue& queue) {
   // Outside a transaction, a dead letter goes through another producer than the records that follow it.
   const bool goes_alone = send->isolated || (send->dead_letter_reason && !settings_.transactional);
   queue.ordering_resets = ordering_resets_;
+  queue.topic_hash = entry.topic_hash;
   queue.awaits_results = goes_alone || settings_.concurrency;
   schedule_next(queue);
   return send;

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <unordered_set>
 #include <utility>
 
@@ -62,9 +63,9 @@ class Dispatcher {
   void remove_partition(AssignmentKey key);
 
   /// Appends a record to its ordered queue. A record with a `dead_letter_reason` is sent only as a dead
-  /// letter. It never had a place in the order, so it holds up no other record.
+  /// letter. It never had a place in the order, so it holds up no other record. For `topic`, see `Send`.
   void enqueue(const SendId& send_id, RecordPtr record, WallTime due,
-               const std::string& dead_letter_reason = {});
+               const std::string& dead_letter_reason = {}, std::string_view topic = {});
   /// Takes a record out of its ordered queue. Returns false, and leaves it there, while it is in flight.
   bool withdraw(const SendId& send_id, const PackedRecord& record);
   /// Gives up on a record when it is next due to be sent, with no backoff. The record may also be enqueued

@@ -48,6 +48,21 @@ class DispatcherTest : public testing::Test {
   std::map<std::int64_t, SendId> send_ids;  ///< The latest send of each offset.
 };
 
+TEST_F(DispatcherTest, AKeyTurnsToAnotherTopicOnlyWhenItsSendsHaveEnded) {
+  start("");
+  for (Offset offset; const char* topic : {"mails", "mails", "", "mails"}) {
+    dispatcher.enqueue({.offset = offset}, pack({.offset = offset, .key = "a"}), {}, {}, topic);
+    ++offset.value;
+  }
+  EXPECT_THAT(at(0s), ElementsAre("0", "1"));
+  finish(0, SendOutcome::accepted);
+  EXPECT_THAT(at(0s), IsEmpty());
+  finish(1, SendOutcome::accepted);
+  EXPECT_THAT(at(0s), ElementsAre("2"));
+  finish(2, SendOutcome::accepted);
+  EXPECT_THAT(at(0s), ElementsAre("3"));
+}
+
 TEST_F(DispatcherTest, ARetryWaitsForAsLongAsTheTargetAsked) {
   start("a", {.concurrency = 1});
   at(0s);

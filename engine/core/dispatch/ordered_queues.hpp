@@ -40,6 +40,8 @@ struct Dispatcher::Entry : InQueue, InFlight {
   OrderedQueue* queue;
   std::unique_ptr<const std::string> dead_letter_reason;
   std::uint64_t stall_id = 0;  ///< Its sends are also isolated while this equals `stall_id_`.
+  /// Set under key order, which holds across topics, if the record names its target topic.
+  std::uint64_t topic_hash = 0;
   SlotId id;
   bool is_in_flight = false;
   bool isolated = false;             ///< The record is suspect, so all its further sends are isolated.
@@ -63,6 +65,7 @@ struct Dispatcher::OrderedQueue {
   SlotId slot;
   std::uint32_t in_flight = 0;
   std::uint64_t ordering_resets = 0;  ///< The value of `ordering_resets_` at the queue's last send.
+  std::uint64_t topic_hash = 0;       ///< That of the queue's last send.
   std::uint64_t ref_version = 0;      ///< Of the one QueueRef that is not stale, or zero if there is none.
   /// The queue sends nothing more until all its results are in. It then starts again from its first record.
   bool awaits_results = false;

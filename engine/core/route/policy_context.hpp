@@ -37,8 +37,8 @@ class PolicyContext {
 
   /// Hands a record to the dispatcher, which sends it once it is due and `DelayPolicy::can_send` agrees.
   void enqueue(const SendId& send_id, RecordPtr record, WallTime due,
-               const std::string& dead_letter_reason = {}) const {
-    parts_.dispatcher->enqueue(send_id, std::move(record), due, dead_letter_reason);
+               const std::string& dead_letter_reason = {}, std::string_view topic = {}) const {
+    parts_.dispatcher->enqueue(send_id, std::move(record), due, dead_letter_reason, topic);
   }
   /// `DelayPolicy::can_send` may now agree to records at these offsets that it refused before.
   void recheck(const AssignedPartition& partition, OffsetRange offsets) const {

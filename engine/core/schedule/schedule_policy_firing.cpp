@@ -157,9 +157,9 @@ void SchedulePolicy::fire(Partition& partition, PartitionSchedules::LoadedSchedu
   } else {
     const bool unchanged = unreadable || !header_format_.rewrite;
     auto outgoing = unchanged ? schedule.record : pack(header_format_.rewrite(record));
-    schedules.start_sending({std::move(schedule), outgoing, std::move(request.topic), unreadable});
+    schedules.start_sending({std::move(schedule), outgoing, request.topic, unreadable});
     route_.enqueue(send_id, std::move(outgoing), std::min<WallTime>(entry.key.due, now.wall),
-                   request.parse_error);
+                   request.parse_error, request.topic);
   }
 }
 
