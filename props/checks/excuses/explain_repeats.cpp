@@ -2,12 +2,13 @@
 // event explains one repeat of a record, and so does each such delivery.
 
 #include "props/checks/excuses/explain_repeats.hpp"
-#include "props/checks/late_request.hpp"
 
 #include <algorithm>
 #include <map>
 #include <unordered_map>
 #include <utility>
+
+#include "props/checks/late_request.hpp"
 
 namespace tarry::props {
 namespace {
