@@ -71,16 +71,16 @@ class Queueing {
   void add_repeat(Instant time) {
     const Instant sent = time - route_->time_per_record;
     Excuse excuse = obstacles_->any().excuse_at(sent, time);
-    if (excuse.obstacle == nullptr && sent <= backlog_.end + spec_->late)
-      excuse = {backlog_.end, backlog_.cause};
+    if (excuse.obstacle == nullptr && has_backlog_at(sent))
+      excuse = {backlogs_.back().end, backlogs_.back().cause};
     if (excuse.obstacle != nullptr) extend_backlog(time, excuse);
   }
 
  private:
   /// A period in which the route works off records that obstacles held up.
   struct Backlog {
-    Instant begin = never;
-    Instant end = Instant::min();
+    Instant begin{};
+    Instant end{};
     const Obstacle* cause = nullptr;
   };
 
@@ -108,19 +108,27 @@ class Queueing {
              before->excuse.obstacle);
   }
 
+  /// A record whose attempt fails in one backlog finishes after it, and perhaps in a later one.
   void excuse_in_backlog(RecordHistory& record) const {
-    if (backlog_.begin <= saturating_add(record.excuse.until, spec_->late))
-      wait_for(record, backlog_.end, backlog_.cause);
+    for (auto backlog = std::ranges::lower_bound(backlogs_, record.excuse.until, {}, &Backlog::end);
+         backlog != backlogs_.end() && backlog->begin <= saturating_add(record.excuse.until, spec_->late);
+         ++backlog)
+      wait_for(record, backlog->end, backlog->cause);
+  }
+
+  [[nodiscard]] bool has_backlog_at(Instant time) const {
+    return !backlogs_.empty() && time <= backlogs_.back().end + spec_->late;
   }
 
   /// Each record of a backlog earns `time_per_record`. Little of that can be saved up, so a backlog must keep
   /// moving.
   void extend_backlog(Instant delivered, const Excuse& excuse) {
-    if (delivered > backlog_.end + spec_->late) backlog_.begin = delivered - route_->time_per_record;
-    backlog_.cause = excuse.obstacle;
-    backlog_.end =
-        std::min(std::max(backlog_.end, std::min(delivered, excuse.until)) + route_->time_per_record,
-                 delivered + obstacles_->allowances().refill);
+    const Instant last_end = backlogs_.empty() ? Instant::min() : backlogs_.back().end;
+    if (!has_backlog_at(delivered)) backlogs_.push_back({.begin = delivered - route_->time_per_record});
+    Backlog& backlog = backlogs_.back();
+    backlog.cause = excuse.obstacle;
+    backlog.end = std::min(std::max(last_end, std::min(delivered, excuse.until)) + route_->time_per_record,
+                           delivered + obstacles_->allowances().refill);
   }
 
   /// Under `Spec::recovery`, a record that arrives while its partition is still behind was touched too.
@@ -139,7 +147,7 @@ class Queueing {
   const Spec* spec_;
   std::map<OrderedQueue, const RecordHistory*> last_in_queue_;
   std::map<std::int32_t, const RecordHistory*> last_held_up_;  ///< By partition.
-  Backlog backlog_;
+  std::vector<Backlog> backlogs_;                              ///< In order of time.
 };
 
 /// A consumer that takes a partition's records in order keeps an overdue record behind one that is due later.
