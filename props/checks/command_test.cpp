@@ -93,5 +93,22 @@ TEST_F(Checks, OnlyRecordsThatWaitBehindARetriedBatchUseTheRateUnseen) {
   EXPECT_EQ(excused_if_two_more_go_to(0) - excused_if_two_more_go_to(2), 20s);
 }
 
+TEST_F(Checks, RecordsBehindARetriedBatchUseTheRateAgainOnlyInANewProducer) {
+  spec.routes[0].send_interval = 10s;
+  const auto excused_if_retried_by = [&](int producer_id) {
+    clear_history();
+    for (int id = 0; id < 3; ++id) {
+      produce(id, 20s, std::to_string(id));
+      deliver(id, 200s);
+    }
+    refuse(0, 30s, 31s).sequence_partition = 0;
+    AttemptFailed& retry = refuse(0, 100s, 101s);
+    retry.sequence_partition = 0;
+    retry.producer_id = producer_id;
+    return excused_until(105s, 1, 1);
+  };
+  EXPECT_EQ(excused_if_retried_by(1) - excused_if_retried_by(0), 20s);
+}
+
 }  // namespace
 }  // namespace tarry::props

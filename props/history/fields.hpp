@@ -233,6 +233,8 @@ void for_each_field(Is<AttemptFailed> auto& event, auto&& visit) {
   visit("breaks_connection", event.breaks_connection, Optional{});
   visit("says_not_now", event.says_not_now, Optional{});
   visit("sequence_partition", event.sequence_partition, Optional{});
+  visit("producer_id", event.producer_id, Optional{});
+  visit("producer_epoch", event.producer_epoch, Optional{});
   visit("broker", event.broker, Optional{});
 }
 

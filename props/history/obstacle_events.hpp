@@ -68,6 +68,8 @@ struct AttemptFailed {
   bool says_not_now = false;        ///< The answer blames no record, as with a rate limit or a refused login.
   /// For a batch with sequence numbers, the partition whose later batches must wait for it.
   std::optional<std::int32_t> sequence_partition{};
+  std::int64_t producer_id = 0;  ///< Of a batch with sequence numbers.
+  int producer_epoch = 0;
   int broker = 0;
 };
 

@@ -26,8 +26,9 @@ struct ProducedBatch {
   std::string topic{};
   std::int32_t partition = 0;
   std::vector<Record> records{};
-  std::size_t bytes = 0;  ///< On the wire.
-  bool has_sequence_numbers = false;
+  std::size_t bytes = 0;          ///< On the wire.
+  std::int64_t producer_id = -1;  ///< Negative if the batch has no sequence numbers.
+  int producer_epoch = 0;
 };
 
 /// A batch that is in the log. Its records have their offsets.

@@ -186,7 +186,11 @@ void HistoryRecorder::name_records(props::AttemptFailed& event, const ClientInfo
                                    const ProducedBatch& batch,
                                    const std::function<bool(const Record&)>& could_fail_alone) const {
   event.broker = client.broker;
-  if (batch.has_sequence_numbers) event.sequence_partition = batch.partition;
+  if (batch.producer_id >= 0) {
+    event.sequence_partition = batch.partition;
+    event.producer_id = batch.producer_id;
+    event.producer_epoch = batch.producer_epoch;
+  }
   for (const Record& record : batch.records) {
     for (const SourcePosition& position : sources_.find_all_for_topic(record, batch.topic, client.client_id))
       (could_fail_alone(record) ? event.ids : event.bystanders).push_back(position.id);

@@ -14,26 +14,37 @@ namespace {
 /// For each send of an instance, its time and the time from which it stands in front of other records.
 using Sends = std::multimap<Instant, Instant>;
 
-/// From a batch's first failure until its records are finished.
+/// From a batch's first failure until its records are finished, or another producer has them.
 struct Retrying {
   const AttemptFailed* first_failure;
   Instant end;
 };
 
+bool have_same_producer(const AttemptFailed& one, const AttemptFailed& other) {
+  return one.producer_id == other.producer_id && one.producer_epoch == other.producer_epoch;
+}
+
 std::vector<Retrying> retried_batches(const ObstacleSearch& search, std::span<const RecordHistory> records) {
   std::map<RecordId, Instant> finished;
   for (const RecordHistory& record : records) finished.emplace(record.produced->id, record.finished());
   std::vector<Retrying> batches;
-  std::map<std::pair<int, std::int32_t>, Instant> retrying_until;
+  std::map<std::pair<int, std::int32_t>, std::size_t> latest;  // By instance and partition.
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
     if (attempt->route != search.route.name || attempt->destination != AttemptFailed::Destination::target ||
         !attempt->sequence_partition || attempt->ids.empty())
       continue;
-    Instant& until = retrying_until[{attempt->instance, *attempt->sequence_partition}];
     const auto record = finished.find(attempt->ids.front());
-    if (attempt->started < until || record == finished.end()) continue;
-    until = record->second;
-    batches.push_back({attempt, until});
+    if (record == finished.end()) continue;
+    const std::pair place{attempt->instance, *attempt->sequence_partition};
+    if (latest.contains(place)) {
+      Retrying& earlier = batches[latest[place]];
+      // The records that waited in a producer use the rate again when they are given to the next one.
+      if (!have_same_producer(*earlier.first_failure, *attempt))
+        earlier.end = std::min(earlier.end, attempt->started);
+      if (attempt->started < earlier.end) continue;
+    }
+    latest[place] = batches.size();
+    batches.push_back({attempt, record->second});
   }
   return batches;
 }

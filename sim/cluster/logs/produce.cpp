@@ -93,7 +93,8 @@ Produce::Result append(Logs& logs, const Caller& caller, const std::string& topi
   Append produced{{.topic = topic, .partition = request.index, .bytes = request.batches.bytes.size()}};
   if (const Error error = decode(request.batches.bytes, batch, produced.records); error != Error::none)
     return {request.index, error};
-  produced.has_sequence_numbers = batch.producer.id >= 0;
+  produced.producer_id = batch.producer.id;
+  produced.producer_epoch = batch.producer.epoch;
 
   const TopicConfig& config = place.topic->config;
   if (Produce::Result refusal = check_against(config, produced); refusal.error != Error::none) {
