@@ -44,29 +44,15 @@ std::vector<std::int64_t> delivery_ranks(const std::vector<RecordHistory>& recor
 }
 
 /// A topic that is made anew knows no producer's sequence numbers. So it accepts the batch behind a refused
-/// one, from a producer that has yet to notice the change. The refusal may be the new topic's, or the old
-/// topic's if the next batch was already on its way. Returns the records of the refused batches.
-std::set<RecordId> refused_around_new_topic(const HistoryIndex::RouteIndex& route_index,
-                                            const HistoryIndex& index) {
-  const Route& route = *route_index.route;
-  const Timing& timing = index.spec->timing;
+/// one, from a producer that has yet to notice the change. Returns the records of the refused batches.
+std::set<RecordId> overtaken_in_new_topic(const Route& route, const HistoryIndex& index) {
   std::set<RecordId> ids;
   for (const TopicDeleted* topic : index.events.all<TopicDeleted>()) {
     if (std::ranges::count(route.target_topics, topic->topic) == 0) continue;
-    std::set<RecordId> refused;
-    for (const AttemptFailed* attempt : index.events.all<AttemptFailed>()) {
-      const bool by_old_topic = attempt->t <= topic->t && topic->until <= attempt->t + timing.request;
-      const bool by_new_topic =
-          topic->until <= attempt->t && attempt->t <= topic->t + timing.metadata_refresh;
-      if (attempt->route != route.name || !attempt->sequence_partition || !(by_old_topic || by_new_topic))
-        continue;
-      refused.insert(attempt->ids.begin(), attempt->ids.end());
-      refused.insert(attempt->bystanders.begin(), attempt->bystanders.end());
-    }
-    for (const RecordHistory& record : route_index.records) {
-      if (refused.contains(record.produced->id) && record.arrived() &&
-          record.first_delivery().t >= topic->until)
-        ids.insert(record.produced->id);
+    for (const BatchOvertaken* batch : index.events.all<BatchOvertaken>()) {
+      if (batch->topic == topic->topic && topic->until <= batch->t &&
+          batch->refused <= topic->t + index.spec->timing.metadata_refresh)
+        ids.insert(batch->ids.begin(), batch->ids.end());
     }
   }
   return ids;
@@ -148,7 +134,7 @@ void check_delivery_order(const HistoryIndex::RouteIndex& route_index, const His
   const HappensBefore order{route_index.records, route_index.route->ordering,
                             HappensBefore::Scope::target_partition};
   const std::vector<std::int64_t> ranks =
-      delivery_ranks(route_index.records, refused_around_new_topic(route_index, index));
+      delivery_ranks(route_index.records, overtaken_in_new_topic(*route_index.route, index));
   const std::vector<std::size_t> last = order.heaviest_ancestors(ranks);
 
   std::vector<std::size_t> overtakers;

@@ -75,19 +75,19 @@ TEST_F(Checks, OrderScalesToManyRecordsOfOneKeyAcrossPartitions) {
   EXPECT_EQ(violations[0].count, count - 1);
 }
 
-TEST_F(Checks, ARefusedBatchMayBeOvertakenOnlyAroundTheMakingOfANewTarget) {
-  const auto breaks_order = [&](Instant refused, Instant delivered) {
+TEST_F(Checks, ARefusedBatchMayBeOvertakenOnlyInATargetThatWasJustMadeAnew) {
+  const auto breaks_order = [&](Instant refused, Instant overtaken, RecordId id = RecordId{0}) {
     clear_history();
     produce(0);
     produce(1);
     add(TopicDeleted{50s, 50s, "out"});
-    refuse(0, refused, refused).sequence_partition = 0;
-    deliver(1, delivered - 1ms);
-    deliver(0, delivered);
+    add(BatchOvertaken{overtaken, refused, "out", {id}});
+    deliver(1, overtaken);
+    deliver(0, overtaken + 1ms);
     return std::ranges::count(failed_checks(), "order") > 0;
   };
-  EXPECT_TRUE(breaks_order(39s, 51s));
-  EXPECT_FALSE(breaks_order(40s, 51s));
+  EXPECT_FALSE(breaks_order(49s, 51s));
+  EXPECT_TRUE(breaks_order(49s, 51s, RecordId{7}));
   EXPECT_TRUE(breaks_order(45s, 49s));
   EXPECT_FALSE(breaks_order(55s, 57s));
   EXPECT_TRUE(breaks_order(56s, 57s));

@@ -48,7 +48,8 @@ inline constexpr auto event_types = std::to_array<std::string_view>({"produced",
                                                                      "clock_off",
                                                                      "deleted",
                                                                      "topic_deleted",
-                                                                     "command"});
+                                                                     "command",
+                                                                     "batch_overtaken"});
 static_assert(event_types.size() == std::variant_size_v<Event>);
 inline constexpr std::string_view dead_letter_type = "dead_lettered";
 
@@ -276,6 +277,12 @@ void for_each_field(Is<TopicGrew> auto& event, auto&& visit) {
 void for_each_field(Is<TopicDeleted> auto& event, auto&& visit) {
   visit("until", event.until);
   visit("topic", event.topic);
+}
+
+void for_each_field(Is<BatchOvertaken> auto& event, auto&& visit) {
+  visit("refused", event.refused);
+  visit("topic", event.topic);
+  visit("ids", event.ids);
 }
 
 void for_each_field(Is<CommandRecorded> auto& event, auto&& visit) {

@@ -214,11 +214,11 @@ struct RunEnded {
   std::optional<std::string> failed_invariant{};
 };
 
-using Event =
-    std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed, CommittedInOtherGroup,
-                 Released, Fault, InstanceChanged, BufferPeak, RunEnded, StopRequested, RebalanceAnnounced,
-                 Joining, CommitRefused, AttemptFailed, Unreachable, NetworkSlow, LeaderAway, CoordinatorAway,
-                 TransactionOpen, TopicGrew, ClockOff, Deleted, TopicDeleted, CommandRecorded>;
+using Event = std::variant<Produced, Cancelled, Delivered, Dropped, Fetched, Assigned, Committed,
+                           CommittedInOtherGroup, Released, Fault, InstanceChanged, BufferPeak, RunEnded,
+                           StopRequested, RebalanceAnnounced, Joining, CommitRefused, AttemptFailed,
+                           Unreachable, NetworkSlow, LeaderAway, CoordinatorAway, TransactionOpen, TopicGrew,
+                           ClockOff, Deleted, TopicDeleted, CommandRecorded, BatchOvertaken>;
 
 /// A run's events, in order of time.
 using History = std::vector<Event>;

@@ -140,6 +140,14 @@ struct TopicDeleted {
   std::string topic{};
 };
 
+/// A partition that did not know a producer accepted the batch behind one that had been refused.
+struct BatchOvertaken {
+  Instant t{};
+  Instant refused{};
+  std::string topic{};
+  std::vector<RecordId> ids{};  ///< The records of the refused batch.
+};
+
 /// The brokers appended an operator's command to a route's command topic.
 struct CommandRecorded {
   enum class Kind : std::uint8_t { pause, resume, skip, drop, cancel, fire };

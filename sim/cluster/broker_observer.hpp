@@ -29,6 +29,11 @@ struct ProducedBatch {
   std::size_t bytes = 0;          ///< On the wire.
   std::int64_t producer_id = -1;  ///< Negative if the batch has no sequence numbers.
   int producer_epoch = 0;
+  std::int32_t first_sequence = -1;
+};
+
+struct RefusedBatch : ProducedBatch {
+  Instant time{};  ///< Of its latest refusal.
 };
 
 /// A batch that is in the log. Its records have their offsets.
@@ -72,6 +77,8 @@ class BrokerObserver {
   /// topic.
   virtual void rejected(const ClientInfo& /*client*/, const ProducedBatch& /*batch*/,
                         std::size_t /*max_bytes*/) {}
+  /// A partition that did not know a producer has accepted a batch that was behind this refused one.
+  virtual void overtaken(const ClientInfo& /*client*/, const RefusedBatch& /*batch*/) {}
   virtual void deleted(const Deletion& /*deletion*/) {}
   virtual void topic_deleted(std::string_view /*topic*/) {}
   /// The client was sent the partition's records from offset `begin` up to, but not including, `end`.

@@ -82,6 +82,16 @@ void HistoryRecorder::rejected(const ClientInfo& client, const ProducedBatch& ba
   history_->emplace_back(std::move(event));
 }
 
+void HistoryRecorder::overtaken(const ClientInfo& client, const RefusedBatch& batch) {
+  if (client.instance() == 0) return;
+  props::BatchOvertaken event{.t = now(), .refused = batch.time, .topic = batch.topic};
+  for (const Record& record : batch.records) {
+    for (const SourcePosition& position : sources_.find_all_for_topic(record, batch.topic, client.client_id))
+      event.ids.push_back(position.id);
+  }
+  if (!event.ids.empty()) history_->emplace_back(std::move(event));
+}
+
 void HistoryRecorder::deleted(const Deletion& deletion) {
   if (find_route(&Route::from, deletion.topic) == nullptr) return;
   history_->emplace_back(props::Deleted{now(), std::string{deletion.topic}, deletion.partition,

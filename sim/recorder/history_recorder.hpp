@@ -37,6 +37,7 @@ class HistoryRecorder final : public BrokerObserver {
   void appended(const ClientInfo& client, const Append& append) override;
   void withheld(const ClientInfo& client, const Append& append) override;
   void rejected(const ClientInfo& client, const ProducedBatch& batch, std::size_t max_bytes) override;
+  void overtaken(const ClientInfo& client, const RefusedBatch& batch) override;
   void deleted(const Deletion& deletion) override;
   void topic_deleted(std::string_view topic) override;
   void fetched(const ClientInfo& client, std::string_view topic, std::int32_t partition, std::int64_t begin,

@@ -8,6 +8,7 @@
 #include "sim/cluster/leadership.hpp"
 #include "sim/cluster/logs/partition_log.hpp"
 #include "sim/cluster/logs/producer_state.hpp"
+#include "sim/cluster/logs/refused_batches.hpp"
 #include "sim/cluster/logs/unstable_appends.hpp"
 
 namespace tarry::sim {
@@ -60,6 +61,7 @@ class Logs {
   [[nodiscard]] Brokers& brokers() const { return *brokers_; }
   [[nodiscard]] const std::map<std::string, LogTopic, std::less<>>& topics() const { return topics_; }
   [[nodiscard]] std::int64_t partition_count() const { return partition_count_; }
+  [[nodiscard]] RefusedBatches& refused_batches() { return refused_batches_; }
   /// Rises whenever a topic is created, grows or is deleted.
   [[nodiscard]] std::uint64_t topics_version() const { return topics_version_; }
 
@@ -100,6 +102,7 @@ class Logs {
   std::map<protocol::Uuid, LogTopic*> by_id_;
   /// If their transactions commit, these batches count as written, like any other that a deletion took.
   std::multimap<TopicPartition, UnstableAppends> unstable_when_deleted_;
+  RefusedBatches refused_batches_;
   std::map<BrokerId, WaitQueue> fetches_;
   Random topic_ids_;
   std::int64_t partition_count_ = 0;

@@ -83,42 +83,57 @@ Produce::Result write(Logs& logs, const Logs::Lookup& place, const ClientInfo& c
   return result;
 }
 
+/// The answer to a batch that is not to be written: a refusal, or the first answer to one that is in the log.
+std::optional<Produce::Result> answer_without_writing(Logs& logs, const Logs::Lookup& place,
+                                                      const ClientInfo& client, const Batch& batch,
+                                                      const ProducedBatch& produced,
+                                                      const AppendChecks& checks) {
+  const std::int32_t index = produced.partition;
+  if (place.error != Error::none) return Produce::Result{index, place.error};
+  const TopicConfig& config = place.topic->config;
+  if (Produce::Result refusal = check_against(config, produced); refusal.error != Error::none) {
+    logs.brokers().observer().rejected(client, produced, static_cast<std::size_t>(config.max_message_bytes));
+    return refusal;
+  }
+  if (const Error error = checks.faults(produced); error != Error::none) return Produce::Result{index, error};
+  if (batch.is_transactional() && !place.partition->log.has_open_transaction(batch.producer.id)) {
+    if (const Error error = checks.transaction(produced, batch.producer); error != Error::none)
+      return Produce::Result{index, error};
+  }
+  const auto known = place.partition->producers.find(batch.producer.id);
+  if (known == place.partition->producers.end()) return std::nullopt;
+  if (std::optional<Produce::Result> first_answer = known->second.find_retry(batch)) return first_answer;
+  const bool leaves_transaction =
+      !batch.is_transactional() && place.partition->log.has_open_transaction(batch.producer.id);
+  const Error error = known->second.check_sequence(batch);
+  if (error == Error::none && !leaves_transaction) return std::nullopt;
+  return Produce::Result{.index = index,
+                         .error = error != Error::none ? error : Error::invalid_txn_state,
+                         .log_start = place.partition->log.start_offset()};
+}
+
 }  // namespace
 
 Produce::Result append(Logs& logs, const Caller& caller, const std::string& topic,
                        const Produce::Partition& request, const AppendChecks& checks) {
   const Logs::Lookup place = Logs::at_leader(logs.find(topic), request.index, caller.broker);
-  if (place.error != Error::none) return {request.index, place.error};
   Batch batch;
   Append produced{{.topic = topic, .partition = request.index, .bytes = request.batches.bytes.size()}};
   if (const Error error = decode(request.batches.bytes, batch, produced.records); error != Error::none)
-    return {request.index, error};
+    return {request.index, place.error != Error::none ? place.error : error};
   produced.producer_id = batch.producer.id;
   produced.producer_epoch = batch.producer.epoch;
+  produced.first_sequence = batch.base_sequence;
 
-  const TopicConfig& config = place.topic->config;
-  if (Produce::Result refusal = check_against(config, produced); refusal.error != Error::none) {
-    logs.brokers().observer().rejected(caller.client, produced,
-                                       static_cast<std::size_t>(config.max_message_bytes));
-    return refusal;
+  if (std::optional<Produce::Result> answer =
+          answer_without_writing(logs, place, caller.client, batch, produced, checks)) {
+    if (answer->error != Error::none)
+      logs.refused_batches().add({std::move(static_cast<ProducedBatch&>(produced)), Brokers::now()});
+    return std::move(*answer);
   }
-  if (const Error error = checks.faults(produced); error != Error::none) return {request.index, error};
-  if (batch.is_transactional() && !place.partition->log.has_open_transaction(batch.producer.id)) {
-    if (const Error error = checks.transaction(produced, batch.producer); error != Error::none)
-      return {request.index, error};
-  }
-  if (const auto known = place.partition->producers.find(batch.producer.id);
-      known != place.partition->producers.end()) {
-    if (std::optional<Produce::Result> first_answer = known->second.find_retry(batch))
-      return std::move(*first_answer);
-    const bool leaves_transaction =
-        !batch.is_transactional() && place.partition->log.has_open_transaction(batch.producer.id);
-    const Error error = known->second.check_sequence(batch);
-    if (error != Error::none || leaves_transaction) {
-      return {.index = request.index,
-              .error = error != Error::none ? error : Error::invalid_txn_state,
-              .log_start = place.partition->log.start_offset()};
-    }
+  const bool knows_producer = place.partition->producers.contains(batch.producer.id);
+  for (const RefusedBatch& earlier : logs.refused_batches().take_earlier_than(produced)) {
+    if (!knows_producer) logs.brokers().observer().overtaken(caller.client, earlier);
   }
   return write(logs, place, caller.client, batch, std::move(produced));
 }
