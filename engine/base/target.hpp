@@ -77,6 +77,12 @@ inline std::vector<std::string> topics_of(const Route& route) {
   return topics;
 }
 
+inline std::vector<std::string> topics_and_store_of(const Route& route) {
+  std::vector<std::string> topics = topics_of(route);
+  if (!route.store.empty()) topics.push_back(route.store);
+  return topics;
+}
+
 /// Whether each record must keep its target partition even if the target grows. See TargetPartitionCounts.
 inline bool pins_target_partitions(const Route& route) {
   if (route.ordering != Ordering::partition || !has_kafka_target(route)) return false;

@@ -61,9 +61,8 @@ void describe_topics(rd_kafka_t& client, const std::vector<std::string>& topics,
   std::ranges::for_each(std::span{descriptions, count}, visit);
 }
 
-std::map<std::string, TopicIdentity> read_without_ids(rd_kafka_t& client,
-                                                      const std::vector<std::string>& topics) {
-  std::map<std::string, TopicIdentity> ids;
+TopicIdentities read_without_ids(rd_kafka_t& client, const std::vector<std::string>& topics) {
+  TopicIdentities ids;
   for (const std::string& topic : topics)
     ids[topic] = {no_id, static_cast<std::size_t>(count_partitions(client, topic))};
   return ids;
@@ -76,11 +75,10 @@ std::optional<TopicTag> TopicIdentity::tag() const {
   return static_cast<TopicTag>(tag_of(id));
 }
 
-std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
-                                                    const std::vector<std::string>& topics) {
+TopicIdentities read_topic_ids(rd_kafka_t& client, const std::vector<std::string>& topics) {
   const DescribeTopicsApi& api = describe_topics_api();
   if (api.describe == nullptr) return read_without_ids(client, topics);
-  std::map<std::string, TopicIdentity> ids;
+  TopicIdentities ids;
   describe_topics(client, topics, /*with_operations=*/false, [&](const void* topic) {
     const rd_kafka_resp_err_t error = rd_kafka_error_code(api.error(topic));
     if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) ids[api.name(topic)] = {};
@@ -89,6 +87,14 @@ std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
     api.partitions(topic, &identity.partitions);
   });
   return ids;
+}
+
+TopicIdentities try_read_topic_ids(rd_kafka_t& client, const std::vector<std::string>& topics) {
+  try {
+    return read_topic_ids(client, topics);
+  } catch (const QueryError&) {
+    return {};
+  }
 }
 
 bool is_denied(rd_kafka_t& client, const std::string& topic, rd_kafka_AclOperation_t operation) {

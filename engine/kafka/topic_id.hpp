@@ -20,10 +20,20 @@ struct TopicIdentity {
   [[nodiscard]] std::optional<TopicTag> tag() const;
 };
 
+using TopicIdentities = std::map<std::string, TopicIdentity>;
+
+/// A route's topics, as they were last seen.
+struct KnownTopics {
+  TopicIdentities in_source_cluster;
+  TopicIdentities in_target_cluster;  ///< If the target is in a second cluster.
+};
+
 /// Before librdkafka 2.3, every id is the same. Topics about which the brokers say neither are left out.
 /// Throws QueryError.
-std::map<std::string, TopicIdentity> read_topic_ids(rd_kafka_t& client,
-                                                    const std::vector<std::string>& topics);
+TopicIdentities read_topic_ids(rd_kafka_t& client, const std::vector<std::string>& topics);
+
+/// Empty if the brokers do not answer.
+TopicIdentities try_read_topic_ids(rd_kafka_t& client, const std::vector<std::string>& topics);
 
 /// Whether the brokers say that the client may not do this with the topic. Before librdkafka 2.3 they cannot
 /// be asked. Throws QueryError.

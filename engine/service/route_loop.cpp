@@ -66,7 +66,8 @@ core::RouteSettings make_settings(const Route& route, const Properties& properti
 
 // Half of the route's memory is for the state machine's records, and the other half for what librdkafka
 // prefetches.
-RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Config& config, RouteMetrics& metrics)
+RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Config& config, RouteMetrics& metrics,
+                     kafka::KnownTopics& known_topics)
     : route_{route},
       metrics_{&metrics},
       state_machine_{make_settings(route, config.kafka, share_of_memory(config) / 2)},
@@ -74,8 +75,12 @@ RouteLoop::RouteLoop(const Route& route, const Handler& handler, const Config& c
       store_writer_{make_store_writer(route, config.kafka, [this] { wake_event_.signal(); })},
       transactions_{store_writer_ ? store_writer_.get()
                                   : dynamic_cast<kafka::TransactionalSink*>(sinks_.front().get())},
-      source_{route, config, share_of_memory(config) / (route.schedule == Schedule::none ? 2 : 4),
-              state_machine_.record_pool(), [this] { wake_event_.signal(); }} {
+      source_{route,
+              config,
+              share_of_memory(config) / (route.schedule == Schedule::none ? 2 : 4),
+              state_machine_.record_pool(),
+              known_topics,
+              [this] { wake_event_.signal(); }} {
   if (route.schedule == Schedule::none) return;
   schedule_workers_ = std::make_unique<ScheduleWorkers>(
       kafka::WorkerSettings{route, config.kafka, share_of_memory(config) / 8, config.routes.size()},

@@ -21,9 +21,10 @@ class ScheduleWorkers;
 /// state machine, and carries out the actions that come back. It makes no decisions of its own.
 class RouteLoop {
  public:
-  /// `handler` is used only if the route's target is a handler. `metrics` must outlive the loop. Throws
-  /// ConfigError.
-  RouteLoop(const Route& route, const Handler& handler, const Config& config, RouteMetrics& metrics);
+  /// `handler` is used only if the route's target is a handler. `metrics` and `known_topics` must outlive the
+  /// loop. Throws ConfigError.
+  RouteLoop(const Route& route, const Handler& handler, const Config& config, RouteMetrics& metrics,
+            kafka::KnownTopics& known_topics);
   RouteLoop(const RouteLoop&) = delete;
   RouteLoop& operator=(const RouteLoop&) = delete;
   ~RouteLoop();

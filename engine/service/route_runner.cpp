@@ -37,14 +37,16 @@ void RouteRunner::run() {
 bool RouteRunner::establish_start() {
   const Route& route = setup_.route;
   try {
-    kafka::check_second_cluster(route, *setup_.config);
+    known_topics_.in_target_cluster = kafka::check_second_cluster(route, *setup_.config);
   } catch (const kafka::QueryError& error) {
     log::warn("{}: {}", route.name, error.what());
   }
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds{200})) {
     if (const std::lock_guard lock{mutex_}; stopped_) return false;
     try {
-      kafka::RouteStart{route, *setup_.config}.establish(setup_.earlier_partition_count);
+      kafka::RouteStart start{route, *setup_.config};
+      start.establish(setup_.earlier_partition_count);
+      known_topics_.in_source_cluster = start.identify_topics();
       return true;
     } catch (const kafka::QueryError& error) {
       log::warn("{}: waiting, because it {}", route.name, error.what());
@@ -56,7 +58,8 @@ bool RouteRunner::establish_start() {
 void RouteRunner::replace_loop() {
   const SteadyTime join_may_arrive_until = loop_ ? loop_->join_may_arrive_until() : SteadyTime{};
   take_loop();
-  auto loop = std::make_unique<RouteLoop>(setup_.route, setup_.handler, *setup_.config, *setup_.metrics);
+  auto loop = std::make_unique<RouteLoop>(setup_.route, setup_.handler, *setup_.config, *setup_.metrics,
+                                          known_topics_);
   loop->inherit_unanswered_joins(join_may_arrive_until);
   const std::lock_guard lock{mutex_};
   loop_ = std::move(loop);

@@ -41,7 +41,8 @@ class RouteRunner {
   std::unique_ptr<RouteLoop> take_loop();
 
   Setup setup_;
-  std::mutex mutex_;  ///< Guards the next two. The route's thread may read `loop_` without it.
+  kafka::KnownTopics known_topics_;  ///< Each loop takes over from the last.
+  std::mutex mutex_;                 ///< Guards the next two. The route's thread may read `loop_` without it.
   bool stopped_ = false;
   std::unique_ptr<RouteLoop> loop_;
   std::thread thread_;

@@ -56,7 +56,7 @@ void CommandReader::look_for_topic(os::WorkerQueues<Request, Reply>& queues) {
 }
 
 void CommandReader::check_topic_id() {
-  const std::map<std::string, TopicIdentity> ids = read_topic_ids(*client_, {topic_});
+  const TopicIdentities ids = read_topic_ids(*client_, {topic_});
   if (ids.empty()) return;
   const std::string former = std::exchange(topic_id_, ids.begin()->second.id);
   if (former.empty() || former == topic_id_) return;

@@ -35,7 +35,7 @@ core::RebalanceProtocol rebalance_protocol(const rd_kafka_conf_t& conf) {
 }  // namespace
 
 Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, RecordPool& records,
-               WakeFn wake)
+               KnownTopics& known_topics, WakeFn wake)
     : route_{std::move(route)},
       records_{&records},
       wake_{std::move(wake)},
@@ -49,9 +49,9 @@ Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, Re
       assignment_reader_{AssignmentReader{route_, *client_, target_client_ ? *target_client_ : *client_},
                          wake_},
       unassigned_partition_search_{UnassignedPartitionSearch{route_, config.kafka}, wake_},
-      topic_watch_{
-          TopicWatch{route_, TopicWatch::Cluster::source, *client_, recount_interval(timeouts(config.kafka))},
-          wake_},
+      topic_watch_{TopicWatch{route_, TopicWatch::Cluster::source, *client_, known_topics,
+                              recount_interval(timeouts(config.kafka))},
+                   wake_},
       command_reader_{CommandReader{route_, config.kafka, *client_}, wake_},
       is_classic_static_member_{is_classic_static_member(*rd_kafka_conf(client_.get()))},
       protocol_{rebalance_protocol(*rd_kafka_conf(client_.get()))},
@@ -62,7 +62,8 @@ Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, Re
   if (!target_client_) return;
   const Duration interval = recount_interval(timeouts(target_properties(route_, config)));
   target_cluster_watch_
-      .emplace(TopicWatch{route_, TopicWatch::Cluster::target, *target_client_, interval}, wake_)
+      .emplace(TopicWatch{route_, TopicWatch::Cluster::target, *target_client_, known_topics, interval},
+               wake_)
       .submit(0);
 }
 

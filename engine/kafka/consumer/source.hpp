@@ -35,8 +35,9 @@ struct FencedByItself : std::runtime_error {
 /// Only one thread may use it. That thread must call `poll` at least once in every `max.poll.interval.ms`.
 class Source {
  public:
-  /// `records` must outlive the source. Throws ConfigError.
-  Source(Route route, const Config& config, std::size_t prefetch_bytes, RecordPool& records, WakeFn wake);
+  /// `records` and `known_topics` must outlive the source. Throws ConfigError.
+  Source(Route route, const Config& config, std::size_t prefetch_bytes, RecordPool& records,
+         KnownTopics& known_topics, WakeFn wake);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source();

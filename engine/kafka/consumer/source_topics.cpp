@@ -28,6 +28,7 @@ void Source::take_topic_changes() {
 void Source::on_target_made_anew(const TopicWatch::Reply& change, bool is_route_target) {
   targets_made_anew_.push_back(change.topic);
   wake_();
+  if (change.is_first_sight) return;
   if (change.topic == route_.store) {
     log::error("{}: its store {} was deleted and made again, and the schedules in it are lost", route_.name,
                change.topic);

@@ -12,20 +12,16 @@ namespace {
 
 constexpr Duration retry_interval = std::chrono::seconds{1};
 
-std::vector<std::string> watched_topics(const Route& route) {
-  std::vector<std::string> topics = topics_of(route);
-  if (!route.store.empty()) topics.push_back(route.store);
-  return topics;
-}
-
 }  // namespace
 
-TopicWatch::TopicWatch(const Route& route, Cluster cluster, rd_kafka_t& client, Duration interval)
+TopicWatch::TopicWatch(const Route& route, Cluster cluster, rd_kafka_t& client, KnownTopics& known,
+                       Duration interval)
     : route_name_{route.name},
       source_{cluster == Cluster::source ? route.from : ""},
-      topics_{cluster == Cluster::source ? watched_topics(route) : delivery_topics_of(route)},
+      topics_{cluster == Cluster::source ? topics_and_store_of(route) : delivery_topics_of(route)},
       client_{&client},
-      interval_{interval} {}
+      interval_{interval},
+      known_{cluster == Cluster::source ? &known.in_source_cluster : &known.in_target_cluster} {}
 
 Duration TopicWatch::step(os::WorkerQueues<Request, Reply>& queues) {
   for (const Request look : queues.take_requests()) requested_look_ = look;
@@ -38,10 +34,10 @@ Duration TopicWatch::step(os::WorkerQueues<Request, Reply>& queues) {
       }
       const bool was_asked_for =
           topic == source_ && std::exchange(answered_look_, requested_look_) != requested_look_;
-      const TopicIdentity former = std::exchange(known_.try_emplace(topic, current).first->second, current);
+      const TopicIdentity former = std::exchange((*known_)[topic], current);
       const bool has_shrunk = current.partitions < former.partitions;
       if (gone_.erase(topic) > 0 || former.id != current.id || has_shrunk || was_asked_for)
-        queues.add_reply({topic, has_shrunk, current.tag(), requested_look_});
+        queues.add_reply({topic, former.id.empty(), has_shrunk, current.tag(), requested_look_});
     }
   } catch (const QueryError&) {
     return retry_interval;

@@ -82,7 +82,7 @@ void Sink::cancel_sends() {
 }
 
 void Sink::replace_producers() {
-  for (ProducerSlot* slot : slots()) retire(*slot, RetireCause::other, "a topic was made anew");
+  for (ProducerSlot* slot : slots()) retire(*slot, RetireCause::other, "a topic is new to the route");
   wake_();
 }
 

@@ -28,11 +28,9 @@ void check_permissions(const Route& route, const Properties& properties) {
   const Client client = make_client(RD_KAFKA_CONSUMER, admin_conf(properties));
   await_brokers(*client, route.from);
   if (!has_controller(*client, route.from)) return;
-  std::vector<std::string> topics = topics_of(route);
-  if (!route.store.empty()) topics.push_back(route.store);
 
   std::vector<std::string> missing;
-  for (const std::string& topic : topics) {
+  for (const std::string& topic : topics_and_store_of(route)) {
     if ((topic == route.from || topic == route.store) &&
         is_denied(*client, topic, RD_KAFKA_ACL_OPERATION_READ))
       missing.push_back("Read on the topic " + topic);

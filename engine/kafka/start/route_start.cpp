@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "engine/base/target.hpp"
 #include "engine/core/delay/key_placement.hpp"
 #include "engine/formats/start_position.hpp"
 #include "engine/kafka/client.hpp"
@@ -191,6 +192,10 @@ bool RouteStart::has_settled(const Ranges& logs) {
   const Offsets recent = read_offsets_at(*client_, *list_of(route_->from, std::vector{newest}),
                                          since.time_since_epoch().count());
   return !recent.contains(newest) || recent.at(newest) > logs.at(newest).begin;
+}
+
+TopicIdentities RouteStart::identify_topics() {
+  return try_read_topic_ids(*client_, topics_and_store_of(*route_));
 }
 
 void RouteStart::log_start(const Offsets& offsets, const std::string& where) {

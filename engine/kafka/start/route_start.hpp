@@ -9,6 +9,7 @@
 #include "engine/core/route/actions.hpp"
 #include "engine/kafka/handles.hpp"
 #include "engine/kafka/start/read_records.hpp"
+#include "engine/kafka/topic_id.hpp"
 #include "tarry/config.hpp"
 
 namespace tarry::kafka {
@@ -30,6 +31,9 @@ class RouteStart {
   /// crashes before its first commit is not taken for one that has lost its offsets.
   /// `earlier_count` is a partition count that the source was seen to have before.
   void establish(std::optional<std::int32_t> earlier_count);
+
+  /// The route's topics in the source's cluster, or none if the brokers do not answer.
+  TopicIdentities identify_topics();
 
  private:
   using Offsets = std::map<PartitionId, Offset>;

@@ -6,13 +6,12 @@
 #include "engine/kafka/client.hpp"
 #include "engine/kafka/properties.hpp"
 #include "engine/kafka/queries.hpp"
-#include "engine/kafka/topic_id.hpp"
 
 namespace tarry::kafka {
 
-void check_second_cluster(const Route& route, const Config& config) {
+TopicIdentities check_second_cluster(const Route& route, const Config& config) {
   const std::optional<std::string> cluster = target_cluster(route);
-  if (!cluster) return;
+  if (!cluster) return {};
   const Properties& properties = target_properties(route, config);
   const bool auto_created = property(*make_conf(properties), "allow.auto.create.topics") == "true" &&
                             properties.contains("allow.auto.create.topics");
@@ -30,6 +29,7 @@ void check_second_cluster(const Route& route, const Config& config) {
                                       topic, route.name, *cluster)};
       }
     }
+    return try_read_topic_ids(*client, delivery_topics_of(route));
   } catch (const QueryError& error) {
     throw QueryError{fmt::format("the cluster {} does not answer: {}", *cluster, error.what())};
   }
