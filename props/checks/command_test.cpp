@@ -35,6 +35,15 @@ TEST_F(Checks, APauseThatNeverEndsHoldsRecords) {
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Checks, AnUnreadableCommandTopicHoldsUpOnlyAnInstanceThatTakesOver) {
+  spec.routes[0].command_topic = "commands";
+  add(LeaderAway{20s, 100s, "commands"});
+  EXPECT_EQ(excused_until(50s), 50s);
+  assign(2, {0}, 30s);
+  EXPECT_GT(excused_until(50s), 100s);
+  EXPECT_EQ(excused_until(50s, 1), 50s);
+}
+
 TEST_F(Checks, ASkipIsAReasonToGiveUpOnThatRecordAlone) {
   produce(1);
   add(Dropped{30s, RecordId{1}, "r"});
@@ -91,6 +100,19 @@ TEST_F(Checks, OnlyRecordsThatWaitBehindARetriedBatchUseTheRateUnseen) {
     return excused_until(35s, 1, 1);
   };
   EXPECT_EQ(excused_if_two_more_go_to(0) - excused_if_two_more_go_to(2), 20s);
+}
+
+TEST_F(Checks, ARecordThatWaitsForALeaderUsesTheRateUnseen) {
+  spec.routes[0].send_interval = 10s;
+  const auto excused_if_leader_leaves = [&](std::int32_t partition) {
+    clear_history();
+    produce(0, 20s);
+    deliver(0, 200s);
+    add(LeaderAway{25s, 100s, "out", partition});
+    return excused_until(35s, 1, 1);
+  };
+  EXPECT_GT(excused_if_leader_leaves(0), 40s);
+  EXPECT_EQ(excused_if_leader_leaves(2), 35s);
 }
 
 TEST_F(Checks, RecordsBehindARetriedBatchUseTheRateAgainOnlyInANewProducer) {

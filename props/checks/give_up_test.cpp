@@ -63,6 +63,17 @@ TEST_F(GivingUp, ByDroppingNeedsAReasonToo) {
   EXPECT_THAT(failed_checks(), ElementsAre("give-up"));
 }
 
+TEST_F(Checks, ADeadLetterTopicHoldsUpAFailedRecordOnlyIfALaterOwnerDeliversIt) {
+  spec.routes[0].dead_letter = "dead";
+  produce(0);
+  refuse(0, 30s, 31s);
+  add(LeaderAway{20s, 100s, "dead"});
+  deliver(0, 101s);
+  EXPECT_THAT(failed_checks(), ElementsAre("late"));
+  assign(2, {0}, 100s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+}
+
 TEST_F(GivingUp, IsOwedSoARejectedRecordIsNotHeld) {
   spec.dead_lettered = 0;
   refuse(0, 30s, never).outcome = AttemptFailed::Outcome::rejected;

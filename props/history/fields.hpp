@@ -306,6 +306,7 @@ void for_each_field(Is<Route> auto& route, auto&& visit) {
   visit("target_topics", route.target_topics);
   visit("dead_letter", route.dead_letter);
   visit("store", route.store);
+  visit("command_topic", route.command_topic, Optional{});
   visit("group", route.group);
   visit("exactly_once", route.exactly_once);
   visit("scheduled", route.scheduled);

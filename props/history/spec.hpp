@@ -27,7 +27,8 @@ struct Route {
   std::vector<std::string> target_topics{};
   std::string dead_letter{};  ///< The dead-letter topic, if the route has one.
   std::string store{};        ///< A schedule route's store.
-  std::string group{};        ///< The consumer group in which the route must commit.
+  std::string command_topic{};
+  std::string group{};  ///< The consumer group in which the route must commit.
   bool exactly_once = false;
   bool scheduled = false;  ///< This is a schedule route, so each record has its own due time.
   /// The route promises that a cancel takes effect, whatever the faults, if the cancel is acknowledged this

@@ -35,10 +35,24 @@ void add_catching_up(ObstacleSearch& search, const Obstacle& command, const Wind
   }
 }
 
+/// The route may have been paused, so an instance that cannot read the command topic cannot take over.
+void add_for_unreadable_commands(ObstacleSearch& search) {
+  for (const LeaderAway* leader : search.events.all<LeaderAway>()) {
+    if (leader->topic != search.route.command_topic) continue;
+    for (const Assigned* assigned :
+         search.events.between<Assigned>(leader->t - search.allowances.takeover, leader->until)) {
+      if (assigned->route != search.route.name) continue;
+      search.found.push_back({Obstacle::Kind::leader_away, std::max(assigned->t, leader->t), leader->until,
+                              search.allowances.takeover, Obstacle::Scope::all, 0, assigned->instance});
+    }
+  }
+}
+
 }  // namespace
 
 void find_command_obstacles(ObstacleSearch& search) {
   using enum CommandRecorded::Kind;
+  add_for_unreadable_commands(search);
   if (search.events.all<CommandRecorded>().empty()) return;
   const Duration time_to_heed = search.allowances.heed;
   const Windows out_of_reach = periods_out_of_reach(search, time_to_heed);

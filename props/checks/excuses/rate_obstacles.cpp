@@ -1,5 +1,5 @@
 // On a route with a `rate`, each attempt stands in front of its instance's records for one interval. So does
-// each record that waits in a Kafka producer behind a batch that is being retried, although nobody saw it
+// each record that waits in a Kafka producer, for a leader or behind a retried batch, although nobody saw it
 // sent.
 
 #include <algorithm>
@@ -14,20 +14,25 @@ namespace {
 /// For each send of an instance, its time and the time from which it stands in front of other records.
 using Sends = std::multimap<Instant, Instant>;
 
-/// From a batch's first failure until its records are finished, or another producer has them.
-struct Retrying {
-  const AttemptFailed* first_failure;
+/// A time in which an instance's records for one target partition wait in its producer.
+struct Wait {
+  int instance;
+  std::int32_t partition;
+  Instant begin;
   Instant end;
+  const AttemptFailed* first_failure = nullptr;  ///< Of the batch that they wait behind, if any.
 };
 
 bool have_same_producer(const AttemptFailed& one, const AttemptFailed& other) {
   return one.producer_id == other.producer_id && one.producer_epoch == other.producer_epoch;
 }
 
-std::vector<Retrying> retried_batches(const ObstacleSearch& search, std::span<const RecordHistory> records) {
+/// Each lasts from a batch's first failure until its records are finished, or another producer has them.
+std::vector<Wait> waits_for_retried_batches(const ObstacleSearch& search,
+                                            std::span<const RecordHistory> records) {
   std::map<RecordId, Instant> finished;
   for (const RecordHistory& record : records) finished.emplace(record.produced->id, record.finished());
-  std::vector<Retrying> batches;
+  std::vector<Wait> waits;
   std::map<std::pair<int, std::int32_t>, std::size_t> latest;  // By instance and partition.
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
     if (attempt->route != search.route.name || attempt->destination != AttemptFailed::Destination::target ||
@@ -37,29 +42,29 @@ std::vector<Retrying> retried_batches(const ObstacleSearch& search, std::span<co
     if (record == finished.end()) continue;
     const std::pair place{attempt->instance, *attempt->sequence_partition};
     if (latest.contains(place)) {
-      Retrying& earlier = batches[latest[place]];
+      Wait& earlier = waits[latest[place]];
       // The records that waited in a producer use the rate again when they are given to the next one.
       if (!have_same_producer(*earlier.first_failure, *attempt))
         earlier.end = std::min(earlier.end, attempt->started);
       if (attempt->started < earlier.end) continue;
     }
-    latest[place] = batches.size();
-    batches.push_back({attempt, record->second});
+    latest[place] = waits.size();
+    waits.push_back(
+        {attempt->instance, *attempt->sequence_partition, attempt->started, record->second, attempt});
   }
-  return batches;
+  return waits;
 }
 
-/// When each record that can have waited behind the batch could first be sent, in ascending order.
-std::vector<Instant> waiting_behind(const Retrying& batch, std::span<const RecordHistory> records) {
-  const AttemptFailed& failure = *batch.first_failure;
+/// When each record that can have had to wait could first be sent, in ascending order.
+std::vector<Instant> ready_times_in(const Wait& wait, std::span<const RecordHistory> records) {
   std::vector<Instant> times;
   for (const RecordHistory& record : records) {
-    const Instant ready = std::max({record.due, record.produced->t, failure.started});
-    const bool went_elsewhere =
-        record.delivered() && (record.first_delivery().instance != failure.instance ||
-                               record.first_delivery().partition != failure.sequence_partition);
-    if (!went_elsewhere && ready < batch.end && record.finished() > failure.started &&
-        std::ranges::count(failure.ids, record.produced->id) == 0)
+    const Instant ready = std::max({record.due, record.produced->t, wait.begin});
+    const bool went_elsewhere = record.delivered() && (record.first_delivery().instance != wait.instance ||
+                                                       record.first_delivery().partition != wait.partition);
+    const bool was_seen =
+        wait.first_failure != nullptr && std::ranges::count(wait.first_failure->ids, record.produced->id) > 0;
+    if (!went_elsewhere && !was_seen && ready < wait.end && record.finished() > wait.begin)
       times.push_back(ready);
   }
   std::ranges::sort(times);
@@ -94,10 +99,16 @@ void find_rate_obstacles(ObstacleSearch& search, std::span<const RecordHistory> 
       sends_by_instance[delivery->instance].emplace(reached_target_at(*delivery),
                                                     reached_target_at(*delivery));
   }
-  for (const Retrying& batch : retried_batches(search, records)) {
-    add_unseen_sends(sends_by_instance[batch.first_failure->instance], waiting_behind(batch, records),
-                     batch.end, *route.send_interval);
+  std::vector<Wait> waits = waits_for_retried_batches(search, records);
+  for (const Obstacle& obstacle : search.found) {
+    if (obstacle.kind != Obstacle::Kind::leader_away || obstacle.scope != Obstacle::Scope::target_partition)
+      continue;
+    for (const auto& [instance, sends] : sends_by_instance)
+      waits.push_back({instance, obstacle.partition, obstacle.begin, obstacle.allowance_end()});
   }
+  for (const Wait& wait : waits)
+    add_unseen_sends(sends_by_instance[wait.instance], ready_times_in(wait, records), wait.end,
+                     *route.send_interval);
   for (const auto& [instance, sends] : sends_by_instance) {
     for (const auto& [sent, from] : sends) {
       constexpr Duration tick{1};  // So that an attempt does not stand in front of its own record.

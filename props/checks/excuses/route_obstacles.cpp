@@ -118,6 +118,8 @@ void RouteObstacles::find_records_in_doubt(std::span<const RecordHistory> record
   const Windows lost_answers{std::move(windows), {}};
   for (const RecordHistory& record : records) {
     const Instant finished = record.finished();
+    if (!search.route.dead_letter.empty() && search.named.contains(record.produced->id))
+      may_be_given_up_.insert(record.produced->id);
     if (search.named.contains(record.produced->id) ||
         lost_answers.overlap(finished, saturating_add(finished, spec_->timing.round_trip))) {
       first_in_doubt_.try_emplace(record.produced->partition, record.produced->offset);
@@ -216,8 +218,11 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
   if (record.route->scheduled || record.fetched > excuse.until - spec_->timing.round_trip)
     consider_scope(Scope::unfetched);
   consider(by_queue_, queue_of(record), never);
+  // An owner may have been stuck with the dead letter of a record that the next owner delivers.
+  const bool may_await_dead_letter =
+      owner != nullptr && owner->superseded <= record.finished() && may_be_given_up_.contains(produced.id);
   // After the target has grown, a record may end up in another partition than the one that it waited for.
-  if (record.delivered() && record.finished() < first_target_growth_ &&
+  if (record.delivered() && record.finished() < first_target_growth_ && !may_await_dead_letter &&
       !is_behind_dead_letter(record, excuse.until)) {
     consider_scope(Scope::target_partition, record.first_delivery().partition.value_or(0));
   } else {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <span>
 #include <tuple>
 
@@ -76,6 +77,7 @@ class RouteObstacles {
   /// By source partition, the first offset that the route may not know to have been delivered.
   std::map<std::int32_t, std::int64_t> first_in_doubt_;
   std::multimap<OrderedQueue, const RecordHistory*> dead_lettered_in_doubt_;
+  std::set<RecordId> may_be_given_up_;  ///< Those of failed attempts, if the route has a dead-letter topic.
   Windows any_;
   Instant first_source_growth_ = never;
   Instant first_target_growth_ = never;
