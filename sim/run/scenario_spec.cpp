@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/base/command.hpp"
 #include "sim/run/judge.hpp"
 #include "sim/runtime/network.hpp"
 #include "sim/scenario/engine_settings.hpp"
@@ -60,7 +59,7 @@ props::Route spec_of(const Scenario& scenario, const Route& route, Duration roun
       .target_topics = delivery_topics(route),
       .dead_letter = route.dead_letter,
       .store = route.store,
-      .command_topic = is_engine ? command_topic_of(route) : "",
+      .command_topic = is_engine ? command_topic(route) : "",
       .group = route.group,
       .exactly_once = route.guarantee == Guarantee::exactly_once,
       .scheduled = route.schedule != Schedule::none,

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/base/command.hpp"
 #include "engine/base/target.hpp"
 #include "engine/config/config_file.hpp"
 #include "engine/config/validate.hpp"
@@ -83,6 +84,8 @@ bool engine_accepts_property(const std::string& name, const std::string& value) 
     return false;
   }
 }
+
+std::string command_topic(const Route& route) { return command_topic_of(route); }
 
 void add_validated_route(std::vector<Route>& routes, Route route) {
   config::add_route(routes, std::move(route));

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "tarry/config.hpp"
@@ -40,6 +41,9 @@ std::optional<Duration> total_backoff(const Route& route);
 
 /// How many failing records the route can retry at the same time.
 std::size_t concurrent_retries(const Route& route);
+
+/// The topic from which the route reads its commands.
+std::string command_topic(const Route& route);
 
 /// Fills in the route's defaults, validates the route, and appends it to `routes`. Throws ConfigError.
 void add_validated_route(std::vector<Route>& routes, Route route);
