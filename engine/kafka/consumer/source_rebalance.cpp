@@ -221,8 +221,10 @@ void Source::throw_if_fenced_by_itself(SteadyTime now) const {
   if (error != RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID) return;
   if (rebalance_detector_.has_unanswered_join(now))
     throw FencedByItself{"it was fenced after a join that got no answer"};
-  if (commits_under_old_id_ || (!static_member_id_.empty() && member_id() != static_member_id_))
-    throw FencedByItself{"it was fenced after its session had run out"};
+  if (commits_under_old_id_) throw FencedByItself{"it was fenced after its session had run out"};
+  // A coordinator stores a new member id only with an assignment. Until then, its successor knows the old id.
+  if (member_id() != static_member_id_)
+    throw FencedByItself{"it was fenced before its new member id had an assignment"};
 }
 
 // A static member that is expelled while it joins gets a new member id, and librdkafka lets it keep its
