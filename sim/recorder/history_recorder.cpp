@@ -189,6 +189,13 @@ void HistoryRecorder::failed(const Route& route, const std::vector<props::Record
     if (const auto position = sources_.find_for_route(id, *find_route(&Route::name, route.name), source))
       event.ids.push_back(position->id);
   }
+  // A route that probes makes these attempts one at a time, so it may be long before it gives up on any.
+  if (route.retry.max_attempts && route.on_give_up != GiveUp::block && !event.says_not_now) {
+    for (const props::RecordId id : event.ids) {
+      if (++used_attempts_[{route.name, id}] <= *route.retry.max_attempts)
+        last_activity_ = std::max(last_activity_, now());
+    }
+  }
   history_->emplace_back(std::move(event));
 }
 

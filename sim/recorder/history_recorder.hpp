@@ -76,8 +76,8 @@ class HistoryRecorder final : public BrokerObserver {
 
   /// Whether every route has finished and committed all the records that its source has so far.
   [[nodiscard]] bool is_settled() const;
-  /// The latest time at which a record was appended to a source or finished, or at which its fixed delay
-  /// ends. It can be in the future.
+  /// The latest time at which a record was appended to a source, used up one of its attempts at a receiver or
+  /// was finished, or at which its fixed delay ends. It can be in the future.
   [[nodiscard]] Instant last_activity() const { return last_activity_; }
   /// Whether the route's command topic has a pause, and no resume after it.
   [[nodiscard]] bool is_paused(const Route& route) const { return paused_routes_.contains(route.name); }
@@ -127,7 +127,8 @@ class HistoryRecorder final : public BrokerObserver {
   std::set<std::tuple<std::string, std::int32_t, std::int64_t>> withheld_store_batches_;
   /// The route's name and the group of each `CommittedInOtherGroup` so far.
   std::set<std::pair<std::string, std::string>> other_groups_;
-  std::map<std::string, Instant, std::less<>> last_deleted_at_;  ///< By topic.
+  std::map<std::string, Instant, std::less<>> last_deleted_at_;                    ///< By topic.
+  std::map<std::pair<std::string, props::RecordId>, std::int64_t> used_attempts_;  ///< By route and record.
   std::uint64_t next_id_;  ///< For the next record that no workload makes.
   Instant last_activity_{};
   std::set<std::string> paused_routes_;
