@@ -84,6 +84,17 @@ TEST_F(Checks, ARecordIsReadyOnlyAfterItsAcknowledgementAndItsPredecessors) {
   EXPECT_THAT(failed_checks(), ElementsAre("late"));
 }
 
+TEST_F(Checks, ADeadLetterThatArrivesInALateRequestStillHoldsUpTheNextRecord) {
+  produce(0);
+  produce(1);
+  add(TopicDeleted{20s, 40s, "dead"});
+  deliver(0, 41s).dead_letter = true;
+  deliver(1, 47s);
+  EXPECT_THAT(failed_checks(), testing::Contains("late"));
+  add(Unreachable{41s, 41s, 1, Unreachable::Cause::late_request});
+  EXPECT_THAT(failed_checks(), testing::Not(testing::Contains("late")));
+}
+
 TEST_F(Checks, NoObstacleExcusesMoreThanLateMax) {
   spec.late_max = 5s;
   outage(25s, 60s);

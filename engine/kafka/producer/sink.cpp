@@ -15,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 using core::SendOutcome;
 
-constexpr const char* topic_has_grown = "the topic has grown";
+constexpr const char* partition_count_changed = "the partition count has changed";
 constexpr Duration max_stall_timeout = 10s;
 /// A new producer connects, and asks for metadata and for a producer id, before it can send.
 constexpr int round_trips_to_start = 10;
@@ -112,7 +112,7 @@ void Sink::retire_producers_behind_a_growth() {
              slot->producer->knows_fewer_partitions_than(*other->producer);
     };
     if (slot->producer && std::ranges::any_of(slots(), is_ahead))
-      retire(*slot, RetireCause::growth, topic_has_grown);
+      retire(*slot, RetireCause::growth, partition_count_changed);
   }
 }
 
@@ -145,7 +145,7 @@ void Sink::poll_slot(ProducerSlot& slot, SteadyTime now) {
       const bool grown = report.error == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;
       count_probe(Probe::target_grew, grown);
       retire(slot, grown ? RetireCause::growth : RetireCause::other,
-             grown ? topic_has_grown : rd_kafka_err2str(report.error));
+             grown ? partition_count_changed : rd_kafka_err2str(report.error));
     }
     handle_report(std::move(report), false, now);
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "props/checks/excuses/find_obstacles.hpp"
+#include "props/checks/late_request.hpp"
 
 namespace tarry::props {
 namespace {
@@ -114,13 +115,15 @@ void RouteObstacles::find_records_in_doubt(std::span<const RecordHistory> record
     if (obstacle.fails_sends || obstacle.kind == Obstacle::Kind::leader_away)
       windows.push_back({obstacle.begin, obstacle.allowance_end()});
   }
-  if (windows.empty() && search.named.empty()) return;
+  if (obstacles_.empty()) return;
   const Windows lost_answers{std::move(windows), {}};
   for (const RecordHistory& record : records) {
     const Instant finished = record.finished();
     if (!search.route.dead_letter.empty() && search.named.contains(record.produced->id))
       may_be_given_up_.insert(record.produced->id);
-    if (search.named.contains(record.produced->id) ||
+    const bool arrived_in_late_request =
+        record.arrived() && has_late_request(search.events, record.first_delivery().instance, finished);
+    if (search.named.contains(record.produced->id) || arrived_in_late_request ||
         lost_answers.overlap(finished, saturating_add(finished, spec_->timing.round_trip))) {
       first_in_doubt_.try_emplace(record.produced->partition, record.produced->offset);
       if (record.delivered() && record.dead_letter() != nullptr)
