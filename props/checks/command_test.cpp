@@ -115,6 +115,23 @@ TEST_F(Checks, ARecordThatWaitsForALeaderUsesTheRateUnseen) {
   EXPECT_EQ(excused_if_leader_leaves(2), 35s);
 }
 
+TEST_F(Checks, AWaitingRecordUsesTheRateOfItsOwnerEvenIfALaterOneDeliversIt) {
+  spec.routes[0].send_interval = 10s;
+  const auto excused_if_handed_over_at = [&](Instant time) {
+    clear_history();
+    produce(0, 20s);
+    assign(1, {1, 2, 3}, time);
+    assign(2, {0}, time);
+    deliver(0, 200s, 2);
+    produce(1, 0s, "early", 1);
+    deliver(1, 10s).partition = 1;
+    add(LeaderAway{25s, 100s, "out", 0});
+    return excused_until(35s, 1, 1);
+  };
+  EXPECT_GT(excused_if_handed_over_at(150s), 40s);
+  EXPECT_EQ(excused_if_handed_over_at(1s), 35s);
+}
+
 TEST_F(Checks, RecordsBehindARetriedBatchUseTheRateAgainOnlyInANewProducer) {
   spec.routes[0].send_interval = 10s;
   const auto excused_if_retried_by = [&](int producer_id) {
