@@ -30,10 +30,14 @@ Duration stale_producer_time(const Scenario& scenario, Instant at) {
   return until - at;
 }
 
+bool is_during_first_start(const Fault& fault) { return fault.at < 5s; }
+
 /// Whether a fault may put off a route's first start until after an expansion of which no record tells. The
 /// source would look like one that never grew.
 bool may_hide_expansion(const Scenario& scenario) {
-  const auto may_delay_start = [](const Fault& fault) { return fault.at < 5s && fault.kind != "expand"; };
+  const auto may_delay_start = [](const Fault& fault) {
+    return is_during_first_start(fault) && fault.kind != "expand";
+  };
   const auto leaves_no_trace = [&](const Fault& fault) {
     const auto has_written = [&](const Workload& workload) {
       return workload.topic == fault.topic && workload.start + 1s < fault.at;
@@ -114,11 +118,11 @@ void heal_faults_on_keys(Scenario& scenario) {
 /// An instance refuses to start while one of its topics is missing. So if one may still be starting, or may
 /// start later, a deleted topic is made again at once.
 void keep_topics_for_starting_instances(Scenario& scenario) {
-  const auto may_delay_a_start = [](const Fault& fault) {
-    return fault.at < 5s || fault.kind == "join" || fault.kind == "crash" || fault.kind == "leave" ||
-           fault.of == NodeKind::instances;
+  const auto may_cause_late_start = [](const Fault& fault) {
+    return is_during_first_start(fault) || fault.kind == "join" || fault.kind == "crash" ||
+           fault.kind == "leave" || fault.of == NodeKind::instances;
   };
-  if (std::ranges::none_of(scenario.faults, may_delay_a_start)) return;
+  if (std::ranges::none_of(scenario.faults, may_cause_late_start)) return;
   for (Fault& fault : scenario.faults) {
     if (fault.kind == "recreate") fault.lasts.reset();
   }

@@ -38,9 +38,10 @@ std::vector<Wait> waits_for_retried_batches(const ObstacleSearch& search,
     if (attempt->route != search.route.name || attempt->destination != AttemptFailed::Destination::target ||
         !attempt->sequence_partition || attempt->ids.empty())
       continue;
+    const std::int32_t partition = *attempt->sequence_partition;
     const auto record = finished.find(attempt->ids.front());
     if (record == finished.end()) continue;
-    const std::pair place{attempt->instance, *attempt->sequence_partition};
+    const std::pair place{attempt->instance, partition};
     if (latest.contains(place)) {
       Wait& earlier = waits[latest[place]];
       // The records that waited in a producer use the rate again when they are given to the next one.
@@ -49,8 +50,7 @@ std::vector<Wait> waits_for_retried_batches(const ObstacleSearch& search,
       if (attempt->started < earlier.end) continue;
     }
     latest[place] = waits.size();
-    waits.push_back(
-        {attempt->instance, *attempt->sequence_partition, attempt->started, record->second, attempt});
+    waits.push_back({attempt->instance, partition, attempt->started, record->second, attempt});
   }
   return waits;
 }
