@@ -1,10 +1,11 @@
 // The fault "delay-request" holds up the next request of one kind that an instance sends, as a proxy or a
 // slow network might. The connection drops at once, so the client goes on. The request still arrives, late.
 
-#include <ranges>
+#include <span>
 
 #include "sim/faults/active_fault.hpp"
 #include "sim/faults/simulated_testbed.hpp"
+#include "sim/recorder/expulsion.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -37,16 +38,7 @@ class DelayedRequest final : public FaultHook {
   /// from a twin, for which it has to exit.
   void excuse_exit_if_fenced(int instance, std::size_t arrival) {
     testbed_->nodes().excuse_failure_if(instance, [testbed = testbed_, instance, arrival] {
-      bool is_expelled = false;
-      for (const props::Event& event : testbed->history() | std::views::drop(arrival)) {
-        if (const auto* change = std::get_if<props::InstanceChanged>(&event);
-            change != nullptr && change->instance == instance)
-          is_expelled = change->state == props::InstanceChanged::State::expelled;
-        if (const auto* assigned = std::get_if<props::Assigned>(&event);
-            assigned != nullptr && assigned->instance == instance)
-          is_expelled = false;
-      }
-      return is_expelled;
+      return is_left_expelled(std::span{testbed->history()}.subspan(arrival), instance);
     });
   }
 
