@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "sim/base/harness_error.hpp"
 #include "sim/scenario/engine_settings.hpp"
@@ -28,9 +29,30 @@ Instant end_of_faults(const Scenario& scenario, Duration wait_after) {
   return end;
 }
 
+/// When each route last failed to deliver a record or a dead letter, in a history that is still growing.
+class LastFailedAttempts {
+ public:
+  explicit LastFailedAttempts(const props::History& history) : history_{&history} {}
+
+  Instant of(const Route& route) {
+    for (; read_ < history_->size(); ++read_) {
+      const auto* attempt = std::get_if<props::AttemptFailed>(&(*history_)[read_]);
+      if (attempt != nullptr && attempt->destination != props::AttemptFailed::Destination::store)
+        by_route_[attempt->route] = attempt->t;
+    }
+    return by_route_[route.name];
+  }
+
+ private:
+  const props::History* history_;
+  std::size_t read_ = 0;
+  std::map<std::string, Instant> by_route_;
+};
+
 /// The longest time that any route can spend on one record before it delivers the record or gives up on it.
 /// A paused route spends none.
-Duration longest_time_per_record(const Scenario& scenario, const HistoryRecorder& recorder) {
+Duration longest_time_per_record(const Scenario& scenario, const HistoryRecorder& recorder,
+                                 LastFailedAttempts& last_failed, Instant idle_since) {
   Duration longest{};
   for (const Route& route : scenario.config.routes) {
     if (recorder.is_paused(route)) continue;
@@ -39,8 +61,9 @@ Duration longest_time_per_record(const Scenario& scenario, const HistoryRecorder
     if (const auto backoffs = total_backoff(route); backoffs && route.on_give_up != GiveUp::block) {
       const std::int64_t attempts = std::min(route.retry.max_attempts.value_or(1), limits::time / attempt);
       // A route retries only so many records at once, so a record may first wait for all the others to fail.
-      const auto earlier_rounds =
-          static_cast<std::int64_t>(count_records(scenario) / concurrent_retries(route));
+      // That can take days, so it counts only for a route whose attempts are still failing.
+      const auto earlier_rounds = static_cast<std::int64_t>(
+          last_failed.of(route) >= idle_since ? count_records(scenario) / concurrent_retries(route) : 0);
       total += std::min(limits::time / attempt, earlier_rounds * attempts) * attempt;
       total += std::min(*backoffs + (attempts * attempt), route.retry.give_up_after.value_or(limits::time));
     }
@@ -83,13 +106,14 @@ void await_end_of_run(SimulatedTestbed& testbed) {
   Instant idle_since = end_of_faults(scenario, wait_after);
   for (const Workload& workload : scenario.workloads) idle_since = std::max(idle_since, workload.last_due());
 
-  for (;; simulation.sleep_for(1s)) {
+  for (LastFailedAttempts last_failed{testbed.history()};; simulation.sleep_for(1s)) {
     simulation.scheduler().sleep_until(idle_since);
     if (testbed.workloads_are_done() && testbed.commands_are_done() && testbed.recorder().is_settled() &&
         !testbed.nodes().any_stopping())
       return;
     idle_since = std::max(idle_since, testbed.recorder().last_activity());
-    if (simulation.now() > idle_since + idle_timeout + longest_time_per_record(scenario, testbed.recorder()))
+    if (simulation.now() > idle_since + idle_timeout +
+                               longest_time_per_record(scenario, testbed.recorder(), last_failed, idle_since))
       break;
   }
   if (!testbed.workloads_are_done()) throw HarnessError{"a workload's records were never all acknowledged"};
