@@ -3,7 +3,8 @@
 // An offset cannot pass an unfinished record. So on a fixed-delay route, the time counts from the moment at
 // which the record and all those before it in its partition are finished. On a schedule route it counts from
 // the record's own end, and the record must have left the store too. After an obstacle, the time counts
-// anew. So it does from a repeat, if the earlier delivery fell into doubt before its commit was overdue.
+// anew. So it does from a repeat, if the earlier delivery fell into doubt before its commit was overdue, and
+// from a failed attempt at a repeat that began by then.
 
 #include <fmt/core.h>
 
@@ -39,6 +40,17 @@ Instant after_repeats(const RecordHistory& record, Instant committable, const Ro
   return committable;
 }
 
+/// A route that never learned of a delivery sends the record again, and cannot commit it while that fails.
+Instant after_failed_repeats(const RecordHistory& record, Instant committable,
+                             const RouteObstacles& obstacles, const Spec& spec) {
+  for (const Window& attempt : obstacles.failed_repeats(record)) {
+    if (attempt.begin > committable && attempt.begin > commit_deadline(record, committable, obstacles, spec))
+      break;
+    committable = std::max(committable, attempt.excuses_until);
+  }
+  return committable;
+}
+
 }  // namespace
 
 CheckResult check_commit(const HistoryIndex& index) {
@@ -56,6 +68,8 @@ CheckResult check_commit(const HistoryIndex& index) {
       previous = &record;
       if (committable == never) continue;
       committable = after_repeats(record, committable, *route_index.obstacles, spec);
+      committable = after_failed_repeats(record, committable, *route_index.obstacles, spec);
+      if (committable == never) continue;
       const Instant uncommitted_until = std::min(
           {record.committed, index.end, route->scheduled && record.is_owed ? never : record.source_deleted});
       if (uncommitted_until - committable <= spec.commit_lag) continue;

@@ -88,6 +88,24 @@ TEST_F(CommitCheck, TheLagCountsFromARepeatOnlyIfTheCommitWasNotOverdueAtTheCras
   }
 }
 
+TEST_F(CommitCheck, ARefusedRepeatHoldsUpOnlyItsOwnRecordAndLaterOnes) {
+  for (const int id : {0, 1, 2}) produce(id, 20s, "key" + std::to_string(id));
+  for (const int id : {0, 1, 2}) deliver(id);
+  refuse(1, 30s, 30s).outcome = AttemptFailed::Outcome::answer_lost;
+  refuse(1, 31s, never).outcome = AttemptFailed::Outcome::rejected;
+  end_run(600s);
+  EXPECT_THAT(failed_checks(), ElementsAre("commit"));
+  EXPECT_THAT(failed_if_committed(1, 32s), IsEmpty());
+}
+
+TEST_F(CommitCheck, ARefusedRepeatDoesNotExcuseACommitThatWasOverdueAlready) {
+  produce(0);
+  deliver(0);
+  refuse(0, 40s, never).outcome = AttemptFailed::Outcome::rejected;
+  end_run(600s);
+  EXPECT_THAT(failed_checks(), ElementsAre("commit"));
+}
+
 TEST_F(CommitCheck, AScheduleMustLeaveTheStore) {
   spec.routes[0].scheduled = true;
   produce(0).due = 30s;

@@ -88,6 +88,10 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
     if (named == search.named.end()) continue;
     std::ranges::transform(named->second, std::back_inserter(by_queue[queue_of(record)]),
                            [&](const Obstacle* obstacle) { return window_of(*obstacle); });
+    for (const Obstacle* attempt : named->second) {
+      if (record.delivered() && attempt->begin + spec.timing.round_trip > record.finished())
+        failed_repeats_[record.produced->id].push_back(window_of(*attempt));
+    }
   }
   for (auto& [queue, windows] : by_queue) by_queue_.try_emplace(queue, std::move(windows), spec.late);
 
@@ -139,6 +143,11 @@ Excuse RouteObstacles::extend(const RecordHistory& record, Excuse excuse) const 
 Instant RouteObstacles::extend_for_commit(const RecordHistory& record, Instant committable,
                                           Duration lag) const {
   return extend({&record, /*is_commit=*/true, lag, record.committed}, {committable}).until;
+}
+
+std::span<const Window> RouteObstacles::failed_repeats(const RecordHistory& record) const {
+  const auto found = failed_repeats_.find(record.produced->id);
+  return found == failed_repeats_.end() ? std::span<const Window>{} : found->second;
 }
 
 Excuse RouteObstacles::slow_clock_excuse(const RecordHistory& record) const {

@@ -32,6 +32,8 @@ class RouteObstacles {
   /// The same for the commit of a record's partition, which is late after `lag`.
   [[nodiscard]] Instant extend_for_commit(const RecordHistory& record, Instant committable,
                                           Duration lag) const;
+  /// The attempts that failed after the record had been delivered, in order of time.
+  [[nodiscard]] std::span<const Window> failed_repeats(const RecordHistory& record) const;
   /// The excuse that the instance with a slow clock has, if one had the record. Otherwise its ready time.
   [[nodiscard]] Excuse slow_clock_excuse(const RecordHistory& record) const;
 
@@ -74,6 +76,7 @@ class RouteObstacles {
   std::map<const CommandRecorded*, const Obstacle*> commands_;
   std::map<Key, Windows> by_scope_;
   std::map<OrderedQueue, Windows> by_queue_;
+  std::map<RecordId, std::vector<Window>> failed_repeats_;
   /// By source partition, the first offset that the route may not know to have been delivered.
   std::map<std::int32_t, std::int64_t> first_in_doubt_;
   std::multimap<OrderedQueue, const RecordHistory*> dead_lettered_in_doubt_;
