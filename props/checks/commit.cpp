@@ -69,7 +69,6 @@ CheckResult check_commit(const HistoryIndex& index) {
       if (committable == never) continue;
       committable = after_repeats(record, committable, *route_index.obstacles, spec);
       committable = after_failed_repeats(record, committable, *route_index.obstacles, spec);
-      if (committable == never) continue;
       const Instant uncommitted_until = std::min(
           {record.committed, index.end, route->scheduled && record.is_owed ? never : record.source_deleted});
       if (uncommitted_until - committable <= spec.commit_lag) continue;
