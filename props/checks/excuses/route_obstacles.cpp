@@ -18,6 +18,11 @@ std::set<std::int32_t> partitions_of(std::span<const RecordHistory> records) {
   return partitions;
 }
 
+/// An attempt's obstacle begins a round trip before the target has the attempt.
+bool is_after_delivery(const Obstacle& attempt, const RecordHistory& record, const Spec& spec) {
+  return record.delivered() && attempt.begin + spec.timing.round_trip > record.finished();
+}
+
 /// Turns obstacles into windows.
 ///
 /// `Spec::recovery` says for how long after a fault has ended the records that it touched may be late. It
@@ -86,11 +91,11 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
   for (const RecordHistory& record : records) {
     const auto named = search.named.find(record.produced->id);
     if (named == search.named.end()) continue;
-    std::ranges::transform(named->second, std::back_inserter(by_queue[queue_of(record)]),
-                           [&](const Obstacle* obstacle) { return window_of(*obstacle); });
+    std::vector<Window>& of_queue = by_queue[queue_of(record)];
     for (const Obstacle* attempt : named->second) {
-      if (record.delivered() && attempt->begin + spec.timing.round_trip > record.finished())
-        failed_repeats_[record.produced->id].push_back(window_of(*attempt));
+      of_queue.push_back(window_of(*attempt));
+      if (is_after_delivery(*attempt, record, spec))
+        failed_repeats_[record.produced->id].push_back(of_queue.back());
     }
   }
   for (auto& [queue, windows] : by_queue) by_queue_.try_emplace(queue, std::move(windows), spec.late);
