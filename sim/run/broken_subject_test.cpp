@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "sim/run/known_names.hpp"
-#include "sim/run/runner.hpp"
+#include "sim/run/run_fixture.hpp"
 #include "sim/scenario/parse.hpp"
 
 namespace tarry::sim {
@@ -42,11 +42,7 @@ class BrokenSubject : public testing::Test {
       route = { from = "in", to = "out" }
       workload = { topic = "in", records = 5 })",
                                              "", known_names(), {.subject = name});
-    Result outcome;
-    Runner runner{1};
-    runner.run_once({.scenario = &scenario, .out = folder, .plots = false},
-                    [&](const Result& result) { outcome = result; });
-    runner.finish();
+    Result outcome = run_and_wait({.scenario = &scenario, .out = folder, .plots = false});
     return outcome;
   }
 

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "sim/run/known_names.hpp"
-#include "sim/run/runner.hpp"
+#include "sim/run/run_fixture.hpp"
 #include "sim/scenario/parse.hpp"
 
 namespace tarry::sim {
@@ -17,10 +17,7 @@ TEST(Outage, CostsAnExactlyOnceRouteOnlyAFewTransactionsASecond) {
     workload = { topic = "in", records = 20, keys = 20, start = "11s" }
     fault = { kind = "sink-fail", at = "10s", for = "1m" })",
                                            "", known_names());
-  Result result;
-  Runner runner{1};
-  runner.run_once({.scenario = &scenario, .seed = Seed{1}}, [&](const Result& each) { result = each; });
-  runner.finish();
+  const Result result = run_and_wait({.scenario = &scenario, .seed = Seed{1}});
   EXPECT_EQ(result.verdict, Verdict::pass) << result.error;
   EXPECT_GT(result.probes.at("transaction aborted"), 60);
   EXPECT_LT(result.probes.at("transaction aborted"), 5 * 60);

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "sim/run/known_names.hpp"
-#include "sim/run/runner.hpp"
+#include "sim/run/run_fixture.hpp"
 #include "sim/scenario/parse.hpp"
 
 namespace tarry::sim {
@@ -15,10 +15,7 @@ TEST(EndOfRun, DoesNotWaitForRetriesThatNoRecordNeeds) {
     workload = { topic = "in", records = 50, rate = 10, start = "11s", delay = ["1s", "20s"] }
     fault = { kind = "sink-fail", topic = "tarry.in.schedules", at = "12s" })",
                                            "", known_names());
-  Result result;
-  Runner runner{1};
-  runner.run_once({.scenario = &scenario, .seed = Seed{1}}, [&](const Result& each) { result = each; });
-  runner.finish();
+  const Result result = run_and_wait({.scenario = &scenario, .seed = Seed{1}});
   EXPECT_EQ(result.verdict, Verdict::pass) << result.error;
   EXPECT_GT(result.virtual_s, 300) << "the store is never written, so the run has to wait for a commit";
   EXPECT_LT(result.virtual_s, 3600);

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "sim/run/known_names.hpp"
-#include "sim/run/runner.hpp"
+#include "sim/run/run_fixture.hpp"
 #include "sim/scenario/parse.hpp"
 #include "sim/subjects/recipes/clients.hpp"
 #include "tarry/sim.hpp"
@@ -98,10 +98,7 @@ class UserSubjectTest : public testing::Test {
   }
 
   static Result run(const Scenario& scenario) {
-    Result outcome;
-    Runner runner{1};
-    runner.run_once({.scenario = &scenario}, [&](const Result& result) { outcome = result; });
-    runner.finish();
+    Result outcome = run_and_wait({.scenario = &scenario});
     EXPECT_EQ(outcome.stats.delivered, 20) << outcome.error;
     return outcome;
   }
@@ -173,10 +170,7 @@ TEST(LinkedInSubject, KeepsItsDataFolderThroughACrashAndShowsItToTheInvariant) {
       fault = { at = "5s", kind = "crash", instance = 1, for = "1s" }
       expect = { checks = ["custom"], command = ["sh", "-c", 'cat "$0"/data/1/starts "$0"/topics/in.jsonl | wc -l; false'] })",
                                            "", known_names());
-  Runner runner{1};
-  std::vector<props::Violation> violations;
-  runner.run_once({.scenario = &scenario}, [&](const Result& result) { violations = result.violations; });
-  runner.finish();
+  const std::vector<props::Violation> violations = run_and_wait({.scenario = &scenario}).violations;
   EXPECT_THAT(violations, ElementsAre(Field(&props::Violation::example, "5")));
 }
 

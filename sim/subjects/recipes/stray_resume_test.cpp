@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "sim/run/known_names.hpp"
-#include "sim/run/runner.hpp"
+#include "sim/run/run_fixture.hpp"
 #include "sim/scenario/parse.hpp"
 #include "sim/subjects/recipes/clients.hpp"
 #include "tarry/sim.hpp"
@@ -32,10 +32,7 @@ TEST(StrayResume, RepeatsRecordsOnlyOnOldLibrdkafka) {
     route = { from = "in", to = "out" }
     workload = { topic = "in", records = 20, rate = 1 })",
                                            "", known_names());
-  Result outcome;
-  Runner runner{1};
-  runner.run_once({.scenario = &scenario}, [&](const Result& result) { outcome = result; });
-  runner.finish();
+  const Result outcome = run_and_wait({.scenario = &scenario});
   EXPECT_EQ(outcome.stats.delivered, 20);
   EXPECT_EQ(outcome.stats.duplicates, rd_kafka_version() < 0x02040000 ? 10 : 0);
 }
