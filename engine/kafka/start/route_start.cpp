@@ -37,6 +37,10 @@ std::map<PartitionId, Offset> offsets_of(const std::vector<std::optional<Checkpo
   return offsets;
 }
 
+std::int32_t settled_count_of(const Checkpoint& commit) {
+  return commit.scan_offsets ? commit.scan_offsets->settled_count : commit.settled_count;
+}
+
 }  // namespace
 
 RouteStart::RouteStart(const Route& route, const Config& config)
@@ -51,7 +55,21 @@ void RouteStart::establish(std::optional<std::int32_t> earlier_count) {
   if (!offsets) return;
   const std::int32_t settled_count =
       std::min(first_settled_count(*offsets), earlier_count.value_or(partitions_));
-  for (const PartitionList& list : to_offset_lists(route_->from, first_commit(*offsets, settled_count))) {
+  const core::Commit commit = first_commit(*offsets, settled_count);
+  // Instances that start together all make a first commit, and Kafka keeps the last. The one with the
+  // smallest count has to stand. So an instance looks just before it commits, and again for a commit that
+  // crossed its own.
+  const auto knows_as_much = [&](const std::optional<Checkpoint>& standing) {
+    return standing && settled_count_of(*standing) <= settled_count;
+  };
+  for (int looks = 0; looks < 2; ++looks) {
+    if (std::ranges::any_of(read_commits(*client_, *all_partitions()), knows_as_much)) return;
+    commit_unless_group_has_members(commit);
+  }
+}
+
+void RouteStart::commit_unless_group_has_members(const core::Commit& commit) {
+  for (const PartitionList& list : to_offset_lists(route_->from, commit)) {
     const Queue replies{rd_kafka_queue_new(client_.get())};
     rd_kafka_commit_queue(client_.get(), list.get(), replies.get(), nullptr, nullptr);
     const Event reply{rd_kafka_queue_poll(replies.get(), query_timeout_ms)};

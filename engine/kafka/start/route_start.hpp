@@ -44,6 +44,7 @@ class RouteStart {
   std::string sign_of_earlier_run();
   Offsets first_offsets();
   core::Commit first_commit(const Offsets& offsets, std::int32_t settled_count);
+  void commit_unless_group_has_members(const core::Commit& commit);
   /// The smallest partition count that the records from these offsets on may have been placed under. 0 for a
   /// fixed-delay route with no expansion gate.
   std::int32_t first_settled_count(const Offsets& offsets);
