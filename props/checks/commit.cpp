@@ -3,8 +3,8 @@
 // An offset cannot pass an unfinished record. So on a fixed-delay route, the time counts from the moment at
 // which the record and all those before it in its partition are finished. On a schedule route it counts from
 // the record's own end, and the record must have left the store too. After an obstacle, the time counts
-// anew. So it does from a repeat, if the earlier delivery fell into doubt before its commit was overdue, and
-// from a failed attempt at a repeat that began by then.
+// anew. So it does from a repeat and from a failed attempt at one, if the earlier delivery fell into doubt
+// before its commit was overdue.
 
 #include <fmt/core.h>
 
@@ -43,6 +43,9 @@ Instant after_repeats(const RecordHistory& record, Instant committable, const Ro
 /// A route that never learned of a delivery sends the record again, and cannot commit it while that fails.
 Instant after_failed_repeats(const RecordHistory& record, Instant committable,
                              const RouteObstacles& obstacles, const Spec& spec) {
+  if (record.in_doubt_since == never ||
+      record.in_doubt_since > commit_deadline(record, committable, obstacles, spec))
+    return committable;
   for (const Window& attempt : obstacles.failed_repeats(record)) {
     if (attempt.begin > committable && attempt.begin > commit_deadline(record, committable, obstacles, spec))
       break;

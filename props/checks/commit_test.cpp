@@ -101,7 +101,16 @@ TEST_F(CommitCheck, ARefusedRepeatHoldsUpOnlyItsOwnRecordAndLaterOnes) {
 TEST_F(CommitCheck, ARefusedRepeatDoesNotExcuseACommitThatWasOverdueAlready) {
   produce(0);
   deliver(0);
+  refuse(0, 30s, 30s).outcome = AttemptFailed::Outcome::answer_lost;
   refuse(0, 40s, never).outcome = AttemptFailed::Outcome::rejected;
+  end_run(600s);
+  EXPECT_THAT(failed_checks(), ElementsAre("commit"));
+}
+
+TEST_F(CommitCheck, ARefusedRepeatOfAnAcknowledgedRecordIsNoExcuse) {
+  produce(0);
+  deliver(0);
+  refuse(0, 31s, never).outcome = AttemptFailed::Outcome::rejected;
   end_run(600s);
   EXPECT_THAT(failed_checks(), ElementsAre("commit"));
 }

@@ -51,6 +51,8 @@ struct RecordHistory {
   Excuse excuse{};
   /// What explains each repeat, in order. It stops at the first repeat that nothing explains.
   std::vector<const Doubt*> doubts{};
+  /// When a delivery first fell into doubt. Only set if an attempt to repeat the record has failed.
+  Instant in_doubt_since = never;
 
   /// Whether the record reached the target or the dead-letter topic.
   [[nodiscard]] bool arrived() const { return !deliveries.empty(); }

@@ -46,6 +46,16 @@ class Doubts {
     }
   }
 
+  /// A failed attempt at a repeat needs a doubt too, but does not use it up. So call this before `explain`.
+  void explain_failed_repeats(RecordHistory& record) const {
+    const std::span<const Window> attempts = obstacles_->failed_repeats(record);
+    if (attempts.empty()) return;
+    for (const Delivered* delivery : record.deliveries) {
+      if (const Doubt* doubt = find_unused(record, *delivery, attempts.back().end, /*is_the_repeat=*/false))
+        record.in_doubt_since = std::min(record.in_doubt_since, doubt->t);
+    }
+  }
+
   std::deque<Doubt> all;
 
  private:
@@ -265,10 +275,15 @@ class Doubts {
 
 std::deque<Doubt> explain_repeats(std::span<RecordHistory> records, const EventsByType& events,
                                   const RouteObstacles& obstacles, const Spec& spec) {
-  const auto is_repeated = [](const RecordHistory& record) { return !record.repeats().empty(); };
+  const auto is_repeated = [&](const RecordHistory& record) {
+    return !record.repeats().empty() || !obstacles.failed_repeats(record).empty();
+  };
   if (std::ranges::none_of(records, is_repeated) || records.front().route->exactly_once) return {};
   Doubts doubts{*records.front().route, events, obstacles, spec};
-  for (RecordHistory& record : records) doubts.explain(record);
+  for (RecordHistory& record : records) {
+    doubts.explain_failed_repeats(record);
+    doubts.explain(record);
+  }
   return std::move(doubts.all);
 }
 
