@@ -7,6 +7,7 @@
 #include "sim/recorder/operator_records.hpp"
 #include "sim/recorder/store_key.hpp"
 #include "sim/runtime/simulation.hpp"
+#include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
 #include "sim/workload/partitioner.hpp"
 #include "sim/workload/payload.hpp"
@@ -29,6 +30,7 @@ HistoryRecorder::HistoryRecorder(const Scenario& scenario, props::History& histo
       history_{&history},
       sources_{count_records(scenario)},
       drops_{history},
+      added_schedules_{scenario},
       ordered_appends_{scenario},
       next_id_{count_records(scenario)} {
   for (const Route& route : scenario.config.routes) routes_.emplace_back(route, gauge_);
@@ -189,13 +191,6 @@ void HistoryRecorder::failed(const Route& route, const std::vector<props::Record
     if (const auto position = sources_.find_for_route(id, *find_route(&Route::name, route.name), source))
       event.ids.push_back(position->id);
   }
-  // A route that probes makes these attempts one at a time, so it may be long before it gives up on any.
-  if (route.retry.max_attempts && route.on_give_up != GiveUp::block && !event.says_not_now) {
-    for (const props::RecordId id : event.ids) {
-      if (++used_attempts_[{route.name, id}] <= *route.retry.max_attempts)
-        last_activity_ = std::max(last_activity_, now());
-    }
-  }
   history_->emplace_back(std::move(event));
 }
 
@@ -286,8 +281,16 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
       .bytes = record.size(),
       .only_for_route = last_header(record, "tarry-redrive") ? addressee->name : "",
   });
+  if (is_operator(client) && !last_header(record, "tarry-redrive"))
+    end_schedule(added_schedules_.on_added(append.topic, record, id));
   add_to_sources(append, record, id, /*outputs=*/1);
   if (due) last_activity_ = std::max(last_activity_, *due - wall_clock_at_start);
+}
+
+void HistoryRecorder::end_schedule(std::optional<props::RecordId> id) {
+  if (!id) return;
+  drops_.on_cancel(*id);
+  history_->emplace_back(props::Cancelled{now(), *id});
 }
 
 props::RecordId HistoryRecorder::new_token() {
@@ -301,7 +304,7 @@ void HistoryRecorder::on_operator_append(const ClientInfo& client, const Append&
   using enum props::CommandRecorded::Kind;
   add_source_record(client, append, record);
   for (RouteProgress& progress : routes_) {
-    if (!is_command_topic_of(progress.route(), append.topic)) continue;
+    if (command_topic(progress.route()) != append.topic) continue;
     const auto [kind, key] = decode_command(record);
     props::CommandRecorded event{now(), progress.route().name, kind};
     if (kind == pause) paused_routes_.insert(event.route);
@@ -329,6 +332,7 @@ void HistoryRecorder::on_commit_in_other_group(const ClientInfo& client, std::st
 
 // The workload writes the `Produced` event itself, when it gets the acknowledgement.
 void HistoryRecorder::on_workload_append(const Append& append, const Record& record) {
+  end_schedule(added_schedules_.on_workload_record(append.topic, record));
   if (cancels_nothing(record)) return;
   if (const std::optional<props::RecordId> cancel_target = cancel_target_of(record)) {
     drops_.on_cancel(*cancel_target);

@@ -10,6 +10,7 @@
 
 #include "props/history/history.hpp"
 #include "sim/cluster/broker_observer.hpp"
+#include "sim/recorder/added_schedules.hpp"
 #include "sim/recorder/buffer_gauge.hpp"
 #include "sim/recorder/drop_detector.hpp"
 #include "sim/recorder/route_progress.hpp"
@@ -76,8 +77,8 @@ class HistoryRecorder final : public BrokerObserver {
 
   /// Whether every route has finished and committed all the records that its source has so far.
   [[nodiscard]] bool is_settled() const;
-  /// The latest time at which a record was appended to a source, used up one of its attempts at a receiver or
-  /// was finished, or at which its fixed delay ends. It can be in the future.
+  /// The latest time at which a record was appended to a source or was finished, or at which its fixed delay
+  /// ends. It can be in the future.
   [[nodiscard]] Instant last_activity() const { return last_activity_; }
   /// Whether the route's command topic has a pause, and no resume after it.
   [[nodiscard]] bool is_paused(const Route& route) const { return paused_routes_.contains(route.name); }
@@ -98,6 +99,8 @@ class HistoryRecorder final : public BrokerObserver {
   std::vector<Origin> origins_of(const ClientInfo& client, std::string_view topic, const Record& record);
   /// Gives an id to a record in a source that no workload will report.
   void add_source_record(const ClientInfo& client, const Append& append, const Record& record);
+  /// Records a cancel or a replacement that no workload will report.
+  void end_schedule(std::optional<props::RecordId> id);
   void on_instance_append(const ClientInfo& client, const Append& append, const Record& record);
   void on_operator_append(const ClientInfo& client, const Append& append, const Record& record);
   void on_commit_in_other_group(const ClientInfo& client, std::string_view group, std::string_view topic);
@@ -118,6 +121,7 @@ class HistoryRecorder final : public BrokerObserver {
   std::vector<RouteProgress> routes_;  ///< Never resized after construction: `sources_` points into it.
   SourceIndex sources_;
   DropDetector drops_;
+  AddedSchedules added_schedules_;
   OrderedAppends ordered_appends_;
   StrayActivity stray_;
   TopicDumps dumps_;
@@ -127,8 +131,7 @@ class HistoryRecorder final : public BrokerObserver {
   std::set<std::tuple<std::string, std::int32_t, std::int64_t>> withheld_store_batches_;
   /// The route's name and the group of each `CommittedInOtherGroup` so far.
   std::set<std::pair<std::string, std::string>> other_groups_;
-  std::map<std::string, Instant, std::less<>> last_deleted_at_;                    ///< By topic.
-  std::map<std::pair<std::string, props::RecordId>, std::int64_t> used_attempts_;  ///< By route and record.
+  std::map<std::string, Instant, std::less<>> last_deleted_at_;  ///< By topic.
   std::uint64_t next_id_;  ///< For the next record that no workload makes.
   Instant last_activity_{};
   std::set<std::string> paused_routes_;

@@ -10,17 +10,6 @@
 
 namespace tarry::sim {
 
-// A character that a topic may not have becomes "_", and a number then follows the group's name.
-bool is_command_topic_of(const Route& route, std::string_view topic) {
-  constexpr std::string_view suffix = ".commands";
-  if (!topic.ends_with(suffix)) return false;
-  topic.remove_suffix(suffix.size());
-  const auto stands_for = [](char own, char in_topic) { return own == in_topic || in_topic == '_'; };
-  const std::string_view replaced = topic.substr(0, topic.rfind('-'));
-  return topic == route.group ||
-         (replaced != route.group && std::ranges::equal(route.group, replaced, stands_for));
-}
-
 DecodedCommand decode_command(const Record& record) {
   std::istringstream words{record.value.value_or("")};
   std::string version;

@@ -15,8 +15,6 @@ namespace tarry::sim {
 /// The name of every host on which a `command` fault runs.
 inline constexpr std::string_view operator_host = "operator";
 
-bool is_command_topic_of(const Route& route, std::string_view topic);
-
 struct DecodedCommand {
   props::CommandRecorded::Kind kind;
   std::optional<StoreKey> record;  ///< The one that it names.
