@@ -124,6 +124,21 @@ TEST_F(Checks, AZombiesDeliveryIsExplainedThoughTheNextOwnerHasCommitted) {
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Checks, AFreezeExplainsARepeatOnlyIfTheNextOwnerWasStillWaitingForTheHandOver) {
+  for (const Instant fetched : {Instant{30s + 100ms}, Instant{34s}}) {
+    clear_history();
+    produce(0);
+    assign(1, {1, 2, 3}, 30s);
+    assign(2, {0}, 30s);
+    add(Unreachable{31s, 60s, 1});
+    add(Fetched{fetched, "r", 0, 0, 1, 2});
+    deliver(0, 34s, 2);
+    commit(1, 35s);
+    deliver(0, 60s + 1ms, 1);
+    EXPECT_EQ(std::ranges::count(failed_checks(), "duplicate"), fetched < 31s ? 1 : 0);
+  }
+}
+
 TEST_F(Repeats, AreNeverExplainedUnderExactlyOnce) {
   change(1, State::killed, 31s);
   spec.routes[0].exactly_once = true;

@@ -256,7 +256,8 @@ class Doubts {
     }
     if (doubt.cause == Cause::commit_blocked) {
       // An instance that keeps its partition can commit later.
-      if (period == nullptr || period->released > doubt.deliveries_until || period->superseded < doubt.t)
+      if (period == nullptr || period->released > doubt.deliveries_until ||
+          period->read_by_successor.value_or(period->superseded) < doubt.t)
         return false;
     }
     return lost_at <= repeated && lost_at <= record.committed;

@@ -57,6 +57,17 @@ class GroupReplay {
     for (const std::int32_t partition : assigned.partitions) take(partition, assigned.instance, assigned.t);
   }
 
+  void operator()(const Fetched& fetched) {
+    const auto found = result_->periods.find(fetched.partition);
+    if (fetched.route != route_->name || found == result_->periods.end() ||
+        found->second.back().instance != fetched.instance)
+      return;
+    for (Ownership::Period& earlier : found->second | std::views::reverse | std::views::drop(1)) {
+      if (earlier.read_by_successor) break;
+      earlier.read_by_successor = fetched.t;
+    }
+  }
+
   void operator()(const StopRequested& stop) {
     members_[stop.instance].stopping = true;
     note_change(stop.t);

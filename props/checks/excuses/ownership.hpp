@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct Ownership {
     Instant begin;
     Instant released = never;    ///< When the instance gave the partition up, or lost it.
     Instant superseded = never;  ///< When the partition's next period began.
+    /// When the next owner first read from the partition. It may have waited for this one to finish its
+    /// sends.
+    std::optional<Instant> read_by_successor{};
   };
 
   /// A time in which a partition had no owner that was working on it. It begins with the revocation.
