@@ -64,6 +64,7 @@ void CommitTracker::on_commit_started(const Commit& commit, SteadyTime now) {
     largest_metadata_in_flight_ = std::max(largest_metadata_in_flight_, size);
   }
   commit_in_flight_ = true;
+  last_started_at_ = now;
   const bool left_progress_out = dirty_partitions_ > 0;
   routine_commit_at_ = left_progress_out ? now : now + interval_;
 }

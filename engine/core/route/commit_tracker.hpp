@@ -49,6 +49,7 @@ class CommitTracker {
   }
   /// The end of the backoff after a commit that was not stored.
   [[nodiscard]] SteadyTime retry_at() const { return retry_at_; }
+  [[nodiscard]] SteadyTime last_started_at() const { return last_started_at_; }
   /// The time for the next commit under the usual interval, which `commit_soon` cuts short.
   [[nodiscard]] SteadyTime routine_commit_at() const { return std::max(retry_at_, routine_commit_at_); }
 
@@ -68,6 +69,7 @@ class CommitTracker {
   bool rebalancing_ = false;
   SteadyTime routine_commit_at_{};
   SteadyTime retry_at_{};
+  SteadyTime last_started_at_{};
   SteadyTime renew_at_{};
   formats::MetadataLimit metadata_limit_;
   std::size_t largest_metadata_in_flight_ = 0;

@@ -132,6 +132,18 @@ TEST_F(RevocationTest, APartitionThatWaitedBehindASlowCommitIsNotCommittedEither
   EXPECT_THAT(at(14s), ElementsAre("unassign"));
 }
 
+TEST_F(RevocationTest, ACommitWhoseAnswerCameLateHasNotKeptTheNextOwnerWaiting) {
+  send({0, 1});
+  acknowledge(0);
+  EXPECT_THAT(at(10s), ElementsAre("commit 1"));
+  acknowledge(1);
+  revoke();
+  handle(JoinStarted{});
+  at(13s);
+  finish_commit();
+  EXPECT_THAT(at(14s), ElementsAre("unassign"));
+}
+
 TEST_F(RevocationTest, IsAbandonedAtOnceWhenTheMemberIsExpelled) {
   send({0});
   acknowledge(0);

@@ -52,7 +52,9 @@ void RouteStateMachine::drop_superseded_partitions(const std::vector<PartitionId
   std::vector<PartitionId> superseded;
   for (auto& [id, since] : silent_since_) {
     const bool was_in_commit = std::ranges::count(committed, id) > 0;
-    if (was_in_commit && outcome == CommitOutcome::stored) since = now.steady;
+    // A commit may have been stored long before its outcome became known.
+    if (was_in_commit && outcome == CommitOutcome::stored)
+      since = std::max(since, commits_.last_started_at());
     const bool will_commit = was_in_commit || partitions_.at(id).is_dirty();
     if (will_commit && !commits_.rebalancing() && now.steady >= since + drain_heartbeat_timeout)
       superseded.push_back(id);
