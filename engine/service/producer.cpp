@@ -54,7 +54,7 @@ class Producer::Loop {
                .topic = options.topic,
                .retry = options.retry,
                .gives_up = true,
-               .drains_on_growth = true},
+               .avoids_repeats = true},
               options.kafka,
               [this] { wake_event_.signal(); }} {
     dispatcher_.add_partition(only_partition, {});

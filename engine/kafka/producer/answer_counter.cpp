@@ -1,5 +1,7 @@
 #include "engine/kafka/producer/answer_counter.hpp"
 
+#include "engine/os/clocks.hpp"
+
 namespace tarry::kafka {
 namespace {
 
@@ -15,7 +17,7 @@ void AnswerCounter::attach(rd_kafka_conf_t& conf) {
                                          std::int16_t, std::int32_t, std::size_t, std::int64_t,
                                          rd_kafka_resp_err_t error, void* counter) {
     AnswerCounter& self = *static_cast<AnswerCounter*>(counter);
-    if (api == produce_api) ++self.ended_produce_requests_;
+    if (api == produce_api) self.on_produce_request_ended(error == RD_KAFKA_RESP_ERR_NO_ERROR);
     if (api == end_transaction_api && error != RD_KAFKA_RESP_ERR_NO_ERROR) ++self.unanswered_commits_;
     return RD_KAFKA_RESP_ERR_NO_ERROR;
   };
@@ -26,6 +28,15 @@ void AnswerCounter::attach(rd_kafka_conf_t& conf) {
                                                              counter);
       },
       this);
+}
+
+void AnswerCounter::on_produce_request_ended(bool is_answered) {
+  ++ended_produce_requests_;
+  if (!is_answered) {
+    answered_since_ = SteadyTime::max();
+  } else if (answered_since_.load() == SteadyTime::max()) {
+    answered_since_ = os::read_clocks().steady;
+  }
 }
 
 }  // namespace tarry::kafka

@@ -24,9 +24,9 @@ struct Destination {
   HeaderAdder header_adder{};               ///< If empty, no headers are added.
   std::vector<std::string> other_topics{};  ///< The topics that a send may name in place of `topic`.
   std::string store{};  ///< The route's store, if it has one. Writes to it are compressed.
-  /// Whether a producer that is replaced because the topic has grown goes on retrying what it has sent. That
-  /// avoids repeats, but a moved key then waits for its old partition for as long as that is failing.
-  bool drains_on_growth = false;
+  /// Whether a batch in doubt stays with its producer, whose retry cannot repeat it, for as long as possible.
+  /// A moved key then waits for its old partition while that is failing.
+  bool avoids_repeats = false;
 };
 
 inline std::vector<std::string> topics_of(const Destination& destination) {

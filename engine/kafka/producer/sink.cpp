@@ -23,6 +23,8 @@ constexpr int round_trips_to_start = 10;
 /// Without leader epochs, librdkafka can get two Metadata responses in the wrong order, and then write to a
 /// former leader for ever. A producer that has got nowhere for this long is replaced.
 constexpr Duration former_leader_timeout = 30s;
+/// A former leader that has gone for good gives no answers, and so looks like a slow network.
+constexpr Duration longest_wait_for_answers = 10min;
 
 /// How long librdkafka may retry a batch. After that its records are sent in isolation, where their attempts
 /// count against the retry limit. Empty if the engine never gives up.
@@ -47,6 +49,7 @@ void Sink::open(ProducerSlot& slot, SteadyTime now) {
   const auto make = slot.isolated ? single_attempt_conf : producer_conf;
   Conf conf = make(destination_.name, destination_.retry, properties_);
   if (slot.compresses) conf = compressing(std::move(conf));
+  if (!slot.isolated && destination_.avoids_repeats) answers_.attach(*conf);
   slot.producer = std::make_unique<ProducerClient>(std::move(conf), destination_, topics_of(destination_),
                                                    deferrals_, wake_);
   slot.opened_at = now;
@@ -88,7 +91,7 @@ void Sink::replace_producers() {
 
 std::vector<core::SendResult> Sink::poll(SteadyTime now) {
   for (ProducerSlot* slot : slots()) poll_slot(*slot, now);
-  if (const auto time = stall_deadline(); time && now >= *time)
+  if (const auto time = stall_deadline(now); time && now >= *time)
     retire(batching_, stall_timeout_ ? RetireCause::stall : RetireCause::other, "a send is taking too long");
   retire_producers_behind_a_growth();
   for (RetiredProducer& retired : retired_) {
@@ -186,21 +189,25 @@ void Sink::retire(ProducerSlot& slot, RetireCause cause, const std::string& reas
 
 // Under a retry limit, librdkafka may not retry for ever.
 bool Sink::drains(const RetiredProducer& retired) const {
-  return retired.cause == RetireCause::growth && destination_.drains_on_growth && !stall_timeout_ &&
+  return retired.cause == RetireCause::growth && destination_.avoids_repeats && !stall_timeout_ &&
          retired.producer->fatal_error().empty();
 }
 
-std::optional<SteadyTime> Sink::stall_deadline() const {
+std::optional<SteadyTime> Sink::stall_deadline(SteadyTime now) const {
   const auto oldest = batching_.producer ? batching_.producer->oldest_send() : std::nullopt;
   if (!oldest || (!stall_timeout_ && has_leader_epochs())) return std::nullopt;
-  return std::max({*oldest, batching_.opened_at + start_up_time_, deferrals_.throttled_until()}) +
-         stall_timeout_.value_or(former_leader_timeout);
+  const SteadyTime start =
+      std::max({*oldest, batching_.opened_at + start_up_time_, deferrals_.throttled_until()});
+  if (stall_timeout_) return start + *stall_timeout_;
+  // A new producer would repeat a batch whose answer was lost. So its retries first have to be refused too.
+  const SteadyTime answered_since = std::min(answers_.answered_since(), now);
+  return std::clamp(answered_since, start, start + longest_wait_for_answers) + former_leader_timeout;
 }
 
 std::optional<Duration> Sink::time_to_poll(SteadyTime now) const {
   std::optional<Duration> wait;
   for (const RetiredProducer& retired : retired_) wait = sooner(wait, retired.next_purge_at - now);
-  if (const auto time = stall_deadline()) wait = sooner(wait, *time - now);
+  if (const auto time = stall_deadline(now)) wait = sooner(wait, *time - now);
   if (batching_.producer && batching_.request_metadata_at)
     wait = sooner(wait, *batching_.request_metadata_at - now);
   for (const ProducerSlot* slot : {&batching_, &isolated_, &compressing_}) {

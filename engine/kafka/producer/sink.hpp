@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/kafka/producer/answer_counter.hpp"
 #include "engine/kafka/producer/producer_client.hpp"
 #include "engine/sinks/sink.hpp"
 
@@ -69,13 +70,14 @@ class Sink final : public sinks::Sink {
   void handle_report(DeliveryReport&& report, bool stalled, SteadyTime now);
   void retire(ProducerSlot& slot, RetireCause cause, const std::string& reason);
   [[nodiscard]] bool drains(const RetiredProducer& retired) const;
-  [[nodiscard]] std::optional<SteadyTime> stall_deadline() const;
+  [[nodiscard]] std::optional<SteadyTime> stall_deadline(SteadyTime now) const;
 
   Destination destination_;
   Properties properties_;
   WakeFn wake_;
   std::optional<Duration> stall_timeout_;
   Deferrals deferrals_;
+  AnswerCounter answers_;  ///< Counts only if the destination avoids repeats.
   /// The extra time that a new producer gets before it counts as stalled. Without it, a slow link could make
   /// each producer stall before its first batch, and be replaced by one that does the same.
   Duration start_up_time_{};
