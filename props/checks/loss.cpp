@@ -12,7 +12,8 @@ bool is_held(const RecordHistory& record) {
   if (!record.is_owed || record.finished() != never || record.committed != never || record.cancelled != never)
     return false;
   if (record.deletion != nullptr && !(record.route->scheduled && record.fetched != never)) return false;
-  return record.excuse.until == never || (record.unreadable() && !record.route->gives_up);
+  return record.excuse.until == never || record.produced->not_awaited ||
+         (record.unreadable() && !record.route->gives_up);
 }
 
 bool is_lost(const RecordHistory& record) {

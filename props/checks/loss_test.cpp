@@ -26,6 +26,14 @@ TEST_F(Checks, ARecordIsHeldOnlyIfUncommittedBehindAnObstacleThatStillStands) {
   EXPECT_THAT(failed_checks(), ElementsAre("loss"));
 }
 
+TEST_F(Checks, ACopyThatTheRunDidNotWaitForIsHeldUnlessItWasCommitted) {
+  produce(0).not_awaited = true;
+  end_run(600s);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  commit(1, 40s);
+  EXPECT_THAT(failed_checks(), ElementsAre("loss"));
+}
+
 TEST_F(Checks, ARecordIsHeldBehindAHeldRecordOnlyIfItMustFollowIt) {
   produce(0);
   refuse(0, 30s, never);

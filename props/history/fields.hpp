@@ -107,6 +107,7 @@ void for_each_field(Is<Produced> auto& event, auto&& visit) {
   visit("send_order", event.send_order, Optional{});
   visit("outputs", event.outputs, Optional{});
   visit("only_for_route", event.only_for_route, Optional{});
+  visit("not_awaited", event.not_awaited, Optional{});
 }
 
 void for_each_field(Is<Cancelled> auto& event, auto&& visit) { visit("id", event.id); }

@@ -64,6 +64,9 @@ struct Produced {
   std::optional<std::size_t> outputs{};
   /// Set for a dead letter that is sent again. No other route that reads the topic should deliver it.
   InternedString only_for_route{};
+  /// Set if routes have written so many copies of the record to this topic that the run does not wait for
+  /// more.
+  bool not_awaited = false;
 };
 
 /// A producer got the acknowledgement for a cancel or a replacement.

@@ -6,14 +6,16 @@
 
 namespace tarry::sim {
 
-bool DropDetector::on_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now) {
-  return progress.route().schedule == Schedule::none ? on_fixed_delay_commit(progress, commit, now)
-                                                     : on_schedule_commit(progress, commit, now);
+void DropDetector::on_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now) {
+  if (progress.route().schedule == Schedule::none) {
+    on_fixed_delay_commit(progress, commit, now);
+  } else {
+    on_schedule_commit(progress, commit, now);
+  }
 }
 
-bool DropDetector::on_schedule_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now) {
+void DropDetector::on_schedule_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now) {
   const Route& route = progress.route();
-  bool finished_any = false;
   for (const RouteProgress::Place& place : progress.release(commit.partition, commit.offset)) {
     const props::RecordId id = progress.id_at(place);
     history_->emplace_back(props::Released{now, id, route.name});
@@ -22,26 +24,21 @@ bool DropDetector::on_schedule_commit(RouteProgress& progress, const CommittedOf
     if (!cancelled && !may_drop(route, id)) continue;
     if (!progress.mark_dropped(place)) continue;
     if (!cancelled) history_->emplace_back(props::Dropped{now, id, route.name});
-    finished_any = true;
   }
-  return finished_any;
 }
 
-bool DropDetector::on_fixed_delay_commit(RouteProgress& progress, const CommittedOffset& commit,
+void DropDetector::on_fixed_delay_commit(RouteProgress& progress, const CommittedOffset& commit,
                                          Instant now) {
   const Route& route = progress.route();
-  if (route.on_give_up != GiveUp::drop && commands_.empty()) return false;
+  if (route.on_give_up != GiveUp::drop && commands_.empty()) return;
   const auto may_be_dropped = [&](props::RecordId id) { return may_drop(route, id); };
   std::vector<OffsetSpan> claimed = decode_finished_offsets(commit.offset, commit.metadata);
   claimed.push_back({progress.committed(commit.partition), commit.offset});
-  bool finished_any = false;
   for (const auto& [begin, end] : claimed) {
     for (const props::RecordId id : progress.mark_dropped(commit.partition, begin, end, may_be_dropped)) {
       history_->emplace_back(props::Dropped{now, id, route.name});
-      finished_any = true;
     }
   }
-  return finished_any;
 }
 
 }  // namespace tarry::sim

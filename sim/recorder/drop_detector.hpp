@@ -25,13 +25,12 @@ class DropDetector {
   void on_command(const props::CommandRecorded& command) {
     commands_.emplace(command.route, command.kind, command.id);
   }
-  /// Call this before `progress.commit`. Returns whether the commit finished any record that was not yet
-  /// finished.
-  bool on_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
+  /// Call this before `progress.commit`.
+  void on_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
 
  private:
-  bool on_schedule_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
-  bool on_fixed_delay_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
+  void on_schedule_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
+  void on_fixed_delay_commit(RouteProgress& progress, const CommittedOffset& commit, Instant now);
 
   [[nodiscard]] bool may_drop(const Route& route, props::RecordId id) const {
     return route.on_give_up == GiveUp::drop ||

@@ -142,7 +142,7 @@ void HistoryRecorder::committed(const ClientInfo& client, std::string_view group
   for (RouteProgress& progress : routes_) {
     const Route& route = progress.route();
     if (route.group != group || route.from != offset.topic) continue;
-    if (drops_.on_commit(progress, offset, now())) last_activity_ = std::max(last_activity_, now());
+    drops_.on_commit(progress, offset, now());
     progress.commit(offset.partition, offset.offset);
     history_->emplace_back(props::Committed{now(), route.name, offset.partition, offset.offset,
                                             client.instance(), client.broker});
@@ -215,6 +215,12 @@ const Route* HistoryRecorder::route_of(const ClientInfo& client, const ProducedB
   return progress != nullptr ? &progress->route() : nullptr;
 }
 
+Instant HistoryRecorder::last_activity() const {
+  Instant last = last_arrival_;
+  for (const RouteProgress& progress : routes_) last = std::max(last, progress.last_progress());
+  return last;
+}
+
 bool HistoryRecorder::is_settled() const { return std::ranges::all_of(routes_, &RouteProgress::is_settled); }
 
 std::vector<HistoryRecorder::Origin> HistoryRecorder::origins_of(const ClientInfo& client,
@@ -265,6 +271,7 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
   const auto addressee = std::ranges::find_if(scenario_->config.routes, is_addressee);
   if (addressee == scenario_->config.routes.end()) return;
   const std::optional<Duration> due = due_time_written(addressee->schedule, record);
+  const bool is_awaited = !keeps_coming_back(record, *find_route(&Route::name, addressee->name));
   history_->emplace_back(props::Produced{
       .t = now(),
       .id = id,
@@ -280,11 +287,20 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
       .due = due ? std::optional{*due - wall_clock_at_start} : std::nullopt,
       .bytes = record.size(),
       .only_for_route = last_header(record, "tarry-redrive") ? addressee->name : "",
+      .not_awaited = !is_awaited,
   });
   if (is_operator(client) && !last_header(record, "tarry-redrive"))
     end_schedule(added_schedules_.on_added(append.topic, record, id));
-  add_to_sources(append, record, id, /*outputs=*/1);
-  if (due) last_activity_ = std::max(last_activity_, *due - wall_clock_at_start);
+  add_to_sources(append, record, id, /*outputs=*/1, is_awaited);
+  if (due && is_awaited) last_arrival_ = std::max(last_arrival_, *due - wall_clock_at_start);
+}
+
+// Under a fault that never heals, a route can repeat a record for ever, or send it round a retry topic.
+bool HistoryRecorder::keeps_coming_back(const Record& record, const RouteProgress& reader) const {
+  constexpr std::size_t awaited_copies = 100;
+  const std::optional<props::RecordId> id = id_of(record);
+  return id &&
+         sources_.count_copies(*id, reader) >= awaited_copies * std::max<std::size_t>(outputs_of(*id), 1);
 }
 
 void HistoryRecorder::end_schedule(std::optional<props::RecordId> id) {
@@ -315,7 +331,7 @@ void HistoryRecorder::on_operator_append(const ClientInfo& client, const Append&
       if (kind == drop || kind == cancel) drops_.on_command(event);
     }
     history_->emplace_back(std::move(event));
-    last_activity_ = std::max(last_activity_, now());
+    last_arrival_ = std::max(last_arrival_, now());
   }
 }
 
@@ -340,7 +356,7 @@ void HistoryRecorder::on_workload_append(const Append& append, const Record& rec
   }
   const props::RecordId id = id_of(record).value_or(props::RecordId{});
   ordered_appends_.add(id, record, timestamp_of(record), append.partition, append.partition_count);
-  add_to_sources(append, record, id, outputs_of(id));
+  add_to_sources(append, record, id, outputs_of(id), /*is_awaited=*/true);
 }
 
 std::size_t HistoryRecorder::outputs_of(props::RecordId id) const {
@@ -375,12 +391,11 @@ void HistoryRecorder::add_delivery(const Origin& origin, const Record& record, p
   event.route = origin.progress->route().name;
   inspect_delivery(event, origin.progress->route(), record, topic);
   history_->emplace_back(std::move(event));
-  if (position && origin.progress->mark_delivered(position->place))
-    last_activity_ = std::max(last_activity_, now());
+  if (position) origin.progress->mark_delivered(position->place);
 }
 
 void HistoryRecorder::add_to_sources(const Append& append, const Record& record, props::RecordId id,
-                                     std::size_t outputs) {
+                                     std::size_t outputs, bool is_awaited) {
   const std::int32_t partition = append.partition;
   for (RouteProgress& progress : routes_) {
     const Route& route = progress.route();
@@ -391,8 +406,12 @@ void HistoryRecorder::add_to_sources(const Append& append, const Record& record,
     if (route.schedule != Schedule::none && route.on_give_up == GiveUp::block && is_unreadable(record))
       progress.mark_finished(place);
     for (const props::RecordId written : ids_in(record)) sources_.add(written, {&progress, id, place});
-    last_activity_ =
-        std::max({last_activity_, now(), props::delay_start(timestamp_of(record), now()) + route.delay});
+    if (is_awaited) {
+      last_arrival_ =
+          std::max({last_arrival_, now(), props::delay_start(timestamp_of(record), now()) + route.delay});
+    } else {
+      progress.stop_awaiting(place);
+    }
   }
 }
 

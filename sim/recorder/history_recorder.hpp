@@ -79,7 +79,7 @@ class HistoryRecorder final : public BrokerObserver {
   [[nodiscard]] bool is_settled() const;
   /// The latest time at which a record was appended to a source or was finished, or at which its fixed delay
   /// ends. It can be in the future.
-  [[nodiscard]] Instant last_activity() const { return last_activity_; }
+  [[nodiscard]] Instant last_activity() const;
   /// Whether the route's command topic has a pause, and no resume after it.
   [[nodiscard]] bool is_paused(const Route& route) const { return paused_routes_.contains(route.name); }
   /// Adds each instance's `BufferPeak` to the history. Call it once, at the end of the run.
@@ -109,7 +109,9 @@ class HistoryRecorder final : public BrokerObserver {
   void add_delivery(const Origin& origin, const Record& record, props::Delivered event,
                     std::string_view topic);
   /// Tells each route that reads the topic about its new record.
-  void add_to_sources(const Append& append, const Record& record, props::RecordId id, std::size_t outputs);
+  void add_to_sources(const Append& append, const Record& record, props::RecordId id, std::size_t outputs,
+                      bool is_awaited);
+  [[nodiscard]] bool keeps_coming_back(const Record& record, const RouteProgress& reader) const;
   /// The `outputs` of the workload that gave this id.
   [[nodiscard]] std::size_t outputs_of(props::RecordId id) const;
   /// The first route that has this value in a field, such as `&Route::group`. Null if there is none.
@@ -132,8 +134,8 @@ class HistoryRecorder final : public BrokerObserver {
   /// The route's name and the group of each `CommittedInOtherGroup` so far.
   std::set<std::pair<std::string, std::string>> other_groups_;
   std::map<std::string, Instant, std::less<>> last_deleted_at_;  ///< By topic.
-  std::uint64_t next_id_;  ///< For the next record that no workload makes.
-  Instant last_activity_{};
+  std::uint64_t next_id_;   ///< For the next record that no workload makes.
+  Instant last_arrival_{};  ///< Of a command or an awaited record, or the time at which that is due.
   std::set<std::string> paused_routes_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/runtime/simulation.hpp"
+
 namespace tarry::sim {
 
 RouteProgress::Place RouteProgress::append(std::int32_t partition, const Record& record, props::RecordId id,
@@ -47,10 +49,20 @@ void RouteProgress::fetch(const Process& process, std::int32_t partition, std::i
   state.held_end = end;
 }
 
+void RouteProgress::mark_delivered(const Place& place) {
+  Slot& slot = slot_at(place);
+  if (--slot.missing_outputs <= 0) {
+    mark_finished(place);
+  } else if (slot.awaited) {
+    last_progress_ = now();
+  }
+}
+
 bool RouteProgress::mark_finished(const Place& place) {
   Slot& slot = slot_at(place);
   if (std::exchange(slot.finished, true)) return false;
   --unfinished_;
+  if (slot.awaited) last_progress_ = now();
   const Partition& state = incarnations_.at(place.incarnation).at(place.partition);
   if (state.held_begin <= place.offset && place.offset < state.held_end) {
     gauge_->add(*state.holder, -std::int64_t{slot.bytes});

@@ -41,10 +41,10 @@ class RouteProgress {
   void fetch(const Process& process, std::int32_t partition, std::int64_t begin, std::int64_t end);
   void commit(std::int32_t partition, std::int64_t offset) { current(partition).committed = offset; }
 
-  /// Finishes the record if this was its last output. Returns false if the record was finished already.
-  bool mark_delivered(const Place& place) {
-    return --slot_at(place).missing_outputs > 0 || mark_finished(place);
-  }
+  /// What becomes of this record no longer counts as progress.
+  void stop_awaiting(const Place& place) { slot_at(place).awaited = false; }
+  /// Finishes the record if this was its last output.
+  void mark_delivered(const Place& place);
   /// The run need not wait for this record any longer. Returns false if the record was finished already.
   bool mark_finished(const Place& place);
   /// The record is in a committed transaction that readers cannot see yet. It will be delivered, so a commit
@@ -74,6 +74,8 @@ class RouteProgress {
   [[nodiscard]] bool is_finished(const Place& place) { return slot_at(place).finished; }
   /// Whether every record is finished and committed, so that no rebalance can repeat anything.
   [[nodiscard]] bool is_settled() const;
+  /// When an awaited record was last finished, or had one of its outputs delivered.
+  [[nodiscard]] Instant last_progress() const { return last_progress_; }
 
  private:
   /// One offset of the source. The defaults describe an offset with nothing to deliver: a transaction marker,
@@ -87,6 +89,7 @@ class RouteProgress {
     bool withheld = false;
     bool unreleased = false;
     bool stored = false;
+    bool awaited = true;
   };
 
   struct Partition {
@@ -114,6 +117,7 @@ class RouteProgress {
   /// By partition, the records erased from the store since its last commit.
   std::map<std::int32_t, std::vector<Place>> erased_;
   std::size_t unfinished_ = 0;
+  Instant last_progress_{};
 };
 
 }  // namespace tarry::sim

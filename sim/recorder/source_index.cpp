@@ -60,6 +60,10 @@ std::optional<SourcePosition> SourceIndex::find_for_route(
   return best;
 }
 
+std::size_t SourceIndex::count_copies(props::RecordId id, const RouteProgress& progress) const {
+  return static_cast<std::size_t>(std::ranges::count(positions_of(id), &progress, &SourcePosition::progress));
+}
+
 std::span<const SourcePosition> SourceIndex::positions_of(props::RecordId id) const {
   if (const auto index = static_cast<std::size_t>(id); index < positions_.size()) return positions_[index];
   return {};

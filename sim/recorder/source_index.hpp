@@ -53,6 +53,8 @@ class SourceIndex {
   [[nodiscard]] std::optional<SourcePosition> find_for_route(
       props::RecordId id, const RouteProgress& progress,
       const std::optional<std::string>& claimed_source) const;
+  /// How many times the record has been appended to the route's source.
+  [[nodiscard]] std::size_t count_copies(props::RecordId id, const RouteProgress& progress) const;
 
  private:
   [[nodiscard]] std::span<const SourcePosition> positions_of(props::RecordId id) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "sim/base/harness_error.hpp"
 #include "sim/scenario/engine_settings.hpp"
@@ -36,6 +37,8 @@ class FailedAttempts {
 
   void read_new_events(const props::History& history) {
     for (; read_ < history.size(); ++read_) {
+      const auto* produced = std::get_if<props::Produced>(&history[read_]);
+      if (produced != nullptr && produced->not_awaited) not_awaited_.insert(produced->id);
       const auto* attempt = std::get_if<props::AttemptFailed>(&history[read_]);
       if (attempt != nullptr && attempt->destination != Destination::store) add(*attempt);
     }
@@ -61,7 +64,8 @@ class FailedAttempts {
         route.on_give_up == GiveUp::block)
       return;
     for (const props::RecordId id : attempt.ids) {
-      if (++used_up_[{&route, id}] <= *route.retry.max_attempts) last_used_up_ = attempt.t;
+      if (!not_awaited_.contains(id) && ++used_up_[{&route, id}] <= *route.retry.max_attempts)
+        last_used_up_ = attempt.t;
     }
   }
 
@@ -69,6 +73,7 @@ class FailedAttempts {
   std::size_t read_ = 0;
   std::map<std::string, Instant> last_by_route_;
   std::map<std::pair<const Route*, props::RecordId>, std::int64_t> used_up_;
+  std::set<props::RecordId> not_awaited_;
   Instant last_used_up_{};
 };
 
