@@ -60,12 +60,12 @@ class FailedAttempts {
   void add(const props::AttemptFailed& attempt) {
     last_by_route_[attempt.route] = attempt.t;
     const Route& route = *std::ranges::find(*routes_, attempt.route, &Route::name);
-    if (attempt.destination != Destination::target || attempt.says_not_now || !route.retry.max_attempts ||
+    if (attempt.destination != Destination::target || attempt.says_not_now ||
         route.on_give_up == GiveUp::block)
       return;
+    const std::int64_t limit = route.retry.max_attempts.value_or(0);
     for (const props::RecordId id : attempt.ids) {
-      if (!not_awaited_.contains(id) && ++used_up_[{&route, id}] <= *route.retry.max_attempts)
-        last_used_up_ = attempt.t;
+      if (!not_awaited_.contains(id) && ++used_up_[{&route, id}] <= limit) last_used_up_ = attempt.t;
     }
   }
 
