@@ -155,7 +155,7 @@ void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const Attem
 /// batch's next attempt, or its delivery, shows when that was.
 void add_for_replaced_producers(ObstacleSearch& search) {
   const Route& route = search.route;
-  if (!route.gives_up || (!route.max_attempts && !route.give_up_after)) return;
+  if (!route.gives_up || !route.has_retry_limit()) return;
   const Duration round_trip = search.spec.timing.round_trip;
   const Duration start_up = 8 * round_trip;
   std::map<RecordId, const AttemptFailed*> first_failures;

@@ -175,8 +175,12 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
   bool any_held_up = false;
   for (RecordHistory& record : records) {
     record.excuse = obstacles.extend(record, {record.ready});
-    if (const Excuse by_clock = obstacles.slow_clock_excuse(record); by_clock.obstacle != nullptr)
-      record.excuse = std::ranges::max(record.excuse, obstacles.extend(record, by_clock), {}, &Excuse::until);
+    for (const Excuse& bounded :
+         {obstacles.slow_clock_excuse(record), obstacles.new_producer_excuse(record)}) {
+      if (bounded.obstacle != nullptr)
+        record.excuse =
+            std::ranges::max(record.excuse, obstacles.extend(record, bounded), {}, &Excuse::until);
+    }
     if (const Excuse by_command = obstacles.command_excuse(record); by_command.until > record.excuse.until)
       record.excuse = by_command;
     if (record.finished() == never && (record.cancelled != never || !record.is_owed)) continue;

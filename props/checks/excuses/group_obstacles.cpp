@@ -100,7 +100,8 @@ void add_rebalances(ObstacleSearch& search, const std::vector<Window>& unsettled
 std::map<int, Windows> find_hanging_attempts(const ObstacleSearch& search) {
   std::map<int, std::vector<Window>> periods;
   for (const Obstacle& obstacle : search.found) {
-    if (obstacle.kind == Kind::broken_connection || obstacle.kind == Kind::occupied_slots)
+    if (obstacle.kind == Kind::broken_connection || obstacle.kind == Kind::occupied_slots ||
+        obstacle.kind == Kind::throttled)
       periods[obstacle.instance].push_back({obstacle.begin, obstacle.end});
   }
   std::map<int, Windows> by_instance;

@@ -23,6 +23,16 @@ TEST_F(Obstacles, ACrashExcusesOnlyThePartitionsThatLostTheirOwner) {
   EXPECT_EQ(excused_until(48s, 2), 54s);
 }
 
+TEST_F(Obstacles, ATakeoverWaitsForTheLastOwnersThrottledRequests) {
+  change(2, State::started, 1s);
+  assign(1, {1, 2, 3}, 40s);
+  assign(2, {0}, 40s);
+  add(Unreachable{41s, 60s, 1, Unreachable::Cause::throttled});
+  EXPECT_EQ(excused_until(41s), 45s);
+  add(Unreachable{39s, 41s, 1, Unreachable::Cause::throttled});
+  EXPECT_EQ(excused_until(41s), 65s);
+}
+
 TEST_F(Obstacles, AMemberThatIsSlowToJoinAgainIsExcusedForOneRoundOnly) {
   add(RebalanceAnnounced{40s, "r", 1});
   add(Joining{140s, "r", 1});
@@ -86,6 +96,16 @@ TEST_F(Obstacles, AnAbsentLeaderStandsInFrontOfItsOwnPartition) {
   EXPECT_EQ(excused_until(41s, 0, 2), 54s);
   spec.routes[0].exactly_once = true;
   EXPECT_EQ(excused_until(41s, 0, 0), 54s);
+}
+
+TEST_F(Obstacles, UnderARetryLimitAnAbsentLeaderCostsOtherPartitionsOneReconnectAtMost) {
+  add(LeaderAway{40s, 60s, "out", 2});
+  spec.routes[0].max_attempts = 3;
+  EXPECT_EQ(excused_until(45s), 45s);
+  spec.routes[0].gives_up = true;
+  EXPECT_EQ(excused_until(45s), 45s + Allowances(spec.routes[0], spec.timing).reconnect);
+  EXPECT_EQ(excused_until(40s), 40s);
+  EXPECT_EQ(excused_until(60s), 60s);
 }
 
 TEST_F(Obstacles, AFailingRecordExcusesItsOwnKeyAndNoOther) {

@@ -23,6 +23,20 @@ bool is_after_delivery(const Obstacle& attempt, const RecordHistory& record, con
   return record.delivered() && attempt.begin + spec.timing.round_trip > record.finished();
 }
 
+/// A route with a retry limit replaces its producer if a batch has waited a second for its leader. No broker
+/// sees that batch, so nothing shows when that was.
+Windows times_of_new_producers(const std::deque<Obstacle>& obstacles, const Route& route) {
+  if (!route.gives_up || !route.has_retry_limit()) return {};
+  std::vector<Window> windows;
+  for (const Obstacle& obstacle : obstacles) {
+    const Instant first = obstacle.begin + std::chrono::seconds{1};
+    if (obstacle.kind == Obstacle::Kind::leader_away && obstacle.scope == Scope::target_partition &&
+        first < obstacle.end)
+      windows.push_back({first, obstacle.end, obstacle.end, &obstacle});
+  }
+  return {std::move(windows), {}};
+}
+
 /// Turns obstacles into windows.
 ///
 /// `Spec::recovery` says for how long after a fault has ended the records that it touched may be late. It
@@ -101,6 +115,7 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
   for (auto& [queue, windows] : by_queue) by_queue_.try_emplace(queue, std::move(windows), spec.late);
 
   find_records_in_doubt(records, search);
+  new_producers_ = times_of_new_producers(obstacles_, route);
 
   for (const TopicGrew* growth : events.all<TopicGrew>()) {
     if (growth->topic == route.from) first_source_growth_ = std::min(first_source_growth_, growth->t);
@@ -168,6 +183,11 @@ Excuse RouteObstacles::slow_clock_excuse(const RecordHistory& record) const {
     excuse = {excuse.until + lag, &clock};
   }
   return excuse;
+}
+
+Excuse RouteObstacles::new_producer_excuse(const RecordHistory& record) const {
+  const Obstacle* outage = new_producers_.excuse_at(record.ready, record.ready + spec_->late).obstacle;
+  return outage == nullptr ? Excuse{record.ready} : Excuse{record.ready + allowances_.reconnect, outage};
 }
 
 // A skipped record goes another way than its successor expects, and a fired one has yet to be loaded.

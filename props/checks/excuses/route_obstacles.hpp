@@ -36,6 +36,8 @@ class RouteObstacles {
   [[nodiscard]] std::span<const Window> failed_repeats(const RecordHistory& record) const;
   /// The excuse that the instance with a slow clock has, if one had the record. Otherwise its ready time.
   [[nodiscard]] Excuse slow_clock_excuse(const RecordHistory& record) const;
+  /// The excuse of a record that may have waited for a new producer to start. Otherwise its ready time.
+  [[nodiscard]] Excuse new_producer_excuse(const RecordHistory& record) const;
 
   /// The excuse that an operator's command about the record gives. Otherwise its ready time.
   [[nodiscard]] Excuse command_excuse(const RecordHistory& record) const;
@@ -73,6 +75,7 @@ class RouteObstacles {
   Allowances allowances_;
   std::deque<Obstacle> obstacles_;
   std::vector<Obstacle> slow_clocks_;  ///< The allowance of each is how far the clock was behind.
+  Windows new_producers_;  ///< When an absent leader may have made the route replace its producer.
   std::map<const CommandRecorded*, const Obstacle*> commands_;
   std::map<Key, Windows> by_scope_;
   std::map<OrderedQueue, Windows> by_queue_;
