@@ -164,6 +164,16 @@ void hold_behind_held_records(std::span<RecordHistory> records) {
   }
 }
 
+/// The longest excuse that the record has by itself, without waiting behind other records.
+Excuse direct_excuse(const RecordHistory& record, const RouteObstacles& obstacles) {
+  Excuse longest = obstacles.extend(record, {record.ready});
+  for (const Excuse& bounded : {obstacles.slow_clock_excuse(record), obstacles.new_producer_excuse(record)}) {
+    if (bounded.obstacle != nullptr)
+      longest = std::ranges::max(longest, obstacles.extend(record, bounded), {}, &Excuse::until);
+  }
+  return std::ranges::max(longest, obstacles.command_excuse(record), {}, &Excuse::until);
+}
+
 }  // namespace
 
 void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obstacles, const Spec& spec) {
@@ -174,15 +184,7 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
   std::vector<Instant> repeats;
   bool any_held_up = false;
   for (RecordHistory& record : records) {
-    record.excuse = obstacles.extend(record, {record.ready});
-    for (const Excuse& bounded :
-         {obstacles.slow_clock_excuse(record), obstacles.new_producer_excuse(record)}) {
-      if (bounded.obstacle != nullptr)
-        record.excuse =
-            std::ranges::max(record.excuse, obstacles.extend(record, bounded), {}, &Excuse::until);
-    }
-    if (const Excuse by_command = obstacles.command_excuse(record); by_command.until > record.excuse.until)
-      record.excuse = by_command;
+    record.excuse = direct_excuse(record, obstacles);
     if (record.finished() == never && (record.cancelled != never || !record.is_owed)) continue;
     waiting.push_back(&record);
     for (const Delivered* repeat : record.repeats()) repeats.push_back(repeat->t);
