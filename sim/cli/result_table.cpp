@@ -70,8 +70,10 @@ void ResultTable::print(const Result& result) {
   if (stats.dropped > 0) print_note(fmt::format("{} records were dropped", stats.dropped));
   if (stats.cancelled > 0) print_note(fmt::format("{} records were cancelled or replaced", stats.cancelled));
   if (stats.held > 0)
-    print_note(fmt::format(
-        "{} records are held, behind an obstacle that never ends or for want of a due time", stats.held));
+    print_note(
+        fmt::format("{} records are held: they are behind an obstacle that never ends, have no due time, or "
+                    "keep coming back",
+                    stats.held));
   for (const std::string& fault : result.ineffective_faults) {
     print_note(fmt::format("the {} never took effect", fault));
   }

@@ -23,6 +23,17 @@ Instant timestamp_of(const Record& record) {
 
 bool is_operator(const ClientInfo& client) { return client.process->host->name == operator_host; }
 
+std::size_t outputs_of(props::RecordId id, const Scenario& scenario) {
+  const Workload* workload = workload_of(id, scenario);
+  return workload != nullptr ? workload->outputs : 1;
+}
+
+/// Under a fault that never heals, a route can repeat a record for ever, or send it round a retry topic.
+std::size_t awaited_copies(const Record& record, const Scenario& scenario) {
+  const std::optional<props::RecordId> id = id_of(record);
+  return 100 * std::max<std::size_t>(id ? outputs_of(*id, scenario) : 1, 1);
+}
+
 }  // namespace
 
 HistoryRecorder::HistoryRecorder(const Scenario& scenario, props::History& history)
@@ -215,8 +226,8 @@ const Route* HistoryRecorder::route_of(const ClientInfo& client, const ProducedB
   return progress != nullptr ? &progress->route() : nullptr;
 }
 
-Instant HistoryRecorder::last_activity() const {
-  Instant last = last_arrival_;
+Instant HistoryRecorder::last_progress() const {
+  Instant last{};
   for (const RouteProgress& progress : routes_) last = std::max(last, progress.last_progress());
   return last;
 }
@@ -262,16 +273,17 @@ void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append&
     add_source_record(client, append, record);
 }
 
-void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& append,
-                                        const Record& record) {
+std::optional<props::RecordId> HistoryRecorder::add_source_record(const ClientInfo& client,
+                                                                  const Append& append,
+                                                                  const Record& record) {
   const props::RecordId id{next_id_++};
-  const auto is_addressee = [&](const Route& route) {
-    return route.from == append.topic && is_meant_for(route, record);
-  };
-  const auto addressee = std::ranges::find_if(scenario_->config.routes, is_addressee);
-  if (addressee == scenario_->config.routes.end()) return;
-  const std::optional<Duration> due = due_time_written(addressee->schedule, record);
-  const bool is_awaited = !keeps_coming_back(record, *find_route(&Route::name, addressee->name));
+  const auto addressee = std::ranges::find_if(routes_, [&](const RouteProgress& each) {
+    return each.route().from == append.topic && is_meant_for(each.route(), record);
+  });
+  if (addressee == routes_.end()) return std::nullopt;
+  const Route& route = addressee->route();
+  const std::optional<Duration> due = due_time_written(route.schedule, record);
+  const bool is_awaited = sources_.count_copies(record, *addressee) < awaited_copies(record, *scenario_);
   history_->emplace_back(props::Produced{
       .t = now(),
       .id = id,
@@ -280,27 +292,17 @@ void HistoryRecorder::add_source_record(const ClientInfo& client, const Append& 
       .partitions = infer_partition_count(record.key, append.partition, append.partition_count,
                                           scenario_->config.kafka),
       .offset = record.offset,
-      .key = key_of_delivery(addressee->schedule, record),
+      .key = key_of_delivery(route.schedule, record),
       .sent = timestamp_of(record) - client.process->host->wall_clock_offset,
       .timestamp = timestamp_of(record),
       .fingerprint = fingerprint_of(record),
       .due = due ? std::optional{*due - wall_clock_at_start} : std::nullopt,
       .bytes = record.size(),
-      .only_for_route = last_header(record, "tarry-redrive") ? addressee->name : "",
+      .only_for_route = last_header(record, "tarry-redrive") ? route.name : "",
       .not_awaited = !is_awaited,
   });
-  if (is_operator(client) && !last_header(record, "tarry-redrive"))
-    end_schedule(added_schedules_.on_added(append.topic, record, id));
   add_to_sources(append, record, id, /*outputs=*/1, is_awaited);
-  if (due && is_awaited) last_arrival_ = std::max(last_arrival_, *due - wall_clock_at_start);
-}
-
-// Under a fault that never heals, a route can repeat a record for ever, or send it round a retry topic.
-bool HistoryRecorder::keeps_coming_back(const Record& record, const RouteProgress& reader) const {
-  constexpr std::size_t awaited_copies = 100;
-  const std::optional<props::RecordId> id = id_of(record);
-  return id &&
-         sources_.count_copies(*id, reader) >= awaited_copies * std::max<std::size_t>(outputs_of(*id), 1);
+  return id;
 }
 
 void HistoryRecorder::end_schedule(std::optional<props::RecordId> id) {
@@ -318,20 +320,18 @@ props::RecordId HistoryRecorder::new_token() {
 void HistoryRecorder::on_operator_append(const ClientInfo& client, const Append& append,
                                          const Record& record) {
   using enum props::CommandRecorded::Kind;
-  add_source_record(client, append, record);
+  if (const auto id = add_source_record(client, append, record); id && !last_header(record, "tarry-redrive"))
+    end_schedule(added_schedules_.on_added(append.topic, record, *id));
   for (RouteProgress& progress : routes_) {
     if (command_topic(progress.route()) != append.topic) continue;
     const auto [kind, key] = decode_command(record);
     props::CommandRecorded event{now(), progress.route().name, kind};
-    if (kind == pause) paused_routes_.insert(event.route);
-    if (kind == resume) paused_routes_.erase(event.route);
     if (const auto place = key ? progress.find(*key) : std::nullopt) {
       event.id = progress.id_at(*place);
       if (kind == skip || kind == drop) progress.await_again_if_blocked(*place);
       if (kind == drop || kind == cancel) drops_.on_command(event);
     }
     history_->emplace_back(std::move(event));
-    last_arrival_ = std::max(last_arrival_, now());
   }
 }
 
@@ -356,16 +356,7 @@ void HistoryRecorder::on_workload_append(const Append& append, const Record& rec
   }
   const props::RecordId id = id_of(record).value_or(props::RecordId{});
   ordered_appends_.add(id, record, timestamp_of(record), append.partition, append.partition_count);
-  add_to_sources(append, record, id, outputs_of(id), /*is_awaited=*/true);
-}
-
-std::size_t HistoryRecorder::outputs_of(props::RecordId id) const {
-  auto index = static_cast<std::int64_t>(id);
-  for (const Workload& workload : scenario_->workloads) {
-    if (index < workload.records) return workload.outputs;
-    index -= workload.records;
-  }
-  return 1;
+  add_to_sources(append, record, id, outputs_of(id, *scenario_), /*is_awaited=*/true);
 }
 
 // A store batch counts from the moment its transaction commits, together with the offsets in that
@@ -405,13 +396,8 @@ void HistoryRecorder::add_to_sources(const Append& append, const Record& record,
     // A route that blocks keeps an unreadable record in its store for ever, so the run must not wait for it.
     if (route.schedule != Schedule::none && route.on_give_up == GiveUp::block && is_unreadable(record))
       progress.mark_finished(place);
-    for (const props::RecordId written : ids_in(record)) sources_.add(written, {&progress, id, place});
-    if (is_awaited) {
-      last_arrival_ =
-          std::max({last_arrival_, now(), props::delay_start(timestamp_of(record), now()) + route.delay});
-    } else {
-      progress.stop_awaiting(place);
-    }
+    sources_.add(record, {&progress, id, place});
+    if (!is_awaited) progress.stop_awaiting(place);
   }
 }
 

@@ -77,11 +77,8 @@ class HistoryRecorder final : public BrokerObserver {
 
   /// Whether every route has finished and committed all the records that its source has so far.
   [[nodiscard]] bool is_settled() const;
-  /// The latest time at which a record was appended to a source or was finished, or at which its fixed delay
-  /// ends. It can be in the future.
-  [[nodiscard]] Instant last_activity() const;
-  /// Whether the route's command topic has a pause, and no resume after it.
-  [[nodiscard]] bool is_paused(const Route& route) const { return paused_routes_.contains(route.name); }
+  /// When an awaited record was last finished, or had one of its outputs delivered.
+  [[nodiscard]] Instant last_progress() const;
   /// Adds each instance's `BufferPeak` to the history. Call it once, at the end of the run.
   void report_buffer_peaks() { gauge_.report_peaks(*history_); }
 
@@ -97,8 +94,9 @@ class HistoryRecorder final : public BrokerObserver {
   [[nodiscard]] bool is_of_deleted_topic(const Append& append) const;
   /// One for each id in the record, or one with no id.
   std::vector<Origin> origins_of(const ClientInfo& client, std::string_view topic, const Record& record);
-  /// Gives an id to a record in a source that no workload will report.
-  void add_source_record(const ClientInfo& client, const Append& append, const Record& record);
+  /// Gives an id to a record in a source that no workload will report. Empty if no route should deliver it.
+  std::optional<props::RecordId> add_source_record(const ClientInfo& client, const Append& append,
+                                                   const Record& record);
   /// Records a cancel or a replacement that no workload will report.
   void end_schedule(std::optional<props::RecordId> id);
   void on_instance_append(const ClientInfo& client, const Append& append, const Record& record);
@@ -111,9 +109,6 @@ class HistoryRecorder final : public BrokerObserver {
   /// Tells each route that reads the topic about its new record.
   void add_to_sources(const Append& append, const Record& record, props::RecordId id, std::size_t outputs,
                       bool is_awaited);
-  [[nodiscard]] bool keeps_coming_back(const Record& record, const RouteProgress& reader) const;
-  /// The `outputs` of the workload that gave this id.
-  [[nodiscard]] std::size_t outputs_of(props::RecordId id) const;
   /// The first route that has this value in a field, such as `&Route::group`. Null if there is none.
   RouteProgress* find_route(std::string Route::* field, std::string_view value);
 
@@ -134,9 +129,7 @@ class HistoryRecorder final : public BrokerObserver {
   /// The route's name and the group of each `CommittedInOtherGroup` so far.
   std::set<std::pair<std::string, std::string>> other_groups_;
   std::map<std::string, Instant, std::less<>> last_deleted_at_;  ///< By topic.
-  std::uint64_t next_id_;   ///< For the next record that no workload makes.
-  Instant last_arrival_{};  ///< Of a command or an awaited record, or the time at which that is due.
-  std::set<std::string> paused_routes_;
+  std::uint64_t next_id_;  ///< For the next record that no workload makes.
 };
 
 }  // namespace tarry::sim

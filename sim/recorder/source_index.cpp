@@ -18,9 +18,10 @@ std::string to_text(const SourcePosition& position) {
 
 }  // namespace
 
-void SourceIndex::add(props::RecordId id, const SourcePosition& position) {
-  if (const auto index = static_cast<std::size_t>(id); index < positions_.size())
-    positions_[index].push_back(position);
+void SourceIndex::add(const Record& record, const SourcePosition& position) {
+  const std::vector<props::RecordId> ids = known_ids_in(record);
+  if (ids.empty()) ++records_without_id_[position.progress];
+  for (const props::RecordId id : ids) positions_[static_cast<std::size_t>(id)].push_back(position);
 }
 
 std::optional<SourcePosition> SourceIndex::find_for_topic(props::RecordId id, const Record& record,
@@ -60,8 +61,18 @@ std::optional<SourcePosition> SourceIndex::find_for_route(
   return best;
 }
 
-std::size_t SourceIndex::count_copies(props::RecordId id, const RouteProgress& progress) const {
-  return static_cast<std::size_t>(std::ranges::count(positions_of(id), &progress, &SourcePosition::progress));
+std::size_t SourceIndex::count_copies(const Record& record, const RouteProgress& progress) const {
+  if (const std::vector<props::RecordId> ids = known_ids_in(record); !ids.empty())
+    return static_cast<std::size_t>(
+        std::ranges::count(positions_of(ids.front()), &progress, &SourcePosition::progress));
+  const auto found = records_without_id_.find(&progress);
+  return found == records_without_id_.end() ? 0 : found->second;
+}
+
+std::vector<props::RecordId> SourceIndex::known_ids_in(const Record& record) const {
+  std::vector<props::RecordId> ids = ids_in(record);
+  std::erase_if(ids, [&](props::RecordId id) { return static_cast<std::size_t>(id) >= positions_.size(); });
+  return ids;
 }
 
 std::span<const SourcePosition> SourceIndex::positions_of(props::RecordId id) const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,8 +39,8 @@ class SourceIndex {
   void expect(props::RecordId id) {
     positions_.resize(std::max(positions_.size(), static_cast<std::size_t>(id) + 1));
   }
-  /// Ignores an id that no workload gave.
-  void add(props::RecordId id, const SourcePosition& position);
+  /// Ignores an id in the record that no workload gave.
+  void add(const Record& record, const SourcePosition& position);
 
   /// For a record that an instance has written to a topic. Considers only the routes that write to that
   /// topic.
@@ -53,13 +54,16 @@ class SourceIndex {
   [[nodiscard]] std::optional<SourcePosition> find_for_route(
       props::RecordId id, const RouteProgress& progress,
       const std::optional<std::string>& claimed_source) const;
-  /// How many times the record has been appended to the route's source.
-  [[nodiscard]] std::size_t count_copies(props::RecordId id, const RouteProgress& progress) const;
+  /// How many times the record has been appended to the route's source. All records without an id count as
+  /// one.
+  [[nodiscard]] std::size_t count_copies(const Record& record, const RouteProgress& progress) const;
 
  private:
+  [[nodiscard]] std::vector<props::RecordId> known_ids_in(const Record& record) const;
   [[nodiscard]] std::span<const SourcePosition> positions_of(props::RecordId id) const;
 
   std::vector<absl::InlinedVector<SourcePosition, 1>> positions_;  ///< By the id that the workload gave.
+  std::map<const RouteProgress*, std::size_t> records_without_id_;
 };
 
 /// Whether the topic is one of the route's targets, or its dead-letter topic.

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 
 #include "sim/base/harness_error.hpp"
+#include "sim/run/run_activity.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/limits.hpp"
 #include "sim/scenario/route_targets.hpp"
@@ -30,60 +29,12 @@ Instant end_of_faults(const Scenario& scenario, Duration wait_after) {
   return end;
 }
 
-/// Follows the failed attempts in a history that is still growing.
-class FailedAttempts {
- public:
-  explicit FailedAttempts(const Scenario& scenario) : routes_{&scenario.config.routes} {}
-
-  void read_new_events(const props::History& history) {
-    for (; read_ < history.size(); ++read_) {
-      const auto* produced = std::get_if<props::Produced>(&history[read_]);
-      if (produced != nullptr && produced->not_awaited) not_awaited_.insert(produced->id);
-      const auto* attempt = std::get_if<props::AttemptFailed>(&history[read_]);
-      if (attempt != nullptr && attempt->destination != Destination::store) add(*attempt);
-    }
-  }
-
-  /// When the route last failed to deliver a record or a dead letter.
-  [[nodiscard]] Instant last_of(const Route& route) const {
-    const auto found = last_by_route_.find(route.name);
-    return found == last_by_route_.end() ? Instant{} : found->second;
-  }
-
-  /// When a record last used up one of its limited attempts, which is progress. A route that probes makes
-  /// these attempts one at a time, so it may be long before it gives up on any record.
-  [[nodiscard]] Instant last_used_up() const { return last_used_up_; }
-
- private:
-  using Destination = props::AttemptFailed::Destination;
-
-  void add(const props::AttemptFailed& attempt) {
-    last_by_route_[attempt.route] = attempt.t;
-    const Route& route = *std::ranges::find(*routes_, attempt.route, &Route::name);
-    if (attempt.destination != Destination::target || attempt.says_not_now ||
-        route.on_give_up == GiveUp::block)
-      return;
-    const std::int64_t limit = route.retry.max_attempts.value_or(0);
-    for (const props::RecordId id : attempt.ids) {
-      if (!not_awaited_.contains(id) && ++used_up_[{&route, id}] <= limit) last_used_up_ = attempt.t;
-    }
-  }
-
-  const std::vector<Route>* routes_;
-  std::size_t read_ = 0;
-  std::map<std::string, Instant> last_by_route_;
-  std::map<std::pair<const Route*, props::RecordId>, std::int64_t> used_up_;
-  std::set<props::RecordId> not_awaited_;
-  Instant last_used_up_{};
-};
-
 /// The longest time that any route can spend on one record before it delivers the record or gives up on it.
 /// A paused route spends none.
-Duration longest_time_per_record(const Scenario& scenario, const HistoryRecorder& recorder,
-                                 const FailedAttempts& failed, Instant idle_since) {
+Duration longest_time_per_record(const Scenario& scenario, const RunActivity& activity, Instant idle_since) {
   Duration longest{};
   for (const Route& route : scenario.config.routes) {
-    if (recorder.is_paused(route)) continue;
+    if (activity.is_paused(route)) continue;
     const Duration attempt = longest_call(scenario, route) + client_timeouts(scenario.config.kafka).request;
     Duration total = attempt + send_interval(route).value_or(0s);
     if (const auto backoffs = total_backoff(route); backoffs && route.on_give_up != GiveUp::block) {
@@ -91,7 +42,8 @@ Duration longest_time_per_record(const Scenario& scenario, const HistoryRecorder
       // A route retries only so many records at once, so a record may first wait for all the others to fail.
       // That can take days, so it counts only for a route whose attempts are still failing.
       const auto earlier_rounds = static_cast<std::int64_t>(
-          failed.last_of(route) >= idle_since ? count_records(scenario) / concurrent_retries(route) : 0);
+          activity.last_failure_of(route) >= idle_since ? count_records(scenario) / concurrent_retries(route)
+                                                        : 0);
       total += std::min(limits::time / attempt, earlier_rounds * attempts) * attempt;
       total += std::min(*backoffs + (attempts * attempt), route.retry.give_up_after.value_or(limits::time));
     }
@@ -134,15 +86,15 @@ void await_end_of_run(SimulatedTestbed& testbed) {
   Instant idle_since = end_of_faults(scenario, wait_after);
   for (const Workload& workload : scenario.workloads) idle_since = std::max(idle_since, workload.last_due());
 
-  for (FailedAttempts failed{scenario};; simulation.sleep_for(1s)) {
+  for (RunActivity activity{scenario};; simulation.sleep_for(1s)) {
     simulation.scheduler().sleep_until(idle_since);
     if (testbed.workloads_are_done() && testbed.commands_are_done() && testbed.recorder().is_settled() &&
         !testbed.nodes().any_stopping())
       return;
-    failed.read_new_events(testbed.history());
-    idle_since = std::max({idle_since, testbed.recorder().last_activity(), failed.last_used_up()});
+    activity.read_new_events(testbed.history());
+    idle_since = std::max({idle_since, activity.last(), testbed.recorder().last_progress()});
     if (simulation.now() >
-        idle_since + idle_timeout + longest_time_per_record(scenario, testbed.recorder(), failed, idle_since))
+        idle_since + idle_timeout + longest_time_per_record(scenario, activity, idle_since))
       break;
   }
   if (!testbed.workloads_are_done()) throw HarnessError{"a workload's records were never all acknowledged"};

@@ -1,8 +1,12 @@
 #include <gtest/gtest.h>
+#include <librdkafka/rdkafka.h>
+
+#include <thread>
 
 #include "sim/run/known_names.hpp"
 #include "sim/run/run_fixture.hpp"
 #include "sim/scenario/parse.hpp"
+#include "tarry/sim.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -18,6 +22,29 @@ TEST(EndOfRun, DoesNotWaitForRetriesThatNoRecordNeeds) {
   const Result result = run_and_wait({.scenario = &scenario, .seed = Seed{1}});
   EXPECT_EQ(result.verdict, Verdict::pass) << result.error;
   EXPECT_GT(result.virtual_s, 300) << "the store is never written, so the run has to wait for a commit";
+  EXPECT_LT(result.virtual_s, 3600);
+}
+
+TEST(EndOfRun, ComesAlthoughTheSubjectWritesToItsSourceForEver) {
+  add_subject("ticker", [](const Config& config, const std::stop_token& stop) {
+    rd_kafka_conf_t* conf = rd_kafka_conf_new();
+    rd_kafka_conf_set(conf, "bootstrap.servers", config.kafka.at("bootstrap.servers").c_str(), nullptr, 0);
+    rd_kafka_t* producer = rd_kafka_new(RD_KAFKA_PRODUCER, conf, nullptr, 0);
+    rd_kafka_topic_t* source = rd_kafka_topic_new(producer, "in", nullptr);
+    for (std::string tick = "tick"; !stop.stop_requested();
+         std::this_thread::sleep_for(std::chrono::seconds{1}))
+      rd_kafka_produce(source, 0, RD_KAFKA_MSG_F_COPY, tick.data(), tick.size(), nullptr, 0, nullptr);
+    rd_kafka_topic_destroy(source);
+    rd_kafka_destroy(producer);
+  });
+  const Scenario scenario = parse_scenario(R"(
+    instances = 1
+    route = { from = "in", to = "out" }
+    workload = { topic = "in", records = 5 })",
+                                           "", known_names(), {.subject = "ticker"});
+  const Result result = run_and_wait({.scenario = &scenario, .seed = Seed{1}});
+  EXPECT_EQ(result.verdict, Verdict::fail) << result.error;
+  EXPECT_GT(result.stats.held, 0);
   EXPECT_LT(result.virtual_s, 3600);
 }
 

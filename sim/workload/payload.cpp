@@ -164,6 +164,15 @@ std::optional<props::RecordId> id_of(const Record& record) {
   return ids.empty() ? std::nullopt : std::optional{ids.front()};
 }
 
+const Workload* workload_of(props::RecordId id, const Scenario& scenario) {
+  auto index = static_cast<std::int64_t>(id);
+  for (const Workload& workload : scenario.workloads) {
+    if (index < workload.records) return &workload;
+    index -= workload.records;
+  }
+  return nullptr;
+}
+
 props::Fingerprint fingerprint_of(const Record& record) {
   Digest key;
   Digest value;

@@ -28,6 +28,9 @@ std::vector<props::RecordId> ids_in(const Record& record);
 /// The first of them.
 std::optional<props::RecordId> id_of(const Record& record);
 
+/// The workloads take consecutive ranges of ids, in the scenario's order. Null if the id is beyond them all.
+const Workload* workload_of(props::RecordId id, const Scenario& scenario);
+
 /// Hashes the key, the value and the headers, so that the checks can tell whether a record arrived unchanged.
 /// The headers that Tarry adds are left out.
 props::Fingerprint fingerprint_of(const Record& record);

@@ -150,18 +150,18 @@ void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const Attem
   search.found.push_back(obstacle);
 }
 
-/// A route that gives up at a retry limit must count each record's attempts. Once a batch has failed for a
-/// second, it may therefore replace its producer, and all its records wait for the new one to start. The
-/// batch's next attempt, or its delivery, shows when that was.
+/// When a route replaces its producer, all its records wait for the new one to start. The failed batch's next
+/// attempt, or its delivery, shows when that was.
 void add_for_replaced_producers(ObstacleSearch& search) {
   const Route& route = search.route;
-  if (!route.gives_up || !route.has_retry_limit()) return;
+  const std::optional<Duration> replaced_after = producer_replaced_after(route);
+  if (!replaced_after) return;
   const Duration round_trip = search.spec.timing.round_trip;
   const Duration start_up = 8 * round_trip;
   std::map<RecordId, const AttemptFailed*> first_failures;
   const auto end_retries = [&](RecordId id, Instant time) {
     const auto failure = first_failures.extract(id);
-    if (!failure || time + round_trip < failure.mapped()->started + std::chrono::seconds{1}) return;
+    if (!failure || time + round_trip < failure.mapped()->started + *replaced_after) return;
     search.found.push_back({.kind = Kind::retried_batch,
                             .begin = time - start_up,
                             .end = time,
@@ -251,6 +251,11 @@ void find_attempt_obstacles(ObstacleSearch& search) {
   }
   for (auto& [instance, changes] : slot_changes) add_for_occupied_slots(search, instance, std::move(changes));
   add_for_replaced_producers(search);
+}
+
+std::optional<Duration> producer_replaced_after(const Route& route) {
+  if (!route.gives_up || !route.has_retry_limit()) return std::nullopt;
+  return std::chrono::seconds{1};
 }
 
 }  // namespace tarry::props

@@ -59,4 +59,8 @@ bool reads_other_partitions(const ObstacleSearch& search, Instant time);
 void add_for_partition(ObstacleSearch& search, Obstacle obstacle, const std::string& topic,
                        std::optional<std::int32_t> partition);
 
+/// A route that gives up at a retry limit must count each record's attempts. So it may replace its producer
+/// once a batch has been held up for this long. Empty for any other route.
+std::optional<Duration> producer_replaced_after(const Route& route);
+
 }  // namespace tarry::props

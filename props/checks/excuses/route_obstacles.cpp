@@ -23,13 +23,13 @@ bool is_after_delivery(const Obstacle& attempt, const RecordHistory& record, con
   return record.delivered() && attempt.begin + spec.timing.round_trip > record.finished();
 }
 
-/// A route with a retry limit replaces its producer if a batch has waited a second for its leader. No broker
-/// sees that batch, so nothing shows when that was.
+/// No broker sees a batch that waits for its leader, so nothing shows when the route replaced its producer.
 Windows times_of_new_producers(const std::deque<Obstacle>& obstacles, const Route& route) {
-  if (!route.gives_up || !route.has_retry_limit()) return {};
+  const std::optional<Duration> replaced_after = producer_replaced_after(route);
+  if (!replaced_after) return {};
   std::vector<Window> windows;
   for (const Obstacle& obstacle : obstacles) {
-    const Instant first = obstacle.begin + std::chrono::seconds{1};
+    const Instant first = obstacle.begin + *replaced_after;
     if (obstacle.kind == Obstacle::Kind::leader_away && obstacle.scope == Scope::target_partition &&
         first < obstacle.end)
       windows.push_back({first, obstacle.end, obstacle.end, &obstacle});
