@@ -186,5 +186,20 @@ TEST_F(Repeats, AreExplainedByAStopThatWaitedASessionForItsRebalance) {
   }
 }
 
+TEST_F(Repeats, AreExplainedByAStopInAnOutageThatLastedASession) {
+  const History before = history;
+  const auto is_explained = [&](Instant outage_end, Instant asked_to_stop) {
+    history = before;
+    outage(29s, outage_end);
+    add(StopRequested{asked_to_stop, 1});
+    change(1, State::stopped, 43s);
+    assign(2, {0}, 44s);
+    return failed_checks().empty();
+  };
+  EXPECT_TRUE(is_explained(33s, 30s));
+  EXPECT_FALSE(is_explained(31s, 30s));
+  EXPECT_FALSE(is_explained(33s, 37s));
+}
+
 }  // namespace
 }  // namespace tarry::props

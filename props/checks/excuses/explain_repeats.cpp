@@ -20,6 +20,10 @@ bool is_used_up(const Doubt& doubt, const RecordHistory& record) {
   return std::cmp_greater_equal(std::ranges::count(record.doubts, &doubt), record.outputs());
 }
 
+bool blocks_commits(const Obstacle& obstacle) {
+  return obstacle.blocks_commits && obstacle.scope != Obstacle::Scope::moved_keys;
+}
+
 /// The doubts of one route, arranged by what they apply to.
 class Doubts {
  public:
@@ -148,9 +152,8 @@ class Doubts {
     }
   }
 
-  /// A member cannot commit while it joins. One that is stopping need not wait longer for that than a
-  /// session.
-  void add_abandoned_rebalance(const InstanceChanged& stop) {
+  /// A member that is stopping need not wait for its commit if its rebalance, or an outage, lasts a session.
+  void add_abandoned_commits(const InstanceChanged& stop) {
     Instant asked = never;
     for (const StopRequested* request : events_->between<StopRequested>(Instant::min(), stop.t)) {
       if (request->instance == stop.instance) asked = request->t;
@@ -159,6 +162,14 @@ class Doubts {
       if (rebalance.instance == stop.instance && rebalance.end == stop.t &&
           stop.t - std::max(rebalance.begin, asked) >= timing_->session)
         add({Cause::commit_blocked, rebalance.begin, stop.instance, Instant::min(), stop.t});
+    }
+    for (const Obstacle& outage : obstacles_->all()) {
+      if (!blocks_commits(outage) || (outage.instance != 0 && outage.instance != stop.instance)) continue;
+      // The client counts its session from its last heartbeat. It never joins again, so the group sees no
+      // loss.
+      const Instant back = std::min(saturating_add(outage.end, obstacles_->allowances().reconnect), stop.t);
+      if (asked <= back && back - outage.begin + timing_->heartbeat >= timing_->session)
+        add({Cause::commit_blocked, outage.begin, stop.instance, Instant::min(), stop.t});
     }
   }
 
@@ -176,7 +187,7 @@ class Doubts {
         // Its sends in flight may arrive at any later time.
         add_lost_commit(Cause::expelled, change->instance, change->t, never);
       } else if (change->state == State::stopped) {
-        add_abandoned_rebalance(*change);
+        add_abandoned_commits(*change);
       }
     }
     for (const Unreachable* request : events_->all<Unreachable>()) {
@@ -193,7 +204,7 @@ class Doubts {
         add_lost_commit(Cause::commit_refused, refusal->instance, refusal->t, refusal->t);
     }
     for (const Obstacle& obstacle : obstacles_->all()) {
-      if (!obstacle.blocks_commits || obstacle.scope == Obstacle::Scope::moved_keys) continue;
+      if (!blocks_commits(obstacle)) continue;
       add_lost_commit(Cause::commit_blocked, obstacle.instance, obstacle.begin, obstacle.allowance_end());
     }
   }
