@@ -148,6 +148,8 @@ void Publisher::mark_returned(Channel& channel, const amqp_basic_properties_t& p
 }
 
 void Publisher::on_confirm(Channel& channel, std::uint64_t tag, bool multiple, bool accepted) {
+  // The broker reads a channel in order, so it has got past every message up to this one.
+  if (tag == 0 || tag >= channel.timed_out_tag) channel.timed_out_tag.reset();
   auto& unconfirmed = channel.unconfirmed;
   const auto end = multiple && tag == 0 ? unconfirmed.end() : unconfirmed.upper_bound(tag);
   for (auto each = multiple ? unconfirmed.begin() : unconfirmed.lower_bound(tag); each != end;
@@ -173,8 +175,10 @@ void Publisher::on_channel_closed(amqp_channel_t number, const amqp_channel_clos
       cause.reply_code == AMQP_PRECONDITION_FAILED ? SendOutcome::refused : SendOutcome::failed;
   if (cause.reply_code == AMQP_ACCESS_REFUSED) outcome = SendOutcome::deferred;
   // On a shared channel, any of the messages may be the cause. The exception is a missing exchange, which
-  // they all have in common.
-  if (!channel.exclusive && cause.reply_code != AMQP_NOT_FOUND) outcome = SendOutcome::batch_failed;
+  // they all have in common. A message that has timed out has nothing in common with them, and may be the
+  // cause too.
+  if (channel.timed_out_tag || (!channel.exclusive && cause.reply_code != AMQP_NOT_FOUND))
+    outcome = SendOutcome::batch_failed;
   end_unconfirmed(channel, outcome, std::string{view(cause.reply_text)});
   connection_->send(number, AMQP_CHANNEL_CLOSE_OK_METHOD, amqp_channel_close_ok_t{});
   open(number);
@@ -201,6 +205,7 @@ void Publisher::fail_timed_out(SteadyTime now) {
     for (auto oldest = unconfirmed.begin();
          oldest != unconfirmed.end() && now >= oldest->second.sent_at + timeout_;
          oldest = unconfirmed.erase(oldest)) {
+      channel.timed_out_tag = oldest->first;
       result_queue_->post(
           {oldest->second.send_id, SendOutcome::failed, "the broker did not confirm it in time"});
     }

@@ -55,6 +55,9 @@ class Publisher {
     std::string exchange{};
     std::uint64_t last_tag = 0;
     std::map<std::uint64_t, Unconfirmed> unconfirmed{};  ///< By delivery tag.
+    /// The tag of the last message that timed out, for as long as the broker may yet close the channel over
+    /// it.
+    std::optional<std::uint64_t> timed_out_tag{};
     /// From the latest basic.return. The frame that follows it says which message was returned.
     std::optional<std::string> last_return_reason{};
   };

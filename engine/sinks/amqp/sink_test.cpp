@@ -149,6 +149,29 @@ TEST_F(AmqpSinkTest, ALargeMessageHasItsOwnChannelSoItsRefusalLosesNoOtherConfir
   EXPECT_THAT(outcomes(3), ElementsAre(SendOutcome::accepted, SendOutcome::refused, SendOutcome::accepted));
 }
 
+TEST_F(AmqpSinkTest, ALateRefusalIsNotTakenForThatOfTheChannelsNextMessage) {
+  const auto refuse = [&](amqp_channel_t channel) {
+    send_method(channel, AMQP_CHANNEL_CLOSE_METHOD,
+                amqp_channel_close_t{AMQP_PRECONDITION_FAILED, bytes_of("too large"), 0, 0});
+  };
+  route.timeout = 2s;
+  connect_sink().send({.offset = {1}});
+  read_published(1);
+  {
+    const std::jthread heartbeat_thread = start_heartbeats();
+    std::this_thread::sleep_for(route.timeout);
+  }
+  // The answer shows that the sink has read a frame since the timeout, and so has noticed it.
+  refuse(2);
+  for (amqp_frame_t frame{}; frame.channel != 2 || frame.payload.method.id != AMQP_CHANNEL_CLOSE_OK_METHOD;)
+    frame = next_frame();
+  EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::failed));
+  driver->send({.offset = {2}, .value = std::string(5000, 'v')});
+  EXPECT_THAT(read_published(1), ElementsAre("1 in/3/2@0"));
+  refuse(1);
+  EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::batch_failed));
+}
+
 TEST_F(AmqpSinkTest, HeadersThatFillAFrameAreSentAndOneByteMoreIsRefused) {
   // The frame also holds 32 fixed bytes and the id, both names and the value of tarry-source, and 6 bytes for
   // each of the two headers.
