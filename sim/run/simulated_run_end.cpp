@@ -44,7 +44,9 @@ Duration longest_time_per_record(const Scenario& scenario, const RunActivity& ac
       const auto earlier_rounds = static_cast<std::int64_t>(
           activity.last_failure_of(route) >= idle_since ? count_records(scenario) / concurrent_retries(route)
                                                         : 0);
-      total += std::min(limits::time / attempt, earlier_rounds * attempts) * attempt;
+      // While nothing is delivered, a route that waits out outages counts only one failure of each record.
+      const std::int64_t attempts_in_round = route.retry.outage == Outage::wait ? 1 : attempts;
+      total += std::min(limits::time / attempt, earlier_rounds * attempts_in_round) * attempt;
       total += std::min(*backoffs + (attempts * attempt), route.retry.give_up_after.value_or(limits::time));
     }
     longest = std::max(longest, total);
