@@ -23,6 +23,12 @@ bool is_after_delivery(const Obstacle& attempt, const RecordHistory& record, con
   return record.delivered() && attempt.begin + spec.timing.round_trip > record.finished();
 }
 
+/// The other is the next owner, or a zombie.
+bool is_finished_by_another(const RecordHistory& record, const Ownership::Period& owner) {
+  const int deliverer = record.delivered() ? record.first_delivery().instance : 0;
+  return owner.superseded <= record.finished() || (deliverer != 0 && deliverer != owner.instance);
+}
+
 /// No broker sees a batch that waits for its leader, so nothing shows when the route replaced its producer.
 Windows times_of_new_producers(const std::deque<Obstacle>& obstacles, const Route& route) {
   const std::optional<Duration> replaced_after = producer_replaced_after(route);
@@ -255,9 +261,9 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
   if (record.route->scheduled || record.fetched > excuse.until - spec_->timing.round_trip)
     consider_scope(Scope::unfetched);
   consider(by_queue_, queue_of(record), never);
-  // An owner may have been stuck with the dead letter of a record that the next owner delivers.
+  // An owner may have been stuck with the dead letter of a record that another delivers.
   const bool may_await_dead_letter =
-      owner != nullptr && owner->superseded <= record.finished() && may_be_given_up_.contains(produced.id);
+      owner != nullptr && is_finished_by_another(record, *owner) && may_be_given_up_.contains(produced.id);
   // After the target has grown, a record may end up in another partition than the one that it waited for.
   if (record.delivered() && record.finished() < first_target_growth_ && !may_await_dead_letter &&
       !is_behind_dead_letter(record, excuse.until)) {
