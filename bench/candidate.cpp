@@ -68,7 +68,7 @@ Candidate::Candidate(const std::string& brokers, std::string own_name, Duration 
     : name{std::move(own_name)},
       topics{brokers, unique_name(name), delay, has_target() ? shape : Shape{.partitions = 1}},
       config_{config_for(name, topics, routes)},
-      command_{command_for(name, topics, tuning, config_.path())} {
+      command_{command_for(name, topics, tuning, config_.share_with_programs())} {
   restart();
 }
 

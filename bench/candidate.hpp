@@ -6,6 +6,7 @@
 
 #include "bench/bench_topics.hpp"
 #include "sim/base/child_process.hpp"
+#include "sim/base/memory_file.hpp"
 
 namespace tarry::bench {
 

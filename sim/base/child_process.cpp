@@ -1,7 +1,5 @@
 #include "sim/base/child_process.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -9,8 +7,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <fstream>
-#include <iterator>
 
 #include "sim/base/harness_error.hpp"
 
@@ -54,20 +50,6 @@ std::optional<int> ChildProcess::outcome() {
     outcome_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
   return outcome_;
-}
-
-MemoryFile::MemoryFile(const std::string& text) : descriptor_{memfd_create("tarry-sim", 0)} {
-  if (descriptor_ < 0 || fcntl(descriptor_, F_SETFL, O_APPEND) != 0 ||
-      write(descriptor_, text.data(), text.size()) != std::ssize(text)) {
-    throw HarnessError{"cannot make a file in memory"};
-  }
-}
-
-MemoryFile::~MemoryFile() { close(descriptor_); }
-
-std::string MemoryFile::text() const {
-  std::ifstream file{path()};
-  return {std::istreambuf_iterator<char>{file}, {}};
 }
 
 }  // namespace tarry::sim

@@ -38,23 +38,4 @@ class ChildProcess {
   double cpu_s_ = 0;
 };
 
-/// A file that exists only in memory, for passing text to a child process or collecting the child's output.
-/// It leaves no secret behind on disk. Child processes inherit the descriptor, so `path` works for them too.
-class MemoryFile {
- public:
-  /// Throws HarnessError.
-  explicit MemoryFile(const std::string& text = "");
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-  ~MemoryFile();
-
-  [[nodiscard]] int descriptor() const { return descriptor_; }
-  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
-  /// The whole content.
-  [[nodiscard]] std::string text() const;
-
- private:
-  int descriptor_;
-};
-
 }  // namespace tarry::sim

@@ -50,7 +50,7 @@ LiveTestbed::LiveTestbed(const Scenario& scenario, Seed seed, std::string broker
       environment_{live_environment(history_, seed)},
       config_file_{to_toml(scenario.config)},
       driver_{[this](int instance) {
-                return engine_command(config_file_.path(), scenario_->config.kafka, instance);
+                return engine_command(config_file_.share_with_programs(), scenario_->config.kafka, instance);
               },
               log},
       nodes_{driver_, environment_.instance_change_writer()} {

@@ -4,6 +4,7 @@
 #include <list>
 #include <vector>
 
+#include "sim/base/memory_file.hpp"
 #include "sim/faults/run_environment.hpp"
 #include "sim/faults/testbed.hpp"
 #include "sim/recorder/group_watcher.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -30,35 +29,19 @@ auto checked(auto result, const char* what) {
   return result;
 }
 
-[[noreturn]] void write_and_exit(int output, std::string_view text, int exit_code) {
-  while (!text.empty()) {
-    const ssize_t written = write(output, text.data(), text.size());
-    if (written < 0) _exit(failure_exit_code);
-    text.remove_prefix(static_cast<std::size_t>(written));
-  }
-  _exit(exit_code);
-}
-
-[[noreturn]] void run_child(const ForkPool::Job& job, int output, pid_t parent) {
+[[noreturn]] void run_child(const ForkPool::Job& job, const MemoryFile& output, pid_t parent) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(failure_exit_code);
   stop_catching_interruptions();
   std::signal(SIGPIPE, SIG_IGN);  // If gnuplot dies, the run must still report its verdict.
-  install_watchdog(output, failure_exit_code, watchdog_timeout);
+  install_watchdog(output.descriptor(), failure_exit_code, watchdog_timeout);
   try {
-    write_and_exit(output, job(), 0);
+    output.append(job());
+    _exit(0);
   } catch (const std::exception& error) {
-    write_and_exit(output, error.what(), failure_exit_code);
+    output.append(error.what());
+    _exit(failure_exit_code);
   }
-}
-
-std::string read_all(int file) {
-  std::string text(static_cast<std::size_t>(checked(lseek(file, 0, SEEK_END), "lseek")), '\0');
-  for (std::size_t done = 0; done < text.size();) {
-    done += static_cast<std::size_t>(
-        checked(pread(file, &text[done], text.size() - done, static_cast<off_t>(done)), "pread"));
-  }
-  return text;
 }
 
 }  // namespace
@@ -68,18 +51,17 @@ ForkPool::~ForkPool() {
     if (child.outcome) continue;
     kill(child.pid, SIGKILL);
     waitpid(child.pid, nullptr, 0);
-    close(child.output);
   }
 }
 
 void ForkPool::submit(const Job& job, OutcomeCallback on_outcome) {
   while (running_ >= max_running_ || children_.size() >= max_running_ + max_buffered_outcomes) reap_one();
-  const int output = checked(memfd_create("outcome", MFD_CLOEXEC), "memfd_create");
+  auto output = std::make_unique<const MemoryFile>();
   const pid_t parent = getpid();
   std::fflush(nullptr);
   const pid_t pid = checked(fork(), "fork");
-  if (pid == 0) run_child(job, output, parent);
-  children_.push_back({pid, output, std::move(on_outcome)});
+  if (pid == 0) run_child(job, *output, parent);
+  children_.push_back({pid, std::move(output), std::move(on_outcome)});
   ++running_;
 }
 
@@ -102,17 +84,13 @@ void ForkPool::reap_one() {
   const auto child = std::ranges::find(children_, ended, &Child::pid);
   // Ctrl-C ends the children too, and that is no outcome.
   if (is_interrupted()) {
-    if (child != children_.end()) {
-      close(child->output);
-      children_.erase(child);
-    }
+    if (child != children_.end()) children_.erase(child);
     throw Interrupted{};
   }
   checked(ended, "wait");
   if (child == children_.end()) return;
   --running_;
-  std::string text = read_all(child->output);
-  close(child->output);
+  std::string text = std::exchange(child->output, nullptr)->text();
   if (WIFSIGNALED(status)) {
     text = fmt::format("the run was ended by a signal: {}", strsignal(WTERMSIG(status)));
   }

@@ -5,9 +5,12 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+
+#include "sim/base/memory_file.hpp"
 
 namespace tarry::sim {
 
@@ -15,7 +18,7 @@ namespace tarry::sim {
 ///
 /// Each child starts with a copy of the parent's memory, so a job that crashes harms no other. No child
 /// outlives the pool or the parent. The pool reaps any child of the process, so the process should have no
-/// others. Not thread-safe. A failed system call is thrown as std::system_error, and any wait may throw
+/// others. Not thread-safe. A failed system call is thrown as an exception, and any wait may throw
 /// Interrupted.
 class ForkPool {
  public:
@@ -44,7 +47,7 @@ class ForkPool {
  private:
   struct Child {
     pid_t pid;
-    int output;  ///< A file in memory, to which the child writes the text of its outcome.
+    std::unique_ptr<const MemoryFile> output;  ///< For the text of the outcome.
     OutcomeCallback on_outcome;
     std::optional<Outcome> outcome{};
   };

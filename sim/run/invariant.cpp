@@ -6,6 +6,7 @@
 
 #include "sim/base/child_process.hpp"
 #include "sim/base/harness_error.hpp"
+#include "sim/base/memory_file.hpp"
 #include "sim/base/scenario_refused.hpp"
 #include "sim/run/files.hpp"
 

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "sim/base/harness_error.hpp"
+#include "sim/base/memory_file.hpp"
 #include "sim/client/queries.hpp"
 #include "sim/faults/fault_schedule.hpp"
 #include "sim/faults/live_testbed.hpp"

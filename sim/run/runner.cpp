@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "sim/base/memory_file.hpp"
 #include "sim/run/analyze.hpp"
 #include "sim/run/files.hpp"
 #include "sim/run/heap.hpp"
@@ -14,16 +15,18 @@
 namespace tarry::sim {
 namespace {
 
-struct TracedResult {
+/// A trace can have hundreds of megabytes. In the parent's heap it would make every later fork slower, so the
+/// parent reads it only if it must.
+struct TracedRun {
   Result result;
-  std::string trace;
+  MemoryFile trace;
 };
 
-/// What a child sends to its parent: the result as one line of JSON, followed by the trace.
-std::string run_traced(const RunRequest& request) {
+std::string run_traced(const RunRequest& request, const MemoryFile& file) {
   std::string trace;
   const Result result = run_simulated(request, &trace);
-  return to_json(result) + '\n' + trace;
+  file.append(trace);
+  return to_json(result);
 }
 
 /// The parent owns the folder, so that it goes even if the run crashes. The engine has no files.
@@ -34,12 +37,11 @@ std::shared_ptr<const ScratchFolder> add_scratch_folder(RunRequest& request) {
   return folder;
 }
 
-TracedResult decode(const RunRequest& request, ForkPool::Outcome outcome) {
-  if (!outcome.finished) return {error_result(request, std::move(outcome.text)), {}};
-  const std::size_t end = std::min(outcome.text.find('\n'), outcome.text.size());
-  Result result = result_from_json(std::string_view{outcome.text}.substr(0, end));
+Result decode(const RunRequest& request, ForkPool::Outcome outcome) {
+  if (!outcome.finished) return error_result(request, std::move(outcome.text));
+  Result result = result_from_json(outcome.text);
   result.settings = request.settings;
-  return {std::move(result), outcome.text.erase(0, end + 1)};
+  return result;
 }
 
 std::string first_difference(std::string_view first, std::string_view second) {
@@ -53,20 +55,21 @@ std::string first_difference(std::string_view first, std::string_view second) {
                      line(second));
 }
 
-Result compare(const TracedResult& first, const TracedResult& second,
-               const std::filesystem::path& trace_prefix) {
+Result compare(const TracedRun& first, const TracedRun& second, const std::filesystem::path& trace_prefix) {
   Result result = first.result;
   const bool second_broke = second.result.verdict == Verdict::error;
   if (result.verdict == Verdict::error || (!second_broke && result.digest == second.result.digest))
     return result;
+  const std::string first_trace = first.trace.text();
+  const std::string second_trace = second.trace.text();
   result.verdict = Verdict::error;
   result.error = second_broke ? "on the second run, " + second.result.error
-                              : first_difference(first.trace, second.trace);
+                              : first_difference(first_trace, second_trace);
   result.differs = true;
   if (!trace_prefix.empty()) {
     make_output_folder(trace_prefix.parent_path());
-    write_file(trace_prefix.string() + ".first.trace", first.trace);
-    write_file(trace_prefix.string() + ".second.trace", second.trace);
+    write_file(trace_prefix.string() + ".first.trace", first_trace);
+    write_file(trace_prefix.string() + ".second.trace", second_trace);
   }
   return result;
 }
@@ -77,26 +80,30 @@ void Runner::run_once(RunRequest request, ResultCallback on_result) {
   const auto scratch = add_scratch_folder(request);
   pool_.submit([&] { return to_json(run_simulated(request)); },
                [request, scratch, notify = std::move(on_result)](ForkPool::Outcome outcome) {
-                 notify(decode(request, std::move(outcome)).result);
+                 notify(decode(request, std::move(outcome)));
                });
 }
 
 void Runner::run_twice(RunRequest request, const std::filesystem::path& trace_prefix,
                        ResultCallback on_result) {
-  const auto first = std::make_shared<TracedResult>();
+  const auto first = std::make_shared<TracedRun>();
+  const auto second = std::make_shared<TracedRun>();
   auto scratch = add_scratch_folder(request);
-  pool_.submit(
-      [&] { return run_traced(request); },
-      [request, scratch, first](ForkPool::Outcome outcome) { *first = decode(request, std::move(outcome)); });
+  pool_.submit([&] { return run_traced(request, first->trace); },
+               [request, scratch, first](ForkPool::Outcome outcome) {
+                 first->result = decode(request, std::move(outcome));
+               });
   request.out.clear();
   scratch = add_scratch_folder(request);
   pool_.submit(
       [&] {
         scramble_heap();
-        return run_traced(request);
+        return run_traced(request, second->trace);
       },
-      [request, scratch, first, trace_prefix, notify = std::move(on_result)](ForkPool::Outcome outcome) {
-        notify(compare(*first, decode(request, std::move(outcome)), trace_prefix));
+      [request, scratch, first, second, trace_prefix,
+       notify = std::move(on_result)](ForkPool::Outcome outcome) {
+        second->result = decode(request, std::move(outcome));
+        notify(compare(*first, *second, trace_prefix));
       });
 }
 

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <thread>
 
+#include "sim/base/memory_file.hpp"
 #include "sim/subjects/live_driver.hpp"
 
 namespace tarry::sim {
