@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "props/checks/excuses/find_obstacles.hpp"
 #include "props/checks/excuses/windows.hpp"
@@ -193,6 +194,29 @@ struct SlotChange {
   auto operator<=>(const SlotChange&) const = default;
 };
 
+/// Tells an instance's retries from its first attempts. It need not know of a failure from before its latest
+/// assignment, whoever met that failure.
+class KnownFailures {
+ public:
+  explicit KnownFailures(const ObstacleSearch& search) : search_{&search} {}
+
+  /// Takes the attempts in order of time, and returns whether this one is a retry.
+  bool add(const AttemptFailed& attempt) {
+    const auto [last, is_first] =
+        last_failures_.try_emplace({attempt.instance, attempt.ids.front()}, attempt.t);
+    const auto is_to_instance = [&](const Assigned* assigned) {
+      return assigned->instance == attempt.instance && assigned->route == attempt.route;
+    };
+    const Instant earlier = std::exchange(last->second, attempt.t);
+    return !is_first &&
+           std::ranges::none_of(search_->events.between<Assigned>(earlier, attempt.t), is_to_instance);
+  }
+
+ private:
+  const ObstacleSearch* search_;
+  std::map<std::pair<int, RecordId>, Instant> last_failures_;  ///< By instance and record.
+};
+
 /// Retries may hold only half of the slots, so that records that have not failed always get their turn.
 void add_for_occupied_slots(ObstacleSearch& search, int instance, std::vector<SlotChange> changes) {
   const auto slots = static_cast<std::int64_t>(search.route.concurrency);
@@ -219,6 +243,7 @@ void find_attempt_obstacles(ObstacleSearch& search) {
   const CallTimeouts timeouts{search};
   std::map<int, std::vector<SlotChange>> slot_changes;  // By instance.
   NotNowRuns not_now_runs{search};
+  KnownFailures known_failures{search};
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
     if (attempt->route != search.route.name) continue;
     const Obstacle obstacle = as_sender_saw_it(*attempt, search, timeouts);
@@ -244,7 +269,7 @@ void find_attempt_obstacles(ObstacleSearch& search) {
       search.found.push_back(outage);
     }
     if (is_call(*attempt, search.route) && !attempt->ids.empty()) {
-      const bool is_retry = search.named.at(attempt->ids.front()).size() > 1;
+      const bool is_retry = known_failures.add(*attempt);
       slot_changes[attempt->instance].push_back({obstacle.begin, 1, is_retry});
       slot_changes[attempt->instance].push_back({obstacle.end + search.spec.timing.round_trip, -1, is_retry});
     }

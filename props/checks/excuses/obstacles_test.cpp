@@ -155,6 +155,8 @@ TEST_F(Obstacles, HangingFirstAttemptsCanTakeEverySlotButRetriesCannot) {
   end_run(2h);
   EXPECT_EQ(excused_until(31s), 40s + route.time_per_record);
   EXPECT_EQ(excused_until(51s), 51s);
+  assign(1, {0, 1, 2, 3}, 45s);
+  EXPECT_EQ(excused_until(51s), 60s + route.time_per_record) << "it may have forgotten the failures";
 }
 
 TEST_F(Obstacles, AStuckKeyExcusesItsPartitionOnlyOnceItHasFilledTheBuffer) {
