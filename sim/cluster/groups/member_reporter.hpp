@@ -33,6 +33,12 @@ class MemberReporter {
     }
   }
 
+  /// For JoinGroup and SyncGroup. A static member can be fenced in them before it has had any assignment.
+  void join_answered(const ClientInfo& client, Error error) {
+    if (error == Error::fenced_instance_id) members_.insert(client.process);
+    answered(client, error);
+  }
+
   void heartbeat_answered(const ClientInfo& client, Error error) {
     if (error == Error::rebalance_in_progress && client.process->alive)
       brokers_->obstacles().rebalance_announced(*client.process, group_);
