@@ -4,17 +4,16 @@
 
 #include <algorithm>
 #include <boost/context/fiber.hpp>
-#include <boost/context/protected_fixedsize_stack.hpp>
 #include <cstdlib>
 #include <utility>
 
 #include "sim/base/harness_error.hpp"
+#include "sim/runtime/stack_pool.hpp"
 #include "sim/runtime/stack_switch.hpp"
 
 namespace tarry::sim {
 namespace {
 
-constexpr std::size_t stack_bytes = std::size_t{1} << 20;
 constexpr std::size_t max_fibers = std::size_t{1} << 24;
 
 }  // namespace
@@ -42,7 +41,8 @@ struct FiberScheduler::Context {
 FiberScheduler::FiberScheduler(Seed seed)
     : run_order_{seed, "thread order"},
       switches_{seed, "switches"},
-      chances_per_switch_{2U << (2 * switches_.below(3))} {}
+      chances_per_switch_{2U << (2 * switches_.below(3))},
+      stacks_{std::make_unique<StackPool>()} {}
 FiberScheduler::~FiberScheduler() = default;
 
 Fiber& FiberScheduler::spawn(Process& process, std::string name, std::function<void()> body) {
@@ -52,11 +52,11 @@ Fiber& FiberScheduler::spawn(Process& process, std::string name, std::function<v
   fiber.id = contexts_.size() - 1;
   fiber.process = &process;
   fiber.name = std::move(name);
-  boost::context::protected_fixedsize_stack allocator{stack_bytes};
-  const boost::context::stack_context stack = allocator.allocate();
+  const StackPool::Stack stack = stacks_->take();
   context.stack = prepare_stack(stack.sp, stack.size);
   context.resume_fiber = {
-      std::allocator_arg, boost::context::preallocated{stack.sp, stack.size, stack}, allocator,
+      std::allocator_arg, boost::context::preallocated{stack.sp, stack.size, stack},
+      StackPool::Deallocator{stacks_.get()},
       [this, &context, start = std::move(body)](boost::context::fiber&& scheduler) mutable {
         context.scheduler_stack = end_stack_switch();
         context.resume_scheduler = std::move(scheduler);

@@ -13,6 +13,8 @@
 
 namespace tarry::sim {
 
+class StackPool;
+
 /// The callback of a timer. The scheduler calls `on_timer` outside any fiber, so `on_timer` must not block.
 class TimerTarget {
  public:
@@ -137,6 +139,7 @@ class FiberScheduler final {
   std::uint64_t chances_per_switch_;  ///< Some bugs need many switches, and others a long stretch without.
   Instant now_{};
   Pacer* pacer_ = nullptr;
+  std::unique_ptr<StackPool> stacks_;
   std::vector<std::unique_ptr<Context>> contexts_;  ///< Indexed by fiber id.
   std::vector<Fiber*> runnable_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
