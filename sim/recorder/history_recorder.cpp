@@ -9,41 +9,23 @@
 #include "sim/runtime/simulation.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
-#include "sim/workload/partitioner.hpp"
 #include "sim/workload/payload.hpp"
 #include "sim/workload/schedule_headers.hpp"
 
 namespace tarry::sim {
 namespace {
 
-/// The record's timestamp as a time since the run began.
-Instant timestamp_of(const Record& record) {
-  return record.timestamp ? record.timestamp->time_since_epoch() - wall_clock_at_start : now();
-}
-
 bool is_operator(const ClientInfo& client) { return client.process->host->name == operator_host; }
-
-std::size_t outputs_of(props::RecordId id, const Scenario& scenario) {
-  const Workload* workload = workload_of(id, scenario);
-  return workload != nullptr ? workload->outputs : 1;
-}
-
-/// Under a fault that never heals, a route can repeat a record for ever, or send it round a retry topic.
-std::size_t awaited_copies(const Record& record, const Scenario& scenario) {
-  const std::optional<props::RecordId> id = id_of(record);
-  return 100 * std::max<std::size_t>(id ? outputs_of(*id, scenario) : 1, 1);
-}
 
 }  // namespace
 
 HistoryRecorder::HistoryRecorder(const Scenario& scenario, props::History& history)
     : scenario_{&scenario},
       history_{&history},
-      sources_{count_records(scenario)},
+      sources_{scenario, history, routes_},
       drops_{history},
       added_schedules_{scenario},
-      ordered_appends_{scenario},
-      next_id_{count_records(scenario)} {
+      ordered_appends_{scenario} {
   for (const Route& route : scenario.config.routes) routes_.emplace_back(route, gauge_);
 }
 
@@ -73,7 +55,8 @@ void HistoryRecorder::withheld(const ClientInfo& client, const Append& append) {
   }
   if (client.instance() == 0) return;
   for (const Record& record : append.records) {
-    for (const SourcePosition& position : sources_.find_all_for_topic(record, append.topic, client.client_id))
+    for (const SourcePosition& position :
+         sources_.index().find_all_for_topic(record, append.topic, client.client_id))
       position.progress->mark_withheld(position.place);
   }
 }
@@ -99,7 +82,8 @@ void HistoryRecorder::overtaken(const ClientInfo& client, const RefusedBatch& ba
   if (client.instance() == 0) return;
   props::BatchOvertaken event{.t = now(), .refused = batch.time, .topic = batch.topic};
   for (const Record& record : batch.records) {
-    for (const SourcePosition& position : sources_.find_all_for_topic(record, batch.topic, client.client_id))
+    for (const SourcePosition& position :
+         sources_.index().find_all_for_topic(record, batch.topic, client.client_id))
       event.ids.push_back(position.id);
   }
   if (!event.ids.empty()) history_->emplace_back(std::move(event));
@@ -192,14 +176,15 @@ void HistoryRecorder::received(const Route& route, const Record& record,
   RouteProgress* progress = find_route(&Route::name, route.name);
   if (ids.empty()) add_delivery({progress}, record, event, /*topic=*/{});
   for (const props::RecordId id : ids)
-    add_delivery({progress, sources_.find_for_route(id, *progress, event.source), id}, record, event,
+    add_delivery({progress, sources_.index().find_for_route(id, *progress, event.source), id}, record, event,
                  /*topic=*/{});
 }
 
 void HistoryRecorder::failed(const Route& route, const std::vector<props::RecordId>& ids,
                              const std::optional<std::string>& source, props::AttemptFailed event) {
   for (const props::RecordId id : ids) {
-    if (const auto position = sources_.find_for_route(id, *find_route(&Route::name, route.name), source))
+    if (const auto position =
+            sources_.index().find_for_route(id, *find_route(&Route::name, route.name), source))
       event.ids.push_back(position->id);
   }
   history_->emplace_back(std::move(event));
@@ -215,7 +200,8 @@ void HistoryRecorder::name_records(props::AttemptFailed& event, const ClientInfo
     event.producer_epoch = batch.producer_epoch;
   }
   for (const Record& record : batch.records) {
-    for (const SourcePosition& position : sources_.find_all_for_topic(record, batch.topic, client.client_id))
+    for (const SourcePosition& position :
+         sources_.index().find_all_for_topic(record, batch.topic, client.client_id))
       (could_fail_alone(record) ? event.ids : event.bystanders).push_back(position.id);
   }
 }
@@ -243,7 +229,7 @@ std::vector<HistoryRecorder::Origin> HistoryRecorder::origins_of(const ClientInf
   std::vector<Origin> origins;
   for (const props::RecordId id : ids_in(record)) {
     const std::optional<SourcePosition> position =
-        sources_.find_for_topic(id, record, topic, client.client_id);
+        sources_.index().find_for_topic(id, record, topic, client.client_id);
     origins.push_back({position ? position->progress : writer, position, id});
   }
   if (origins.empty()) origins.push_back({writer});
@@ -270,39 +256,7 @@ void HistoryRecorder::on_instance_append(const ClientInfo& client, const Append&
 
   // If another route reads this topic, the instance is that route's producer.
   if (find_route(&Route::from, append.topic) != nullptr && !is_of_deleted_topic(append))
-    add_source_record(client, append, record);
-}
-
-std::optional<props::RecordId> HistoryRecorder::add_source_record(const ClientInfo& client,
-                                                                  const Append& append,
-                                                                  const Record& record) {
-  const props::RecordId id{next_id_++};
-  const auto addressee = std::ranges::find_if(routes_, [&](const RouteProgress& each) {
-    return each.route().from == append.topic && is_meant_for(each.route(), record);
-  });
-  if (addressee == routes_.end()) return std::nullopt;
-  const Route& route = addressee->route();
-  const std::optional<Duration> due = due_time_written(route.schedule, record);
-  const bool is_awaited = sources_.count_copies(record, *addressee) < awaited_copies(record, *scenario_);
-  history_->emplace_back(props::Produced{
-      .t = now(),
-      .id = id,
-      .topic = std::string_view{append.topic},
-      .partition = append.partition,
-      .partitions = infer_partition_count(record.key, append.partition, append.partition_count,
-                                          scenario_->config.kafka),
-      .offset = record.offset,
-      .key = key_of_delivery(route.schedule, record),
-      .sent = timestamp_of(record) - client.process->host->wall_clock_offset,
-      .timestamp = timestamp_of(record),
-      .fingerprint = fingerprint_of(record),
-      .due = due ? std::optional{*due - wall_clock_at_start} : std::nullopt,
-      .bytes = record.size(),
-      .only_for_route = last_header(record, "tarry-redrive") ? route.name : "",
-      .not_awaited = !is_awaited,
-  });
-  add_to_sources(append, record, id, /*outputs=*/1, is_awaited);
-  return id;
+    sources_.add_unreported(client, append, record);
 }
 
 void HistoryRecorder::end_schedule(std::optional<props::RecordId> id) {
@@ -311,16 +265,11 @@ void HistoryRecorder::end_schedule(std::optional<props::RecordId> id) {
   history_->emplace_back(props::Cancelled{now(), *id});
 }
 
-props::RecordId HistoryRecorder::new_token() {
-  const props::RecordId id{next_id_++};
-  sources_.expect(id);
-  return id;
-}
-
 void HistoryRecorder::on_operator_append(const ClientInfo& client, const Append& append,
                                          const Record& record) {
   using enum props::CommandRecorded::Kind;
-  if (const auto id = add_source_record(client, append, record); id && !last_header(record, "tarry-redrive"))
+  if (const auto id = sources_.add_unreported(client, append, record);
+      id && !last_header(record, "tarry-redrive"))
     end_schedule(added_schedules_.on_added(append.topic, record, *id));
   for (RouteProgress& progress : routes_) {
     if (command_topic(progress.route()) != append.topic) continue;
@@ -356,7 +305,7 @@ void HistoryRecorder::on_workload_append(const Append& append, const Record& rec
   }
   const props::RecordId id = id_of(record).value_or(props::RecordId{});
   ordered_appends_.add(id, record, timestamp_of(record), append.partition, append.partition_count);
-  add_to_sources(append, record, id, outputs_of(id, *scenario_), /*is_awaited=*/true);
+  sources_.add_from_workload(append, record, id);
 }
 
 // A store batch counts from the moment its transaction commits, together with the offsets in that
@@ -383,22 +332,6 @@ void HistoryRecorder::add_delivery(const Origin& origin, const Record& record, p
   inspect_delivery(event, origin.progress->route(), record, topic);
   history_->emplace_back(std::move(event));
   if (position) origin.progress->mark_delivered(position->place);
-}
-
-void HistoryRecorder::add_to_sources(const Append& append, const Record& record, props::RecordId id,
-                                     std::size_t outputs, bool is_awaited) {
-  const std::int32_t partition = append.partition;
-  for (RouteProgress& progress : routes_) {
-    const Route& route = progress.route();
-    if (route.from != append.topic || !is_meant_for(route, record)) continue;
-    const RouteProgress::Place place =
-        progress.append(partition, record, id, only_consumes(route) ? 0 : outputs);
-    // A route that blocks keeps an unreadable record in its store for ever, so the run must not wait for it.
-    if (route.schedule != Schedule::none && route.on_give_up == GiveUp::block && is_unreadable(record))
-      progress.mark_finished(place);
-    sources_.add(record, {&progress, id, place});
-    if (!is_awaited) progress.stop_awaiting(place);
-  }
 }
 
 RouteProgress* HistoryRecorder::find_route(std::string Route::* field, std::string_view value) {

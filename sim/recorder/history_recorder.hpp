@@ -14,7 +14,7 @@
 #include "sim/recorder/buffer_gauge.hpp"
 #include "sim/recorder/drop_detector.hpp"
 #include "sim/recorder/route_progress.hpp"
-#include "sim/recorder/source_index.hpp"
+#include "sim/recorder/source_records.hpp"
 #include "sim/recorder/stray_activity.hpp"
 #include "sim/recorder/topic_dump.hpp"
 #include "sim/scenario/scenario.hpp"
@@ -60,7 +60,7 @@ class HistoryRecorder final : public BrokerObserver {
               const std::optional<std::string>& source, props::AttemptFailed event);
 
   /// An id to write into a record that no workload makes.
-  props::RecordId new_token();
+  props::RecordId new_token() { return sources_.new_token(); }
 
   [[nodiscard]] const StrayActivity& stray_activity() const { return stray_; }
   /// Kept only if the scenario has an invariant.
@@ -94,9 +94,6 @@ class HistoryRecorder final : public BrokerObserver {
   [[nodiscard]] bool is_of_deleted_topic(const Append& append) const;
   /// One for each id in the record, or one with no id.
   std::vector<Origin> origins_of(const ClientInfo& client, std::string_view topic, const Record& record);
-  /// Gives an id to a record in a source that no workload will report. Empty if no route should deliver it.
-  std::optional<props::RecordId> add_source_record(const ClientInfo& client, const Append& append,
-                                                   const Record& record);
   /// Records a cancel or a replacement that no workload will report.
   void end_schedule(std::optional<props::RecordId> id);
   void on_instance_append(const ClientInfo& client, const Append& append, const Record& record);
@@ -106,9 +103,6 @@ class HistoryRecorder final : public BrokerObserver {
   void on_store_append(RouteProgress& progress, const Append& append, bool visible);
   void add_delivery(const Origin& origin, const Record& record, props::Delivered event,
                     std::string_view topic);
-  /// Tells each route that reads the topic about its new record.
-  void add_to_sources(const Append& append, const Record& record, props::RecordId id, std::size_t outputs,
-                      bool is_awaited);
   /// The first route that has this value in a field, such as `&Route::group`. Null if there is none.
   RouteProgress* find_route(std::string Route::* field, std::string_view value);
 
@@ -116,7 +110,7 @@ class HistoryRecorder final : public BrokerObserver {
   props::History* history_;
   BufferGauge gauge_;
   std::vector<RouteProgress> routes_;  ///< Never resized after construction: `sources_` points into it.
-  SourceIndex sources_;
+  SourceRecords sources_;
   DropDetector drops_;
   AddedSchedules added_schedules_;
   OrderedAppends ordered_appends_;
@@ -129,7 +123,6 @@ class HistoryRecorder final : public BrokerObserver {
   /// The route's name and the group of each `CommittedInOtherGroup` so far.
   std::set<std::pair<std::string, std::string>> other_groups_;
   std::map<std::string, Instant, std::less<>> last_deleted_at_;  ///< By topic.
-  std::uint64_t next_id_;  ///< For the next record that no workload makes.
 };
 
 }  // namespace tarry::sim

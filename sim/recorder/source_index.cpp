@@ -18,8 +18,7 @@ std::string to_text(const SourcePosition& position) {
 
 }  // namespace
 
-void SourceIndex::add(const Record& record, const SourcePosition& position) {
-  const std::vector<props::RecordId> ids = known_ids_in(record);
+void SourceIndex::add(std::span<const props::RecordId> ids, const SourcePosition& position) {
   if (ids.empty()) ++records_without_id_[position.progress];
   for (const props::RecordId id : ids) positions_[static_cast<std::size_t>(id)].push_back(position);
 }
@@ -61,8 +60,9 @@ std::optional<SourcePosition> SourceIndex::find_for_route(
   return best;
 }
 
-std::size_t SourceIndex::count_copies(const Record& record, const RouteProgress& progress) const {
-  if (const std::vector<props::RecordId> ids = known_ids_in(record); !ids.empty())
+std::size_t SourceIndex::count_copies(std::span<const props::RecordId> ids,
+                                      const RouteProgress& progress) const {
+  if (!ids.empty())
     return static_cast<std::size_t>(
         std::ranges::count(positions_of(ids.front()), &progress, &SourcePosition::progress));
   const auto found = records_without_id_.find(&progress);

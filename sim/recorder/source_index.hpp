@@ -39,8 +39,10 @@ class SourceIndex {
   void expect(props::RecordId id) {
     positions_.resize(std::max(positions_.size(), static_cast<std::size_t>(id) + 1));
   }
-  /// Ignores an id in the record that no workload gave.
-  void add(const Record& record, const SourcePosition& position);
+  /// Leaves out an id in the record that no workload gave.
+  [[nodiscard]] std::vector<props::RecordId> known_ids_in(const Record& record) const;
+  /// Adds the position of a record with these known ids.
+  void add(std::span<const props::RecordId> ids, const SourcePosition& position);
 
   /// For a record that an instance has written to a topic. Considers only the routes that write to that
   /// topic.
@@ -54,12 +56,12 @@ class SourceIndex {
   [[nodiscard]] std::optional<SourcePosition> find_for_route(
       props::RecordId id, const RouteProgress& progress,
       const std::optional<std::string>& claimed_source) const;
-  /// How many times the record has been appended to the route's source. All records without an id count as
-  /// one.
-  [[nodiscard]] std::size_t count_copies(const Record& record, const RouteProgress& progress) const;
+  /// How many times a record with these known ids has been appended to the route's source. All records
+  /// without an id count as one.
+  [[nodiscard]] std::size_t count_copies(std::span<const props::RecordId> ids,
+                                         const RouteProgress& progress) const;
 
  private:
-  [[nodiscard]] std::vector<props::RecordId> known_ids_in(const Record& record) const;
   [[nodiscard]] std::span<const SourcePosition> positions_of(props::RecordId id) const;
 
   std::vector<absl::InlinedVector<SourcePosition, 1>> positions_;  ///< By the id that the workload gave.
