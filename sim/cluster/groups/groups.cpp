@@ -95,7 +95,7 @@ JoinGroup::Response Groups::join(const Caller& caller, const JoinGroup& request)
       classic->join(caller, request, new_member_id(request.instance.value_or(caller.client.client_id)));
   found.watch_deadlines();
   JoinGroup::Response response = promise.get();
-  found.reporter.join_answered(caller.client, response.error);
+  found.reporter.answered(caller.client, response.error);
   return response;
 }
 
@@ -108,7 +108,7 @@ SyncGroup::Response Groups::sync(const Caller& caller, const SyncGroup& request)
   auto promise = classic != nullptr ? classic->sync(request) : SyncGroup::Response{Error::unknown_member_id};
   found.watch_deadlines();
   SyncGroup::Response response = promise.get();
-  found.reporter.join_answered(caller.client, response.error);
+  found.reporter.answered(caller.client, response.error);
   if (response.error == Error::none)
     found.reporter.assigned(
         caller.client,

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <set>
+#include <cstdint>
+#include <map>
 #include <string>
 
 #include "sim/cluster/brokers.hpp"
@@ -15,28 +16,25 @@ class MemberReporter {
 
   /// `is_new` says that the client has no member id. So it is after its own session timer has expired.
   void joining(const ClientInfo& client, bool is_new, const PartitionsByTopic& keeps) {
-    if (is_new) expel(client);
+    if (is_new && states_[client.process] == State::assigned) expel(client);
     if (client.process->alive) brokers_->obstacles().joining(*client.process, group_, keeps);
   }
 
   void assigned(const ClientInfo& client, const PartitionsByTopic& partitions) {
     if (!client.process->alive) return;
-    members_.insert(client.process);
+    states_[client.process] = State::assigned;
     brokers_->observer().assigned(client, group_, partitions);
   }
 
   /// For the answer to any request of a member.
   void answered(const ClientInfo& client, Error error) {
-    if (error == Error::unknown_member_id || error == Error::illegal_generation ||
-        error == Error::fenced_instance_id || error == Error::fenced_member_epoch) {
-      expel(client);
+    if (error == Error::fenced_instance_id) {
+      // A static member can be fenced before it has had any assignment.
+      if (states_[client.process] != State::expelled) expel(client);
+    } else if (error == Error::unknown_member_id || error == Error::illegal_generation ||
+               error == Error::fenced_member_epoch) {
+      if (states_[client.process] == State::assigned) expel(client);
     }
-  }
-
-  /// For JoinGroup and SyncGroup. A static member can be fenced in them before it has had any assignment.
-  void join_answered(const ClientInfo& client, Error error) {
-    if (error == Error::fenced_instance_id) members_.insert(client.process);
-    answered(client, error);
   }
 
   void heartbeat_answered(const ClientInfo& client, Error error) {
@@ -46,15 +44,17 @@ class MemberReporter {
   }
 
  private:
+  enum class State : std::uint8_t { never_assigned, assigned, expelled };
+
   void expel(const ClientInfo& client) {
-    if (members_.erase(client.process) > 0 && client.process->alive)
-      brokers_->observer().expelled(client, group_);
+    states_[client.process] = State::expelled;
+    if (client.process->alive) brokers_->observer().expelled(client, group_);
   }
 
   const Brokers* brokers_;
   std::string group_;
-  /// Those that have an assignment. Never iterate over this set: its order differs from run to run.
-  std::set<const Process*> members_;
+  /// Never iterate over this map: its order differs from run to run.
+  std::map<const Process*, State> states_;
 };
 
 }  // namespace tarry::sim
