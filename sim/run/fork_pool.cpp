@@ -10,9 +10,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <system_error>
 #include <thread>
 
+#include "sim/base/checked_call.hpp"
 #include "sim/run/interruption.hpp"
 #include "sim/runtime/watchdog.hpp"
 
@@ -23,11 +23,6 @@ constexpr int failure_exit_code = 3;
 constexpr std::chrono::seconds watchdog_timeout{20};
 // The outcomes of later jobs wait in memory until a slow job has ended.
 constexpr std::size_t max_buffered_outcomes = 64;
-
-auto checked(auto result, const char* what) {
-  if (result < 0) throw std::system_error{errno, std::generic_category(), what};
-  return result;
-}
 
 [[noreturn]] void run_child(const ForkPool::Job& job, const MemoryFile& output, pid_t parent) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -59,7 +54,7 @@ void ForkPool::submit(const Job& job, OutcomeCallback on_outcome) {
   auto output = std::make_unique<const MemoryFile>();
   const pid_t parent = getpid();
   std::fflush(nullptr);
-  const pid_t pid = checked(fork(), "fork");
+  const pid_t pid = checked_call(fork(), "start a run");
   if (pid == 0) run_child(job, *output, parent);
   children_.push_back({pid, std::move(output), std::move(on_outcome)});
   ++running_;
@@ -71,7 +66,7 @@ void ForkPool::drain() {
 
 void ForkPool::await_any_exit() const {
   for (siginfo_t ended{};; std::this_thread::sleep_for(std::chrono::milliseconds{2})) {
-    checked(waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT), "waitid");
+    checked_call(waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT), "wait for a run");
     if (ended.si_pid != 0 || is_interrupted()) return;
     while_waiting_();
   }
@@ -87,7 +82,7 @@ void ForkPool::reap_one() {
     if (child != children_.end()) children_.erase(child);
     throw Interrupted{};
   }
-  checked(ended, "wait");
+  checked_call(ended, "wait for a run");
   if (child == children_.end()) return;
   --running_;
   std::string text = std::exchange(child->output, nullptr)->text();

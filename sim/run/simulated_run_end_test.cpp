@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "sim/client/client.hpp"
 #include "sim/run/known_names.hpp"
 #include "sim/run/run_fixture.hpp"
 #include "sim/scenario/parse.hpp"
@@ -25,17 +26,25 @@ TEST(EndOfRun, DoesNotWaitForRetriesThatNoRecordNeeds) {
   EXPECT_LT(result.virtual_s, 3600);
 }
 
+TEST(EndOfRun, DoesNotWaitForAttemptsThatAnOutageLeavesUncounted) {
+  const Scenario scenario = parse_scenario(R"(
+    instances = 1
+    route = { from = "in", to = "http://peer", ordering = "none", concurrency = 1, retry = { max_attempts = 5, outage = "wait" }, dead_letter = "dead" }
+    workload = { topic = "in", records = 20, rate = 10 }
+    fault = { kind = "sink-fail", at = "0s" })",
+                                           "", known_names());
+  const Result result = run_and_wait({.scenario = &scenario, .seed = Seed{1}});
+  EXPECT_EQ(result.verdict, Verdict::pass) << result.error;
+  EXPECT_LT(result.virtual_s, 2000) << "five rounds of attempts would take 3,100 s";
+}
+
 TEST(EndOfRun, ComesAlthoughTheSubjectWritesToItsSourceForEver) {
   add_subject("ticker", [](const Config& config, const std::stop_token& stop) {
-    rd_kafka_conf_t* conf = rd_kafka_conf_new();
-    rd_kafka_conf_set(conf, "bootstrap.servers", config.kafka.at("bootstrap.servers").c_str(), nullptr, 0);
-    rd_kafka_t* producer = rd_kafka_new(RD_KAFKA_PRODUCER, conf, nullptr, 0);
-    rd_kafka_topic_t* source = rd_kafka_topic_new(producer, "in", nullptr);
+    const client::Client producer = client::make_client(RD_KAFKA_PRODUCER, client::make_conf(config.kafka));
+    const client::Topic source{rd_kafka_topic_new(producer.get(), "in", nullptr)};
     for (std::string tick = "tick"; !stop.stop_requested();
          std::this_thread::sleep_for(std::chrono::seconds{1}))
-      rd_kafka_produce(source, 0, RD_KAFKA_MSG_F_COPY, tick.data(), tick.size(), nullptr, 0, nullptr);
-    rd_kafka_topic_destroy(source);
-    rd_kafka_destroy(producer);
+      rd_kafka_produce(source.get(), 0, RD_KAFKA_MSG_F_COPY, tick.data(), tick.size(), nullptr, 0, nullptr);
   });
   const Scenario scenario = parse_scenario(R"(
     instances = 1

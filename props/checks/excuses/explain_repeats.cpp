@@ -20,7 +20,7 @@ bool is_used_up(const Doubt& doubt, const RecordHistory& record) {
   return std::cmp_greater_equal(std::ranges::count(record.doubts, &doubt), record.outputs());
 }
 
-bool blocks_commits(const Obstacle& obstacle) {
+bool may_lose_a_commit(const Obstacle& obstacle) {
   return obstacle.blocks_commits && obstacle.scope != Obstacle::Scope::moved_keys;
 }
 
@@ -164,7 +164,7 @@ class Doubts {
         add({Cause::commit_blocked, rebalance.begin, stop.instance, Instant::min(), stop.t});
     }
     for (const Obstacle& outage : obstacles_->all()) {
-      if (!blocks_commits(outage) || (outage.instance != 0 && outage.instance != stop.instance)) continue;
+      if (!may_lose_a_commit(outage) || (outage.instance != 0 && outage.instance != stop.instance)) continue;
       // The client counts its session from its last heartbeat. It never joins again, so the group sees no
       // loss.
       const Instant back = std::min(saturating_add(outage.end, obstacles_->allowances().reconnect), stop.t);
@@ -204,7 +204,7 @@ class Doubts {
         add_lost_commit(Cause::commit_refused, refusal->instance, refusal->t, refusal->t);
     }
     for (const Obstacle& obstacle : obstacles_->all()) {
-      if (!blocks_commits(obstacle)) continue;
+      if (!may_lose_a_commit(obstacle)) continue;
       add_lost_commit(Cause::commit_blocked, obstacle.instance, obstacle.begin, obstacle.allowance_end());
     }
   }

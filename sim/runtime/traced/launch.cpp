@@ -17,6 +17,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "sim/base/checked_call.hpp"
 #include "sim/base/scenario_refused.hpp"
 
 namespace tarry::sim::traced {
@@ -108,8 +109,7 @@ void detach_from_surroundings() {
 Tracee launch(const ProgramOptions& options, std::span<const long> untraced) {
   const fs::path program = find_program(options);
   const pid_t parent = getpid();
-  const pid_t child = fork();
-  if (child < 0) throw HarnessError{fmt::format("cannot start a process: {}", std::strerror(errno))};
+  const pid_t child = checked_call(fork(), "start a process");
   if (child == 0) become_program(program, options, untraced, parent);
 
   Tracee tracee{child};
