@@ -26,6 +26,23 @@ TEST_F(Checks, ARecordIsHeldOnlyIfUncommittedBehindAnObstacleThatStillStands) {
   EXPECT_THAT(failed_checks(), ElementsAre("loss"));
 }
 
+TEST_F(Checks, ARecordIsHeldBehindABufferThatIsFullOfRepeatsThatFailForEver) {
+  const auto loses = [&](std::size_t bytes, Instant fails_until) {
+    clear_history();
+    produce(0).bytes = bytes;
+    produce(1, 21s, "other");
+    refuse(0, 30s, fails_until).outcome = AttemptFailed::Outcome::answer_lost;
+    deliver(0, 30s);
+    refuse(0, 31s, fails_until);
+    end_run(600s);
+    return std::ranges::count(failed_checks(), "loss") > 0;
+  };
+  spec.routes[0].partition_buffer = 20'000;
+  EXPECT_FALSE(loses(10'000, never));
+  EXPECT_TRUE(loses(5'000, never));
+  EXPECT_TRUE(loses(10'000, 40s));
+}
+
 TEST_F(Checks, ACopyThatTheRunDidNotWaitForIsHeldUnlessItWasCommitted) {
   produce(0).not_awaited = true;
   end_run(600s);

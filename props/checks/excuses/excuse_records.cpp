@@ -13,11 +13,6 @@ namespace {
 /// A route may stop a partition at this many stuck records, which is all that its commits can describe.
 constexpr std::size_t max_stuck_records = 900;
 
-/// A record that is repeated is in a buffer again, or still.
-Instant left_buffer(const RecordHistory& record) {
-  return record.repeats().empty() ? record.finished() : record.deliveries.back()->t;
-}
-
 /// Applies the rules for records that wait behind others.
 class Queueing {
  public:
@@ -38,18 +33,17 @@ class Queueing {
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> buffered;
     std::size_t bytes = 0;
     const std::size_t full = std::max<std::size_t>(route_->partition_buffer / 2, 1);
-    const RecordHistory* stuck = nullptr;  // The last to finish, of the earlier records that were held up.
+    Excuse stuck;  // When the last of the earlier records that were held up left the buffer, and why so late.
     for (RecordHistory* record : records) {
-      if (stuck != nullptr && left_buffer(*stuck) >= record->ready &&
+      if (stuck.obstacle != nullptr && stuck.until >= record->ready &&
           (bytes >= full || buffered.size() >= max_stuck_records)) {
         wait_for(*record, saturating_add(buffered.top().first, obstacles_->allowances().refill),
-                 stuck->excuse.obstacle);
+                 stuck.obstacle);
       }
-      const bool is_stuck =
-          was_held_up(*record) || (!record->repeats().empty() && record->excuse.obstacle != nullptr);
-      if (is_stuck && (stuck == nullptr || left_buffer(*record) > left_buffer(*stuck))) stuck = record;
+      const Excuse stay = stay_in_buffer(*record);
+      if (stay.obstacle != nullptr && (stuck.obstacle == nullptr || stay.until > stuck.until)) stuck = stay;
 
-      buffered.emplace(left_buffer(*record), record->produced->bytes + record_overhead);
+      buffered.emplace(stay.until, record->produced->bytes + record_overhead);
       bytes += record->produced->bytes + record_overhead;
       while (buffered.size() > 1 &&
              (bytes - buffered.top().second >= full || buffered.size() > max_stuck_records)) {
@@ -83,6 +77,16 @@ class Queueing {
     Instant end{};
     const Obstacle* cause = nullptr;
   };
+
+  /// When the record left the buffer, and the obstacle that kept it there, if any did. A record that is
+  /// repeated is in a buffer again, or still.
+  [[nodiscard]] Excuse stay_in_buffer(const RecordHistory& record) const {
+    const std::span<const Window> failed_repeats = obstacles_->failed_repeats(record);
+    if (record.committed == never && !failed_repeats.empty() && failed_repeats.back().end == never)
+      return {never, failed_repeats.back().obstacle};
+    if (!record.repeats().empty()) return {record.deliveries.back()->t, record.excuse.obstacle};
+    return {record.finished(), was_held_up(record) ? record.excuse.obstacle : nullptr};
+  }
 
   void wait_for(RecordHistory& record, Instant until, const Obstacle* cause) const {
     if (until <= record.ready) return;
@@ -189,7 +193,8 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
     waiting.push_back(&record);
     for (const Delivered* repeat : record.repeats()) repeats.push_back(repeat->t);
     const bool given_up = record.finished() != never && !record.delivered() && record.outputs() > 0;
-    any_held_up = any_held_up || given_up || queueing.was_held_up(record);
+    any_held_up =
+        any_held_up || given_up || queueing.was_held_up(record) || !obstacles.failed_repeats(record).empty();
   }
   if (!route.scheduled && std::ranges::count(spec.skipped_checks, "late") > 0)
     hold_behind_held_records(records);
