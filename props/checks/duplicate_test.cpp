@@ -114,6 +114,18 @@ TEST_F(Repeats, AreExplainedByAnOutageOnlyIfTheSenderGaveThePartitionUpInIt) {
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Repeats, AreExplainedByAnOutageInWhichTheSenderJoinedTheRebalanceThatMovedThePartition) {
+  const History before = history;
+  for (const Instant joined : {33s, 43s}) {
+    history = before;
+    outage(29s, 32s);
+    add(Joining{joined, "r", 1, {0}});
+    assign(1, {1}, 44s);
+    assign(2, {0}, 44s);
+    EXPECT_EQ(failed_checks().empty(), joined == 33s);
+  }
+}
+
 TEST_F(Checks, AZombiesDeliveryIsExplainedThoughTheNextOwnerHasCommitted) {
   produce(0);
   add(Unreachable{29s, 60s, 1});

@@ -13,7 +13,11 @@ RebalancePolicy::Partitions RebalancePolicy::on_assign(Partitions partitions, Re
   const bool is_incremental = protocol == RebalanceProtocol::cooperative;
   if (is_incremental && pending_) partitions.insert(partitions.end(), pending_->begin(), pending_->end());
   pending_ = std::move(partitions);
-  if (is_incremental || revoking_) return {};
+  return given_up_by_join(protocol);
+}
+
+RebalancePolicy::Partitions RebalancePolicy::given_up_by_join(RebalanceProtocol protocol) const {
+  if (protocol == RebalanceProtocol::cooperative || revoking_) return {};
   return {owned_.begin(), owned_.end()};
 }
 

@@ -33,6 +33,9 @@ class RebalancePolicy {
   /// The group has assigned these partitions. Under the eager protocol they replace the owned partitions. The
   /// result lists the owned partitions that the caller must therefore revoke first.
   [[nodiscard]] Partitions on_assign(Partitions partitions, RebalanceProtocol protocol);
+  /// The owned partitions that the caller must revoke once the consumer has joined again. An eager join gives
+  /// up all of them, but librdkafka revokes none if it decided on the join before they were accepted.
+  [[nodiscard]] Partitions given_up_by_join(RebalanceProtocol protocol) const;
   /// The group has revoked these partitions, so they are no longer part of the pending assignment.
   void remove_from_pending(std::span<const PartitionId> partitions);
   /// From now on, every assignment is accepted as if it were empty. For a route that is stopping.

@@ -112,6 +112,14 @@ TEST_F(RebalancePolicyTest, StopsWaitingForAPreviousOwnerThatHasBeenSilentForThr
   EXPECT_TRUE(read_heartbeat_at(13s, 7));
 }
 
+TEST_F(RebalancePolicyTest, GivesUpWhatItOwnsOnlyByAnEagerJoinAndOnlyOnce) {
+  EXPECT_THAT(policy.on_assign({first}, eager), IsEmpty());
+  EXPECT_TRUE(policy.accept(eager, false));
+  EXPECT_THAT(policy.given_up_by_join(cooperative), IsEmpty());
+  EXPECT_THAT(policy.begin_revocation(policy.given_up_by_join(eager)), ElementsAre(first));
+  EXPECT_THAT(policy.given_up_by_join(eager), IsEmpty());
+}
+
 TEST_F(RebalancePolicyTest, DiscardsAnEagerAssignmentThatANewJoinHasOutdated) {
   EXPECT_THAT(policy.on_assign({first}, eager), IsEmpty());
   EXPECT_FALSE(policy.accept(eager, true));

@@ -21,6 +21,7 @@ struct PartitionsAssigned {
 /// Unassign.
 struct PartitionsRevoked {
   std::vector<PartitionId> partitions;
+  bool has_rejoined = false;  ///< If so, the group does not wait after all.
 };
 
 /// Another member may own these partitions already. They are dropped at once, with no commit and no Unassign.

@@ -50,7 +50,10 @@ void RouteStateMachine::handle(Event&& event, Now now) {
                    policy_->handle(count, now);
                    for (const auto& [id, checkpoint] : assigned.checkpoints) assign(id, checkpoint, now);
                  },
-                 [&](const PartitionsRevoked& revoked) { on_revoked(revoked.partitions, now); },
+                 [&](const PartitionsRevoked& revoked) {
+                   on_revoked(revoked.partitions, now);
+                   if (revoked.has_rejoined) on_join_started(now);
+                 },
                  [&](const PartitionsLost& lost) {
                    for (const PartitionId id : lost.partitions) on_lost(id);
                  },

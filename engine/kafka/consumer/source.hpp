@@ -123,6 +123,7 @@ class Source {
 
   // source_rebalance.cpp: assignments and revocations.
   std::optional<core::Event> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
+  std::optional<core::Event> revoke_if_rejoined(SteadyTime now);
   core::Event revoke(std::span<const PartitionId> partitions, SteadyTime now);
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);

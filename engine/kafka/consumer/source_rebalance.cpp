@@ -46,9 +46,17 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
   return try_accept_assignment(now);
 }
 
+std::optional<core::Event> Source::revoke_if_rejoined(SteadyTime now) {
+  if (!rebalance_detector_.has_rejoined()) return std::nullopt;
+  const std::vector<PartitionId> given_up = rebalance_.given_up_by_join(protocol_);
+  if (given_up.empty()) return std::nullopt;
+  return revoke(given_up, now);
+}
+
 core::Event Source::revoke(std::span<const PartitionId> partitions, SteadyTime now) {
   std::vector<PartitionId> revoking = rebalance_.begin_revocation(partitions);
-  if (rd_kafka_assignment_lost(client_.get()) == 0) return core::PartitionsRevoked{std::move(revoking)};
+  if (rd_kafka_assignment_lost(client_.get()) == 0)
+    return core::PartitionsRevoked{std::move(revoking), rebalance_detector_.has_rejoined()};
   unassign_revoked(now);
   joins_when_lost_ = join_count();
   return core::PartitionsLost{std::move(revoking)};

@@ -237,6 +237,18 @@ class Doubts {
     return nullptr;
   }
 
+  /// A rebalance can move a partition that its owner never revoked. The owner could not commit in it.
+  [[nodiscard]] Instant last_chance_to_commit(const Ownership::Period& period) const {
+    if (period.released != period.superseded || period.released == never) return period.released;
+    for (const Ownership::Rebalance& rebalance : obstacles_->ownership().rebalances) {
+      if (rebalance.instance == period.instance && period.begin < rebalance.begin &&
+          rebalance.begin <= period.released &&
+          period.released <= saturating_add(rebalance.end, round_trip_at(period.released)))
+        return rebalance.begin;
+    }
+    return period.released;
+  }
+
   [[nodiscard]] bool lost_its_commit(const Doubt& doubt, const RecordHistory& record,
                                      const Delivered& delivery, Instant repeated) const {
     const Ownership& ownership = obstacles_->ownership();
@@ -267,7 +279,7 @@ class Doubts {
     }
     if (doubt.cause == Cause::commit_blocked) {
       // An instance that keeps its partition can commit later.
-      if (period == nullptr || period->released > doubt.deliveries_until ||
+      if (period == nullptr || last_chance_to_commit(*period) > doubt.deliveries_until ||
           period->read_by_successor.value_or(period->superseded) < doubt.t)
         return false;
     }
