@@ -34,12 +34,17 @@ class Queueing {
     std::size_t bytes = 0;
     const std::size_t full = std::max<std::size_t>(route_->partition_buffer / 2, 1);
     Excuse stuck;  // When the last of the earlier records that were held up left the buffer, and why so late.
+    Instant latest_ready{};
     for (RecordHistory* record : records) {
-      if (stuck.obstacle != nullptr && stuck.until >= record->ready &&
-          (bytes >= full || buffered.size() >= max_stuck_records)) {
-        wait_for(*record, saturating_add(buffered.top().first, obstacles_->allowances().refill),
-                 stuck.obstacle);
+      if (bytes >= full || buffered.size() >= max_stuck_records) {
+        const bool is_behind_stuck = stuck.obstacle != nullptr && stuck.until >= record->ready;
+        // A record that reached the source late may be behind records that are due later than it is.
+        const Obstacle* outage =
+            latest_ready > record->ready ? obstacles_->outage_while_produced(*record) : nullptr;
+        if (const Obstacle* cause = is_behind_stuck ? stuck.obstacle : outage)
+          wait_for(*record, saturating_add(buffered.top().first, obstacles_->allowances().refill), cause);
       }
+      latest_ready = std::max(latest_ready, record->ready);
       const Excuse stay = stay_in_buffer(*record);
       if (stay.obstacle != nullptr && (stuck.obstacle == nullptr || stay.until > stuck.until)) stuck = stay;
 
@@ -193,8 +198,9 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
     waiting.push_back(&record);
     for (const Delivered* repeat : record.repeats()) repeats.push_back(repeat->t);
     const bool given_up = record.finished() != never && !record.delivered() && record.outputs() > 0;
-    any_held_up =
-        any_held_up || given_up || queueing.was_held_up(record) || !obstacles.failed_repeats(record).empty();
+    any_held_up = any_held_up || given_up || queueing.was_held_up(record) ||
+                  !obstacles.failed_repeats(record).empty() ||
+                  obstacles.outage_while_produced(record) != nullptr;
   }
   if (!route.scheduled && std::ranges::count(spec.skipped_checks, "late") > 0)
     hold_behind_held_records(records);

@@ -171,6 +171,23 @@ TEST_F(Obstacles, AStuckKeyExcusesItsPartitionOnlyOnceItHasFilledTheBuffer) {
   EXPECT_EQ(excused_until(40s, 1), 40s);
 }
 
+TEST_F(Obstacles, AnOutageOfItsProducerExcusesARecordBehindABufferFullOfLaterOnes) {
+  const auto is_late = [&](std::size_t bytes, Instant outage_begin) {
+    clear_history();
+    add(LeaderAway{outage_begin, outage_begin + 1s, "in", 0});
+    produce(0, 60s).bytes = bytes;
+    deliver(0, 70s);
+    Produced& overtaken = produce(1, 61s, "other");
+    overtaken.sent = overtaken.timestamp = 55s;
+    deliver(1, 70s + 1ms);
+    return std::ranges::count(failed_checks(), "late") > 0;
+  };
+  spec.routes[0].partition_buffer = 20'000;
+  EXPECT_FALSE(is_late(10'000, 54s));
+  EXPECT_TRUE(is_late(5'000, 54s));
+  EXPECT_TRUE(is_late(10'000, 10s));
+}
+
 TEST_F(Obstacles, ATransactionCountsOnlyIfSomethingLeftItOpen) {
   add(TransactionOpen{40s, 50s, 2, {{"in", 1}}});
   EXPECT_EQ(excused_until(41s, 1), 41s);

@@ -43,6 +43,17 @@ Windows times_of_new_producers(const std::deque<Obstacle>& obstacles, const Rout
   return {std::move(windows), {}};
 }
 
+Windows times_of_cluster_outages(const std::deque<Obstacle>& obstacles) {
+  using enum Obstacle::Kind;
+  std::vector<Window> windows;
+  for (const Obstacle& obstacle : obstacles) {
+    const Instant end = obstacle.allowance_end();
+    if (obstacle.kind == leader_away || obstacle.kind == coordinator_away || obstacle.kind == slow_network)
+      windows.push_back({obstacle.begin, end, end, &obstacle});
+  }
+  return {std::move(windows), {}};
+}
+
 /// Turns obstacles into windows.
 ///
 /// `Spec::recovery` says for how long after a fault has ended the records that it touched may be late. It
@@ -122,6 +133,7 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
 
   find_records_in_doubt(records, search);
   new_producers_ = times_of_new_producers(obstacles_, route);
+  cluster_outages_ = times_of_cluster_outages(obstacles_);
 
   for (const TopicGrew* growth : events.all<TopicGrew>()) {
     if (growth->topic == route.from) first_source_growth_ = std::min(first_source_growth_, growth->t);

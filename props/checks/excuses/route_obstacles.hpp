@@ -38,6 +38,10 @@ class RouteObstacles {
   [[nodiscard]] Excuse slow_clock_excuse(const RecordHistory& record) const;
   /// The excuse of a record that may have waited for a new producer to start. Otherwise its ready time.
   [[nodiscard]] Excuse new_producer_excuse(const RecordHistory& record) const;
+  /// The outage, if any, that may have held the record up between its producer and the source.
+  [[nodiscard]] const Obstacle* outage_while_produced(const RecordHistory& record) const {
+    return cluster_outages_.excuse_at(record.produced->sent, record.produced->t).obstacle;
+  }
 
   /// The excuse that an operator's command about the record gives. Otherwise its ready time.
   [[nodiscard]] Excuse command_excuse(const RecordHistory& record) const;
@@ -75,7 +79,8 @@ class RouteObstacles {
   Allowances allowances_;
   std::deque<Obstacle> obstacles_;
   std::vector<Obstacle> slow_clocks_;  ///< The allowance of each is how far the clock was behind.
-  Windows new_producers_;  ///< When an absent leader may have made the route replace its producer.
+  Windows new_producers_;    ///< When an absent leader may have made the route replace its producer.
+  Windows cluster_outages_;  ///< Those that hold up every client, and so the producers too.
   std::map<const CommandRecorded*, const Obstacle*> commands_;
   std::map<Key, Windows> by_scope_;
   std::map<OrderedQueue, Windows> by_queue_;
