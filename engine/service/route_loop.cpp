@@ -114,6 +114,10 @@ void RouteLoop::stop() {
 bool RouteLoop::step() {
   now_ = os::read_clocks();
   if (const std::uint64_t joins = source_.join_count(); std::exchange(join_count_, joins) != joins) {
+    if (std::optional<core::Event> revoked = source_.revoke_if_rejoined(now_.steady)) {
+      log_source_event(*revoked);
+      state_machine_.handle(std::move(*revoked), now_);
+    }
     state_machine_.handle(core::JoinStarted{}, now_);
   }
   for (const std::string& topic : source_.take_targets_made_anew()) replace_producers_of(topic);

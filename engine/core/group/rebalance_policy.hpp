@@ -34,7 +34,8 @@ class RebalancePolicy {
   /// result lists the owned partitions that the caller must therefore revoke first.
   [[nodiscard]] Partitions on_assign(Partitions partitions, RebalanceProtocol protocol);
   /// The owned partitions that the caller must revoke once the consumer has joined again. An eager join gives
-  /// up all of them, but librdkafka revokes none if it decided on the join before they were accepted.
+  /// up all of them, but librdkafka sends no revoke event if it decided to join before the route accepted
+  /// them.
   [[nodiscard]] Partitions given_up_by_join(RebalanceProtocol protocol) const;
   /// The group has revoked these partitions, so they are no longer part of the pending assignment.
   void remove_from_pending(std::span<const PartitionId> partitions);

@@ -21,7 +21,8 @@ struct PartitionsAssigned {
 /// Unassign.
 struct PartitionsRevoked {
   std::vector<PartitionId> partitions;
-  bool has_rejoined = false;  ///< If so, the group does not wait after all.
+  /// The consumer has already joined again, so the partitions may have a new owner.
+  bool has_rejoined = false;
 };
 
 /// Another member may own these partitions already. They are dropped at once, with no commit and no Unassign.

@@ -116,6 +116,17 @@ TEST_F(RevocationTest, CommitsNoMoreOnceTheNextOwnerHasStoppedWaiting) {
   EXPECT_THAT(at(14s), ElementsAre("unassign"));
 }
 
+TEST_F(RevocationTest, CommitsNoMoreEitherIfTheJoinWasSeenBeforeTheRevocation) {
+  send({0});
+  acknowledge(0);
+  EXPECT_THAT(at(10s), ElementsAre("commit 1"));
+  handle(JoinStarted{});
+  handle(PartitionsRevoked{.partitions = {partition}, .has_rejoined = true});
+  at(13s);
+  finish_commit(CommitOutcome::failed);
+  EXPECT_THAT(at(14s), ElementsAre("unassign"));
+}
+
 TEST_F(RevocationTest, APartitionThatWaitedBehindASlowCommitIsNotCommittedEither) {
   const PartitionId other{7};
   assign(other, std::nullopt);

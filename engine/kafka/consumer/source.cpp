@@ -98,7 +98,6 @@ std::optional<core::Event> Source::poll(SteadyTime now) {
   while (const Event event = event_queue_.poll()) {
     if (std::optional<core::Event> result = on_event(*event, now)) return result;
   }
-  if (auto revoked = revoke_if_rejoined(now)) return revoked;
   close_if_unsubscribed();
   const auto is_paused = [](const auto& each) { return each.second.paused; };
   fetch_tuner_.on_drained(*client_, partitions_.size(), std::ranges::any_of(partitions_, is_paused), now);

@@ -57,6 +57,8 @@ class Source {
   void pause(PartitionId partition);
   void resume(PartitionId partition);
   void seek(PartitionId partition, Offset to);
+  /// Revokes the partitions that a join has given up with no revoke event. Call it when `join_count` changes.
+  std::optional<core::Event> revoke_if_rejoined(SteadyTime now);
   /// Ends the open revocation, if there is one. The group waits for this call.
   void unassign_revoked(SteadyTime now);
 
@@ -123,7 +125,6 @@ class Source {
 
   // source_rebalance.cpp: assignments and revocations.
   std::optional<core::Event> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
-  std::optional<core::Event> revoke_if_rejoined(SteadyTime now);
   core::Event revoke(std::span<const PartitionId> partitions, SteadyTime now);
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);

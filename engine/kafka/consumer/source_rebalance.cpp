@@ -48,6 +48,8 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
 
 std::optional<core::Event> Source::revoke_if_rejoined(SteadyTime now) {
   if (!rebalance_detector_.has_rejoined()) return std::nullopt;
+  // A revoke event is on its way.
+  if (phase_ != Phase::open || rd_kafka_assignment_lost(client_.get()) != 0) return std::nullopt;
   const std::vector<PartitionId> given_up = rebalance_.given_up_by_join(protocol_);
   if (given_up.empty()) return std::nullopt;
   return revoke(given_up, now);
