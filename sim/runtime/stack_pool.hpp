@@ -15,7 +15,7 @@ class StackPool {
   /// What a Boost.Context fiber calls when it ends.
   struct Deallocator {
     StackPool* pool;
-    void deallocate(const Stack& stack) const { pool->unused_.push_back(stack); }
+    void deallocate(const Stack& stack) const { pool->give_back(stack); }
   };
 
   StackPool() = default;
@@ -33,6 +33,14 @@ class StackPool {
   }
 
  private:
+  void give_back(Stack stack) {
+#ifdef __SANITIZE_ADDRESS__
+    allocator_.deallocate(stack);  // So that a pointer into the stack of an ended fiber is caught.
+#else
+    unused_.push_back(stack);
+#endif
+  }
+
   static constexpr std::size_t stack_bytes = std::size_t{1} << 20;
 
   boost::context::protected_fixedsize_stack allocator_{stack_bytes};
