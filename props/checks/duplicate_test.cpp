@@ -116,7 +116,7 @@ TEST_F(Repeats, AreExplainedByAnOutageOnlyIfTheSenderGaveThePartitionUpInIt) {
 
 TEST_F(Repeats, AreExplainedByAnOutageInWhichTheSenderJoinedTheRebalanceThatMovedThePartition) {
   const History before = history;
-  for (const Instant joined : {33s, 43s}) {
+  for (const Instant joined : {20s, 33s, 43s}) {
     history = before;
     outage(29s, 32s);
     add(Joining{joined, "r", 1, {0}});

@@ -252,8 +252,8 @@ HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
     add_source_deletions(route_index, events);
     add_ready_times(route_index);
     add_pauses(route_index);
-    excuse_records(route_index.records, *route_index.obstacles, run_spec);
     route_index.doubts = explain_repeats(route_index.records, events, *route_index.obstacles, run_spec);
+    excuse_records(route_index.records, *route_index.obstacles, run_spec);
   }
 }
 

@@ -27,11 +27,11 @@ TEST_F(Checks, ARecordIsHeldOnlyIfUncommittedBehindAnObstacleThatStillStands) {
 }
 
 TEST_F(Checks, ARecordIsHeldBehindABufferThatIsFullOfRepeatsThatFailForEver) {
-  const auto loses = [&](std::size_t bytes, Instant fails_until) {
+  const auto loses = [&](std::size_t bytes, Instant fails_until, bool is_in_doubt = true) {
     clear_history();
     produce(0).bytes = bytes;
     produce(1, 21s, "other");
-    refuse(0, 30s, fails_until).outcome = AttemptFailed::Outcome::answer_lost;
+    if (is_in_doubt) refuse(0, 30s, fails_until).outcome = AttemptFailed::Outcome::answer_lost;
     deliver(0, 30s);
     refuse(0, 31s, fails_until);
     end_run(600s);
@@ -41,6 +41,7 @@ TEST_F(Checks, ARecordIsHeldBehindABufferThatIsFullOfRepeatsThatFailForEver) {
   EXPECT_FALSE(loses(10'000, never));
   EXPECT_TRUE(loses(5'000, never));
   EXPECT_TRUE(loses(10'000, 40s));
+  EXPECT_TRUE(loses(10'000, never, /*is_in_doubt=*/false));
 }
 
 TEST_F(Checks, ACopyThatTheRunDidNotWaitForIsHeldUnlessItWasCommitted) {

@@ -86,9 +86,10 @@ class Queueing {
   /// When the record left the buffer, and the obstacle that kept it there, if any did. A record that is
   /// repeated is in a buffer again, or still.
   [[nodiscard]] Excuse stay_in_buffer(const RecordHistory& record) const {
-    const std::span<const Window> failed_repeats = obstacles_->failed_repeats(record);
-    if (record.committed == never && !failed_repeats.empty() && failed_repeats.back().end == never)
-      return {never, failed_repeats.back().obstacle};
+    if (record.in_doubt_since != never && record.committed == never) {
+      const Window& last_repeat = obstacles_->failed_repeats(record).back();
+      if (last_repeat.end == never) return {never, last_repeat.obstacle};
+    }
     if (!record.repeats().empty()) return {record.deliveries.back()->t, record.excuse.obstacle};
     return {record.finished(), was_held_up(record) ? record.excuse.obstacle : nullptr};
   }
@@ -198,8 +199,7 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
     waiting.push_back(&record);
     for (const Delivered* repeat : record.repeats()) repeats.push_back(repeat->t);
     const bool given_up = record.finished() != never && !record.delivered() && record.outputs() > 0;
-    any_held_up = any_held_up || given_up || queueing.was_held_up(record) ||
-                  !obstacles.failed_repeats(record).empty() ||
+    any_held_up = any_held_up || given_up || queueing.was_held_up(record) || record.in_doubt_since != never ||
                   obstacles.outage_while_produced(record) != nullptr;
   }
   if (!route.scheduled && std::ranges::count(spec.skipped_checks, "late") > 0)

@@ -6,7 +6,7 @@
 
 namespace tarry::props {
 
-/// Sets the `excuse` of each of one route's records. Their ready times must be known.
+/// Sets the `excuse` of each of one route's records. Their ready times and their doubts must be known.
 ///
 /// A record is excused by the obstacles that stood in front of it. It is also excused while it waits for
 /// records that were held up: those that filled its partition's buffer, those that must precede it, and those

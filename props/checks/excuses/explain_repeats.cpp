@@ -238,10 +238,10 @@ class Doubts {
   }
 
   /// A rebalance can move a partition that its owner never revoked. The owner could not commit in it.
-  [[nodiscard]] Instant last_chance_to_commit(const Ownership::Period& period) const {
+  [[nodiscard]] Instant last_chance_to_commit(const Ownership::Period& period, Instant blocked_from) const {
     if (period.released != period.superseded || period.released == never) return period.released;
     for (const Ownership::Rebalance& rebalance : obstacles_->ownership().rebalances) {
-      if (rebalance.instance == period.instance && period.begin < rebalance.begin &&
+      if (rebalance.instance == period.instance && std::max(period.begin, blocked_from) < rebalance.begin &&
           rebalance.begin <= period.released &&
           period.released <= saturating_add(rebalance.end, round_trip_at(period.released)))
         return rebalance.begin;
@@ -279,7 +279,7 @@ class Doubts {
     }
     if (doubt.cause == Cause::commit_blocked) {
       // An instance that keeps its partition can commit later.
-      if (period == nullptr || last_chance_to_commit(*period) > doubt.deliveries_until ||
+      if (period == nullptr || last_chance_to_commit(*period, doubt.t) > doubt.deliveries_until ||
           period->read_by_successor.value_or(period->superseded) < doubt.t)
         return false;
     }

@@ -48,7 +48,9 @@ Windows times_of_cluster_outages(const std::deque<Obstacle>& obstacles) {
   std::vector<Window> windows;
   for (const Obstacle& obstacle : obstacles) {
     const Instant end = obstacle.allowance_end();
-    if (obstacle.kind == leader_away || obstacle.kind == coordinator_away || obstacle.kind == slow_network)
+    const bool may_be_of_source = obstacle.scope == Scope::source_partition || obstacle.scope == Scope::all;
+    if ((obstacle.kind == leader_away && may_be_of_source) || obstacle.kind == coordinator_away ||
+        obstacle.kind == slow_network)
       windows.push_back({obstacle.begin, end, end, &obstacle});
   }
   return {std::move(windows), {}};

@@ -80,7 +80,7 @@ class RouteObstacles {
   std::deque<Obstacle> obstacles_;
   std::vector<Obstacle> slow_clocks_;  ///< The allowance of each is how far the clock was behind.
   Windows new_producers_;    ///< When an absent leader may have made the route replace its producer.
-  Windows cluster_outages_;  ///< Those that hold up every client, and so the producers too.
+  Windows cluster_outages_;  ///< Those that can hold up the source's producers.
   std::map<const CommandRecorded*, const Obstacle*> commands_;
   std::map<Key, Windows> by_scope_;
   std::map<OrderedQueue, Windows> by_queue_;
