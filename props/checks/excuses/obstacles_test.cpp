@@ -159,6 +159,18 @@ TEST_F(Obstacles, HangingFirstAttemptsCanTakeEverySlotButRetriesCannot) {
   EXPECT_EQ(excused_until(51s), 60s + route.time_per_record) << "it may have forgotten the failures";
 }
 
+TEST_F(Obstacles, ARecordThatFailedBeforeItWasDueWaitsAmongTheRetries) {
+  Route& route = spec.routes[0];
+  route.target = Target::http;
+  route.concurrency = 2;
+  route.longest_call = 10s;
+  refuse(0, 50s, 50s).outcome = Outcome::unanswered;
+  end_run(2h);
+  EXPECT_EQ(excused_until(51s), 51s);
+  refuse(1000, 41s, 41s);  // The record that `excused_until` asks about.
+  EXPECT_EQ(excused_until(51s), 60s + route.time_per_record);
+}
+
 TEST_F(Obstacles, AStuckKeyExcusesItsPartitionOnlyOnceItHasFilledTheBuffer) {
   spec.routes[0].partition_buffer = 20'000;
   produce(0).bytes = 5000;

@@ -127,6 +127,7 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
     std::vector<Window>& of_queue = by_queue[queue_of(record)];
     for (const Obstacle* attempt : named->second) {
       of_queue.push_back(window_of(*attempt));
+      if (attempt->begin + spec.timing.round_trip < record.due) failed_early_.insert(record.produced->id);
       if (is_after_delivery(*attempt, record, spec))
         failed_repeats_[record.produced->id].push_back(of_queue.back());
     }
@@ -258,7 +259,7 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
   const bool held_up = excuse.obstacle != nullptr;
   consider_scope(Scope::all);
   consider_scope(Scope::source_partition, produced.partition);
-  if (held_up || waiter.is_commit) consider_scope(Scope::held_up);
+  if (held_up || waiter.is_commit || failed_early_.contains(produced.id)) consider_scope(Scope::held_up);
   if (waiter.is_commit) {
     // If its answer was lost, a delivered record is not finished for the route, and may become a dead letter.
     const auto in_doubt = first_in_doubt_.find(produced.partition);

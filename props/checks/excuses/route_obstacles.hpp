@@ -89,6 +89,8 @@ class RouteObstacles {
   std::map<std::int32_t, std::int64_t> first_in_doubt_;
   std::multimap<OrderedQueue, const RecordHistory*> dead_lettered_in_doubt_;
   std::set<RecordId> may_be_given_up_;  ///< Those of failed attempts, if the route has a dead-letter topic.
+  /// Those that failed before their ready time, because a clock was ahead. They wait among the retries.
+  std::set<RecordId> failed_early_;
   Windows any_;
   Instant first_source_growth_ = never;
   Instant first_target_growth_ = never;
