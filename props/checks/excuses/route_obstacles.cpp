@@ -56,6 +56,19 @@ Windows times_of_cluster_outages(const std::deque<Obstacle>& obstacles) {
   return {std::move(windows), {}};
 }
 
+std::vector<Obstacle> slow_clocks_in(const EventsByType& events) {
+  std::vector<Obstacle> clocks;
+  for (const ClockOff* clock : events.all<ClockOff>()) {
+    if (clock->by >= Duration::zero()) continue;
+    clocks.push_back({.kind = Obstacle::Kind::slow_clock,
+                      .begin = clock->t,
+                      .end = clock->until,
+                      .allowance = -clock->by,
+                      .instance = clock->instance});
+  }
+  return clocks;
+}
+
 /// Turns obstacles into windows.
 ///
 /// `Spec::recovery` says for how long after a fault has ended the records that it touched may be late. It
@@ -143,14 +156,7 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
     if (std::ranges::count(route.target_topics, growth->topic) > 0)
       first_target_growth_ = std::min(first_target_growth_, growth->t);
   }
-  for (const ClockOff* clock : events.all<ClockOff>()) {
-    if (clock->by >= Duration::zero()) continue;
-    slow_clocks_.push_back({.kind = Obstacle::Kind::slow_clock,
-                            .begin = clock->t,
-                            .end = clock->until,
-                            .allowance = -clock->by,
-                            .instance = clock->instance});
-  }
+  slow_clocks_ = slow_clocks_in(events);
 }
 
 void RouteObstacles::find_records_in_doubt(std::span<const RecordHistory> records,
