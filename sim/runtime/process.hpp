@@ -1,5 +1,6 @@
 #pragma once
 
+#include <queue>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct Process {
   int freeze_count = 0;                 ///< Freezes can overlap. The process runs only while this is zero.
   std::vector<Fiber*> frozen_fibers{};  ///< Fibers that became runnable during a freeze.
   WaitQueue futex_waiters{};            ///< Fibers that are blocked on any futex. See libc/futex.cpp.
+  std::queue<void*> quarantine{};       ///< Freed memory that may not be reused yet. See libc/memory.cpp.
 };
 
 }  // namespace tarry::sim

@@ -8,6 +8,7 @@
 
 #include <condition_variable>
 #include <future>
+#include <set>
 #include <shared_mutex>
 #include <thread>
 
@@ -248,6 +249,20 @@ TEST_F(Runtime, AnEndlessSpinFailsTheRunAndNamesItsThread) {
   };
   EXPECT_THAT([&] { simulation.run(spin); },
               ThrowsMessage<HarnessError>(HasSubstr(R"("busy" of instance 3 spins)")));
+}
+
+TEST_F(Runtime, AFreedBrokersAddressIsNotReusedAtOnce) {
+  constexpr std::size_t broker_bytes = 5152;
+  constexpr std::size_t brokers = 50;
+  std::set<void*> addresses;
+  simulation.run([&] {
+    for (std::size_t i = 0; i < brokers; ++i) {
+      void* broker = rd_kafka_mem_malloc(nullptr, broker_bytes);
+      addresses.insert(broker);
+      rd_kafka_mem_free(nullptr, broker);
+    }
+  });
+  EXPECT_EQ(addresses.size(), brokers);
 }
 
 TEST_F(Runtime, ADeadlockIsReported) {
