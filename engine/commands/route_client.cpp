@@ -64,12 +64,7 @@ Checkpoints RouteClient::checkpoints() {
 }
 
 kafka::PartitionOwners RouteClient::owners() {
-  return patiently([&] {
-    // A new client each time. librdkafka uses freed memory if it finds the coordinator just after a timeout.
-    const kafka::Client client = kafka::make_client(RD_KAFKA_CONSUMER, kafka::admin_conf(config_->kafka));
-    kafka::count_partitions(*client, route_->from);  // Waits for a connection.
-    return kafka::read_partition_owners(*client, route_->group, route_->from);
-  });
+  return patiently([&] { return kafka::read_partition_owners(*client_, route_->group, route_->from); });
 }
 
 kafka::Ranges RouteClient::offset_ranges(const std::string& topic) {

@@ -7,6 +7,7 @@
 #include "engine/commands/commands.hpp"
 #include "engine/core/route/command_log.hpp"
 #include "engine/kafka/admin.hpp"
+#include "engine/kafka/partition_owners.hpp"
 #include "engine/kafka/queries.hpp"
 #include "engine/kafka/range_reader.hpp"
 #include "engine/os/clocks.hpp"

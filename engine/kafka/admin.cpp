@@ -5,7 +5,6 @@
 namespace tarry::kafka {
 namespace {
 
-using AdminOptions = Handle<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy>;
 using NewTopic = Handle<rd_kafka_NewTopic_t, rd_kafka_NewTopic_destroy>;
 using Resource = Handle<rd_kafka_ConfigResource_t, rd_kafka_ConfigResource_destroy>;
 
@@ -18,11 +17,15 @@ Event call_with_one(rd_kafka_t& client, auto request, auto* argument) {
 
 }  // namespace
 
+AdminOptions admin_options(rd_kafka_t& client) {
+  AdminOptions options{rd_kafka_AdminOptions_new(&client, RD_KAFKA_ADMIN_OP_ANY)};
+  rd_kafka_AdminOptions_set_request_timeout(options.get(), query_timeout_ms, nullptr, 0);
+  return options;
+}
+
 Event call_admin_api(rd_kafka_t& client, const AdminRequest& request) {
   const Queue replies{rd_kafka_queue_new(&client)};
-  const AdminOptions options{rd_kafka_AdminOptions_new(&client, RD_KAFKA_ADMIN_OP_ANY)};
-  rd_kafka_AdminOptions_set_request_timeout(options.get(), query_timeout_ms, nullptr, 0);
-  request(options.get(), replies.get());
+  request(admin_options(client).get(), replies.get());
   Event reply{rd_kafka_queue_poll(replies.get(), -1)};
   if (rd_kafka_event_error(reply.get()) != RD_KAFKA_RESP_ERR_NO_ERROR)
     throw NoAnswerError{rd_kafka_event_error_string(reply.get())};
@@ -47,35 +50,6 @@ Properties read_topic_settings(rd_kafka_t& client, const std::string& topic) {
     }
   }
   return settings;
-}
-
-PartitionOwners read_partition_owners(rd_kafka_t& client, const std::string& group,
-                                      const std::string& topic) {
-  const Event reply = call_with_one(client, rd_kafka_DescribeConsumerGroups, group.c_str());
-  std::size_t count = 0;
-  const auto** groups = rd_kafka_DescribeConsumerGroups_result_groups(reply.get(), &count);
-  if (count == 0) return {};
-  if (const rd_kafka_error_t* error = rd_kafka_ConsumerGroupDescription_error(*groups);
-      error != nullptr && rd_kafka_error_code(error) != RD_KAFKA_RESP_ERR_GROUP_ID_NOT_FOUND)
-    throw QueryError{"cannot describe the group " + group + ": " + rd_kafka_error_string(error)};
-  PartitionOwners owners{rd_kafka_ConsumerGroupDescription_state(*groups) ==
-                         RD_KAFKA_CONSUMER_GROUP_STATE_STABLE};
-  for (std::size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(*groups); ++i) {
-    const auto* member = rd_kafka_ConsumerGroupDescription_member(*groups, i);
-    const auto* partitions =
-        rd_kafka_MemberAssignment_partitions(rd_kafka_MemberDescription_assignment(member));
-    if (partitions == nullptr) continue;
-    const char* instance = rd_kafka_MemberDescription_group_instance_id(member);
-    std::string_view host = rd_kafka_MemberDescription_host(member);
-    host.remove_prefix(host.starts_with('/') ? 1 : 0);
-    const std::string name =
-        (instance != nullptr ? instance : rd_kafka_MemberDescription_consumer_id(member)) +
-        ('@' + std::string{host});
-    for (const auto& element : elements(*partitions)) {
-      if (element.topic == topic) owners.names[PartitionId{element.partition}] = name;
-    }
-  }
-  return owners;
 }
 
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,

@@ -19,6 +19,11 @@ class NoAnswerError : public QueryError {
   using QueryError::QueryError;
 };
 
+using AdminOptions = Handle<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy>;
+
+/// Options that make a request fail after `query_timeout`.
+AdminOptions admin_options(rd_kafka_t& client);
+
 using AdminRequest = std::function<void(const rd_kafka_AdminOptions_t* options, rd_kafka_queue_t* replies)>;
 
 /// Makes a request, and returns the event with its result.
@@ -26,14 +31,6 @@ Event call_admin_api(rd_kafka_t& client, const AdminRequest& request);
 
 /// The topic's configuration, such as `retention.ms`.
 Properties read_topic_settings(rd_kafka_t& client, const std::string& topic);
-
-struct PartitionOwners {
-  bool is_stable = false;                      ///< Otherwise the group is rebalancing, or has no member.
-  std::map<PartitionId, std::string> names{};  ///< A member's instance id or member id, "@", and its host.
-};
-
-/// Which of the group's members own the topic's partitions.
-PartitionOwners read_partition_owners(rd_kafka_t& client, const std::string& group, const std::string& topic);
 
 /// Creates a topic. If the topic exists, it is left as it is.
 void create_topic(rd_kafka_t& client, const std::string& topic, std::int32_t partitions,

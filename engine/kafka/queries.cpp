@@ -60,9 +60,16 @@ TopicPresence presence_of(rd_kafka_t& client, const std::string& topic) {
 }
 
 bool has_controller(rd_kafka_t& client, const std::string& topic) {
+  const std::vector<std::int32_t> brokers = read_broker_ids(client, topic);
+  return std::ranges::count(brokers, rd_kafka_controllerid(&client, 0)) > 0;
+}
+
+std::vector<std::int32_t> read_broker_ids(rd_kafka_t& client, const std::string& topic) {
   const Metadata metadata = describe_topic(client, topic);
-  const std::span brokers{metadata->brokers, static_cast<std::size_t>(metadata->broker_cnt)};
-  return std::ranges::count(brokers, rd_kafka_controllerid(&client, 0), &rd_kafka_metadata_broker::id) > 0;
+  std::vector<std::int32_t> ids;
+  for (const auto& broker : std::span{metadata->brokers, static_cast<std::size_t>(metadata->broker_cnt)})
+    ids.push_back(broker.id);
+  return ids;
 }
 
 std::vector<std::int32_t> read_leaders(rd_kafka_t& client, const std::string& topic) {

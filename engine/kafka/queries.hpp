@@ -37,6 +37,8 @@ inline bool topic_exists(rd_kafka_t& client, const std::string& topic) {
 /// Admin requests go to the controller. librdkafka's mock cluster names one that is not among its brokers.
 bool has_controller(rd_kafka_t& client, const std::string& topic);
 
+std::vector<std::int32_t> read_broker_ids(rd_kafka_t& client, const std::string& topic);
+
 /// The id of each partition's leader, which is negative if it has none.
 std::vector<std::int32_t> read_leaders(rd_kafka_t& client, const std::string& topic);
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "engine/kafka/admin.hpp"
 #include "engine/kafka/client.hpp"
+#include "engine/kafka/partition_owners.hpp"
 #include "engine/kafka/properties.hpp"
 
 namespace tarry::kafka {
@@ -17,16 +17,19 @@ constexpr int sightings_to_be_sure = 3;
 
 Duration UnassignedPartitionSearch::step(os::WorkerQueues<Request, Reply>& queues) {
   if (!queues.take_requests().empty()) searching_ = true;
-  if (!searching_) return std::chrono::hours{1};
+  if (!searching_) {
+    client_.reset();
+    return std::chrono::hours{1};
+  }
   const int earlier_sightings = std::exchange(sightings_in_a_row_, 0);
   try {
-    // A new client each time, because a client goes on asking a coordinator that has moved.
-    const Client client = make_client(RD_KAFKA_CONSUMER, admin_conf(properties_));
-    const std::int32_t partitions = count_partitions(*client, route_.from);
-    const PartitionOwners owners = read_partition_owners(*client, route_.group, route_.from);
+    if (!client_) client_ = make_client(RD_KAFKA_CONSUMER, admin_conf(properties_));
+    const std::int32_t partitions = count_partitions(*client_, route_.from);
+    const PartitionOwners owners = read_partition_owners(*client_, route_.group, route_.from);
     if (!owners.is_stable) return search_interval;
     searching_ = std::ssize(owners.names) < partitions;
   } catch (const QueryError&) {
+    client_.reset();  // It may know only brokers that are down.
     return search_interval;
   }
   if (searching_) sightings_in_a_row_ = earlier_sightings + 1;

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "engine/kafka/handles.hpp"
 #include "engine/os/worker.hpp"
 #include "tarry/config.hpp"
 
@@ -25,6 +26,7 @@ class UnassignedPartitionSearch {
  private:
   Route route_;
   Properties properties_;
+  Client client_;  ///< Null unless a search is under way.
   bool searching_ = false;
   int sightings_in_a_row_ = 0;
 };
