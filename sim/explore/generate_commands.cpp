@@ -13,17 +13,18 @@ namespace {
 using namespace std::chrono_literals;
 using namespace draw;
 
+Partitioner partitioner_of(const Workload& workload, const Scenario& scenario) {
+  Properties properties = properties_of(workload, scenario);
+  return Partitioner{properties.try_emplace("partitioner", "murmur2_random").first->second};
+}
+
 /// Where a workload's record is likely to be. Hot keys, cancels, transactions and growth make it a guess.
 std::string likely_source_name(const Scenario& scenario, const Workload& own, std::int64_t index) {
   const std::int32_t partitions = std::ranges::find(scenario.topics, own.topic, &Topic::name)->partitions;
-  const auto partition_of_record = [&](const Workload& workload) {
-    Properties properties = properties_of(workload, scenario);
-    properties.try_emplace("partitioner", "murmur2_random");
-    return [&workload, partitions, partitioner = Partitioner{properties["partitioner"]}](std::int64_t each) {
-      return partitioner.choose(fmt::format("key-{}", each % workload.keys), partitions, 0);
-    };
+  const auto partition_of = [&](const Partitioner& partitioner, const Workload& workload, std::int64_t each) {
+    return partitioner.choose(fmt::format("key-{}", each % workload.keys), partitions, 0);
   };
-  const std::int32_t partition = partition_of_record(own)(index);
+  const std::int32_t partition = partition_of(partitioner_of(own, scenario), own, index);
   std::int64_t offset = 0;
   for (const Workload& workload : scenario.workloads) {
     const auto is_earlier = [&](std::int64_t each) {
@@ -31,8 +32,9 @@ std::string likely_source_name(const Scenario& scenario, const Workload& own, st
                                : each < workload.records && workload.send_time(each) < own.send_time(index);
     };
     if (workload.topic != own.topic) continue;
-    const auto partition_of = partition_of_record(workload);
-    for (std::int64_t each = 0; is_earlier(each); ++each) offset += partition_of(each) == partition ? 1 : 0;
+    const Partitioner partitioner = partitioner_of(workload, scenario);
+    for (std::int64_t each = 0; is_earlier(each); ++each)
+      offset += partition_of(partitioner, workload, each) == partition ? 1 : 0;
   }
   return fmt::format("{}/{}/{}", own.topic, partition, offset);
 }

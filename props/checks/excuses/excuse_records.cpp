@@ -19,10 +19,11 @@ class Queueing {
   Queueing(const Route& route, const RouteObstacles& obstacles, const Spec& spec)
       : route_{&route}, obstacles_{&obstacles}, spec_{&spec} {}
 
-  /// Whether an obstacle made the record wait for longer than an ordinary one does.
-  [[nodiscard]] bool was_held_up(const RecordHistory& record) const {
-    const Duration ordinary = std::min(spec_->late, 2 * route_->time_per_record);
-    return record.excuse.obstacle != nullptr && record.finished() > record.ready + ordinary;
+  /// Whether the record can give the first excuse of those that the methods below pass on.
+  [[nodiscard]] bool may_begin_a_wait(const RecordHistory& record) const {
+    const bool given_up = record.finished() != never && !record.delivered() && record.outputs() > 0;
+    return given_up || was_held_up(record) || record.in_doubt_since != never || !record.repeats().empty() ||
+           obstacles_->outage_while_produced(record) != nullptr;
   }
 
   /// `records` are those of one partition, in the order in which the route takes them into its buffer.
@@ -82,6 +83,12 @@ class Queueing {
     Instant end{};
     const Obstacle* cause = nullptr;
   };
+
+  /// Whether an obstacle made the record wait for longer than an ordinary one does.
+  [[nodiscard]] bool was_held_up(const RecordHistory& record) const {
+    const Duration ordinary = std::min(spec_->late, 2 * route_->time_per_record);
+    return record.excuse.obstacle != nullptr && record.finished() > record.ready + ordinary;
+  }
 
   /// When the record left the buffer, and the obstacle that kept it there, if any did. A record that is
   /// repeated is in a buffer again, or still.
@@ -192,19 +199,17 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
   Queueing queueing{route, obstacles, spec};
   std::vector<RecordHistory*> waiting;
   std::vector<Instant> repeats;
-  bool any_held_up = false;
+  bool any_wait = false;
   for (RecordHistory& record : records) {
     record.excuse = direct_excuse(record, obstacles);
     if (record.finished() == never && (record.cancelled != never || !record.is_owed)) continue;
     waiting.push_back(&record);
     for (const Delivered* repeat : record.repeats()) repeats.push_back(repeat->t);
-    const bool given_up = record.finished() != never && !record.delivered() && record.outputs() > 0;
-    any_held_up = any_held_up || given_up || queueing.was_held_up(record) || record.in_doubt_since != never ||
-                  obstacles.outage_while_produced(record) != nullptr;
+    any_wait = any_wait || queueing.may_begin_a_wait(record);
   }
   if (!route.scheduled && std::ranges::count(spec.skipped_checks, "late") > 0)
     hold_behind_held_records(records);
-  if (!any_held_up && repeats.empty()) return;
+  if (!any_wait) return;
 
   for (auto begin = waiting.begin(); begin != waiting.end();) {
     const auto end = std::find_if(begin, waiting.end(), [&](const RecordHistory* record) {

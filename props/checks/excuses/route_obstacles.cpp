@@ -43,7 +43,7 @@ Windows times_of_new_producers(const std::deque<Obstacle>& obstacles, const Rout
   return {std::move(windows), {}};
 }
 
-Windows times_of_cluster_outages(const std::deque<Obstacle>& obstacles) {
+Windows times_of_outages_for_producers(const std::deque<Obstacle>& obstacles) {
   using enum Obstacle::Kind;
   std::vector<Window> windows;
   for (const Obstacle& obstacle : obstacles) {
@@ -149,7 +149,7 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
 
   find_records_in_doubt(records, search);
   new_producers_ = times_of_new_producers(obstacles_, route);
-  cluster_outages_ = times_of_cluster_outages(obstacles_);
+  outages_for_producers_ = times_of_outages_for_producers(obstacles_);
 
   for (const TopicGrew* growth : events.all<TopicGrew>()) {
     if (growth->topic == route.from) first_source_growth_ = std::min(first_source_growth_, growth->t);

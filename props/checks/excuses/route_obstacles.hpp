@@ -40,7 +40,7 @@ class RouteObstacles {
   [[nodiscard]] Excuse new_producer_excuse(const RecordHistory& record) const;
   /// The outage, if any, that may have held the record up between its producer and the source.
   [[nodiscard]] const Obstacle* outage_while_produced(const RecordHistory& record) const {
-    return cluster_outages_.excuse_at(record.produced->sent, record.produced->t).obstacle;
+    return outages_for_producers_.excuse_at(record.produced->sent, record.produced->t).obstacle;
   }
 
   /// The excuse that an operator's command about the record gives. Otherwise its ready time.
@@ -79,8 +79,8 @@ class RouteObstacles {
   Allowances allowances_;
   std::deque<Obstacle> obstacles_;
   std::vector<Obstacle> slow_clocks_;  ///< The allowance of each is how far the clock was behind.
-  Windows new_producers_;    ///< When an absent leader may have made the route replace its producer.
-  Windows cluster_outages_;  ///< Those that can hold up the source's producers.
+  Windows new_producers_;          ///< When an absent leader may have made the route replace its producer.
+  Windows outages_for_producers_;  ///< Those that can hold up the source's producers.
   std::map<const CommandRecorded*, const Obstacle*> commands_;
   std::map<Key, Windows> by_scope_;
   std::map<OrderedQueue, Windows> by_queue_;
@@ -89,7 +89,7 @@ class RouteObstacles {
   std::map<std::int32_t, std::int64_t> first_in_doubt_;
   std::multimap<OrderedQueue, const RecordHistory*> dead_lettered_in_doubt_;
   std::set<RecordId> may_be_given_up_;  ///< Those of failed attempts, if the route has a dead-letter topic.
-  /// Those that failed before their ready time, because a clock was ahead. They wait among the retries.
+  /// Those that failed before they were due, because a clock was ahead. They wait among the retries.
   std::set<RecordId> failed_early_;
   Windows any_;
   Instant first_source_growth_ = never;
