@@ -24,6 +24,7 @@ Duration UnassignedPartitionSearch::step(os::WorkerQueues<Request, Reply>& queue
   const int earlier_sightings = std::exchange(sightings_in_a_row_, 0);
   try {
     if (!client_) client_ = make_client(RD_KAFKA_CONSUMER, admin_conf(properties_));
+    discard_events(*client_);
     const std::int32_t partitions = count_partitions(*client_, route_.from);
     const PartitionOwners owners = read_partition_owners(*client_, route_.group, route_.from);
     if (!owners.is_stable) return search_interval;
