@@ -58,13 +58,17 @@ Duration longest_time_per_record(const Scenario& scenario, const RunActivity& ac
 Duration time_to_get_past_chance_failures(const Scenario& scenario) {
   constexpr double negligible_chance = 1e-9;
   double chance_to_pass = 1;
+  Duration hang{};
   for (const Fault& fault : scenario.faults) {
-    if (!fault.lasts && fault.probability < 1) chance_to_pass *= 1 - fault.probability;
+    if (fault.lasts || fault.probability >= 1) continue;
+    chance_to_pass *= 1 - fault.probability;
+    if (fault.mode == SinkFailure::timeout)
+      hang = std::max(handler_timeout, client_timeouts(scenario.config.kafka).request);
   }
   if (chance_to_pass == 1) return {};
   Duration attempt{};
   for (const Route& route : scenario.config.routes)
-    attempt = std::max(attempt, longest_call(scenario, route) + route.retry.max_backoff);
+    attempt = std::max(attempt, longest_call(scenario, route) + hang + route.retry.max_backoff);
   const double attempts = std::log(negligible_chance) / std::log1p(-chance_to_pass);
   return std::chrono::ceil<Duration>(std::min<std::chrono::duration<double>>(attempts * attempt, 24h));
 }
