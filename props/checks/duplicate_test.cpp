@@ -107,6 +107,18 @@ TEST_F(Repeats, AreExplainedByALaterExpulsionOnlyIfALateRequestGaveThePartitionU
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Repeats, AreExplainedByAnUnrecordedExpulsionOnlyIfThePartitionMovedInAFreeze) {
+  assign(2, {0}, 10s);
+  assign(1, {0}, 25s);
+  commit(1, 31s);
+  const History before = history;
+  for (const Instant thawed : {24s, 26s}) {
+    history = before;
+    add(Unreachable{15s, thawed, 2, Unreachable::Cause::frozen});
+    EXPECT_EQ(failed_checks().empty(), thawed == 26s);
+  }
+}
+
 TEST_F(Repeats, AreExplainedByAnOutageOnlyIfTheSenderGaveThePartitionUpInIt) {
   outage(31s, 40s);
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "props/checks/excuses/unrecorded_expulsions.hpp"
 #include "props/checks/late_request.hpp"
 
 namespace tarry::props {
@@ -190,6 +191,8 @@ class Doubts {
         add_abandoned_commits(*change);
       }
     }
+    for (const Expulsion& expulsion : find_unrecorded_expulsions(*route_, obstacles_->ownership(), *events_))
+      add_lost_commit(Cause::expelled, expulsion.instance, expulsion.t, never);
     for (const Unreachable* request : events_->all<Unreachable>()) {
       if (request->cause != Unreachable::Cause::late_request) continue;
       for (const Committed* commit : events_->between<Committed>(request->t, request->t)) {
