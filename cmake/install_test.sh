@@ -41,11 +41,13 @@ build_and_run() {
 configure found -DCMAKE_PREFIX_PATH="$work/installed"
 build_and_run found
 
-# The clone is built from a folder inside it, with this checkout's flags, so that the compiler's cache serves.
+# The compiler's cache serves only if the compiler has this checkout's flags, and sees the same relative paths. So
+# Tarry is compiled in a folder directly inside the clone.
 configure fetching -DTARRY_GIT="file://$work/origin" -DFETCHCONTENT_BASE_DIR="$work/fetched"
 clone=$work/fetched/tarry-src
-export CCACHE_BASEDIR=$clone
-configure "$clone/build" -DTARRY_GIT="file://$work/origin" -DFETCHCONTENT_SOURCE_DIR_TARRY="$clone" -DTARRY_WERROR=ON \
+echo "set(CMAKE_CXX_COMPILER_LAUNCHER env -C $clone/tarry-build CCACHE_BASEDIR=$clone ccache)" >launcher.cmake
+configure fetched/build -DTARRY_GIT="file://$work/origin" -DFETCHCONTENT_SOURCE_DIR_TARRY="$clone" \
+  -DFETCHCONTENT_BASE_DIR="$clone" -DCMAKE_PROJECT_Tarry_INCLUDE="$work/launcher.cmake" -DTARRY_WERROR=ON \
   -DCMAKE_CXX_FLAGS='-O2 -g1'
-build_and_run "$clone/build"
+build_and_run fetched/build
 echo "install: 4 passed, 0 failed"
