@@ -35,11 +35,13 @@ std::vector<Wait> waits_for_retried_batches(const ObstacleSearch& search,
   std::vector<Wait> waits;
   std::map<std::pair<int, std::int32_t>, std::size_t> latest;  // By instance and partition.
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
+    // A batch that is too large fails although none of its records would.
+    const auto& batch = attempt->ids.empty() ? attempt->bystanders : attempt->ids;
     if (attempt->route != search.route.name || attempt->destination != AttemptFailed::Destination::target ||
-        !attempt->sequence_partition || attempt->ids.empty())
+        !attempt->sequence_partition || batch.empty())
       continue;
     const std::int32_t partition = *attempt->sequence_partition;
-    const auto record = finished.find(attempt->ids.front());
+    const auto record = finished.find(batch.front());
     if (record == finished.end()) continue;
     const std::pair place{attempt->instance, partition};
     if (latest.contains(place)) {
