@@ -72,7 +72,11 @@ Source::~Source() {
   // Before librdkafka 2.3, destroying a sticky consumer that has joined but was never assigned anything
   // aborts the process. The consumer has left its group by now, so it is leaked instead.
   constexpr int fixed_in = 0x02030000;
-  if (rd_kafka_version() >= fixed_in || ever_assigned_ || join_count() == 0) return;
+  if (rd_kafka_version() >= fixed_in || ever_assigned_ || join_count() == 0) {
+    if (protocol_ == core::RebalanceProtocol::eager && phase_ < Phase::closing)
+      lost_assignment_guard_.watch(*client_);
+    return;
+  }
   rebalance_detector_.leak_counters();
   fetch_tuner_.leak_counters();
   std::ignore = client_.release();

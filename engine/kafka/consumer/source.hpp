@@ -13,6 +13,7 @@
 #include "engine/kafka/consumer/assignment_reader.hpp"
 #include "engine/kafka/consumer/command_reader.hpp"
 #include "engine/kafka/consumer/fetch_position.hpp"
+#include "engine/kafka/consumer/lost_assignment_guard.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
 #include "engine/kafka/consumer/topic_watch.hpp"
@@ -151,6 +152,8 @@ class Source {
   RebalanceDetector rebalance_detector_;
   FetchTuner fetch_tuner_;
   Client client_;
+  /// It is destroyed after the workers below, which can take seconds to end.
+  LostAssignmentGuard lost_assignment_guard_{rebalance_detector_};
   Client target_client_;  ///< For queries about a target in another cluster. Otherwise null.
   EventQueue event_queue_;
   SourceStateFetcher source_state_fetcher_;
