@@ -45,6 +45,9 @@ Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, Re
                          ? make_client(RD_KAFKA_CONSUMER, admin_conf(target_properties(route_, config)))
                          : nullptr},
       event_queue_{Queue{rd_kafka_queue_get_consumer(client_.get())}, wake_},
+      is_classic_static_member_{is_classic_static_member(*rd_kafka_conf(client_.get()))},
+      protocol_{rebalance_protocol(*rd_kafka_conf(client_.get()))},
+      rebalance_{checkpoint_read_retry_interval},
       source_state_fetcher_{route_, config.kafka, *client_, wake_},
       assignment_reader_{AssignmentReader{route_, *client_, target_client_ ? *target_client_ : *client_},
                          wake_},
@@ -52,10 +55,7 @@ Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, Re
       topic_watch_{TopicWatch{route_, TopicWatch::Cluster::source, *client_, known_topics,
                               recount_interval(timeouts(config.kafka))},
                    wake_},
-      command_reader_{CommandReader{route_, config.kafka, *client_}, wake_},
-      is_classic_static_member_{is_classic_static_member(*rd_kafka_conf(client_.get()))},
-      protocol_{rebalance_protocol(*rd_kafka_conf(client_.get()))},
-      rebalance_{checkpoint_read_retry_interval} {
+      command_reader_{CommandReader{route_, config.kafka, *client_}, wake_} {
   const std::array any{PartitionId{RD_KAFKA_PARTITION_UA}};
   require(rd_kafka_subscribe(client_.get(), list_of(any).get()), "subscribe");
   look_at_topics();
@@ -72,11 +72,7 @@ Source::~Source() {
   // Before librdkafka 2.3, destroying a sticky consumer that has joined but was never assigned anything
   // aborts the process. The consumer has left its group by now, so it is leaked instead.
   constexpr int fixed_in = 0x02030000;
-  if (rd_kafka_version() >= fixed_in || ever_assigned_ || join_count() == 0) {
-    if (protocol_ == core::RebalanceProtocol::eager && phase_ < Phase::closing)
-      lost_assignment_guard_.watch(*client_);
-    return;
-  }
+  if (rd_kafka_version() >= fixed_in || ever_assigned_ || join_count() == 0) return;
   rebalance_detector_.leak_counters();
   fetch_tuner_.leak_counters();
   std::ignore = client_.release();

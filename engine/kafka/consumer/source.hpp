@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -13,7 +14,6 @@
 #include "engine/kafka/consumer/assignment_reader.hpp"
 #include "engine/kafka/consumer/command_reader.hpp"
 #include "engine/kafka/consumer/fetch_position.hpp"
-#include "engine/kafka/consumer/lost_assignment_guard.hpp"
 #include "engine/kafka/consumer/rebalance_detector.hpp"
 #include "engine/kafka/consumer/source_state_fetcher.hpp"
 #include "engine/kafka/consumer/topic_watch.hpp"
@@ -137,7 +137,8 @@ class Source {
   void throw_if_fenced_by_itself(SteadyTime now) const;
   void throw_if_expelled_unnoticed(const std::string& static_member_id) const;
   void answer_open_rebalance();
-  bool await_rebalance_event();
+  void answer_late_rebalance();
+  bool await_rebalance_event(int timeout_ms);
   void reconnect_while_lost(SteadyTime now);
   /// Call when the event queue is empty.
   void close_if_unsubscribed();
@@ -152,16 +153,8 @@ class Source {
   RebalanceDetector rebalance_detector_;
   FetchTuner fetch_tuner_;
   Client client_;
-  /// It is destroyed after the workers below, which can take seconds to end.
-  LostAssignmentGuard lost_assignment_guard_{rebalance_detector_};
   Client target_client_;  ///< For queries about a target in another cluster. Otherwise null.
   EventQueue event_queue_;
-  SourceStateFetcher source_state_fetcher_;
-  os::Worker<AssignmentReader> assignment_reader_;
-  os::Worker<UnassignedPartitionSearch> unassigned_partition_search_;
-  os::Worker<TopicWatch> topic_watch_;
-  std::optional<os::Worker<TopicWatch>> target_cluster_watch_;
-  os::Worker<CommandReader> command_reader_;
   std::optional<TopicTag> topic_tag_;  ///< It never changes once it is set.
   bool source_was_made_anew_ = false;
   std::vector<std::string> targets_made_anew_;
@@ -188,6 +181,16 @@ class Source {
   rd_kafka_resp_err_t commit_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   bool commit_deferred_ = false;
   bool ever_assigned_ = false;
+
+  /// The workers can take seconds to end, and the group goes on meanwhile. So this is destroyed after them.
+  std::unique_ptr<Source, void (*)(Source*)> after_workers_{
+      this, [](Source* source) { source->answer_late_rebalance(); }};
+  SourceStateFetcher source_state_fetcher_;
+  os::Worker<AssignmentReader> assignment_reader_;
+  os::Worker<UnassignedPartitionSearch> unassigned_partition_search_;
+  os::Worker<TopicWatch> topic_watch_;
+  std::optional<os::Worker<TopicWatch>> target_cluster_watch_;
+  os::Worker<CommandReader> command_reader_;
 };
 
 }  // namespace tarry::kafka

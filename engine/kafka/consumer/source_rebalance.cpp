@@ -201,12 +201,26 @@ void Source::answer_open_rebalance() {
     if (!has_open_event_) return;
     const Error ignored{rd_kafka_consumer_close_queue(client_.get(), event_queue_.get())};
   }
-  if (!is_closing || has_open_event_ || await_rebalance_event()) rd_kafka_assign(client_.get(), nullptr);
+  phase_ = Phase::ending;
+  // A consumer that begins to close revokes its partitions at once, if it has any.
+  constexpr int time_to_revoke_ms = 100;
+  if (!is_closing || has_open_event_ || await_rebalance_event(time_to_revoke_ms))
+    rd_kafka_assign(client_.get(), nullptr);
 }
 
-// A consumer that begins to close revokes its partitions at once, if it has any.
-bool Source::await_rebalance_event() {
-  constexpr int timeout_ms = 100;
+// The same, for an event that has come since the last poll. An eager consumer waits for its answer only if it
+// has lost its assignment, and has joined again without releasing it, as it does when the source grows.
+void Source::answer_late_rebalance() {
+  if (!client_ || phase_ >= Phase::closing) return;
+  if (protocol_ == RebalanceProtocol::cooperative) {
+    has_open_event_ = await_rebalance_event(0);
+    answer_open_rebalance();
+  } else if (rebalance_detector_.has_rejoined() && rd_kafka_assignment_lost(client_.get()) != 0) {
+    rd_kafka_assign(client_.get(), nullptr);
+  }
+}
+
+bool Source::await_rebalance_event(int timeout_ms) {
   while (const Event event{rd_kafka_queue_poll(event_queue_.get(), timeout_ms)}) {
     if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) return true;
   }
