@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 #include <utility>
 
 #include "props/checks/excuses/unrecorded_expulsions.hpp"
@@ -38,16 +37,18 @@ class Doubts {
   void explain(RecordHistory& record) const {
     if (record.outputs() == 0) return;
     std::vector<bool> used(record.deliveries.size());
+    std::size_t first_unused = 0;
     for (std::size_t repeat = record.outputs(); repeat < record.deliveries.size(); ++repeat) {
       const Doubt* doubt = nullptr;
       // The repeat itself may be the delivery in doubt, because a zombie can deliver after the next owner.
-      for (std::size_t i = 0; i <= repeat && doubt == nullptr; ++i) {
+      for (std::size_t i = first_unused; i <= repeat && doubt == nullptr; ++i) {
         if (used[i]) continue;
         doubt = find_unused(record, *record.deliveries[i], record.deliveries[repeat]->t, i == repeat);
         used[i] = doubt != nullptr;
       }
       if (doubt == nullptr) break;
       record.doubts.push_back(doubt);
+      while (first_unused < repeat && used[first_unused]) ++first_unused;
     }
   }
 
@@ -120,7 +121,7 @@ class Doubts {
       } else if (attempt->outcome == AttemptFailed::Outcome::answer_lost) {
         const Doubt& doubt = all.emplace_back(
             Doubt{Cause::answer_lost, attempt->t, attempt->instance, attempt->t, attempt->t});
-        for (const RecordId id : attempt->ids) by_record_.emplace(id, &doubt);
+        for (const RecordId id : attempt->ids) by_delivery_.emplace(std::pair{id, attempt->t}, &doubt);
       }
     }
   }
@@ -226,7 +227,8 @@ class Doubts {
         return false;
       return doubt.is_lost_answer() || lost_its_commit(doubt, record, delivery, repeated);
     };
-    for (auto [named, end] = by_record_.equal_range(record.produced->id); named != end; ++named) {
+    for (auto [named, end] = by_delivery_.equal_range({record.produced->id, delivery.t}); named != end;
+         ++named) {
       if (explains(*named->second)) return named->second;
     }
     for (const auto& [commit, doubt] : late_commits_) {
@@ -294,7 +296,7 @@ class Doubts {
   const RouteObstacles* obstacles_;
   const Timing* timing_;
   std::multimap<Instant, const Doubt*> by_last_delivery_;
-  std::unordered_multimap<RecordId, const Doubt*> by_record_;
+  std::multimap<std::pair<RecordId, Instant>, const Doubt*> by_delivery_;
   std::vector<std::pair<const Committed*, const Doubt*>> late_commits_;
 };
 
