@@ -119,6 +119,13 @@ TEST_F(Repeats, AreExplainedByAnUnrecordedExpulsionOnlyIfThePartitionMovedInAFre
   }
 }
 
+TEST_F(Repeats, AreNotExplainedByAnUnrecordedExpulsionFromAnotherPartition) {
+  assign(2, {0, 1}, 10s);
+  assign(1, {1}, 25s);
+  add(Unreachable{15s, 26s, 2, Unreachable::Cause::cut_off});
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
+}
+
 TEST_F(Repeats, AreExplainedByAnOutageOnlyIfTheSenderGaveThePartitionUpInIt) {
   outage(31s, 40s);
   EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));

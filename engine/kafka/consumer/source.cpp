@@ -41,13 +41,13 @@ Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, Re
       wake_{std::move(wake)},
       needs_log_end_{pins_target_partitions(route_) && route_.schedule == Schedule::none},
       client_{make_consumer(config.kafka, prefetch_bytes, config.routes.size())},
-      target_client_{target_cluster(route_)
-                         ? make_client(RD_KAFKA_CONSUMER, admin_conf(target_properties(route_, config)))
-                         : nullptr},
       event_queue_{Queue{rd_kafka_queue_get_consumer(client_.get())}, wake_},
       is_classic_static_member_{is_classic_static_member(*rd_kafka_conf(client_.get()))},
       protocol_{rebalance_protocol(*rd_kafka_conf(client_.get()))},
       rebalance_{checkpoint_read_retry_interval},
+      target_client_{target_cluster(route_)
+                         ? make_client(RD_KAFKA_CONSUMER, admin_conf(target_properties(route_, config)))
+                         : nullptr},
       source_state_fetcher_{route_, config.kafka, *client_, wake_},
       assignment_reader_{AssignmentReader{route_, *client_, target_client_ ? *target_client_ : *client_},
                          wake_},
@@ -67,8 +67,10 @@ Source::Source(Route route, const Config& config, std::size_t prefetch_bytes, Re
       .submit(0);
 }
 
-Source::~Source() {
-  answer_open_rebalance();
+Source::~Source() { answer_open_rebalance(); }
+
+void Source::prepare_to_destroy_consumer() {
+  answer_late_rebalance();
   // Before librdkafka 2.3, destroying a sticky consumer that has joined but was never assigned anything
   // aborts the process. The consumer has left its group by now, so it is leaked instead.
   constexpr int fixed_in = 0x02030000;

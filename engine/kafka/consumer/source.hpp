@@ -102,6 +102,7 @@ class Source {
 
   // source.cpp: records and commits.
   Client make_consumer(const Properties& properties, std::size_t prefetch_bytes, std::size_t routes);
+  void prepare_to_destroy_consumer();
   std::optional<core::Event> on_event(rd_kafka_event_t& event, SteadyTime now);
   /// Null if the partition's records are not wanted now.
   Partition* find_fetched(PartitionId id);
@@ -153,7 +154,6 @@ class Source {
   RebalanceDetector rebalance_detector_;
   FetchTuner fetch_tuner_;
   Client client_;
-  Client target_client_;  ///< For queries about a target in another cluster. Otherwise null.
   EventQueue event_queue_;
   std::optional<TopicTag> topic_tag_;  ///< It never changes once it is set.
   bool source_was_made_anew_ = false;
@@ -184,7 +184,8 @@ class Source {
 
   /// The workers can take seconds to end, and the group goes on meanwhile. So this is destroyed after them.
   std::unique_ptr<Source, void (*)(Source*)> after_workers_{
-      this, [](Source* source) { source->answer_late_rebalance(); }};
+      this, [](Source* source) { source->prepare_to_destroy_consumer(); }};
+  Client target_client_;  ///< For queries about a target in another cluster. Otherwise null.
   SourceStateFetcher source_state_fetcher_;
   os::Worker<AssignmentReader> assignment_reader_;
   os::Worker<UnassignedPartitionSearch> unassigned_partition_search_;

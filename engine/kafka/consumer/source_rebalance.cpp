@@ -211,11 +211,12 @@ void Source::answer_open_rebalance() {
 // The same, for an event that has come since the last poll. An eager consumer waits for its answer only if it
 // has lost its assignment, and has joined again without releasing it, as it does when the source grows.
 void Source::answer_late_rebalance() {
-  if (!client_ || phase_ >= Phase::closing) return;
+  if (phase_ >= Phase::closing) return;
   if (protocol_ == RebalanceProtocol::cooperative) {
     has_open_event_ = await_rebalance_event(0);
     answer_open_rebalance();
-  } else if (rebalance_detector_.has_rejoined() && rd_kafka_assignment_lost(client_.get()) != 0) {
+  } else if ((has_open_event_ || rebalance_detector_.has_rejoined()) &&
+             rd_kafka_assignment_lost(client_.get()) != 0) {
     rd_kafka_assign(client_.get(), nullptr);
   }
 }

@@ -31,6 +31,7 @@ class Doubts {
       : route_{&route}, events_{&events}, obstacles_{&obstacles}, timing_{&spec.timing} {
     add_lost_answers();
     add_lost_commits();
+    add_unrecorded_expulsions();
   }
 
   /// Explains the record's repeats in order, until it comes to one that it cannot.
@@ -192,8 +193,6 @@ class Doubts {
         add_abandoned_commits(*change);
       }
     }
-    for (const Expulsion& expulsion : find_unrecorded_expulsions(*route_, obstacles_->ownership(), *events_))
-      add_lost_commit(Cause::expelled, expulsion.instance, expulsion.t, never);
     for (const Unreachable* request : events_->all<Unreachable>()) {
       if (request->cause != Unreachable::Cause::late_request) continue;
       for (const Committed* commit : events_->between<Committed>(request->t, request->t)) {
@@ -210,6 +209,13 @@ class Doubts {
     for (const Obstacle& obstacle : obstacles_->all()) {
       if (!may_lose_a_commit(obstacle)) continue;
       add_lost_commit(Cause::commit_blocked, obstacle.instance, obstacle.begin, obstacle.allowance_end());
+    }
+  }
+
+  void add_unrecorded_expulsions() {
+    for (const auto* period : find_unrecorded_expulsions(*route_, obstacles_->ownership(), *events_)) {
+      by_period_[period] = &all.emplace_back(
+          Doubt{Cause::expelled, period->superseded, period->instance, period->begin, never});
     }
   }
 
@@ -239,7 +245,9 @@ class Doubts {
     for (auto each = by_last_delivery_.lower_bound(delivery.t); each != by_last_delivery_.end(); ++each) {
       if (explains(*each->second)) return each->second;
     }
-    return nullptr;
+    const auto displaced = by_period_.find(
+        obstacles_->ownership().last_period_of(delivery.instance, record.produced->partition, delivery.t));
+    return displaced != by_period_.end() && explains(*displaced->second) ? displaced->second : nullptr;
   }
 
   /// A rebalance can move a partition that its owner never revoked. The owner could not commit in it.
@@ -297,6 +305,7 @@ class Doubts {
   const Timing* timing_;
   std::multimap<Instant, const Doubt*> by_last_delivery_;
   std::multimap<std::pair<RecordId, Instant>, const Doubt*> by_delivery_;
+  std::map<const Ownership::Period*, const Doubt*> by_period_;
   std::vector<std::pair<const Committed*, const Doubt*>> late_commits_;
 };
 
