@@ -19,8 +19,8 @@ class Queueing {
   Queueing(const Route& route, const RouteObstacles& obstacles, const Spec& spec)
       : route_{&route}, obstacles_{&obstacles}, spec_{&spec} {}
 
-  /// Whether the record can give the first excuse of those that the methods below pass on.
-  [[nodiscard]] bool may_begin_a_wait(const RecordHistory& record) const {
+  /// If this holds for none of a route's records, the methods below excuse nothing.
+  [[nodiscard]] bool may_delay_other_records(const RecordHistory& record) const {
     const bool given_up = record.finished() != never && !record.delivered() && record.outputs() > 0;
     return given_up || was_held_up(record) || record.in_doubt_since != never || !record.repeats().empty() ||
            obstacles_->outage_while_produced(record) != nullptr;
@@ -205,7 +205,7 @@ void excuse_records(std::span<RecordHistory> records, const RouteObstacles& obst
     if (record.finished() == never && (record.cancelled != never || !record.is_owed)) continue;
     waiting.push_back(&record);
     for (const Delivered* repeat : record.repeats()) repeats.push_back(repeat->t);
-    any_wait = any_wait || queueing.may_begin_a_wait(record);
+    any_wait = any_wait || queueing.may_delay_other_records(record);
   }
   if (!route.scheduled && std::ranges::count(spec.skipped_checks, "late") > 0)
     hold_behind_held_records(records);

@@ -7,9 +7,9 @@
 
 namespace tarry::props {
 
-/// A history records an expulsion at the member's next request, which it may never make. This finds the
-/// periods that the others ended: the group gave the partition to another instance while its owner was frozen
-/// or cut off.
+/// The periods of ownership that ended in an expulsion which the history lacks. A history records an
+/// expulsion at the member's next request, and the member may stop before it makes one. The evidence is then
+/// that the group gave the partition to another instance while its owner was frozen or cut off.
 std::vector<const Ownership::Period*> find_unrecorded_expulsions(const Route& route,
                                                                  const Ownership& ownership,
                                                                  const EventsByType& events);
