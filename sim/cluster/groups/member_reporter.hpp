@@ -16,7 +16,10 @@ class MemberReporter {
 
   /// `is_new` says that the client has no member id. So it is after its own session timer has expired.
   void joining(const ClientInfo& client, bool is_new, const PartitionsByTopic& keeps) {
-    if (is_new && states_[client.process] == State::assigned) expel(client);
+    if (is_new) {
+      if (states_[client.process] == State::assigned) expel(client);
+      states_[client.process] = State::not_yet_assigned;
+    }
     if (client.process->alive) brokers_->obstacles().joining(*client.process, group_, keeps);
   }
 
@@ -44,7 +47,8 @@ class MemberReporter {
   }
 
  private:
-  enum class State : std::uint8_t { never_assigned, assigned, expelled };
+  /// Of a process's latest membership. A join with no member id begins another, which can be fenced in turn.
+  enum class State : std::uint8_t { not_yet_assigned, assigned, expelled };
 
   void expel(const ClientInfo& client) {
     states_[client.process] = State::expelled;
