@@ -44,7 +44,7 @@ Json failure_json(const Failure& failure) {
   if (!failure.fault_roles) return json;
   Json& faults = json["root_cause"] = Json::array();
   for (const auto& [is_needed, earliest, latest] : *failure.fault_roles) {
-    Json fault{{"fault", describe(failure.scenario.faults[faults.size()])}, {"needed", is_needed}};
+    Json fault{{"fault", describe_fault(failure.scenario.faults, faults.size())}, {"needed", is_needed}};
     if (is_needed) {
       fault["fails_at_s"] = {seconds_or_null(earliest.fails_at), seconds_or_null(latest.fails_at)};
       fault["holds_at_s"] = {seconds_or_null(earliest.passes_at), seconds_or_null(latest.passes_at)};

@@ -13,6 +13,7 @@
 #include "sim/explore/bounds.hpp"
 #include "sim/explore/generate.hpp"
 #include "sim/explore/guided_search.hpp"
+#include "sim/explore/root_cause.hpp"
 #include "sim/run/known_names.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/fault_kinds.hpp"
@@ -77,6 +78,16 @@ TEST_F(Explore, FailsASubjectThatThrows) {
       explore({.runs = 1, .subject = "throwing", .out = folder}, [](const ExploreReport& /*so_far*/) {});
   EXPECT_THAT(report.failures,
               testing::Contains(testing::Field(&Failure::example, HasSubstr("stopped on an error: no"))));
+}
+
+TEST(RootCause, NumbersOnlyTheFaultsThatWouldReadAlike) {
+  using std::chrono::seconds;
+  const std::vector<Fault> faults{{.at = seconds{1}, .kind = "crash", .instance = 1},
+                                  {.at = seconds{2}, .kind = "freeze", .lasts = seconds{3}, .instance = 1},
+                                  {.at = seconds{2}, .kind = "freeze", .lasts = seconds{9}, .instance = 1}};
+  EXPECT_EQ(describe_fault(faults, 0), "crash of instance 1 at 1s");
+  EXPECT_EQ(describe_fault(faults, 1), "freeze of instance 1 at 2s (fault 2)");
+  EXPECT_EQ(describe_fault(faults, 2), "freeze of instance 1 at 2s (fault 3)");
 }
 
 TEST(Generator, UsesEveryFeature) {

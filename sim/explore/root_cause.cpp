@@ -95,6 +95,20 @@ std::string explain_window(const FaultRole& role) {
                          : text + fmt::format(" The check holds with it at {}.", fmt::join(passing, " or "));
 }
 
+std::string kind_target_and_time(const Fault& fault) {
+  std::string text = fault.kind;
+  if (fault.instance != 0) {
+    text += fmt::format(" of instance {}", fault.instance);
+  } else if (fault.broker != 0) {
+    text += fmt::format(" of broker {}", fault.broker);
+  } else if (!fault.topic.empty() || !fault.request.empty()) {
+    text += " of " + fault.topic + fault.request;
+  } else if (!fault.run.empty()) {
+    text += ' ' + quoted_for_message(fault.run);
+  }
+  return text + " at " + duration_to_text(fault.at);
+}
+
 }  // namespace
 
 void find_root_cause(Failure& failure, std::size_t jobs, Duration time_limit) {
@@ -144,25 +158,17 @@ std::vector<std::string> explain_root_cause(const Failure& failure) {
   if (failure.fault_roles->empty()) return {"No fault is needed: the check fails without any."};
   std::vector<std::string> paragraphs;
   for (const FaultRole& role : *failure.fault_roles) {
-    const std::string name = describe(failure.scenario.faults[paragraphs.size()]);
+    const std::string name = describe_fault(failure.scenario.faults, paragraphs.size());
     paragraphs.push_back(role.is_needed ? fmt::format("The {} is needed.{}", name, explain_window(role))
                                         : fmt::format("The {} is not needed.", name));
   }
   return paragraphs;
 }
 
-std::string describe(const Fault& fault) {
-  std::string text = fault.kind;
-  if (fault.instance != 0) {
-    text += fmt::format(" of instance {}", fault.instance);
-  } else if (fault.broker != 0) {
-    text += fmt::format(" of broker {}", fault.broker);
-  } else if (!fault.topic.empty() || !fault.request.empty()) {
-    text += " of " + fault.topic + fault.request;
-  } else if (!fault.run.empty()) {
-    text += ' ' + quoted_for_message(fault.run);
-  }
-  return text + " at " + duration_to_text(fault.at);
+std::string describe_fault(std::span<const Fault> faults, std::size_t index) {
+  const std::string text = kind_target_and_time(faults[index]);
+  const bool is_ambiguous = std::ranges::count(faults, text, kind_target_and_time) > 1;
+  return is_ambiguous ? fmt::format("{} (fault {})", text, index + 1) : text;
 }
 
 }  // namespace tarry::sim

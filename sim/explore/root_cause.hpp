@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ std::set<std::string> needed_kinds(const Failure& failure);
 /// One paragraph for each fault. Empty if the root cause was not found.
 std::vector<std::string> explain_root_cause(const Failure& failure);
 
-/// Such as "crash of instance 2 at 20s".
-std::string describe(const Fault& fault);
+/// Such as "crash of instance 2 at 20s". If that fits another fault too, the fault's number is added.
+std::string describe_fault(std::span<const Fault> faults, std::size_t index);
 
 }  // namespace tarry::sim
