@@ -125,6 +125,17 @@ void add_for_records(ObstacleSearch& search, Obstacle obstacle, const std::vecto
   for (const RecordId id : ids) search.named[id].push_back(&added);
 }
 
+/// Whether the instance began a new membership as soon as the attempt was over. An instance that replaces its
+/// consumer stops sending, and first waits for the attempts that it cannot call back.
+bool held_up_new_consumer(const Obstacle& attempt, const ObstacleSearch& search) {
+  return std::ranges::any_of(
+      search.events.between<InstanceChanged>(attempt.end, attempt.end + search.allowances.reconnect),
+      [&](const InstanceChanged* change) {
+        return change->state == InstanceChanged::State::expelled && change->instance == attempt.instance &&
+               change->detail == search.route.name;
+      });
+}
+
 void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const AttemptFailed& attempt) {
   const bool rejected = attempt.outcome == Outcome::rejected;
   const bool to_dead_letter = attempt.destination == Destination::dead_letter;
@@ -138,7 +149,7 @@ void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const Attem
     obstacle.fails_sends = attempt.breaks_connection || attempt.destination != Destination::target;
   } else if (attempt.breaks_connection) {
     obstacle.kind = Kind::broken_connection;
-    if (to_dead_letter) obstacle.scope = Scope::undelivered;
+    if (to_dead_letter && !held_up_new_consumer(obstacle, search)) obstacle.scope = Scope::undelivered;
   } else if (attempt.sequence_partition) {
     // A rejected batch ends the sequences of all the producer's partitions.
     obstacle.kind = Kind::retried_batch;

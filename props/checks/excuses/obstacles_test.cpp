@@ -33,6 +33,21 @@ TEST_F(Obstacles, ATakeoverWaitsForTheLastOwnersThrottledRequests) {
   EXPECT_EQ(excused_until(41s), 65s);
 }
 
+TEST_F(Obstacles, AHangingDeadLetterHoldsUpOtherRecordsOnlyIfANewConsumerWaitedForIt) {
+  AttemptFailed& attempt = refuse(7, 40s, 52s);
+  attempt.until = 52s;
+  attempt.destination = AttemptFailed::Destination::dead_letter;
+  attempt.outcome = Outcome::unanswered;
+  attempt.breaks_connection = true;
+  add(InstanceChanged{52s + 100ms, 2, State::expelled, "r"});
+  add(InstanceChanged{52s + 100ms, 1, State::expelled, "another route"});
+  add(InstanceChanged{100s, 1, State::expelled, "r"});
+  EXPECT_EQ(excused_until(41s), 41s);
+  add(InstanceChanged{52s + 100ms, 1, State::expelled, "r"});
+  EXPECT_GT(excused_until(41s), 52s);
+  EXPECT_EQ(excused_until(39s), 39s);
+}
+
 TEST_F(Obstacles, AMemberThatIsSlowToJoinAgainIsExcusedForOneRoundOnly) {
   add(RebalanceAnnounced{40s, "r", 1});
   add(Joining{140s, "r", 1});
