@@ -96,6 +96,36 @@ class NotNowRuns {
   std::map<int, Run> runs_;
 };
 
+/// librdkafka queues a Metadata request at each refresh while a connection hangs. It never drops one that it
+/// has not sent, and sends them ahead of any batch. So a run of hangs leaves a backlog of them.
+class MetadataBacklogs {
+ public:
+  explicit MetadataBacklogs(const Timing& timing) : timing_{&timing} {}
+
+  /// Takes the hangs in order of time, and returns how long the instance's backlog may take after this one.
+  Duration add(const Obstacle& hang) {
+    Run& run = runs_[hang.instance];
+    if (hang.begin > run.end + hang.allowance + time_to_send(run)) run.hung = {};
+    run.hung += std::max(hang.end - std::max(hang.begin, run.end), Duration{});
+    run.end = std::max(run.end, hang.end);
+    return time_to_send(run);
+  }
+
+ private:
+  struct Run {
+    Duration hung{};
+    Instant end{};
+  };
+
+  [[nodiscard]] Duration time_to_send(const Run& run) const {
+    const Duration interval = std::max<Duration>(timing_->metadata_refresh, std::chrono::milliseconds{1});
+    return run.hung / interval * timing_->round_trip;
+  }
+
+  const Timing* timing_;
+  std::map<int, Run> runs_;  ///< By instance.
+};
+
 /// The attempt as its sender saw it, from when it was sent until its failure was known.
 Obstacle as_sender_saw_it(const AttemptFailed& attempt, const ObstacleSearch& search,
                           const CallTimeouts& timeouts) {
@@ -255,9 +285,12 @@ void find_attempt_obstacles(ObstacleSearch& search) {
   std::map<int, std::vector<SlotChange>> slot_changes;  // By instance.
   NotNowRuns not_now_runs{search};
   KnownFailures known_failures{search};
+  MetadataBacklogs metadata_backlogs{search.spec.timing};
   for (const AttemptFailed* attempt : search.events.all<AttemptFailed>()) {
     if (attempt->route != search.route.name) continue;
-    const Obstacle obstacle = as_sender_saw_it(*attempt, search, timeouts);
+    Obstacle obstacle = as_sender_saw_it(*attempt, search, timeouts);
+    if (attempt->breaks_connection && !is_call(*attempt, search.route))
+      obstacle.allowance += metadata_backlogs.add(obstacle);
     add_for_records(search, until_accepted(obstacle, *attempt), attempt->ids);
     add_for_records(search, obstacle, attempt->bystanders);
     add_for_shared_state(search, obstacle, *attempt);

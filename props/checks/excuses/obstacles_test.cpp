@@ -33,6 +33,21 @@ TEST_F(Obstacles, ATakeoverWaitsForTheLastOwnersThrottledRequests) {
   EXPECT_EQ(excused_until(41s), 65s);
 }
 
+TEST_F(Obstacles, ARunOfHangsEarnsARoundTripForEachMetadataRefreshInIt) {
+  spec.timing.metadata_refresh = 1s;
+  spec.timing.round_trip = 1ms;
+  const auto allowance_after_hang = [&](Instant begin) {
+    AttemptFailed& attempt = refuse(7, begin, begin);
+    attempt.until = begin + 10s;
+    attempt.outcome = Outcome::unanswered;
+    attempt.breaks_connection = true;
+    return excused_until(begin + 1s) - (begin + 10s);
+  };
+  const Duration first = allowance_after_hang(40s);
+  EXPECT_EQ(allowance_after_hang(51s), first + 10ms);
+  EXPECT_EQ(allowance_after_hang(200s), first);
+}
+
 TEST_F(Obstacles, AHangingDeadLetterHoldsUpOtherRecordsOnlyIfANewConsumerWaitedForIt) {
   AttemptFailed& attempt = refuse(7, 40s, 52s);
   attempt.until = 52s;
