@@ -1,9 +1,11 @@
 #include "sim/faults/simulated_testbed.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "sim/base/scenario_refused.hpp"
+#include "sim/recorder/expulsion.hpp"
 #include "sim/recorder/operator_records.hpp"
 #include "sim/scenario/engine_settings.hpp"
 #include "sim/scenario/route_targets.hpp"
@@ -88,7 +90,8 @@ SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& his
       simulation_{&Simulation::current()},
       environment_{simulated_environment(*simulation_, history)},
       recorder_{scenario, history},
-      obstacle_recorder_{scenario.config.routes, history},
+      obstacle_recorder_{scenario.config.routes, history,
+                         std::bind_front(&SimulatedTestbed::excuse_exit_if_fenced, this)},
       receivers_{scenario, recorder_},
       cluster_{cluster_options(scenario, serving),
                serving ? static_cast<BrokerObserver&>(no_observer_) : recorder_,
@@ -134,6 +137,14 @@ void SimulatedTestbed::on_instance_change(int instance, Nodes::State state, std:
   simulation_->scheduler().spawn(supervisor, "main", [this, instance, restart_delay] {
     simulation_->sleep_for(restart_delay);
     nodes_.restart_after_failure(instance);
+  });
+}
+
+// The late JoinGroup of a static member's earlier process fences its present one. No client can tell that
+// from a twin, for which it has to exit.
+void SimulatedTestbed::excuse_exit_if_fenced(int instance) {
+  nodes_.excuse_failure_if(instance, [this, instance, arrival = history_->size()] {
+    return is_left_expelled(std::span{*history_}.subspan(arrival), instance);
   });
 }
 

@@ -37,6 +37,10 @@ void ObstacleRecorder::joining(const Process& client, std::string_view group,
   }
 }
 
+void ObstacleRecorder::stale_static_join(const Process& client) {
+  if (client.host->instance != 0) on_stale_join_(client.host->instance);
+}
+
 void ObstacleRecorder::commit_refused(const Process& client, std::string_view group) {
   for (const Route* route : routes_of(group))
     history_->emplace_back(props::CommitRefused{now(), route->name, client.host->instance});

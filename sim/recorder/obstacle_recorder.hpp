@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "props/history/history.hpp"
 #include "sim/cluster/obstacle_observer.hpp"
@@ -15,12 +17,15 @@ namespace tarry::sim {
 /// begins, and gets its `until` when it ends.
 class ObstacleRecorder final : public ObstacleObserver {
  public:
-  /// The routes and the history must outlive the recorder.
-  ObstacleRecorder(const std::vector<Route>& routes, props::History& history)
-      : routes_{&routes}, history_{&history} {}
+  /// The routes and the history must outlive the recorder. `on_stale_join` gets the instance whose earlier
+  /// process has joined as a static member.
+  ObstacleRecorder(const std::vector<Route>& routes, props::History& history,
+                   std::function<void(int instance)> on_stale_join)
+      : routes_{&routes}, history_{&history}, on_stale_join_{std::move(on_stale_join)} {}
 
   void rebalance_announced(const Process& client, std::string_view group) override;
   void joining(const Process& client, std::string_view group, const PartitionsByTopic& keeps) override;
+  void stale_static_join(const Process& client) override;
   void commit_refused(const Process& client, std::string_view group) override;
   void leader_is_up(std::string_view topic, std::int32_t partition, bool up) override;
   void coordinator_is_up(std::string_view group, bool up) override;
@@ -48,6 +53,7 @@ class ObstacleRecorder final : public ObstacleObserver {
 
   const std::vector<Route>* routes_;
   props::History* history_;
+  std::function<void(int instance)> on_stale_join_;
   Ongoing<std::pair<std::string, std::int32_t>> absent_leaders_;
   Ongoing<std::string> absent_coordinators_;  ///< By route, and by no name for transactions.
   Ongoing<std::string> deleted_topics_;

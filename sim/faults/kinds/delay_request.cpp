@@ -1,11 +1,8 @@
 // The fault "delay-request" holds up the next request of one kind that an instance sends, as a proxy or a
 // slow network might. The connection drops at once, so the client goes on. The request still arrives, late.
 
-#include <span>
-
 #include "sim/faults/active_fault.hpp"
 #include "sim/faults/simulated_testbed.hpp"
-#include "sim/recorder/expulsion.hpp"
 
 namespace tarry::sim {
 namespace {
@@ -15,7 +12,6 @@ class DelayedRequest final : public FaultHook {
   DelayedRequest(ActiveFault& fault, SimulatedTestbed& testbed) : fault_{&fault}, testbed_{&testbed} {}
 
   void before_request(Connection& connection) override {
-    const Process* sender = connection.caller().client.process;
     const int instance = connection.caller().client.instance();
     if (fault_->took_effect || instance == 0 ||
         protocol::name_of(connection.header().key) != fault_->plan().request)
@@ -26,22 +22,11 @@ class DelayedRequest final : public FaultHook {
     connection.close();
     testbed_->add_event(props::Unreachable{now, now, instance, props::Unreachable::Cause::disconnected});
     Simulation::current().scheduler().sleep_until(arrives);
-    const std::size_t arrival = testbed_->add_event(
+    testbed_->add_event(
         props::Unreachable{arrives, arrives, instance, props::Unreachable::Cause::late_request});
-    if (!sender->alive && fault_->plan().request == "JoinGroup" &&
-        testbed_->scenario().config.kafka.contains("group.instance.id"))
-      excuse_exit_if_fenced(instance, arrival);
   }
 
  private:
-  /// The late JoinGroup of a static member's earlier process fences its present one. No client can tell that
-  /// from a twin, for which it has to exit.
-  void excuse_exit_if_fenced(int instance, std::size_t arrival) {
-    testbed_->nodes().excuse_failure_if(instance, [testbed = testbed_, instance, arrival] {
-      return is_left_expelled(std::span{testbed->history()}.subspan(arrival), instance);
-    });
-  }
-
   ActiveFault* fault_;
   SimulatedTestbed* testbed_;
 };
