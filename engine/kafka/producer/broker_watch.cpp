@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/kafka/client.hpp"
+#include "engine/kafka/producer/producer_client.hpp"
 
 namespace tarry::kafka {
 namespace {
@@ -39,9 +40,9 @@ void BrokerWatch::on_state_change(std::int32_t broker, std::string_view state) {
   if (!is_up) wake_event_.signal();
 }
 
-rd_kafka_resp_err_t BrokerWatch::call_coordinator(rd_kafka_t& producer,
+rd_kafka_resp_err_t BrokerWatch::call_coordinator(ProducerClient& producer,
                                                   const std::function<rd_kafka_resp_err_t()>& call) {
-  const auto set_calling = [this](rd_kafka_t* client) {
+  const auto set_calling = [this](ProducerClient* client) {
     const std::lock_guard lock{call_mutex_};
     calling_ = client;
   };
@@ -53,10 +54,15 @@ rd_kafka_resp_err_t BrokerWatch::call_coordinator(rd_kafka_t& producer,
 
 void BrokerWatch::work() {
   for (wake_event_.sleep(); !closing_; wake_event_.sleep()) {
-    for (bool has_waited = false; !closing_; has_waited = true) {
+    for (int waits = 0; !closing_; ++waits) {
       std::unique_lock lock{call_mutex_};
       if (calling_ == nullptr || !has_lost_a_broker()) break;
-      if (has_waited) reconnect_to_bootstrap_brokers(*calling_);
+      // librdkafka keeps its bootstrap connections until the next metadata, and opens no others meanwhile.
+      if (waits % 2 == 1) {
+        reconnect_to_bootstrap_brokers(*calling_->client());
+      } else if (waits > 0) {
+        calling_->request_metadata();
+      }
       lock.unlock();
       std::this_thread::sleep_for(connect_interval);
     }

@@ -14,6 +14,8 @@
 
 namespace tarry::kafka {
 
+class ProducerClient;
+
 /// Keeps a transactional producer from waiting for a broker that has left the cluster.
 ///
 /// librdkafka caches a group's coordinator. If that broker then leaves the cluster, the producer's next
@@ -32,8 +34,8 @@ class BrokerWatch {
   [[nodiscard]] bool has_lost_a_broker() const;
 
   /// Makes a call that needs the group's coordinator, or fails if the producer has lost a broker. If it loses
-  /// one during the call, the watch opens new connections until the call returns.
-  rd_kafka_resp_err_t call_coordinator(rd_kafka_t& producer,
+  /// one during the call, the watch opens and closes connections until the call returns.
+  rd_kafka_resp_err_t call_coordinator(ProducerClient& producer,
                                        const std::function<rd_kafka_resp_err_t()>& call);
 
  private:
@@ -47,7 +49,7 @@ class BrokerWatch {
   /// Guards `calling_`. It is not `mutex_`, which librdkafka's threads take while they hold locks of their
   /// own.
   std::mutex call_mutex_;
-  rd_kafka_t* calling_ = nullptr;
+  ProducerClient* calling_ = nullptr;
   os::WakeEvent wake_event_;
   std::atomic<bool> closing_ = false;
   std::thread thread_;

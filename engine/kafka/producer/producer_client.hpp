@@ -44,6 +44,7 @@ class ProducerClient {
   void restart();
   /// Requests metadata, without waiting, so that a new producer gets its producer id sooner. A producer that
   /// finds no broker connected asks for the id again only after 500 ms, or when metadata arrives.
+  /// Another thread may call this while the usual one waits in librdkafka.
   void request_metadata();
 
   [[nodiscard]] rd_kafka_t* client() const { return client_.get(); }

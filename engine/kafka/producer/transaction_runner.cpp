@@ -208,7 +208,7 @@ rd_kafka_resp_err_t TransactionRunner::send_offsets(const Transaction& transacti
   rd_kafka_t* client = producer_->client();
   const auto limit = static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(send_timeout_).count());
   for (const PartitionList& offsets : to_offset_lists(route_.from, transaction.commit)) {
-    const rd_kafka_resp_err_t error = brokers_.call_coordinator(*client, [&] {
+    const rd_kafka_resp_err_t error = brokers_.call_coordinator(*producer_, [&] {
       return code_of(Error{rd_kafka_send_offsets_to_transaction(
           client, offsets.get(), transaction.membership.metadata.get(), limit)});
     });
