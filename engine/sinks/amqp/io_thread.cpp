@@ -43,20 +43,25 @@ IoThread::~IoThread() {
   thread_.join();
 }
 
-void IoThread::submit(Message message) {
+void IoThread::submit(Message message, SteadyTime deadline) {
   const std::lock_guard lock{mutex_};
-  std::deque<Message>& queue = message.send.isolated ? queues_.front() : queues_.back();
-  queue.push_back(std::move(message));
+  std::deque<Queued>& queue = message.send.isolated ? queues_.front() : queues_.back();
+  queue.push_back({std::move(message), deadline});
   if (queue.size() == 1) wake_.signal();
+}
+
+std::deque<IoThread::ExtendedDeadline> IoThread::take_extended_deadlines() {
+  const std::lock_guard lock{mutex_};
+  return std::exchange(extended_deadlines_, {});
 }
 
 std::vector<SendId> IoThread::remove_queued(const std::function<bool(const SendId&)>& should_remove) {
   std::vector<SendId> removed;
   const std::lock_guard lock{mutex_};
-  for (std::deque<Message>& queue : queues_) {
-    std::erase_if(queue, [&](const Message& message) {
-      const bool remove = should_remove(message.send.id);
-      if (remove) removed.push_back(message.send.id);
+  for (std::deque<Queued>& queue : queues_) {
+    std::erase_if(queue, [&](const Queued& queued) {
+      const bool remove = should_remove(queued.message.send.id);
+      if (remove) removed.push_back(queued.message.send.id);
       return remove;
     });
   }
@@ -131,11 +136,12 @@ bool IoThread::publish_queued(Connection& connection, Publisher& publisher) {
     if ((retries.empty() && first_attempts.empty()) || closing_ || publisher.blocked_reason()) return false;
     if (!connection.is_writable()) break;
     std::optional<amqp_channel_t> channel =
-        retries.empty() ? std::nullopt : publisher.channel_for(retries.front());
-    std::deque<Message>& queue = channel ? retries : first_attempts;
-    if (!channel && !queue.empty()) channel = publisher.channel_for(queue.front());
+        retries.empty() ? std::nullopt : publisher.channel_for(retries.front().message);
+    std::deque<Queued>& queue = channel ? retries : first_attempts;
+    if (!channel && !queue.empty()) channel = publisher.channel_for(queue.front().message);
     if (!channel) return false;
-    const Message message = std::move(queue.front());
+    leave_time_for_confirm(queue.front(), now);
+    const Message message = std::move(queue.front().message);
     queue.pop_front();
     current_call_ = {connection.descriptor(), now};
     lock.unlock();
@@ -143,6 +149,14 @@ bool IoThread::publish_queued(Connection& connection, Publisher& publisher) {
     end_call();
   }
   return true;
+}
+
+void IoThread::leave_time_for_confirm(const Queued& queued, SteadyTime now) {
+  const SteadyTime deadline = now + (route_.timeout / 4);
+  if (deadline <= queued.deadline) return;
+  while (!extended_deadlines_.empty() && extended_deadlines_.front().deadline <= now)
+    extended_deadlines_.pop_front();
+  extended_deadlines_.push_back({queued.message.send.id, deadline});
 }
 
 bool IoThread::begin_call(const Connection& connection) {

@@ -23,6 +23,12 @@ class IoThread {
     bool says_not_now = false;  ///< The broker is blocked, or refuses the login.
   };
 
+  /// The later deadline of a message that waited in the queue for most of its time.
+  struct ExtendedDeadline {
+    SendId send_id;
+    SteadyTime deadline;
+  };
+
   /// Starts the thread. Results are posted to `result_queue`, which must outlive this object.
   IoThread(Route route, ResultQueue& result_queue);
   IoThread(const IoThread&) = delete;
@@ -31,8 +37,12 @@ class IoThread {
   ~IoThread();
 
   /// Queues a message, which gets one result unless it is removed first. While the broker is unreachable or
-  /// blocked, that result can take any length of time, so the caller needs a timeout of its own.
-  void submit(Message message);
+  /// blocked, that result can take any length of time, so the caller needs a timeout of its own, which
+  /// ends at `deadline`.
+  void submit(Message message, SteadyTime deadline);
+  /// A message that is published just before its deadline needs time for its confirm. Otherwise it would
+  /// arrive, and still count as failed.
+  std::deque<ExtendedDeadline> take_extended_deadlines();
   /// Removes matching messages that are not yet written to the socket, and returns their ids.
   std::vector<SendId> remove_queued(const std::function<bool(const SendId&)>& should_remove);
   /// Breaks the connection if a write has been blocked, and the broker silent, for the route's `timeout`. If
@@ -49,11 +59,18 @@ class IoThread {
     SteadyTime since;
   };
 
+  struct Queued {
+    Message message;
+    SteadyTime deadline;
+  };
+
   void run();
   /// Publishes and reads confirms until this object is destroyed or the connection breaks.
   void use_connection(Connection& connection);
   /// Returns true if it should be called again as soon as the socket is writable.
   bool publish_queued(Connection& connection, Publisher& publisher);
+  /// For a message that is about to be published. The caller holds `mutex_`.
+  void leave_time_for_confirm(const Queued& queued, SteadyTime now);
   /// Returns false, and begins nothing, if this object is being destroyed.
   bool begin_call(const Connection& connection);
   void end_call();
@@ -68,7 +85,8 @@ class IoThread {
   mutable std::mutex mutex_;  ///< Guards the members below, except the thread.
   /// Retries, and then first attempts. They are apart so that a retry that waits for a channel holds up no
   /// first attempt.
-  std::array<std::deque<Message>, 2> queues_;
+  std::array<std::deque<Queued>, 2> queues_;
+  std::deque<ExtendedDeadline> extended_deadlines_;  ///< In order of time.
   std::optional<BlockingCall> current_call_;
   Unavailability unavailability_;
   bool closing_ = false;

@@ -35,7 +35,7 @@ void Sink::send(core::Send&& send, SteadyTime now) {
 void Sink::publish(core::Send send) {
   const SendId send_id = send.id;
   try {
-    io_thread_.submit(message_builder_.build(std::move(send)));
+    io_thread_.submit(message_builder_.build(std::move(send)), deadlines_.at(send_id));
   } catch (const EncodingError& error) {
     result_queue_.post({send_id, SendOutcome::refused, error.what()});
   }
@@ -71,6 +71,10 @@ void Sink::fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results
   for (const SendId& send_id : io_thread_.remove_queued(has_timed_out)) {
     results.push_back({send_id, outcome, reason});
     deadlines_.erase(send_id);
+  }
+  for (const auto& [send_id, deadline] : io_thread_.take_extended_deadlines()) {
+    if (const auto send = deadlines_.find(send_id); send != deadlines_.end())
+      send->second = std::max(send->second, deadline);
   }
   next_timeout_check_ = now + timeout_;
   std::erase_if(deadlines_, [&](const auto& send) {

@@ -13,9 +13,12 @@ namespace tarry::sinks::amqp {
 /// The broker can nack one message and still accept a later one. So the caller must have only one record of
 /// each ordered queue in flight.
 ///
-/// A send times out after the route's `timeout`, whatever the broker does. The broker may still accept its
-/// message later. To avoid a repeat, a retry of that send waits for the confirm of the first message. It
-/// publishes the record again only if that message fails, and then gets the whole timeout for its own.
+/// A send times out after the route's `timeout`, whatever the broker does. Only a message that is published
+/// in the last quarter of that time gets longer: a quarter from then on.
+///
+/// The broker may still accept a message that has timed out. To avoid a repeat, a retry of that send waits
+/// for the confirm of the first message. It publishes the record again only if that message fails, and then
+/// gets the whole timeout for its own.
 class Sink final : public sinks::Sink {
  public:
   /// Connects in the background. Throws ConfigError if MessageBuilder refuses the route.
