@@ -155,6 +155,22 @@ TEST_F(Checks, AZombiesDeliveryIsExplainedThoughTheNextOwnerHasCommitted) {
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Checks, AZombieMayRetryItsDeliveryOnlyIfTheAnswerWasLost) {
+  produce(0);
+  assign(2, {0}, 29s);
+  deliver(0, 30s, 2);
+  commit(1, 31s);
+  add(InstanceChanged{32s, 1, InstanceChanged::State::expelled, "r"});
+  deliver(0, 33s, 1);
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  deliver(0, 34s, 1);
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
+  refuse(0, 33s, 33s).outcome = AttemptFailed::Outcome::answer_lost;
+  EXPECT_THAT(failed_checks(), IsEmpty());
+  deliver(0, 35s, 1);
+  EXPECT_THAT(failed_checks(), ElementsAre("duplicate"));
+}
+
 TEST_F(Checks, AFreezeExplainsARepeatOnlyIfTheNextOwnerWasStillWaitingForTheHandOver) {
   for (const Instant fetched : {Instant{30s + 100ms}, Instant{34s}}) {
     clear_history();

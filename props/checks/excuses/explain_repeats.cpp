@@ -24,6 +24,21 @@ bool may_lose_a_commit(const Obstacle& obstacle) {
   return obstacle.blocks_commits && obstacle.scope != Obstacle::Scope::moved_keys;
 }
 
+/// How a delivery stands to the repeat that it may explain.
+enum class Role : std::uint8_t {
+  the_repeat,
+  earlier,
+  earlier_by_zombie,  ///< Its lost commit has explained the delivery itself. A lost answer still explains a
+                      ///< retry.
+  used,
+};
+
+bool may_explain_repeat(const Doubt& doubt, Role role, const RecordHistory& record) {
+  // A connection can lose the answers to several deliveries of one record, but a commit is lost only once.
+  if (doubt.is_lost_answer()) return role != Role::the_repeat || doubt.cause == Cause::late_request;
+  return role != Role::earlier_by_zombie && !is_used_up(doubt, record);
+}
+
 /// The doubts of one route, arranged by what they apply to.
 class Doubts {
  public:
@@ -37,19 +52,24 @@ class Doubts {
   /// Explains the record's repeats in order, until it comes to one that it cannot.
   void explain(RecordHistory& record) const {
     if (record.outputs() == 0) return;
-    std::vector<bool> used(record.deliveries.size());
+    std::vector roles(record.deliveries.size(), Role::earlier);
     std::size_t first_unused = 0;
     for (std::size_t repeat = record.outputs(); repeat < record.deliveries.size(); ++repeat) {
+      const Instant repeated = record.deliveries[repeat]->t;
       const Doubt* doubt = nullptr;
-      // The repeat itself may be the delivery in doubt, because a zombie can deliver after the next owner.
-      for (std::size_t i = first_unused; i <= repeat && doubt == nullptr; ++i) {
-        if (used[i]) continue;
-        doubt = find_unused(record, *record.deliveries[i], record.deliveries[repeat]->t, i == repeat);
-        used[i] = doubt != nullptr;
+      for (std::size_t i = first_unused; i < repeat && doubt == nullptr; ++i) {
+        if (roles[i] == Role::used) continue;
+        doubt = find_unused(record, *record.deliveries[i], repeated, roles[i]);
+        if (doubt != nullptr) roles[i] = Role::used;
       }
-      if (doubt == nullptr) break;
+      // The repeat itself may be the delivery in doubt, because a zombie can deliver after the next owner.
+      if (doubt == nullptr) {
+        doubt = find_unused(record, *record.deliveries[repeat], repeated, Role::the_repeat);
+        if (doubt == nullptr) break;
+        roles[repeat] = doubt->is_lost_answer() ? Role::used : Role::earlier_by_zombie;
+      }
       record.doubts.push_back(doubt);
-      while (first_unused < repeat && used[first_unused]) ++first_unused;
+      while (first_unused < repeat && roles[first_unused] == Role::used) ++first_unused;
     }
   }
 
@@ -58,7 +78,7 @@ class Doubts {
     const std::span<const Window> attempts = obstacles_->failed_repeats(record);
     if (attempts.empty()) return;
     for (const Delivered* delivery : record.deliveries) {
-      if (const Doubt* doubt = find_unused(record, *delivery, attempts.back().end, /*is_the_repeat=*/false))
+      if (const Doubt* doubt = find_unused(record, *delivery, attempts.back().end, Role::earlier))
         record.in_doubt_since = std::min(record.in_doubt_since, doubt->t);
     }
   }
@@ -220,13 +240,9 @@ class Doubts {
   }
 
   [[nodiscard]] const Doubt* find_unused(const RecordHistory& record, const Delivered& delivery,
-                                         Instant repeated, bool is_the_repeat) const {
+                                         Instant repeated, Role role) const {
     const auto explains = [&](const Doubt& doubt) {
-      // A connection can lose the answers to several deliveries of one record, but a commit is lost only
-      // once.
-      if (doubt.is_lost_answer() ? is_the_repeat && doubt.cause != Cause::late_request
-                                 : is_used_up(doubt, record))
-        return false;
+      if (!may_explain_repeat(doubt, role, record)) return false;
       const bool same_instance =
           doubt.instance == 0 || delivery.instance == 0 || doubt.instance == delivery.instance;
       if (!same_instance || delivery.t < doubt.deliveries_from || delivery.t > doubt.deliveries_until)
@@ -239,7 +255,8 @@ class Doubts {
     }
     for (const auto& [commit, doubt] : late_commits_) {
       if (commit->partition == record.produced->partition && commit->offset <= record.produced->offset &&
-          delivery.t <= commit->t && commit->t < repeated && !is_used_up(*doubt, record))
+          delivery.t <= commit->t && commit->t < repeated && role != Role::earlier_by_zombie &&
+          !is_used_up(*doubt, record))
         return doubt;
     }
     for (auto each = by_last_delivery_.lower_bound(delivery.t); each != by_last_delivery_.end(); ++each) {
