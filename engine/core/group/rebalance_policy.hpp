@@ -14,6 +14,12 @@ namespace tarry::core {
 
 enum class RebalanceProtocol : std::uint8_t { eager, cooperative };
 
+/// How long a new owner waits before it reads the checkpoints. When the source grows, an eager member can
+/// join again before it has committed. Its last commit or drain heartbeat then follows the new assignment.
+constexpr Duration time_for_last_commit(RebalanceProtocol protocol) {
+  return protocol == RebalanceProtocol::eager ? std::chrono::milliseconds{100} : Duration::zero();
+}
+
 /// Decides when a route accepts the partitions that its consumer group assigns, and which ones it unassigns.
 ///
 /// An assignment is *pending* until the route has read the partitions' checkpoints and their previous owner

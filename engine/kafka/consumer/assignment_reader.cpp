@@ -9,6 +9,7 @@
 #include "engine/base/target.hpp"
 #include "engine/core/group/store_partitions.hpp"
 #include "engine/kafka/topic_id.hpp"
+#include "engine/os/clocks.hpp"
 #include "engine/os/log.hpp"
 
 namespace tarry::kafka {
@@ -16,6 +17,8 @@ namespace tarry::kafka {
 Duration AssignmentReader::step(os::WorkerQueues<Request, Reply>& queues) {
   for (Request& request : queues.take_requests()) reading_ = {std::move(request)};
   if (!reading_) return std::chrono::hours{1};
+  if (const Duration wait = reading_->request.not_before - os::read_clocks().steady; wait > Duration::zero())
+    return wait;
   try {
     std::optional<Assignment> assignment = continue_reading(*reading_);
     if (!assignment) return Duration::zero();

@@ -25,6 +25,7 @@ class AssignmentReader {
   struct Request {
     std::vector<PartitionId> partitions;
     std::optional<TopicTag> source;  ///< What the consumer takes the source for.
+    SteadyTime not_before{};
   };
   struct Assignment {
     core::PartitionsAssigned assigned;

@@ -110,7 +110,8 @@ std::optional<core::Event> Source::try_accept_assignment(SteadyTime now) {
   if (!partitions) return std::nullopt;
   if (partitions->empty()) return accept({}, now);
   rebalance_.begin_read();
-  assignment_reader_.submit({std::move(*partitions), topic_tag_});
+  assignment_reader_.submit(
+      {std::move(*partitions), topic_tag_, now + core::time_for_last_commit(protocol_)});
   return std::nullopt;
 }
 
