@@ -74,6 +74,25 @@ TEST_F(CommitCheck, AFailingSendHoldsUpOnlyTheCommitsOfAPartitionWithARecordInDo
   EXPECT_THAT(failed_if_committed(1, 40s), IsEmpty());
 }
 
+TEST_F(CommitCheck, AFailingSendHoldsUpTheCommitOfARecordThatACrashLeftInDoubt) {
+  for (const int crashed : {1, 2}) {
+    clear_history();
+    produce(0);
+    deliver(0);
+    change(crashed, InstanceChanged::State::killed, 31s);
+    change(crashed, InstanceChanged::State::started, 31s);
+    assign(1, {0, 1, 2, 3}, 32s);
+    produce(1, 23s, "stuck", 1);
+    AttemptFailed& attempt = refuse(1, 33s, 60s);
+    attempt.until = 60s;
+    attempt.sequence_partition = 0;
+    deliver(1, 61s);
+    add(Committed{61s, "r", 1, 1, 1});
+    EXPECT_EQ(failed_if_committed(1, 62s),
+              crashed == 1 ? std::vector<std::string>{} : std::vector<std::string>{"commit"});
+  }
+}
+
 TEST_F(CommitCheck, TheLagCountsFromARepeatOnlyIfTheCommitWasNotOverdueAtTheCrash) {
   for (const Instant crash : {Instant{34s}, Instant{36s}}) {
     clear_history();

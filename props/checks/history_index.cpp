@@ -185,9 +185,8 @@ Duration cancel_lead_time(const RecordHistory& record, const RouteObstacles& obs
   return grace <= spec.late || obstacles.any().overlap(record.due - grace, record.due) ? grace : spec.late;
 }
 
-/// Sets the cancel deadline, the cancel time and the release time of each record on a schedule route.
-void add_cancels_and_releases(HistoryIndex::RouteIndex& route_index, const EventsByType& events,
-                              const Spec& spec) {
+/// Sets the cancel deadline and the cancel time of each record on a schedule route.
+void add_cancels(HistoryIndex::RouteIndex& route_index, const EventsByType& events, const Spec& spec) {
   const RecordsById by_id = records_by_id(route_index);
   for (RecordHistory& record : route_index.records) {
     record.cancel_deadline = earliest_apparent_due(record.due, events.all<ClockOff>()) -
@@ -197,6 +196,16 @@ void add_cancels_and_releases(HistoryIndex::RouteIndex& route_index, const Event
     if (const auto found = by_id.find(cancel->id); found != by_id.end())
       found->second->cancelled = std::min(found->second->cancelled, cancel->t);
   }
+}
+
+/// A record on a schedule route counts as committed when it leaves the store.
+void add_commit_times(HistoryIndex::RouteIndex& route_index, const EventsByType& events) {
+  if (!route_index.route->scheduled) {
+    for_each_committed(route_index, events,
+                       [](RecordHistory& record, Instant time) { record.committed = time; });
+    return;
+  }
+  const RecordsById by_id = records_by_id(route_index);
   for (const Released* release : events.all<Released>()) {
     const auto found = by_id.find(release->id);
     if (release->route == route_index.route->name && found != by_id.end())
@@ -238,17 +247,13 @@ HistoryIndex::HistoryIndex(const History& run_history, const Spec& run_spec)
     add_deliveries_and_drops(route_index, events.all<Delivered>(), events.all<Dropped>(),
                              unexpected_deliveries);
     forget_unreadable_copies(route_index, events);
+    add_commit_times(route_index, events);
     route_index.obstacles =
         std::make_unique<RouteObstacles>(run_history, events, run_spec, route, route_index.records);
     add_fetches(route_index, events);
     add_deletions(route_index, events);
     add_commands(route_index, events);
-    if (route.scheduled) {
-      add_cancels_and_releases(route_index, events, run_spec);
-    } else {
-      for_each_committed(route_index, events,
-                         [](RecordHistory& record, Instant time) { record.committed = time; });
-    }
+    if (route.scheduled) add_cancels(route_index, events, run_spec);
     add_source_deletions(route_index, events);
     add_ready_times(route_index);
     add_pauses(route_index);

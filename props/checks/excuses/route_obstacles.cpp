@@ -56,6 +56,22 @@ Windows times_of_outages_for_producers(const std::deque<Obstacle>& obstacles) {
   return {std::move(windows), {}};
 }
 
+/// Whether the record's instance was killed or expelled before its commit, and before that commit was
+/// overdue.
+bool lost_its_commit(const RecordHistory& record, const EventsByType& events, const Spec& spec) {
+  if (!record.delivered()) return false;
+  const Instant until = std::min(record.committed, saturating_add(record.finished(), spec.commit_lag));
+  return record.finished() < until &&
+         std::ranges::any_of(
+             events.between<InstanceChanged>(record.finished(), until),
+             [&](const InstanceChanged* change) {
+               using enum InstanceChanged::State;
+               return change->instance == record.first_delivery().instance &&
+                      (change->state == killed ||
+                       (change->state == expelled && change->detail == record.route->name));
+             });
+}
+
 std::vector<Obstacle> slow_clocks_in(const EventsByType& events) {
   std::vector<Obstacle> clocks;
   for (const ClockOff* clock : events.all<ClockOff>()) {
@@ -179,6 +195,8 @@ void RouteObstacles::find_records_in_doubt(std::span<const RecordHistory> record
       first_in_doubt_.try_emplace(record.produced->partition, record.produced->offset);
       if (record.delivered() && record.dead_letter() != nullptr)
         dead_lettered_in_doubt_.emplace(queue_of(record), &record);
+    } else if (lost_its_commit(record, search.events, *spec_)) {
+      first_in_doubt_.try_emplace(record.produced->partition, record.produced->offset);
     }
   }
 }
