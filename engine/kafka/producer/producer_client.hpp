@@ -14,7 +14,7 @@
 namespace tarry::kafka {
 
 /// One librdkafka producer, with a TopicWriter for each of its topics. Every send gets one delivery report,
-/// through `poll`. Only one thread may use it.
+/// through `poll`. Only one thread may use it, except as `request_metadata` says.
 ///
 /// If the producer is idempotent, one failed send makes the later ones fail too, so that none overtakes it.
 /// The caller must then replace the ProducerClient, or abort its transaction and call `restart`.

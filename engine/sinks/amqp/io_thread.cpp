@@ -129,7 +129,6 @@ void IoThread::use_connection(Connection& connection) {
 }
 
 bool IoThread::publish_queued(Connection& connection, Publisher& publisher) {
-  const SteadyTime now = os::read_clocks().steady;
   for (int count = 0; count < max_publishes_between_reads; ++count) {
     std::unique_lock lock{mutex_};
     auto& [retries, first_attempts] = queues_;
@@ -140,6 +139,7 @@ bool IoThread::publish_queued(Connection& connection, Publisher& publisher) {
     std::deque<Queued>& queue = channel ? retries : first_attempts;
     if (!channel && !queue.empty()) channel = publisher.channel_for(queue.front().message);
     if (!channel) return false;
+    const SteadyTime now = os::read_clocks().steady;  // The last write may have blocked.
     leave_time_for_confirm(queue.front(), now);
     const Message message = std::move(queue.front().message);
     queue.pop_front();
