@@ -93,6 +93,21 @@ TEST_F(CommitCheck, AFailingSendHoldsUpTheCommitOfARecordThatACrashLeftInDoubt) 
   }
 }
 
+TEST_F(CommitCheck, ARecordInDoubtHoldsUpNoCommitOnceItIsCommitted) {
+  produce(0);
+  deliver(0);
+  refuse(0, 30s, 30s).outcome = AttemptFailed::Outcome::answer_lost;
+  commit(1, 31s);
+  produce(1, 90s);
+  deliver(1, 100s);
+  produce(2, 90s, "stuck", 1);
+  refuse(2, 100s, 100s).sequence_partition = 0;
+  deliver(2, 102s);
+  add(Committed{102s, "r", 1, 1, 1});
+  EXPECT_THAT(failed_if_committed(2, 104s), IsEmpty());
+  EXPECT_THAT(failed_if_committed(2, 110s), ElementsAre("commit"));
+}
+
 TEST_F(CommitCheck, TheLagCountsFromARepeatOnlyIfTheCommitWasNotOverdueAtTheCrash) {
   for (const Instant crash : {Instant{34s}, Instant{36s}}) {
     clear_history();

@@ -30,8 +30,8 @@ class ObstacleObserver {
   /// The client asked to join the group, and says that it still owns the partitions `keeps`.
   virtual void joining(const Process& /*client*/, std::string_view /*group*/,
                        const PartitionsByTopic& /*keeps*/) {}
-  /// The JoinGroup of a static member has reached its coordinator, after the process that sent it has ended.
-  virtual void stale_static_join(const Process& /*client*/) {}
+  /// A static member is about to be fenced, after a late JoinGroup request of its instance's earlier process.
+  virtual void fenced_by_stale_join(const Process& /*client*/) {}
   /// An OffsetCommit or a TxnOffsetCommit was answered with an error.
   virtual void commit_refused(const Process& /*client*/, std::string_view /*group*/) {}
 

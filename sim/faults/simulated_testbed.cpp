@@ -91,7 +91,7 @@ SimulatedTestbed::SimulatedTestbed(const Scenario& scenario, props::History& his
       environment_{simulated_environment(*simulation_, history)},
       recorder_{scenario, history},
       obstacle_recorder_{scenario.config.routes, history,
-                         std::bind_front(&SimulatedTestbed::excuse_exit_if_fenced, this)},
+                         std::bind_front(&SimulatedTestbed::excuse_exit_after_fencing, this)},
       receivers_{scenario, recorder_},
       cluster_{cluster_options(scenario, serving),
                serving ? static_cast<BrokerObserver&>(no_observer_) : recorder_,
@@ -142,9 +142,9 @@ void SimulatedTestbed::on_instance_change(int instance, Nodes::State state, std:
 
 // The late JoinGroup of a static member's earlier process fences its present one. No client can tell that
 // from a twin, for which it has to exit.
-void SimulatedTestbed::excuse_exit_if_fenced(int instance) {
-  nodes_.excuse_failure_if(instance, [this, instance, arrival = history_->size()] {
-    return is_left_expelled(std::span{*history_}.subspan(arrival), instance);
+void SimulatedTestbed::excuse_exit_after_fencing(int instance) {
+  nodes_.excuse_failure_if(instance, [this, instance, fenced = history_->size()] {
+    return is_left_expelled(std::span{*history_}.subspan(fenced), instance);
   });
 }
 

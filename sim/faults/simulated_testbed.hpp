@@ -60,7 +60,7 @@ class SimulatedTestbed final : public Testbed {
 
  private:
   void on_instance_change(int instance, Nodes::State state, std::string detail);
-  void excuse_exit_if_fenced(int instance);
+  void excuse_exit_after_fencing(int instance);
   void start_workload(std::size_t index);
 
   const Scenario* scenario_;

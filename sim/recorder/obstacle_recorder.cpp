@@ -37,8 +37,8 @@ void ObstacleRecorder::joining(const Process& client, std::string_view group,
   }
 }
 
-void ObstacleRecorder::stale_static_join(const Process& client) {
-  if (client.host->instance != 0) on_stale_join_(client.host->instance);
+void ObstacleRecorder::fenced_by_stale_join(const Process& client) {
+  if (client.host->instance != 0) on_fenced_(client.host->instance);
 }
 
 void ObstacleRecorder::commit_refused(const Process& client, std::string_view group) {

@@ -17,15 +17,15 @@ namespace tarry::sim {
 /// begins, and gets its `until` when it ends.
 class ObstacleRecorder final : public ObstacleObserver {
  public:
-  /// The routes and the history must outlive the recorder. `on_stale_join` gets the instance whose earlier
-  /// process has joined as a static member.
+  /// The routes and the history must outlive the recorder. `on_fenced` gets each instance of
+  /// `fenced_by_stale_join`.
   ObstacleRecorder(const std::vector<Route>& routes, props::History& history,
-                   std::function<void(int instance)> on_stale_join)
-      : routes_{&routes}, history_{&history}, on_stale_join_{std::move(on_stale_join)} {}
+                   std::function<void(int instance)> on_fenced)
+      : routes_{&routes}, history_{&history}, on_fenced_{std::move(on_fenced)} {}
 
   void rebalance_announced(const Process& client, std::string_view group) override;
   void joining(const Process& client, std::string_view group, const PartitionsByTopic& keeps) override;
-  void stale_static_join(const Process& client) override;
+  void fenced_by_stale_join(const Process& client) override;
   void commit_refused(const Process& client, std::string_view group) override;
   void leader_is_up(std::string_view topic, std::int32_t partition, bool up) override;
   void coordinator_is_up(std::string_view group, bool up) override;
@@ -53,7 +53,7 @@ class ObstacleRecorder final : public ObstacleObserver {
 
   const std::vector<Route>* routes_;
   props::History* history_;
-  std::function<void(int instance)> on_stale_join_;
+  std::function<void(int instance)> on_fenced_;
   Ongoing<std::pair<std::string, std::int32_t>> absent_leaders_;
   Ongoing<std::string> absent_coordinators_;  ///< By route, and by no name for transactions.
   Ongoing<std::string> deleted_topics_;

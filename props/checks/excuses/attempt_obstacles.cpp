@@ -155,15 +155,21 @@ void add_for_records(ObstacleSearch& search, Obstacle obstacle, const std::vecto
   for (const RecordId id : ids) search.named[id].push_back(&added);
 }
 
-/// Whether the instance began a new membership as soon as the attempt was over. An instance that replaces its
-/// consumer stops sending, and first waits for the attempts that it cannot call back.
+/// Whether the instance gave up its membership as soon as the attempt was over. An instance that replaces its
+/// consumer stops sending, and first waits for the attempts that it cannot call back. Its commit shows that
+/// it was not expelled for blocking.
 bool held_up_new_consumer(const Obstacle& attempt, const ObstacleSearch& search) {
-  return std::ranges::any_of(
-      search.events.between<InstanceChanged>(attempt.end, attempt.end + search.allowances.reconnect),
-      [&](const InstanceChanged* change) {
-        return change->state == InstanceChanged::State::expelled && change->instance == attempt.instance &&
-               change->detail == search.route.name;
-      });
+  const Duration margin = search.allowances.reconnect;
+  const auto is_expulsion = [&](const InstanceChanged* change) {
+    return change->state == InstanceChanged::State::expelled && change->instance == attempt.instance &&
+           change->detail == search.route.name;
+  };
+  const auto is_own = [&](const Committed* commit) {
+    return commit->instance == attempt.instance && commit->route == search.route.name;
+  };
+  return std::ranges::any_of(search.events.between<Committed>(attempt.end - margin, attempt.end), is_own) &&
+         std::ranges::any_of(search.events.between<InstanceChanged>(attempt.end, attempt.end + margin),
+                             is_expulsion);
 }
 
 void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const AttemptFailed& attempt) {
@@ -179,7 +185,9 @@ void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const Attem
     obstacle.fails_sends = attempt.breaks_connection || attempt.destination != Destination::target;
   } else if (attempt.breaks_connection) {
     obstacle.kind = Kind::broken_connection;
-    if (to_dead_letter && !held_up_new_consumer(obstacle, search)) obstacle.scope = Scope::undelivered;
+    const bool hung = attempt.outcome == Outcome::unanswered;
+    if (to_dead_letter && !(hung && held_up_new_consumer(obstacle, search)))
+      obstacle.scope = Scope::undelivered;
   } else if (attempt.sequence_partition) {
     // A rejected batch ends the sequences of all the producer's partitions.
     obstacle.kind = Kind::retried_batch;

@@ -57,8 +57,13 @@ TEST_F(Obstacles, AHangingDeadLetterHoldsUpOtherRecordsOnlyIfANewConsumerWaitedF
   add(InstanceChanged{52s + 100ms, 2, State::expelled, "r"});
   add(InstanceChanged{52s + 100ms, 1, State::expelled, "another route"});
   add(InstanceChanged{100s, 1, State::expelled, "r"});
+  const History expelled_for_other_reasons = history;
+  add(Committed{51s, "r", 1, 0, 1});
   EXPECT_EQ(excused_until(41s), 41s);
+  history = expelled_for_other_reasons;
   add(InstanceChanged{52s + 100ms, 1, State::expelled, "r"});
+  EXPECT_EQ(excused_until(41s), 41s);
+  add(Committed{51s, "r", 1, 0, 1});
   EXPECT_GT(excused_until(41s), 52s);
   EXPECT_EQ(excused_until(39s), 39s);
 }

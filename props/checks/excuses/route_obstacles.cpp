@@ -192,13 +192,26 @@ void RouteObstacles::find_records_in_doubt(std::span<const RecordHistory> record
         record.arrived() && has_late_request(search.events, record.first_delivery().instance, finished);
     if (search.named.contains(record.produced->id) || arrived_in_late_request ||
         lost_answers.overlap(finished, saturating_add(finished, spec_->timing.round_trip))) {
-      first_in_doubt_.try_emplace(record.produced->partition, record.produced->offset);
+      add_in_doubt(record);
       if (record.delivered() && record.dead_letter() != nullptr)
         dead_lettered_in_doubt_.emplace(queue_of(record), &record);
     } else if (lost_its_commit(record, search.events, *spec_)) {
-      first_in_doubt_.try_emplace(record.produced->partition, record.produced->offset);
+      add_in_doubt(record);
     }
   }
+}
+
+void RouteObstacles::add_in_doubt(const RecordHistory& record) {
+  std::map<std::int64_t, Instant>& of_log = in_doubt_[log_of(record)];
+  const Instant earlier = of_log.empty() ? Instant::min() : of_log.rbegin()->second;
+  of_log.try_emplace(record.produced->offset, std::max(earlier, record.committed));
+}
+
+bool RouteObstacles::waits_for_record_in_doubt(const RecordHistory& record, Instant time) const {
+  const auto of_log = in_doubt_.find(log_of(record));
+  if (of_log == in_doubt_.end()) return false;
+  const auto later = of_log->second.upper_bound(record.produced->offset);
+  return later != of_log->second.begin() && time < std::prev(later)->second;
 }
 
 Excuse RouteObstacles::extend(const RecordHistory& record, Excuse excuse) const {
@@ -286,9 +299,7 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
   if (held_up || waiter.is_commit || failed_early_.contains(produced.id)) consider_scope(Scope::held_up);
   if (waiter.is_commit) {
     // If its answer was lost, a delivered record is not finished for the route, and may become a dead letter.
-    const auto in_doubt = first_in_doubt_.find(produced.partition);
-    if (in_doubt != first_in_doubt_.end() && in_doubt->second <= produced.offset)
-      consider_scope(Scope::undelivered);
+    if (waits_for_record_in_doubt(record, excuse.until)) consider_scope(Scope::undelivered);
     return longest;
   }
 

@@ -69,6 +69,9 @@ class RouteObstacles {
   };
 
   [[nodiscard]] Excuse extend(const Waiter& waiter, Excuse excuse) const;
+  /// Takes the records in order of offset.
+  void add_in_doubt(const RecordHistory& record);
+  [[nodiscard]] bool waits_for_record_in_doubt(const RecordHistory& record, Instant time) const;
   [[nodiscard]] bool is_behind_dead_letter(const RecordHistory& record, Instant time) const;
   void find_records_in_doubt(std::span<const RecordHistory> records, const ObstacleSearch& search);
   /// The longest excuse that any one set of windows gives at `excuse.until`.
@@ -85,8 +88,9 @@ class RouteObstacles {
   std::map<Key, Windows> by_scope_;
   std::map<OrderedQueue, Windows> by_queue_;
   std::map<RecordId, std::vector<Window>> failed_repeats_;
-  /// By source partition, the first offset that the route may not know to have been delivered.
-  std::map<std::int32_t, std::int64_t> first_in_doubt_;
+  /// The records that the route may not know to have been delivered, by log and offset. Each has the time by
+  /// which it and the earlier ones of its log were committed.
+  std::map<std::pair<std::int32_t, Instant>, std::map<std::int64_t, Instant>> in_doubt_;
   std::multimap<OrderedQueue, const RecordHistory*> dead_lettered_in_doubt_;
   std::set<RecordId> may_be_given_up_;  ///< Those of failed attempts, if the route has a dead-letter topic.
   /// Those that failed before they were due, because a clock was ahead. They wait among the retries.

@@ -91,8 +91,6 @@ JoinGroup::Response Groups::join(const Caller& caller, const JoinGroup& request)
       protocol::decode_embedded<protocol::Subscription>(request.protocols.front().metadata);
   brokers_->observer().asked_for_session(caller.client, request.session_timeout);
   found.reporter.joining(caller.client, request.member.empty(), by_name(subscription.owned));
-  if (request.instance && !caller.client.process->alive)
-    brokers_->obstacles().stale_static_join(*caller.client.process);
   auto promise =
       classic->join(caller, request, new_member_id(request.instance.value_or(caller.client.client_id)));
   found.watch_deadlines();

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 #include "sim/cluster/brokers.hpp"
@@ -20,12 +21,17 @@ class MemberReporter {
       if (states_[client.process] == State::assigned) expel(client);
       states_[client.process] = State::not_yet_assigned;
     }
-    if (client.process->alive) brokers_->obstacles().joining(*client.process, group_, keeps);
+    if (client.process->alive) {
+      brokers_->obstacles().joining(*client.process, group_, keeps);
+    } else {
+      with_stale_join_.insert(client.instance());
+    }
   }
 
   void assigned(const ClientInfo& client, const PartitionsByTopic& partitions) {
     if (!client.process->alive) return;
     states_[client.process] = State::assigned;
+    with_stale_join_.erase(client.instance());
     brokers_->observer().assigned(client, group_, partitions);
   }
 
@@ -33,7 +39,10 @@ class MemberReporter {
   void answered(const ClientInfo& client, Error error) {
     if (error == Error::fenced_instance_id) {
       // A static member can be fenced before it has had any assignment.
-      if (states_[client.process] != State::expelled) expel(client);
+      if (states_[client.process] == State::expelled) return;
+      if (client.process->alive && with_stale_join_.contains(client.instance()))
+        brokers_->obstacles().fenced_by_stale_join(*client.process);
+      expel(client);
     } else if (error == Error::unknown_member_id || error == Error::illegal_generation ||
                error == Error::fenced_member_epoch) {
       if (states_[client.process] == State::assigned) expel(client);
@@ -59,6 +68,8 @@ class MemberReporter {
   std::string group_;
   /// Never iterate over this map: its order differs from run to run.
   std::map<const Process*, State> states_;
+  /// The instances for which a dead process has asked to join, since their last assignment.
+  std::set<int> with_stale_join_;
 };
 
 }  // namespace tarry::sim
