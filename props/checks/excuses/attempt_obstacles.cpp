@@ -155,21 +155,26 @@ void add_for_records(ObstacleSearch& search, Obstacle obstacle, const std::vecto
   for (const RecordId id : ids) search.named[id].push_back(&added);
 }
 
-/// Whether the instance gave up its membership as soon as the attempt was over. An instance that replaces its
-/// consumer stops sending, and first waits for the attempts that it cannot call back. Its commit shows that
-/// it was not expelled for blocking.
-bool held_up_new_consumer(const Obstacle& attempt, const ObstacleSearch& search) {
+/// An instance that replaces its consumer stops sending, and first waits for the attempts that it cannot call
+/// back. It then gives up its membership. Its commit shows that it was not expelled for blocking.
+void add_for_replaced_consumer(ObstacleSearch& search, const Obstacle& hang) {
   const Duration margin = search.allowances.reconnect;
   const auto is_expulsion = [&](const InstanceChanged* change) {
-    return change->state == InstanceChanged::State::expelled && change->instance == attempt.instance &&
+    return change->state == InstanceChanged::State::expelled && change->instance == hang.instance &&
            change->detail == search.route.name;
   };
   const auto is_own = [&](const Committed* commit) {
-    return commit->instance == attempt.instance && commit->route == search.route.name;
+    return commit->instance == hang.instance && commit->route == search.route.name;
   };
-  return std::ranges::any_of(search.events.between<Committed>(attempt.end - margin, attempt.end), is_own) &&
-         std::ranges::any_of(search.events.between<InstanceChanged>(attempt.end, attempt.end + margin),
-                             is_expulsion);
+  if (std::ranges::none_of(search.events.between<InstanceChanged>(hang.end, hang.end + margin),
+                           is_expulsion) ||
+      std::ranges::none_of(search.events.between<Committed>(hang.end - margin, hang.end), is_own))
+    return;
+  search.found.push_back({.kind = Kind::consumer_replacement,
+                          .begin = hang.begin,
+                          .end = hang.end,
+                          .allowance = margin,
+                          .instance = hang.instance});
 }
 
 void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const AttemptFailed& attempt) {
@@ -185,9 +190,7 @@ void add_for_shared_state(ObstacleSearch& search, Obstacle obstacle, const Attem
     obstacle.fails_sends = attempt.breaks_connection || attempt.destination != Destination::target;
   } else if (attempt.breaks_connection) {
     obstacle.kind = Kind::broken_connection;
-    const bool hung = attempt.outcome == Outcome::unanswered;
-    if (to_dead_letter && !(hung && held_up_new_consumer(obstacle, search)))
-      obstacle.scope = Scope::undelivered;
+    if (to_dead_letter) obstacle.scope = Scope::undelivered;
   } else if (attempt.sequence_partition) {
     // A rejected batch ends the sequences of all the producer's partitions.
     obstacle.kind = Kind::retried_batch;
@@ -302,6 +305,7 @@ void find_attempt_obstacles(ObstacleSearch& search) {
     add_for_records(search, until_accepted(obstacle, *attempt), attempt->ids);
     add_for_records(search, obstacle, attempt->bystanders);
     add_for_shared_state(search, obstacle, *attempt);
+    if (obstacle.end > attempt->t) add_for_replaced_consumer(search, obstacle);
 
     // A route that waits out outages cannot tell one from a run of failures that some keys cause.
     if (search.route.waits_out_outages && is_call(*attempt, search.route) &&

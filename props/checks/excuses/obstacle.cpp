@@ -29,6 +29,7 @@ constexpr auto descriptions = std::to_array<std::string_view>({
     "instance {1} was retrying a batch",
     "a connection of instance {1} hung or broke",
     "a transaction of instance {1} failed",
+    "instance {1} was waiting for an attempt, before it replaced its consumer",
     "failing attempts took up the concurrency of instance {1}",
     "instance {1} was probing a failing target",
     "a transaction was left open",

@@ -28,6 +28,7 @@ struct Obstacle {
     retried_batch,
     broken_connection,
     failed_transaction,
+    consumer_replacement,
     occupied_slots,
     probing,
     open_transaction,

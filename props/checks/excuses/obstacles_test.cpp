@@ -68,6 +68,24 @@ TEST_F(Obstacles, AHangingDeadLetterHoldsUpOtherRecordsOnlyIfANewConsumerWaitedF
   EXPECT_EQ(excused_until(39s), 39s);
 }
 
+TEST_F(Obstacles, ACallHoldsUpOtherRecordsOnlyIfItHungAndANewConsumerWaitedForIt) {
+  spec.routes[0].target = Target::http;
+  spec.routes[0].concurrency = 8;
+  spec.routes[0].longest_call = 12s;
+  const auto excused_after = [&](Outcome outcome, Instant expelled) {
+    const History before = history;
+    refuse(7, 40s, 40s).outcome = outcome;
+    add(Committed{expelled - 1s, "r", 1, 0, 1});
+    add(InstanceChanged{expelled, 1, State::expelled, "r"});
+    const Instant until = excused_until(40s + 10ms);
+    history = before;
+    return until;
+  };
+  EXPECT_GT(excused_after(Outcome::unanswered, 52s + 100ms), 52s);
+  EXPECT_EQ(excused_after(Outcome::unanswered, 60s), 40s + 10ms);
+  EXPECT_EQ(excused_after(Outcome::refused, 40s + 500ms), 40s + 10ms);
+}
+
 TEST_F(Obstacles, AMemberThatIsSlowToJoinAgainIsExcusedForOneRoundOnly) {
   add(RebalanceAnnounced{40s, "r", 1});
   add(Joining{140s, "r", 1});
