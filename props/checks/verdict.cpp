@@ -78,6 +78,7 @@ RunStats compute_stats(const HistoryIndex& index) {
   };
   std::size_t without_excuse = 0;
   index.for_each_record([&](const RecordHistory& record) {
+    ++stats.routed;
     add_to_stats(record, index, stats);
     if (record.delivered() && !has_excuse(record, index)) ++without_excuse;
   });

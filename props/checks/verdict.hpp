@@ -23,6 +23,7 @@ struct Violation {
 /// route in the other fields.
 struct RunStats {
   std::size_t produced = 0;
+  std::size_t routed = 0;      ///< Records in a route's source, whatever became of them.
   std::size_t delivered = 0;   ///< Records that reached the target at least once.
   std::size_t duplicates = 0;  ///< Deliveries and dead letters after each record's first.
   std::size_t dead_lettered = 0;

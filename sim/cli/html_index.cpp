@@ -26,7 +26,7 @@ std::string table_row(const Result& result) {
   const props::RunStats& stats = result.stats;
   return fmt::format("<tr><td>{}<td>{}<td>{}<td>{} of {}<td>{}<td class=figure>{}<td class=figure>{}<td>{}\n",
                      plots::badge(verdict, verdict), name, static_cast<std::uint64_t>(result.seed),
-                     stats.delivered, stats.produced, stats.duplicates,
+                     stats.delivered, stats.routed, stats.duplicates,
                      props::format_milliseconds(stats.late_p50), props::format_milliseconds(stats.late_max),
                      plots::escape_html(problems));
 }

@@ -47,12 +47,12 @@ void ResultTable::print(const Result& result) {
   ++totals_[result.verdict];
 
   const props::RunStats& stats = result.stats;
-  fmt::print(
-      row_format, verdict_label(result.verdict), printable(run_label(result.scenario, result.settings)),
-      name_width_, static_cast<std::uint64_t>(result.seed),
-      fmt::format("{} of {}", stats.delivered, stats.produced), stats.duplicates, stats.excused,
-      fmt::format("{:.0f}%", 100 * stats.checked), rounded_time(stats.late_p50), rounded_time(stats.late_max),
-      rounded_time(result.virtual_s), fmt::format("{:.2f} s", result.wall_s));
+  fmt::print(row_format, verdict_label(result.verdict),
+             printable(run_label(result.scenario, result.settings)), name_width_,
+             static_cast<std::uint64_t>(result.seed), fmt::format("{} of {}", stats.delivered, stats.routed),
+             stats.duplicates, stats.excused, fmt::format("{:.0f}%", 100 * stats.checked),
+             rounded_time(stats.late_p50), rounded_time(stats.late_max), rounded_time(result.virtual_s),
+             fmt::format("{:.2f} s", result.wall_s));
 
   const bool first_of_scenario = std::exchange(last_scenario_, result.scenario) != result.scenario;
   if (first_of_scenario && !result.skipped_checks.empty()) {

@@ -6,6 +6,8 @@ source sim/cli/testing.sh
 
 scenario good.toml
 expect 0 '"verdict":"pass".*"produced":20,"delivered":20,"duplicates":0' run good.toml --json
+scenario two-routes.toml '[[route]]' 'name = "second"' 'from = "in"' 'to = "other"'
+expect 0 '^pass +two-routes +1 +40 of 40 ' run two-routes.toml
 
 scenario strict.toml '[expect]' 'late = "1us"'
 expect 1 'late x20: .*record [0-9]+ \(key "key-' run strict.toml

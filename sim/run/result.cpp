@@ -45,6 +45,7 @@ std::string to_json(const Result& result) {
   json["virtual_s"] = result.virtual_s;
   json["wall_s"] = result.wall_s;
   json["recovery_s"] = result.recovery_s;
+  json["routed"] = stats.routed;
   json["produced"] = stats.produced;
   json["delivered"] = stats.delivered;
   json["duplicates"] = stats.duplicates;
@@ -93,6 +94,7 @@ Result result_from_json(std::string_view line) {
       .wall_s = json["wall_s"],
       .recovery_s = json["recovery_s"],
       .stats = {.produced = json["produced"],
+                .routed = json["routed"],
                 .delivered = json["delivered"],
                 .duplicates = json["duplicates"],
                 .dead_lettered = json["dead_lettered"],
