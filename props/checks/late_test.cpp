@@ -139,5 +139,17 @@ TEST_F(Checks, ALongRetryUnderALimitExcusesOtherPartitionsForAProducersStart) {
   EXPECT_EQ(excused_until(31500ms, 1, 1), 32800ms);
 }
 
+TEST_F(Checks, AReplacedProducerMayHaveUsedOneTurnOfTheRateUnseen) {
+  spec.timing.round_trip = 1ms;
+  spec.routes[0].gives_up = true;
+  spec.routes[0].max_attempts = 3;
+  refuse(0, 30s, 30s).sequence_partition = 0;
+  refuse(0, 40s, 40s);
+  EXPECT_EQ(excused_until(38s, 1, 1), 38s);
+  spec.routes[0].send_interval = 2s;
+  EXPECT_GT(excused_until(38s, 1, 1), 40s);
+  EXPECT_EQ(excused_until(36s, 1, 1), 36s);
+}
+
 }  // namespace
 }  // namespace tarry::props

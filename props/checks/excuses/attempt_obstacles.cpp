@@ -211,12 +211,14 @@ void add_for_replaced_producers(ObstacleSearch& search) {
   if (!replaced_after) return;
   const Duration round_trip = search.spec.timing.round_trip;
   const Duration start_up = 8 * round_trip;
+  // A record that the old producer had no time to send has still used its turn of the rate.
+  const Duration unseen_turn = route.send_interval.value_or(Duration{});
   std::map<RecordId, const AttemptFailed*> first_failures;
   const auto end_retries = [&](RecordId id, Instant time) {
     const auto failure = first_failures.extract(id);
     if (!failure || time + round_trip < failure.mapped()->started + *replaced_after) return;
     search.found.push_back({.kind = Kind::retried_batch,
-                            .begin = time - start_up,
+                            .begin = time - start_up - unseen_turn,
                             .end = time,
                             .allowance = start_up,
                             .instance = failure.mapped()->instance});
