@@ -4,7 +4,7 @@
 // which the record and all those before it in its partition are finished. On a schedule route it counts from
 // the record's own end, and the record must have left the store too. After an obstacle, the time counts
 // anew. So it does from a repeat and from a failed attempt at one, if the earlier delivery fell into doubt
-// before its commit was overdue.
+// before its commit was overdue. A skipped record in doubt is not repeated, but must wait for its turn too.
 
 #include <fmt/core.h>
 
@@ -40,16 +40,40 @@ Instant after_repeats(const RecordHistory& record, Instant committable, const Ro
   return committable;
 }
 
+bool fell_into_doubt_in_time(const RecordHistory& record, Instant committable,
+                             const RouteObstacles& obstacles, const Spec& spec) {
+  return record.in_doubt_since != never &&
+         record.in_doubt_since <= commit_deadline(record, committable, obstacles, spec);
+}
+
 /// A route that never learned of a delivery sends the record again, and cannot commit it while that fails.
 Instant after_failed_repeats(const RecordHistory& record, Instant committable,
                              const RouteObstacles& obstacles, const Spec& spec) {
-  if (record.in_doubt_since == never ||
-      record.in_doubt_since > commit_deadline(record, committable, obstacles, spec))
-    return committable;
+  if (!fell_into_doubt_in_time(record, committable, obstacles, spec)) return committable;
   for (const Window& attempt : obstacles.failed_repeats(record)) {
     if (attempt.begin > committable && attempt.begin > commit_deadline(record, committable, obstacles, spec))
       break;
     committable = std::max(committable, attempt.excuses_until);
+  }
+  return committable;
+}
+
+/// A new owner drops a skipped record when it would have repeated it. Nobody sees that, but it follows the
+/// deliveries of the records that were due no later.
+Instant after_turn_to_be_dropped(const RecordHistory& record, Instant committable,
+                                 const HistoryIndex::RouteIndex& route, const Spec& spec) {
+  if (record.skip == nullptr || !fell_into_doubt_in_time(record, committable, *route.obstacles, spec))
+    return committable;
+  std::vector<Instant> deliveries;
+  for (const RecordHistory& other : route.records) {
+    if (other.due <= record.due)
+      std::ranges::transform(other.deliveries, std::back_inserter(deliveries), &Delivered::t);
+  }
+  std::ranges::sort(deliveries);
+  for (const Instant time : deliveries) {
+    if (time > std::min(record.committed, commit_deadline(record, committable, *route.obstacles, spec)))
+      break;
+    committable = std::max(committable, time);
   }
   return committable;
 }
@@ -72,6 +96,7 @@ CheckResult check_commit(const HistoryIndex& index) {
       if (committable == never) continue;
       committable = after_repeats(record, committable, *route_index.obstacles, spec);
       committable = after_failed_repeats(record, committable, *route_index.obstacles, spec);
+      committable = after_turn_to_be_dropped(record, committable, route_index, spec);
       const Instant uncommitted_until = std::min(
           {record.committed, index.end, route->scheduled && record.is_owed ? never : record.source_deleted});
       if (uncommitted_until - committable <= spec.commit_lag) continue;

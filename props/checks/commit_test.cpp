@@ -122,6 +122,29 @@ TEST_F(CommitCheck, TheLagCountsFromARepeatOnlyIfTheCommitWasNotOverdueAtTheCras
   }
 }
 
+TEST_F(CommitCheck, ADroppedRecordInDoubtWaitsWhileEarlierRecordsKeepArriving) {
+  spec.skipped_checks = {"late"};
+  const auto failed_if = [&](int skipped, int crashed, Duration gap) {
+    clear_history();
+    produce(0);
+    deliver(0);
+    add(CommandRecorded{31s, "r", CommandRecorded::Kind::drop, RecordId(skipped)});
+    change(crashed, InstanceChanged::State::killed, 31s);
+    change(crashed, InstanceChanged::State::started, 31s);
+    assign(1, {0, 1, 2, 3}, 32s);
+    for (int id = 1; id <= 10; ++id) {
+      produce(id, 19s, "earlier", 1);
+      deliver(id, 32s + (id * gap));
+      add(Committed{32s + (id * gap), "r", 1, id, 1});
+    }
+    return failed_if_committed(1, 33s + (10 * gap));
+  };
+  EXPECT_THAT(failed_if(0, 1, 4s), IsEmpty());
+  EXPECT_THAT(failed_if(99, 1, 4s), ElementsAre("commit"));
+  EXPECT_THAT(failed_if(0, 2, 4s), ElementsAre("commit"));
+  EXPECT_THAT(failed_if(0, 1, 6s), ElementsAre("commit"));
+}
+
 TEST_F(CommitCheck, ARefusedRepeatHoldsUpOnlyItsOwnRecordAndLaterOnes) {
   for (const int id : {0, 1, 2}) produce(id, 20s, "key" + std::to_string(id));
   for (const int id : {0, 1, 2}) deliver(id);

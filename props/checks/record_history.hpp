@@ -51,7 +51,7 @@ struct RecordHistory {
   Excuse excuse{};
   /// What explains each repeat, in order. It stops at the first repeat that nothing explains.
   std::vector<const Doubt*> doubts{};
-  /// When a delivery first fell into doubt. Only set if an attempt to repeat the record has failed.
+  /// When a delivery first fell into doubt. Only set if the record was skipped, or a repeat has failed.
   Instant in_doubt_since = never;
 
   /// Whether the record reached the target or the dead-letter topic.

@@ -73,12 +73,14 @@ class Doubts {
     }
   }
 
-  /// A failed attempt at a repeat needs a doubt too, but does not use it up. So call this before `explain`.
-  void explain_failed_repeats(RecordHistory& record) const {
+  /// A repeat that fails, or that an operator skips, needs a doubt too, but does not use it up. So call this
+  /// before `explain`.
+  void explain_prevented_repeats(RecordHistory& record) const {
     const std::span<const Window> attempts = obstacles_->failed_repeats(record);
-    if (attempts.empty()) return;
+    if (attempts.empty() && record.skip == nullptr) return;
+    const Instant prevented = attempts.empty() ? record.committed : attempts.back().end;
     for (const Delivered* delivery : record.deliveries) {
-      if (const Doubt* doubt = find_unused(record, *delivery, attempts.back().end, Role::earlier))
+      if (const Doubt* doubt = find_unused(record, *delivery, prevented, Role::earlier))
         record.in_doubt_since = std::min(record.in_doubt_since, doubt->t);
     }
   }
@@ -330,13 +332,13 @@ class Doubts {
 
 std::deque<Doubt> explain_repeats(std::span<RecordHistory> records, const EventsByType& events,
                                   const RouteObstacles& obstacles, const Spec& spec) {
-  const auto is_repeated = [&](const RecordHistory& record) {
-    return !record.repeats().empty() || !obstacles.failed_repeats(record).empty();
+  const auto may_need_doubt = [&](const RecordHistory& record) {
+    return !record.repeats().empty() || !obstacles.failed_repeats(record).empty() || record.skip != nullptr;
   };
-  if (std::ranges::none_of(records, is_repeated) || records.front().route->exactly_once) return {};
+  if (std::ranges::none_of(records, may_need_doubt) || records.front().route->exactly_once) return {};
   Doubts doubts{*records.front().route, events, obstacles, spec};
   for (RecordHistory& record : records) {
-    doubts.explain_failed_repeats(record);
+    doubts.explain_prevented_repeats(record);
     doubts.explain(record);
   }
   return std::move(doubts.all);
