@@ -109,6 +109,24 @@ std::map<int, Windows> find_hanging_attempts(const ObstacleSearch& search) {
   return by_instance;
 }
 
+/// No broker sees the attempts of an instance that is cut off from it. While they hang, the partition's last
+/// owner still commits, which tells the next one to wait. Returns the time of the last such commit.
+Instant last_commit_while_cut_off(const ObstacleSearch& search, int last_owner, std::int32_t partition,
+                                  Instant moved) {
+  Instant last = moved;
+  for (const Unreachable* outage : search.events.all<Unreachable>()) {
+    if (outage->cause != Unreachable::Cause::cut_off || outage->instance != last_owner || outage->t > moved ||
+        outage->until < moved)
+      continue;
+    for (const Committed* commit : search.events.between<Committed>(moved, outage->until)) {
+      if (commit->instance == last_owner && commit->route == search.route.name &&
+          commit->partition == partition)
+        last = std::max(last, commit->t);
+    }
+  }
+  return last;
+}
+
 /// A takeover needs brokers and stable offsets, and the last owner's attempts must be over. Its allowance
 /// begins only then.
 void add_takeovers(ObstacleSearch& search) {
@@ -124,8 +142,10 @@ void add_takeovers(ObstacleSearch& search) {
   std::map<int, Windows> hanging = find_hanging_attempts(search);
   for (const auto& [partition, periods] : search.ownership.periods) {
     for (int last_owner = 0; const Ownership::Period& period : periods) {
-      const Instant free =
-          hanging[std::exchange(last_owner, period.instance)].excuse_at(period.begin, period.begin).until;
+      Instant free = hanging[last_owner].excuse_at(period.begin, period.begin).until;
+      if (last_owner != period.instance)
+        free = std::max(free, last_commit_while_cut_off(search, last_owner, partition, period.begin));
+      last_owner = period.instance;
       if (!by_instance.contains(period.instance)) {
         std::vector<Window> windows = delays[0];
         std::ranges::copy(delays[period.instance], std::back_inserter(windows));

@@ -33,6 +33,21 @@ TEST_F(Obstacles, ATakeoverWaitsForTheLastOwnersThrottledRequests) {
   EXPECT_EQ(excused_until(41s), 65s);
 }
 
+TEST_F(Obstacles, ATakeoverWaitsForALastOwnerThatIsCutOffOnlyWhileThatOneStillCommits) {
+  change(2, State::started, 1s);
+  assign(1, {1, 2, 3}, 40s);
+  assign(2, {0}, 40s);
+  const History without_commit = history;
+  add(Committed{48s, "r", 0, 0, 1});
+  EXPECT_EQ(excused_until(41s), 45s);
+  history = without_commit;
+  add(Unreachable{39s, 60s, 1, Unreachable::Cause::cut_off});
+  add(Committed{50s, "r", 1, 0, 1});
+  EXPECT_EQ(excused_until(41s), 45s);
+  add(Committed{48s, "r", 0, 0, 1});
+  EXPECT_EQ(excused_until(41s), 53s);
+}
+
 TEST_F(Obstacles, ARunOfHangsEarnsARoundTripForEachMetadataRefreshInIt) {
   spec.timing.metadata_refresh = 1s;
   spec.timing.round_trip = 1ms;
