@@ -102,6 +102,23 @@ TEST_F(Checks, OnlyRecordsThatWaitBehindARetriedBatchUseTheRateUnseen) {
   EXPECT_EQ(excused_if_two_more_go_to(0) - excused_if_two_more_go_to(2), 20s);
 }
 
+TEST_F(Checks, ARecordThatAGrowthMovedMayHaveWaitedBehindARetriedBatch) {
+  spec.routes[0].send_interval = 10s;
+  spec.routes[0].target_topics = {"out"};
+  produce(0, 20s, "0");
+  produce(1, 20s, "1");
+  deliver(0, 200s).partition = 0;
+  deliver(1, 200s).partition = 5;
+  refuse(0, 30s, 31s).sequence_partition = 0;
+  const Instant without_growth = excused_until(35s, 1, 1);
+  spec.timing.metadata_refresh = 10s;
+  add(TopicGrew{15s, "out", 4});
+  EXPECT_EQ(excused_until(35s, 1, 1), without_growth);
+  add(TopicGrew{150s, "out", 8});
+  // Record 1 may have taken a turn, and so may the record that is asked about.
+  EXPECT_EQ(excused_until(35s, 1, 1) - without_growth, 20s);
+}
+
 TEST_F(Checks, ARecordThatWaitsForALeaderUsesTheRateUnseen) {
   spec.routes[0].send_interval = 10s;
   const auto excused_if_leader_leaves = [&](std::int32_t partition) {

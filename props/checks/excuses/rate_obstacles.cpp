@@ -57,18 +57,30 @@ std::vector<Wait> waits_for_retried_batches(const ObstacleSearch& search,
   return waits;
 }
 
+/// Whether the route may have learned of a larger target between the two times. A record can then end up in
+/// another partition than the one that it waited for.
+bool may_have_moved(const ObstacleSearch& search, Instant ready, Instant delivered) {
+  const Instant unknown_since = ready - search.spec.timing.metadata_refresh;
+  return unknown_since <= delivered &&
+         std::ranges::any_of(search.events.between<TopicGrew>(unknown_since, delivered),
+                             [&](const TopicGrew* growth) {
+                               return std::ranges::count(search.route.target_topics, growth->topic) > 0;
+                             });
+}
+
 /// When each record that can have had to wait could first be sent, in ascending order.
 std::vector<Instant> ready_times_in(const Wait& wait, std::span<const RecordHistory> records,
-                                    const Ownership& ownership) {
+                                    const ObstacleSearch& search) {
   std::vector<Instant> times;
   for (const RecordHistory& record : records) {
     const Instant ready = std::max({record.due, record.produced->t, wait.begin});
     // The instance that had the record first may hand it over before it is delivered.
-    const Ownership::Period* owner = ownership.period_at(record.produced->partition, ready);
+    const Ownership::Period* owner = search.ownership.period_at(record.produced->partition, ready);
     const bool was_owner = owner != nullptr && owner->instance == wait.instance;
     const bool went_elsewhere =
         record.delivered() && ((record.first_delivery().instance != wait.instance && !was_owner) ||
-                               record.first_delivery().partition != wait.partition);
+                               (record.first_delivery().partition != wait.partition &&
+                                !may_have_moved(search, ready, record.first_delivery().t)));
     const bool was_seen =
         wait.first_failure != nullptr && std::ranges::count(wait.first_failure->ids, record.produced->id) > 0;
     if (!went_elsewhere && !was_seen && ready < wait.end && record.finished() > wait.begin)
@@ -114,8 +126,8 @@ void find_rate_obstacles(ObstacleSearch& search, std::span<const RecordHistory> 
       waits.push_back({instance, obstacle.partition, obstacle.begin, obstacle.allowance_end()});
   }
   for (const Wait& wait : waits)
-    add_unseen_sends(sends_by_instance[wait.instance], ready_times_in(wait, records, search.ownership),
-                     wait.end, *route.send_interval);
+    add_unseen_sends(sends_by_instance[wait.instance], ready_times_in(wait, records, search), wait.end,
+                     *route.send_interval);
   for (const auto& [instance, sends] : sends_by_instance) {
     for (const auto& [sent, from] : sends) {
       constexpr Duration tick{1};  // So that an attempt does not stand in front of its own record.
