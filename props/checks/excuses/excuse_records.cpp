@@ -94,8 +94,8 @@ class Queueing {
   /// repeated is in a buffer again, or still.
   [[nodiscard]] Excuse stay_in_buffer(const RecordHistory& record) const {
     if (record.in_doubt_since != never && record.committed == never) {
-      const Window& last_repeat = obstacles_->failed_repeats(record).back();
-      if (last_repeat.end == never) return {never, last_repeat.obstacle};
+      const std::span<const Window> repeats = obstacles_->failed_repeats(record);
+      if (!repeats.empty() && repeats.back().end == never) return {never, repeats.back().obstacle};
     }
     if (!record.repeats().empty()) return {record.deliveries.back()->t, record.excuse.obstacle};
     return {record.finished(), was_held_up(record) ? record.excuse.obstacle : nullptr};
