@@ -58,16 +58,23 @@ Instant after_failed_repeats(const RecordHistory& record, Instant committable,
   return committable;
 }
 
-/// A new owner drops a skipped record when it would have repeated it. Nobody sees that, but it follows the
-/// deliveries of the records that were due no later.
+/// A new owner drops a skipped record when it would have repeated it. Nobody sees that, but it follows that
+/// owner's deliveries of the records that were due no later.
 Instant after_turn_to_be_dropped(const RecordHistory& record, Instant committable,
                                  const HistoryIndex::RouteIndex& route, const Spec& spec) {
-  if (record.skip == nullptr || !fell_into_doubt_in_time(record, committable, *route.obstacles, spec))
+  if (record.skip == nullptr || record.skip->t > record.committed ||
+      record.committed <= saturating_add(committable, spec.commit_lag) ||
+      !fell_into_doubt_in_time(record, committable, *route.obstacles, spec))
     return committable;
   std::vector<Instant> deliveries;
   for (const RecordHistory& other : route.records) {
-    if (other.due <= record.due)
-      std::ranges::transform(other.deliveries, std::back_inserter(deliveries), &Delivered::t);
+    if (other.due > record.due) continue;
+    for (const Delivered* delivery : other.deliveries) {
+      const Ownership::Period* owner =
+          route.obstacles->ownership().period_at(record.produced->partition, delivery->t);
+      if (owner != nullptr && (delivery->instance == 0 || delivery->instance == owner->instance))
+        deliveries.push_back(delivery->t);
+    }
   }
   std::ranges::sort(deliveries);
   for (const Instant time : deliveries) {

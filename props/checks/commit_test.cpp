@@ -124,7 +124,7 @@ TEST_F(CommitCheck, TheLagCountsFromARepeatOnlyIfTheCommitWasNotOverdueAtTheCras
 
 TEST_F(CommitCheck, ADroppedRecordInDoubtWaitsWhileEarlierRecordsKeepArriving) {
   spec.skipped_checks = {"late"};
-  const auto failed_if = [&](int skipped, int crashed, Duration gap) {
+  const auto failed_if = [&](int skipped, int crashed, Duration gap, int deliverer = 1) {
     clear_history();
     produce(0);
     deliver(0);
@@ -134,7 +134,7 @@ TEST_F(CommitCheck, ADroppedRecordInDoubtWaitsWhileEarlierRecordsKeepArriving) {
     assign(1, {0, 1, 2, 3}, 32s);
     for (int id = 1; id <= 10; ++id) {
       produce(id, 19s, "earlier", 1);
-      deliver(id, 32s + (id * gap));
+      deliver(id, 32s + (id * gap)).instance = deliverer;
       add(Committed{32s + (id * gap), "r", 1, id, 1});
     }
     return failed_if_committed(1, 33s + (10 * gap));
@@ -143,6 +143,7 @@ TEST_F(CommitCheck, ADroppedRecordInDoubtWaitsWhileEarlierRecordsKeepArriving) {
   EXPECT_THAT(failed_if(99, 1, 4s), ElementsAre("commit"));
   EXPECT_THAT(failed_if(0, 2, 4s), ElementsAre("commit"));
   EXPECT_THAT(failed_if(0, 1, 6s), ElementsAre("commit"));
+  EXPECT_THAT(failed_if(0, 1, 4s, /*deliverer=*/2), ElementsAre("commit"));
 }
 
 TEST_F(CommitCheck, ARefusedRepeatHoldsUpOnlyItsOwnRecordAndLaterOnes) {

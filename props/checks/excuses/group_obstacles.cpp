@@ -112,15 +112,17 @@ std::map<int, Windows> find_hanging_attempts(const ObstacleSearch& search) {
 /// No broker sees the attempts of an instance that is cut off from it. While they hang, the partition's last
 /// owner still commits, which tells the next one to wait. Returns the time of the last such commit.
 Instant last_commit_while_cut_off(const ObstacleSearch& search, int last_owner, std::int32_t partition,
-                                  Instant moved) {
-  Instant last = moved;
+                                  const Ownership::Period& next) {
+  const Route& route = search.route;
+  Instant last = next.begin;
+  if (route.target != Target::kafka && route.dead_letter.empty() && !route.scheduled) return last;
   for (const Unreachable* outage : search.events.all<Unreachable>()) {
-    if (outage->cause != Unreachable::Cause::cut_off || outage->instance != last_owner || outage->t > moved ||
-        outage->until < moved)
+    const Instant end = std::min(outage->until, next.superseded);
+    if (outage->cause != Unreachable::Cause::cut_off || outage->instance != last_owner ||
+        outage->t > next.begin || end < next.begin)
       continue;
-    for (const Committed* commit : search.events.between<Committed>(moved, outage->until)) {
-      if (commit->instance == last_owner && commit->route == search.route.name &&
-          commit->partition == partition)
+    for (const Committed* commit : search.events.between<Committed>(next.begin, end)) {
+      if (commit->instance == last_owner && commit->route == route.name && commit->partition == partition)
         last = std::max(last, commit->t);
     }
   }
@@ -144,7 +146,7 @@ void add_takeovers(ObstacleSearch& search) {
     for (int last_owner = 0; const Ownership::Period& period : periods) {
       Instant free = hanging[last_owner].excuse_at(period.begin, period.begin).until;
       if (last_owner != period.instance)
-        free = std::max(free, last_commit_while_cut_off(search, last_owner, partition, period.begin));
+        free = std::max(free, last_commit_while_cut_off(search, last_owner, partition, period));
       last_owner = period.instance;
       if (!by_instance.contains(period.instance)) {
         std::vector<Window> windows = delays[0];

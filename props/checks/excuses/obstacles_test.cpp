@@ -34,6 +34,7 @@ TEST_F(Obstacles, ATakeoverWaitsForTheLastOwnersThrottledRequests) {
 }
 
 TEST_F(Obstacles, ATakeoverWaitsForALastOwnerThatIsCutOffOnlyWhileThatOneStillCommits) {
+  spec.routes[0].target = Target::kafka;
   change(2, State::started, 1s);
   assign(1, {1, 2, 3}, 40s);
   assign(2, {0}, 40s);
@@ -46,6 +47,9 @@ TEST_F(Obstacles, ATakeoverWaitsForALastOwnerThatIsCutOffOnlyWhileThatOneStillCo
   EXPECT_EQ(excused_until(41s), 45s);
   add(Committed{48s, "r", 0, 0, 1});
   EXPECT_EQ(excused_until(41s), 53s);
+  spec.routes[0].target = Target::http;
+  spec.routes[0].dead_letter.clear();
+  EXPECT_EQ(excused_until(41s), 45s);
 }
 
 TEST_F(Obstacles, ARunOfHangsEarnsARoundTripForEachMetadataRefreshInIt) {

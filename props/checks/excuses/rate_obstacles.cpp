@@ -57,15 +57,15 @@ std::vector<Wait> waits_for_retried_batches(const ObstacleSearch& search,
   return waits;
 }
 
-/// Whether the route may have learned of a larger target between the two times. A record can then end up in
-/// another partition than the one that it waited for.
+/// Whether a record may have waited for another partition than the one in which it ended up. That takes a
+/// second turn of the rate, and a growth of the target that the route can have learned of meanwhile.
 bool may_have_moved(const ObstacleSearch& search, Instant ready, Instant delivered) {
-  const Instant unknown_since = ready - search.spec.timing.metadata_refresh;
-  return unknown_since <= delivered &&
-         std::ranges::any_of(search.events.between<TopicGrew>(unknown_since, delivered),
-                             [&](const TopicGrew* growth) {
-                               return std::ranges::count(search.route.target_topics, growth->topic) > 0;
-                             });
+  if (delivered - ready < search.route.send_interval.value_or(Duration{}) / 2) return false;
+  const auto is_of_target = [&](const TopicGrew* growth) {
+    return std::ranges::count(search.route.target_topics, growth->topic) > 0;
+  };
+  return std::ranges::any_of(
+      search.events.between<TopicGrew>(ready - search.spec.timing.metadata_refresh, delivered), is_of_target);
 }
 
 /// When each record that can have had to wait could first be sent, in ascending order.
