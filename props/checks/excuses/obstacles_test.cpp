@@ -289,6 +289,15 @@ TEST_F(Obstacles, GrowthExcusesKeysOnlyUnderKeyOrderAndUntilTheyHaveSettled) {
   EXPECT_EQ(excused_until(55s), 55s);
 }
 
+TEST_F(Obstacles, ARecordWhoseFetchWasHeldUpUntilAGrowthMeetsTheGate) {
+  spec.routes[0].settle = 20s;
+  add(TopicGrew{36s, "in", 6});
+  add(Unreachable{34s, 37s, 2, Unreachable::Cause::cut_off});
+  EXPECT_EQ(excused_until(45s), 45s);
+  add(Unreachable{34s, 37s, 1, Unreachable::Cause::cut_off});
+  EXPECT_GT(excused_until(45s), 60s);
+}
+
 TEST_F(Obstacles, AnExpulsionThatIsSeenLateCountsOnlyAfterAnOutageThatCanEndASession) {
   spec.routes[0].max_backoff = 0s;
   const auto excused_after_outage = [&](Instant begin) {

@@ -277,6 +277,18 @@ bool RouteObstacles::is_behind_dead_letter(const RecordHistory& record, Instant 
   });
 }
 
+Instant RouteObstacles::received_by(const RecordHistory& record) const {
+  if (record.fetched == never) return never;
+  const Instant usually = record.fetched + spec_->timing.round_trip;
+  const Ownership::Period* owner = ownership_.period_at(record.produced->partition, record.fetched);
+  Instant latest = usually;
+  for (const int instance : {0, owner == nullptr ? 0 : owner->instance}) {
+    if (const auto windows = by_scope_.find({Scope::all, instance, 0}); windows != by_scope_.end())
+      latest = std::max(latest, windows->second.excuse_at(record.fetched, usually).until);
+  }
+  return latest;
+}
+
 Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, Instant begun_by) const {
   const RecordHistory& record = *waiter.record;
   const Produced& produced = *record.produced;
@@ -321,7 +333,9 @@ Excuse RouteObstacles::next_excuse(const Waiter& waiter, const Excuse& excuse, I
   } else {
     consider_scope(Scope::undelivered);
   }
-  if (produced.key && (held_up || record.fetched >= first_source_growth_)) consider_scope(Scope::moved_keys);
+  if (produced.key && first_source_growth_ != never &&
+      (held_up || received_by(record) >= first_source_growth_))
+    consider_scope(Scope::moved_keys);
   return longest;
 }
 

@@ -73,6 +73,8 @@ class RouteObstacles {
   void add_in_doubt(const RecordHistory& record);
   [[nodiscard]] bool waits_for_record_in_doubt(const RecordHistory& record, Instant time) const;
   [[nodiscard]] bool is_behind_dead_letter(const RecordHistory& record, Instant time) const;
+  /// When the answer to the record's fetch reached its owner, at the latest.
+  [[nodiscard]] Instant received_by(const RecordHistory& record) const;
   void find_records_in_doubt(std::span<const RecordHistory> records, const ObstacleSearch& search);
   /// The longest excuse that any one set of windows gives at `excuse.until`.
   [[nodiscard]] Excuse next_excuse(const Waiter& waiter, const Excuse& excuse, Instant begun_by) const;
