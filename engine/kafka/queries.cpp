@@ -35,6 +35,13 @@ Metadata describe_topic(rd_kafka_t& client, const std::string& topic) {
   throw QueryError{fmt::format("cannot count the partitions of {} yet: {}", topic, rd_kafka_err2str(error))};
 }
 
+void refresh_metadata(rd_kafka_t& client, const std::string& topic, Duration timeout) {
+  const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
+  const rd_kafka_metadata_t* raw = nullptr;
+  rd_kafka_metadata(&client, 0, handle.get(), &raw, in_ms(timeout));
+  const Metadata metadata{raw};
+}
+
 }  // namespace
 
 void await_brokers(rd_kafka_t& client, const std::string& topic) {
@@ -87,8 +94,13 @@ std::int32_t count_replicas(rd_kafka_t& client, const std::string& topic) {
 std::map<PartitionId, Offset> read_offsets_at(rd_kafka_t& client, rd_kafka_topic_partition_list_t& list,
                                               std::int64_t time, Duration timeout) {
   for (auto& element : elements(list)) element.offset = time;
-  const std::string what = fmt::format("list the offsets of {}", elements(list).front().topic);
-  check_query(first_error(rd_kafka_offsets_for_times(&client, &list, in_ms(timeout)), &list), what);
+  const std::string topic = elements(list).front().topic;
+  const std::string what = "list the offsets of " + topic;
+  const rd_kafka_resp_err_t error =
+      first_error(rd_kafka_offsets_for_times(&client, &list, in_ms(timeout)), &list);
+  // librdkafka takes a missing leader from its cache, and would not ask again before the next query.
+  if (error == RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE) refresh_metadata(client, topic, timeout);
+  check_query(error, what);
   std::map<PartitionId, Offset> offsets;
   for (const auto& element : elements(list)) {
     if (element.offset < 0 && time < 0) check_query(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);

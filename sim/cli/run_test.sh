@@ -84,6 +84,10 @@ logged order/drop 'dropped in/[0-9]+/[0-9]+ \(1 so far\)'
 logged field/timestamps-far-ahead 'over an hour ahead'
 logged order/growth-while-stopped 'took [0-9]+ partitions'
 if grep 'is not where' logs/growth-while-stopped-1/run.log; then fail "an expansion was mistaken for a wrong partitioner"; fi
+# The leader is back at 64 s.
+expect 0 '^pass' run "$repository/scenarios/regressions/source-grows-while-a-leader-is-away.toml" --no-plots --out leader
+has leader/*/run.log 'cannot list the offsets'
+if awk '$1 > 75' leader/*/run.log | grep 'cannot list the offsets'; then fail "a leader that is back still counts as away"; fi
 
 # The flag --checks and the key `checks` choose the checks. A negative scenario still needs its own to fail.
 scenario tight.toml 'start = "1s"' '[expect]' 'late = "1us"' 'checks = ["loss", "order"]'
