@@ -19,10 +19,11 @@ void check_query(rd_kafka_resp_err_t error, const std::string& what) {
 }
 
 /// The result has one topic, with at least one partition. If it is null, `error` says why.
-Metadata try_describe_topic(rd_kafka_t& client, const std::string& topic, rd_kafka_resp_err_t& error) {
+Metadata try_describe_topic(rd_kafka_t& client, const std::string& topic, rd_kafka_resp_err_t& error,
+                            Duration timeout = query_timeout) {
   const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
   const rd_kafka_metadata_t* raw = nullptr;
-  error = rd_kafka_metadata(&client, 0, handle.get(), &raw, query_timeout_ms);
+  error = rd_kafka_metadata(&client, 0, handle.get(), &raw, in_ms(timeout));
   Metadata metadata{raw};
   if (!metadata || metadata->topic_cnt != 1) return nullptr;
   error = metadata->topics->err;
@@ -33,13 +34,6 @@ Metadata describe_topic(rd_kafka_t& client, const std::string& topic) {
   rd_kafka_resp_err_t error{};
   if (Metadata metadata = try_describe_topic(client, topic, error)) return metadata;
   throw QueryError{fmt::format("cannot count the partitions of {} yet: {}", topic, rd_kafka_err2str(error))};
-}
-
-void refresh_metadata(rd_kafka_t& client, const std::string& topic, Duration timeout) {
-  const Topic handle{rd_kafka_topic_new(&client, topic.c_str(), nullptr)};
-  const rd_kafka_metadata_t* raw = nullptr;
-  rd_kafka_metadata(&client, 0, handle.get(), &raw, in_ms(timeout));
-  const Metadata metadata{raw};
 }
 
 }  // namespace
@@ -99,7 +93,8 @@ std::map<PartitionId, Offset> read_offsets_at(rd_kafka_t& client, rd_kafka_topic
   const rd_kafka_resp_err_t error =
       first_error(rd_kafka_offsets_for_times(&client, &list, in_ms(timeout)), &list);
   // librdkafka takes a missing leader from its cache, and would not ask again before the next query.
-  if (error == RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE) refresh_metadata(client, topic, timeout);
+  if (rd_kafka_resp_err_t ignored{}; error == RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE)
+    try_describe_topic(client, topic, ignored, timeout);
   check_query(error, what);
   std::map<PartitionId, Offset> offsets;
   for (const auto& element : elements(list)) {
