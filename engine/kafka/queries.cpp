@@ -89,18 +89,18 @@ std::map<PartitionId, Offset> read_offsets_at(rd_kafka_t& client, rd_kafka_topic
                                               std::int64_t time, Duration timeout) {
   for (auto& element : elements(list)) element.offset = time;
   const std::string topic = elements(list).front().topic;
-  const std::string what = "list the offsets of " + topic;
-  const rd_kafka_resp_err_t error =
-      first_error(rd_kafka_offsets_for_times(&client, &list, in_ms(timeout)), &list);
+  rd_kafka_resp_err_t error = first_error(rd_kafka_offsets_for_times(&client, &list, in_ms(timeout)), &list);
+  std::map<PartitionId, Offset> offsets;
+  for (const auto& element : elements(list)) {
+    if (element.offset >= 0) offsets[PartitionId{element.partition}] = {element.offset};
+  }
+  // A real time may have no record after it, but every partition has a beginning and an end.
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR && time < 0 && offsets.size() < elements(list).size())
+    error = RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
   // librdkafka takes a missing leader from its cache, and would not ask again before the next query.
   if (rd_kafka_resp_err_t ignored{}; error == RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE)
     try_describe_topic(client, topic, ignored, timeout);
-  check_query(error, what);
-  std::map<PartitionId, Offset> offsets;
-  for (const auto& element : elements(list)) {
-    if (element.offset < 0 && time < 0) check_query(RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, what);
-    if (element.offset >= 0) offsets[PartitionId{element.partition}] = {element.offset};
-  }
+  check_query(error, "list the offsets of " + topic);
   return offsets;
 }
 
