@@ -290,9 +290,11 @@ TEST_F(Obstacles, GrowthExcusesKeysOnlyUnderKeyOrderAndUntilTheyHaveSettled) {
 }
 
 TEST_F(Obstacles, ARecordWhoseFetchWasHeldUpUntilAGrowthMeetsTheGate) {
+  spec.routes[0].max_backoff = 0s;
   spec.routes[0].settle = 20s;
   add(TopicGrew{36s, "in", 6});
   add(Unreachable{34s, 37s, 2, Unreachable::Cause::cut_off});
+  add(CoordinatorAway{34s, 37s, "r"});
   EXPECT_EQ(excused_until(45s), 45s);
   add(Unreachable{34s, 37s, 1, Unreachable::Cause::cut_off});
   EXPECT_GT(excused_until(45s), 60s);

@@ -56,9 +56,16 @@ Windows times_of_outages_for_producers(const std::deque<Obstacle>& obstacles) {
   return {std::move(windows), {}};
 }
 
+bool delays_answers(const Obstacle& obstacle) {
+  using enum Obstacle::Kind;
+  const Obstacle::Kind kind = obstacle.kind;
+  return obstacle.scope == Scope::all &&
+         (kind == frozen || kind == cut_off || kind == throttled || kind == slow_network);
+}
+
 /// Whether the record's instance was killed or expelled before its commit, and before that commit was
 /// overdue.
-bool lost_its_commit(const RecordHistory& record, const EventsByType& events, const Spec& spec) {
+bool lost_its_owner_before_commit(const RecordHistory& record, const EventsByType& events, const Spec& spec) {
   if (!record.delivered()) return false;
   const Instant until = std::min(record.committed, saturating_add(record.finished(), spec.commit_lag));
   return record.finished() < until &&
@@ -138,6 +145,7 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
 
   const WindowMaker window_of{events, spec, search.end_of_run};
   std::map<Key, std::vector<Window>> by_scope;
+  std::map<int, std::vector<Window>> delayed_answers;
   std::vector<Window> any;
   for (const Obstacle& obstacle : obstacles_) {
     const Window& window = any.emplace_back(window_of(obstacle));
@@ -146,9 +154,12 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
     by_scope[{obstacle.scope, obstacle.instance, has_partition ? obstacle.partition : 0}].push_back(window);
     if (obstacle.scope == Scope::target_partition)
       by_scope[{Scope::undelivered, obstacle.instance, 0}].push_back(window);
+    if (delays_answers(obstacle)) delayed_answers[obstacle.instance].push_back(window);
   }
   any_ = {std::move(any), spec.late};
   for (auto& [key, windows] : by_scope) by_scope_.try_emplace(key, std::move(windows), spec.late);
+  for (auto& [instance, windows] : delayed_answers)
+    delayed_answers_.try_emplace(instance, std::move(windows), spec.late);
   std::map<OrderedQueue, std::vector<Window>> by_queue;
   for (const RecordHistory& record : records) {
     const auto named = search.named.find(record.produced->id);
@@ -195,7 +206,7 @@ void RouteObstacles::find_records_in_doubt(std::span<const RecordHistory> record
       add_in_doubt(record);
       if (record.delivered() && record.dead_letter() != nullptr)
         dead_lettered_in_doubt_.emplace(queue_of(record), &record);
-    } else if (lost_its_commit(record, search.events, *spec_)) {
+    } else if (lost_its_owner_before_commit(record, search.events, *spec_)) {
       add_in_doubt(record);
     }
   }
@@ -283,7 +294,7 @@ Instant RouteObstacles::received_by(const RecordHistory& record) const {
   const Ownership::Period* owner = ownership_.period_at(record.produced->partition, record.fetched);
   Instant latest = usually;
   for (const int instance : {0, owner == nullptr ? 0 : owner->instance}) {
-    if (const auto windows = by_scope_.find({Scope::all, instance, 0}); windows != by_scope_.end())
+    if (const auto windows = delayed_answers_.find(instance); windows != delayed_answers_.end())
       latest = std::max(latest, windows->second.excuse_at(record.fetched, usually).until);
   }
   return latest;

@@ -88,6 +88,7 @@ class RouteObstacles {
   Windows outages_for_producers_;  ///< Those that can hold up the source's producers.
   std::map<const CommandRecorded*, const Obstacle*> commands_;
   std::map<Key, Windows> by_scope_;
+  std::map<int, Windows> delayed_answers_;  ///< By instance, or 0 for all of them.
   std::map<OrderedQueue, Windows> by_queue_;
   std::map<RecordId, std::vector<Window>> failed_repeats_;
   /// The records that the route may not know to have been delivered, by log and offset. Each has the time by
