@@ -23,6 +23,13 @@ class SinkDriver {
 
   void send(const Record& record) { sink_.send(send_of(record), os::read_clocks().steady); }
 
+  /// Sends the record as a route does after it has failed.
+  void retry(const Record& record) {
+    core::Send send = send_of(record);
+    send.isolated = true;
+    sink_.send(std::move(send), os::read_clocks().steady);
+  }
+
   /// Waits for at least `count` results, and returns them sorted by offset.
   std::vector<core::SendResult> results(std::size_t count) {
     std::vector<core::SendResult> all;

@@ -117,12 +117,14 @@ void IoThread::use_connection(Connection& connection) {
       set_unavailability(blocked_reason ? Unavailability{"the broker is blocked: " + *blocked_reason, true}
                                         : Unavailability{});
       const bool has_more = publish_queued(connection, publisher);
+      awaits_confirms_ = publisher.has_unconfirmed();
       wake_.sleep(connection.heartbeat() / 4,
                   {connection.descriptor(), static_cast<short>(has_more ? POLLIN | POLLOUT : POLLIN), 0});
     }
     if (!publisher.blocked_reason()) connection.close();
   } catch (const ConnectionError& error) {
     end_call();
+    awaits_confirms_ = false;
     publisher.fail_all(std::string{"the connection broke before the confirm: "} + error.what());
     throw;
   }

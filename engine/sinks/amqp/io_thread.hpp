@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -51,6 +52,8 @@ class IoThread {
   void look_for_stuck_call(SteadyTime now);
   /// Why nothing can be published at present. It is empty if no such reason is known.
   [[nodiscard]] Unavailability unavailability() const;
+  /// Whether any published message has yet to be answered or to time out.
+  [[nodiscard]] bool awaits_confirms() const { return awaits_confirms_; }
 
  private:
   /// A call of rabbitmq-c in progress, which may be waiting for room in the socket.
@@ -81,6 +84,7 @@ class IoThread {
   Route route_;
   ResultQueue* result_queue_;
   os::WakePipe wake_;
+  std::atomic<bool> awaits_confirms_ = false;
 
   mutable std::mutex mutex_;  ///< Guards the members below, except the thread.
   /// Retries, and then first attempts. They are apart so that a retry that waits for a channel holds up no

@@ -32,6 +32,10 @@ Publisher::Publisher(Connection& connection, ResultQueue& result_queue, Duration
   add_channels(initial_channels);
 }
 
+bool Publisher::has_unconfirmed() const {
+  return std::ranges::any_of(channels_, [](const auto& each) { return !each.second.unconfirmed.empty(); });
+}
+
 bool Publisher::needs_own_channel(const Message& message) const {
   return message.send.isolated || body_size(message) > largest_accepted_size_;
 }

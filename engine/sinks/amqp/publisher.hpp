@@ -37,6 +37,7 @@ class Publisher {
   /// Set while the broker is blocked, which means that it has stopped reading, for example for lack of
   /// memory.
   [[nodiscard]] const std::optional<std::string>& blocked_reason() const { return blocked_reason_; }
+  [[nodiscard]] bool has_unconfirmed() const;
 
  private:
   struct Unconfirmed {

@@ -68,8 +68,10 @@ void Sink::fail_timed_out(SteadyTime now, std::vector<core::SendResult>& results
   const std::string reason = cause.reason.empty() ? "the broker did not confirm it in time" : cause.reason;
   const SendOutcome outcome = cause.says_not_now ? SendOutcome::deferred : SendOutcome::failed;
   const auto has_timed_out = [&](const SendId& send_id) { return deadlines_.at(send_id) <= now; };
+  // A message that has only waited behind others, for a channel or for room in the socket, has not failed.
+  const bool is_behind_others = cause.reason.empty() && io_thread_.awaits_confirms();
   for (const SendId& send_id : io_thread_.remove_queued(has_timed_out)) {
-    results.push_back({send_id, outcome, reason});
+    results.push_back({send_id, is_behind_others ? SendOutcome::requeued : outcome, reason});
     deadlines_.erase(send_id);
   }
   for (const auto& [send_id, deadline] : io_thread_.take_extended_deadlines()) {

@@ -172,6 +172,15 @@ TEST_F(AmqpSinkTest, ALateRefusalIsNotTakenForThatOfTheChannelsNextMessage) {
   EXPECT_THAT(outcomes(1), ElementsAre(SendOutcome::batch_failed));
 }
 
+TEST_F(AmqpSinkTest, ARetryThatOnlyWaitsForAChannelIsGivenBackAndHasNotFailed) {
+  route.timeout = 2s;
+  connect_sink();
+  const std::jthread heartbeat_thread = start_heartbeats();
+  // One of the two channels is for retries, and the first of them hangs on it.
+  for (const std::int64_t offset : {1, 2, 3}) driver->retry({.offset = {offset}});
+  EXPECT_THAT(outcomes(3), testing::IsSupersetOf({SendOutcome::failed, SendOutcome::requeued}));
+}
+
 TEST_F(AmqpSinkTest, HeadersThatFillAFrameAreSentAndOneByteMoreIsRefused) {
   // The frame also holds 32 fixed bytes and the id, both names and the value of tarry-source, and 6 bytes for
   // each of the two headers.
