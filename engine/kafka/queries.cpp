@@ -97,9 +97,12 @@ std::map<PartitionId, Offset> read_offsets_at(rd_kafka_t& client, rd_kafka_topic
   // A real time may have no record after it, but every partition has a beginning and an end.
   if (error == RD_KAFKA_RESP_ERR_NO_ERROR && time < 0 && offsets.size() < elements(list).size())
     error = RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
-  // librdkafka takes a missing leader from its cache, and would not ask again before the next query.
-  if (rd_kafka_resp_err_t ignored{}; error == RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE)
+  // librdkafka takes a missing leader or partition from its cache, and would not ask again before the next
+  // query.
+  if (error == RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE || error == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION) {
+    rd_kafka_resp_err_t ignored{};
     try_describe_topic(client, topic, ignored, timeout);
+  }
   check_query(error, "list the offsets of " + topic);
   return offsets;
 }
