@@ -14,14 +14,16 @@ struct Allowances {
       : reconnect{timing.reconnect_backoff + std::chrono::seconds{1} + (20 * timing.round_trip)},
         // librdkafka's jitter adds up to a fifth.
         retry{route.max_backoff + (route.max_backoff / 5) + reconnect},
+        start_producer{8 * timing.round_trip},
         refetch{reconnect + std::chrono::seconds{2}},
         takeover{std::chrono::seconds{5} + (40 * timing.round_trip)},
         rebalance_round{timing.session + timing.heartbeat + takeover + (2 * route.longest_call)},
         refill{std::chrono::seconds{1} + (20 * timing.round_trip) + route.time_per_record},
         heed{takeover + refill + (2 * route.longest_call)} {}
 
-  Duration reconnect;  ///< To find a broker, connect to it and set up a producer.
-  Duration retry;      ///< One backoff, and then a reconnect.
+  Duration reconnect;       ///< To find a broker, connect to it and set up a producer.
+  Duration retry;           ///< One backoff, and then a reconnect.
+  Duration start_producer;  ///< To set up a producer while the brokers are healthy.
   /// To fetch from a new leader. librdkafka may need a second look at the metadata, a second later. Its check
   /// of the leader epoch, and then its fetch, each wait behind a long poll.
   Duration refetch;

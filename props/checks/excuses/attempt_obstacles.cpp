@@ -210,7 +210,7 @@ void add_for_replaced_producers(ObstacleSearch& search) {
   const std::optional<Duration> replaced_after = producer_replaced_after(route);
   if (!replaced_after) return;
   const Duration round_trip = search.spec.timing.round_trip;
-  const Duration start_up = 8 * round_trip;
+  const Duration start_up = search.allowances.start_producer;
   // A record that the old producer had no time to send has still used its turn of the rate.
   const Duration unseen_turn = route.send_interval.value_or(Duration{});
   std::map<RecordId, const AttemptFailed*> first_failures;

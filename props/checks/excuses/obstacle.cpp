@@ -38,8 +38,9 @@ constexpr auto descriptions = std::to_array<std::string_view>({
     "an operator's command was on its way",
     "instance {1} was keeping to the route's rate",
     "the clock of instance {1} was behind",
+    "its key was sent outside any batch, because a record of it had been given up",
 });
-static_assert(descriptions.size() == static_cast<std::size_t>(Obstacle::Kind::slow_clock) + 1);
+static_assert(descriptions.size() == static_cast<std::size_t>(Obstacle::Kind::isolated_send) + 1);
 
 }  // namespace
 

@@ -37,6 +37,7 @@ struct Obstacle {
     command,
     rate_limit,
     slow_clock,
+    isolated_send,
   };
 
   /// Which records the obstacle stands in front of. If it has an `instance`, only those count whose source

@@ -300,6 +300,23 @@ TEST_F(Obstacles, ARecordWhoseFetchWasHeldUpUntilAGrowthMeetsTheGate) {
   EXPECT_GT(excused_until(45s), 60s);
 }
 
+TEST_F(Obstacles, AKeyThatWasGivenUpWaitsForAProducerUntilOneOfItsRecordsIsDelivered) {
+  spec.routes[0].target = Target::kafka;
+  spec.timing.round_trip = 10ms;
+  produce(1, 10s, "another");
+  deliver(1, 20s).dead_letter = true;
+  EXPECT_EQ(excused_until(45s), 45s);
+  produce(2, 15s, "probe");
+  deliver(2, 25s).dead_letter = true;
+  EXPECT_EQ(excused_until(45s), 45s + 80ms);
+  spec.routes[0].target = Target::http;
+  EXPECT_EQ(excused_until(45s), 45s);
+  spec.routes[0].target = Target::kafka;
+  produce(3, 20s, "probe");
+  deliver(3, 30s);
+  EXPECT_EQ(excused_until(45s), 45s);
+}
+
 TEST_F(Obstacles, AnExpulsionThatIsSeenLateCountsOnlyAfterAnOutageThatCanEndASession) {
   spec.routes[0].max_backoff = 0s;
   const auto excused_after_outage = [&](Instant begin) {

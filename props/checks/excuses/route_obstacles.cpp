@@ -130,7 +130,10 @@ class WindowMaker {
 
 RouteObstacles::RouteObstacles(const History& history, const EventsByType& events, const Spec& spec,
                                const Route& route, std::span<const RecordHistory> records)
-    : spec_{&spec}, ownership_{history, route, partitions_of(records)}, allowances_{route, spec.timing} {
+    : spec_{&spec},
+      ownership_{history, route, partitions_of(records)},
+      allowances_{route, spec.timing},
+      isolated_sends_{records, allowances_.start_producer} {
   ObstacleSearch search{events, spec, route, ownership_,
                         history.empty() ? Instant{} : time_of(history.back())};
   find_attempt_obstacles(search);
@@ -256,7 +259,8 @@ Excuse RouteObstacles::slow_clock_excuse(const RecordHistory& record) const {
 
 Excuse RouteObstacles::new_producer_excuse(const RecordHistory& record) const {
   const Obstacle* outage = new_producers_.excuse_at(record.ready, record.ready + spec_->late).obstacle;
-  return outage == nullptr ? Excuse{record.ready} : Excuse{record.ready + allowances_.reconnect, outage};
+  if (outage != nullptr) return {record.ready + allowances_.reconnect, outage};
+  return isolated_sends_.excuse_for(record);
 }
 
 // A skipped record goes another way than its successor expects, and a fired one has yet to be loaded.

@@ -8,6 +8,7 @@
 
 #include "props/checks/events_by_type.hpp"
 #include "props/checks/excuses/allowances.hpp"
+#include "props/checks/excuses/isolated_sends.hpp"
 #include "props/checks/excuses/ownership.hpp"
 #include "props/checks/excuses/windows.hpp"
 #include "props/checks/record_history.hpp"
@@ -82,6 +83,7 @@ class RouteObstacles {
   const Spec* spec_;
   Ownership ownership_;
   Allowances allowances_;
+  IsolatedSends isolated_sends_;
   std::deque<Obstacle> obstacles_;
   std::vector<Obstacle> slow_clocks_;  ///< The allowance of each is how far the clock was behind.
   Windows new_producers_;          ///< When an absent leader may have made the route replace its producer.
