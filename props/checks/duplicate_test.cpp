@@ -107,6 +107,25 @@ TEST_F(Repeats, AreExplainedByALaterExpulsionOnlyIfALateRequestGaveThePartitionU
   EXPECT_THAT(failed_checks(), IsEmpty());
 }
 
+TEST_F(Checks, AMessageThatABlockedRabbitMqHeldPastItsTimeoutMayItselfBeTheRepeat) {
+  spec.routes[0].target = Target::amqp;
+  spec.routes[0].longest_call = 10s;
+  const auto is_repeat_explained = [&](Instant unblocked, Instant repeated) {
+    clear_history();
+    produce(1);
+    AttemptFailed& attempt = refuse(1, 30s, unblocked);
+    attempt.until = unblocked;
+    attempt.outcome = AttemptFailed::Outcome::unanswered;
+    attempt.breaks_connection = attempt.says_not_now = true;
+    deliver(1, 35s, 2);
+    deliver(1, repeated);
+    return std::ranges::count(failed_checks(), "duplicate") == 0;
+  };
+  EXPECT_TRUE(is_repeat_explained(50s, 50s));
+  EXPECT_FALSE(is_repeat_explained(50s, 51s));
+  EXPECT_FALSE(is_repeat_explained(39s, 39s));
+}
+
 TEST_F(Repeats, AreExplainedByAnUnrecordedExpulsionOnlyIfThePartitionMovedInAFreeze) {
   assign(2, {0}, 10s);
   assign(1, {0}, 25s);

@@ -141,6 +141,10 @@ class Doubts {
       if (attempt->breaks_connection) {
         add_lost_connection(Cause::connection_broke, attempt->instance, attempt->t,
                             route_->target == Target::amqp ? attempt->until : attempt->t);
+        // A blocked RabbitMQ reads what was written when the block ends, however long ago that timed out.
+        if (route_->target == Target::amqp && attempt->says_not_now &&
+            attempt->until - attempt->t >= route_->longest_call)
+          add({Cause::late_request, attempt->until, attempt->instance, attempt->until, attempt->until});
       } else if (attempt->outcome == AttemptFailed::Outcome::answer_lost) {
         const Doubt& doubt = all.emplace_back(
             Doubt{Cause::answer_lost, attempt->t, attempt->instance, attempt->t, attempt->t});
