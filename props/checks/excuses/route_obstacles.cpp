@@ -56,6 +56,13 @@ Windows times_of_outages_for_producers(const std::deque<Obstacle>& obstacles) {
   return {std::move(windows), {}};
 }
 
+template <typename Key>
+std::map<Key, Windows> as_sets(std::map<Key, std::vector<Window>> lists, Duration max_gap) {
+  std::map<Key, Windows> sets;
+  for (auto& [key, windows] : lists) sets.try_emplace(key, std::move(windows), max_gap);
+  return sets;
+}
+
 bool delays_answers(const Obstacle& obstacle) {
   using enum Obstacle::Kind;
   const Obstacle::Kind kind = obstacle.kind;
@@ -160,9 +167,8 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
     if (delays_answers(obstacle)) delayed_answers[obstacle.instance].push_back(window);
   }
   any_ = {std::move(any), spec.late};
-  for (auto& [key, windows] : by_scope) by_scope_.try_emplace(key, std::move(windows), spec.late);
-  for (auto& [instance, windows] : delayed_answers)
-    delayed_answers_.try_emplace(instance, std::move(windows), spec.late);
+  by_scope_ = as_sets(std::move(by_scope), spec.late);
+  delayed_answers_ = as_sets(std::move(delayed_answers), spec.late);
   std::map<OrderedQueue, std::vector<Window>> by_queue;
   for (const RecordHistory& record : records) {
     const auto named = search.named.find(record.produced->id);
@@ -175,7 +181,7 @@ RouteObstacles::RouteObstacles(const History& history, const EventsByType& event
         failed_repeats_[record.produced->id].push_back(of_queue.back());
     }
   }
-  for (auto& [queue, windows] : by_queue) by_queue_.try_emplace(queue, std::move(windows), spec.late);
+  by_queue_ = as_sets(std::move(by_queue), spec.late);
 
   find_records_in_doubt(records, search);
   new_producers_ = times_of_new_producers(obstacles_, route);
