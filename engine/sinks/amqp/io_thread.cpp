@@ -117,8 +117,13 @@ void IoThread::use_connection(Connection& connection) {
       set_unavailability(blocked_reason ? Unavailability{"the broker is blocked: " + *blocked_reason, true}
                                         : Unavailability{});
       const bool has_more = publish_queued(connection, publisher);
-      awaits_confirms_ = publisher.has_unconfirmed();
-      wake_.sleep(connection.heartbeat() / 4,
+      const std::optional<SteadyTime> next_timeout = publisher.next_timeout();
+      awaits_confirms_ = next_timeout.has_value();
+      Duration longest_sleep = connection.heartbeat() / 4;
+      // A timeout frees a channel, and lets the message's retry go out.
+      if (next_timeout)
+        longest_sleep = std::clamp<Duration>(*next_timeout - os::read_clocks().steady, 0s, longest_sleep);
+      wake_.sleep(longest_sleep,
                   {connection.descriptor(), static_cast<short>(has_more ? POLLIN | POLLOUT : POLLIN), 0});
     }
     if (!publisher.blocked_reason()) connection.close();

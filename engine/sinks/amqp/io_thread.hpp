@@ -52,7 +52,7 @@ class IoThread {
   void look_for_stuck_call(SteadyTime now);
   /// Why nothing can be published at present. It is empty if no such reason is known.
   [[nodiscard]] Unavailability unavailability() const;
-  /// Whether any published message has yet to be answered or to time out.
+  /// Whether any published message will soon be answered or time out.
   [[nodiscard]] bool awaits_confirms() const { return awaits_confirms_; }
 
  private:

@@ -32,10 +32,6 @@ Publisher::Publisher(Connection& connection, ResultQueue& result_queue, Duration
   add_channels(initial_channels);
 }
 
-bool Publisher::has_unconfirmed() const {
-  return std::ranges::any_of(channels_, [](const auto& each) { return !each.second.unconfirmed.empty(); });
-}
-
 bool Publisher::needs_own_channel(const Message& message) const {
   return message.send.isolated || body_size(message) > largest_accepted_size_;
 }
@@ -198,6 +194,15 @@ void Publisher::fail_all(const std::string& reason) {
     count_probe(Probe::confirms_lost, !channel.unconfirmed.empty());
     end_unconfirmed(channel, SendOutcome::failed, reason);
   }
+}
+
+std::optional<SteadyTime> Publisher::next_timeout() const {
+  SteadyTime oldest = SteadyTime::max();
+  for (const auto& [number, channel] : channels_) {
+    if (!channel.unconfirmed.empty()) oldest = std::min(oldest, channel.unconfirmed.begin()->second.sent_at);
+  }
+  if (blocked_reason_ || oldest == SteadyTime::max()) return std::nullopt;
+  return std::max(oldest, unblocked_at_) + timeout_;
 }
 
 // Nothing times out while the broker is blocked, or just after. The broker will still read the messages that

@@ -37,7 +37,9 @@ class Publisher {
   /// Set while the broker is blocked, which means that it has stopped reading, for example for lack of
   /// memory.
   [[nodiscard]] const std::optional<std::string>& blocked_reason() const { return blocked_reason_; }
-  [[nodiscard]] bool has_unconfirmed() const;
+  /// When `read` must next be called to fail a message that has no confirm. Empty if no message is waiting
+  /// for one, or the broker is blocked.
+  [[nodiscard]] std::optional<SteadyTime> next_timeout() const;
 
  private:
   struct Unconfirmed {
