@@ -18,12 +18,18 @@ void log_line(const rd_kafka_t* /*client*/, int level, const char* facility, con
   if (std::string_view{text}.find("will be ignored by this") != std::string_view::npos) return;
   // Tarry sets this property itself, so the user could do nothing about the warning.
   if (std::string_view{text}.find("gapless.guarantee is experimental") != std::string_view::npos) return;
+  if (is_login_on_closed_connection(text)) return;
   const log::Level normal_level = level == LOG_DEBUG ? log::Level::verbose : log::Level::info;
   log::write(level <= LOG_WARNING ? log::Level::warn : normal_level, "librdkafka {}: {}",
              fmt::make_format_args(facility, text));
 }
 
 }  // namespace
+
+bool is_login_on_closed_connection(std::string_view text) {
+  const auto has = [text](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  return has("SASL") && has(rd_kafka_err2str(RD_KAFKA_RESP_ERR__TRANSPORT)) && has("in state DOWN");
+}
 
 void set_properties(rd_kafka_conf_t& conf, const Properties& properties) {
   for (const auto& [name, value] : properties) {
@@ -74,7 +80,8 @@ void handle_error_event(rd_kafka_event_t& event, const std::string& name) {
   if (rd_kafka_event_error_is_fatal(&event) != 0 || error == RD_KAFKA_RESP_ERR__FATAL)
     throw std::runtime_error{text};
   // librdkafka logs connection failures itself.
-  if (error != RD_KAFKA_RESP_ERR__TRANSPORT) log::warn("{}: {}", name, text);
+  if (error != RD_KAFKA_RESP_ERR__TRANSPORT && !is_login_on_closed_connection(text))
+    log::warn("{}: {}", name, text);
 }
 
 void reconnect_to_bootstrap_brokers(rd_kafka_t& client) {

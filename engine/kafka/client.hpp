@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "engine/kafka/handles.hpp"
 #include "tarry/config.hpp"
@@ -24,6 +25,10 @@ Client make_client(rd_kafka_type_t type, Conf conf);
 /// If there is an error, these throw std::runtime_error with the text "cannot <what>: <error>".
 void require(const Error& error, const char* what);
 void require(rd_kafka_resp_err_t error, const char* what);
+
+/// When a connection closes during a login, librdkafka reports a failed authentication as well. It does so
+/// even if it has closed the connection itself, as it does when a client ends. This recognizes such a report.
+bool is_login_on_closed_connection(std::string_view text);
 
 /// Logs an error event, with `name` as its prefix. Throws std::runtime_error instead if the error is fatal.
 void handle_error_event(rd_kafka_event_t& event, const std::string& name);

@@ -37,6 +37,7 @@ refuses() { expect_exit 2 "$1" "$tarry" "${@:2}" && cat last.log >>outputs.log; 
 status_has() { "$tarry" status tarry.toml --json | tee -a outputs.log | grep -E -- "$1" >status.log; }
 metric_is() { eventually page_matches "$metrics/metrics" "^tarry_$1\{route=\"$2\"\} $3\$"; }
 values_of() { consume "$1" %s | cut -c 1-6 | xargs; }
+count_listed() { grep -c 'night-timeouts/[0-9]' last.log; } # The file holds standard error too.
 patiently=(--wait 60s)
 
 says '"owner":null,"committed":null' status tarry.toml --json
@@ -98,7 +99,7 @@ for order in 1 2 3; do
   says 'took effect' schedules add "${timeouts[@]}" --key "order-$order" --id unpaid --delay "${order}h" --value "late-$order" "${patiently[@]}"
 done
 says '^\{"key":"order-1","id":"unpaid","due":"[0-9T:.-]+Z","source":"night-timeouts/0/0"\}$' schedules list "${timeouts[@]}" --due-within 90m --json
-(($(wc -l <last.log) == 1)) || fail "--due-within lets too much through"
+(($(count_listed) == 1)) || fail "--due-within lets too much through"
 refuses 'no pending schedule' schedules cancel "${timeouts[@]}" --key order-1 --id paid
 says 'cancel night-timeouts/0/0 took effect' schedules cancel "${timeouts[@]}" --key order-1 --id unpaid "${patiently[@]}"
 says 'fire night-timeouts/0/2 took effect' schedules fire "${timeouts[@]}" --source night-timeouts/0/2 "${patiently[@]}"
@@ -106,7 +107,7 @@ eventually has_records night-expired 1
 stop_tarry
 says 'only recorded' schedules fire "${timeouts[@]}" --key order-2 --id unpaid --wait 1s
 says 'night-timeouts/0/1 +unpaid +order-2' schedules list "${timeouts[@]}"
-(($(wc -l <last.log) == 2)) || fail "a schedule that has ended is listed"
+(($(count_listed) == 1)) || fail "a schedule that has ended is listed"
 cat tarry.log >>outputs.log
 start_tarry tarry.toml
 eventually has_records night-expired 2
