@@ -231,6 +231,8 @@ void RouteLoop::log_source_event(const core::Event& event) {
 
 void RouteLoop::perform_actions() {
   for (;;) {
+    if (std::optional<core::PartitionsReassigned> reassigned = source_.take_reassigned())
+      state_machine_.handle(std::move(*reassigned), now_);
     // Other threads change these two at any moment, and each affects the very next action.
     if (sinks_.front()->take_ordering_reset()) state_machine_.handle(core::OrderingReset{}, now_);
     if (const bool rebalancing = source_.is_rebalancing(now_.steady);

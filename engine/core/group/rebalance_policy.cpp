@@ -46,6 +46,13 @@ RebalancePolicy::Partitions RebalancePolicy::begin_revocation(std::span<const Pa
   return revoking;
 }
 
+RebalancePolicy::Partitions RebalancePolicy::revoking_and_not_pending() const {
+  Partitions partitions = revoking_.value_or(Partitions{});
+  if (pending_)
+    std::erase_if(partitions, [&](PartitionId id) { return std::ranges::count(*pending_, id) > 0; });
+  return partitions;
+}
+
 std::optional<RebalancePolicy::Partitions> RebalancePolicy::end_revocation() {
   if (!revoking_) return std::nullopt;
   for (const PartitionId id : *revoking_) owned_.erase(id);

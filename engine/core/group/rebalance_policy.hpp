@@ -50,6 +50,9 @@ class RebalancePolicy {
 
   /// Marks those of the partitions that are owned as revoking. Returns all the partitions that are revoking.
   Partitions begin_revocation(std::span<const PartitionId> partitions);
+  /// The revoking partitions that are not in the pending assignment. If the group has begun a new generation
+  /// since they were revoked, other members own them.
+  [[nodiscard]] Partitions revoking_and_not_pending() const;
   /// The revoking partitions are no longer owned. Returns them, or nothing if no revocation was open.
   std::optional<Partitions> end_revocation();
   [[nodiscard]] bool is_revoking() const { return revoking_.has_value(); }

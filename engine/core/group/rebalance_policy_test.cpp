@@ -38,6 +38,13 @@ TEST_F(RebalancePolicyTest, AddsUpCooperativeAssignmentsThatAreStillPending) {
   EXPECT_THAT(to_read_at(0s), Optional(ElementsAre(second, first)));
 }
 
+TEST_F(RebalancePolicyTest, ARevokingPartitionThatIsAssignedAgainHasNoOtherOwner) {
+  own({first, second});
+  policy.begin_revocation(Partitions{first, second});
+  EXPECT_THAT(policy.on_assign({second}, eager), IsEmpty());
+  EXPECT_THAT(policy.revoking_and_not_pending(), ElementsAre(first));
+}
+
 TEST_F(RebalancePolicyTest, GoesOnReadingTheCheckpointsThatWereHiddenUntilTheirPartitionsAreRevoked) {
   EXPECT_THAT(policy.on_assign({first, second}, cooperative), IsEmpty());
   ASSERT_TRUE(policy.accept(cooperative, false));

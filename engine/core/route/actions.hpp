@@ -27,6 +27,7 @@ struct Commit {
   std::map<PartitionId, Checkpoint> checkpoints;
   std::vector<StoreWrite> writes{};  ///< These must be written in the same transaction as the checkpoints.
   formats::MetadataLimit metadata_limit{};
+  SteadyTime write_by = SteadyTime::max();  ///< If the writes take longer, the transaction must be aborted.
 };
 
 /// Stop fetching the partition, before any further record is reported.

@@ -24,6 +24,9 @@ struct AssignedPartition {
   CommitState commit = CommitState::clean;  ///< Only the CommitTracker changes it.
   bool paused = false;
   bool last_commit_had_drain_heartbeat = false;
+  bool has_stored_drain_heartbeat = false;
+  /// Set once a schedule route's partition has been reassigned: when its new owner reads the store.
+  std::optional<SteadyTime> restored_elsewhere_at{};
   /// The ordered queues that have given up a record, and may not send again until that is committed.
   /// Otherwise the next owner could deliver the given-up record after its successors. The value says whether
   /// the commit in flight includes the given-up record.

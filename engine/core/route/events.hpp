@@ -30,6 +30,12 @@ struct PartitionsLost {
   std::vector<PartitionId> partitions;
 };
 
+/// The group has given these partitions to other members before their revocation has ended.
+struct PartitionsReassigned {
+  std::vector<PartitionId> partitions;
+  SteadyTime read_at;  ///< When the new owners read the checkpoints.
+};
+
 /// The consumer has sent another JoinGroup request.
 struct JoinStarted {};
 
@@ -106,9 +112,9 @@ struct CommandsRead {
   std::vector<RecordedCommand> commands{};
 };
 
-using Event = std::variant<PartitionsAssigned, PartitionsRevoked, PartitionsLost, JoinStarted,
-                           RebalanceStatus, StopRequested, RecordFetched, PositionAdvanced, LogTruncated,
-                           TargetPartitionsCounted, OrderingReset, CommitFinished, SourceState, Restored,
-                           Loaded, EndOffsetsResult, ScanResult, CommandsRead>;
+using Event = std::variant<PartitionsAssigned, PartitionsRevoked, PartitionsLost, PartitionsReassigned,
+                           JoinStarted, RebalanceStatus, StopRequested, RecordFetched, PositionAdvanced,
+                           LogTruncated, TargetPartitionsCounted, OrderingReset, CommitFinished, SourceState,
+                           Restored, Loaded, EndOffsetsResult, ScanResult, CommandsRead>;
 
 }  // namespace tarry::core

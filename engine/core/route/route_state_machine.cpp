@@ -57,6 +57,7 @@ void RouteStateMachine::handle(Event&& event, Now now) {
                  [&](const PartitionsLost& lost) {
                    for (const PartitionId id : lost.partitions) on_lost(id);
                  },
+                 [&](const PartitionsReassigned& reassigned) { on_reassigned(reassigned); },
                  [&](const JoinStarted&) { on_join_started(now); },
                  [&](const RebalanceStatus& status) { on_rebalance_status(status, now); },
                  [&](const StopRequested&) { on_stop_requested(now); },
@@ -273,6 +274,7 @@ Commit RouteStateMachine::start_commit(Now now) {
 
 void RouteStateMachine::add_to_commit(AssignedPartition& partition, Commit& commit, Now now) {
   commits_.add_to_commit(partition);
+  commit.write_by = std::min(commit.write_by, partition.restored_elsewhere_at.value_or(SteadyTime::max()));
   const std::size_t earlier_writes = commit.writes.size();
   const bool complete = policy_->fill_commit(partition.id(), commit, now);
   if (commit.writes.size() > earlier_writes) transaction_.add_store_partition();
@@ -301,6 +303,7 @@ void RouteStateMachine::on_commit_finished(const CommitFinished& result, Now now
     if (!partition.has_commit_in_flight()) continue;
     committed.push_back(id);
     commits_.remove_from_commit(partition, result.outcome);
+    if (stored) on_checkpoint_stored(partition);
     const auto was_included = [](const auto& queue) { return queue.second; };
     if (stored && std::erase_if(partition.queues_awaiting_commit, was_included) > 0) {
       dispatcher_.recheck(partition.key, all_offsets);

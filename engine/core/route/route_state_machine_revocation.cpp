@@ -62,6 +62,35 @@ void RouteStateMachine::drop_superseded_partitions(const std::vector<PartitionId
   for (const PartitionId id : superseded) on_lost(id);
 }
 
+void RouteStateMachine::on_reassigned(const PartitionsReassigned& reassigned) {
+  if (!settings_.schedule) return;
+  for (auto& [id, partition] : partitions_) {
+    if (partition.restored_elsewhere_at || std::ranges::count(reassigned.partitions, id) == 0) continue;
+    const Duration wait = partition.has_stored_drain_heartbeat ? drain_heartbeat_timeout : Duration::zero();
+    partition.restored_elsewhere_at = reassigned.read_at + wait;
+  }
+}
+
+void RouteStateMachine::on_checkpoint_stored(AssignedPartition& partition) {
+  const bool has_heartbeat = partition.last_commit_had_drain_heartbeat;
+  const bool had_heartbeat = std::exchange(partition.has_stored_drain_heartbeat, has_heartbeat);
+  if (!partition.restored_elsewhere_at || (!has_heartbeat && !had_heartbeat)) return;
+  const Duration wait = has_heartbeat ? drain_heartbeat_timeout : Duration::zero();
+  partition.restored_elsewhere_at = commits_.last_started_at() + wait;
+}
+
+// The new owner reads the store once, and deletes only what it knows to be there. A schedule that is written
+// after that would outlive its delivery or its cancel, and fire under a later owner.
+void RouteStateMachine::drop_partitions_restored_elsewhere(Now now) {
+  std::vector<PartitionId> restored;
+  for (const auto& [id, partition] : partitions_) {
+    if (partition.commit == CommitState::dirty &&
+        now.steady >= partition.restored_elsewhere_at.value_or(SteadyTime::max()))
+      restored.push_back(id);
+  }
+  for (const PartitionId id : restored) on_lost(id);
+}
+
 void RouteStateMachine::on_lost(PartitionId id) {
   count_probe(Probe::assignment_lost);
   const auto found = partitions_.find(id);
@@ -79,16 +108,18 @@ void RouteStateMachine::start_revoking(AssignedPartition& partition) {
 }
 
 std::optional<Action> RouteStateMachine::advance_revocation(Revocation& revocation, Now now) {
+  // When the source grows, librdkafka joins again without waiting for the revocation, and a partition can get
+  // its next owner early. The drain heartbeats tell that owner to wait.
+  if (any_draining() && revocation.take_drain_heartbeat(now.steady)) {
+    for (auto& [id, partition] : partitions_) {
+      if (is_draining(partition)) commits_.mark_dirty(partition);
+    }
+    commits_.commit_soon();
+  }
+  drop_partitions_restored_elsewhere(now);
+  if (!urgent_actions_.empty()) return take_urgent_action();
   const bool draining = any_draining();
   if (draining) {
-    // When the source grows, librdkafka joins again without waiting for the revocation, and a partition can
-    // get its next owner early. The drain heartbeats tell that owner to wait.
-    if (revocation.take_drain_heartbeat(now.steady)) {
-      for (auto& [id, partition] : partitions_) {
-        if (is_draining(partition)) commits_.mark_dirty(partition);
-      }
-      commits_.commit_soon();
-    }
     if (revocation_awaits_call()) return std::nullopt;
     if (revocation.take_cancel_sends(now.steady)) return cancel_sends();
   }

@@ -25,6 +25,8 @@ class SchedulePolicyTest : public testing::Test {
   }
 
   void operator()(const Commit& commit) {
+    write_by = commit.write_by;
+    if (is_store_down) return route_->handle(CommitFinished{CommitOutcome::failed}, now_);
     std::vector<Offset> store_offsets;
     store_offsets.reserve(commit.writes.size());
     for (const StoreWrite& write : commit.writes) {
@@ -72,7 +74,8 @@ class SchedulePolicyTest : public testing::Test {
     route_ = std::make_unique<RouteStateMachine>(
         RouteSettings{.schedule = ScheduleSettings{header_format_, 20ms, searches_all_partitions},
                       .expansion = {.settle = 10s, .recount_interval = 1s},
-                      .memory_budget = memory_budget});
+                      .memory_budget = memory_budget,
+                      .revocation = {.abandon_after = 18s}});
     route_->handle(PartitionsAssigned{{{ours, committed_}}}, now_);
     fetched_ = committed_.offset;
     scan_ = {};
@@ -105,6 +108,14 @@ class SchedulePolicyTest : public testing::Test {
     }
   }
 
+  /// Revokes the partition, and gives it to a member that reads the store after `wait`. Returns that time.
+  SteadyTime reassign(Duration wait) {
+    behind = 0;
+    route_->handle(PartitionsRevoked{{ours}}, now_);
+    route_->handle(PartitionsReassigned{{ours}, now_.steady + wait}, now_);
+    return now_.steady + wait;
+  }
+
   void step_wall_clock(Duration by) { now_.wall += by; }
 
   [[nodiscard]] PartitionStatus status() const { return route_->status().at(0); }
@@ -113,6 +124,8 @@ class SchedulePolicyTest : public testing::Test {
   std::vector<std::vector<Record>> logs{1};
   std::optional<std::size_t> behind;
   bool is_target_down = false;
+  bool is_store_down = false;
+  SteadyTime write_by{};  ///< Of the last commit.
   bool searches_all_partitions = false;
   std::map<ScheduleKey, StoreWrite> store;
   std::vector<std::string> sent;
@@ -175,6 +188,26 @@ TEST_F(SchedulePolicyTest, KeepsOnlyWhatIsDueSoonInMemory) {
   run_for(2min);
   EXPECT_EQ(sent.size(), records);
   EXPECT_THAT(store, IsEmpty());
+}
+
+TEST_F(SchedulePolicyTest, StoresNothingOnceTheNextOwnerHasReadTheStore) {
+  is_store_down = true;
+  write("unstored", {{"tarry-delay", "1h"}});
+  run_for(1s);
+  reassign(0s);
+  is_store_down = false;
+  run_for(1min);
+  EXPECT_THAT(store, IsEmpty());
+}
+
+TEST_F(SchedulePolicyTest, StoresWhatItCanWhileTheNextOwnerWaits) {
+  is_store_down = true;
+  write("unstored", {{"tarry-delay", "1h"}});
+  run_for(1s);
+  const SteadyTime read_at = reassign(1s);
+  is_store_down = false;
+  run_for(1min);
+  EXPECT_EQ(std::tuple(store.size(), write_by), std::tuple(1, read_at));
 }
 
 TEST_F(SchedulePolicyTest, CatchesUpBeforeItFiresWhatItRestored) {

@@ -60,6 +60,10 @@ class Source {
   void seek(PartitionId partition, Offset to);
   /// Revokes the partitions that a join has given up with no revoke event. Call it when `join_count` changes.
   std::optional<core::Event> revoke_if_rejoined(SteadyTime now);
+  /// Call after each `poll`, and before the next commit.
+  std::optional<core::PartitionsReassigned> take_reassigned() {
+    return std::exchange(reassigned_, std::nullopt);
+  }
   /// Ends the open revocation, if there is one. The group waits for this call.
   void unassign_revoked(SteadyTime now);
 
@@ -128,6 +132,7 @@ class Source {
   // source_rebalance.cpp: assignments and revocations.
   std::optional<core::Event> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
   core::Event revoke(std::span<const PartitionId> partitions, SteadyTime now);
+  void note_reassigned(SteadyTime now);
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);
   bool assign_pending(const Checkpoints& checkpoints);
@@ -176,6 +181,7 @@ class Source {
   enum class Phase : std::uint8_t { open, unsubscribed, closing, ending } phase_ = Phase::open;
   bool has_open_event_ = false;  ///< A rebalance event has been polled, and not yet answered.
   core::RebalancePolicy rebalance_;
+  std::optional<core::PartitionsReassigned> reassigned_;
   PartitionMap<Partition> partitions_;
   std::size_t unanswered_commit_requests_ = 0;
   rd_kafka_resp_err_t commit_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;

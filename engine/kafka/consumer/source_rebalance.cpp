@@ -32,6 +32,7 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
   }
   if (revokes) {
     rebalance_.remove_from_pending(partitions);
+    if (protocol_ == RebalanceProtocol::cooperative) note_reassigned(now);
     return revoke(partitions, now);
   }
   ever_assigned_ = true;
@@ -42,8 +43,16 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
     commits_under_old_id_ = unanswered_commit_requests_ > 0;
   }
   const std::vector<PartitionId> replaced = rebalance_.on_assign(std::move(partitions), protocol_);
-  if (!replaced.empty()) return revoke(replaced, now);
-  return try_accept_assignment(now);
+  std::optional<core::Event> revoked = replaced.empty() ? std::nullopt : std::optional{revoke(replaced, now)};
+  note_reassigned(now);
+  return revoked ? std::move(revoked) : try_accept_assignment(now);
+}
+
+// For the end of a rebalance. A revocation is still open then only if librdkafka has joined without waiting
+// for it.
+void Source::note_reassigned(SteadyTime now) {
+  if (rebalance_.is_revoking())
+    reassigned_ = {rebalance_.revoking_and_not_pending(), now + core::time_for_last_commit(protocol_)};
 }
 
 std::optional<core::Event> Source::revoke_if_rejoined(SteadyTime now) {

@@ -146,7 +146,7 @@ TransactionResult TransactionRunner::run(const Transaction& transaction) {
 TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction& transaction,
                                                               bool omit_headers) {
   // After a long wait for a producer, some of the commit's partitions may have a new owner.
-  const SteadyTime stale_at = now() + drain_heartbeat_timeout;
+  const SteadyTime stale_at = std::min(now() + drain_heartbeat_timeout, transaction.commit.write_by);
   while (!ready_ && !interrupted()) prepare();
   if (interrupted() || now() >= stale_at) return {.error = RD_KAFKA_RESP_ERR__INTR};
 
@@ -162,6 +162,8 @@ TransactionRunner::Attempt TransactionRunner::try_transaction(const Transaction&
     attempt.headroom = headroom_of(attempt, now() - start);
     partitions_ = std::max(partitions_.load(), producer_->partitions());
   }
+  if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR && now() > transaction.commit.write_by)
+    attempt.error = RD_KAFKA_RESP_ERR__OUTDATED;
   if (attempt.error == RD_KAFKA_RESP_ERR_NO_ERROR) {
     attempt.error = send_offsets(transaction);
     // The offsets wait out the throttle that the records have earned, which can end the transaction too.
