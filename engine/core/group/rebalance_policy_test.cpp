@@ -41,7 +41,7 @@ TEST_F(RebalancePolicyTest, AddsUpCooperativeAssignmentsThatAreStillPending) {
 TEST_F(RebalancePolicyTest, ARevokingPartitionThatIsAssignedAgainHasNoOtherOwner) {
   own({first, second});
   policy.begin_revocation(Partitions{first, second});
-  EXPECT_THAT(policy.on_assign({second}, eager), IsEmpty());
+  EXPECT_THAT(policy.on_assign({second}, cooperative), IsEmpty());
   EXPECT_THAT(policy.revoking_and_not_pending(), ElementsAre(first));
 }
 

@@ -30,10 +30,9 @@ struct PartitionsLost {
   std::vector<PartitionId> partitions;
 };
 
-/// The group has given these partitions to other members before their revocation has ended.
+/// A cooperative group has given these partitions to other members before their revocation has ended.
 struct PartitionsReassigned {
   std::vector<PartitionId> partitions;
-  SteadyTime read_at;  ///< When the new owners read the checkpoints.
 };
 
 /// The consumer has sent another JoinGroup request.

@@ -57,7 +57,7 @@ void RouteStateMachine::handle(Event&& event, Now now) {
                  [&](const PartitionsLost& lost) {
                    for (const PartitionId id : lost.partitions) on_lost(id);
                  },
-                 [&](const PartitionsReassigned& reassigned) { on_reassigned(reassigned); },
+                 [&](const PartitionsReassigned& reassigned) { on_reassigned(reassigned, now); },
                  [&](const JoinStarted&) { on_join_started(now); },
                  [&](const RebalanceStatus& status) { on_rebalance_status(status, now); },
                  [&](const StopRequested&) { on_stop_requested(now); },

@@ -96,7 +96,7 @@ class RouteStateMachine final {
   void on_join_started(Now now);
   void on_rebalance_status(RebalanceStatus status, Now now);
   void drop_superseded_partitions(const std::vector<PartitionId>& committed, CommitOutcome outcome, Now now);
-  void on_reassigned(const PartitionsReassigned& reassigned);
+  void on_reassigned(const PartitionsReassigned& reassigned, Now now);
   void on_checkpoint_stored(AssignedPartition& partition);
   void drop_partitions_restored_elsewhere(Now now);
   void on_lost(PartitionId id);

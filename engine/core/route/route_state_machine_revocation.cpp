@@ -6,6 +6,13 @@
 #include "engine/core/route/route_state_machine.hpp"
 
 namespace tarry::core {
+namespace {
+
+Duration next_owner_wait(const AssignedPartition& partition) {
+  return partition.has_stored_drain_heartbeat ? drain_heartbeat_timeout : Duration::zero();
+}
+
+}  // namespace
 
 void RouteStateMachine::on_revoked(const std::vector<PartitionId>& ids, Now now) {
   for (const PartitionId id : ids) {
@@ -62,21 +69,18 @@ void RouteStateMachine::drop_superseded_partitions(const std::vector<PartitionId
   for (const PartitionId id : superseded) on_lost(id);
 }
 
-void RouteStateMachine::on_reassigned(const PartitionsReassigned& reassigned) {
+void RouteStateMachine::on_reassigned(const PartitionsReassigned& reassigned, Now now) {
   if (!settings_.schedule) return;
   for (auto& [id, partition] : partitions_) {
     if (partition.restored_elsewhere_at || std::ranges::count(reassigned.partitions, id) == 0) continue;
-    const Duration wait = partition.has_stored_drain_heartbeat ? drain_heartbeat_timeout : Duration::zero();
-    partition.restored_elsewhere_at = reassigned.read_at + wait;
+    partition.restored_elsewhere_at = now.steady + next_owner_wait(partition);
   }
 }
 
 void RouteStateMachine::on_checkpoint_stored(AssignedPartition& partition) {
-  const bool has_heartbeat = partition.last_commit_had_drain_heartbeat;
-  const bool had_heartbeat = std::exchange(partition.has_stored_drain_heartbeat, has_heartbeat);
-  if (!partition.restored_elsewhere_at || (!has_heartbeat && !had_heartbeat)) return;
-  const Duration wait = has_heartbeat ? drain_heartbeat_timeout : Duration::zero();
-  partition.restored_elsewhere_at = commits_.last_started_at() + wait;
+  partition.has_stored_drain_heartbeat = partition.last_commit_had_drain_heartbeat;
+  if (partition.restored_elsewhere_at)
+    partition.restored_elsewhere_at = commits_.last_started_at() + next_owner_wait(partition);
 }
 
 // The new owner reads the store once, and deletes only what it knows to be there. A schedule that is written

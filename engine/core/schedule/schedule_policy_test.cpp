@@ -20,6 +20,8 @@ constexpr std::size_t memory_budget = 16 << 10;
 class SchedulePolicyTest : public testing::Test {
  public:
   void operator()(const Send& send) {
+    held_send_ = send.id;
+    if (holds_sends) return;
     if (!is_target_down) sent.emplace_back(send.record->value().value_or(""));
     route_->handle(SendResult{send.id, is_target_down ? SendOutcome::failed : SendOutcome::accepted}, now_);
   }
@@ -108,13 +110,13 @@ class SchedulePolicyTest : public testing::Test {
     }
   }
 
-  /// Revokes the partition, and gives it to a member that reads the store after `wait`. Returns that time.
-  SteadyTime reassign(Duration wait) {
+  void revoke() {
     behind = 0;
     route_->handle(PartitionsRevoked{{ours}}, now_);
-    route_->handle(PartitionsReassigned{{ours}, now_.steady + wait}, now_);
-    return now_.steady + wait;
   }
+  void reassign() { route_->handle(PartitionsReassigned{{ours}}, now_); }
+  void acknowledge_held_send() { route_->handle(SendResult{held_send_, SendOutcome::accepted}, now_); }
+  [[nodiscard]] SteadyTime now() const { return now_.steady; }
 
   void step_wall_clock(Duration by) { now_.wall += by; }
 
@@ -125,6 +127,7 @@ class SchedulePolicyTest : public testing::Test {
   std::optional<std::size_t> behind;
   bool is_target_down = false;
   bool is_store_down = false;
+  bool holds_sends = false;
   SteadyTime write_by{};  ///< Of the last commit.
   bool searches_all_partitions = false;
   std::map<ScheduleKey, StoreWrite> store;
@@ -161,6 +164,7 @@ class SchedulePolicyTest : public testing::Test {
   Now now_{WallTime{1'700'000'000s}, SteadyTime{1h}};
   Checkpoint committed_{.offset = {}, .store_partition = StorePartition{}};
   Offset fetched_;
+  SendId held_send_{};
   StartScan scan_{};
   bool paused_ = false;
 };
@@ -194,20 +198,26 @@ TEST_F(SchedulePolicyTest, StoresNothingOnceTheNextOwnerHasReadTheStore) {
   is_store_down = true;
   write("unstored", {{"tarry-delay", "1h"}});
   run_for(1s);
-  reassign(0s);
+  revoke();
+  reassign();
   is_store_down = false;
   run_for(1min);
   EXPECT_THAT(store, IsEmpty());
 }
 
-TEST_F(SchedulePolicyTest, StoresWhatItCanWhileTheNextOwnerWaits) {
-  is_store_down = true;
-  write("unstored", {{"tarry-delay", "1h"}});
-  run_for(1s);
-  const SteadyTime read_at = reassign(1s);
-  is_store_down = false;
-  run_for(1min);
-  EXPECT_EQ(std::tuple(store.size(), write_by), std::tuple(1, read_at));
+TEST_F(SchedulePolicyTest, GoesOnCommittingWhileTheNextOwnerWaitsForItsDrainHeartbeat) {
+  holds_sends = true;
+  write("in flight", {{"tarry-delay", "1s"}});
+  run_for(2s);
+  revoke();
+  run_for(100ms);
+  reassign();
+  run_for(5s);
+  EXPECT_THAT(store, testing::SizeIs(1));
+  acknowledge_held_send();
+  run_for(100ms);
+  EXPECT_THAT(store, IsEmpty());
+  EXPECT_LT(write_by, now() + drain_heartbeat_timeout);
 }
 
 TEST_F(SchedulePolicyTest, CatchesUpBeforeItFiresWhatItRestored) {

@@ -132,7 +132,7 @@ class Source {
   // source_rebalance.cpp: assignments and revocations.
   std::optional<core::Event> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
   core::Event revoke(std::span<const PartitionId> partitions, SteadyTime now);
-  void note_reassigned(SteadyTime now);
+  void note_reassigned();
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);
   bool assign_pending(const Checkpoints& checkpoints);

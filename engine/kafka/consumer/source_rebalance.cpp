@@ -32,7 +32,7 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
   }
   if (revokes) {
     rebalance_.remove_from_pending(partitions);
-    if (protocol_ == RebalanceProtocol::cooperative) note_reassigned(now);
+    note_reassigned();
     return revoke(partitions, now);
   }
   ever_assigned_ = true;
@@ -43,16 +43,15 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
     commits_under_old_id_ = unanswered_commit_requests_ > 0;
   }
   const std::vector<PartitionId> replaced = rebalance_.on_assign(std::move(partitions), protocol_);
-  std::optional<core::Event> revoked = replaced.empty() ? std::nullopt : std::optional{revoke(replaced, now)};
-  note_reassigned(now);
-  return revoked ? std::move(revoked) : try_accept_assignment(now);
+  if (!replaced.empty()) return revoke(replaced, now);
+  note_reassigned();
+  return try_accept_assignment(now);
 }
 
-// For the end of a rebalance. A revocation is still open then only if librdkafka has joined without waiting
-// for it.
-void Source::note_reassigned(SteadyTime now) {
-  if (rebalance_.is_revoking())
-    reassigned_ = {rebalance_.revoking_and_not_pending(), now + core::time_for_last_commit(protocol_)};
+// An earlier revocation is open at a rebalance event only if librdkafka has joined without waiting for it.
+void Source::note_reassigned() {
+  if (protocol_ == RebalanceProtocol::cooperative && rebalance_.is_revoking())
+    reassigned_ = {rebalance_.revoking_and_not_pending()};
 }
 
 std::optional<core::Event> Source::revoke_if_rejoined(SteadyTime now) {
@@ -105,6 +104,8 @@ void Source::answer_rebalance(const rd_kafka_topic_partition_list_t& partitions,
 }
 
 std::optional<core::Event> Source::try_accept_assignment(SteadyTime now) {
+  // Such a consumer puts off unsubscribing until an assignment is answered, and this one is its last.
+  if (rebalance_detector_.ignores_rebalances() && phase_ == Phase::open) return std::nullopt;
   for (AssignmentReader::Reply& reply : assignment_reader_.take_replies()) {
     if (!rebalance_.end_read()) continue;
     if (auto* assignment = std::get_if<AssignmentReader::Assignment>(&reply)) {
