@@ -88,10 +88,11 @@ void Source::unassign_revoked(SteadyTime now) {
 }
 
 void Source::answer_rebalance(const rd_kafka_topic_partition_list_t& partitions, bool assigns) {
-  // An eager consumer that closes no longer waits for the answer to an assignment.
-  if (phase_ == Phase::closing && assigns && protocol_ == RebalanceProtocol::eager) phase_ = Phase::ending;
   if (phase_ == Phase::ending) return;
   has_open_event_ = false;
+  // An eager consumer that closes no longer waits for the answer to an assignment. It may still revoke that
+  // assignment, and then it does wait.
+  if (phase_ == Phase::closing && assigns && protocol_ == RebalanceProtocol::eager) return;
   const char* action = assigns ? "take partitions" : "release partitions";
   if (protocol_ == RebalanceProtocol::cooperative) {
     const auto change = assigns ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign;
