@@ -132,6 +132,7 @@ class Source {
   // source_rebalance.cpp: assignments and revocations.
   std::optional<core::Event> on_rebalance(rd_kafka_event_t& event, SteadyTime now);
   core::Event revoke(std::span<const PartitionId> partitions, SteadyTime now);
+  core::Event lose_owned_partitions(SteadyTime now);
   void note_reassigned();
   std::optional<core::Event> try_accept_assignment(SteadyTime now);
   std::optional<core::Event> accept(core::PartitionsAssigned assigned, SteadyTime now);
@@ -141,7 +142,7 @@ class Source {
   [[nodiscard]] bool may_ask_group() const;
   [[nodiscard]] std::string member_id() const;
   void throw_if_fenced_by_itself(SteadyTime now) const;
-  void throw_if_expelled_unnoticed(const std::string& static_member_id) const;
+  [[nodiscard]] bool was_expelled_unnoticed(const std::string& member_id) const;
   void answer_open_rebalance();
   void answer_late_rebalance();
   bool await_rebalance_event(int timeout_ms);
@@ -171,7 +172,7 @@ class Source {
   SteadyTime reconnect_at_{};
   bool is_classic_static_member_;
   core::RebalanceProtocol protocol_;
-  std::string static_member_id_;       ///< Its member id at the last assignment.
+  std::string assigned_member_id_;     ///< Its member id at the last assignment.
   bool commits_under_old_id_ = false;  ///< librdkafka may still retry a commit from before that id.
   bool must_cause_rebalance_ = false;
   /// librdkafka never answers a call about the group that reaches it just as the group ends, and the caller

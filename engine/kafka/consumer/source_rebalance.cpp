@@ -16,8 +16,10 @@ using core::RebalanceProtocol;
 std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyTime now) {
   const bool revokes = rd_kafka_event_error(&event) != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
   has_open_event_ = true;
-  const std::string id = is_classic_static_member_ ? member_id() : "";
-  throw_if_expelled_unnoticed(id);
+  const std::string id = is_classic_static_member_ || !revokes ? member_id() : "";
+  const bool was_expelled = was_expelled_unnoticed(id);
+  if (was_expelled && is_classic_static_member_)
+    throw FencedByItself{"its session ran out while it was joining"};
   using enum RebalanceDetector::RebalanceEvent;
   const auto kind_of_revoke = [this] {
     const bool keeps_others =
@@ -38,11 +40,12 @@ std::optional<core::Event> Source::on_rebalance(rd_kafka_event_t& event, SteadyT
   ever_assigned_ = true;
   if (topic_tag_) look_at_topics();
   joins_when_lost_.reset();
-  if (is_classic_static_member_ && std::exchange(static_member_id_, id) != id) {
+  if (std::exchange(assigned_member_id_, id) != id && is_classic_static_member_) {
     unassigned_partition_search_.submit({});
     commits_under_old_id_ = unanswered_commit_requests_ > 0;
   }
   const std::vector<PartitionId> replaced = rebalance_.on_assign(std::move(partitions), protocol_);
+  if (was_expelled) return lose_owned_partitions(now);
   if (!replaced.empty()) return revoke(replaced, now);
   note_reassigned();
   return try_accept_assignment(now);
@@ -70,6 +73,14 @@ core::Event Source::revoke(std::span<const PartitionId> partitions, SteadyTime n
   unassign_revoked(now);
   joins_when_lost_ = join_count();
   return core::PartitionsLost{std::move(revoking)};
+}
+
+core::Event Source::lose_owned_partitions(SteadyTime now) {
+  std::vector<PartitionId> owned;
+  for (const auto& [id, partition] : partitions_) owned.push_back(id);
+  rebalance_.begin_revocation(owned);
+  unassign_revoked(now);
+  return core::PartitionsLost{std::move(owned)};
 }
 
 void Source::unassign_revoked(SteadyTime now) {
@@ -260,16 +271,16 @@ void Source::throw_if_fenced_by_itself(SteadyTime now) const {
     throw FencedByItself{"it was fenced after a join that got no answer"};
   if (commits_under_old_id_) throw FencedByItself{"it was fenced after its session had run out"};
   // A coordinator stores a new member id only with an assignment. Until then, its successor knows the old id.
-  if (member_id() != static_member_id_)
+  if (member_id() != assigned_member_id_)
     throw FencedByItself{"it was fenced before its new member id had an assignment"};
 }
 
-// A static member that is expelled while it joins gets a new member id, and librdkafka lets it keep its
-// partitions. Another member may have owned them meanwhile, so what is known of them is stale.
-void Source::throw_if_expelled_unnoticed(const std::string& static_member_id) const {
-  if (partitions_.empty() || rd_kafka_assignment_lost(client_.get()) != 0) return;
-  if (!static_member_id.empty() && static_member_id != static_member_id_)
-    throw FencedByItself{"its session ran out while it was joining"};
+// A member that is expelled while it joins gets a new member id. librdkafka lets a static member keep its
+// partitions, and tells no member that those it is still revoking are lost. Another member may have owned
+// them meanwhile, so what is known of them is stale.
+bool Source::was_expelled_unnoticed(const std::string& member_id) const {
+  if (partitions_.empty() || rd_kafka_assignment_lost(client_.get()) != 0) return false;
+  return !member_id.empty() && member_id != assigned_member_id_;
 }
 
 // A static member that closes stays in its group. One that unsubscribes leaves it, and forgets its member id.
