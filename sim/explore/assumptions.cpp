@@ -39,8 +39,11 @@ bool may_hide_expansion(const Scenario& scenario) {
     return is_during_first_start(fault) && fault.kind != "expand";
   };
   const auto leaves_no_trace = [&](const Fault& fault) {
+    // Any fewer of a workload's keys can lie where some partitioner would put them without an expansion.
+    constexpr std::int64_t enough_keys = 9;
     const auto has_written = [&](const Workload& workload) {
-      return workload.topic == fault.topic && workload.start + 1s < fault.at;
+      return workload.topic == fault.topic && workload.keys >= enough_keys &&
+             workload.records >= enough_keys && workload.send_time(enough_keys - 1) + 1s < fault.at;
     };
     return moves_tracked_keys(fault, scenario) && std::ranges::none_of(scenario.workloads, has_written);
   };

@@ -10,6 +10,7 @@
 #include <sstream>
 #include <thread>
 
+#include "sim/explore/assumptions.hpp"
 #include "sim/explore/bounds.hpp"
 #include "sim/explore/generate.hpp"
 #include "sim/explore/guided_search.hpp"
@@ -44,6 +45,21 @@ class Explore : public testing::Test {
 
   fs::path folder = testing::TempDir() + "tarry-explore-" + std::to_string(getpid());
 };
+
+TEST(Assumptions, AnExpansionPrecedesTheFirstStartOnlyIfEnoughKeysShowIt) {
+  using namespace std::chrono_literals;
+  const auto expands_at = [](std::int64_t keys) {
+    Scenario scenario;
+    scenario.config.routes = {{.from = "in", .to = "out"}};
+    scenario.workloads = {{.topic = "in", .records = 20, .keys = keys, .start = 1s}};
+    scenario.faults = {{.at = 0s, .kind = "isolate", .lasts = 10s},
+                       {.at = 6s, .kind = "expand", .topic = "in"}};
+    meet_assumptions(scenario, /*keep_config=*/false);
+    return scenario.faults.back().at;
+  };
+  EXPECT_EQ(expands_at(9), 6s);
+  EXPECT_GT(expands_at(8), 1min);
+}
 
 TEST_F(Explore, KeepsBothTracesOfARunThatDiffersWhenRepeated) {
   const Failure failure =
