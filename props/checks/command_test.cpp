@@ -102,6 +102,20 @@ TEST_F(Checks, OnlyRecordsThatWaitBehindARetriedBatchUseTheRateUnseen) {
   EXPECT_EQ(excused_if_two_more_go_to(0) - excused_if_two_more_go_to(2), 20s);
 }
 
+TEST_F(Checks, AWaitingRecordTakesItsTurnOnlyAfterTheOneBeforeItIsDue) {
+  spec.routes[0].send_interval = 10s;
+  const auto excused_if_last_has_key = [&](const std::string& key) {
+    clear_history();
+    produce(0, 20s, "failing");
+    produce(1, 21s, "due late").timestamp = 90s;
+    produce(2, 22s, key);
+    for (int id = 0; id < 3; ++id) deliver(id, 200s);
+    refuse(0, 30s, 31s).sequence_partition = 0;
+    return excused_until(105s, 1, 1);
+  };
+  EXPECT_EQ(excused_if_last_has_key("due late") - excused_if_last_has_key("other"), 10s);
+}
+
 TEST_F(Checks, ARecordThatAGrowthMovedMayHaveWaitedBehindARetriedBatch) {
   spec.routes[0].send_interval = 10s;
   spec.routes[0].target_topics = {"out"};

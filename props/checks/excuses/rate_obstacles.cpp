@@ -72,8 +72,15 @@ bool may_have_moved(const ObstacleSearch& search, Instant ready, Instant deliver
 std::vector<Instant> ready_times_in(const Wait& wait, std::span<const RecordHistory> records,
                                     const ObstacleSearch& search) {
   std::vector<Instant> times;
+  // `RecordHistory::ready` is not known yet. With a fixed delay, a record follows those before it in its
+  // queue.
+  std::map<OrderedQueue, Instant> latest_in_queue;
   for (const RecordHistory& record : records) {
-    const Instant ready = std::max({record.due, record.produced->t, wait.begin});
+    Instant ready = std::max({record.due, record.produced->t, wait.begin});
+    if (!search.route.scheduled) {
+      Instant& latest = latest_in_queue[queue_of(record)];
+      ready = latest = std::max(latest, ready);
+    }
     // The instance that had the record first may hand it over before it is delivered.
     const Ownership::Period* owner = search.ownership.period_at(record.produced->partition, ready);
     const bool was_owner = owner != nullptr && owner->instance == wait.instance;
