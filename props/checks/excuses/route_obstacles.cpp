@@ -20,7 +20,7 @@ std::set<std::int32_t> partitions_of(std::span<const RecordHistory> records) {
 
 /// An attempt's obstacle begins a round trip before the target has the attempt.
 bool is_after_delivery(const Obstacle& attempt, const RecordHistory& record, const Spec& spec) {
-  return record.delivered() && attempt.begin + spec.timing.round_trip > record.finished();
+  return record.arrived() && attempt.begin + spec.timing.round_trip > record.finished();
 }
 
 /// The other is the next owner, or a zombie.

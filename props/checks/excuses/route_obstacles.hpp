@@ -33,7 +33,7 @@ class RouteObstacles {
   /// The same for the commit of a record's partition, which is late after `lag`.
   [[nodiscard]] Instant extend_for_commit(const RecordHistory& record, Instant committable,
                                           Duration lag) const;
-  /// The attempts that failed after the record had been delivered, in order of time.
+  /// The attempts that failed after the record had been delivered or dead-lettered, in order of time.
   [[nodiscard]] std::span<const Window> failed_repeats(const RecordHistory& record) const;
   /// The excuse that the instance with a slow clock has, if one had the record. Otherwise its ready time.
   [[nodiscard]] Excuse slow_clock_excuse(const RecordHistory& record) const;
